@@ -1,0 +1,223 @@
+"""Results as rich renderables that fit 80 columns. Names are always `Text`, never markup."""
+
+from collections.abc import Sequence
+
+from rich import box
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.table import Table
+from rich.text import Text
+
+from handfoot_harness.display.text import printable
+from handfoot_harness.ratings import Pairing, Results, SprtState, Standing, UntilSureState
+
+UNKNOWN = "–"
+MAX_PAIRING_ROWS = 28
+"""A round robin of eight. A gauntlet's pairings are always listed."""
+
+_GAUGE_WIDTH = 41
+
+
+def results_view(results: Results) -> RenderableType:
+    """Everything for the end of a run."""
+    parts = [standings_table(results)]
+    if len(results.standings) > 2 and len(results.pairings) >= len(results.standings):
+        parts.append(cross_table(results))
+    tested = any(pairing.sprt for pairing in results.pairings)
+    if results.games and (tested or len(results.pairings) <= max(MAX_PAIRING_ROWS, len(results.standings))):
+        parts.append(_pairings_table(results.pairings))
+    if len(results.pairings) == 1 and (tested or results.pairings[0].until_sure):
+        parts.append(evidence_view(results))
+    if results.verdict:
+        parts.append(Text(printable(results.verdict), style="bold"))
+    return Group(*[item for part in parts for item in (Text(), part)][1:])
+
+
+def standings_table(results: Results) -> RenderableType:
+    standings = results.standings
+    with_margins = any(standing.margin is not None for standing in standings)
+    table = _table()
+    table.add_column("#", justify="right", style="dim", no_wrap=True)
+    table.add_column("Bot", overflow="fold")
+    _add_figures(table, "Elo", "±95%", "Games", "Won", "Drawn", "Lost")
+    _add_figures(table, *(["Margin"] if with_margins else []), "Faults")
+    rank = 0
+    for index, standing in enumerate(standings):
+        rank += 1
+        if results.groups > 1 and (index == 0 or standing.group != standings[index - 1].group):
+            rank = 1
+            table.add_row(
+                "", Text(f"Group {standing.group}" if standing.group else "No games", style="italic")
+            )
+        faults = sum(standing.faults.values())
+        table.add_row(
+            str(rank),
+            Text(printable(standing.name), style="bold"),
+            signed(standing.elo) + ("*" if standing.penalized else ""),
+            "fixed" if standing.name == results.anchor else unsigned(standing.elo95),
+            *(f"{count:,}" for count in (standing.games, standing.wins, standing.draws, standing.losses)),
+            *([signed(standing.margin)] if with_margins else []),
+            Text(f"{faults:,}", style="red" if faults else "dim"),
+        )
+    return Group(table, *(Text(printable(note), style="dim") for note in _notes(results)))
+
+
+def table_notes(results: Results) -> list[str]:
+    """What a reader must know to read the ratings rightly."""
+    notes = []
+    if any(standing.penalized for standing in results.standings):
+        notes.append("* Rests on a sweep, which shows no limit to the gap: it may be far larger.")
+    if results.groups > 1:
+        notes.append("The groups never met: ratings compare only within a group.")
+    if results.anchor:
+        notes.append(f"Intervals are for the distance from {results.anchor}.")
+    return notes
+
+
+def _notes(results: Results) -> list[str]:
+    notes = table_notes(results)
+    for standing in results.standings:
+        if reasons := [f"{count:,} {reason}" for reason, count in standing.faults.items() if count]:
+            notes.append(f"Faults of {standing.name}: {', '.join(reasons)}.")
+    return notes
+
+
+def cross_table(results: Results) -> RenderableType:
+    """Each bot's score against each other, for as many of the best as fit the terminal."""
+    return _CrossTable(results)
+
+
+def score_shares(results: Results) -> dict[tuple[str, str], float]:
+    """The share of the points that one bot took from another, for both orders of each pairing."""
+    shares = {}
+    for pairing in results.pairings:
+        if pairing.games:
+            share = (pairing.wins + pairing.draws / 2) / pairing.games
+            shares[pairing.a, pairing.b], shares[pairing.b, pairing.a] = share, 1 - share
+    return shares
+
+
+class _CrossTable:
+    _NAME_WIDTH = 20
+    _CELL_WIDTH = 5
+
+    def __init__(self, results: Results) -> None:
+        self._standings = results.standings
+        self._shares = score_shares(results)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        names = [Text(printable(standing.name)) for standing in self._standings]
+        name_width = min(self._NAME_WIDTH, max((name.cell_len for name in names), default=0))
+        room = options.max_width - max(name_width, len("Score %")) - 4
+        shown = self._standings[: max(2, room // self._CELL_WIDTH)]
+        by_name = sum(max(name.cell_len, 3) + 2 for name in names) <= room
+        table = _table()
+        table.add_column("#", justify="right", style="dim", no_wrap=True)
+        table.add_column("Score %", overflow="fold", max_width=None if by_name else self._NAME_WIDTH)
+        for index in range(len(shown)):
+            table.add_column(names[index] if by_name else str(index + 1), justify="right", no_wrap=True)
+        for index, row in enumerate(shown):
+            table.add_row(str(index + 1), names[index], *(self._cell(row, column) for column in shown))
+        yield table
+        if len(shown) < len(names):
+            yield Text(f"The first {len(shown)} of {len(names)} bots; --json has every pairing.", style="dim")
+
+    def _cell(self, row: Standing, column: Standing) -> Text:
+        share = self._shares.get((row.name, column.name))
+        if share is None:
+            return Text("·", style="dim")
+        return Text(percent(share), style="green" if share > 0.5 else "red" if share < 0.5 else "")
+
+
+def _pairings_table(pairings: Sequence[Pairing]) -> Table:
+    columns = {
+        "W-D-L": [f"{one.wins}-{one.draws}-{one.losses}" for one in pairings],
+        "Elo": [with_interval(one.elo, one.elo95) for one in pairings],
+    }
+    if len(pairings) > 1 and any(one.sprt for one in pairings):
+        columns["LLR"] = [f"{one.sprt.llr:+.2f} {one.sprt.decision or '  '}" for one in pairings if one.sprt]
+    if any(one.margin for one in pairings):
+        margins = [one.margin for one in pairings]
+        columns["Margin"] = [with_interval(one.mean, one.half_width) if one else UNKNOWN for one in margins]
+    table = _table()
+    if any(one.forfeited_deals for one in pairings):
+        columns["Left out"] = [f"{one.forfeited_deals:,}" for one in pairings]
+    table.add_column("Pairing", overflow="fold")
+    _add_figures(table, *columns)
+    for pairing, *figures in zip(pairings, *columns.values(), strict=True):
+        table.add_row(Text.assemble(printable(pairing.a), (" v ", "dim"), printable(pairing.b)), *figures)
+    return table
+
+
+def evidence_view(results: Results) -> RenderableType:
+    """How near a match's stopping rule is to deciding; empty without one."""
+    for pairing in results.pairings:
+        if pairing.sprt:
+            return _sprt_view(pairing.sprt)
+        if pairing.until_sure:
+            return _until_sure_view(pairing, pairing.until_sure)
+    return Group()
+
+
+def _sprt_view(test: SprtState) -> RenderableType:
+    track = ["─"] * _GAUGE_WIDTH
+    track[_GAUGE_WIDTH // 2] = "┼"
+    track[_place(test.llr, test.bound)] = "●"
+    state = f"{test.decision} accepted" if test.decision else f"decides at ±{test.bound:.2f}"
+    return Group(
+        Text.assemble(("SPRT", "bold"), f"  log-likelihood ratio {test.llr:+.2f}, {state}"),
+        Text.assemble(
+            f"H0: {test.elo0:+g} Elo ├",
+            ("".join(track), "green" if test.llr > 0 else "red" if test.llr < 0 else ""),
+            f"┤ H1: {test.elo1:+g} Elo",
+        ),
+    )
+
+
+def _until_sure_view(pairing: Pairing, test: UntilSureState) -> RenderableType:
+    title = ("Until sure", "bold")
+    if test.margin is None or test.margin95 is None:
+        return Text.assemble(title, f"  too few deals for an interval: {test.deals}")
+    low, high = test.margin - test.margin95, test.margin + test.margin95
+    reach = 1.1 * max(-low, high, test.points)
+    track = ["·"] * _GAUGE_WIDTH
+    for place in range(_place(low, reach), _place(high, reach) + 1):
+        track[place] = "━"
+    track[_place(-test.points, reach)], track[_place(test.points, reach)] = "[", "]"
+    track[_GAUGE_WIDTH // 2] = "0"
+    track[_place(test.margin, reach)] = "●"
+    return Group(
+        Text.assemble(title, f"  {printable(pairing.a)}: {signed(low)} to {signed(high)} points a game"),
+        Text.assemble(("".join(track), "cyan"), (f"  stops clear of 0, or inside ±{test.points:,g}", "dim")),
+    )
+
+
+def _place(value: float, reach: float) -> int:
+    return round((max(-1, min(1, value / reach)) + 1) / 2 * (_GAUGE_WIDTH - 1))
+
+
+def _table() -> Table:
+    return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
+
+
+def _add_figures(table: Table, *headings: str) -> None:
+    for heading in headings:
+        table.add_column(heading, justify="right", no_wrap=True)
+
+
+def signed(value: float | None) -> str:
+    if value is None:
+        return UNKNOWN
+    return f"{round(value):+,}" if round(value) else "0"
+
+
+def unsigned(value: float | None) -> str:
+    return UNKNOWN if value is None else f"{value:,.0f}"
+
+
+def with_interval(value: float | None, half_width: float | None) -> str:
+    return signed(value) if half_width is None else f"{signed(value)} ± {unsigned(half_width)}"
+
+
+def percent(share: float) -> str:
+    """Whole per cent, in which only a sweep reads 0 or 100."""
+    return str(round(100 * share) if share in (0, 1) else min(99, max(1, round(100 * share))))

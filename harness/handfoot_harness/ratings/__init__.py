@@ -1,0 +1,37 @@
+"""Ratings, intervals and stopping rules. Pure mathematics; docs/ratings.md explains the methods.
+
+Add each finished game to a `Tally`, then `summarize` it. NumPy and SciPy load on first use.
+"""
+
+from handfoot_harness.ratings.results import (
+    Margin,
+    Pairing,
+    Results,
+    SprtDecision,
+    SprtState,
+    Standing,
+    UntilSureDecision,
+    UntilSureState,
+)
+from handfoot_harness.ratings.stopping import Evidence, Sprt, StoppingRule, UntilSure
+from handfoot_harness.ratings.summary import summarize
+from handfoot_harness.ratings.tally import FAULT_REASONS, Outcome, Tally
+
+__all__ = [
+    "FAULT_REASONS",
+    "Evidence",
+    "Margin",
+    "Outcome",
+    "Pairing",
+    "Results",
+    "Sprt",
+    "SprtDecision",
+    "SprtState",
+    "Standing",
+    "StoppingRule",
+    "Tally",
+    "UntilSure",
+    "UntilSureDecision",
+    "UntilSureState",
+    "summarize",
+]

@@ -1,0 +1,150 @@
+"""The table: Bradley–Terry ratings for each group of bots that games connect."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import connected_components
+from scipy.special import expit, stdtrit
+
+from handfoot_harness.ratings.scale import ELO_PER_LOGIT
+from handfoot_harness.ratings.tally import PairingTally
+
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+
+_MAX_STEP = 2.0
+"""In logits. Far from the maximum the likelihood is nearly flat, and a full Newton step overshoots."""
+
+_PRIOR_INFORMATION = 0.5
+"""The weight, per rating, of the cautious guess at the spread: as much as one even deal."""
+
+
+@dataclass(frozen=True)
+class Rating:
+    elo: float
+    elo95: float
+    penalized: bool
+
+
+def rate_groups(
+    pairings: Sequence[PairingTally], anchor: tuple[str, float] | None
+) -> list[dict[str, Rating]]:
+    """The ratings in each group, the largest group first. Every pairing must have a game."""
+    names, a, b = _number_bots(pairings)
+    count, labels = _components(len(names), a, b, "weak")
+    members: list[list[PairingTally]] = [[] for _ in range(count)]
+    for pairing, label in zip(pairings, labels[a], strict=True):
+        members[label].append(pairing)
+    return sorted((_Group(group).ratings(anchor) for group in members), key=len, reverse=True)
+
+
+def _number_bots(pairings: Sequence[PairingTally]) -> tuple[list[str], Indices, Indices]:
+    numbers: dict[str, int] = {}
+    pairs = [[numbers.setdefault(name, len(numbers)) for name in (one.a, one.b)] for one in pairings]
+    a, b = np.array(pairs, dtype=np.intp).T
+    return list(numbers), a, b
+
+
+def _components(size: int, sources: Indices, targets: Indices, connection: str) -> tuple[int, Indices]:
+    graph = coo_matrix((np.ones(len(sources)), (sources, targets)), shape=(size, size))
+    count, labels = connected_components(graph, connection=connection)
+    return count, labels
+
+
+class _Group:
+    """Connected bots. Strengths are in logits, and arrays run over bots or over pairings."""
+
+    def __init__(self, pairings: Sequence[PairingTally]) -> None:
+        self.names, self.a, self.b = _number_bots(pairings)
+        self.size = len(self.names)
+        self.deals = np.array([pairing.deals for pairing in pairings], dtype=float)
+        self.unpaired = np.array([pairing.unpaired for pairing in pairings], dtype=float)
+        self.games = 2 * self.deals.sum(axis=1) + self.unpaired.sum(axis=1)
+        self.points = (self.deals @ np.arange(5) + self.unpaired @ np.arange(3)) / 2
+
+    def ratings(self, anchor: tuple[str, float] | None) -> dict[str, Rating]:
+        unbounded = self._unbounded()
+        strengths = self._fit(penalize=bool(unbounded.any()))
+        elo = ELO_PER_LOGIT * strengths
+        origin = None
+        if anchor and anchor[0] in self.names:
+            origin = self.names.index(anchor[0])
+            elo = elo - elo[origin] + anchor[1]
+        elo95 = ELO_PER_LOGIT * self._half_widths(strengths, origin)
+        return {
+            # Rounding makes equal bots tie exactly, and adding zero turns -0.0 into 0.0.
+            name: Rating(round(float(elo[bot]), 6) + 0.0, round(float(elo95[bot]), 6), bool(unbounded[bot]))
+            for bot, name in enumerate(self.names)
+        }
+
+    def _unbounded(self) -> NDArray[np.bool_]:
+        """The bots infinitely far from the main body, in which a chain of wins leads from each bot to each."""
+        scored, conceded = self.points > 0, self.points < self.games
+        winners = np.concatenate([self.a[scored], self.b[conceded]])
+        losers = np.concatenate([self.b[scored], self.a[conceded]])
+        _, labels = _components(self.size, winners, losers, "strong")
+        sizes = np.bincount(labels)
+        if np.count_nonzero(sizes == sizes.max()) > 1:
+            return np.ones(self.size, dtype=bool)
+        return np.asarray(labels != sizes.argmax())
+
+    def _fit(self, penalize: bool) -> Floats:
+        strengths = np.zeros(self.size)
+        for _ in range(500):
+            chance = self._chances(strengths)
+            games, points = self.games, self.points
+            if penalize:
+                # Firth's penalty amounts to drawn games, as many in each pairing as its leverage.
+                information = games * chance * (1 - chance)
+                extra = self._leverages(information, self._inverse(information))
+                games, points = games + extra, points + extra / 2
+            surplus = points - games * chance
+            gradient = np.bincount(self.a, surplus, self.size) - np.bincount(self.b, surplus, self.size)
+            step = self._inverse(games * chance * (1 - chance)) @ gradient
+            longest = np.abs(step[self.a] - step[self.b]).max()
+            strengths += step * (_MAX_STEP / max(longest, _MAX_STEP))
+            if longest < 1e-9:
+                break
+        return strengths - strengths.mean()
+
+    def _half_widths(self, strengths: Floats, origin: int | None) -> Floats:
+        """A sandwich estimate with each deal as one cluster, times Student's t."""
+        chance = self._chances(strengths)
+        information = self.games * chance * (1 - chance)
+        inverse = self._inverse(information)
+        leverage = self._leverages(information, inverse)
+        clusters = self.deals.sum(axis=1) + self.unpaired.sum(axis=1)
+        scatter = (self.deals * (np.arange(5) / 2 - 2 * chance[:, None]) ** 2).sum(axis=1)
+        scatter += (self.unpaired * (np.arange(3) / 2 - chance[:, None]) ** 2).sum(axis=1)
+
+        # Sweeps and split deals show no scatter. So each pairing's ratio of scatter to information leans a
+        # little toward its worst case, in which the games of a deal always end alike.
+        prior = _PRIOR_INFORMATION * leverage
+        worst = self.games / clusters
+        dispersion = (scatter + prior * worst) / (information * (1 - leverage / clusters) + prior)
+
+        contrasts = inverse if origin is None else inverse - inverse[origin]
+        variance = ((contrasts @ self._laplacian(dispersion * information)) * contrasts).sum(axis=1)
+        freedom = np.bincount(self.a, clusters, self.size) + np.bincount(self.b, clusters, self.size)
+        return np.asarray(stdtrit(freedom + 1, 0.975) * np.sqrt(np.maximum(variance, 0)))
+
+    def _chances(self, strengths: Floats) -> Floats:
+        return np.asarray(np.clip(expit(strengths[self.a] - strengths[self.b]), 1e-12, 1 - 1e-12))
+
+    def _laplacian(self, weights: Floats) -> Floats:
+        matrix = np.zeros((self.size, self.size))
+        matrix[self.a, self.b] = matrix[self.b, self.a] = -weights
+        np.fill_diagonal(matrix, -matrix.sum(axis=1))
+        return matrix
+
+    def _inverse(self, information: Floats) -> Floats:
+        """The information matrix's pseudo-inverse: only differences are known, so the mean is held at zero."""
+        return np.asarray(np.linalg.inv(self._laplacian(information) + 1 / self.size) - 1 / self.size)
+
+    def _leverages(self, information: Floats, inverse: Floats) -> Floats:
+        a, b = self.a, self.b
+        return np.asarray(information * (inverse[a, a] + inverse[b, b] - 2 * inverse[a, b]))

@@ -1,0 +1,77 @@
+"""One pairing's Elo difference and point margin, with their intervals.
+
+A sample is a list of counts of independent results, by score in equal steps from 0 to 1:
+five counts for deals, three for single games.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from handfoot_harness.ratings.results import Margin
+from handfoot_harness.ratings.scale import ELO_PER_LOGIT, NORMAL, Z95, certainty, elo_of, t95
+from handfoot_harness.ratings.tally import MarginSums
+
+EMPTY_CELL = 0.001
+HANDFUL = 20
+"""With fewer results than this, the normal approximation is too narrow."""
+
+
+@dataclass(frozen=True)
+class EloDifference:
+    elo: float
+    elo95: float
+    los: float
+    widened: bool
+
+
+def cells(sample: Sequence[float]) -> list[tuple[float, float]]:
+    """Each score with its count, which is never quite zero."""
+    steps = len(sample) - 1
+    return [(step / steps, count or EMPTY_CELL) for step, count in enumerate(sample)]
+
+
+def elo_difference(sample: Sequence[int]) -> EloDifference:
+    size = sum(sample)
+    if max(sample) == size:
+        return _all_alike(sample)
+    mean, error = _mean_and_error(sample)
+    low, high = mean - Z95 * error, mean + Z95 * error
+    if size >= HANDFUL and low > 0 and high < 1:
+        half_width = (elo_of(high) - elo_of(low)) / 2
+        return EloDifference(elo_of(mean), half_width, NORMAL.cdf((mean - 0.5) / error), widened=False)
+
+    # Half a result at each extreme keeps a small sample from looking steadier than it is.
+    padded_mean, padded_error = _mean_and_error([sample[0] + 0.5, *sample[1:-1], sample[-1] + 0.5])
+    half_width = t95(size) * ELO_PER_LOGIT * padded_error / (padded_mean * (1 - padded_mean))
+    return EloDifference(elo_of(mean), half_width, certainty(elo_of(mean), half_width), widened=True)
+
+
+def _mean_and_error(sample: Sequence[float]) -> tuple[float, float]:
+    counted = cells(sample)
+    size = sum(count for _, count in counted)
+    mean = sum(score * count for score, count in counted) / size
+    variance = sum((score - mean) ** 2 * count for score, count in counted) / size
+    return mean, math.sqrt(variance / size)
+
+
+def _all_alike(sample: Sequence[int]) -> EloDifference:
+    """With no spread to measure, allow for the largest share of other results that could have gone unseen."""
+    size, steps = sum(sample), len(sample) - 1
+    score = sample.index(size) / steps
+    games = size * steps // 2
+    # Firth's estimate, as in the table: half a win more for each side.
+    elo = elo_of(score if 0 < score < 1 else (score * games + 0.5) / (games + 1))
+    unseen = 1 - 0.025 ** (1 / size)
+    limits = [score + unseen * (extreme - score) for extreme in (0, 1) if extreme != score]
+    half_width = max(abs(elo_of(limit) - elo) for limit in limits)
+    return EloDifference(elo, half_width, certainty(elo, half_width), widened=True)
+
+
+def mean_margin(sums: MarginSums) -> Margin | None:
+    if sums.deals == 0:
+        return None
+    if sums.deals == 1:
+        return Margin(sums.mean, None, 1)
+    error = math.sqrt(sums.scatter / (sums.deals - 1) / sums.deals)
+    return Margin(sums.mean, t95(sums.deals - 1) * error, sums.deals)

@@ -1,0 +1,136 @@
+"""The figures that a tally yields, and their JSON form. What is unknown is None."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+JSON_FORMAT = 1
+
+
+class SprtDecision(StrEnum):
+    H0 = "H0"
+    H1 = "H1"
+
+
+class UntilSureDecision(StrEnum):
+    A = "a"
+    B = "b"
+    WITHIN = "within"
+    FORFEITS = "forfeits"
+    """Most deals were forfeited, so that points cannot tell."""
+
+
+@dataclass(frozen=True)
+class SprtState:
+    elo0: float
+    elo1: float
+    llr: float
+    bound: float
+    decision: SprtDecision | None
+
+
+@dataclass(frozen=True)
+class UntilSureState:
+    points: float
+    deals: int
+    margin: float | None
+    margin95: float | None
+    """Half the width of an interval that holds however often it is looked at."""
+    decision: UntilSureDecision | None
+
+
+@dataclass(frozen=True)
+class Margin:
+    """The mean point difference per game, over deals in which neither game was forfeited."""
+
+    mean: float
+    half_width: float | None
+    deals: int
+
+
+@dataclass(frozen=True)
+class Standing:
+    name: str
+    elo: float | None
+    elo95: float | None
+    penalized: bool
+    """The most likely rating is infinite, and this one is held finite by Firth's penalty."""
+    group: int | None
+    """From 1. Ratings compare only within a group, the bots that games connect."""
+    wins: int
+    draws: int
+    losses: int
+    margin: float | None
+    faults: Mapping[str, int]
+
+    @property
+    def games(self) -> int:
+        return self.wins + self.draws + self.losses
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "games": self.games, "faults": dict(self.faults)}
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """Two bots' games, from the side of `a`."""
+
+    a: str
+    b: str
+    wins: int
+    draws: int
+    losses: int
+    pentanomial: tuple[int, ...] | None
+    """None where the games did not come in deals."""
+    elo: float | None
+    elo95: float | None
+    los: float | None
+    """The likelihood of superiority: how sure it is that `a` is the stronger."""
+    widened: bool
+    """The usual interval would mislead (a sweep, every deal split, few deals), and this is a safer one."""
+    margin: Margin | None
+    forfeited_deals: int
+    sprt: SprtState | None = None
+    until_sure: UntilSureState | None = None
+
+    @property
+    def games(self) -> int:
+        return self.wins + self.draws + self.losses
+
+    def to_json(self) -> dict[str, Any]:
+        tests = {"sprt": self.sprt, "until_sure": self.until_sure}
+        return {
+            **{key: value for key, value in vars(self).items() if key not in tests},
+            "pentanomial": list(self.pentanomial) if self.pentanomial else None,
+            "margin": self.margin.mean if self.margin else None,
+            "margin95": self.margin.half_width if self.margin else None,
+            "margin_deals": self.margin.deals if self.margin else 0,
+            **{key: dict(vars(state)) for key, state in tests.items() if state},
+        }
+
+
+@dataclass(frozen=True)
+class Results:
+    games: int
+    standings: tuple[Standing, ...]
+    """Group by group, best first. Bots without a game come last."""
+    pairings: tuple[Pairing, ...]
+    anchor: str | None = None
+    """The bot whose rating was fixed; intervals in its group are for the distance from it."""
+    verdict: str | None = None
+    """For two bots, the result in a plain sentence."""
+
+    @property
+    def groups(self) -> int:
+        return max((standing.group or 0 for standing in self.standings), default=0)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": JSON_FORMAT,
+            "games": self.games,
+            "standings": [standing.to_json() for standing in self.standings],
+            "pairings": [pairing.to_json() for pairing in self.pairings],
+            "anchor": self.anchor,
+            "verdict": self.verdict,
+        }

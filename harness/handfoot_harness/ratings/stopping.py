@@ -1,0 +1,143 @@
+"""Sequential tests, which may be looked at after every deal: one on wins, one on points."""
+
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from handfoot_harness.errors import UsageError
+from handfoot_harness.ratings.head_to_head import cells
+from handfoot_harness.ratings.results import SprtDecision, SprtState, UntilSureDecision, UntilSureState
+from handfoot_harness.ratings.scale import score_of
+from handfoot_harness.ratings.tally import MarginSums, Outcome, PairingTally
+
+ERROR_RATE = 0.05
+LLR_BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
+MAX_SPRT_ELO = 1000
+
+_PRIOR_DEALS = 25
+"""Sets where the interval on points is tightest: at some ten times this many deals."""
+
+_UNSEEN_SWING = 3000
+"""Near-copies tie most deals exactly. Allowing for one deal this far out stops a quiet start from deciding."""
+
+_FORFEITS_TO_GIVE_UP = 20
+
+
+@dataclass(frozen=True)
+class Sprt:
+    """Is the first bot `elo0` (H0) or `elo1` (H1) stronger than the second?"""
+
+    elo0: float
+    elo1: float
+
+    def __post_init__(self) -> None:
+        if not -MAX_SPRT_ELO <= self.elo0 < self.elo1 <= MAX_SPRT_ELO:
+            raise UsageError(
+                f"--sprt needs ELO0 below ELO1, both within ±{MAX_SPRT_ELO}, as in --sprt 0,20; "
+                f"got {self.elo0:g},{self.elo1:g}."
+            )
+
+    def judge(self, pairing: PairingTally) -> SprtState:
+        sample = pairing.sample
+        llr = _misfit(sample, self.elo0) - _misfit(sample, self.elo1) if any(sample) else 0.0
+        decision = None
+        if abs(llr) >= LLR_BOUND:
+            decision = SprtDecision.H1 if llr > 0 else SprtDecision.H0
+        return SprtState(self.elo0, self.elo1, llr, LLR_BOUND, decision)
+
+
+def _misfit(sample: Sequence[int], elo: float) -> float:
+    """The log-likelihood that the sample loses when its mean is forced to the score of `elo`."""
+    expected = score_of(elo)
+    gaps = [(score - expected, count) for score, count in cells(sample)]
+    # The Lagrange multiplier is the root of a falling function: Newton's method, kept inside a bracket.
+    low, high, tilt = -1 / (1 - expected), 1 / expected, 0.0
+    for _ in range(100):
+        value = slope = 0.0
+        for gap, count in gaps:
+            term = gap / (1 + tilt * gap)
+            value += count * term
+            slope += count * term * term
+        if value * value < 1e-14 * slope:
+            break
+        low, high = (tilt, high) if value > 0 else (low, tilt)
+        tilt += value / slope
+        if not low < tilt < high:
+            tilt = (low + high) / 2
+    return sum(count * math.log1p(tilt * gap) for gap, count in gaps)
+
+
+@dataclass(frozen=True)
+class UntilSure:
+    """Is one bot ahead on points, or is the difference within `points` a game?"""
+
+    points: float
+
+    def __post_init__(self) -> None:
+        if not 0 < self.points < math.inf:
+            raise UsageError(
+                f"--until-sure needs a number of points above 0, such as 200; got {self.points:g}."
+            )
+
+    def judge(self, pairing: PairingTally) -> UntilSureState:
+        sums = pairing.margins
+        radius = _anytime_radius(sums)
+        decision = None
+        if radius is not None and abs(sums.mean) > radius:
+            decision = UntilSureDecision.A if sums.mean > 0 else UntilSureDecision.B
+        elif radius is not None and abs(sums.mean) + radius < self.points:
+            decision = UntilSureDecision.WITHIN
+        elif pairing.forfeited_deals >= max(_FORFEITS_TO_GIVE_UP, sums.deals):
+            decision = UntilSureDecision.FORFEITS
+        return UntilSureState(self.points, sums.deals, sums.mean if sums.deals else None, radius, decision)
+
+
+def _anytime_radius(sums: MarginSums) -> float | None:
+    """Half the width of a confidence sequence for the mean, or None while it is unbounded.
+
+    It holds the means that a t-test martingale, mixed over a normal prior on the effect size, has not refuted.
+    """
+    if sums.deals < 2:
+        return None
+    weight = sums.deals + _PRIOR_DEALS
+    level = (ERROR_RATE**2 * _PRIOR_DEALS / weight) ** (1 / sums.deals)
+    room = weight * level - _PRIOR_DEALS
+    if room <= 0:
+        return None
+    variance = (sums.scatter + _UNSEEN_SWING**2) / sums.deals
+    return math.sqrt(variance * weight * (1 - level) / room)
+
+
+StoppingRule: TypeAlias = Sprt | UntilSure
+
+
+class Evidence:
+    """Applies a stopping rule to one pairing's deals, numbered from 0, as their games finish.
+
+    Deals count in their own order: taken as they finish, quick games would bias the test.
+    The rule is about `first`, by default the `a` of the first outcome.
+    """
+
+    def __init__(self, rule: StoppingRule, first: str | None = None) -> None:
+        self.rule = rule
+        self.first = first
+        self.deciding_deal: int | None = None
+        self._counted = PairingTally("a", "b")
+        self._next_deal = 0
+        self._early: dict[Hashable, list[Outcome]] = {}
+        self.state: SprtState | UntilSureState = rule.judge(self._counted)
+
+    def add(self, outcome: Outcome) -> None:
+        if self.deciding_deal is not None:
+            return
+        self.first = self.first or outcome.a
+        self._early.setdefault(outcome.deal, []).append(outcome.seen_by(self.first))
+        while len(self._early.get(self._next_deal, ())) == 2:
+            for game in self._early.pop(self._next_deal):
+                self._counted.add(game.half_points, game.deal, game.margin, game.fault)
+            self.state = self.rule.judge(self._counted)
+            if self.state.decision is not None:
+                self.deciding_deal = self._next_deal
+                self._early.clear()
+            self._next_deal += 1

@@ -1,0 +1,159 @@
+"""Counting games. Every count is an integer, so no figure depends on the order of the games."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+
+FAULT_REASONS = ("illegal", "timeout", "crash", "protocol")
+
+_HALF_POINTS = {0.0: 0, 0.5: 1, 1.0: 2}
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """One finished game, from the side of `a`."""
+
+    a: str
+    b: str
+    score: float
+    """1, 0.5 or 0."""
+    deal: Hashable | None = None
+    """Shared by the two games of a deal, within one pairing."""
+    margin: int | None = None
+    """The points of `a` less those of `b`; None for a forfeit."""
+    fault: str | None = None
+    """The reason for a forfeit, which is charged to the loser."""
+
+    def __post_init__(self) -> None:
+        if self.score not in _HALF_POINTS:
+            raise ValueError(f"a score is 1, 0.5 or 0, not {self.score!r}")
+        if self.a == self.b:
+            raise ValueError(f"{self.a!r} cannot play itself")
+
+    def seen_by(self, name: str) -> "Outcome":
+        """The same game with `name` as `a`."""
+        if name == self.a:
+            return self
+        margin = None if self.margin is None else -self.margin
+        return Outcome(self.b, self.a, 1 - self.score, self.deal, margin, self.fault)
+
+    @property
+    def half_points(self) -> int:
+        return _HALF_POINTS[self.score]
+
+
+@dataclass(slots=True)
+class MarginSums:
+    """Sums over deals of the two games' margins added together."""
+
+    deals: int = 0
+    total: int = 0
+    squares: int = 0
+
+    def add(self, both_games: int) -> None:
+        self.deals += 1
+        self.total += both_games
+        self.squares += both_games * both_games
+
+    @property
+    def mean(self) -> float:
+        """Points per game."""
+        return self.total / (2 * self.deals)
+
+    @property
+    def scatter(self) -> float:
+        """The sum of the deals' squared distances from the mean, in points per game."""
+        return (self.deals * self.squares - self.total**2) / (4 * self.deals)
+
+
+@dataclass(slots=True)
+class PairingTally:
+    """The games between two bots, from the side of `a`."""
+
+    a: str
+    b: str
+    games: list[int] = field(default_factory=lambda: [0, 0, 0])
+    """Losses, draws and wins."""
+    deals: list[int] = field(default_factory=lambda: [0, 0, 0, 0, 0])
+    """Whole deals, by the half points that `a` took from them."""
+    unpaired: list[int] = field(default_factory=lambda: [0, 0, 0])
+    """Losses, draws and wins in games that are not, or not yet, part of a whole deal."""
+    margins: MarginSums = field(default_factory=MarginSums)
+    forfeited_deals: int = 0
+    faults: dict[tuple[str, str], int] = field(default_factory=dict)
+    """Forfeits by bot and reason."""
+    _waiting: dict[Hashable, tuple[int, int | None, bool]] = field(default_factory=dict)
+
+    def add(
+        self, half_points: int, deal: Hashable | None, margin: int | None = None, fault: str | None = None
+    ) -> None:
+        self.games[half_points] += 1
+        forfeited = fault is not None
+        if fault is not None:
+            charge = (self.a if half_points == 0 else self.b, fault)
+            self.faults[charge] = self.faults.get(charge, 0) + 1
+        if deal is None:
+            self.unpaired[half_points] += 1
+            self._add_margins(margin, margin, forfeited)
+        elif (first := self._waiting.pop(deal, None)) is None:
+            self.unpaired[half_points] += 1
+            self._waiting[deal] = (half_points, margin, forfeited)
+        else:
+            first_points, first_margin, first_forfeited = first
+            self.unpaired[first_points] -= 1
+            self.deals[first_points + half_points] += 1
+            self._add_margins(first_margin, margin, first_forfeited or forfeited)
+
+    def _add_margins(self, first: int | None, second: int | None, forfeited: bool) -> None:
+        if forfeited:
+            self.forfeited_deals += 1
+        elif first is not None and second is not None:
+            self.margins.add(first + second)
+
+    @property
+    def is_paired(self) -> bool:
+        """Whether whole deals hold most games, and so are the sample that the pairing is judged on."""
+        return 2 * sum(self.deals) >= sum(self.unpaired)
+
+    @property
+    def sample(self) -> list[int]:
+        """Independent results, counted by score from none of the points to all of them."""
+        return self.deals if self.is_paired else self.games
+
+
+class Tally:
+    """All that ratings need to know of any number of games, in space for the pairings alone.
+
+    `names` fixes the order of bots and pairings. Other bots follow in alphabetical order.
+    """
+
+    def __init__(self, names: Sequence[str] = ()) -> None:
+        self._places = {name: place for place, name in enumerate(dict.fromkeys(names))}
+        self._pairings: dict[tuple[str, str], PairingTally] = {}
+
+    def add(self, outcome: Outcome) -> None:
+        pairing = self.pairing(*sorted((outcome.a, outcome.b), key=self._place))
+        outcome = outcome.seen_by(pairing.a)
+        pairing.add(outcome.half_points, outcome.deal, outcome.margin, outcome.fault)
+
+    def pairing(self, a: str, b: str) -> PairingTally:
+        """The tally of these two bots. A new one is kept from the side of `a`."""
+        found = self._pairings.get((a, b)) or self._pairings.get((b, a))
+        if found is None:
+            found = self._pairings[a, b] = PairingTally(a, b)
+        return found
+
+    @property
+    def games(self) -> int:
+        return sum(sum(pairing.games) for pairing in self._pairings.values())
+
+    @property
+    def names(self) -> list[str]:
+        return sorted({*self._places, *(name for pair in self._pairings for name in pair)}, key=self._place)
+
+    @property
+    def pairings(self) -> list[PairingTally]:
+        places = {name: place for place, name in enumerate(self.names)}
+        return sorted(self._pairings.values(), key=lambda pairing: (places[pairing.a], places[pairing.b]))
+
+    def _place(self, name: str) -> tuple[int, str]:
+        return self._places.get(name, len(self._places)), name

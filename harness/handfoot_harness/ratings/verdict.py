@@ -1,0 +1,114 @@
+"""A match's result in a plain sentence."""
+
+import math
+
+from handfoot_harness.ratings.results import (
+    Pairing,
+    SprtDecision,
+    SprtState,
+    UntilSureDecision,
+    UntilSureState,
+)
+from handfoot_harness.ratings.scale import NORMAL, Z95, certainty
+
+_SURE = 0.975
+"""The certainty at which a 95% interval leaves out zero."""
+
+_CLEAR_ERRORS = Z95 + NORMAL.inv_cdf(0.8)
+"""A true gap of this many standard errors shows in four matches out of five."""
+
+_SMALL_ELO = 20
+"""The gap to plan for when the one seen is smaller."""
+
+_FEWEST_GAMES = 10
+
+
+def verdict(pairing: Pairing) -> str:
+    if pairing.sprt:
+        sentence = _sprt_verdict(pairing, pairing.sprt)
+    elif pairing.until_sure:
+        sentence = _until_sure_verdict(pairing, pairing.until_sure)
+    else:
+        sentence = _fixed_verdict(pairing)
+    if count := pairing.forfeited_deals:
+        deals = "1 deal" if count == 1 else f"{count:,} deals"
+        sentence += f" Forfeits count as losses, and keep {deals} out of the margin."
+    return sentence
+
+
+def _fixed_verdict(pairing: Pairing) -> str:
+    elo, elo95, los, margin = pairing.elo, pairing.elo95, pairing.los, pairing.margin
+    if elo is None or elo95 is None or los is None or pairing.games < _FEWEST_GAMES:
+        return "Too few games to tell which bot is stronger: play 100 or so."
+    leader, trailer = _ranked(pairing, elo)
+    lead = f"{abs(elo):,.0f} ± {elo95:,.0f} Elo"
+    if max(los, 1 - los) >= _SURE:
+        return f"{leader} is stronger than {trailer}, by {lead} ({_sure(los)})."
+
+    more = _about(pairing.games * ((_CLEAR_ERRORS * elo95 / Z95 / max(abs(elo), _SMALL_ELO)) ** 2 - 1))
+    if margin and margin.half_width and abs(margin.mean) > margin.half_width:
+        leader, trailer = _ranked(pairing, margin.mean)
+        return (
+            f"{leader} outscores {trailer} by {abs(margin.mean):,.0f} ± {margin.half_width:,.0f} points a game "
+            f"({_sure(certainty(margin.mean, margin.half_width))}), but wins alone would take "
+            f"about {more} more games to tell them apart."
+        )
+    if abs(elo) + elo95 < _SMALL_ELO * 1.5 or elo95 < _SMALL_ELO * Z95 / _CLEAR_ERRORS:
+        return f"{pairing.a} and {pairing.b} are about level: within {abs(elo) + elo95:,.0f} Elo (95% sure)."
+    if abs(elo) < _SMALL_ELO:
+        return (
+            f"Too close to call: {pairing.a} is {round(elo):+,} ± {elo95:,.0f} Elo against {pairing.b}, and "
+            f"a gap of {_SMALL_ELO} Elo would take about {more} more games to show."
+        )
+    return f"Too close to call: {leader} leads by {lead}, and a gap that size would take about {more} more games to show."
+
+
+def _sprt_verdict(pairing: Pairing, test: SprtState) -> str:
+    a, b = pairing.a, pairing.b
+    if test.decision is SprtDecision.H1:
+        claim = "is stronger than" if test.elo0 == 0 else f"is better than {test.elo0:+g} Elo against"
+        return f"H1 accepted: {a} {claim} {b} (5% error rate)."
+    if test.decision is SprtDecision.H0:
+        claim = "is weaker than" if test.elo1 == 0 else f"falls short of {test.elo1:+g} Elo against"
+        return f"H0 accepted: {a} {claim} {b} (5% error rate)."
+    # The ratio is a random walk: without drift, the time to a bound is the product of the distances to both.
+    if not pairing.elo95:
+        return "The test has not decided."
+    spread = ((test.elo1 - test.elo0) * Z95 / pairing.elo95) ** 2 / pairing.games
+    more = (test.bound**2 - test.llr**2) / spread
+    if test.llr:
+        more = min(more, pairing.games * (test.bound / abs(test.llr) - 1))
+    return f"The test has not decided between {a} and {b}: expect about {_about(more)} more games."
+
+
+def _until_sure_verdict(pairing: Pairing, test: UntilSureState) -> str:
+    if test.decision is UntilSureDecision.FORFEITS:
+        return "Most deals were forfeited, so points cannot tell the bots apart: mend the faults first."
+    if test.margin is None or test.margin95 is None:
+        return "Too few games to tell which bot is ahead on points: play 100 or so."
+    if test.decision is UntilSureDecision.WITHIN:
+        return (
+            f"{pairing.a} and {pairing.b} are within {test.points:,g} points a game of each other (95% sure)."
+        )
+    leader, trailer = _ranked(pairing, test.margin)
+    gap = abs(test.margin)
+    lead = f"{gap:,.0f} ± {test.margin95:,.0f} points a game"
+    if test.decision:
+        return f"{leader} is ahead of {trailer}, by {lead} (at least 95% sure)."
+    more = pairing.games * ((test.margin95 / max(gap, test.points - gap)) ** 2 - 1)
+    return f"Not sure yet: {leader} leads by {lead}; expect about {_about(more)} more games."
+
+
+def _ranked(pairing: Pairing, lead: float) -> tuple[str, str]:
+    return (pairing.a, pairing.b) if lead >= 0 else (pairing.b, pairing.a)
+
+
+def _sure(chance: float) -> str:
+    chance = max(chance, 1 - chance)
+    return "over 99.9% sure" if chance > 0.999 else f"{math.floor(chance * 1000) / 10:g}% sure"
+
+
+def _about(games: float) -> str:
+    """Rounded to two figures, and to tens at least."""
+    games = max(games, 10)
+    return f"{round(games, min(-1, 1 - int(math.log10(games)))):,.0f}"

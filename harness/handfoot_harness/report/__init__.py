@@ -1,0 +1,1 @@
+"""Reports on stored games: figures, CSV files and the HTML page."""

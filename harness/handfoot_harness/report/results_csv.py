@@ -1,0 +1,195 @@
+"""Reading game results from a CSV file, whichever program or spreadsheet saved it."""
+
+import csv
+import io
+import itertools
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from handfoot_harness.errors import UsageError
+from handfoot_harness.ratings import FAULT_REASONS, Tally
+from handfoot_harness.ratings.tally import PairingTally
+from handfoot_harness.textfiles import nearest
+
+SIZE_LIMIT = 256 * 2**20
+MAX_BOTS = 2000
+MAX_NAME_LENGTH = 200
+
+_REQUIRED = ("a", "b", "score")
+_OPTIONAL = ("deal", "margin", "fault")
+_DELIMITERS = ",;\t|"
+_HEADER_SEARCH_LINES = 50
+_CHESS_SCORES = {"1-0": 2, "1/2-1/2": 1, "½-½": 1, "1/2": 1, "½": 1, "0-1": 0}
+_GROUPED_DIGITS = re.compile(r"[+-]?[1-9]\d{0,2}([,. '’\xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]0+)?")
+
+
+@dataclass(frozen=True)
+class _Header:
+    line: int
+    delimiter: str
+    columns: tuple[str, ...]
+
+    def find(self, column: str) -> int | None:
+        return self.columns.index(column) if column in self.columns else None
+
+
+class _BadRowError(Exception):
+    """The cause and cure for one row; the reader adds the place."""
+
+
+def read_results(text: str, name: object) -> Tally:
+    """Tally a CSV's games. In each pairing, `a` is the bot named first in its first row."""
+    lines = io.StringIO(text)
+    header = _find_header(lines, name)
+    rows = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=False)
+    reader = _RowReader(header)
+    try:
+        for row in rows:
+            reader.add(row)
+    except (_BadRowError, csv.Error) as error:
+        raise UsageError(f"{name}, line {header.line + rows.line_num}: {error}") from None
+    if not reader.tally.games:
+        raise UsageError(f"{name} has a header but no games. Add one row a game, such as ada,bo,1.")
+    return reader.tally
+
+
+def _find_header(lines: Iterator[str], name: object) -> _Header:
+    closest: tuple[str, ...] = ()
+    for number, line in enumerate(itertools.islice(lines, _HEADER_SEARCH_LINES), start=1):
+        for delimiter in _DELIMITERS:
+            cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), [])
+            columns = tuple(cell.strip().casefold() for cell in cells)
+            if set(_REQUIRED) <= set(columns):
+                _check_columns(columns, f"{name}, line {number}")
+                return _Header(number, delimiter, columns)
+            closest = max(closest, columns, key=lambda found: len(set(found) & set(_REQUIRED)))
+    missing = [column for column in _REQUIRED if column not in closest]
+    if closest:
+        guess = nearest(missing[0], closest)
+        cure = f"Is {guess!r} meant to be that?" if guess else "The header must name a, b and score."
+        raise UsageError(f"{name} has no column {missing[0]!r}. {cure}")
+    raise UsageError(f"{name} has no header. Start it with the line a,b,score or a,b,score,deal.")
+
+
+def _check_columns(columns: tuple[str, ...], place: str) -> None:
+    for column in (*_REQUIRED, *_OPTIONAL):
+        if columns.count(column) > 1:
+            raise UsageError(f"{place}: two columns are named {column!r}. Remove or rename one.")
+    # Other columns are ignored, but ignoring a misspelt `deal` would silently change every interval.
+    if "deal" not in columns:
+        for column in columns:
+            if column in ("deals", "deal id", "deal_id") or sorted(column) == sorted("deal"):
+                raise UsageError(
+                    f"{place}: unknown column {column!r}. Did you mean 'deal'? If not, remove it."
+                )
+
+
+class _RowReader:
+    """Files hold few distinct names and scores, so each spelling is parsed once and then looked up."""
+
+    def __init__(self, header: _Header) -> None:
+        self.tally = Tally()
+        self._columns = header.columns
+        self._a, self._b, self._score = (header.columns.index(column) for column in _REQUIRED)
+        self._deal, self._margin, self._fault = (header.find(column) for column in _OPTIONAL)
+        self._names: dict[str, str] = {}
+        self._scores: dict[str, int] = {}
+        self._pairings: dict[tuple[str, str], tuple[PairingTally, bool]] = {}
+
+    def add(self, row: list[str]) -> None:
+        if len(row) != len(self._columns):
+            row = self._fit(row)
+        try:
+            half_points = self._scores[row[self._score]]
+            pairing, reverse = self._pairings[row[self._a], row[self._b]]
+        except KeyError:
+            if not self._is_game(row):
+                return
+            half_points = self._scores[row[self._score]] = _half_points(row[self._score])
+            pairing, reverse = self._learn_pairing(row[self._a], row[self._b])
+        deal = None if self._deal is None else row[self._deal].strip() or None
+        margin = None if self._margin is None else _margin(row[self._margin])
+        fault = None if self._fault is None else _fault(row[self._fault], half_points)
+        if reverse:
+            half_points, margin = 2 - half_points, margin and -margin
+        pairing.add(half_points, deal, margin, fault)
+
+    def _fit(self, row: list[str]) -> list[str]:
+        width = len(self._columns)
+        if any(cell.strip() for cell in row[width:]) and self._is_game(row):
+            raise _BadRowError(
+                f"{len(row)} values under {width} columns. Put quotes round a name with a comma, "
+                "and write a draw as 0.5."
+            )
+        return (row + [""] * width)[:width]
+
+    def _is_game(self, row: list[str]) -> bool:
+        """Blank rows, comments and the repeated header of joined files are not."""
+        cells = tuple(cell.strip().casefold() for cell in row)
+        is_comment = cells[0].startswith("#") and not cells[self._score][:1].isdigit()
+        return any(cells) and cells != self._columns and not is_comment
+
+    def _learn_pairing(self, written_a: str, written_b: str) -> tuple[PairingTally, bool]:
+        a, b = self._name(written_a), self._name(written_b)
+        if a == b:
+            raise _BadRowError(f"{a!r} plays itself. Give the two sides different names, or remove the row.")
+        pairing = self.tally.pairing(a, b)
+        found = self._pairings[written_a, written_b] = (pairing, pairing.a != a)
+        return found
+
+    def _name(self, written: str) -> str:
+        """Names that differ only in case or spacing are one bot, spelt as it was first."""
+        name = " ".join(written.split())
+        if not 0 < len(name) <= MAX_NAME_LENGTH:
+            raise _BadRowError(f"columns a and b each need a name of 1 to {MAX_NAME_LENGTH} characters.")
+        name = self._names.setdefault(name.casefold(), name)
+        if len(self._names) > MAX_BOTS:
+            raise _BadRowError(f"more than the limit of {MAX_BOTS:,} bots. Check that a and b hold names.")
+        return name
+
+
+def _half_points(written: str) -> int:
+    text = written.strip()
+    if text in _CHESS_SCORES:
+        return _CHESS_SCORES[text]
+    score = _number(text)
+    if score not in (0, 0.5, 1):
+        raise _BadRowError(f"the score is {text[:40]!r}. Write 1 if a won, 0.5 for a draw and 0 if a lost.")
+    return round(2 * score)
+
+
+def _margin(written: str) -> int | None:
+    text = written.strip().replace("−", "-")
+    if not text:
+        return None
+    # Margins are whole points, so three digits after a mark can only be thousands.
+    if grouped := _GROUPED_DIGITS.fullmatch(text):
+        text = text.replace(grouped[1], "")
+    margin = _number(text)
+    if not (abs(margin) < 1e9 and margin.is_integer()):
+        raise _BadRowError(
+            f"the margin is {text[:40]!r}. Write the whole points of a less those of b, or nothing."
+        )
+    return int(margin)
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return math.nan
+
+
+def _fault(written: str, half_points: int) -> str | None:
+    reason = written.strip().casefold()
+    if reason and reason not in FAULT_REASONS:
+        raise _BadRowError(
+            f"the fault is {reason[:40]!r}. Write one of {', '.join(FAULT_REASONS)}, or nothing."
+        )
+    if reason and half_points == 1:
+        raise _BadRowError(
+            "a forfeited game cannot be a draw. Give the score as 1 or 0, or remove the fault."
+        )
+    return reason or None
