@@ -1,0 +1,53 @@
+"""Hand and Foot canasta: the rules, and a library for writing bots. Standard library only, no I/O."""
+
+from ._actions import ACTIONS, Action, IllegalActionError, Kind
+from ._bot import Bot
+from ._cards import NATURALS, WILDS, Card, Cards
+from ._deck import seat_seed, shuffled_deck
+from ._events import BackHandPickedUp, Event, GameResult, Played, RoundEnded, RoundStarted
+from ._game import Game
+from ._play import play_game
+from ._record import Forfeit, Reason, Record, RecordError, RoundRecord
+from ._replay import replay, verify
+from ._round import Round
+from ._rules import DUEL, PARTNERS, Rules
+from ._state import Phase
+from ._team import Meld, Team
+from ._view import View
+
+__all__ = [
+    "ACTIONS",
+    "DUEL",
+    "NATURALS",
+    "PARTNERS",
+    "WILDS",
+    "Action",
+    "BackHandPickedUp",
+    "Bot",
+    "Card",
+    "Cards",
+    "Event",
+    "Forfeit",
+    "Game",
+    "GameResult",
+    "IllegalActionError",
+    "Kind",
+    "Meld",
+    "Phase",
+    "Played",
+    "Reason",
+    "Record",
+    "RecordError",
+    "Round",
+    "RoundEnded",
+    "RoundRecord",
+    "RoundStarted",
+    "Rules",
+    "Team",
+    "View",
+    "play_game",
+    "replay",
+    "seat_seed",
+    "shuffled_deck",
+    "verify",
+]

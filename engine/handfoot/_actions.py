@@ -1,0 +1,91 @@
+"""The 97 actions, each made once."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import Final
+
+from ._cards import NATURALS, WILDS, Card
+
+
+class IllegalActionError(ValueError):
+    """The message names the action and the rule that it broke."""
+
+
+class Kind(StrEnum):
+    """The first word of an action."""
+
+    DRAW = "draw"
+    TAKE = "take"
+    MELD = "meld"
+    ADD = "add"
+    RED = "red"
+    ASK = "ask"
+    YES = "yes"
+    NO = "no"
+    DISCARD = "discard"
+
+
+class Action(str):
+    """An action is its text, so `Action("meld K 2") == "meld K 2"` and `"take" in view.legal` works."""
+
+    __slots__ = ("card", "kind", "number", "wild")
+
+    kind: Kind
+    card: Card | None
+    """The rank melded, added to or asked about, or the card discarded."""
+    wild: Card | None
+    """The wild that a `meld` or an `add` lays."""
+    number: int
+    """The position in `ACTIONS`."""
+
+    def __new__(cls, text: str) -> Action:
+        if isinstance(text, str):
+            if action := _BY_TEXT.get(text):
+                return action
+            word, *cards = text.split() or [""]
+            if action := _BY_TEXT.get(" ".join([word.lower(), *map(str.upper, cards)])):
+                return action
+        raise IllegalActionError(f"{repr(text)[:60]} is not an action: {_why_not(text)}")
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("an Action cannot be changed")
+
+    def __reduce__(self) -> tuple[type[Action], tuple[str]]:
+        return Action, (str(self),)
+
+    def __repr__(self) -> str:
+        return f"Action({str(self)!r})"
+
+
+def _why_not(text: object) -> str:
+    match text.upper().split() if isinstance(text, str) else []:
+        case ["MELD" | "ADD" | "ASK", "R" | "B" | "3", *_]:
+            return "threes are never melded"
+        case ["MELD" | "ADD" | "ASK", "2" | "X", *_]:
+            return "wilds make no meld of their own"
+    return "actions read like 'draw', 'take', 'meld K', 'add T 2', 'red', 'ask K', 'yes' or 'discard B'"
+
+
+def _make_all() -> tuple[Action, ...]:
+    parts: list[tuple[Kind, Card | None, Card | None]] = [(Kind.DRAW, None, None), (Kind.TAKE, None, None)]
+    parts += [
+        (kind, rank, wild) for kind in (Kind.MELD, Kind.ADD) for wild in (None, *WILDS) for rank in NATURALS
+    ]
+    parts += [(Kind.RED, None, None), *((Kind.ASK, rank, None) for rank in NATURALS)]
+    parts += [(Kind.YES, None, None), (Kind.NO, None, None), *((Kind.DISCARD, card, None) for card in Card)]
+    actions = []
+    for number, (kind, card, wild) in enumerate(parts):
+        action = str.__new__(Action, " ".join(word for word in (kind, card, wild) if word))
+        for name, value in (("kind", kind), ("card", card), ("wild", wild), ("number", number)):
+            object.__setattr__(action, name, value)
+        actions.append(action)
+    return tuple(actions)
+
+
+ACTIONS: Final = _make_all()
+"""Every action. Lists of legal actions keep this order."""
+
+_BY_TEXT: Final[dict[str, Action]] = {str(action): action for action in ACTIONS}
+
+DRAW, TAKE, RED, YES, NO = map(Action, ("draw", "take", "red", "yes", "no"))

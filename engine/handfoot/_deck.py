@@ -1,0 +1,33 @@
+"""Decks and seats' seeds, from a run's seed. docs/records.md specifies both, and neither may change."""
+
+import hashlib
+import hmac
+import struct
+
+from ._cards import ONE_DECK
+from ._rules import Rules
+
+
+def shuffled_deck(rules: Rules, seed: str, *, pairing: str = "0-1", deal: int = 0, round: int = 0) -> str:
+    """The same cards on any machine and any Python version."""
+    cards = list(ONE_DECK * rules.decks)
+    stream = hashlib.shake_256(_keyed(seed, f"deck/{pairing}/{deal}/{round}")).digest(8 * len(cards))
+    # Fisher-Yates. Reducing 64 bits modulo at most 540 leaves a bias below 2**-54.
+    for i, number in enumerate(struct.unpack(f">{len(cards)}Q", stream)):
+        j = number % (i + 1)
+        cards[i], cards[j] = cards[j], cards[i]
+    return "".join(cards)
+
+
+def seat_seed(seed: str, seat: int, *, pairing: str = "0-1", deal: int = 0) -> int:
+    """A seed for one seat's own randomness, which tells nothing of the decks.
+
+    It has 53 bits, so that it is exact in languages whose numbers are doubles.
+    """
+    return int.from_bytes(_keyed(seed, f"seat/{pairing}/{deal}/{seat}")[:8], "big") >> 11
+
+
+def _keyed(seed: str, label: str) -> bytes:
+    return hmac.digest(
+        seed.encode("utf-8", "surrogatepass"), label.encode("utf-8", "surrogatepass"), "sha256"
+    )

@@ -1,0 +1,116 @@
+"""A whole game: its rounds, its totals, and what each seat has been told."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Final
+
+from ._actions import ACTIONS, DRAW, TAKE, Action
+from ._cards import as_cards
+from ._deck import shuffled_deck
+from ._events import BackHandPickedUp, Event, GameResult, Played, RoundEnded, RoundStarted
+from ._record import Forfeit, Record, RoundRecord, winning_team
+from ._round import Round
+from ._rules import PARTNERS, Rules
+from ._view import View
+
+_PLAYED: Final = [[Played(seat, action) for action in ACTIONS] for seat in range(4)]
+
+
+class Game:
+    """Plays one round after another. `decks` has a deck for each."""
+
+    def __init__(self, rules: Rules, decks: Sequence[str]) -> None:
+        self.rules = rules
+        self.totals = (0, 0)
+        """By team, over the finished rounds."""
+        self.is_over = False
+        self._decks = decks
+        self._finished: list[RoundRecord] = []
+        self._forfeit: Forfeit | None = None
+        self._news: list[list[Event]] = [[] for _ in range(rules.players)]
+        self._deal()
+
+    @classmethod
+    def from_seed(cls, seed: str, rules: Rules = PARTNERS, *, pairing: str = "0-1", deal: int = 0) -> Game:
+        """The game that a run with this seed deals."""
+        rounds = range(rules.rounds)
+        return cls(rules, [shuffled_deck(rules, seed, pairing=pairing, deal=deal, round=r) for r in rounds])
+
+    @property
+    def to_act(self) -> int:
+        return self.round.to_act
+
+    @property
+    def legal(self) -> tuple[Action, ...]:
+        return () if self.is_over else self.round.legal
+
+    def view(self, seat: int | None = None) -> View:
+        return self.round.view(seat)
+
+    def news(self, seat: int) -> list[Event]:
+        """The events since this was last called for the seat, with only the cards that it may see."""
+        events, self._news[seat] = self._news[seat], []
+        return events
+
+    def apply(self, action: Action | str) -> None:
+        """Play an action for the seat `to_act`. When it ends a round, the next one is dealt."""
+        if self._forfeit:
+            raise ValueError("the game has been forfeited")
+        if not isinstance(action, Action):
+            action = Action(action)
+        now = self.round
+        seat, stock, pile = now.to_act, now._stock, now._pile
+        had_back_hand = now._backs[seat]
+        now.apply(action)
+        self._actions.append(action)
+
+        played = _PLAYED[seat][action.number]
+        if action is TAKE:
+            played = Played(seat, action, as_cards(pile))
+        for news in self._news:
+            news.append(played)
+        if action is DRAW:
+            self._news[seat][-1] = Played(seat, action, as_cards(stock[:2]))
+        elif had_back_hand and not now._backs[seat]:
+            for told, news in enumerate(self._news):
+                news.append(BackHandPickedUp(seat, tuple(now.hand(seat)) if told == seat else ()))
+        if not now.legal:
+            self._end_round()
+
+    def forfeit(self, forfeit: Forfeit) -> None:
+        """End the game here. That seat's team loses."""
+        if self.is_over:
+            raise ValueError("the game is over")
+        self._forfeit = forfeit
+        self.is_over = True
+
+    @property
+    def result(self) -> GameResult:
+        """The result if the game is over, or else how it stands."""
+        return GameResult(self.totals, winning_team(self.totals, self._forfeit), self._forfeit)
+
+    def record(self) -> Record:
+        rounds = list(self._finished)
+        if not self.round.is_over:
+            rounds.append(RoundRecord(self._decks[self.round.round], tuple(self._actions)))
+        return Record(rules=self.rules, rounds=tuple(rounds), totals=self.totals, forfeit=self._forfeit)
+
+    def _deal(self) -> None:
+        number = len(self._finished)
+        self.round = Round(self.rules, self._decks[number], round=number, totals=self.totals)
+        """The round in play, or the last one."""
+        self._actions: list[Action] = []
+        for seat, news in enumerate(self._news):
+            news.append(RoundStarted(number, tuple(self.round.hand(seat))))
+
+    def _end_round(self) -> None:
+        scores = self.round.scores
+        self.totals = (self.totals[0] + scores[0], self.totals[1] + scores[1])
+        self._finished.append(RoundRecord(self._decks[self.round.round], tuple(self._actions), scores))
+        for news in self._news:
+            news.append(RoundEnded(self.round.round, scores, self.round.went_out))
+        if len(self._finished) == self.rules.rounds:
+            self.is_over = True
+        else:
+            self._deal()

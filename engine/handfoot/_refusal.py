@@ -1,0 +1,112 @@
+"""Says in plain words which rule an action breaks."""
+
+from ._actions import Action, IllegalActionError, Kind
+from ._cards import Card, Cards
+from ._state import Phase, State
+from ._team import CANASTA_SIZE, Team
+
+
+def refusal(state: State, action: Action) -> IllegalActionError:
+    return IllegalActionError(f"'{action}' is not allowed: {_broken_rule(state, action)}")
+
+
+def _broken_rule(state: State, action: Action) -> str:
+    starts_turn = action.kind in (Kind.DRAW, Kind.TAKE)
+    if state.phase is Phase.OVER:
+        return "the round is over"
+    if not state.legal:
+        return f"it is for seat {state.to_act} to act"
+    if state.phase is Phase.ANSWER:
+        return f"the partner has asked about {state.question}, and the answer is 'yes' or 'no'"
+    if action.kind in (Kind.YES, Kind.NO):
+        return "the partner has not asked anything"
+    if state.phase is Phase.DRAW and not starts_turn:
+        return "a turn starts with drawing or taking the pile"
+    if state.phase is Phase.PLAY and starts_turn:
+        return "a player draws or takes the pile only once, at the start of a turn"
+
+    hand, team = Cards._of(state._hands[state.turn]), state.teams[state.turn % 2]
+    rule: str | None
+    if action.kind is Kind.TAKE:
+        rule = _against_taking(state, hand, team)
+    elif action.card is None:
+        rule = _against_red_three(hand, team)
+    elif action.kind is Kind.DISCARD:
+        rule = _against_discarding(action.card, hand, team)
+    elif action.kind is Kind.ASK:
+        rule = _against_asking(state, action.card, hand, team)
+    else:
+        rule = _against_laying(state, action, action.card, hand, team)
+    return rule or _dead_end(state, team)
+
+
+def _missing(hand: Cards, card: Card, needed: int) -> str | None:
+    return f"it needs {needed} of {card} in hand, and there are {hand[card]}" if hand[card] < needed else None
+
+
+def _against_taking(state: State, hand: Cards, team: Team) -> str | None:
+    if not state.pile:
+        return "the pile is empty"
+    top = state.pile[-1]
+    if not top.is_natural:
+        return f"the pile can be taken only with a natural on top, not {top}"
+    if hand[top] >= 2 and top in team.melds and team.melds[top].size + 3 > CANASTA_SIZE:
+        return f"the open meld of {top} has more than four cards, so three more do not fit"
+    return _missing(hand, top, 2)
+
+
+def _against_red_three(hand: Cards, team: Team) -> str | None:
+    if Card.RED_THREE not in hand:
+        return "there is no red three in the hand"
+    if not team.opened:
+        return "the team has not opened"
+    if team.clean <= team.red_threes:
+        return "a red three needs a clean canasta that has none on it"
+    return None
+
+
+def _against_discarding(card: Card, hand: Cards, team: Team) -> str | None:
+    if card not in hand:
+        return f"there is no {card} in the hand"
+    if not team.opened:
+        return f"the opening must be completed first: {team.points} of {team.threshold} points are melded"
+    return None
+
+
+def _against_asking(state: State, rank: Card, hand: Cards, team: Team) -> str:
+    if state.rules.players != 4:
+        return "with two players there is no partner to ask"
+    if not team.opened:
+        return "the team has not opened"
+    if rank not in team.melds or team.melds[rank].size != CANASTA_SIZE - 1:
+        return f"the team has no meld of {rank} with six cards"
+    if rank in state.asked:
+        return f"{rank} has been asked about in this turn"
+    if len(hand) < 2:
+        return "the asker must hold two cards or more"
+    return "the asker must hold a card that could be the seventh"
+
+
+def _against_laying(state: State, action: Action, rank: Card, hand: Cards, team: Team) -> str | None:
+    meld = team.melds.get(rank)
+    no_wild = _missing(hand, action.wild, 1) if action.wild else None
+    if action.kind is Kind.MELD:
+        if meld:
+            return f"the team already has an open meld of {rank}; add to it"
+        return _missing(hand, rank, 2 if action.wild else 3) or no_wild
+    if not meld:
+        return f"the team has no open meld of {rank}"
+    if rank in state.refused:
+        return f"the partner said no to closing {rank} in this turn"
+    if action.wild and not meld.takes_wild:
+        return "naturals must outnumber wilds in a meld"
+    return no_wild if action.wild else _missing(hand, rank, 1)
+
+
+def _dead_end(state: State, team: Team) -> str:
+    if not team.opened:
+        return f"the threshold of {team.threshold} points could not then be reached from the cards in hand"
+    return (
+        f"going out needs {state.rules.out_clean} clean and {state.rules.out_dirty} dirty canastas, "
+        "and until then a player on the back hand must end the turn with a card"
+    )

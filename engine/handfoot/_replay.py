@@ -1,0 +1,75 @@
+"""Playing a record again, to look at it or to check it."""
+
+from collections.abc import Iterator
+
+from ._actions import Action, IllegalActionError
+from ._deck import shuffled_deck
+from ._record import Record, RecordError, RoundRecord
+from ._round import Round
+
+
+def replay(record: Record) -> Iterator[tuple[Round, Action | None]]:
+    """Each position of the game with the action played in it; each round's last position comes with None.
+
+    The same `Round` is yielded again as it changes, so clone what you keep. A record that breaks the
+    rules raises `RecordError` at that point.
+    """
+    _check_length(record)
+    totals = (0, 0)
+    for number, played in enumerate(record.rounds):
+        try:
+            state = Round(record.rules, played.deck, round=number, totals=totals)
+        except ValueError as error:
+            raise RecordError(f"round {number}: deck: {error}") from None
+        if played.legal is not None and len(played.legal) != len(played.actions):
+            raise RecordError(f"round {number}: legal must have one list for each action")
+        for index, action in enumerate(played.actions):
+            if played.legal is not None and list(played.legal[index]) != sorted(state.legal):
+                legal = ", ".join(sorted(state.legal))
+                raise RecordError(
+                    f"round {number}, action {index}: the legal list is wrong; it should be: {legal}"
+                )
+            yield state, action
+            try:
+                state.apply(action)
+            except IllegalActionError as error:
+                raise RecordError(f"round {number}, action {index}: {error}") from None
+        _check_end(state, played, forfeited=bool(record.forfeit) and number == len(record.rounds) - 1)
+        if played.scores:
+            totals = (totals[0] + played.scores[0], totals[1] + played.scores[1])
+        yield state, None
+    if totals != record.totals:
+        raise RecordError(f"totals are {list(record.totals)}, but the rounds add up to {list(totals)}")
+
+
+def verify(record: Record, seed: str | None = None) -> None:
+    """Raise `RecordError` at the first fault. With `seed`, also check that the decks come from it."""
+    for _ in replay(record):
+        pass
+    if seed is None:
+        return
+    if record.pairing is None or record.deal is None:
+        raise RecordError("the decks cannot be checked against a seed, because pairing or deal is missing")
+    for number, played in enumerate(record.rounds):
+        if played.deck != shuffled_deck(
+            record.rules, seed, pairing=record.pairing, deal=record.deal, round=number
+        ):
+            raise RecordError(f"round {number}: the deck does not come from this seed")
+
+
+def _check_length(record: Record) -> None:
+    found, wanted = len(record.rounds), record.rules.rounds
+    if not 1 <= found <= wanted or (found < wanted and not record.forfeit):
+        raise RecordError(f"the rules call for {wanted} rounds, but the record has {found}")
+
+
+def _check_end(state: Round, played: RoundRecord, *, forfeited: bool) -> None:
+    where = f"round {state.round}"
+    if forfeited:
+        if state.is_over or played.scores is not None:
+            raise RecordError(f"{where}: the last round of a forfeited game is unfinished, and has no scores")
+    elif not state.is_over:
+        raise RecordError(f"{where}, action {len(played.actions)}: the actions stop before the round is over")
+    elif played.scores != state.scores:
+        found = "missing" if played.scores is None else list(played.scores)
+        raise RecordError(f"{where}: scores are {found}, but the play gives {list(state.scores)}")

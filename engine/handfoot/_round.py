@@ -1,0 +1,78 @@
+"""One round, with every card known."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from . import _view  # the two modules name each other's class
+from ._actions import Action
+from ._cards import COUNTS_IN_A_DECK, Card, Cards, as_cards, parse_cards, points_of
+from ._counts import pack
+from ._refusal import refusal
+from ._rules import Rules
+from ._state import Phase, State
+from ._team import Team
+
+
+class Round(State):
+    """Deals `deck`, then changes with each `apply`. `totals` are the teams' scores before it."""
+
+    __slots__ = ()
+
+    def __init__(
+        self, rules: Rules, deck: Iterable[str], *, round: int = 0, totals: tuple[int, int] = (0, 0)
+    ) -> None:
+        cards = parse_cards(deck)
+        if len(cards) != 54 * rules.decks or pack(cards) != rules.decks * COUNTS_IN_A_DECK:
+            raise ValueError(f"these {len(cards)} cards are not {rules.decks} whole decks of 54")
+        size = rules.hand_size
+        dealt = [pack(cards[i * size : (i + 1) * size]) for i in range(2 * rules.players)]
+        self.rules = rules
+        self.round = round
+        self.turn = round % rules.players
+        self.phase = Phase.DRAW
+        self.teams = (Team(total=totals[0]), Team(total=totals[1]))
+        self.question = self.went_out = None
+        self._hands, self._backs = dealt[0::2], dealt[1::2]
+        self._stock = cards[2 * rules.players * size :]
+        self._pile = ""
+        self._due = self._asked = self._refused = 0
+        self._list_legal()
+
+    def apply(self, action: Action | str) -> None:
+        """Play an action for the seat `to_act`. An illegal one raises, and changes nothing."""
+        if not isinstance(action, Action):
+            action = Action(action)
+        if action not in self.legal:
+            raise refusal(self, action)
+        self._move(action)
+        self._list_legal()
+
+    def clone(self) -> Round:
+        return self._copy_as(Round)
+
+    def view(self, seat: int | None = None) -> _view.View:
+        """All that a seat can see: by default the seat `to_act`."""
+        return _view.View._of(self, self.to_act if seat is None else seat)
+
+    def hand(self, seat: int) -> Cards:
+        return Cards._of(self._hands[seat])
+
+    def back_hand(self, seat: int) -> Cards:
+        """Empty once it has been picked up."""
+        return Cards._of(self._backs[seat])
+
+    @property
+    def stock(self) -> tuple[Card, ...]:
+        """The top card is first."""
+        return as_cards(self._stock)
+
+    @property
+    def scores(self) -> tuple[int, int]:
+        """By team: what this round scores, or would score if it ended now."""
+        return self._score(0), self._score(1)
+
+    def _score(self, team: int) -> int:
+        left = sum(self._hands[team::2]) + sum(self._backs[team::2])
+        went_out = self.went_out is not None and self.went_out % 2 == team
+        return self.teams[team].score + self.rules.out_bonus * went_out - points_of(left)

@@ -1,0 +1,208 @@
+"""What one seat can see."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterable, Mapping, Sequence
+
+from . import _round  # the two modules name each other's class
+from ._actions import Action, Kind
+from ._cards import CARD, COUNTS_IN_A_DECK, Cards, parse_cards
+from ._counts import ALL_KINDS, BIT, HIDDEN, ONE, ONE_HIDDEN, SIZE_SHIFT, hide, pack, spell
+from ._refusal import refusal
+from ._rules import PARTNERS, Rules
+from ._state import Phase, State
+from ._team import Team
+
+_ENDS_AN_ANSWER = frozenset({Kind.DRAW, Kind.ASK, Kind.YES, Kind.NO, Kind.DISCARD})
+
+
+class View(State):
+    """All that one seat can see of a round. It never changes. `legal` is empty unless this seat is to act.
+
+    To set up a position, give what matters and leave the rest:
+    `View(hand="KKK29", pile="7Q", teams=(Team(["AAA"]), Team()))`.
+    """
+
+    __slots__ = ("seat",)
+
+    seat: int
+
+    def __init__(
+        self,
+        *,
+        hand: Iterable[str],
+        rules: Rules = PARTNERS,
+        seat: int = 0,
+        round: int = 0,
+        phase: Phase | str = Phase.PLAY,
+        turn: int | None = None,
+        teams: tuple[Team, Team] | None = None,
+        pile: Iterable[str] = "",
+        hand_sizes: Sequence[int] | None = None,
+        has_back_hand: Sequence[bool] | None = None,
+        stock_size: int | None = None,
+        due: Iterable[str] = "",
+        asked: Iterable[str] = "",
+        refused: Iterable[str] = "",
+        question: str | None = None,
+    ) -> None:
+        """By default this seat has drawn, the others hold full hands, and the rest is in the stock."""
+        players = rules.players
+        sizes = hand_sizes or [rules.hand_size] * players
+        backs = has_back_hand or [True] * players
+        if not 0 <= seat < players or len(sizes) != players or len(backs) != players:
+            raise ValueError(f"these rules have {players} seats, numbered from 0")
+        self.rules = rules
+        self.seat = seat
+        self.round = round
+        self.question = CARD[question] if question else None
+        self.phase = Phase.ANSWER if question else Phase(phase)
+        self.turn = turn if turn is not None else seat ^ 2 if question else seat
+        self.teams = teams or (Team(), Team())
+        self.went_out = None
+        self._hands = [size << SIZE_SHIFT for size in sizes]
+        self._hands[seat] = Cards(hand)._counts
+        self._backs = [rules.hand_size << SIZE_SHIFT if back else 0 for back in backs]
+        self._pile = parse_cards(pile)
+        self._due = Cards(due)._counts if due else 0
+        self._refused = _mask(refused) if refused else 0
+        self._asked = (_mask(asked) if asked else 0) | self._refused | (BIT[question] if question else 0)
+        if stock_size is None:
+            stock_size = len(self.unseen) - self._in_hidden_hands()
+        self._stock = HIDDEN * stock_size
+        self._list_own_legal()
+
+    @classmethod
+    def _of(cls, state: State, seat: int) -> View:
+        view = state._copy_as(cls)
+        view.seat = seat
+        view._hands = list(map(hide, state._hands))
+        view._hands[seat] = state._hands[seat]
+        view._backs = list(map(hide, state._backs))
+        view._stock = HIDDEN * len(state._stock)
+        if seat != state.to_act:
+            view.legal = ()
+        return view
+
+    def _list_own_legal(self) -> None:
+        if self.seat == self.to_act:
+            self._list_legal()
+        else:
+            self.legal = ()
+
+    @property
+    def hand(self) -> Cards:
+        return Cards._of(self._hands[self.seat])
+
+    @property
+    def us(self) -> Team:
+        return self.teams[self.seat & 1]
+
+    @property
+    def them(self) -> Team:
+        return self.teams[~self.seat & 1]
+
+    @property
+    def unseen(self) -> Cards:
+        """The cards in the stock, the back hands and the other seats' hands."""
+        seen = self._hands[self.seat] + self._due + pack(self._pile)
+        for team in self.teams:
+            seen += team.red_threes * ONE["R"]
+            seen += sum(pack(str(meld)) for meld in (*team.canastas, *team.melds.values()))
+        return Cards._of(_without(self.rules.decks * COUNTS_IN_A_DECK, seen, "the decks hold"))
+
+    def after(self, action: Action | str) -> View | None:
+        """The view after a legal action, or None if this seat cannot go straight on from there.
+
+        That is after a draw, a back-hand pickup, `ask`, `yes`, `no`, a discard or going out.
+        """
+        if not isinstance(action, Action):
+            action = Action(action)
+        if action not in self.legal:
+            raise refusal(self, action)
+        if action.kind in _ENDS_AN_ANSWER:
+            return None
+        view = self._copy_as(View)
+        view.seat = self.seat
+        view._move(action)
+        if not view._hands[self.seat] % ONE_HIDDEN:  # no card that this seat has seen is left
+            return None
+        view._list_legal()
+        return view
+
+    def sample(
+        self, rng: random.Random | None = None, known: Mapping[int, Iterable[str]] | None = None
+    ) -> _round.Round:
+        """A round that agrees with this view, its hidden cards dealt at random.
+
+        `known` gives, by seat, cards that you know to be in another seat's hand.
+        """
+        placed = {seat: Cards(cards)._counts for seat, cards in (known or {}).items()}
+        for seat, counts in placed.items():
+            if seat == self.seat or counts >> SIZE_SHIFT > self._hands[seat] >> SIZE_SHIFT:
+                raise ValueError(f"seat {seat} has no room for {counts >> SIZE_SHIFT} hidden cards")
+        unseen = self.unseen
+        if len(unseen) < self._in_hidden_hands() + len(self._stock):
+            raise ValueError("this view has more hidden cards than the decks hold")
+        cards = list(spell(_without(unseen._counts, sum(placed.values()), "are unseen")))
+        (rng or random).shuffle(cards)
+
+        def deal(count: int) -> str:
+            dealt = "".join(cards[:count])
+            del cards[:count]
+            return dealt
+
+        sample = self._copy_as(_round.Round)
+        for seat in range(self.rules.players):
+            if seat != self.seat:
+                counts = placed.get(seat, 0)
+                sample._hands[seat] = counts + pack(
+                    deal((self._hands[seat] >> SIZE_SHIFT) - (counts >> SIZE_SHIFT))
+                )
+            sample._backs[seat] = pack(deal(self._backs[seat] >> SIZE_SHIFT))
+        sample._stock = deal(len(self._stock))
+        sample._list_legal()
+        return sample
+
+    def _in_hidden_hands(self) -> int:
+        return (sum(self._hands) + sum(self._backs) - self._hands[self.seat]) >> SIZE_SHIFT
+
+    def _arguments(self) -> dict[str, object]:
+        return {
+            "hand": str(self.hand),
+            "rules": self.rules,
+            "seat": self.seat,
+            "round": self.round,
+            "phase": str(self.phase),
+            "turn": self.turn,
+            "teams": self.teams,
+            "pile": self._pile,
+            "hand_sizes": self.hand_sizes,
+            "has_back_hand": self.has_back_hand,
+            "stock_size": self.stock_size,
+            "due": str(self.due),
+            "asked": "".join(self.asked),
+            "refused": "".join(self.refused),
+            "question": self.question and str(self.question),
+        }
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, View) and self._arguments() == other._arguments()
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._arguments().values()))
+
+    def __repr__(self) -> str:
+        """Python that builds this view again."""
+        return f"View({', '.join(f'{name}={value!r}' for name, value in self._arguments().items())})"
+
+
+def _mask(ranks: Iterable[str]) -> int:
+    return sum(BIT[rank] for rank in set(parse_cards(ranks)))
+
+
+def _without(counts: int, removed: int, than: str) -> int:
+    if (counts - removed) & ALL_KINDS or removed > counts:  # a byte has borrowed from its neighbour
+        raise ValueError(f"there are more cards of a kind here than {than}")
+    return counts - removed
