@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := -m pip install --quiet --disable-pip-version-check
+
+.PHONY: run test test-slow lint protos bench
+
+run: .venv/.run
+	$(BIN)/handfoot tournament random greedy steady --games 20
+
+test: .venv/.test
+	$(BIN)/pytest -n 2
+
+test-slow: .venv/.test
+	$(BIN)/pytest -m slow
+
+lint: .venv/.test .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The oldest generator that the declared dependencies allow: newer runtimes load its code, but not the reverse.
+protos: .venv-protos/.ready
+	.venv-protos/bin/python scripts/generate_protos.py
+
+bench: .venv/.bench
+	$(BIN)/python -m benchmarks
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("handfoot needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.run: EXTRAS :=
+.venv/.test: EXTRAS := [cluster,rl,test]
+.venv/.lint: EXTRAS := [lint]
+.venv/.bench: EXTRAS := [bench,cluster]
+.venv/.run .venv/.test .venv/.lint .venv/.bench: pyproject.toml | $(BIN)/python
+	@echo "Installing handfoot$(EXTRAS) into .venv" >&2
+	@$(BIN)/python $(PIP) --editable '.$(EXTRAS)'
+	@touch $@
+
+.venv-protos/.ready:
+	$(PYTHON) -m venv .venv-protos
+	.venv-protos/bin/python $(PIP) grpcio-tools==1.68.0 mypy-protobuf==3.6.0
+	@touch $@

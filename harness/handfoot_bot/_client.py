@@ -1,0 +1,98 @@
+"""The stream to the referee."""
+
+import os
+import queue
+import sys
+import time
+import traceback
+
+os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
+
+import grpc
+
+from handfoot import Bot
+from handfoot._bot import answer, seat_bot
+
+from . import _wire
+from ._proto import bot_pb2 as pb
+
+_MAX_GAMES = 1024
+_CHANNEL_OPTIONS = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", -1)]
+
+
+def play(kind: type[Bot], address: str, token: str) -> None:
+    hello = pb.Hello(
+        token=token,
+        protocol_revision=_wire.PROTOCOL_REVISION,
+        rules_revision=_wire.RULES_REVISION,
+        max_games=_MAX_GAMES,
+    )
+    replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+    replies.put(pb.PlayRequest(hello=hello).SerializeToString())
+    games = _Games(kind)
+    with grpc.insecure_channel(address, _CHANNEL_OPTIONS) as channel:
+        stream = channel.stream_stream(_wire.PLAY_METHOD)(iter(replies.get, None))
+        try:
+            for data in stream:
+                replies.put(games.reply_to(pb.PlayResponse.FromString(data)))
+        except Exception as error:
+            if error is stream and isinstance(error, grpc.Call):
+                sys.exit(f"The referee at {address} ended the stream: {error.details()}")
+            # Now, while the stream is open: once it closes, the referee soon kills this process.
+            _print_traceback(error)
+            sys.exit(1)
+        finally:
+            replies.put(None)
+
+
+def _print_traceback(error: Exception) -> None:
+    """Without the frames of the kit that lead to the author's code."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_globals.get("__package__") in ("handfoot", "handfoot_bot"):
+        frames = frames.tb_next
+    traceback.print_exception(type(error), error, frames or error.__traceback__)
+
+
+class _Games:
+    """The bots of the games in play."""
+
+    def __init__(self, kind: type[Bot]) -> None:
+        self._kind = kind
+        self._bots: dict[int, Bot] = {}
+
+    def reply_to(self, message: pb.PlayResponse) -> bytes:
+        match message.WhichOneof("kind"):
+            case "questions":
+                return self._answer(message.request_id, message.questions)
+            case "starts":
+                for start in message.starts.games:
+                    rules = _wire.read_rules(start.rules)
+                    self._bots[start.game_id] = seat_bot(self._kind, rules, start.seat, start.seed)
+            case "ends":
+                for end in message.ends.games:
+                    bot = self._bots.pop(end.game_id)
+                    _tell(bot, end)
+                    bot.on_game_end(_wire.read_result(end))
+        return pb.PlayRequest(request_id=message.request_id, ack=pb.Ack()).SerializeToString()
+
+    def _answer(self, request_id: int, message: pb.Questions) -> bytes:
+        now = time.monotonic()
+        ids, bots, views = [], [], []
+        for question in message.questions:
+            bot = self._bots[question.game_id]
+            if question.HasField("clock"):
+                clock = question.clock
+                bot._deadline = now + min(clock.remaining_seconds, clock.limit_seconds)
+            _tell(bot, question)
+            ids.append(question.game_id)
+            bots.append(bot)
+            views.append(_wire.read_view(question.view, bot.rules))
+        return _wire.write_answers(request_id, ids, answer(bots, views))
+
+
+def _tell(bot: Bot, message: pb.Question | pb.GameEnd) -> None:
+    if getattr(bot.on_event, "__func__", None) is Bot.on_event:  # decoding events is not free
+        return
+    for written in message.events:
+        if event := _wire.read_event(written):
+            bot.on_event(event)

@@ -1,0 +1,138 @@
+"""The bot's side of the protocol's messages, and the tables that the referee's side shares."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from typing import Final
+
+from handfoot import (
+    ACTIONS,
+    Action,
+    BackHandPickedUp,
+    Card,
+    Event,
+    Forfeit,
+    GameResult,
+    Meld,
+    Phase,
+    Played,
+    Reason,
+    RoundEnded,
+    RoundStarted,
+    Rules,
+    Team,
+    View,
+)
+from handfoot._bot import Answer
+
+from ._proto import bot_pb2 as pb
+
+PROTOCOL_REVISION: Final = 1
+RULES_REVISION: Final = 1
+PLAY_METHOD: Final = "/handfoot.v1.RefereeService/Play"
+NOTE_LIMIT: Final = 200
+
+CARD_NUMBER: Final = {card: pb.Card.Value(f"CARD_{card.name}") for card in Card}
+PHASE_NUMBER: Final = {phase: pb.Phase.Value(f"PHASE_{phase.name}") for phase in Phase if phase != "over"}
+REASON_NUMBER: Final = {reason: pb.Reason.Value(f"REASON_{reason.name}") for reason in Reason}
+ACTION_MESSAGE: Final = {
+    action: pb.Action(
+        kind=pb.ActionKind.Value(f"ACTION_KIND_{action.kind.name}"),
+        card=CARD_NUMBER[action.card] if action.card else pb.CARD_UNSPECIFIED,
+        wild=CARD_NUMBER[action.wild] if action.wild else pb.CARD_UNSPECIFIED,
+    )
+    for action in ACTIONS
+}
+
+_CARD: Final[dict[int, Card]] = {number: card for card, number in CARD_NUMBER.items()}
+_LETTERS: Final = bytes.maketrans(bytes(_CARD), "".join(_CARD.values()).encode())
+_PHASE: Final = {number: phase for phase, number in PHASE_NUMBER.items()}
+_REASON: Final = {number: reason for reason, number in REASON_NUMBER.items()}
+_ACTION: Final = {(made.kind, made.card, made.wild): action for action, made in ACTION_MESSAGE.items()}
+
+
+def read_action(action: pb.Action) -> Action | None:
+    """None if the fields make none of the 97 actions."""
+    return _ACTION.get((action.kind, action.card, action.wild))
+
+
+def read_rules(rules: pb.Rules) -> Rules:
+    return Rules(**{field.name: getattr(rules, field.name) for field in rules.DESCRIPTOR.fields})
+
+
+def read_view(view: pb.View, rules: Rules) -> View:
+    first, second = view.teams
+    return View(
+        rules=rules,
+        seat=view.seat,
+        round=view.round,
+        phase=_PHASE[view.phase],
+        turn=view.turn,
+        hand=_letters(view.hand),
+        teams=(_team(first.SerializeToString()), _team(second.SerializeToString())),
+        pile=_letters(view.pile),
+        stock_size=view.stock_size,
+        hand_sizes=view.hand_sizes[:],
+        has_back_hand=view.has_back_hand[:],
+        due=_letters(view.due),
+        asked=_letters(view.asked),
+        refused=_letters(view.refused),
+        question=_CARD.get(view.question),
+    )
+
+
+def _letters(cards: Sequence[int]) -> str:
+    return bytes(cards[:]).translate(_LETTERS).decode() if cards else ""
+
+
+def _cards(cards: Iterable[int]) -> tuple[Card, ...]:
+    return tuple(map(_CARD.__getitem__, cards))
+
+
+@lru_cache(maxsize=512)
+def _team(data: bytes) -> Team:
+    team = pb.Team.FromString(data)
+    melds = [_meld(meld.SerializeToString()) for meld in team.canastas[:] + team.melds[:]]
+    return Team(melds, red_threes=team.red_threes, total=team.total)
+
+
+@cache
+def _meld(data: bytes) -> Meld:
+    meld = pb.Meld.FromString(data)
+    return Meld(_CARD[meld.rank] * meld.naturals + "2" * meld.twos + "X" * meld.jokers)
+
+
+def read_event(event: pb.Event) -> Event | None:
+    """None for a kind from a later revision."""
+    match event.WhichOneof("kind"):
+        case "played":
+            action = read_action(event.played.action)
+            return action and Played(event.played.seat, action, _cards(event.played.cards))
+        case "round_started":
+            return RoundStarted(event.round_started.round, _cards(event.round_started.hand))
+        case "back_hand_picked_up":
+            return BackHandPickedUp(event.back_hand_picked_up.seat, _cards(event.back_hand_picked_up.cards))
+        case "round_ended":
+            ended = event.round_ended
+            went_out = ended.went_out if ended.HasField("went_out") else None
+            return RoundEnded(ended.round, (ended.scores[0], ended.scores[1]), went_out)
+    return None
+
+
+def read_result(end: pb.GameEnd) -> GameResult:
+    forfeit = None
+    if end.HasField("forfeit"):
+        forfeit = Forfeit(end.forfeit.seat, _REASON[end.forfeit.reason], end.forfeit.detail)
+    return GameResult((end.totals[0], end.totals[1]), end.winner if end.HasField("winner") else None, forfeit)
+
+
+def write_answers(request_id: int, game_ids: Sequence[int], answers: Sequence[Answer]) -> bytes:
+    message = pb.PlayRequest(request_id=request_id)
+    add = message.answers.answers.add
+    for game_id, answer in zip(game_ids, answers, strict=True):
+        written = add(game_id=game_id)
+        written.actions.extend([ACTION_MESSAGE[action] for action in answer.actions])
+        if answer.not_an_action:
+            written.actions.add()  # no kind: the referee calls it illegal, and quotes the note
+        if note := answer.not_an_action or answer.note:
+            written.note = note[:NOTE_LIMIT].encode(errors="replace").decode()
+    return message.SerializeToString()
