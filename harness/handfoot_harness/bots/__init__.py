@@ -1,0 +1,1 @@
+"""Bots as files and as processes: manifests, copies, builds, and starting and ending them."""

@@ -1,0 +1,90 @@
+"""bot.toml."""
+
+import shlex
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Final
+
+from handfoot_harness.errors import UsageError
+from handfoot_harness.textfiles import read_toml
+
+FILE_NAME: Final = "bot.toml"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Manifest:
+    run: tuple[str, ...]
+    name: str = ""
+    build: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
+    """Programs that must be on the PATH."""
+    tcp: bool = False
+    """For a gRPC library that cannot reach a Unix socket."""
+    language: str = ""
+    description: str = ""
+
+
+def find_manifest(folder: Path) -> Path | None:
+    """In any letter case, as systems that ignore case may have saved it."""
+    if (folder / FILE_NAME).is_file():
+        return folder / FILE_NAME
+    return next((path for path in sorted(folder.iterdir()) if path.name.lower() == FILE_NAME), None)
+
+
+def read_manifest(folder: Path, shown_as: object = None) -> Manifest:
+    """`shown_as` stands for the folder in messages."""
+    shown = shown_as or folder
+    path = find_manifest(folder)
+    if path is None:
+        raise UsageError(
+            f'{shown} has no {FILE_NAME}. Add one with a line such as run = ["python", "main.py"], '
+            "or start from `handfoot new`."
+        )
+    try:
+        return _parse(read_toml(path, [field.name for field in fields(Manifest)]), path)
+    except UsageError as error:
+        raise UsageError(str(error).replace(str(folder), str(shown), 1)) from None
+
+
+def _parse(values: dict[str, Any], path: Path) -> Manifest:
+    def text(key: str) -> str:
+        if not isinstance(value := values.get(key, ""), str):
+            raise UsageError(f'{path}: {key} must be text in quotes, as in {key} = "ada".')
+        return value.strip()
+
+    def texts(key: str, example: str) -> tuple[str, ...]:
+        value = values.get(key, [])
+        items = [value] if isinstance(value, str) else value
+        if not isinstance(items, list) or not all(
+            isinstance(item, str) and "\0" not in item for item in items
+        ):
+            raise UsageError(f"{path}: {key} must be a list of texts in quotes, as in {key} = {example}.")
+        return tuple(items)
+
+    def command(key: str, example: str) -> tuple[str, ...]:
+        words = texts(key, example)
+        if isinstance(values.get(key), str):
+            try:
+                words = tuple(shlex.split(words[0]))
+            except ValueError as error:
+                raise UsageError(
+                    f"{path}: {key} cannot be split into words ({error}). Write it as a list."
+                ) from None
+        return (words[0].strip(), *words[1:]) if words else ()
+
+    run = command("run", '["python", "main.py"]')
+    if not run or not run[0]:
+        raise UsageError(f'{path}: run must say how to start the bot, as in run = ["python", "main.py"].')
+    if not isinstance(tcp := values.get("tcp", False), bool):
+        raise UsageError(f"{path}: tcp must be true or false, without quotes.")
+    return Manifest(
+        run=run,
+        name=text("name"),
+        build=command("build", '["go", "build", "-o", "bot", "."]'),
+        exclude=texts("exclude", '["checkpoints/"]'),
+        needs=texts("needs", '["go"]'),
+        tcp=tcp,
+        language=text("language"),
+        description=text("description"),
+    )

@@ -1,0 +1,44 @@
+"""The names of bots. They are safe as file names, and in any page or terminal."""
+
+import re
+from collections.abc import Iterable
+from typing import Final
+
+from handfoot_harness.errors import UsageError
+
+LONGEST: Final = 40
+RESERVED: Final = ("human", "attach")
+_NAME: Final = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_.-]{{0,{LONGEST - 1}}}")
+
+
+def check_name(name: str) -> str:
+    if not _NAME.fullmatch(name):
+        raise UsageError(
+            f"{name[:60]!r} cannot be a name. Use up to {LONGEST} letters, digits, _, . and -, "
+            "starting with a letter or a digit."
+        )
+    if name.lower() in RESERVED:
+        raise UsageError(
+            f"The name {name!r} is reserved for a seat of `handfoot play`. Give another, as in NAME=BOT."
+        )
+    return name
+
+
+def name_from(text: str) -> str:
+    """The nearest thing to a name that `text`, taken from a file, allows."""
+    return re.sub(r"[^A-Za-z0-9_.-]", "-", text.strip()).lstrip("_.-")[:LONGEST] or "bot"
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    """A repeated name, whatever its case, gets the first number that no other bot has."""
+    wanted = list(names)
+    taken = {name.lower() for name in wanted}
+    unique: dict[str, str] = {}
+    for name in wanted:
+        candidate, number = name, 1
+        while candidate.lower() in (taken if number > 1 else unique):
+            number += 1
+            candidate = f"{name[: LONGEST - len(str(number)) - 1]}-{number}"
+        taken.add(candidate.lower())
+        unique[candidate.lower()] = candidate
+    return list(unique.values())

@@ -1,0 +1,120 @@
+"""One running program: its output, what it has used, and how it ended."""
+
+import contextlib
+import os
+import shlex
+import signal
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Final
+
+import psutil
+import trio
+
+from handfoot_harness.bots.output import Output
+from handfoot_harness.bots.warden_main import children
+
+_CHUNK: Final = 2**16
+_MOST_CHUNKS_IN_A_PIPE: Final = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Launch:
+    command: tuple[str, ...]
+    folder: Path
+    environment: Mapping[str, str]
+
+    def __str__(self) -> str:
+        return shlex.join(self.command)
+
+
+class Process:
+    def __init__(self, launch: Launch, pipe: int, kill: Callable[[], None]) -> None:
+        self.launch = launch
+        self.pid: int | None = None
+        self.status: int | None = None
+        """Its exit status, or minus the signal that killed it."""
+        self.ending = ""
+        """How it ended, in words that follow "it"."""
+        self.ended = trio.Event()
+        self.on_end: Callable[[], None] = lambda: None
+        self._output = Output()
+        self._pipe: int | None = pipe
+        self._kill = kill
+        self._cpu_seconds, self._peak_memory = 0.0, 0
+        os.set_blocking(pipe, False)
+
+    def kill(self) -> None:
+        """With SIGKILL, and its children too."""
+        if not self.ended.is_set():
+            self._kill()
+
+    def take_output(self) -> str:
+        """What it has written since the last call, within a limit, and safe to print."""
+        for _ in range(_MOST_CHUNKS_IN_A_PIPE):
+            if not self._read():
+                break
+        return self._output.take()
+
+    def usage(self) -> tuple[float, int]:
+        """Its CPU seconds so far and the most resident bytes seen, with those of its children."""
+        cpu, memory = 0.0, 0
+        family = [self.pid] if self.pid and not self.ended.is_set() else []
+        for pid in family:
+            with contextlib.suppress(psutil.Error, OSError):
+                member = psutil.Process(pid)
+                cpu += sum(member.cpu_times()[:4])
+                memory += _peak_memory(member)
+                family += children(pid)
+        self._count(cpu, memory)
+        return self._cpu_seconds, self._peak_memory
+
+    async def read_output(self) -> None:
+        """Until the last writer has gone."""
+        assert self._pipe is not None
+        try:
+            while (size := self._read()) != 0:
+                if size == _CHUNK:
+                    await trio.sleep(0.001)  # a flood waits, on its own time, and leaves the referee free
+                await trio.lowlevel.wait_readable(self._pipe)
+        finally:
+            os.close(self._pipe)
+            self._pipe = None
+
+    def exited(self, status: int, cpu_seconds: float, peak_memory: int) -> None:
+        self.status = status
+        self._count(cpu_seconds, peak_memory)
+        if status >= 0:
+            self._end(f"exited with status {status}")
+        else:
+            self._end(f"was killed by signal {-status} ({signal.strsignal(-status)})")
+
+    def could_not_run(self, why: str) -> None:
+        self._end(f"could not be run: {why}")
+
+    def _end(self, ending: str) -> None:
+        self.ending = ending
+        self.ended.set()
+        self.on_end()
+
+    def _count(self, cpu_seconds: float, memory: int) -> None:
+        self._cpu_seconds = max(self._cpu_seconds, cpu_seconds)
+        self._peak_memory = max(self._peak_memory, memory)
+
+    def _read(self) -> int | None:
+        """The number of bytes read: 0 at the end, and None if there are none yet."""
+        try:
+            data = b"" if self._pipe is None else os.read(self._pipe, _CHUNK)
+        except BlockingIOError:
+            return None
+        self._output.add(data)
+        return len(data)
+
+
+def _peak_memory(process: psutil.Process) -> int:
+    """Linux remembers the peak. Elsewhere, the present size is the best that there is."""
+    with contextlib.suppress(FileNotFoundError), open(f"/proc/{process.pid}/status", "rb") as file:
+        if peak := file.read().partition(b"VmHWM:")[2].split(maxsplit=1):
+            return int(peak[0]) * 1024
+    return int(process.memory_info().rss)

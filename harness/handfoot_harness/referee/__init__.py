@@ -1,0 +1,1 @@
+"""The referee: the gRPC bridge, connections to bots, clocks and tables."""

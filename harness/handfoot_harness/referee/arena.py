@@ -1,0 +1,208 @@
+"""The one way to play a game: for `play`, `match`, `check`, a league and a cluster's workers."""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Final
+
+import trio
+
+from handfoot import Reason
+from handfoot_harness.bots.builds import Builder, broken, cache_folder
+from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.bots.output import last_lines
+from handfoot_harness.bots.warden import Warden, open_warden
+from handfoot_harness.errors import BrokenBotError
+from handfoot_harness.machine import usable_cores
+from handfoot_harness.referee.bridge import Bridge, open_bridge
+from handfoot_harness.referee.clock import TimeControl
+from handfoot_harness.referee.door import Door, open_door
+from handfoot_harness.referee.games import GameEnded, GameStarted, Listener, PlayedGame, SeatUsage, Setup
+from handfoot_harness.referee.players import IdlePlayers, Player, start_player
+from handfoot_harness.referee.table import Table
+
+_LEAVE_SECONDS: Final = 1.0
+
+
+def ignore(_: object) -> None:
+    """A listener for when nobody is."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArenaOptions:
+    start_seconds: float = 60.0
+    """For a process to say hello. A third of it is the limit on acknowledging a game's start or end."""
+    idle_limit: int = 48
+    """The most processes that are kept between games."""
+    cache: Path = field(default_factory=cache_folder)
+    say: Callable[[str], None] = ignore
+    """Gets remarks for the user."""
+
+
+class Arena:
+    def __init__(
+        self, options: ArenaOptions, bridge: Bridge, warden: Warden, door: Door, nursery: trio.Nursery
+    ) -> None:
+        self.options, self.bridge, self.door = options, bridge, door
+        self.builder = Builder(warden, options.cache, options.say)
+        self._warden, self._nursery = warden, nursery
+        self._idle = IdlePlayers(options.idle_limit)
+        # A start uses a whole core, and many at once would eat into the clocks of bots in play.
+        self._starting = trio.Semaphore(usable_cores())
+
+    async def start(self, bot: BotCopy) -> Player:
+        """A fresh process. Raises `BrokenBotError` for a failed build; a failed start is the player's fault."""
+        program = await self.builder.program(bot)
+        async with self._turn_to_start():
+            return await start_player(
+                bot.name,
+                bot.hash,
+                program,
+                self._warden,
+                self.door,
+                self.bridge.stopwatch,
+                self.options.start_seconds,
+            )
+
+    async def try_start(self, bot: BotCopy) -> int:
+        """Raise `BrokenBotError` unless the bot builds and says hello. Returns the games it can play at once."""
+        player = await self.start(bot)
+        if fault := await player.settle_fault():
+            assert player.process
+            headline = f"{bot.name} cannot start: {fault.detail}."
+            raise BrokenBotError(broken(headline, player.process.launch, player.take_usage().output))
+        self._put_back(player, swapped=False)
+        return player.max_games
+
+    async def play(
+        self, bots: Sequence[BotCopy], setups: Sequence[Setup], time: TimeControl, listener: Listener = ignore
+    ) -> list[PlayedGame]:
+        """Play games between `bots`, given by team, all at once if they can. All must have the same `swapped`.
+
+        A process is only ever used for one value of `swapped`, so none sees a deal twice.
+        """
+        swapped, seats = setups[0].swapped, setups[0].rules.players
+        finished: list[PlayedGame] = []
+        while waiting := setups[len(finished) :]:
+            pauses = self.bridge.stopwatch.pauses
+            async with self._seated([bots[seat % len(bots)] for seat in range(seats)], swapped) as players:
+                at_once = min(player.max_games for player in players)
+                played = await self._play_table(players, waiting[:at_once], time, listener)
+                if self.bridge.stopwatch.pauses != pauses and any(map(_may_be_innocent, played)):
+                    continue  # the machine stood still: play again, with fresh processes
+                for player in players:
+                    self._put_back(player, swapped)
+                players.clear()
+            for game in played:
+                listener(GameEnded(game))
+            finished += played
+        return finished
+
+    async def play_seated(
+        self,
+        players: Sequence[Player],
+        setups: Sequence[Setup],
+        time: TimeControl,
+        listener: Listener = ignore,
+    ) -> list[PlayedGame]:
+        """Play games at once between players that the caller has started, by seat, and will dismiss."""
+        played = await self._play_table(players, setups, time, listener)
+        for game in played:
+            listener(GameEnded(game))
+        return played
+
+    async def _play_table(
+        self, players: Sequence[Player], setups: Sequence[Setup], time: TimeControl, listener: Listener
+    ) -> list[PlayedGame]:
+        names, hashes = tuple(player.name for player in players), tuple(player.hash for player in players)
+        for setup in setups:
+            listener(GameStarted(setup, names, time))
+        connections = [player.connection for player in players]
+        table = Table(setups, connections, time, self.options.start_seconds / 3, listener)
+        await table.play()
+        await table.tell_results()
+        faults = [await player.settle_fault() for player in players]
+        usage = [player.take_usage() for player in players]
+
+        played = []
+        for refereed in table.games:
+            record, output = replace(refereed.record(), seats=names, hashes=hashes), ""
+            if (
+                (forfeit := record.forfeit)
+                and forfeit.reason is Reason.CRASH
+                and (fault := faults[forfeit.seat])
+            ):
+                record = replace(record, forfeit=replace(forfeit, detail=fault.detail))
+                output = last_lines(usage[forfeit.seat].output)
+            # Games played at once share their processes' CPU time. The output goes with the first.
+            shares = tuple(
+                SeatUsage(used.cpu_seconds / len(setups), used.peak_memory, "" if played else used.output)
+                for used in usage
+            )
+            played.append(PlayedGame(record, tuple(refereed.answers), tuple(refereed.notes), shares, output))
+        return played
+
+    @asynccontextmanager
+    async def _seated(self, bots: Sequence[BotCopy], swapped: bool) -> AsyncIterator[list[Player]]:
+        """A player for each seat. Those still in the list when the block ends are dismissed."""
+        by_seat = [self._idle.take((bot.name, bot.hash, swapped)) for bot in bots]
+        players: list[Player] = []
+
+        async def fill(seat: int) -> None:
+            by_seat[seat] = await self.start(bots[seat])
+
+        try:
+            if not all(by_seat):
+                async with trio.open_nursery() as nursery:
+                    for seat in range(len(bots)):
+                        if by_seat[seat] is None:
+                            nursery.start_soon(fill, seat)
+            players, by_seat = list(filter(None, by_seat)), []
+            yield players
+        finally:
+            for player in (*players, *filter(None, by_seat)):
+                player.dismiss()
+
+    def _put_back(self, player: Player, swapped: bool) -> None:
+        if player.connection.fault:
+            player.dismiss()
+        elif surplus := self._idle.put((player.name, player.hash, swapped), player):
+            self._nursery.start_soon(surplus.leave, _LEAVE_SECONDS)
+
+    @asynccontextmanager
+    async def _turn_to_start(self) -> AsyncIterator[None]:
+        """A turn lapses after a second, so that a bot that is slow to connect holds up no others."""
+        await self._starting.acquire()
+        done = trio.CancelScope(deadline=trio.current_time() + 1)
+
+        async def release_when_done() -> None:
+            with done:
+                await trio.sleep_forever()
+            self._starting.release()
+
+        self._nursery.start_soon(release_when_done)
+        try:
+            yield
+        finally:
+            done.cancel()
+
+
+def _may_be_innocent(played: PlayedGame) -> bool:
+    forfeit = played.record.forfeit
+    return forfeit is not None and forfeit.reason in (Reason.TIMEOUT, Reason.CRASH)
+
+
+@asynccontextmanager
+async def open_arena(options: ArenaOptions | None = None) -> AsyncIterator[Arena]:
+    """However the block ends, no bot's process is left."""
+    async with (
+        open_bridge() as bridge,
+        open_warden() as warden,
+        open_door(bridge, warden.scratch / "referee") as door,
+        trio.open_nursery() as nursery,
+    ):
+        arena = Arena(options or ArenaOptions(), bridge, warden, door, nursery)
+        yield arena
+        for player in arena._idle.take_all():
+            nursery.start_soon(player.leave, _LEAVE_SECONDS)

@@ -1,0 +1,93 @@
+"""Where bots connect. Each is expected, and shows a token that works once."""
+
+import secrets
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+from typing import Final
+
+import trio
+from google.protobuf.message import DecodeError
+
+from handfoot import Reason
+from handfoot_bot._proto import bot_pb2 as pb
+from handfoot_harness.referee.bridge import Bridge, Call, Service, grpc
+from handfoot_harness.referee.connection import MESSAGE_LIMIT, Connection
+
+# The oldest revisions that can play. A new setting would raise the second, for games that use it.
+_PROTOCOL_NEEDED: Final = 1
+_RULES_NEEDED: Final = 1
+
+
+class Door:
+    def __init__(self, bridge: Bridge, socket: Path, nursery: trio.Nursery) -> None:
+        self.socket = socket
+        self._bridge, self._nursery = bridge, nursery
+        self._expected: dict[str, Connection] = {}
+        self._service = Service("handfoot.v1.RefereeService", {"Play": self._admit}, MESSAGE_LIMIT)
+        self._tcp_address: str | None = None
+        self._opening_tcp = trio.Lock()
+
+    async def address(self, *, tcp: bool = False) -> str:
+        """A gRPC target. The loopback port opens only once it is asked for."""
+        if not tcp:
+            return f"unix://{self.socket}"
+        async with self._opening_tcp:
+            if self._tcp_address is None:
+                self._tcp_address = f"127.0.0.1:{await self._nursery.start(self._serve, '127.0.0.1:0')}"
+        return self._tcp_address
+
+    @contextmanager
+    def expect(self, connection: Connection) -> Iterator[str]:
+        """A token that, until the block ends, lets one stream become this connection."""
+        token = secrets.token_hex(16)
+        self._expected[token] = connection
+        try:
+            yield token
+        finally:
+            self._expected.pop(token, None)
+
+    async def _serve(
+        self, address: str, task_status: trio.TaskStatus[int] = trio.TASK_STATUS_IGNORED
+    ) -> None:
+        async with self._bridge.serve(self._service, address) as port:
+            task_status.started(port)
+            await trio.sleep_forever()
+
+    async def _admit(self, call: Call) -> None:
+        try:
+            first = pb.PlayRequest.FromString(await call.receive() or b"")
+        except DecodeError:
+            first = pb.PlayRequest()
+        if not first.HasField("hello"):
+            return call.finish(grpc.StatusCode.INVALID_ARGUMENT, "the first message must be a hello")
+        connection = self._expected.pop(first.hello.token, None)
+        if connection is None:
+            return call.finish(
+                grpc.StatusCode.UNAUTHENTICATED, "the token is unknown or used: send HANDFOOT_TOKEN, once"
+            )
+        if too_old := _too_old(first.hello):
+            call.finish(grpc.StatusCode.FAILED_PRECONDITION, too_old)
+            return connection.fail(Reason.PROTOCOL, too_old)
+        connection.accept(call, first.hello)
+        return await trio.sleep_forever()
+
+
+def _too_old(hello: pb.Hello) -> str | None:
+    for name, known, needed in (
+        ("protocol_revision", hello.protocol_revision, _PROTOCOL_NEEDED),
+        ("rules_revision", hello.rules_revision, _RULES_NEEDED),
+    ):
+        if known < needed:
+            return f"its hello gives {name} {known}, but these games need {needed} or later"
+    return None
+
+
+@asynccontextmanager
+async def open_door(bridge: Bridge, socket: Path) -> AsyncIterator[Door]:
+    """`socket` should lie in a private folder with a short path."""
+    async with trio.open_nursery() as nursery:
+        door = Door(bridge, socket, nursery)
+        await nursery.start(door._serve, await door.address())
+        yield door
+        nursery.cancel_scope.cancel()

@@ -1,0 +1,129 @@
+"""A bot's process together with its connection, and the pool that keeps such players between games."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Final
+
+import trio
+
+from handfoot import Reason
+from handfoot_harness.bots.builds import Program
+from handfoot_harness.bots.process import Process
+from handfoot_harness.bots.warden import Warden
+from handfoot_harness.referee.connection import STREAM_ENDED, Connection, Fault
+from handfoot_harness.referee.door import Door
+from handfoot_harness.referee.games import SeatUsage
+from handfoot_harness.referee.stopwatch import Stopwatch
+
+_EXIT_SECONDS: Final = 2.0
+
+
+class Player:
+    """`process` is None for a person, or a bot that was started by hand."""
+
+    def __init__(self, name: str, hash: str, connection: Connection, process: Process | None = None) -> None:
+        self.name, self.hash, self.connection, self.process = name, hash, connection, process
+        self._cpu_reported = 0.0
+        if process:
+            process.on_end = self._process_ended
+            if process.ended.is_set():
+                self._process_ended()
+
+    @property
+    def max_games(self) -> int:
+        hello = self.connection.hello
+        return max(hello.max_games, 1) if hello else 1
+
+    async def settle_fault(self) -> Fault | None:
+        """If it is at fault, end its process. A stream that broke is put down to the exit that follows."""
+        fault, process = self.connection.fault, self.process
+        if fault and process:
+            if fault.detail == STREAM_ENDED:
+                with trio.move_on_after(_EXIT_SECONDS):
+                    await process.ended.wait()
+                    fault = self.connection.fault = Fault(Reason.CRASH, f"it {process.ending}")
+            process.usage()
+            self.dismiss()
+            with trio.move_on_after(_EXIT_SECONDS):
+                await process.ended.wait()
+        return fault
+
+    def take_usage(self) -> SeatUsage:
+        if not self.process:
+            return SeatUsage()
+        cpu, memory = self.process.usage()
+        cpu, self._cpu_reported = cpu - self._cpu_reported, cpu
+        return SeatUsage(cpu, memory, self.process.take_output())
+
+    def dismiss(self) -> None:
+        """End it at once."""
+        self.connection.close()
+        if self.process:
+            self.process.kill()
+
+    async def leave(self, seconds: float) -> None:
+        """Close its stream, and give it time to exit by itself."""
+        self.connection.close()
+        try:
+            if self.process:
+                with trio.move_on_after(seconds):
+                    await self.process.ended.wait()
+        finally:
+            self.dismiss()
+
+    def _process_ended(self) -> None:
+        assert self.process
+        self.connection.fail(Reason.CRASH, f"it {self.process.ending}")
+
+
+async def start_player(
+    name: str, hash: str, program: Program, warden: Warden, door: Door, stopwatch: Stopwatch, seconds: float
+) -> Player:
+    """Start a process and wait for its hello. If that fails, the player's connection has a fault."""
+    connection = Connection(stopwatch)
+    address = await door.address(tcp=program.manifest.tcp)
+    with door.expect(connection) as token:
+        environment = {**program.launch.environment, "HANDFOOT_ADDRESS": address, "HANDFOOT_TOKEN": token}
+        player = Player(
+            name, hash, connection, await warden.spawn(replace(program.launch, environment=environment))
+        )
+        try:
+            give_up = stopwatch.now() + seconds
+            while not (connection.hello or connection.fault):
+                if stopwatch.now() >= give_up:
+                    connection.fail(Reason.TIMEOUT, f"it did not connect and say hello within {seconds:g} s")
+                    break
+                changed = trio.Event()
+                connection.on_change = changed.set
+                with trio.move_on_after(max(give_up - stopwatch.now(), 0.001)):
+                    await changed.wait()
+        except BaseException:
+            player.dismiss()
+            raise
+    return player
+
+
+class IdlePlayers:
+    """Starting a process costs more than a game, so they are kept, up to a limit, the longest idle going first."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._players: list[tuple[Hashable, Player]] = []
+
+    def take(self, key: Hashable) -> Player | None:
+        for index in reversed(range(len(self._players))):
+            if self._players[index][0] == key:
+                player = self._players.pop(index)[1]
+                if not player.connection.fault:
+                    return player
+                player.dismiss()
+        return None
+
+    def put(self, key: Hashable, player: Player) -> Player | None:
+        """Returns the player that has to make room, if any."""
+        self._players.append((key, player))
+        return self._players.pop(0)[1] if len(self._players) > self._limit else None
+
+    def take_all(self) -> list[Player]:
+        players, self._players = self._players, []
+        return [player for _, player in players]

@@ -1,0 +1,40 @@
+"""The time that bots are charged by. It stands still while the referee cannot take their answers."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Final
+
+BEAT_SECONDS: Final = 0.01
+_SLACK_SECONDS: Final = 0.005
+_PAUSE_SECONDS: Final = 2.0
+
+# Unlike the monotonic clock, this one shows that the machine was suspended.
+_REAL_TIME: Final[Callable[[], float]] = (
+    partial(time.clock_gettime, time.CLOCK_BOOTTIME) if hasattr(time, "CLOCK_BOOTTIME") else time.monotonic
+)
+
+
+class Stopwatch:
+    """The thread that stamps messages calls `beat` every `BEAT_SECONDS`. Time stops when a beat is late."""
+
+    def __init__(self, real_time: Callable[[], float] = _REAL_TIME) -> None:
+        self._real_time = real_time
+        self._pauses = 0
+        # One tuple, so that other threads never see half an update.
+        self._lost_and_stops_at = (0.0, real_time())
+
+    def now(self) -> float:
+        lost, stops_at = self._lost_and_stops_at
+        return min(self._real_time(), stops_at) - lost
+
+    def beat(self) -> None:
+        lost, stops_at = self._lost_and_stops_at
+        now = self._real_time()
+        self._pauses += now - stops_at > _PAUSE_SECONDS
+        self._lost_and_stops_at = (lost + max(now - stops_at, 0.0), now + BEAT_SECONDS + _SLACK_SECONDS)
+
+    @property
+    def pauses(self) -> int:
+        """How often it has stood still for seconds, as when the machine or the referee was suspended."""
+        return self._pauses + (self._real_time() - self._lost_and_stops_at[1] > _PAUSE_SECONDS)
