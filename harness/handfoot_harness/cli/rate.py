@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -28,6 +29,8 @@ def rate(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Rate game results from anywhere."""
+    # On a busy machine, the threads of NumPy's linear algebra wait for each other far longer than they work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from handfoot_harness.ratings import Sprt, summarize
     from handfoot_harness.report.results_csv import SIZE_LIMIT, read_results
     from handfoot_harness.textfiles import read_text

@@ -1,5 +1,6 @@
 """Results as rich renderables that fit 80 columns. Names are always `Text`, never markup."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from rich import box
@@ -8,11 +9,13 @@ from rich.table import Table
 from rich.text import Text
 
 from handfoot_harness.display.text import printable
-from handfoot_harness.ratings import Pairing, Results, SprtState, Standing, UntilSureState
+from handfoot_harness.ratings import Pairing, Results, SprtDecision, SprtState, Standing, UntilSureState
 
 UNKNOWN = "–"
 MAX_PAIRING_ROWS = 28
 """A round robin of eight. A gauntlet's pairings are always listed."""
+
+MAX_TESTED_ROWS = 500
 
 _GAUGE_WIDTH = 41
 
@@ -23,8 +26,11 @@ def results_view(results: Results) -> RenderableType:
     if len(results.standings) > 2 and len(results.pairings) >= len(results.standings):
         parts.append(cross_table(results))
     tested = any(pairing.sprt for pairing in results.pairings)
-    if results.games and (tested or len(results.pairings) <= max(MAX_PAIRING_ROWS, len(results.standings))):
+    most_rows = max(MAX_TESTED_ROWS if tested else MAX_PAIRING_ROWS, len(results.standings))
+    if results.games and len(results.pairings) <= most_rows:
         parts.append(_pairings_table(results.pairings))
+    elif results.games and tested:
+        parts.append(_decisions(results.pairings))
     if len(results.pairings) == 1 and (tested or results.pairings[0].until_sure):
         parts.append(evidence_view(results))
     if results.verdict:
@@ -146,6 +152,14 @@ def _pairings_table(pairings: Sequence[Pairing]) -> Table:
     for pairing, *figures in zip(pairings, *columns.values(), strict=True):
         table.add_row(Text.assemble(printable(pairing.a), (" v ", "dim"), printable(pairing.b)), *figures)
     return table
+
+
+def _decisions(pairings: Sequence[Pairing]) -> Text:
+    count = Counter(one.sprt.decision for one in pairings if one.sprt)
+    return Text(
+        f"SPRT: H1 in {count[SprtDecision.H1]:,} pairings, H0 in {count[SprtDecision.H0]:,}, "
+        f"undecided in {count[None]:,}; --json has each."
+    )
 
 
 def evidence_view(results: Results) -> RenderableType:

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
-from scipy.special import expit, stdtrit
+from scipy.special import expit
 
-from handfoot_harness.ratings.scale import ELO_PER_LOGIT
+from handfoot_harness.ratings.scale import ELO_PER_LOGIT, Z95
 from handfoot_harness.ratings.tally import PairingTally
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -19,8 +19,11 @@ Indices: TypeAlias = NDArray[np.intp]
 _MAX_STEP = 2.0
 """In logits. Far from the maximum the likelihood is nearly flat, and a full Newton step overshoots."""
 
-_PRIOR_INFORMATION = 0.5
-"""The weight, per rating, of the cautious guess at the spread: as much as one even deal."""
+_PRIOR_INFORMATION = 0.15
+"""The weight, per rating, of a cautious guess at the spread. One even deal has 0.5."""
+
+_PRIOR_WITHOUT_SPREAD = 1.75
+"""The same where all results are alike: as much as the 3.7 other deals that bad luck could have hidden."""
 
 
 @dataclass(frozen=True)
@@ -104,15 +107,15 @@ class _Group:
                 games, points = games + extra, points + extra / 2
             surplus = points - games * chance
             gradient = np.bincount(self.a, surplus, self.size) - np.bincount(self.b, surplus, self.size)
-            step = self._inverse(games * chance * (1 - chance)) @ gradient
+            step = np.linalg.solve(self._laplacian(games * chance * (1 - chance)) + 1 / self.size, gradient)
             longest = np.abs(step[self.a] - step[self.b]).max()
             strengths += step * (_MAX_STEP / max(longest, _MAX_STEP))
-            if longest < 1e-9:
+            if longest < (1e-6 if penalize else 1e-9):
                 break
         return strengths - strengths.mean()
 
     def _half_widths(self, strengths: Floats, origin: int | None) -> Floats:
-        """A sandwich estimate with each deal as one cluster, times Student's t."""
+        """A sandwich estimate with each deal as one cluster, corrected for leverage."""
         chance = self._chances(strengths)
         information = self.games * chance * (1 - chance)
         inverse = self._inverse(information)
@@ -123,14 +126,16 @@ class _Group:
 
         # Sweeps and split deals show no scatter. So each pairing's ratio of scatter to information leans a
         # little toward its worst case, in which the games of a deal always end alike.
-        prior = _PRIOR_INFORMATION * leverage
+        counts = np.where(self.deals.any(axis=1), self.deals.sum(axis=1), self.unpaired.sum(axis=1))
+        commonest = np.where(self.deals.any(axis=1), self.deals.max(axis=1), self.unpaired.max(axis=1))
+        alike = (commonest == counts) & (counts > 1)
+        prior = np.where(alike, _PRIOR_WITHOUT_SPREAD, _PRIOR_INFORMATION) * leverage
         worst = self.games / clusters
         dispersion = (scatter + prior * worst) / (information * (1 - leverage / clusters) + prior)
 
         contrasts = inverse if origin is None else inverse - inverse[origin]
         variance = ((contrasts @ self._laplacian(dispersion * information)) * contrasts).sum(axis=1)
-        freedom = np.bincount(self.a, clusters, self.size) + np.bincount(self.b, clusters, self.size)
-        return np.asarray(stdtrit(freedom + 1, 0.975) * np.sqrt(np.maximum(variance, 0)))
+        return np.asarray(Z95 * np.sqrt(np.maximum(variance, 0)))
 
     def _chances(self, strengths: Floats) -> Floats:
         return np.asarray(np.clip(expit(strengths[self.a] - strengths[self.b]), 1e-12, 1 - 1e-12))

@@ -43,7 +43,7 @@ def elo_difference(sample: Sequence[int]) -> EloDifference:
 
     # Half a result at each extreme keeps a small sample from looking steadier than it is.
     padded_mean, padded_error = _mean_and_error([sample[0] + 0.5, *sample[1:-1], sample[-1] + 0.5])
-    half_width = t95(size) * ELO_PER_LOGIT * padded_error / (padded_mean * (1 - padded_mean))
+    half_width = Z95 * ELO_PER_LOGIT * padded_error / (padded_mean * (1 - padded_mean))
     return EloDifference(elo_of(mean), half_width, certainty(elo_of(mean), half_width), widened=True)
 
 

@@ -36,7 +36,8 @@ def summarize(
     if evidence and len(names) == 2:
         pairings = [_pairing(played[0] if played else PairingTally(names[0], names[1]), evidence.state)]
     standings = _standings(names, played, anchor)
-    results = Results(tally.games, standings, tuple(pairings), anchor[0] if anchor else None)
+    fixed = [one.name for one in standings if anchor and one.name == anchor[0] and one.games]
+    results = Results(tally.games, standings, tuple(pairings), fixed[0] if fixed else None)
     return replace(results, verdict=verdict(pairings[0])) if len(names) == 2 and played else results
 
 

@@ -30,10 +30,21 @@ def verdict(pairing: Pairing) -> str:
         sentence = _until_sure_verdict(pairing, pairing.until_sure)
     else:
         sentence = _fixed_verdict(pairing)
+    if _wins_and_points_disagree(pairing):
+        winner, scorer = _ranked(pairing, pairing.elo or 0)
+        sentence += f" Wins and points disagree: {winner} wins more games, and {scorer} scores more."
     if count := pairing.forfeited_deals:
         deals = "1 deal" if count == 1 else f"{count:,} deals"
         sentence += f" Forfeits count as losses, and keep {deals} out of the margin."
     return sentence
+
+
+def _wins_and_points_disagree(pairing: Pairing) -> bool:
+    """A bot that plays safe when it leads can win more often while it scores less."""
+    elo, elo95, margin = pairing.elo, pairing.elo95, pairing.margin
+    if not (elo and elo95 and margin and margin.half_width) or pairing.forfeited_deals:
+        return False
+    return elo * margin.mean < 0 and abs(elo) > elo95 and abs(margin.mean) > margin.half_width
 
 
 def _fixed_verdict(pairing: Pairing) -> str:
@@ -60,7 +71,7 @@ def _fixed_verdict(pairing: Pairing) -> str:
             f"Too close to call: {pairing.a} is {round(elo):+,} ± {elo95:,.0f} Elo against {pairing.b}, and "
             f"a gap of {_SMALL_ELO} Elo would take about {more} more games to show."
         )
-    return f"Too close to call: {leader} leads by {lead}, and a gap that size would take about {more} more games to show."
+    return f"Not sure yet: {leader} leads by {lead}; a gap that size takes about {more} more games to show."
 
 
 def _sprt_verdict(pairing: Pairing, test: SprtState) -> str:

@@ -5,6 +5,7 @@ import io
 import itertools
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -140,11 +141,11 @@ class _RowReader:
         return found
 
     def _name(self, written: str) -> str:
-        """Names that differ only in case or spacing are one bot, spelt as it was first."""
+        """Names that differ only in case, spacing or Unicode form are one bot, spelt as it was first."""
         name = " ".join(written.split())
         if not 0 < len(name) <= MAX_NAME_LENGTH:
             raise _BadRowError(f"columns a and b each need a name of 1 to {MAX_NAME_LENGTH} characters.")
-        name = self._names.setdefault(name.casefold(), name)
+        name = self._names.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
         if len(self._names) > MAX_BOTS:
             raise _BadRowError(f"more than the limit of {MAX_BOTS:,} bots. Check that a and b hold names.")
         return name

@@ -1,0 +1,125 @@
+"""Why a bot wins: what its team does in a round, counted from game records."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Any
+
+from handfoot import ACTIONS, Card, Kind, Record, RoundRecord, Rules
+
+
+@dataclass(slots=True)
+class PlayStatistics:
+    """One team's totals over finished rounds."""
+
+    rounds: int = 0
+    clean_canastas: int = 0
+    dirty_canastas: int = 0
+    piles_taken: int = 0
+    piles_given: int = 0
+    """Piles that the other team took after this one's discard."""
+    rounds_opened: int = 0
+    turns_to_open: int = 0
+    """The team's turns up to and with the opening one, over the rounds in which it opened."""
+    went_out: int = 0
+    points_left: int = 0
+    """In hands and back hands when the round ended."""
+
+    def add(self, other: "PlayStatistics") -> None:
+        for name in _FIELDS:
+            setattr(self, name, getattr(self, name) + getattr(other, name))
+
+    def per_round(self, total: int) -> float | None:
+        return total / self.rounds if self.rounds else None
+
+    @property
+    def mean_turns_to_open(self) -> float | None:
+        return self.turns_to_open / self.rounds_opened if self.rounds_opened else None
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _FIELDS}
+
+
+_FIELDS = tuple(field.name for field in fields(PlayStatistics))
+
+
+def play_statistics(records: Iterable[Record]) -> dict[str, PlayStatistics]:
+    """By bot, from records that name their seats and keep the rules. A forfeited round is left out."""
+    by_bot: dict[str, PlayStatistics] = {}
+    for record in records:
+        add_play(by_bot, record)
+    return by_bot
+
+
+def add_play(by_bot: dict[str, PlayStatistics], record: Record) -> None:
+    for number, played in enumerate(record.rounds):
+        if played.scores is not None:
+            teams = _count_round(record.rules, number, played, played.scores)
+            for name, team in zip(record.seats or (), teams, strict=False):
+                by_bot.setdefault(name, PlayStatistics()).add(team)
+
+
+_DRAW, _TAKE, _DISCARD = Kind.DRAW, Kind.TAKE, Kind.DISCARD
+_CANASTA = 7
+_CLEAN_BONUS, _DIRTY_BONUS, _RED_BONUS = 500, 300, 100
+
+
+def _cards_laid(kind: Kind, rank: Card | None, wild: Card | None) -> tuple[Card, ...]:
+    if rank is None or kind not in (Kind.MELD, Kind.ADD):
+        return ()
+    return (rank, rank, wild or rank) if kind is Kind.MELD else (wild or rank,)
+
+
+_LAID = [_cards_laid(action.kind, action.card, action.wild) for action in ACTIONS]
+_LAID_POINTS = [sum(card.points for card in cards) for cards in _LAID]
+_TAKEN_AS = {action.card: action for action in ACTIONS if action.kind is Kind.MELD and not action.wild}
+
+
+def _count_round(
+    rules: Rules, number: int, played: RoundRecord, scores: tuple[int, int]
+) -> tuple[PlayStatistics, PlayStatistics]:
+    """Counts cards instead of replaying, which spends most of its time on listing the legal actions."""
+    teams = PlayStatistics(rounds=1), PlayStatistics(rounds=1)
+    melds: tuple[dict[Card | None, tuple[int, bool]], ...] = ({}, {})
+    on_table = [0, 0]
+    held = [2 * rules.hand_size] * rules.players
+    seat, stock, pile, turns, top = number % rules.players, rules.stock_size, 0, 0, None
+    last_seat = seat
+    for action in played.actions:
+        kind, last_seat = action.kind, seat
+        if kind is _DRAW:
+            held[seat] += 2 if stock > 1 else 1
+            stock -= 2
+            continue
+        if kind is _DISCARD:
+            held[seat] -= 1
+            seat, pile, turns, top = (seat + 1) % rules.players, pile + 1, turns + 1, action.card
+            continue
+        side = seat & 1
+        team = teams[side]
+        if kind is _TAKE:
+            team.piles_taken += 1
+            teams[1 - side].piles_given += 1
+            held[seat] += pile
+            action, pile = _TAKEN_AS[top], 0
+        if laid := len(_LAID[action.number]):
+            # A team that lays a card must complete its opening in that turn.
+            if not team.rounds_opened:
+                team.rounds_opened, team.turns_to_open = 1, turns // 2 + 1
+            held[seat] -= laid
+            on_table[side] += _LAID_POINTS[action.number]
+            size, dirty = melds[side].pop(action.card, (0, False))
+            size, dirty = size + laid, dirty or action.wild is not None
+            if size < _CANASTA:
+                melds[side][action.card] = size, dirty
+            elif dirty:
+                team.dirty_canastas += 1
+            else:
+                team.clean_canastas += 1
+        elif kind is Kind.RED:
+            held[seat] -= 1
+            on_table[side] += _RED_BONUS
+    teams[last_seat & 1].went_out = int(held[last_seat] == 0)
+    for team, points, score in zip(teams, on_table, scores, strict=True):
+        bonuses = _CLEAN_BONUS * team.clean_canastas + _DIRTY_BONUS * team.dirty_canastas
+        team.points_left = points + bonuses + rules.out_bonus * team.went_out - score
+    return teams
