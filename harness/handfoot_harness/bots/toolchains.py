@@ -20,7 +20,7 @@ _WHAT_TO_INSTALL: Final = {
 }
 
 
-def missing_program(programs: Iterable[str], path: str) -> str | None:
+def missing_program(programs: Iterable[str], path: str | None = None) -> str | None:
     """Cause and cure for the first that is not on `path`. One written with a slash is the bot's own."""
     for program in programs:
         if "/" not in program and not shutil.which(program, path=path):

@@ -1,0 +1,37 @@
+"""`handfoot new`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from handfoot_harness.starters.language import Language
+
+
+def new(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A new or empty folder. The bot is named after it.")
+    ],
+    language: Annotated[
+        Language, typer.Option(case_sensitive=False, help="The language to write it in.")
+    ] = Language.PYTHON,
+) -> None:
+    """Write a bot that already plays, with its README."""
+    from handfoot_harness.bots.manifest import read_manifest
+    from handfoot_harness.bots.toolchains import missing_program
+    from handfoot_harness.display.text import printable
+    from handfoot_harness.starters.writing import write_starter
+
+    strategy = write_starter(folder, language)
+    manifest = read_manifest(folder)
+    bot = shlex.quote(f"./{folder}" if str(folder).startswith("-") else str(folder))
+    for line in (
+        f"Wrote {manifest.name}, a bot in {manifest.language}.",
+        f"  Its strategy:  {strategy}",
+        f"  Its README:    {folder / 'README.md'}",
+        f"  To play it:    handfoot match {bot} steady",
+    ):
+        typer.echo(printable(line))
+    if missing := missing_program(manifest.needs):
+        typer.echo(f"Before it can play, {missing}", err=True)

@@ -1,0 +1,1 @@
+"""New bots that already play: a copy of a sample, with the files that an author needs around it."""

@@ -1,0 +1,32 @@
+"""The languages that have a starter, and how the starters differ."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Final
+
+
+class Language(StrEnum):
+    PYTHON = "python"
+    GO = "go"
+    NODE = "node"
+    RUST = "rust"
+    JAVA = "java"
+
+
+@dataclass(frozen=True)
+class Starter:
+    sample: str
+    """The sample bot that is copied."""
+    strategy: str
+    """The file that an author edits first."""
+    ignored: tuple[str, ...]
+    """What builds and the README's steps leave in the folder, as .gitignore patterns."""
+
+
+STARTERS: Final = {
+    Language.PYTHON: Starter("greedy", "main.py", ("__pycache__/", ".venv/", "/wheels/")),
+    Language.GO: Starter("greedy-go", "strategy.go", ("/bot", "/vendor/")),
+    Language.NODE: Starter("greedy-node", "strategy.js", ("node_modules/",)),
+    Language.RUST: Starter("greedy-rust", "src/strategy.rs", ("/bot", "/target/", "/vendor/")),
+    Language.JAVA: Starter("greedy-java", "src/main/java/bot/Strategy.java", ("/target/", "/vendor/")),
+}
