@@ -25,5 +25,6 @@ def missing_program(programs: Iterable[str], path: str | None = None) -> str | N
     for program in programs:
         if "/" not in program and not shutil.which(program, path=path):
             own = f"it, or write ./{program} if it is one of the bot's own files"
-            return f"it needs {program!r}, which is not on the PATH. Install {_WHAT_TO_INSTALL.get(program, own)}."
+            cure = _WHAT_TO_INSTALL.get(program, own)
+            return f"it needs {program!r}, which is not on the PATH. Install {cure}."
     return None
