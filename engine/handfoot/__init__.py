@@ -6,12 +6,12 @@ from ._cards import NATURALS, WILDS, Card, Cards
 from ._deck import seat_seed, shuffled_deck
 from ._events import BackHandPickedUp, Event, GameResult, Played, RoundEnded, RoundStarted
 from ._game import Game
+from ._phase import Phase
 from ._play import play_game
 from ._record import Forfeit, Reason, Record, RecordError, RoundRecord
 from ._replay import replay, verify
 from ._round import Round
 from ._rules import DUEL, PARTNERS, Rules
-from ._state import Phase
 from ._team import Meld, Team
 from ._view import View
 

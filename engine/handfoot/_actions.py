@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Final
 
 from ._cards import NATURALS, WILDS, Card
+from ._counts import pack
 
 
 class IllegalActionError(ValueError):
@@ -24,6 +25,19 @@ class Kind(StrEnum):
     YES = "yes"
     NO = "no"
     DISCARD = "discard"
+
+
+class Lay:
+    """The cards that a `meld` or an `add` moves from the hand to the table."""
+
+    __slots__ = ("cards", "counts", "naturals", "points", "rank", "wild")
+
+    def __init__(self, rank: Card, size: int, wild: Card | None) -> None:
+        self.rank, self.wild = rank, wild
+        self.naturals = size - 1 if wild else size
+        self.cards = rank * self.naturals + (wild or "")
+        self.counts = pack(self.cards)
+        self.points = rank.points * self.naturals + (wild.points if wild else 0)
 
 
 class Action(str):
@@ -89,3 +103,9 @@ ACTIONS: Final = _make_all()
 _BY_TEXT: Final[dict[str, Action]] = {str(action): action for action in ACTIONS}
 
 DRAW, TAKE, RED, YES, NO = map(Action, ("draw", "take", "red", "yes", "no"))
+
+LAYS: Final = {
+    action: Lay(action.card, 3 if action.kind is Kind.MELD else 1, action.wild)
+    for action in ACTIONS
+    if action.card and action.kind in (Kind.MELD, Kind.ADD)
+}

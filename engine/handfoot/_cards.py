@@ -12,6 +12,7 @@ from ._counts import ORDER, SHIFT, SIZE_SHIFT, pack, spell, unpack
 POINTS: Final = dict(zip(ORDER, (5, 5, 5, 5, 10, 10, 10, 10, 10, 10, 20, 20, 50, 100, 5), strict=True))
 ONE_DECK: Final = "".join(card * (2 if card in "XRB" else 4) for card in ORDER)
 COUNTS_IN_A_DECK: Final = pack(ONE_DECK)
+_MOST_OF_A_KIND: Final = 127  # one more would reach the bit that masks use
 
 
 class Card(StrEnum):
@@ -56,10 +57,15 @@ WILDS: Final = (Card.TWO, Card.JOKER)
 
 def parse_cards(cards: Iterable[str]) -> str:
     """The cards as one string, in their order. Spaces between them are allowed."""
-    text = "".join(cards).replace(" ", "")
+    text = (cards if type(cards) is str else "".join(cards)).replace(" ", "")
     if unknown := text.strip(ORDER):
         raise ValueError(f"{unknown[0]!r} is not a card; the cards are {' '.join(ORDER)}")
     return text
+
+
+def is_whole(cards: str, decks: int) -> bool:
+    """Whether these are just the cards of that many decks."""
+    return list(map(cards.count, ORDER)) == [decks * count for count in unpack(COUNTS_IN_A_DECK)]
 
 
 def as_cards(text: str) -> tuple[Card, ...]:
@@ -76,7 +82,7 @@ class Cards:
     __slots__ = ("_counts",)
 
     def __init__(self, cards: Iterable[str] = "") -> None:
-        self._counts: int = cards._counts if isinstance(cards, Cards) else pack(parse_cards(cards))
+        self._counts = counts_of(cards)
 
     @classmethod
     def _of(cls, counts: int) -> Cards:
@@ -120,3 +126,12 @@ class Cards:
 
     def __repr__(self) -> str:
         return f"Cards({str(self)!r})"
+
+
+def counts_of(cards: Iterable[str]) -> int:
+    if isinstance(cards, Cards):
+        return cards._counts
+    text = parse_cards(cards)
+    if len(text) > _MOST_OF_A_KIND and max(map(text.count, ORDER)) > _MOST_OF_A_KIND:
+        raise ValueError(f"there can be at most {_MOST_OF_A_KIND} cards of a kind")
+    return pack(text)

@@ -7,8 +7,9 @@ which a hand holds at least `n`. A card that a seat cannot see counts toward the
 A *mask* is a set of kinds: the top bit of each one's byte.
 """
 
-from collections.abc import Iterable
-from typing import Final
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Final, TypeVar
 
 ORDER: Final = "456789TJQKA2XRB"
 HIDDEN: Final = "?"
@@ -26,6 +27,11 @@ WILD_KINDS: Final = BIT["2"] | BIT["X"]
 # `(counts + AT_LEAST_n) & ALL_KINDS` is the mask of kinds held n times or more. No byte overflows,
 # because ten decks hold 40 of a kind at most.
 AT_LEAST_1, AT_LEAST_2, AT_LEAST_3 = (sum((0x80 - n) << s for s in SHIFT.values()) for n in (1, 2, 3))
+
+# Each of the 2**11 masks of ranks leaves a different remainder, so `mask % FOLD` can index a list.
+FOLD: Final = 2**11 + 1
+
+_T = TypeVar("_T")
 
 
 def pack(cards: Iterable[str]) -> int:
@@ -48,3 +54,23 @@ def hide(counts: int) -> int:
 
 def kinds(mask: int) -> str:
     return "".join(card for card, bit in BIT.items() if mask & bit)
+
+
+def by_ranks(items: Sequence[_T]) -> list[tuple[_T, ...]]:
+    """Given an item for each rank, a table with the items of any mask of ranks at `mask % FOLD`."""
+    subsets: list[tuple[_T, ...]] = [()]
+    for last in zip(items):
+        subsets += [subset + last for subset in subsets]
+    return [subsets[i] for i in _subset_by_remainder()]
+
+
+@cache
+def _subset_by_remainder() -> list[int]:
+    remainders = [0]
+    for rank in ORDER[:11]:
+        bit = BIT[rank] % FOLD
+        remainders += [(remainder + bit) % FOLD for remainder in remainders]
+    subsets = [0] * FOLD
+    for subset, remainder in enumerate(remainders):
+        subsets[remainder] = subset
+    return subsets

@@ -1,8 +1,7 @@
 """Decks and seats' seeds, from a run's seed. docs/records.md specifies both, and neither may change."""
 
-import hashlib
-import hmac
 import struct
+from operator import mod
 
 from ._cards import ONE_DECK
 from ._rules import Rules
@@ -10,11 +9,13 @@ from ._rules import Rules
 
 def shuffled_deck(rules: Rules, seed: str, *, pairing: str = "0-1", deal: int = 0, round: int = 0) -> str:
     """The same cards on any machine and any Python version."""
+    import hashlib  # loads OpenSSL, which a bot that never deals need not wait for
+
     cards = list(ONE_DECK * rules.decks)
     stream = hashlib.shake_256(_keyed(seed, f"deck/{pairing}/{deal}/{round}")).digest(8 * len(cards))
+    numbers = struct.unpack(f">{len(cards)}Q", stream)
     # Fisher-Yates. Reducing 64 bits modulo at most 540 leaves a bias below 2**-54.
-    for i, number in enumerate(struct.unpack(f">{len(cards)}Q", stream)):
-        j = number % (i + 1)
+    for i, j in enumerate(map(mod, numbers, range(1, len(cards) + 1))):
         cards[i], cards[j] = cards[j], cards[i]
     return "".join(cards)
 
@@ -28,6 +29,8 @@ def seat_seed(seed: str, seat: int, *, pairing: str = "0-1", deal: int = 0) -> i
 
 
 def _keyed(seed: str, label: str) -> bytes:
+    import hmac
+
     return hmac.digest(
         seed.encode("utf-8", "surrogatepass"), label.encode("utf-8", "surrogatepass"), "sha256"
     )

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Final
+from functools import cache
 
-from ._actions import ACTIONS, DRAW, TAKE, Action
+from ._actions import DRAW, TAKE, Action
 from ._cards import as_cards
 from ._deck import shuffled_deck
 from ._events import BackHandPickedUp, Event, GameResult, Played, RoundEnded, RoundStarted
@@ -14,7 +14,11 @@ from ._round import Round
 from ._rules import PARTNERS, Rules
 from ._view import View
 
-_PLAYED: Final = [[Played(seat, action) for action in ACTIONS] for seat in range(4)]
+
+@cache
+def _played(seat: int, action: Action, drawn: str = "") -> Played:
+    """Events never change, so each is made once. There are about 1,300."""
+    return Played(seat, action, as_cards(drawn))
 
 
 class Game:
@@ -28,7 +32,10 @@ class Game:
         self._decks = decks
         self._finished: list[RoundRecord] = []
         self._forfeit: Forfeit | None = None
-        self._news: list[list[Event]] = [[] for _ in range(rules.players)]
+        self._events: list[Event] = []  # as everyone sees them
+        # By seat: how many events it has been told, and by position those of the rest that show it more.
+        self._told = [0] * rules.players
+        self._secrets: list[list[tuple[int, Event]]] = [[] for _ in range(rules.players)]
         self._deal()
 
     @classmethod
@@ -46,35 +53,37 @@ class Game:
         return () if self.is_over else self.round.legal
 
     def view(self, seat: int | None = None) -> View:
-        return self.round.view(seat)
+        return View._of(self.round, self.round.to_act if seat is None else seat)
 
     def news(self, seat: int) -> list[Event]:
         """The events since this was last called for the seat, with only the cards that it may see."""
-        events, self._news[seat] = self._news[seat], []
+        told, secrets = self._told[seat], self._secrets[seat]
+        events = self._events[told:]
+        self._told[seat] = len(self._events)
+        while secrets:
+            position, event = secrets.pop()
+            events[position - told] = event
         return events
 
     def apply(self, action: Action | str) -> None:
         """Play an action for the seat `to_act`. When it ends a round, the next one is dealt."""
         if self._forfeit:
             raise ValueError("the game has been forfeited")
-        if not isinstance(action, Action):
+        if type(action) is not Action:
             action = Action(action)
         now = self.round
-        seat, stock, pile = now.to_act, now._stock, now._pile
-        had_back_hand = now._backs[seat]
+        seat = now.turn ^ 2 if now.question else now.turn
+        stock, pile, had_back_hand = now._stock, now._pile, now._backs[seat]
         now.apply(action)
         self._actions.append(action)
 
-        played = _PLAYED[seat][action.number]
-        if action is TAKE:
-            played = Played(seat, action, as_cards(pile))
-        for news in self._news:
-            news.append(played)
+        events = self._events
         if action is DRAW:
-            self._news[seat][-1] = Played(seat, action, as_cards(stock[:2]))
-        elif had_back_hand and not now._backs[seat]:
-            for told, news in enumerate(self._news):
-                news.append(BackHandPickedUp(seat, tuple(now.hand(seat)) if told == seat else ()))
+            self._secrets[seat].append((len(events), _played(seat, action, stock[:2])))
+        events.append(Played(seat, action, as_cards(pile)) if action is TAKE else _played(seat, action))
+        if had_back_hand and not now._backs[seat]:
+            self._secrets[seat].append((len(events), BackHandPickedUp(seat, tuple(now.hand(seat)))))
+            events.append(BackHandPickedUp(seat))
         if not now.legal:
             self._end_round()
 
@@ -101,15 +110,15 @@ class Game:
         self.round = Round(self.rules, self._decks[number], round=number, totals=self.totals)
         """The round in play, or the last one."""
         self._actions: list[Action] = []
-        for seat, news in enumerate(self._news):
-            news.append(RoundStarted(number, tuple(self.round.hand(seat))))
+        for seat, secrets in enumerate(self._secrets):
+            secrets.append((len(self._events), RoundStarted(number, tuple(self.round.hand(seat)))))
+        self._events.append(RoundStarted(number))
 
     def _end_round(self) -> None:
         scores = self.round.scores
         self.totals = (self.totals[0] + scores[0], self.totals[1] + scores[1])
         self._finished.append(RoundRecord(self._decks[self.round.round], tuple(self._actions), scores))
-        for news in self._news:
-            news.append(RoundEnded(self.round.round, scores, self.round.went_out))
+        self._events.append(RoundEnded(self.round.round, scores, self.round.went_out))
         if len(self._finished) == self.rules.rounds:
             self.is_over = True
         else:

@@ -1,71 +1,53 @@
 """The legal actions. Every argument here is something that the acting seat can see."""
 
-from typing import Final, NamedTuple
+from itertools import combinations
+from typing import Final
 
-from ._actions import ACTIONS, DRAW, NO, RED, TAKE, YES, Action, Kind
-from ._cards import CARD, POINTS, Card
+from ._actions import ACTIONS, DRAW, LAYS, NO, RED, TAKE, YES, Action, Kind
+from ._cards import CARD, NATURALS
 from ._counts import (
     ALL_KINDS,
     AT_LEAST_1,
     AT_LEAST_2,
     AT_LEAST_3,
     BIT,
+    FOLD,
     NATURAL_KINDS,
     ONE,
+    SHIFT,
     SIZE_SHIFT,
-    WILD_KINDS,
+    by_ranks,
     pack,
     spell,
 )
-from ._opening import points_within_reach
+from ._opening import that_can_open
 from ._rules import Rules
 from ._team import CANASTA_SIZE, Team
 
 ANSWERS: Final = (YES, NO)
 ONLY_DRAW: Final = (DRAW,)
 _DRAW_OR_TAKE: Final = (DRAW, TAKE)
-_RED_BIT: Final = BIT["R"]
+_FIVE_CARDS: Final = 5 << SIZE_SHIFT
+_PAST_NATURALS: Final = SHIFT["2"] + 7  # what is left of a mask is then a small number, and so quicker
+_TWO, _JOKER, _RED_THREE = (BIT[card] >> _PAST_NATURALS for card in "2XR")
+_WILD: Final = _TWO | _JOKER
+PAIR_OF: Final = {card: 0xFE << shift if CARD[card].is_natural else 0 for card, shift in SHIFT.items()}
+"""`hand & PAIR_OF[card]` is not 0 if the card is a natural and the hand holds two or more."""
 
 
-class Lay(NamedTuple):
-    """The cards that a `meld` or an `add` moves from the hand to the table."""
-
-    rank: Card
-    cards: str
-    counts: int
-    naturals: int
-    wilds: int
-    points: int
+def _by_ranks(kind: Kind, wild: str | None = None) -> list[tuple[Action, ...]]:
+    """The actions of one sort for each mask of ranks, at `mask % FOLD`."""
+    return by_ranks([a for a in ACTIONS if a.kind is kind and a.wild == wild and a.card in NATURALS])
 
 
-def _lay(action: Action, rank: Card) -> Lay:
-    wilds = 1 if action.wild else 0
-    naturals = (3 if action.kind is Kind.MELD else 1) - wilds
-    cards = rank * naturals + (action.wild or "")
-    return Lay(rank, cards, pack(cards), naturals, wilds, sum(POINTS[card] for card in cards))
-
-
-LAYS: Final = {a: _lay(a, a.card) for a in ACTIONS if a.card and a.kind in (Kind.MELD, Kind.ADD)}
-
-
-class _ByMask(dict[int, tuple[Action, ...]]):
-    """The actions of one kind whose cards are all in a mask. Each entry is made when first asked for."""
-
-    def __init__(self, kind: Kind, *, wild: bool = False) -> None:
-        self._needs = [
-            (action, BIT[action.card] | (BIT[action.wild] if action.wild else 0))
-            for action in ACTIONS
-            if action.kind is kind and action.card and bool(action.wild) == wild
-        ]
-
-    def __missing__(self, mask: int) -> tuple[Action, ...]:
-        actions = self[mask] = tuple([action for action, needs in self._needs if mask & needs == needs])
-        return actions
-
-
-_MELDS, _WILD_MELDS = _ByMask(Kind.MELD), _ByMask(Kind.MELD, wild=True)
-_ADDS, _WILD_ADDS = _ByMask(Kind.ADD), _ByMask(Kind.ADD, wild=True)
-_ASKS, _DISCARDS = _ByMask(Kind.ASK), _ByMask(Kind.DISCARD)
+_MELDS, _MELDS_WITH_TWO, _MELDS_WITH_JOKER = (_by_ranks(Kind.MELD, wild) for wild in (None, "2", "X"))
+_ADDS, _ADDS_OF_TWO, _ADDS_OF_JOKER = (_by_ranks(Kind.ADD, wild) for wild in (None, "2", "X"))
+_ASKS, _DISCARDS = _by_ranks(Kind.ASK), _by_ranks(Kind.DISCARD)
+_OTHER_DISCARDS: Final = {
+    sum(BIT[card] for card in cards) >> _PAST_NATURALS: tuple(Action(f"discard {card}") for card in cards)
+    for size in range(5)
+    for cards in combinations("2XRB", size)
+}
 
 
 def may_go_out(team: Team, rules: Rules) -> bool:
@@ -73,20 +55,20 @@ def may_go_out(team: Team, rules: Rules) -> bool:
 
 
 def before_drawing(hand: int, team: Team, pile: str, on_back_hand: bool, rules: Rules) -> tuple[Action, ...]:
-    if not pile or not (hand + AT_LEAST_2) & NATURAL_KINDS & BIT[pile[-1]]:
+    if not pile or not hand & PAIR_OF[pile[-1]]:
         return ONLY_DRAW
     rank = CARD[pile[-1]]
     meld = team._melds.get(rank)
     if meld and meld.size + 3 > CANASTA_SIZE:
         return ONLY_DRAW
-    hand -= 2 * ONE[rank]
     if not team.opened:
-        if team.points + 3 * rank.points + points_within_reach(hand, team, rank, 3) < team.threshold:
+        # For the opening, taking is the same as holding the top card and melding three.
+        if not that_can_open(_MELDS[BIT[rank] % FOLD], hand + ONE[rank], team):
             return ONLY_DRAW
-    elif on_back_hand and not _turn_can_end(
-        hand + pack(pile[:-1]), team._with_cards(rank, rank * 3), 0, rules
-    ):
-        return ONLY_DRAW
+    elif on_back_hand and not may_go_out(team, rules):
+        rest = hand - 2 * ONE[rank] + pack(pile[:-1])
+        if not _turn_can_end(rest, team._with_cards(rank, rank * 3), 0, rules):
+            return ONLY_DRAW
     return _DRAW_OR_TAKE
 
 
@@ -95,33 +77,38 @@ def after_drawing(
 ) -> tuple[Action, ...]:
     """`asked` and `refused` are masks of the ranks asked about in this turn, and of those answered `no`."""
     held = (hand + AT_LEAST_1) & ALL_KINDS
+    others = held >> _PAST_NATURALS
+    discards = _DISCARDS[(held & NATURAL_KINDS) % FOLD] + _OTHER_DISCARDS[others]
     free = NATURAL_KINDS ^ team._open
     fits = held & team._open
-    if wilds := held & WILD_KINDS:
-        lays = (
-            _MELDS[(hand + AT_LEAST_3) & free]
-            + _WILD_MELDS[(hand + AT_LEAST_2) & free | wilds]
-            + _ADDS[fits ^ fits & refused]
-            + _WILD_ADDS[team._room ^ team._room & refused | wilds]
-        )
+    lays = _MELDS[triples % FOLD] if (triples := (hand + AT_LEAST_3) & free) else ()
+    adds = _ADDS[(fits & ~refused if refused else fits) % FOLD] if fits else ()
+    if others & _WILD:
         fits |= team._room
-    else:
-        lays = _MELDS[(hand + AT_LEAST_3) & free] + _ADDS[fits ^ fits & refused]
+        pairs = ((hand + AT_LEAST_2) & free) % FOLD
+        room = (team._room & ~refused if refused else team._room) % FOLD
+        if others & _TWO:
+            lays += _MELDS_WITH_TWO[pairs]
+            adds += _ADDS_OF_TWO[room]
+        if others & _JOKER:
+            lays += _MELDS_WITH_JOKER[pairs]
+            adds += _ADDS_OF_JOKER[room]
+    lays += adds
 
     if not team.opened:
-        lays = _that_can_open(lays, hand, team)
-        return lays if team.points else lays + _DISCARDS[held]
+        lays = lays and that_can_open(lays, hand, team)
+        return lays if team.points else lays + discards
 
-    if held & _RED_BIT and team.clean > team.red_threes:
+    if others & _RED_THREE and team.clean > team.red_threes:
         lays += (RED,)
     # No action lays more than three cards, so five or more always leave two.
-    if on_back_hand and hand >> SIZE_SHIFT < 5 and not may_go_out(team, rules):
+    if on_back_hand and hand < _FIVE_CARDS and not may_go_out(team, rules):
         lays = tuple(a for a in lays if _turn_can_end(*after_laying(a, hand, team), refused, rules))
         if hand >> SIZE_SHIFT == 1:
             return lays
-    if (sevenths := fits & team._sixes) and rules.players == 4 and hand >> SIZE_SHIFT >= 2:
-        lays += _ASKS[sevenths & ~asked]
-    return lays + _DISCARDS[held]
+    if fits and (sevenths := fits & team._sixes) and rules.players == 4 and hand >> SIZE_SHIFT >= 2:
+        lays += _ASKS[(sevenths & ~asked) % FOLD]
+    return lays + discards
 
 
 def after_laying(action: Action, hand: int, team: Team) -> tuple[int, Team]:
@@ -129,21 +116,6 @@ def after_laying(action: Action, hand: int, team: Team) -> tuple[int, Team]:
         return hand - ONE["R"], team._with_red_three()
     lay = LAYS[action]
     return hand - lay.counts, team._with_cards(lay.rank, lay.cards)
-
-
-def _that_can_open(lays: tuple[Action, ...], hand: int, team: Team) -> tuple[Action, ...]:
-    short = team.threshold - team.points
-    if not lays or (not team.points and points_within_reach(hand, team) < short):
-        return ()
-    kept = []
-    for action in lays:
-        rank, _, counts, naturals, wilds, points = LAYS[action]
-        if (
-            points >= short
-            or points + points_within_reach(hand - counts, team, rank, naturals, wilds) >= short
-        ):
-            kept.append(action)
-    return tuple(kept)
 
 
 def _turn_can_end(hand: int, team: Team, refused: int, rules: Rules) -> bool:

@@ -1,40 +1,83 @@
-"""How far the cards in a hand can take a team toward its threshold."""
+"""Which first steps still let a team reach its threshold with the cards in a hand."""
 
 from functools import cache, lru_cache
+from typing import Final
 
-from ._cards import CARD, Card
-from ._counts import AT_LEAST_2, BIT, NATURAL_KINDS, SHIFT, kinds
+from ._actions import LAYS, Action, Lay
+from ._cards import NATURALS, Card
+from ._counts import AT_LEAST_2, FOLD, NATURAL_KINDS, by_ranks, unpack
 from ._team import CANASTA_SIZE, Team
 
-_TWOS, _JOKERS = SHIFT["2"], SHIFT["X"]
-_WILDS_THAT_MATTER = 8  # eight twos pass the highest threshold
+_TWOS, _JOKERS = Card.TWO.number, Card.JOKER.number
+_WILDS_THAT_MATTER: Final = 8  # eight twos pass the highest threshold
+_RANKS: Final = by_ranks([(rank, rank.number, rank.points) for rank in NATURALS])
 
 
-def points_within_reach(
-    hand: int, team: Team, rank: Card | None = None, naturals: int = 0, wilds: int = 0
-) -> int:
-    """The most points that `hand` could add to the team's melds.
+def that_can_open(actions: tuple[Action, ...], hand: int, team: Team) -> tuple[Action, ...]:
+    """Those of these melds and adds after which the threshold is still within reach.
 
-    `naturals` and `wilds` are first laid on the meld of `rank`; they are neither in `hand` nor counted.
+    Four naturals and their three wilds fit in one meld. So while no rank has five, no card takes another's
+    place, and the best opening is plain: lay every natural that needs no wild, give the wilds to the dearest
+    pairs, and put the rest wherever there is room. Other hands are searched.
     """
-    melds = team._melds
+    held, melds = unpack(hand), team._melds
+    short = team.threshold - team.points
+    pairs: list[int] = []  # what each pair would bring, dearest first
+    places = 0  # for wilds
+    for rank, number, points in _RANKS[((hand + AT_LEAST_2) & NATURAL_KINDS | team._open) % FOLD]:
+        naturals = held[number]
+        if rank in melds:
+            short -= naturals * points
+            naturals += melds[rank].naturals
+            places -= melds[rank].wilds
+        elif naturals == 2:
+            pairs.insert(0, 2 * points)
+        else:
+            short -= naturals * points
+        if naturals > 4:
+            return tuple([action for action in actions if _search(LAYS[action], hand, team)])
+        places += naturals - 1
+
+    jokers = held[_JOKERS]
+    wilds = held[_TWOS] + jokers
+    if not wilds:
+        return actions if short <= 0 else ()
+    short -= 20 * min(wilds, places) + 30 * min(jokers, places)
+    if sum(pairs[:wilds]) < short:
+        return ()
+
+    # A wild laid now leaves one fewer for the pairs, and a two may take the place of a joker.
+    other_pairs = sum(pairs[: wilds - 1])
+    if other_pairs >= short and jokers < places:
+        return actions
+    kept = []
+    for action in actions:
+        if action.wild:
+            lay = LAYS[action]
+            this_pair = 2 * lay.rank.points if lay.naturals == 2 == held[lay.rank.number] else 0
+            lost = 30 if action.wild == "2" and jokers >= places else 0
+            if min(other_pairs + this_pair, sum(pairs[:wilds])) - lost < short:
+                continue
+        kept.append(action)
+    return tuple(kept)
+
+
+def _search(first: Lay, hand: int, team: Team) -> bool:
+    """Whether the threshold can be reached after laying `first`. Right for any hand."""
+    held = unpack(hand - first.counts)
     ranks = []
-    for card in _ranks((hand + AT_LEAST_2) & NATURAL_KINDS | team._open | (BIT[rank] if rank else 0)):
-        meld = melds.get(card)
+    for rank, number, points in _RANKS[((hand + AT_LEAST_2) & NATURAL_KINDS | team._open) % FOLD]:
+        meld = team._melds.get(rank)
         laid, laid_wild = (meld.naturals, meld.wilds) if meld else (0, 0)
-        if card is rank:
-            laid += naturals
-            laid_wild += wilds
-        ranks.append((card.points, laid, laid_wild, hand >> SHIFT[card] & 0xFF))
-    return _most_points(tuple(ranks), hand >> _TWOS & 0xFF, hand >> _JOKERS & 0xFF)
+        if rank is first.rank:
+            laid += first.naturals
+            laid_wild += bool(first.wild)
+        ranks.append((points, laid, laid_wild, held[number]))
+    short = team.threshold - team.points - first.points
+    return short <= 0 or _most_points(tuple(ranks), held[_TWOS], held[_JOKERS]) >= short
 
 
-@cache
-def _ranks(mask: int) -> tuple[Card, ...]:
-    return tuple(CARD[card] for card in kinds(mask))
-
-
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 10)
 def _most_points(ranks: tuple[tuple[int, int, int, int], ...], twos: int, jokers: int) -> int:
     """Share the wilds among the ranks as well as can be: a small knapsack."""
     spare = min(twos + jokers, _WILDS_THAT_MATTER)

@@ -1,9 +1,16 @@
 """Says in plain words which rule an action breaks."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from ._actions import Action, IllegalActionError, Kind
 from ._cards import Card, Cards
-from ._state import Phase, State
+from ._phase import Phase
 from ._team import CANASTA_SIZE, Team
+
+if TYPE_CHECKING:
+    from ._state import State
 
 
 def refusal(state: State, action: Action) -> IllegalActionError:

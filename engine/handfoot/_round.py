@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from . import _view  # the two modules name each other's class
-from ._actions import Action
-from ._cards import COUNTS_IN_A_DECK, Card, Cards, as_cards, parse_cards, points_of
+from ._cards import Card, Cards, as_cards, is_whole, parse_cards, points_of
 from ._counts import pack
-from ._refusal import refusal
+from ._phase import Phase
 from ._rules import Rules
-from ._state import Phase, State
+from ._state import State
 from ._team import Team
 
 
@@ -23,7 +22,7 @@ class Round(State):
         self, rules: Rules, deck: Iterable[str], *, round: int = 0, totals: tuple[int, int] = (0, 0)
     ) -> None:
         cards = parse_cards(deck)
-        if len(cards) != 54 * rules.decks or pack(cards) != rules.decks * COUNTS_IN_A_DECK:
+        if not is_whole(cards, rules.decks):
             raise ValueError(f"these {len(cards)} cards are not {rules.decks} whole decks of 54")
         size = rules.hand_size
         dealt = [pack(cards[i * size : (i + 1) * size]) for i in range(2 * rules.players)]
@@ -39,14 +38,7 @@ class Round(State):
         self._due = self._asked = self._refused = 0
         self._list_legal()
 
-    def apply(self, action: Action | str) -> None:
-        """Play an action for the seat `to_act`. An illegal one raises, and changes nothing."""
-        if not isinstance(action, Action):
-            action = Action(action)
-        if action not in self.legal:
-            raise refusal(self, action)
-        self._move(action)
-        self._list_legal()
+    apply = State._apply
 
     def clone(self) -> Round:
         return self._copy_as(Round)

@@ -6,30 +6,22 @@ serves both.
 
 from __future__ import annotations
 
-from enum import StrEnum
 from typing import TypeVar
 
-from ._actions import DRAW, NO, TAKE, Action, Kind
+from ._actions import DRAW, LAYS, NO, TAKE, Action, Kind
 from ._cards import CARD, Card, Cards, as_cards
-from ._counts import BIT, ONE, SIZE_SHIFT, kinds, pack
-from ._legal import ANSWERS, after_drawing, after_laying, before_drawing
+from ._counts import BIT, ONE, ORDER, SIZE_SHIFT, kinds, pack
+from ._legal import ANSWERS, ONLY_DRAW, PAIR_OF, after_drawing, after_laying, before_drawing
+from ._phase import Phase
+from ._refusal import refusal
 from ._rules import Rules
 from ._team import Team
 
-
-class Phase(StrEnum):
-    DRAW = "draw"
-    """The turn starts: draw, or take the pile."""
-    PLAY = "play"
-    """Lay cards, ask, or discard."""
-    ANSWER = "answer"
-    """The partner of the player in turn says yes or no."""
-    OVER = "over"
-
-
 # Looking up an enum's member costs as much as a tenth of a step.
 _DRAW, _PLAY, _ANSWER, _OVER = Phase
+_new = object.__new__
 _DISCARD, _ASK = Kind.DISCARD, Kind.ASK
+_DRAWN = {first + second: ONE[first] + ONE.get(second, 0) for first in ORDER for second in (*ORDER, "")}
 
 _S = TypeVar("_S", bound="State")
 
@@ -119,7 +111,7 @@ class State:
         return as_cards(kinds(self._refused)) if self._refused else ()
 
     def _copy_as(self, cls: type[_S]) -> _S:
-        copy = cls.__new__(cls)
+        copy = _new(cls)
         copy.rules = self.rules
         copy.round = self.round
         copy.turn = self.turn
@@ -128,8 +120,8 @@ class State:
         copy.teams = self.teams
         copy.question = self.question
         copy.went_out = self.went_out
-        copy._hands = self._hands[:]
-        copy._backs = self._backs[:]
+        copy._hands = self._hands.copy()
+        copy._backs = self._backs.copy()
         copy._pile = self._pile
         copy._stock = self._stock
         copy._due = self._due
@@ -137,71 +129,81 @@ class State:
         copy._refused = self._refused
         return copy
 
-    def _move(self, action: Action) -> None:
-        """Carry out an action that is known to be legal. `legal` is out of date until `_list_legal`."""
+    def _apply(self, action: Action | str) -> None:
+        """Play an action for the seat `to_act`. An illegal one raises, and changes nothing."""
+        # Most of the engine's time goes here, so the common actions make no call that they can spare.
+        if type(action) is not Action:
+            action = Action(action)
+        if action not in self.legal:
+            raise refusal(self, action)
         seat = self.turn
         hands = self._hands
+        team = self.teams[seat & 1]
         if action is DRAW:
             stock = self._stock
-            hands[seat] += ONE[stock[0]] + ONE[stock[1]] if len(stock) > 1 else ONE[stock]
+            hands[seat] = hand = hands[seat] + _DRAWN[stock[:2]]
             self._stock = stock[2:]
             self.phase = _PLAY
         elif action.kind is _DISCARD:
-            self._discard(seat, action[-1])
-        elif action is TAKE:
-            self._take(seat)
-        elif action.kind is _ASK:
-            self.question = action.card
-            self._asked |= BIT[action[-1]]
-            self.phase = _ANSWER
-        elif self.question:
+            card = action[-1]
+            self._pile += card
+            self._asked = self._refused = 0
+            hands[seat] = hand = hands[seat] - ONE[card]
+            if (not hand and not self._pick_up_or_go_out(seat)) or not self._stock:
+                self.phase, self.legal = _OVER, ()
+                return
+            self.turn = seat = (seat + 1) % len(hands)
+            self.phase = _DRAW
+            if hands[seat] & PAIR_OF[card]:
+                self._list_legal()
+            else:
+                self.legal = ONLY_DRAW
+            return
+        elif action.kind is _ASK or self.question:
+            self._talk(action)
+            return
+        else:
+            if lay := LAYS.get(action):
+                hand, team = hands[seat] - lay.counts, team._with_cards(lay.rank, lay.cards)
+            else:
+                hand, team = self._take() if action is TAKE else after_laying(action, hands[seat], team)
+            self.teams = (self.teams[0], team) if seat & 1 else (team, self.teams[1])
+            if self._due and team.opened:
+                hand += self._due
+                self._due = 0
+            hands[seat] = hand
+            if not hand and not (hand := self._pick_up_or_go_out(seat)):
+                self.phase, self.legal = _OVER, ()
+                return
+        self.legal = after_drawing(hand, team, self._asked, self._refused, not self._backs[seat], self.rules)
+
+    def _talk(self, action: Action) -> None:
+        if self.question:
             if action is NO:
                 self._refused |= BIT[self.question]
-            self.question = None
             self.phase = _PLAY
         else:
-            self._settle(seat, *after_laying(action, hands[seat], self.teams[seat & 1]))
+            self._asked |= BIT[action[-1]]
+            self.phase = _ANSWER
+        self.question = action.card
+        self._list_legal()
 
-    def _discard(self, seat: int, card: str) -> None:
-        self._pile += card
-        self._asked = self._refused = 0
-        self._hands[seat] = hand = self._hands[seat] - ONE[card]
-        if not hand and self._hand_is_played(seat):
-            return
-        if self._stock:
-            self.turn = (seat + 1) % len(self._hands)
-            self.phase = _DRAW
-        else:
-            self.phase = _OVER
-
-    def _take(self, seat: int) -> None:
+    def _take(self) -> tuple[int, Team]:
+        """Clear the pile. Returns the hand and the team once the top card and its pair are melded."""
         rank = CARD[self._pile[-1]]
         self._due = pack(self._pile[:-1])
         self._pile = ""
         self._stock = self._stock[2:] + self._stock[:2]
         self.phase = _PLAY
-        self._settle(
-            seat, self._hands[seat] - 2 * ONE[rank], self.teams[seat & 1]._with_cards(rank, rank * 3)
-        )
+        return self._hands[self.turn] - 2 * ONE[rank], self.teams[self.turn & 1]._with_cards(rank, rank * 3)
 
-    def _settle(self, seat: int, hand: int, team: Team) -> None:
-        """Cards have been laid, and these are the hand and the team now."""
-        self.teams = (self.teams[0], team) if seat & 1 else (team, self.teams[1])
-        if self._due and team.opened:
-            hand += self._due
-            self._due = 0
-        self._hands[seat] = hand
+    def _pick_up_or_go_out(self, seat: int) -> int:
+        """The seat has played its last card. Returns its new hand: 0 if it has gone out."""
+        hand = self._hands[seat] = self._backs[seat]
+        self._backs[seat] = 0
         if not hand:
-            self._hand_is_played(seat)
-
-    def _hand_is_played(self, seat: int) -> bool:
-        """Pick up the back hand, or go out. True if the round has ended."""
-        if self._backs[seat]:
-            self._hands[seat], self._backs[seat] = self._backs[seat], 0
-            return False
-        self.went_out = seat
-        self.phase = _OVER
-        return True
+            self.went_out = seat
+        return hand
 
     def _list_legal(self) -> None:
         seat = self.turn

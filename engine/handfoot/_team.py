@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from operator import xor
 from types import MappingProxyType
 from typing import Final
 
@@ -15,6 +16,8 @@ CANASTA_SIZE: Final = 7
 CLEAN_BONUS: Final = 500
 DIRTY_BONUS: Final = 300
 RED_THREE_BONUS: Final = 100
+
+_new: Final = object.__new__
 
 
 @dataclass(frozen=True, slots=True, init=False, repr=False)
@@ -68,6 +71,22 @@ class Meld:
 
 meld_of: Final = cache(Meld)
 """For hot paths. There are only a few thousand ways to spell a meld."""
+
+
+def _masks(meld: Meld | None) -> tuple[int, int, int]:
+    """A meld's part in its team's three masks."""
+    if meld is None or meld.size == CANASTA_SIZE:
+        return 0, 0, 0
+    bit = BIT[meld.rank]
+    return bit, bit if meld.takes_wild else 0, bit if meld.size == CANASTA_SIZE - 1 else 0
+
+
+@cache
+def _grown(before: str, cards: str) -> tuple[Meld, int, int, int, int]:
+    """The meld with `cards` laid on it, the points gained, and the bits that flip in each mask."""
+    meld = meld_of(before + cards)
+    opens, room, six = map(xor, _masks(meld_of(before) if before else None), _masks(meld))
+    return meld, sum(POINTS[card] for card in cards), opens, room, six
 
 
 class Team:
@@ -124,7 +143,7 @@ class Team:
 
     @property
     def melds(self) -> Mapping[Card, Meld]:
-        """The open melds, by rank."""
+        """The open melds by rank, the oldest first."""
         return MappingProxyType(self._melds)
 
     @property
@@ -145,50 +164,39 @@ class Team:
             else:
                 self.clean += 1
             return
-        bit = BIT[meld.rank]
         self._melds[meld.rank] = meld
-        self._open |= bit
-        if meld.takes_wild:
-            self._room |= bit
-        if meld.size == CANASTA_SIZE - 1:
-            self._sixes |= bit
+        opens, room, six = _masks(meld)
+        self._open |= opens
+        self._room |= room
+        self._sixes |= six
 
-    def _copy(self) -> Team:
-        team = Team.__new__(Team)
-        team._melds = self._melds.copy()
-        team._open = self._open
-        team._room = self._room
-        team._sixes = self._sixes
+    def _with_cards(self, rank: Card, cards: str) -> Team:
+        """The team after laying `cards` on its meld of `rank`, or as a new one."""
+        old = self._melds.get(rank)
+        meld, points, opens, room, six = _grown(old._text if old else "", cards)
+        team = _new(Team)
+        team._melds = melds = self._melds.copy()
+        team._open = self._open ^ opens
+        team._room = self._room ^ room
+        team._sixes = self._sixes ^ six
         team.canastas = self.canastas
         team.clean = self.clean
         team.dirty = self.dirty
         team.red_threes = self.red_threes
-        team.points = self.points
+        team.points = points = self.points + points
         team.total = self.total
         team.threshold = self.threshold
-        team.opened = self.opened
-        return team
-
-    def _with_cards(self, rank: Card, cards: str) -> Team:
-        """The team after laying `cards` on its meld of `rank`, or as a new one."""
-        team = self._copy()
-        if old := team._melds.pop(rank, None):
-            others = ~BIT[rank]
-            team._open &= others
-            team._room &= others
-            team._sixes &= others
-            team.points -= old.points
-            cards = old._text + cards
-        meld = meld_of(cards)
-        team._place(meld)
-        team.points += meld.points
-        team.opened = team.points >= team.threshold
+        team.opened = points >= self.threshold
+        if meld.size == CANASTA_SIZE:
+            del melds[rank]
+            team._place(meld)
+        else:
+            melds[rank] = meld
         return team
 
     def _with_red_three(self) -> Team:
-        team = self._copy()
-        team.red_threes += 1
-        return team
+        melds = (*self.canastas, *self._melds.values())
+        return Team(melds, red_threes=self.red_threes + 1, total=self.total)
 
     def _key(self) -> tuple[object, ...]:
         return frozenset(self._melds.values()), self.canastas, self.red_threes, self.total

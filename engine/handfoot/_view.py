@@ -7,14 +7,18 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from . import _round  # the two modules name each other's class
 from ._actions import Action, Kind
-from ._cards import CARD, COUNTS_IN_A_DECK, Cards, parse_cards
-from ._counts import ALL_KINDS, BIT, HIDDEN, ONE, ONE_HIDDEN, SIZE_SHIFT, hide, pack, spell
+from ._cards import CARD, COUNTS_IN_A_DECK, Cards, counts_of, parse_cards
+from ._counts import ALL_KINDS, BIT, HIDDEN, ONE, ONE_HIDDEN, SIZE_SHIFT, pack, spell
+from ._phase import Phase
 from ._refusal import refusal
 from ._rules import PARTNERS, Rules
-from ._state import Phase, State
+from ._state import State
 from ._team import Team
 
 _ENDS_AN_ANSWER = frozenset({Kind.DRAW, Kind.ASK, Kind.YES, Kind.NO, Kind.DISCARD})
+_SEEN, _SIZE = ONE_HIDDEN - 1, -ONE_HIDDEN  # the two parts of a count vector
+_PHASES = {str(phase): phase for phase in Phase}
+_NOTHING_LAID = (Team(), Team())
 
 
 class View(State):
@@ -57,15 +61,15 @@ class View(State):
         self.seat = seat
         self.round = round
         self.question = CARD[question] if question else None
-        self.phase = Phase.ANSWER if question else Phase(phase)
+        self.phase = Phase.ANSWER if question else _PHASES.get(phase) or Phase(phase)
         self.turn = turn if turn is not None else seat ^ 2 if question else seat
-        self.teams = teams or (Team(), Team())
+        self.teams = teams or _NOTHING_LAID
         self.went_out = None
         self._hands = [size << SIZE_SHIFT for size in sizes]
-        self._hands[seat] = Cards(hand)._counts
+        self._hands[seat] = counts_of(hand)
         self._backs = [rules.hand_size << SIZE_SHIFT if back else 0 for back in backs]
         self._pile = parse_cards(pile)
-        self._due = Cards(due)._counts if due else 0
+        self._due = counts_of(due) if due else 0
         self._refused = _mask(refused) if refused else 0
         self._asked = (_mask(asked) if asked else 0) | self._refused | (BIT[question] if question else 0)
         if stock_size is None:
@@ -77,9 +81,9 @@ class View(State):
     def _of(cls, state: State, seat: int) -> View:
         view = state._copy_as(cls)
         view.seat = seat
-        view._hands = list(map(hide, state._hands))
+        view._hands = [hand & _SIZE for hand in state._hands]
         view._hands[seat] = state._hands[seat]
-        view._backs = list(map(hide, state._backs))
+        view._backs = [back & _SIZE for back in state._backs]
         view._stock = HIDDEN * len(state._stock)
         if seat != state.to_act:
             view.legal = ()
@@ -117,19 +121,16 @@ class View(State):
 
         That is after a draw, a back-hand pickup, `ask`, `yes`, `no`, a discard or going out.
         """
-        if not isinstance(action, Action):
+        if type(action) is not Action:
             action = Action(action)
-        if action not in self.legal:
-            raise refusal(self, action)
         if action.kind in _ENDS_AN_ANSWER:
+            if action not in self.legal:
+                raise refusal(self, action)
             return None
         view = self._copy_as(View)
         view.seat = self.seat
-        view._move(action)
-        if not view._hands[self.seat] % ONE_HIDDEN:  # no card that this seat has seen is left
-            return None
-        view._list_legal()
-        return view
+        view._apply(action)
+        return view if view._hands[self.seat] & _SEEN else None
 
     def sample(
         self, rng: random.Random | None = None, known: Mapping[int, Iterable[str]] | None = None
@@ -138,7 +139,7 @@ class View(State):
 
         `known` gives, by seat, cards that you know to be in another seat's hand.
         """
-        placed = {seat: Cards(cards)._counts for seat, cards in (known or {}).items()}
+        placed = {seat: counts_of(cards) for seat, cards in (known or {}).items()}
         for seat, counts in placed.items():
             if seat == self.seat or counts >> SIZE_SHIFT > self._hands[seat] >> SIZE_SHIFT:
                 raise ValueError(f"seat {seat} has no room for {counts >> SIZE_SHIFT} hidden cards")

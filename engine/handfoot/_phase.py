@@ -1,0 +1,13 @@
+"""The stages of a turn."""
+
+from enum import StrEnum
+
+
+class Phase(StrEnum):
+    DRAW = "draw"
+    """The turn starts: draw, or take the pile."""
+    PLAY = "play"
+    """Lay cards, ask, or discard."""
+    ANSWER = "answer"
+    """The partner of the player in turn says yes or no."""
+    OVER = "over"
