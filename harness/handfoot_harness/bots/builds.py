@@ -91,9 +91,9 @@ class Builder:
         self._say(f"Building {bot.name}, once for this version.")
         log = ""
         if setup := python_env.setup_commands(folder):
+            python_env.add_kit(folder)
             for command in setup:
                 log += await self._run(bot, _launch(command, folder))
-            python_env.add_kit(folder)
         if manifest.build:
             log += await self._run(bot, build)
         return log

@@ -1,7 +1,10 @@
 """An environment of its own for a Python bot with a requirements.txt."""
 
+import importlib.metadata
 import importlib.util
+import os
 import sys
+import sysconfig
 from pathlib import Path
 from typing import Final
 
@@ -40,11 +43,22 @@ def kit_paths() -> dict[str, Path]:
 
 
 def add_kit(bot: Path) -> None:
-    """Link the harness's own kit into the environment. That needs no network, and the bot's packages win."""
+    """Link the harness's own kit into the environment. That needs no network, and the bot's packages win.
+
+    It precedes `setup_commands`: pip must see the kit, and a package could plant links to write through.
+    """
     kit = bot / _FOLDER / "kit"
     for name, path in kit_paths().items():
         link = kit.joinpath(*name.split(".")[:-1], path.name)
         link.parent.mkdir(parents=True, exist_ok=True)
         link.symlink_to(path)
-    version = f"python{sys.version_info.major}.{sys.version_info.minor}"
-    (bot / _FOLDER / "lib" / version / "site-packages" / "handfoot-kit.pth").write_text("../../../kit\n")
+
+    # With this record, pip takes `handfoot` in a requirements.txt as met, and fetches nothing of that name.
+    version = importlib.metadata.version("handfoot")
+    record = kit / f"handfoot-{version}.dist-info"
+    record.mkdir()
+    (record / "METADATA").write_text(f"Metadata-Version: 2.1\nName: handfoot\nVersion: {version}\n")
+
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(bot / _FOLDER)}))
+    packages.mkdir(parents=True, exist_ok=True)
+    (packages / "handfoot-kit.pth").write_text(os.path.relpath(kit, packages) + "\n")
