@@ -85,7 +85,7 @@ class _Group:
         }
 
     def _unbounded(self) -> NDArray[np.bool_]:
-        """The bots infinitely far from the main body, in which a chain of wins leads from each bot to each."""
+        """The bots infinitely far from the main body, where a chain of wins leads from each to each."""
         scored, conceded = self.points > 0, self.points < self.games
         winners = np.concatenate([self.a[scored], self.b[conceded]])
         losers = np.concatenate([self.b[scored], self.a[conceded]])
@@ -147,7 +147,7 @@ class _Group:
         return matrix
 
     def _inverse(self, information: Floats) -> Floats:
-        """The information matrix's pseudo-inverse: only differences are known, so the mean is held at zero."""
+        """The information matrix's pseudo-inverse: only differences are known, so the mean is zero."""
         return np.asarray(np.linalg.inv(self._laplacian(information) + 1 / self.size) - 1 / self.size)
 
     def _leverages(self, information: Floats, inverse: Floats) -> Floats:

@@ -19,7 +19,7 @@ _PRIOR_DEALS = 25
 """Sets where the interval on points is tightest: at some ten times this many deals."""
 
 _UNSEEN_SWING = 3000
-"""Near-copies tie most deals exactly. Allowing for one deal this far out stops a quiet start from deciding."""
+"""Near-copies tie most deals exactly. One imagined deal this far out stops a quiet start from deciding."""
 
 _FORFEITS_TO_GIVE_UP = 20
 
@@ -96,7 +96,7 @@ class UntilSure:
 def _anytime_radius(sums: MarginSums) -> float | None:
     """Half the width of a confidence sequence for the mean, or None while it is unbounded.
 
-    It holds the means that a t-test martingale, mixed over a normal prior on the effect size, has not refuted.
+    It holds the means not refuted by a t-test martingale, mixed over a normal prior on the effect size.
     """
     if sums.deals < 2:
         return None

@@ -59,8 +59,9 @@ def _fixed_verdict(pairing: Pairing) -> str:
     more = _about(pairing.games * ((_CLEAR_ERRORS * elo95 / Z95 / max(abs(elo), _SMALL_ELO)) ** 2 - 1))
     if margin and margin.half_width and abs(margin.mean) > margin.half_width:
         leader, trailer = _ranked(pairing, margin.mean)
+        lead = f"{abs(margin.mean):,.0f} ± {margin.half_width:,.0f} points a game"
         return (
-            f"{leader} outscores {trailer} by {abs(margin.mean):,.0f} ± {margin.half_width:,.0f} points a game "
+            f"{leader} outscores {trailer} by {lead} "
             f"({_sure(certainty(margin.mean, margin.half_width))}), but wins alone would take "
             f"about {more} more games to tell them apart."
         )

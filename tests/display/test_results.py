@@ -1,0 +1,69 @@
+import io
+import itertools
+
+from rich.console import Console
+
+from handfoot_harness.display.results import evidence_view, percent, results_view
+from handfoot_harness.display.text import printable
+from handfoot_harness.ratings import Evidence, Outcome, Sprt, Tally, UntilSure, summarize
+from tests.ratings.tallies import of_deals, of_games, tally_of, with_margins
+
+
+def shown(view):
+    console = Console(file=io.StringIO(), width=80)
+    console.print(view)
+    return console.file.getvalue()
+
+
+def test_names_stay_text():
+    text = shown(results_view(summarize(of_games(("[red]x", "\x1b[2J:smile:", 15, 0, 5)))))
+    assert "[red]x is stronger than \\x1b[2J:smile:" in text
+    assert "\x1b" not in text
+
+
+def test_only_what_a_terminal_acts_on_is_spelt_out():
+    assert printable("é\t\x07\u202e\r\n") == "é\t\\x07\\u202e\n"
+
+
+def test_long_names_give_way_to_the_figures():
+    first, second = "a" * 40, "b" * 40
+    games = [Outcome(first, second, game % 3 > 0, game // 2, 12_345 + game) for game in range(3000)]
+    text = shown(results_view(summarize(tally_of([*games, Outcome(first, second, 0, fault="crash")]))))
+    assert "…" not in text and "2000-0-1001" in text and "+13,844 ± 44" in text
+
+
+def test_sweeps_groups_and_anchors_are_explained():
+    results = summarize(of_games(("a", "b", 9, 0, 0), ("c", "d", 5, 0, 4)), anchor=("c", 1000))
+    text = shown(results_view(results))
+    for words in ("Rests on a sweep", "Group 2", "never met", "fixed", "distance from c"):
+        assert words in text
+
+
+def test_a_large_cross_table_says_what_it_leaves_out():
+    rows = [(f"bot{a}", f"bot{b}", 2, 0, 1) for a, b in itertools.combinations(range(30), 2)]
+    assert "of 30 bots; --json has every pairing" in shown(results_view(summarize(of_games(*rows))))
+
+
+def test_a_run_without_games_still_lists_its_bots():
+    assert "ada" in shown(results_view(summarize(Tally(["ada", "bo"]), evidence=Evidence(Sprt(0, 20)))))
+
+
+def test_the_gauge_moves_toward_the_hypothesis_in_favour():
+    def place(deals):
+        return shown(evidence_view(summarize(of_deals(deals), sprt=Sprt(0, 20)))).splitlines()[1].index("●")
+
+    assert place([30, 0, 50, 0, 10]) < place([19, 0, 50, 0, 24]) < place([10, 0, 50, 0, 30])
+
+
+def test_until_sure_shows_its_interval():
+    evidence, games = Evidence(UntilSure(200)), with_margins([(900, 900), (-800, -800)] * 15)
+    for game in games:
+        evidence.add(game)
+    low, high = (round(50 + side * evidence.state.margin95) for side in (-1, 1))
+    assert f"ada: {low:+,} to {high:+,}" in shown(
+        evidence_view(summarize(tally_of(games), evidence=evidence))
+    )
+
+
+def test_only_a_sweep_reads_as_all_or_nothing():
+    assert [percent(share) for share in (0, 0.001, 0.999, 1)] == ["0", "1", "99", "100"]
