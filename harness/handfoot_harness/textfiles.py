@@ -2,10 +2,12 @@
 
 import codecs
 import difflib
+import io
 import os
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from handfoot_harness.errors import UsageError
@@ -52,22 +54,40 @@ def _likely_encodings(data: bytes) -> tuple[str, ...]:
 
 def read_text(path: str | os.PathLike[str], limit: int) -> str:
     """The decoded text of a file of at most `limit` bytes."""
+    with _opened(path) as file:
+        # A pipe or a device has no size, so the read is bounded as well.
+        too_large = os.fstat(file.fileno()).st_size > limit
+        data = b"" if too_large else file.read(limit + 1)
+    if too_large or len(data) > limit:
+        raise UsageError(
+            f"{path} is larger than the limit of {_size(limit)}. Check that it is the right file."
+        )
+    return decode(data, path)
+
+
+def read_lines(path: str | os.PathLike[str], limit: int) -> Iterator[str]:
+    """The decoded lines, each of at most `limit` characters, of a file of any size."""
+    with _opened(path) as file:
+        encoding = _likely_encodings(file.peek(4))[0]
+        text = io.TextIOWrapper(file, encoding, errors="replace")
+        while line := text.readline(limit + 1):
+            if len(line) > limit:
+                raise UsageError(f"{path} has a line longer than the limit of {_size(limit)}.")
+            yield line.replace("\ufeff", "").removesuffix("\x1a")
+
+
+@contextmanager
+def _opened(path: str | os.PathLike[str]) -> Iterator[io.BufferedReader]:
+    """`-` is standard input."""
     try:
-        with open(path, "rb") as file:
-            # A pipe or a device has no size, so the read is bounded as well.
-            too_large = os.fstat(file.fileno()).st_size > limit
-            data = b"" if too_large else file.read(limit + 1)
+        with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
+            yield file
     except FileNotFoundError:
         raise UsageError(f"{path} does not exist. Check the path.") from None
     except IsADirectoryError:
         raise UsageError(f"{path} is a folder. Name a file.") from None
     except OSError as error:
         raise UsageError(f"{path} cannot be read: {error.strerror}.") from None
-    if too_large or len(data) > limit:
-        raise UsageError(
-            f"{path} is larger than the limit of {_size(limit)}. Check that it is the right file."
-        )
-    return decode(data, path)
 
 
 def _size(count: int) -> str:

@@ -1,6 +1,5 @@
 """From a bot's copy to a program that can be started. A build runs once for each content hash."""
 
-import fcntl
 import hashlib
 import os
 import shutil
@@ -21,6 +20,7 @@ from handfoot_harness.bots.process import Launch
 from handfoot_harness.bots.toolchains import missing_program
 from handfoot_harness.bots.warden import Warden
 from handfoot_harness.errors import BrokenBotError
+from handfoot_harness.locks import try_to_lock
 
 BUILD_SECONDS: Final = 1800
 _LARGEST_SCRIPT: Final = 2**20
@@ -74,7 +74,7 @@ class Builder:
         finished = folder.with_suffix(".log")
         folder.parent.mkdir(parents=True, exist_ok=True)
         with folder.with_suffix(".lock").open("w") as lock:
-            while not _try_to_lock(lock.fileno()):
+            while not try_to_lock(lock):
                 await trio.sleep(0.1)
             if not (finished.exists() and folder.exists()):
                 finished.unlink(missing_ok=True)
@@ -125,14 +125,6 @@ def _build_key(bot: BotCopy, manifest: Manifest) -> str:
         python = repr((sys.executable, sys.version, python_env.kit_paths()))
         return f"{bot.hash[:32]}-{hashlib.sha256(python.encode()).hexdigest()[:8]}"
     return bot.hash[:32]
-
-
-def _try_to_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 def _lay_out(bot: BotCopy, manifest: Manifest, folder: Path) -> None:

@@ -1,0 +1,63 @@
+"""The `handfoot` command. Each command imports what it needs as it runs, so that `--help` is quick."""
+
+import io
+import os
+import signal
+import sys
+
+from handfoot_harness.display.text import printable
+from handfoot_harness.errors import HandfootError
+from handfoot_harness.machine import require_posix
+
+INTERRUPTED = 130
+
+
+def main() -> None:
+    _prepare_process()
+    try:
+        require_posix()
+        from handfoot_harness.cli.app import app
+
+        try:
+            app(prog_name="handfoot")
+        finally:
+            sys.stdout.flush()
+    except HandfootError as error:
+        _fail(str(error), error.exit_code)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:
+        _end_quietly()
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.", 2)
+    except SystemExit as stop:
+        if isinstance(stop.__context__, BrokenPipeError):  # typer makes a failure of it
+            _end_quietly()
+        raise
+
+
+def _prepare_process() -> None:
+    # On a busy machine, the threads of NumPy's linear algebra wait for each other far longer than they work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    # A shell starts background jobs with SIGINT ignored, but a script that sends one still means it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+
+
+def _fail(message: str, exit_code: int) -> None:
+    print(f"handfoot: {printable(message)}", file=sys.stderr)
+    _drop_stdout()
+    sys.exit(exit_code)
+
+
+def _end_quietly() -> None:
+    _drop_stdout()
+    sys.exit(0)
+
+
+def _drop_stdout() -> None:
+    """Otherwise Python tries to flush it once more as it exits, and complains."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

@@ -1,0 +1,45 @@
+"""The list of commands."""
+
+from typing import Annotated
+
+import typer
+
+from handfoot_harness.cli import bots, rate, records, report, runs
+
+# Plain help: rich takes longer to import than all the rest.
+app = typer.Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"handfoot {version('handfoot')}")
+        raise typer.Exit
+
+
+@app.callback()
+def handfoot(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Write, test and rank bots for Hand and Foot canasta.
+
+    A BOT is a sample's name, a .py file, or a folder or archive with a bot.toml. NAME=BOT renames it.
+    """
+
+
+app.command()(bots.bots)
+app.command()(runs.match)
+app.command()(runs.tournament)
+app.command()(runs.resume)
+app.command()(report.report)
+app.command()(records.export)
+app.command()(records.verify)
+app.command()(rate.rate)

@@ -1,0 +1,29 @@
+"""Arguments and flags that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+RulesName = Annotated[
+    str, Option("--rules", metavar="NAME|FILE.toml", help="partners, duel, or a file of settings.")
+]
+Seed = Annotated[
+    str | None, Option(metavar="TEXT", help="The same seed gives the same deals.", show_default="random")
+]
+Time = Annotated[
+    str, Option(metavar="BANK+INC", help="Seconds per seat and game, and seconds added per turn.")
+]
+MoveTime = Annotated[float | None, Option(metavar="S", help="A cap on one answer, in seconds.")]
+StartTime = Annotated[float, Option(metavar="S", help="Seconds that a bot may take to start, off the clock.")]
+Jobs = Annotated[int | None, Option(metavar="N", help="Tables at once.", show_default="the usable cores")]
+Batch = Annotated[int, Option(metavar="N", help="Games that one bot process may play at once.")]
+Out = Annotated[
+    Path | None, Option(metavar="DIR", help="For the database and logs.", show_default="a new one in runs/")
+]
+Anchor = Annotated[str | None, Option(metavar="NAME=ELO", help="Fix one bot's rating.")]
+SkipBroken = Annotated[
+    bool, Option("--skip-broken", help="Drop bots that cannot start, instead of stopping.")
+]

@@ -1,0 +1,48 @@
+"""`handfoot export` and `handfoot verify`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from handfoot_harness.errors import HandfootError
+
+
+def export(
+    folder: Annotated[Path, Argument(metavar="DIR", help="The folder of a run or a league.")],
+    legal: Annotated[bool, Option("--legal", help="List the legal actions before each action.")] = False,
+) -> None:
+    """Print the game records, one on each line, by game number."""
+    from handfoot_harness.store.games import GameStore
+
+    with GameStore.open(folder) as store:
+        for record in store.records():
+            sys.stdout.write(json.dumps(record.to_json(legal=legal), separators=(",", ":")) + "\n")
+
+
+def verify(
+    file: Annotated[str, Argument(metavar="FILE", help="Game records; - is stdin.")],
+    seed: Annotated[
+        str | None, Option(metavar="TEXT", help="Also check that the decks come from it.")
+    ] = None,
+) -> None:
+    """Replay records, and stop at the first that breaks the rules."""
+    import handfoot
+    from handfoot_harness.store.record_files import read_records
+    from handfoot_harness.tournament.settings import check_seed
+
+    if seed is not None:
+        check_seed(seed)
+    count = 0
+    for count, (line, value) in enumerate(read_records(file), start=1):
+        try:
+            handfoot.verify(handfoot.Record.from_json(value), seed)
+        except handfoot.RecordError as error:
+            number = value.get("game") if isinstance(value, dict) else None
+            raise HandfootError(
+                f"game {number if type(number) is int else count} (line {line}): {error}"
+            ) from None
+    decks = "" if seed is None else ", and the decks come from the seed"
+    print(f"{count:,} {'game follows' if count == 1 else 'games follow'} the rules{decks}.")

@@ -1,0 +1,12 @@
+"""Consoles that treat every string as plain text, so that a bot's `[red]x` stays what it is."""
+
+from rich.console import Console
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError
+
+
+def open_console(*, stderr: bool = False) -> Console:
+    return _Console(stderr=stderr, markup=False, emoji=False, highlight=False)

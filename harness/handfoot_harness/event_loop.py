@@ -1,0 +1,35 @@
+"""Entering trio, and leaving it with one plain exception."""
+
+from collections.abc import Awaitable, Callable, Iterator
+from typing import TypeVar, TypeVarTuple
+
+import trio
+
+from handfoot_harness.errors import HandfootError
+from handfoot_harness.machine import allow_many_files
+
+_T = TypeVar("_T")
+_Arguments = TypeVarTuple("_Arguments")
+
+
+def run_trio(function: Callable[[*_Arguments], Awaitable[_T]], *arguments: *_Arguments) -> _T:
+    """Ctrl-C cancels every task, and then raises `KeyboardInterrupt` here."""
+    allow_many_files()
+    try:
+        return trio.run(function, *arguments, restrict_keyboard_interrupt_to_checkpoints=True)
+    except BaseExceptionGroup as group:
+        causes = list(_leaves(group))
+        if len(causes) > 1 and not all(
+            isinstance(c, HandfootError | KeyboardInterrupt | OSError) for c in causes
+        ):
+            raise
+        cause = next((c for c in causes if isinstance(c, KeyboardInterrupt)), causes[0])
+    raise cause
+
+
+def _leaves(error: BaseException) -> Iterator[BaseException]:
+    if isinstance(error, BaseExceptionGroup):
+        for inner in error.exceptions:
+            yield from _leaves(inner)
+    else:
+        yield error

@@ -1,0 +1,1 @@
+"""Where finished games are kept: SQLite for runs and leagues, and files of records."""

@@ -1,0 +1,168 @@
+"""games.db: the finished games of a run or a league."""
+
+import json
+import struct
+import time
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Final, NamedTuple, Self
+
+from handfoot import Record
+from handfoot_harness.errors import UsageError
+from handfoot_harness.ratings import Outcome
+from handfoot_harness.referee.games import PlayedGame
+from handfoot_harness.store import packing
+from handfoot_harness.store.database import Database, Schema, create_database, damaged, open_database
+
+FILE_NAME: Final = "games.db"
+
+# `games` is narrow, so that standings never read a record. It repeats what `records` holds.
+_SCHEMA: Final = Schema(
+    application_id=0x48464731,
+    migrations=(
+        """
+        CREATE TABLE settings (key TEXT PRIMARY KEY, json TEXT NOT NULL);
+        CREATE TABLE games (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            number INTEGER NOT NULL UNIQUE,
+            pairing TEXT NOT NULL,
+            deal INTEGER NOT NULL,
+            swapped INTEGER NOT NULL,
+            a TEXT NOT NULL,
+            b TEXT NOT NULL,
+            a_points INTEGER NOT NULL,
+            b_points INTEGER NOT NULL,
+            score REAL NOT NULL,
+            fault TEXT,
+            finished_at REAL NOT NULL
+        );
+        CREATE INDEX faults ON games (number) WHERE fault IS NOT NULL;
+        CREATE TABLE records (id INTEGER PRIMARY KEY, times BLOB NOT NULL, play BLOB NOT NULL)
+        """,
+    ),
+)
+
+
+class GameRow(NamedTuple):
+    """A game in brief. `a` is its pairing's first bot: team 0, or team 1 if `swapped`."""
+
+    id: int
+    """Rises in the order in which games were stored."""
+    number: int
+    pairing: str
+    deal: int
+    swapped: bool
+    a: str
+    b: str
+    a_points: int
+    b_points: int
+    score: float
+    """1, 0.5 or 0 for `a`."""
+    fault: str | None
+    """The reason why the loser forfeited."""
+    finished_at: float
+
+    @property
+    def outcome(self) -> Outcome:
+        margin = None if self.fault else self.a_points - self.b_points
+        return Outcome(self.a, self.b, self.score, self.deal, margin, self.fault)
+
+
+COLUMNS: Final = ", ".join(GameRow._fields)
+
+
+class GameStore:
+    """Any number of processes may read while one writes."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    @classmethod
+    def create(cls, folder: Path, settings: Mapping[str, object]) -> None:
+        create_database(folder / FILE_NAME, _SCHEMA, lambda database: cls(database).save_settings(settings))
+
+    @classmethod
+    def open(cls, folder: Path, *, write: bool = False) -> Self:
+        if not (folder / FILE_NAME).is_file():
+            problem = f"has no {FILE_NAME}" if folder.is_dir() else "is not a folder"
+            raise UsageError(f"{folder} {problem}. Name the folder of a run, such as one under runs/.")
+        return cls(open_database(folder / FILE_NAME, _SCHEMA, write=write))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.database.close()
+
+    def settings(self) -> dict[str, Any]:
+        with self._undamaged():
+            return {key: json.loads(text) for key, text in self.database.rows("SELECT * FROM settings")}
+
+    def save_settings(self, settings: Mapping[str, object]) -> None:
+        with self.database.transaction() as connection:
+            rows = [(key, json.dumps(value)) for key, value in settings.items()]
+            connection.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", rows)
+
+    def add(self, played: PlayedGame) -> GameRow:
+        record = played.record
+        assert record.seats
+        a = int(bool(record.swapped))
+        values: tuple[Any, ...] = (
+            *(record.game, record.pairing, record.deal, record.swapped),
+            *(record.seats[a], record.seats[1 - a], record.totals[a], record.totals[1 - a]),
+            0.5 if record.winner is None else float(record.winner == a),
+            record.forfeit and str(record.forfeit.reason),
+            time.time(),
+        )
+        blobs = packing.pack_times(played), packing.pack_play(played)
+        with self.database.transaction() as connection:
+            id = connection.execute(f"INSERT INTO games VALUES (NULL{', ?' * len(values)})", values).lastrowid
+            connection.execute("INSERT INTO records VALUES (?, ?, ?)", (id, *blobs))
+        return GameRow._make((id, *values))
+
+    def drop_deals_after(self, deal: int) -> None:
+        with self.database.transaction() as connection:
+            connection.execute(
+                "DELETE FROM records WHERE id IN (SELECT id FROM games WHERE deal > ?)", [deal]
+            )
+            connection.execute("DELETE FROM games WHERE deal > ?", [deal])
+
+    def rows(self, after_id: int = 0) -> Iterator[GameRow]:
+        """In the order in which they were stored."""
+        query = f"SELECT {COLUMNS} FROM games WHERE id > ? ORDER BY id"
+        return map(GameRow._make, self.database.rows(query, after_id))
+
+    def forfeits(self) -> Iterator[GameRow]:
+        query = f"SELECT {COLUMNS} FROM games WHERE fault IS NOT NULL ORDER BY number"
+        return map(GameRow._make, self.database.rows(query))
+
+    def game(self, number: int) -> PlayedGame | None:
+        query = "SELECT play, times FROM games JOIN records USING (id) WHERE number = ?"
+        blobs = self.database.row(query, number) if abs(number) < 2**63 else None
+        with self._undamaged():
+            return packing.unpack(*blobs) if blobs else None
+
+    def records(self) -> Iterator[Record]:
+        """By game number."""
+        with self._undamaged():
+            for (blob,) in self.database.rows(
+                "SELECT play FROM games JOIN records USING (id) ORDER BY number"
+            ):
+                yield packing.unpack_play(blob).record
+
+    def times(self) -> Iterator[tuple[str, packing.SeatTimes]]:
+        """The bot's name and its times, for every seat of every game."""
+        query = "SELECT a, b, swapped, times FROM games JOIN records USING (id)"
+        with self._undamaged():
+            for *names, swapped, blob in self.database.rows(query):
+                for seat, times in enumerate(packing.unpack_times(blob)):
+                    yield names[(seat + swapped) % 2], times
+
+    @contextmanager
+    def _undamaged(self) -> Iterator[None]:
+        try:
+            yield
+        except (zlib.error, struct.error, ValueError, LookupError, TypeError):
+            raise damaged(self.database.path, "a stored value cannot be read") from None

@@ -1,0 +1,49 @@
+"""Files of game records: one on each line, or one alone, indented or not."""
+
+import json
+from collections.abc import Iterator
+from typing import Final
+
+from handfoot_harness.errors import UsageError
+from handfoot_harness.textfiles import read_lines
+
+RECORD_LIMIT: Final = 16 * 2**20
+"""Characters. A game of 20 rounds with ten decks and its legal lists takes about a tenth of it."""
+
+
+def read_records(path: str) -> Iterator[tuple[int, object]]:
+    """Each JSON value with the number of its first line, for `Record.from_json`. `-` is standard input."""
+    name = "standard input" if path == "-" else path
+    lines = enumerate(read_lines(path, RECORD_LIMIT), start=1)
+    found = False
+    for number, line in lines:
+        if not (text := line.strip()):
+            continue
+        if not found and not text.endswith("}") and text.startswith("{"):
+            text = _with_the_rest(line, lines, name)
+        found = True
+        yield number, _parse(text, name, number)
+    if not found:
+        raise UsageError(f"{name} is empty. `handfoot export DIR` writes a run's records.")
+
+
+def _with_the_rest(first: str, lines: Iterator[tuple[int, str]], name: str) -> str:
+    parts, size = [first], len(first)
+    for _, line in lines:
+        parts.append(line)
+        if (size := size + len(line)) > RECORD_LIMIT:
+            raise UsageError(f"{name} has a record longer than the limit of {RECORD_LIMIT // 2**20} MiB.")
+    return "".join(parts).strip()
+
+
+def _parse(text: str, name: str, first_line: int) -> object:
+    cure = "A file holds one record on each line, or one record alone."
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        where = f"line {first_line + error.lineno - 1}, column {error.colno}"
+        raise UsageError(f"{name}, {where}: not valid JSON ({error.msg}). {cure}") from None
+    except (RecursionError, ValueError):
+        raise UsageError(
+            f"{name}, line {first_line}: too deep a nesting or too long a number. {cure}"
+        ) from None

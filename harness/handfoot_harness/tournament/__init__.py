@@ -1,0 +1,1 @@
+"""Runs: what to play, in what order and where, and going on after an interruption."""

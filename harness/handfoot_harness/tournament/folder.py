@@ -1,0 +1,142 @@
+"""A run's folder: its database, its copies of the bots, its logs, and the lock that its one writer holds."""
+
+import contextlib
+import itertools
+import shutil
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Final
+
+from handfoot_harness.bots.copies import BotCopy, content_hash
+from handfoot_harness.bots.sources import copy_bots
+from handfoot_harness.errors import BrokenBotError, UsageError
+from handfoot_harness.locks import is_held, only_writer
+from handfoot_harness.store import games
+from handfoot_harness.store.games import GameStore
+from handfoot_harness.tournament import logs
+from handfoot_harness.tournament.scoreboard import Scoreboard
+from handfoot_harness.tournament.settings import MOST_BOTS, Entrant, RunSettings
+
+_LOCK: Final = "run.lock"
+_BOTS: Final = "bots"
+
+
+class Run:
+    """A run that this process may write to."""
+
+    def __init__(self, folder: Path, store: GameStore) -> None:
+        self.folder, self.store = folder, store
+        self.board = Scoreboard.read(store)
+
+    @property
+    def settings(self) -> RunSettings:
+        return self.board.settings
+
+    def change(self, settings: RunSettings) -> None:
+        self.store.save_settings({"run": settings.to_json()})
+        self.board = Scoreboard.read(self.store)
+
+    def set_games(self, games: int) -> None:
+        """A new total for each pairing. Deals that have been begun are finished, so no game is lost."""
+        wanted = replace(self.settings, games=games)
+        begun = max((row.deal + 1 for row in self.store.rows()), default=0)
+        self.change(wanted if 2 * begun <= games else replace(wanted, games=2 * begun))
+
+    def bots(self) -> list[BotCopy]:
+        """Raises `UsageError` if a copy is not as the run made it."""
+        copies = [
+            BotCopy(each.name, each.hash, self.folder.resolve() / _BOTS / each.hash)
+            for each in self.settings.entrants
+        ]
+        for copy in {copy.hash: copy for copy in copies}.values():
+            if not copy.folder.is_dir() or content_hash(copy.folder) != copy.hash:
+                raise UsageError(
+                    f"The run's copy of {copy.name}, in {copy.folder}, is missing or was changed. "
+                    "Put it back, or start a new run."
+                )
+        return copies
+
+
+def is_being_played(folder: Path) -> bool:
+    return is_held(folder / _LOCK)
+
+
+@contextmanager
+def open_run(folder: Path) -> Iterator[Run]:
+    with GameStore.open(folder) as store:
+        RunSettings.read(store)  # so that no lock file is left in a folder that holds no run
+    with only_writer(folder / _LOCK), GameStore.open(folder, write=True) as store:
+        yield Run(folder, store)
+
+
+@contextmanager
+def create_run(bots: Sequence[str], settings: RunSettings, out: Path | None = None) -> Iterator[Run]:
+    """A run that is refused before its first game leaves nothing behind."""
+    if not 2 <= len(bots) <= MOST_BOTS:
+        raise UsageError(
+            f"A run needs 2 to {MOST_BOTS:,} bots, as in: handfoot tournament random greedy steady"
+        )
+    folder, made = _make_folder(out)
+    with only_writer(folder / _LOCK):
+        _refuse_a_used_folder(folder)
+        try:
+            copies = copy_bots(bots, folder / _BOTS)
+            entrants = tuple(Entrant(copy.name, copy.hash, place) for place, copy in enumerate(copies))
+            settings = replace(settings, entrants=entrants)
+            Scoreboard(settings).results()  # refuses an anchor that names no bot
+            GameStore.create(folder, {"run": settings.to_json()})
+        except BaseException:
+            _remove(folder, made)
+            raise
+        with GameStore.open(folder, write=True) as store:
+            try:
+                yield Run(folder, store)
+            except (BrokenBotError, UsageError):
+                with contextlib.suppress(UsageError):
+                    if next(store.rows(), None) is None:
+                        _remove(folder, made)
+                raise
+
+
+def _make_folder(out: Path | None) -> tuple[Path, list[Path]]:
+    """Also returns the folders that had to be made, innermost first."""
+    stamp = time.strftime("%Y%m%d-%H%M%S")
+    for attempt in itertools.count(1):
+        folder = out or Path("runs", stamp if attempt == 1 else f"{stamp}-{attempt}")
+        try:
+            made = [each for each in (folder, *folder.parents) if not each.exists()]
+            folder.mkdir(parents=True, exist_ok=out is not None)
+            break
+        except OSError as error:
+            if out or not folder.is_dir():
+                raise UsageError(
+                    f"{folder} cannot be made: {error.strerror}. Choose another with --out."
+                ) from None
+    if not (folder / _LOCK).exists():
+        _refuse_a_used_folder(folder)
+        for name in (_BOTS, logs.FOLDER_NAME):
+            if (folder / name).exists():
+                raise UsageError(f"{folder} already has a {name} of its own. Choose a new folder for --out.")
+    return folder, made
+
+
+def _refuse_a_used_folder(folder: Path) -> None:
+    if (folder / games.FILE_NAME).exists():
+        raise UsageError(
+            f"{folder} already holds a run, which is never overwritten. "
+            "Go on with it by `handfoot resume`, or choose another --out."
+        )
+
+
+def _remove(folder: Path, made: Sequence[Path]) -> None:
+    for name in (_BOTS, logs.FOLDER_NAME):
+        shutil.rmtree(folder / name, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        for suffix in ("", "-wal", "-shm", ".new"):
+            (folder / (games.FILE_NAME + suffix)).unlink(missing_ok=True)
+        (folder / _LOCK).unlink()
+        for each in made:
+            each.rmdir()

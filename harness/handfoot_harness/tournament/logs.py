@@ -1,0 +1,41 @@
+"""A log for each bot: what it printed, under the number of the game that it came from."""
+
+from pathlib import Path
+from typing import Final
+
+from handfoot_harness.display.text import printable
+from handfoot_harness.referee.games import PlayedGame
+
+FOLDER_NAME: Final = "logs"
+LOG_LIMIT: Final = 8 * 2**20
+"""Past this size a log takes only the games that its bot forfeited, up to twice the size."""
+
+
+def log_path(run_folder: Path, name: str) -> Path:
+    return run_folder / FOLDER_NAME / f"{name}.log"
+
+
+def log_entry(played: PlayedGame, seat: int) -> str:
+    """Empty if there is nothing to tell."""
+    record, output = played.record, played.usage[seat].output
+    entry = output.removesuffix("\n") + "\n" if output else ""
+    if (forfeit := record.forfeit) and forfeit.seat == seat:
+        entry += f"--- forfeit ({forfeit.reason}): {printable(forfeit.detail)}\n"
+    return entry and f"=== game {record.game}, seat {seat} ===\n{entry}"
+
+
+def write_logs(run_folder: Path, played: PlayedGame) -> None:
+    forfeit = played.record.forfeit
+    for seat, name in enumerate(played.record.seats or ()):
+        if entry := log_entry(played, seat):
+            append(log_path(run_folder, name), entry, is_fault=bool(forfeit and forfeit.seat == seat))
+
+
+def append(path: Path, entry: str, *, is_fault: bool) -> None:
+    limit = 2 * LOG_LIMIT if is_fault else LOG_LIMIT
+    path.parent.mkdir(exist_ok=True)
+    with path.open("ab") as log:
+        if log.tell() < limit:
+            log.write(entry.encode())
+            if log.tell() >= limit:
+                log.write(b"--- this log is full%s\n" % (b"" if is_fault else b": only forfeits follow"))

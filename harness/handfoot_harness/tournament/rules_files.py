@@ -1,0 +1,34 @@
+"""What `--rules` takes: a preset, or a file of settings."""
+
+import os
+from typing import Final
+
+from handfoot import DUEL, PARTNERS, Rules
+from handfoot_harness.errors import UsageError
+from handfoot_harness.textfiles import nearest, read_toml
+
+PRESETS: Final = {"partners": PARTNERS, "duel": DUEL}
+
+
+def load_rules(written: str | os.PathLike[str]) -> Rules:
+    written = os.fspath(written)
+    if not os.path.isfile(written):
+        if preset := PRESETS.get(written.strip().lower()):
+            return preset
+        if not os.path.exists(written):
+            guess = nearest(written, PRESETS)
+            cure = f"Did you mean {guess!r}?" if guess else f"The presets are {' and '.join(PRESETS)}."
+            raise UsageError(f"There is no preset or rules file called {written[:200]!r}. {cure}")
+    try:
+        return Rules.from_json(read_toml(written, PARTNERS.to_json()))
+    except ValueError as error:
+        raise UsageError(f"{written}: {error}.") from None
+
+
+def rules_name(rules: Rules) -> str:
+    """A preset's name, or the settings that differ from `partners`."""
+    for name, preset in PRESETS.items():
+        if rules == preset:
+            return name
+    usual = PARTNERS.to_json()
+    return ", ".join(f"{key} {value}" for key, value in rules.to_json().items() if value != usual[key])

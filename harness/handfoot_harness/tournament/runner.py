@@ -1,0 +1,118 @@
+"""Playing a run's games until it is finished."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Final
+
+import trio
+
+from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.errors import BrokenBotError, UsageError
+from handfoot_harness.machine import usable_cores
+from handfoot_harness.referee.arena import ArenaOptions, ignore
+from handfoot_harness.referee.games import GameEnded, Listener, TableEvent
+from handfoot_harness.tournament import logs, schedule
+from handfoot_harness.tournament.folder import Run
+from handfoot_harness.tournament.venue import Venue, open_local_venue
+
+MOST_JOBS: Final = 512
+_MOST_JOBS_BY_DEFAULT: Final = 32
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    """How a run is played this time. None of it changes a game."""
+
+    jobs: int | None = None
+    say: Callable[[str], None] = ignore
+    """Gets remarks and warnings for the user."""
+    listener: Listener = ignore
+    """Hears of a game's end only once the game is stored."""
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and not 1 <= self.jobs <= MOST_JOBS:
+            raise UsageError(f"--jobs needs a number from 1 to {MOST_JOBS}; got {self.jobs}.")
+
+
+async def play_run(run: Run, options: RunOptions) -> None:
+    """Each game is stored as it ends, so cancelling this loses only the games in play."""
+    if not run.board.is_finished:
+        bots = await trio.to_thread.run_sync(run.bots, abandon_on_cancel=True)
+        arena_options = ArenaOptions(start_seconds=run.settings.start_seconds, say=options.say)
+        async with open_local_venue(arena_options, _jobs(options)) as venue:
+            await _try_starts(run, bots, venue, options.say)
+            await _play(run, bots, venue, options.listener)
+    if run.board.deciding_deal is not None:
+        run.store.drop_deals_after(run.board.deciding_deal)
+
+
+def _jobs(options: RunOptions) -> int:
+    cores = usable_cores()
+    if options.jobs and options.jobs > cores:
+        options.say(
+            f"Warning: --jobs {options.jobs} is more than this machine's {cores} cores can time fairly. "
+            "Bots that think will wait for a core, on their own clocks."
+        )
+    return options.jobs or min(cores, _MOST_JOBS_BY_DEFAULT)
+
+
+async def _try_starts(run: Run, bots: list[BotCopy], venue: Venue, say: Callable[[str], None]) -> None:
+    settings = run.settings
+    broken: dict[str, BrokenBotError] = {}
+    at_once = trio.CapacityLimiter(16)
+
+    async def try_start(bot: BotCopy) -> None:
+        try:
+            async with at_once:
+                games_at_once = await venue.try_start(bot)
+        except BrokenBotError as error:
+            if not settings.skip_broken:
+                raise
+            broken[bot.name] = error
+        else:
+            if games_at_once == 1 < settings.batch:
+                say(f"{bot.name} does not declare that it can batch, so its games are played one at a time.")
+
+    async with trio.open_nursery() as nursery:
+        for bot in bots:
+            nursery.start_soon(try_start, bot)
+    if not settings.skip_broken:
+        return
+
+    for name in filter(broken.__contains__, settings.names):
+        say(f"Leaving out {name}. {broken[name]}")
+        logs.append(logs.log_path(run.folder, name), f"{broken[name]}\n", is_fault=True)
+    kept = tuple(entrant for entrant in settings.entrants if entrant.name not in broken)
+    if len(kept) < 2:
+        raise BrokenBotError("Fewer than two bots can start, so there is nothing to play.")
+    if settings.gauntlet and kept[0] != settings.entrants[0]:
+        raise BrokenBotError(f"{settings.names[0]} cannot start, and every game of its gauntlet needs it.")
+    anchor = settings.anchor
+    if anchor and anchor[0].lower() in map(str.lower, broken):
+        say(f"Without {anchor[0]} as the anchor, the ratings have a mean of zero.")
+        anchor = None
+    run.change(replace(settings, entrants=kept, anchor=anchor, skip_broken=False))
+
+
+async def _play(run: Run, bots: list[BotCopy], venue: Venue, listener: Listener) -> None:
+    played = {row.number for row in run.store.rows()}
+    size = venue.block_size(run.settings.batch)
+    blocks = schedule.blocks(run.settings, {bot.name: bot for bot in bots}, played, size)
+
+    def on_event(event: TableEvent) -> None:
+        if isinstance(event, GameEnded):
+            if run.board.deciding_deal is not None:
+                return
+            run.board.add(run.store.add(event.played))
+            logs.write_logs(run.folder, event.played)
+            if run.board.deciding_deal is not None:
+                nursery.cancel_scope.cancel()
+        listener(event)
+
+    async def play_blocks() -> None:
+        for block in blocks:
+            await venue.play(block, on_event)
+
+    async with trio.open_nursery() as nursery:
+        for _ in range(venue.slots):
+            nursery.start_soon(play_blocks)

@@ -1,0 +1,57 @@
+"""Which games a run has, their numbers, and a good order to play them in."""
+
+import itertools
+from collections.abc import Container, Iterator, Mapping
+from typing import Final
+
+from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.tournament.settings import Entrant, RunSettings
+from handfoot_harness.tournament.venue import Block
+
+# Starting a process costs about as much as a game. So with more bots than can be kept alive, a few
+# stay alive while the others take turns to meet them, for several deals at a time.
+_FEW_BOTS: Final = 5
+_BOTS_THAT_STAY: Final = 4
+_DEALS_IN_A_SWEEP: Final = 10
+
+
+def pairings(settings: RunSettings) -> list[tuple[Entrant, Entrant]]:
+    if settings.gauntlet:
+        return [(settings.entrants[0], other) for other in settings.entrants[1:]]
+    return list(itertools.combinations(settings.entrants, 2))
+
+
+def total_games(settings: RunSettings) -> int | None:
+    return None if settings.deals is None else 2 * settings.deals * len(pairings(settings))
+
+
+def blocks(
+    settings: RunSettings, bots: Mapping[str, BotCopy], played: Container[int], size: int
+) -> Iterator[Block]:
+    """The games whose numbers are not in `played`, in blocks of at most `size` deals."""
+    pairs = pairings(settings)
+    order = list(enumerate(pairs))
+    sweep = size
+    if len(settings.entrants) > _FEW_BOTS:
+        order.sort(key=lambda item: (item[1][0].position // _BOTS_THAT_STAY, item[1][1].position))
+        sweep *= max(_DEALS_IN_A_SWEEP // size, 1)
+
+    for start in itertools.count(0, sweep) if settings.deals is None else range(0, settings.deals, sweep):
+        deals = range(start, start + sweep)[: None if settings.deals is None else settings.deals - start]
+        for (index, (a, b)), offset, swapped in itertools.product(
+            order, range(0, len(deals), size), (False, True)
+        ):
+            numbered = [
+                (2 * (deal * len(pairs) + index) + swapped + 1, deal) for deal in deals[offset:][:size]
+            ]
+            if games := tuple(game for game in numbered if game[0] not in played):
+                yield Block(
+                    bots=(bots[a.name], bots[b.name]),
+                    pairing=f"{a.position}-{b.position}",
+                    swapped=swapped,
+                    games=games,
+                    rules=settings.rules,
+                    seed=settings.seed,
+                    time=settings.time,
+                    batch=settings.batch,
+                )

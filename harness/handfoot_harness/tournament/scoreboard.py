@@ -1,0 +1,49 @@
+"""A run's standings, kept up as its games come in."""
+
+from collections.abc import Iterable
+from typing import Self
+
+from handfoot_harness.ratings import Evidence, Results, Tally, summarize
+from handfoot_harness.store.games import GameRow, GameStore
+from handfoot_harness.tournament.schedule import total_games
+from handfoot_harness.tournament.settings import RunSettings
+
+
+class Scoreboard:
+    def __init__(self, settings: RunSettings, rows: Iterable[GameRow] = ()) -> None:
+        self.settings = settings
+        self.total = total_games(settings)
+        self.games = 0
+        self.last_id = 0
+        """`GameStore.rows(last_id)` gives the games that it has yet to see."""
+        self._tally = Tally(settings.names)
+        self._evidence = settings.stopping and Evidence(settings.stopping, settings.names[0])
+        for row in rows:
+            self.add(row)
+
+    @classmethod
+    def read(cls, store: GameStore) -> Self:
+        """Without the deals after the one that decided a stopping rule."""
+        settings = RunSettings.read(store)
+        board = cls(settings, store.rows())
+        if (last := board.deciding_deal) is None:
+            return board
+        return cls(settings, (row for row in store.rows() if row.deal <= last))
+
+    def add(self, row: GameRow) -> None:
+        outcome = row.outcome
+        self.games, self.last_id = self.games + 1, row.id
+        self._tally.add(outcome)
+        if self._evidence:
+            self._evidence.add(outcome)
+
+    @property
+    def deciding_deal(self) -> int | None:
+        return self._evidence.deciding_deal if self._evidence else None
+
+    @property
+    def is_finished(self) -> bool:
+        return self.deciding_deal is not None or (self.total is not None and self.games >= self.total)
+
+    def results(self) -> Results:
+        return summarize(self._tally, anchor=self.settings.anchor, evidence=self._evidence)

@@ -1,0 +1,140 @@
+"""All that decides a run's games. It is stored with the run, so that `resume` plays the same ones."""
+
+import os
+import secrets
+from dataclasses import asdict, dataclass, field
+from typing import Any, Final, Self
+
+from handfoot import PARTNERS, Rules
+from handfoot_harness.errors import UsageError
+from handfoot_harness.ratings import Sprt, StoppingRule, UntilSure
+from handfoot_harness.referee.clock import TimeControl, check_seconds
+from handfoot_harness.store.database import damaged
+from handfoot_harness.store.games import GameStore
+from handfoot_harness.tournament.rules_files import load_rules
+
+MOST_GAMES: Final = 100_000_000
+MOST_BOTS: Final = 1000
+LARGEST_BATCH: Final = 256
+LONGEST_SEED: Final = 1000
+_POINTS_THAT_DO_NOT_MATTER: Final = 200
+
+
+def new_seed() -> str:
+    return secrets.token_hex(16)
+
+
+@dataclass(frozen=True, slots=True)
+class Entrant:
+    name: str
+    hash: str
+    position: int
+    """Its place in the call, from 0. A pairing's deals depend on it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunSettings:
+    entrants: tuple[Entrant, ...] = ()
+    rules: Rules = PARTNERS
+    seed: str = field(default_factory=new_seed)
+    games: int | None = 100
+    """For each pairing. None plays until the stopping rule decides."""
+    time: TimeControl = field(default_factory=TimeControl)
+    start_seconds: float = 60.0
+    gauntlet: bool = False
+    stopping: StoppingRule | None = None
+    anchor: tuple[str, float] | None = None
+    batch: int = 1
+    skip_broken: bool = False
+    """Drop the bots that cannot start. It is cleared once every start has been tried."""
+
+    def __post_init__(self) -> None:
+        if self.games is None and self.stopping is None:
+            raise UsageError("A run needs a number of games, or a rule for when to stop.")
+        if self.games is not None and not 1 <= self.games <= MOST_GAMES:
+            raise UsageError(f"--games needs a number from 1 to {MOST_GAMES:,}; got {self.games}.")
+        if not 1 <= self.batch <= LARGEST_BATCH:
+            raise UsageError(f"--batch needs a number from 1 to {LARGEST_BATCH}; got {self.batch}.")
+        check_seconds("--start-time", self.start_seconds)
+        check_seed(self.seed)
+
+    @property
+    def names(self) -> list[str]:
+        return [entrant.name for entrant in self.entrants]
+
+    @property
+    def deals(self) -> int | None:
+        return None if self.games is None else (self.games + 1) // 2
+
+    def to_json(self) -> dict[str, Any]:
+        fields = asdict(self)
+        stopping = fields.pop("stopping")
+        if stopping:
+            fields["sprt" if isinstance(self.stopping, Sprt) else "until_sure"] = stopping
+        return fields
+
+    @classmethod
+    def read(cls, store: GameStore) -> Self:
+        fields = store.settings().get("run")
+        if fields is None:
+            raise UsageError(
+                f"{store.database.path.parent} holds a league, not a run. See `handfoot league`."
+            )
+        try:
+            sprt, until_sure = fields.pop("sprt", None), fields.pop("until_sure", None)
+            parsed = {
+                "entrants": tuple(Entrant(**entrant) for entrant in fields["entrants"]),
+                "rules": Rules.from_json(fields["rules"]),
+                "time": TimeControl(**fields["time"]),
+                "stopping": Sprt(**sprt) if sprt else UntilSure(**until_sure) if until_sure else None,
+                "anchor": fields["anchor"] and tuple(fields["anchor"]),
+            }
+            return cls(**fields | parsed)
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise damaged(store.database.path, "its settings cannot be read") from None
+
+
+def parse_settings(
+    *,
+    games: int | None = None,
+    stopping: StoppingRule | None = None,
+    gauntlet: bool = False,
+    rules: Rules | str | os.PathLike[str] = PARTNERS,
+    seed: str | None = None,
+    time: str = "20+0.1",
+    move_time: float | None = None,
+    start_time: float = 60.0,
+    batch: int = 1,
+    anchor: tuple[str, float] | None = None,
+    skip_broken: bool = False,
+) -> RunSettings:
+    """From values named and written as the flags are."""
+    return RunSettings(
+        rules=rules if isinstance(rules, Rules) else load_rules(rules),
+        seed=new_seed() if seed is None else seed,
+        games=100 if games is None and stopping is None else games,
+        time=TimeControl.parse(time, move_time),
+        start_seconds=start_time,
+        gauntlet=gauntlet,
+        stopping=stopping,
+        anchor=anchor,
+        batch=batch,
+        skip_broken=skip_broken,
+    )
+
+
+def stopping_rule(
+    sprt: tuple[float, float] | None, until_sure: bool, within: float | None
+) -> StoppingRule | None:
+    if sprt and until_sure:
+        raise UsageError("--sprt and --until-sure are two rules for when to stop. Choose one.")
+    if within is not None and not until_sure:
+        raise UsageError("--within belongs to --until-sure. Add that flag.")
+    if until_sure:
+        return UntilSure(_POINTS_THAT_DO_NOT_MATTER if within is None else within)
+    return Sprt(*sprt) if sprt else None
+
+
+def check_seed(seed: str) -> None:
+    if not 0 < len(seed) <= LONGEST_SEED or any("\ud800" <= character <= "\udfff" for character in seed):
+        raise UsageError(f"--seed needs 1 to {LONGEST_SEED:,} characters of valid text.")

@@ -1,0 +1,18 @@
+import pytest
+
+from tests.commands import Handfoot
+
+
+@pytest.fixture(scope="session", autouse=True)
+def build_cache(tmp_path_factory):
+    """Tests leave the user's own cache of builds alone."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HANDFOOT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def handfoot(tmp_path):
+    """The command, run in the test's own folder."""
+    with Handfoot(tmp_path) as command:
+        yield command
