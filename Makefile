@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check
 
+# Without bytecode, each of the many bot processes would compile the kit anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test test-slow lint protos bench
 
 run: .venv/.run

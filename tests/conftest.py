@@ -4,10 +4,11 @@ from tests.commands import Handfoot
 
 
 @pytest.fixture(scope="session", autouse=True)
-def build_cache(tmp_path_factory):
+def environment(tmp_path_factory):
     """Tests leave the user's own cache of builds alone."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HANDFOOT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # it would double each process's start
         yield
 
 
