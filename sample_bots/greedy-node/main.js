@@ -23,7 +23,6 @@ async function play(address, token) {
   });
 
   const stream = referee.play();
-  stream.on("error", (error) => fail(`The stream to the referee at ${address} failed: ${error.message}`));
   stream.write({ hello: { token, protocolRevision: 1, rulesRevision: 1, maxGames: MAX_GAMES } });
 
   const games = new Map();
@@ -63,4 +62,8 @@ const { HANDFOOT_ADDRESS, HANDFOOT_TOKEN } = process.env;
 if (!HANDFOOT_ADDRESS || !HANDFOOT_TOKEN) {
   fail("HANDFOOT_ADDRESS and HANDFOOT_TOKEN are not set. Try: handfoot match . greedy");
 }
-await play(HANDFOOT_ADDRESS, HANDFOOT_TOKEN);
+try {
+  await play(HANDFOOT_ADDRESS, HANDFOOT_TOKEN);
+} catch (error) {
+  fail(`The stream to the referee at ${HANDFOOT_ADDRESS} failed: ${error.message}`);
+}

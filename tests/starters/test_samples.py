@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import trio
 
 from handfoot import PARTNERS, Kind
 from handfoot_harness.bots.sources import copy_bot, copy_bots
@@ -80,3 +81,16 @@ async def test_it_declares_batches_and_exits_quietly_when_the_stream_ends(sample
         await player.leave(60)
         assert player.max_games >= 32
         assert (player.process.status, player.process.take_output()) == (0, "")
+
+
+@pytest.mark.parametrize("tcp", [False, True])
+async def test_it_says_why_the_referee_refused_it(sample, cache, tmp_path, tcp):
+    async with open_arena(ArenaOptions(cache=cache)) as arena:
+        launch = (await arena.builder.program(copy_bot(sample, tmp_path))).launch
+        referee = {"HANDFOOT_ADDRESS": await arena.door.address(tcp=tcp), "HANDFOOT_TOKEN": "wrong"}
+        environment = {**launch.environment, **referee}
+        ended = await trio.run_process(
+            launch.command, cwd=launch.folder, env=environment, capture_stderr=True, check=False
+        )
+    assert ended.returncode == 1
+    assert b"the token is unknown or used" in ended.stderr

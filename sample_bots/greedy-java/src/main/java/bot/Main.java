@@ -16,11 +16,16 @@ import io.grpc.ManagedChannel;
 import io.grpc.StatusException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /** The connection to the referee. The play itself is in {@link Strategy}. */
 public final class Main {
   /** How many games this process will play at once under --batch. */
   private static final int MAX_GAMES = 1024;
+
+  /** It would warn, harmlessly, that a Unix socket has no keep-alive option. */
+  private static final Logger NETTY = Logger.getLogger("io.grpc.netty.shaded.io.netty.bootstrap");
 
   private final Map<Integer, Strategy> games = new HashMap<>();
 
@@ -32,6 +37,7 @@ public final class Main {
     if (address == null || token == null) {
       fail("HANDFOOT_ADDRESS and HANDFOOT_TOKEN are not set. Try: handfoot match . greedy");
     }
+    NETTY.setLevel(Level.SEVERE);
     try {
       new Main().play(address, token);
     } catch (StatusException error) {
