@@ -1,0 +1,103 @@
+"""The table at one step of a game. A frame holds nothing that its viewer may not see."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Final, Self
+
+from handfoot import Action, Card, Cards, GameResult, Phase, Rules, Team
+
+
+@dataclass(frozen=True, slots=True)
+class Viewpoint:
+    """The seats whose hands, notes and answer times may be seen."""
+
+    seats: frozenset[int] = frozenset()
+    sees_back_hands: bool = False
+    """Not even its owner sees a back hand that lies face down."""
+
+    @classmethod
+    def of(cls, *seats: int) -> Self:
+        return cls(frozenset(seats))
+
+
+ALL_HANDS: Final = Viewpoint(frozenset(range(4)), sees_back_hands=True)
+SPECTATOR: Final = Viewpoint()
+
+
+class Tone(StrEnum):
+    PLAIN = "plain"
+    NOTABLE = "notable"
+    """A pile taken, an opening, a canasta, a back hand picked up, going out."""
+    HEADING = "heading"
+    """The start or the end of a round, or the result."""
+    NOTE = "note"
+    FAULT = "fault"
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    text: str
+    """One line with no control codes. A page must still escape it."""
+    tone: Tone = Tone.PLAIN
+    seat: int | None = None
+    """The seat that it is about. The text then starts with that seat's name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Seat:
+    name: str
+    hand_size: int
+    back_hand_size: int
+    """0 once it has been picked up."""
+    hand: Cards | None
+    """None if the viewer may not see it, as is `back_hand`."""
+    back_hand: Cards | None
+    clock: float | None
+    """The seconds left, if it has a clock and they are known."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Frame:
+    step: int
+    """Its place in the story, from 0. Each deal, each action and the result is a step."""
+    rules: Rules
+    round: int
+    """From 0."""
+    seats: tuple[Seat, ...]
+    teams: tuple[Team, Team]
+    scores: tuple[tuple[int, int], ...]
+    """For each finished round, by team."""
+    pile: tuple[Card, ...]
+    """The top card is last."""
+    due: Cards
+    """The rest of a taken pile, which waits for the opening."""
+    stock_size: int
+    phase: Phase
+    to_act: int | None
+    """None once the round or the game is over."""
+    lines: tuple[Line, ...]
+    """What has just happened, the note included."""
+    actor: int | None = None
+    action: Action | None = None
+    """The action that led here, played by `actor`. None for a deal and for the result."""
+    drawn: tuple[Card, ...] = ()
+    """The cards of that action, if it was a draw that the viewer may see."""
+    note: str = ""
+    seconds: float | None = None
+    """How long the answer that began with this action took, if that is known."""
+    result: GameResult | None = None
+    """In the last frame alone."""
+
+    @property
+    def totals(self) -> tuple[int, int]:
+        """By team, over the finished rounds."""
+        return sum(each[0] for each in self.scores), sum(each[1] for each in self.scores)
+
+    @property
+    def team_names(self) -> tuple[str, str]:
+        return team_names([seat.name for seat in self.seats])
+
+
+def team_names(names: list[str] | tuple[str, ...]) -> tuple[str, str]:
+    first, second = (" & ".join(dict.fromkeys(names[team::2])) for team in (0, 1))
+    return (first, second) if first != second else (f"{first} (team 0)", f"{second} (team 1)")

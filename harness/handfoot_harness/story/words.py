@@ -1,0 +1,72 @@
+"""Cards and actions in plain words."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Final
+
+from handfoot import Action, Card, Kind, Round, Team
+from handfoot_harness.display.text import printable
+
+_CARD_NAMES: Final = {card: card.name.lower().replace("_", " ") for card in Card}
+_COUNTS: Final = ("no", "one", "two", "three")
+
+
+def one_line(text: str, limit: int) -> str:
+    """Other people's text, made unable to act on a terminal or to pass for a line of its own."""
+    line = " ".join(printable(text[: limit + 1]).split())
+    return line + "…" if len(text) > limit + 1 else line
+
+
+def plural(card: Card) -> str:
+    return "sixes" if card is Card.SIX else f"{_CARD_NAMES[card]}s"
+
+
+def some(card: Card, count: int = 1) -> str:
+    """Such as "an ace" or "two kings"."""
+    if count == 1:
+        return f"{'an' if card in (Card.EIGHT, Card.ACE) else 'a'} {_CARD_NAMES[card]}"
+    return f"{_COUNTS[count]} {plural(card)}"
+
+
+def few(cards: Iterable[Card]) -> str:
+    return " and ".join(some(card, count) for card, count in Counter(cards).items())
+
+
+def count_cards(count: int) -> str:
+    return "1 card" if count == 1 else f"{count} cards"
+
+
+def by_team(names: Sequence[str], points: Sequence[int]) -> str:
+    return ", ".join(f"{name} {each:,}" for name, each in zip(names, points, strict=True))
+
+
+def deed(action: Action, before: Round, drawn: Sequence[Card]) -> str:
+    """What a seat does, to follow its name. `drawn` is empty for a viewer who may not see a draw."""
+    match action.kind, action.card, action.wild:
+        case Kind.DRAW, _, _:
+            return f"draws {few(drawn) or ('two cards' if before.stock_size > 1 else 'the last card')}"
+        case Kind.TAKE, _, _:
+            return f"takes the pile of {count_cards(len(before.pile))} with {some(before.pile[-1], 2)}"
+        case Kind.MELD, Card() as rank, wild:
+            return f"melds {few([rank, rank, wild or rank])}"
+        case Kind.ADD, Card() as rank, wild:
+            return f"adds {some(wild)} to the {plural(rank)}" if wild else f"adds {some(rank)}"
+        case Kind.RED, _, _:
+            return "puts a red three on a clean canasta"
+        case Kind.ASK, Card() as rank, _:
+            return f"asks for leave to close the {plural(rank)}"
+        case Kind.DISCARD, Card() as card, _:
+            return f"discards {some(card)}"
+    return f"says {action}"
+
+
+def achievements(before: Team, after: Team, due: int) -> list[str]:
+    """What laying cards has done for the team. `due` counts the cards that waited for its opening."""
+    done = []
+    if len(after.canastas) > len(before.canastas):
+        canasta = after.canastas[-1]
+        done.append(f"closes a {'clean' if canasta.is_clean else 'dirty'} canasta of {plural(canasta.rank)}")
+    if after.opened and not before.opened:
+        rest = f" and picks up the rest of the pile, {count_cards(due)}" if due else ""
+        done.append(f"opens with {after.points} points{rest}")
+    return done
