@@ -7,6 +7,7 @@ from typing import Final
 
 from ._cards import NATURALS, WILDS, Card
 from ._counts import pack
+from ._quote import quote
 
 
 class IllegalActionError(ValueError):
@@ -60,7 +61,7 @@ class Action(str):
             word, *cards = text.split() or [""]
             if action := _BY_TEXT.get(" ".join([word.lower(), *map(str.upper, cards)])):
                 return action
-        raise IllegalActionError(f"{repr(text)[:60]} is not an action: {_why_not(text)}")
+        raise IllegalActionError(f"{quote(text)} is not an action: {_why_not(text)}")
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("an Action cannot be changed")

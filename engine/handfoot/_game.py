@@ -25,6 +25,8 @@ class Game:
     """Plays one round after another. `decks` has a deck for each."""
 
     def __init__(self, rules: Rules, decks: Sequence[str]) -> None:
+        if len(decks) < rules.rounds:
+            raise ValueError(f"{rules.rounds} rounds need as many decks, not {len(decks)}")
         self.rules = rules
         self.totals = (0, 0)
         """By team, over the finished rounds."""

@@ -20,6 +20,8 @@ def play_game(bots: Sequence[type[Bot]], rules: Rules = PARTNERS, *, seed: str =
     """
     if len(bots) not in (2, rules.players):
         raise ValueError(f"give a bot for each team, or for each of the {rules.players} seats")
+    if not all(isinstance(kind, type) and issubclass(kind, Bot) for kind in bots):
+        raise TypeError("give subclasses of Bot, not instances: each seat gets an instance of its own")
     game = Game.from_seed(seed, rules, deal=deal)
     kinds = [bots[seat % len(bots)] for seat in range(rules.players)]
     seated = [

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, Final, TypeVar
+from typing import Any, Final, TypeVar, cast
 
 from ._actions import Action, IllegalActionError
 from ._round import Round
 from ._rules import Rules
 
 FORMAT: Final = 1
+_LARGEST: Final = 2**63 - 1
 
 _T = TypeVar("_T")
 _TYPE_NAMES: Final = {
@@ -46,7 +47,7 @@ class RoundRecord:
     actions: tuple[Action, ...]
     scores: tuple[int, int] | None = None
     """By team. None if the round was not finished."""
-    legal: tuple[tuple[str, ...], ...] | None = None
+    legal: tuple[tuple[Action, ...], ...] | None = None
     """The legal actions before each action, if the record that was read listed them."""
 
 
@@ -114,7 +115,7 @@ class Record:
     @classmethod
     def from_json(cls, data: object) -> Record:
         """Checks the record's shape. `verify` checks the play."""
-        fields = _typed(data, dict, "a record")
+        fields = _read_object(data, "a record")
         if (version := _typed(fields.get("format"), int, "format")) != FORMAT:
             raise RecordError(
                 f"format {version} is not known to this version of handfoot, which reads {FORMAT}"
@@ -142,7 +143,18 @@ class Record:
 def _typed(value: object, kind: type[_T], what: str) -> _T:
     if type(value) is not kind:
         raise RecordError(f"{what} is missing" if value is None else f"{what} must be {_TYPE_NAMES[kind]}")
+    if isinstance(value, int) and abs(value) > _LARGEST:
+        raise RecordError(f"{what} must fit in 64 bits")
+    if isinstance(value, str) and not value.isascii():
+        # JSON can spell half of a surrogate pair, which could be neither printed nor stored.
+        return cast(_T, value.encode(errors="replace").decode())
     return value
+
+
+def _read_object(value: object, what: str) -> dict[str, object]:
+    """Keys in another letter case count too: ignoring "Rules" would replay a game by the wrong ones."""
+    fields = _typed(value, dict, what)
+    return {key.strip().lower(): item for key, item in fields.items() if isinstance(key, str)} | fields
 
 
 def _optional(fields: dict[str, object], key: str, kind: type[_T]) -> _T | None:
@@ -170,33 +182,40 @@ def _read_by_seat(fields: dict[str, object], key: str, rules: Rules) -> tuple[st
 
 
 def _read_round(value: object, where: str) -> RoundRecord:
-    fields = _typed(value, dict, where)
+    fields = _read_object(value, where)
     actions = []
-    for number, text in enumerate(_read_strings(fields.get("actions"), f"{where}: actions")):
+    for number, text in enumerate(_typed(fields.get("actions"), list, f"{where}: actions")):
         try:
             actions.append(Action(text))
         except IllegalActionError as error:
             raise RecordError(f"{where}, action {number}: {error}") from None
     scores, legal = fields.get("scores"), fields.get("legal")
     if legal is not None:
-        legal = tuple(
-            _read_strings(listed, f"{where}: legal") for listed in _typed(legal, list, f"{where}: legal")
-        )
+        lists = enumerate(_typed(legal, list, f"{where}: legal"))
+        legal = tuple(_read_legal(listed, f"{where}, action {number}: legal") for number, listed in lists)
     return RoundRecord(
-        deck=_typed(fields.get("deck"), str, f"{where}: deck"),
+        deck="".join(_typed(fields.get("deck"), str, f"{where}: deck").upper().split()),
         actions=tuple(actions),
         scores=None if scores is None else _read_pair(scores, f"{where}: scores"),
         legal=legal,
     )
 
 
+def _read_legal(value: object, what: str) -> tuple[Action, ...]:
+    try:
+        return tuple(map(Action, _typed(value, list, what)))
+    except IllegalActionError as error:
+        raise RecordError(f"{what}: {error}") from None
+
+
 def _read_forfeit(value: object, rules: Rules) -> Forfeit | None:
     if value is None:
         return None
-    fields = _typed(value, dict, "forfeit")
+    fields = _read_object(value, "forfeit")
     seat = _typed(fields.get("seat"), int, "forfeit: seat")
     if not 0 <= seat < rules.players:
         raise RecordError(f"forfeit: seat must be from 0 to {rules.players - 1}")
-    if (reason := _typed(fields.get("reason"), str, "forfeit: reason")) not in tuple(Reason):
+    reason = _typed(fields.get("reason"), str, "forfeit: reason").strip().lower()
+    if reason not in tuple(Reason):
         raise RecordError(f"forfeit: reason must be one of {', '.join(Reason)}")
     return Forfeit(seat, Reason(reason), _optional(fields, "detail", str) or "")

@@ -41,7 +41,10 @@ class Round(State):
     apply = State._apply
 
     def clone(self) -> Round:
+        """A copy that plays on by itself."""
         return self._copy_as(Round)
+
+    __copy__ = clone
 
     def view(self, seat: int | None = None) -> _view.View:
         """All that a seat can see: by default the seat `to_act`."""
@@ -63,6 +66,10 @@ class Round(State):
     def scores(self) -> tuple[int, int]:
         """By team: what this round scores, or would score if it ended now."""
         return self._score(0), self._score(1)
+
+    def __repr__(self) -> str:
+        state = "over" if self.is_over else f"seat {self.to_act} to {self.phase}"
+        return f"<Round {self.round}: {state}, {self.stock_size} in the stock>"
 
     def _score(self, team: int) -> int:
         left = sum(self._hands[team::2]) + sum(self._backs[team::2])

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Final
 
+from ._quote import quote
+
 _RANGES: Final = {
     "players": range(2, 5, 2),
     "decks": range(2, 11),
@@ -37,7 +39,7 @@ class Rules:
                 span = (
                     "2 or 4" if key == "players" else f"a whole number from {allowed[0]} to {allowed[-1]:,}"
                 )
-                raise ValueError(f"{key} must be {span}, not {repr(value)[:40]}")
+                raise ValueError(f"{key} must be {span}, not {quote(value)}")
         if self.stock_size < _SMALLEST_STOCK:
             raise ValueError(
                 f"the deal must leave {_SMALLEST_STOCK} cards or more, but {self.players} players with "
@@ -51,16 +53,23 @@ class Rules:
         return 54 * self.decks - 2 * self.players * self.hand_size
 
     @classmethod
-    def from_json(cls, settings: Mapping[str, object]) -> Rules:
+    def from_json(cls, settings: object) -> Rules:
         """Missing settings come from `partners`; an unknown one raises `ValueError`."""
-        for key in settings:
+        if not isinstance(settings, Mapping):
+            raise ValueError(f"the settings must be an object, not {quote(settings)}")
+        read = {}
+        for written, value in settings.items():
+            key = written.strip().lower() if isinstance(written, str) else ""
             if key not in _RANGES:
                 import difflib  # slow to import, and only needed here
 
-                near = difflib.get_close_matches(key[:40].lower(), _RANGES, n=1)
+                near = difflib.get_close_matches(key[:40], _RANGES, n=1)
                 cure = f"did you mean {near[0]!r}?" if near else f"the settings are {', '.join(_RANGES)}"
-                raise ValueError(f"unknown setting {key[:40]!r}: {cure}")
-        return cls(**settings)  # type: ignore[arg-type]  # __post_init__ checks the types
+                raise ValueError(f"unknown setting {quote(written)}: {cure}")
+            if key in read:
+                raise ValueError(f"{key} is given twice")
+            read[key] = value
+        return cls(**read)
 
     def to_json(self) -> dict[str, int]:
         return asdict(self)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from . import _round  # the two modules name each other's class
 from ._actions import Action, Kind
-from ._cards import CARD, COUNTS_IN_A_DECK, Cards, counts_of, parse_cards
+from ._cards import CARD, COUNTS_IN_A_DECK, NATURALS, Cards, counts_of, parse_cards
 from ._counts import ALL_KINDS, BIT, HIDDEN, ONE, ONE_HIDDEN, SIZE_SHIFT, pack, spell
 from ._phase import Phase
 from ._refusal import refusal
@@ -19,6 +19,7 @@ _ENDS_AN_ANSWER = frozenset({Kind.DRAW, Kind.ASK, Kind.YES, Kind.NO, Kind.DISCAR
 _SEEN, _SIZE = ONE_HIDDEN - 1, -ONE_HIDDEN  # the two parts of a count vector
 _PHASES = {str(phase): phase for phase in Phase}
 _NOTHING_LAID = (Team(), Team())
+_MOST_DEALS = 20_000  # a sample on this seat's own turn always takes one
 
 
 class View(State):
@@ -55,13 +56,17 @@ class View(State):
         players = rules.players
         sizes = hand_sizes or [rules.hand_size] * players
         backs = has_back_hand or [True] * players
-        if not 0 <= seat < players or len(sizes) != players or len(backs) != players:
-            raise ValueError(f"these rules have {players} seats, numbered from 0")
+        if not (0 <= seat < players and 0 <= (turn or 0) < players and len(sizes) == len(backs) == players):
+            raise _no_such_seat(rules)
+        if question and (players != 4 or question not in NATURALS):
+            raise ValueError("a question needs four players, and is about a natural rank")
         self.rules = rules
         self.seat = seat
         self.round = round
         self.question = CARD[question] if question else None
         self.phase = Phase.ANSWER if question else _PHASES.get(phase) or Phase(phase)
+        if self.phase is Phase.ANSWER and not question:
+            raise ValueError("to set up an answer, give the rank asked about as `question`")
         self.turn = turn if turn is not None else seat ^ 2 if question else seat
         self.teams = teams or _NOTHING_LAID
         self.went_out = None
@@ -74,11 +79,17 @@ class View(State):
         self._asked = (_mask(asked) if asked else 0) | self._refused | (BIT[question] if question else 0)
         if stock_size is None:
             stock_size = len(self.unseen) - self._in_hidden_hands()
+        if min(stock_size, *sizes) < 0:
+            raise ValueError("the stock or a hand would have fewer than no cards: check the sizes")
+        if not stock_size and self.phase is Phase.DRAW:
+            raise ValueError("no turn starts with an empty stock")
         self._stock = HIDDEN * stock_size
         self._list_own_legal()
 
     @classmethod
     def _of(cls, state: State, seat: int) -> View:
+        if not 0 <= seat < len(state._hands):
+            raise _no_such_seat(state.rules)
         view = state._copy_as(cls)
         view.seat = seat
         view._hands = [hand & _SIZE for hand in state._hands]
@@ -90,10 +101,17 @@ class View(State):
         return view
 
     def _list_own_legal(self) -> None:
-        if self.seat == self.to_act:
-            self._list_legal()
-        else:
+        if self.seat != self.to_act:
             self.legal = ()
+            return
+        self._list_legal()
+        if not self.legal and not self.is_over:
+            cause = (
+                f"the team has melded {self.us.points} points, and cannot reach its {self.us.threshold}"
+                if self.us.points and not self.us.opened
+                else "the hand has no card that it may play"
+            )
+            raise ValueError(f"no game reaches this position, in which nothing is legal: {cause}")
 
     @property
     def hand(self) -> Cards:
@@ -141,14 +159,22 @@ class View(State):
         """
         placed = {seat: counts_of(cards) for seat, cards in (known or {}).items()}
         for seat, counts in placed.items():
+            if not 0 <= seat < self.rules.players:
+                raise _no_such_seat(self.rules)
             if seat == self.seat or counts >> SIZE_SHIFT > self._hands[seat] >> SIZE_SHIFT:
                 raise ValueError(f"seat {seat} has no room for {counts >> SIZE_SHIFT} hidden cards")
         unseen = self.unseen
         if len(unseen) < self._in_hidden_hands() + len(self._stock):
             raise ValueError("this view has more hidden cards than the decks hold")
         cards = list(spell(_without(unseen._counts, sum(placed.values()), "are unseen")))
-        (rng or random).shuffle(cards)
+        for _ in range(_MOST_DEALS):
+            (rng or random).shuffle(cards)
+            sample = self._dealt(cards.copy(), placed)
+            if _turn_is_possible(sample):
+                return sample
+        raise ValueError(f"found no hand for seat {self.turn} that explains its turn so far")
 
+    def _dealt(self, cards: list[str], placed: Mapping[int, int]) -> _round.Round:
         def deal(count: int) -> str:
             dealt = "".join(cards[:count])
             del cards[:count]
@@ -197,6 +223,18 @@ class View(State):
     def __repr__(self) -> str:
         """Python that builds this view again."""
         return f"View({', '.join(f'{name}={value!r}' for name, value in self._arguments().items())})"
+
+
+def _turn_is_possible(sample: _round.Round) -> bool:
+    """A seat that has asked holds a seventh card, and one that has begun to lay can end its turn."""
+    if sample.question:
+        hand = sample.hand(sample.turn)
+        return sample.question in hand or hand.wilds > 0
+    return bool(sample.legal) or sample.is_over
+
+
+def _no_such_seat(rules: Rules) -> ValueError:
+    return ValueError(f"these rules have {rules.players} seats, numbered from 0")
 
 
 def _mask(ranks: Iterable[str]) -> int:
