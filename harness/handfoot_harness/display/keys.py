@@ -1,0 +1,114 @@
+"""A whole terminal: its other screen, and its keys as they are pressed."""
+
+import codecs
+import os
+import re
+import signal
+import sys
+import termios
+import tty
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Final
+
+import trio
+from rich.console import Console, RenderableType
+from rich.control import Control
+from rich.screen import Screen
+
+REDRAW: Final = "redraw"
+"""Comes as a key when the window has changed its size, or the process has been continued."""
+
+_KEY: Final = re.compile(r"\x1b\[[0-9;]*[@-~]|\x1bO.|.", re.DOTALL)
+_SEQUENCES: Final = {
+    "up": "[A OA",
+    "down": "[B OB",
+    "right": "[C OC",
+    "left": "[D OD",
+    "home": "[H OH [1~ [7~",
+    "end": "[F OF [4~ [8~",
+    "page up": "[5~",
+    "page down": "[6~",
+}
+_NAMES: Final = {f"\x1b{code}": name for name, codes in _SEQUENCES.items() for code in codes.split()} | {
+    "\x1b": "escape",
+    "\n": "enter",
+    "\r": "enter",
+    "\t": "tab",
+    "\x7f": "backspace",
+    "\b": "backspace",
+}
+
+
+def split_keys(typed: str) -> list[str]:
+    """Each key is a character, or a name such as "left" or "enter"."""
+    return [_NAMES.get(key, key) for key in _KEY.findall(typed)]
+
+
+def has_keys_and_screen(console: Console) -> bool:
+    return bool(sys.stdin) and sys.stdin.isatty() and console.file.isatty() and not console.is_dumb_terminal
+
+
+def draw(console: Console, view: RenderableType) -> None:
+    with console:
+        console.control(Control.home())
+        console.print(Screen(view), end="")
+
+
+@asynccontextmanager
+async def open_screen(console: Console) -> AsyncIterator[trio.MemoryReceiveChannel[str]]:
+    """Gives the keys, until the terminal is gone. However the block ends, the terminal is as it was."""
+    send, keys = trio.open_memory_channel[str](4096)
+    terminal = _Terminal(console)
+    with terminal.taken(), trio.open_signal_receiver(signal.SIGWINCH, signal.SIGTSTP) as signals:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(_read_keys, send)
+            nursery.start_soon(_obey, signals, terminal, send)
+            yield keys
+            nursery.cancel_scope.cancel()
+
+
+class _Terminal:
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._mode = termios.tcgetattr(sys.stdin)
+
+    @contextmanager
+    def taken(self) -> Iterator[None]:
+        self.take()
+        try:
+            yield
+        finally:
+            self.give_back()
+
+    def take(self) -> None:
+        tty.setcbreak(sys.stdin, termios.TCSANOW)
+        self._console.set_alt_screen(True)
+        self._console.show_cursor(False)
+
+    def give_back(self) -> None:
+        with suppress(OSError, termios.error):  # the window may have been closed
+            self._console.set_alt_screen(False)
+            self._console.show_cursor(True)
+            termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, self._mode)
+
+
+async def _read_keys(keys: trio.MemorySendChannel[str]) -> None:
+    decoder = codecs.getincrementaldecoder("utf-8")("replace")
+    with keys, suppress(OSError):
+        while True:
+            await trio.lowlevel.wait_readable(sys.stdin)
+            if not (data := os.read(sys.stdin.fileno(), 4096)):
+                return
+            for key in split_keys(decoder.decode(data)):
+                await keys.send(key)
+
+
+async def _obey(signals: AsyncIterator[int], terminal: _Terminal, keys: trio.MemorySendChannel[str]) -> None:
+    async for number in signals:
+        if number == signal.SIGTSTP:
+            terminal.give_back()
+            os.kill(os.getpid(), signal.SIGSTOP)
+            terminal.take()
+        with suppress(trio.ClosedResourceError):
+            await keys.send(REDRAW)
