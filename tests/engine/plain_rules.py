@@ -1,0 +1,113 @@
+"""The legal actions a second time, with no shortcut: try every way in which the turn could go on."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from handfoot import Rules
+
+NATURALS = "456789TJQKA"
+POINTS = dict.fromkeys("4567", 5) | dict.fromkeys("89TJQK", 10) | {"A": 20, "2": 20, "X": 50}
+
+
+@dataclass(frozen=True)
+class Turn:
+    rules: Rules
+    hand: str
+    melds: frozenset[str]
+    """Each is sorted so that its rank is first."""
+    short: int
+    """The points that the opening still needs."""
+    clean: int
+    dirty: int
+    red_threes: int
+    due: str
+    refused: str
+    on_back_hand: bool
+
+    def meld(self, rank):
+        return next((meld for meld in self.melds if meld[0] == rank), "")
+
+    def may_go_out(self):
+        return self.clean >= self.rules.out_clean and self.dirty >= self.rules.out_dirty
+
+
+def legal(view):
+    if view.phase == "answer":
+        return {"yes", "no"}
+    team = view.us
+    turn = Turn(
+        view.rules,
+        str(view.hand),
+        frozenset(map(str, team.melds.values())),
+        max(team.threshold - team.points, 0),
+        team.clean,
+        team.dirty,
+        team.red_threes,
+        str(view.due),
+        "".join(view.refused),
+        not view.has_back_hand[view.seat],
+    )
+    if view.phase == "draw":
+        return {"draw", "take"} if _may_take(turn, "".join(view.pile)) else {"draw"}
+    actions = {action for action, after in _lays(turn) if _can_end(after)}
+    if _may_discard(turn):
+        actions |= {f"discard {card}" for card in turn.hand}
+    if view.rules.players == 4 and not turn.short and len(turn.hand) >= 2:
+        for meld in turn.melds:
+            fits = any(_lay(turn, meld[0], card) for card in (meld[0], "2", "X"))
+            if len(meld) == 6 and fits and meld[0] not in view.asked:
+                actions.add(f"ask {meld[0]}")
+    return actions
+
+
+def _may_take(turn, pile):
+    if not pile or pile[-1] not in NATURALS:
+        return False
+    after = _lay(replace(turn, hand=turn.hand + pile[-1], due=pile[:-1]), pile[-1], pile[-1] * 3)
+    return bool(after) and _can_end(after)
+
+
+def _lay(turn, rank, cards):
+    """None unless the cards are in hand and make a proper meld."""
+    hand, old = turn.hand, turn.meld(rank)
+    for card in cards:
+        if card not in hand:
+            return None
+        hand = hand.replace(card, "", 1)
+    meld = "".join(sorted(old + cards, key=lambda card: (card != rank, card)))
+    if len(meld) > 7 or 2 * meld.count(rank) <= len(meld) or (len(meld) == 7 and rank in turn.refused):
+        return None
+    short = max(turn.short - sum(POINTS[card] for card in cards), 0)
+    closed, clean = len(meld) == 7, meld.count(rank) == 7
+    return replace(
+        turn,
+        hand=hand if short else hand + turn.due,
+        due=turn.due if short else "",
+        melds=turn.melds - {old} | (set() if closed else {meld}),
+        short=short,
+        clean=turn.clean + clean,
+        dirty=turn.dirty + (closed and not clean),
+    )
+
+
+def _lays(turn):
+    for rank in NATURALS:
+        word, size = ("add", 1) if turn.meld(rank) else ("meld", 3)
+        for wild in ("", "2", "X"):
+            if after := _lay(turn, rank, rank * (size - len(wild)) + wild):
+                yield f"{word} {rank} {wild}".strip(), after
+    if "R" in turn.hand and not turn.short and turn.clean > turn.red_threes:
+        yield "red", replace(turn, hand=turn.hand.replace("R", "", 1), red_threes=turn.red_threes + 1)
+
+
+def _may_discard(turn):
+    if turn.short and (turn.melds or turn.clean or turn.dirty):
+        return False
+    return len(turn.hand) > 1 or not turn.on_back_hand or turn.may_go_out()
+
+
+@lru_cache(maxsize=100_000)
+def _can_end(turn):
+    if not turn.hand:
+        return not turn.short and (not turn.on_back_hand or turn.may_go_out())
+    return _may_discard(turn) or any(_can_end(after) for _, after in _lays(turn))
