@@ -1,6 +1,7 @@
 """Where bots connect. Each is expected, and shows a token that works once."""
 
 import secrets
+from collections import Counter
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
@@ -22,6 +23,8 @@ _RULES_NEEDED: Final = 1
 class Door:
     def __init__(self, bridge: Bridge, socket: Path, nursery: trio.Nursery) -> None:
         self.socket = socket
+        self.refusals: Counter[str] = Counter()
+        """Why calls that showed no good token were turned away."""
         self._bridge, self._nursery = bridge, nursery
         self._expected: dict[str, Connection] = {}
         self._service = Service("handfoot.v1.RefereeService", {"Play": self._admit}, MESSAGE_LIMIT)
@@ -60,17 +63,23 @@ class Door:
         except DecodeError:
             first = pb.PlayRequest()
         if not first.HasField("hello"):
-            return call.finish(grpc.StatusCode.INVALID_ARGUMENT, "the first message must be a hello")
+            return self._refuse(call, grpc.StatusCode.INVALID_ARGUMENT, "the first message must be a hello")
         connection = self._expected.pop(first.hello.token, None)
         if connection is None:
-            return call.finish(
-                grpc.StatusCode.UNAUTHENTICATED, "the token is unknown or used: send HANDFOOT_TOKEN, once"
+            return self._refuse(
+                call,
+                grpc.StatusCode.UNAUTHENTICATED,
+                "the token is unknown or used: send HANDFOOT_TOKEN, once",
             )
         if too_old := _too_old(first.hello):
             call.finish(grpc.StatusCode.FAILED_PRECONDITION, too_old)
             return connection.fail(Reason.PROTOCOL, too_old)
         connection.accept(call, first.hello)
         return await trio.sleep_forever()
+
+    def _refuse(self, call: Call, code: grpc.StatusCode, why: str) -> None:
+        self.refusals[why] += 1
+        call.finish(code, why)
 
 
 def _too_old(hello: pb.Hello) -> str | None:

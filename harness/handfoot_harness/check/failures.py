@@ -1,0 +1,119 @@
+"""A fault in words: what was expected, what came, and how to mend it."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from handfoot import Reason, Record
+from handfoot_harness.bots.output import last_lines
+from handfoot_harness.bots.process import Launch
+from handfoot_harness.check.scenes import moves
+from handfoot_harness.check.steps import Step, Verdict
+from handfoot_harness.display.text import printable
+from handfoot_harness.referee.clock import TimeControl
+from handfoot_harness.referee.connection import Fault
+
+_IN_PLAY: Final = {
+    Reason.ILLEGAL: (
+        "one of the legal actions",
+        "Choose from the question's legal list (view.legal in Python), which changes after every action.",
+    ),
+    Reason.CRASH: (
+        "a reply to every message, until the referee ends the stream",
+        "Mend the error that its output shows. To use a debugger: handfoot play attach greedy",
+    ),
+    Reason.TIMEOUT: (
+        "a reply to every message in time, on a clock of {time} s",
+        "Reply to `starts` and `ends` with `ack`, and watch the question's clock (self.time_left in Python). "
+        "If it is meant to think longer, give a longer --time.",
+    ),
+    Reason.PROTOCOL: (
+        "one reply to each message, with its request_id: `answers` to `questions`, `ack` to the rest",
+        "Follow the comments in bot.proto. One action from the legal list is always a valid answer.",
+    ),
+}
+
+
+def build_failure(message: str) -> Step:
+    first, *rest = printable(message).splitlines()
+    return _failure(
+        "build",
+        "a build that exits with status 0, and a program for `run` to start",
+        first,
+        "Run the commands of bot.toml by hand in a fresh copy of its folder, and mend what they report.",
+        [line.removeprefix("  ") for line in rest],
+    )
+
+
+def start_failure(fault: Fault, launch: Launch, output: str) -> Step:
+    slow = (
+        " If it needs longer to load, give a longer --start-time." if fault.reason is Reason.TIMEOUT else ""
+    )
+    return _failure(
+        "start-up",
+        "a process that connects to HANDFOOT_ADDRESS and calls RefereeService.Play",
+        fault.detail,
+        "Check `run` in bot.toml. The program must connect without TLS and send a `hello` before it reads; "
+        f"in Python, run(YourBot) does that.{slow}",
+        [f"command:  {launch}", *_output(output)],
+    )
+
+
+def greeting_failure(came: str, output: str) -> Step:
+    return _failure(
+        "greeting",
+        "a first message with a `hello`: the token from HANDFOOT_TOKEN, protocol_revision and rules_revision",
+        came,
+        "Send all three fields, with the revisions that bot.proto gives.",
+        _output(output),
+    )
+
+
+def play_failure(name: str, fault: Fault, record: Record, seat: int, output: str, time: TimeControl) -> Step:
+    expected, cure = _IN_PLAY[fault.reason]
+    evidence = [*_position(record, seat), *_output(output)]
+    return _failure(name, expected.format(time=time), f"{fault.reason}: {fault.detail}", cure, evidence)
+
+
+def reuse_failure(name: str, fault: Fault, output: str) -> Step:
+    return _failure(
+        name,
+        "one process that plays game after game",
+        f"{fault.reason} after an earlier game: {fault.detail}",
+        "Keep reading the stream after `ends`, and keep each game's state apart, by its game_id. "
+        "A fresh process did not fail here.",
+        _output(output),
+    )
+
+
+def exit_failure(name: str, came: str, output: str) -> Step:
+    return _failure(
+        name,
+        "an exit with status 0 when the referee ends the stream",
+        came,
+        "Treat the end of the stream as normal: stop any threads, close the channel, and return.",
+        _output(output),
+    )
+
+
+def _failure(name: str, expected: str, came: str, cure: str, evidence: Sequence[str]) -> Step:
+    return Step(name, Verdict.FAIL, " ".join(printable(came).splitlines()), expected, cure, tuple(evidence))
+
+
+def _position(record: Record, seat: int) -> list[str]:
+    if not record.forfeit:
+        return ["when:     as it was told of the game's end"]
+    made, game = moves(record)
+    if not made:
+        return ["when:     at the game's start"]
+    if game.to_act != seat:
+        return ["when:     in another seat's turn"]
+    view = game.view()
+    return [
+        f"when:     round {view.round + 1}, in seat {seat} of {record.rules.players}, holding {view.hand}",
+        f"legal:    {', '.join(view.legal)}",
+    ]
+
+
+def _output(output: str) -> list[str]:
+    lines = last_lines(output).splitlines()
+    return ["its output ends:", *(f"| {line}" for line in lines)] if lines else []

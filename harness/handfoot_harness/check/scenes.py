@@ -1,0 +1,123 @@
+"""The games of a check. Stacked decks bring about the situations that shuffled ones may never reach."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Final, NamedTuple
+
+from handfoot import DUEL, PARTNERS, Action, Game, Kind, Record, Rules
+from handfoot_harness.referee.games import Setup
+
+_SEED: Final = "check"
+_SHORT_DUEL: Final = replace(DUEL, rounds=1)
+_SHORT_PARTNERS: Final = replace(PARTNERS, rounds=1)
+_CANNOT_OPEN: Final = "456789TJQKBBR"
+
+
+class Move(NamedTuple):
+    seat: int
+    action: Action
+    picks_up_back_hand: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Sitting:
+    """Games that are played at once, with the bot in `seats`."""
+
+    setups: tuple[Setup, ...]
+    seats: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Scene:
+    name: str
+    sittings: tuple[Sitting, ...]
+    shown: str
+    """What the bot has done, if all goes well."""
+    sought: Callable[[Move], bool] | None = None
+    """With this, the sittings are attempts, which end once the bot has made such a move."""
+    unseen: str = ""
+
+
+def moves(record: Record) -> tuple[list[Move], Game]:
+    """Also returns the game as it stood after the last of them."""
+    decks = [each.deck for each in record.rounds]
+    game = Game(record.rules, decks + decks[-1:] * record.rules.rounds)
+    made = []
+    for each in record.rounds:
+        for action in each.actions:
+            state, seat = game.round, game.to_act
+            had_back_hand = state.has_back_hand[seat]
+            game.apply(action)
+            made.append(Move(seat, action, had_back_hand and not state.has_back_hand[seat]))
+    return made, game
+
+
+def scenes(other_rules: Rules | None, max_games: int) -> Iterator[Scene]:
+    yield _whole_game("duel", DUEL, (0,), "played a whole game")
+    yield _whole_game("partners", PARTNERS, (1, 3), "played a whole game, as both partners")
+    if other_rules and other_rules not in (DUEL, PARTNERS):
+        yield _whole_game("your rules", other_rules, (1,), "played a whole game")
+    yield Scene(
+        name="answering a partner",
+        # Seat 0 opens with six aces, and asks about the seventh.
+        sittings=(Sitting((_stacked(_SHORT_PARTNERS, 1, {0: "AAAAAAA456789"}, "TJ"),), (2,)),),
+        sought=lambda move: move.action.kind in (Kind.YES, Kind.NO),
+        shown="answered when asked for leave to close a meld",
+        unseen="its partner never asked",
+    )
+    # Three fours are discarded. Taking them does not open, so two stay due until the aces are laid.
+    hands = {0: _CANNOT_OPEN, 1: _CANNOT_OPEN, 2: _CANNOT_OPEN, 3: "44789TJQKKAAA"}
+    yield Scene(
+        name="taking a pile",
+        sittings=tuple(
+            Sitting((_stacked(_SHORT_PARTNERS, deal, hands, "567856"),), (3,)) for deal in (2, 3, 4)
+        ),
+        sought=lambda move: move.action.kind is Kind.TAKE,
+        shown="took a pile, and played on",
+        unseen="it was offered the pile in each of 3 games, and always drew",
+    )
+    # The whole front hand can be laid in the first turn. A bot that dawdles then gets shorter hands.
+    whole = _stacked(_SHORT_DUEL, 5, {0: "AAAAAKKKKQQQQ"}, "AK")
+    short = [
+        _stacked(replace(_SHORT_DUEL, hand_size=5), deal, {0: "AAAAA", 1: "456BB"}, "AA78AA9TAAJQ")
+        for deal in (6, 7, 8)
+    ]
+    yield Scene(
+        name="the back hand",
+        sittings=tuple(Sitting((setup,), (0,)) for setup in (whole, *short)),
+        sought=lambda move: move.picks_up_back_hand,
+        shown="picked it up, and played on",
+        unseen="it could have laid its whole front hand in each of 4 games, and never emptied it",
+    )
+    if (count := min(max_games, 4)) > 1:
+        setups = tuple(_shuffled(_SHORT_DUEL, 10 + index) for index in range(count))
+        yield Scene(name="batches", sittings=(Sitting(setups, (1,)),), shown=f"played {count} games at once")
+
+
+def several_games() -> Scene:
+    sittings = tuple(Sitting((_shuffled(_SHORT_DUEL, 20 + seat),), (seat,)) for seat in (0, 1))
+    return Scene(name="several games", sittings=sittings, shown="played game after game in one process")
+
+
+def _whole_game(name: str, rules: Rules, seats: tuple[int, ...], shown: str) -> Scene:
+    return Scene(name=name, sittings=(Sitting((_shuffled(rules, 0),), seats),), shown=shown)
+
+
+def _shuffled(rules: Rules, deal: int) -> Setup:
+    return Setup.from_seed(_SEED, rules, number=deal + 1, pairing=f"{rules.players}", deal=deal)
+
+
+def _stacked(rules: Rules, deal: int, hands: Mapping[int, str], stock: str) -> Setup:
+    """A game of one round, with these front hands by seat and these cards on top of the stock."""
+    setup, size = _shuffled(rules, deal), rules.hand_size
+    runs: Sequence[tuple[int, str]] = [
+        *((2 * size * seat, hand) for seat, hand in hands.items()),
+        (2 * size * rules.players, stock),
+    ]
+    placed = sorted((start + offset, card) for start, cards in runs for offset, card in enumerate(cards))
+    deck = list(setup.decks[0])
+    for _, card in placed:
+        deck.remove(card)
+    for position, card in placed:
+        deck.insert(position, card)
+    return replace(setup, decks=("".join(deck),))

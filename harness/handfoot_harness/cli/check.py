@@ -1,0 +1,54 @@
+"""`handfoot check`."""
+
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from handfoot_harness.cli import options
+
+_STYLES = {"pass": "green", "fail": "bold red", "unseen": "yellow", "skip": "dim"}
+
+
+def check(
+    bot: Annotated[str, Argument(metavar="BOT", help="The bot to check.")],
+    rules: Annotated[
+        str | None, Option(metavar="FILE.toml", help="Settings to try as well as both presets.")
+    ] = None,
+    time: options.Time = "20+0.1",
+    move_time: options.MoveTime = None,
+    start_time: options.StartTime = 60,
+) -> None:
+    """Build a bot, and put it through each part of the protocol."""
+    import tempfile
+    from pathlib import Path
+
+    from rich.text import Text
+
+    from handfoot_harness.bots.sources import copy_bot
+    from handfoot_harness.check import Checked, Step, check_bot
+    from handfoot_harness.display.console import open_console
+    from handfoot_harness.event_loop import run_trio
+    from handfoot_harness.referee.arena import ArenaOptions, open_arena
+    from handfoot_harness.referee.clock import TimeControl, check_seconds
+    from handfoot_harness.tournament.rules_files import load_rules
+
+    console, remarks = open_console(), open_console(stderr=True)
+    control = TimeControl.parse(time, move_time)
+    other_rules = None if rules is None else load_rules(rules)
+    check_seconds("--start-time", start_time)
+
+    def show(step: Step) -> None:
+        text = Text("\n".join(step.lines))
+        text.stylize(_STYLES[step.verdict], 0, len(step.verdict))
+        console.print(text, soft_wrap=True)
+
+    async def examine() -> Checked:
+        async with open_arena(ArenaOptions(start_seconds=start_time, say=remarks.print)) as arena:
+            return await check_bot(arena, copy, time=control, rules=other_rules, on_step=show)
+
+    with tempfile.TemporaryDirectory(prefix="handfoot-") as store:
+        copy = copy_bot(bot, Path(store))
+        checked = run_trio(examine)
+    console.print("", checked.conclusion, sep="\n", soft_wrap=True)
+    if not checked.passed:
+        raise Exit(1)
