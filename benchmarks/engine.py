@@ -1,6 +1,6 @@
 """The engine's speed in random play, beside OpenSpiel and RLCard, and the cost of its common calls.
 
-Usage: python benchmarks/engine.py [--seconds 5]      (the peers come with the extra `bench`)
+Usage: python -m benchmarks.engine [--seconds 5]      (the peers come with the extra `bench`)
 
 Each engine deals, lists the legal actions and applies one chosen by `random.choice`. A decision counts
 only where there was more than one legal action; dealing and forced actions take time and count nothing.
