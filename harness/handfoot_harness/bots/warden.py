@@ -87,7 +87,7 @@ def _gone() -> HandfootError:
     return HandfootError("The process that looks after the bots was killed. Finished games are kept.")
 
 
-def _make_scratch() -> Path:
+def make_scratch() -> Path:
     """A socket's path is limited to about 100 bytes, and goes into an address, so it is kept short and plain."""
     usual = tempfile.gettempdir()
     is_plain = len(usual) <= _LONGEST_SOCKET_FOLDER and all(
@@ -99,7 +99,7 @@ def _make_scratch() -> Path:
 @asynccontextmanager
 async def open_warden() -> AsyncIterator[Warden]:
     """When the block ends, every process that it started has ended, with all of their children."""
-    scratch = _make_scratch()
+    scratch = make_scratch()
     ours, theirs = socket.socketpair()
     with theirs:
         # In a session of its own, so that Ctrl-C reaches the referee alone, and no bot seems to crash.

@@ -78,16 +78,14 @@ def scenes(other_rules: Rules | None, max_games: int) -> Iterator[Scene]:
     )
     # The whole front hand can be laid in the first turn. A bot that dawdles then gets shorter hands.
     whole = _stacked(_SHORT_DUEL, 5, {0: "AAAAAKKKKQQQQ"}, "AK")
-    short = [
-        _stacked(replace(_SHORT_DUEL, hand_size=5), deal, {0: "AAAAA", 1: "456BB"}, "AA78AA9TAAJQ")
-        for deal in (6, 7, 8)
-    ]
+    short_rules, stock = replace(_SHORT_DUEL, hand_size=5), "AK78AK9TAKJQAKRRAK45AK67AK89"
+    short = [_stacked(short_rules, deal, {0: "AAAKK", 1: "456BB"}, stock) for deal in range(6, 10)]
     yield Scene(
         name="the back hand",
         sittings=tuple(Sitting((setup,), (0,)) for setup in (whole, *short)),
         sought=lambda move: move.picks_up_back_hand,
         shown="picked it up, and played on",
-        unseen="it could have laid its whole front hand in each of 4 games, and never emptied it",
+        unseen="it could have laid its whole front hand in each of 5 games, and never emptied it",
     )
     if (count := min(max_games, 4)) > 1:
         setups = tuple(_shuffled(_SHORT_DUEL, 10 + index) for index in range(count))

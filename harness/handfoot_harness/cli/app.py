@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from handfoot_harness.cli import bots, check, rate, records, report, runs
+from handfoot_harness.cli import bots, check, new, rate, records, report, runs
 
 # Plain help: rich takes longer to import than all the rest.
 app = typer.Typer(
@@ -36,6 +36,7 @@ def handfoot(
 
 
 app.command()(bots.bots)
+app.command()(new.new)
 app.command()(check.check)
 app.command()(runs.match)
 app.command()(runs.tournament)

@@ -24,6 +24,7 @@ Out = Annotated[
     Path | None, Option(metavar="DIR", help="For the database and logs.", show_default="a new one in runs/")
 ]
 Anchor = Annotated[str | None, Option(metavar="NAME=ELO", help="Fix one bot's rating.")]
+Log = Annotated[bool, Option("--log", help="Print each action as a plain line; with --json, on stderr.")]
 SkipBroken = Annotated[
     bool, Option("--skip-broken", help="Drop bots that cannot start, instead of stopping.")
 ]

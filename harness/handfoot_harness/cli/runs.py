@@ -124,6 +124,7 @@ def _play(run: "Run", *, jobs: int | None, as_json: bool) -> None:
     from handfoot_harness.display.progress import show_progress
     from handfoot_harness.display.text import printable
     from handfoot_harness.event_loop import run_trio
+    from handfoot_harness.live.run import broadcast_run
     from handfoot_harness.tournament.runner import RunOptions, play_run
 
     console = open_console(stderr=True)
@@ -141,7 +142,7 @@ def _play(run: "Run", *, jobs: int | None, as_json: bool) -> None:
             nursery.cancel_scope.cancel()
 
     try:
-        run_trio(play_and_show, RunOptions(jobs=jobs, say=say))
+        run_trio(play_and_show, RunOptions(jobs=jobs, say=say, broadcast=broadcast_run))
     except KeyboardInterrupt:
         print_report(run.folder, as_json=as_json, brief=True)
         say(f"\nInterrupted. To go on: handfoot resume {shlex.quote(str(run.folder))}")

@@ -65,13 +65,18 @@ class Arena:
                 self.options.start_seconds,
             )
 
-    async def try_start(self, bot: BotCopy) -> int:
-        """Raise `BrokenBotError` unless the bot builds and says hello. Returns the games it can play at once."""
+    async def start_or_raise(self, bot: BotCopy) -> Player:
+        """Raise `BrokenBotError` unless the bot builds and says hello."""
         player = await self.start(bot)
         if fault := await player.settle_fault():
             assert player.process
             headline = f"{bot.name} cannot start: {fault.detail}."
             raise BrokenBotError(broken(headline, player.process.launch, player.take_usage().output))
+        return player
+
+    async def try_start(self, bot: BotCopy) -> int:
+        """As `start_or_raise`, keeping the process for a game. Returns the games it can play at once."""
+        player = await self.start_or_raise(bot)
         self._put_back(player, swapped=False)
         return player.max_games
 

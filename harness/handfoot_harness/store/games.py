@@ -39,6 +39,9 @@ _SCHEMA: Final = Schema(
             finished_at REAL NOT NULL
         );
         CREATE INDEX faults ON games (number) WHERE fault IS NOT NULL;
+        CREATE INDEX draws ON games (number) WHERE score = 0.5;
+        CREATE INDEX games_of_a ON games (a, number);
+        CREATE INDEX games_of_b ON games (b, number);
         CREATE TABLE records (id INTEGER PRIMARY KEY, times BLOB NOT NULL, play BLOB NOT NULL)
         """,
     ),

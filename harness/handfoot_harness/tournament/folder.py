@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import shutil
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -67,7 +67,11 @@ def is_being_played(folder: Path) -> bool:
 @contextmanager
 def open_run(folder: Path) -> Iterator[Run]:
     with GameStore.open(folder) as store:
-        RunSettings.read(store)  # so that no lock file is left in a folder that holds no run
+        settings = RunSettings.read(store)  # so that no lock file is left in a folder that holds no run
+    if settings.one_game:
+        raise UsageError(
+            f"{folder} is from `handfoot play`, which plays one game. For more, use `handfoot match`."
+        )
     with only_writer(folder / _LOCK), GameStore.open(folder, write=True) as store:
         yield Run(folder, store)
 
@@ -79,13 +83,27 @@ def create_run(bots: Sequence[str], settings: RunSettings, out: Path | None = No
         raise UsageError(
             f"A run needs 2 to {MOST_BOTS:,} bots, as in: handfoot tournament random greedy steady"
         )
+
+    def enter(copies_folder: Path) -> list[Entrant]:
+        copies = copy_bots(bots, copies_folder)
+        return [Entrant(copy.name, copy.hash, place) for place, copy in enumerate(copies)]
+
+    with create_run_of(enter, settings, out) as run:
+        yield run
+
+
+@contextmanager
+def create_run_of(
+    enter: Callable[[Path], Sequence[Entrant]], settings: RunSettings, out: Path | None
+) -> Iterator[Run]:
+    """`enter` copies the bots into the folder that it is given."""
+    # An unfinished `handfoot play` cannot be resumed, so its folder is of no use.
+    leave_nothing = (BaseException,) if settings.one_game else (BrokenBotError, UsageError)
     folder, made = _make_folder(out)
     with only_writer(folder / _LOCK):
         _refuse_a_used_folder(folder)
         try:
-            copies = copy_bots(bots, folder / _BOTS)
-            entrants = tuple(Entrant(copy.name, copy.hash, place) for place, copy in enumerate(copies))
-            settings = replace(settings, entrants=entrants)
+            settings = replace(settings, entrants=tuple(enter(folder / _BOTS)))
             Scoreboard(settings).results()  # refuses an anchor that names no bot
             GameStore.create(folder, {"run": settings.to_json()})
         except BaseException:
@@ -94,7 +112,7 @@ def create_run(bots: Sequence[str], settings: RunSettings, out: Path | None = No
         with GameStore.open(folder, write=True) as store:
             try:
                 yield Run(folder, store)
-            except (BrokenBotError, UsageError):
+            except leave_nothing:
                 with contextlib.suppress(UsageError):
                     if next(store.rows(), None) is None:
                         _remove(folder, made)

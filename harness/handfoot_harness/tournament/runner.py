@@ -1,7 +1,9 @@
 """Playing a run's games until it is finished."""
 
 from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Final
 
 import trio
@@ -10,6 +12,7 @@ from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.errors import BrokenBotError, UsageError
 from handfoot_harness.machine import usable_cores
 from handfoot_harness.referee.arena import ArenaOptions, ignore
+from handfoot_harness.referee.bridge import Bridge
 from handfoot_harness.referee.games import GameEnded, Listener, TableEvent
 from handfoot_harness.tournament import logs, schedule
 from handfoot_harness.tournament.folder import Run
@@ -28,6 +31,8 @@ class RunOptions:
     """Gets remarks and warnings for the user."""
     listener: Listener = ignore
     """Hears of a game's end only once the game is stored."""
+    broadcast: Callable[[Path, Bridge], AbstractAsyncContextManager[Listener]] | None = None
+    """Serves watchers while games are played, given the run's folder."""
 
     def __post_init__(self) -> None:
         if self.jobs is not None and not 1 <= self.jobs <= MOST_JOBS:
@@ -41,7 +46,7 @@ async def play_run(run: Run, options: RunOptions) -> None:
         arena_options = ArenaOptions(start_seconds=run.settings.start_seconds, say=options.say)
         async with open_local_venue(arena_options, _jobs(options)) as venue:
             await _try_starts(run, bots, venue, options.say)
-            await _play(run, bots, venue, options.listener)
+            await _play_for_watchers(run, bots, venue, options)
     if run.board.deciding_deal is not None:
         run.store.drop_deals_after(run.board.deciding_deal)
 
@@ -92,6 +97,17 @@ async def _try_starts(run: Run, bots: list[BotCopy], venue: Venue, say: Callable
         say(f"Without {anchor[0]} as the anchor, the ratings have a mean of zero.")
         anchor = None
     run.change(replace(settings, entrants=kept, anchor=anchor, skip_broken=False))
+
+
+async def _play_for_watchers(run: Run, bots: list[BotCopy], venue: Venue, options: RunOptions) -> None:
+    broadcast = options.broadcast(run.folder, venue.bridge) if options.broadcast else nullcontext(ignore)
+    async with broadcast as tell_watchers:
+
+        def tell_both(event: TableEvent) -> None:
+            tell_watchers(event)
+            options.listener(event)
+
+        await _play(run, bots, venue, tell_watchers if options.listener is ignore else tell_both)
 
 
 async def _play(run: Run, bots: list[BotCopy], venue: Venue, listener: Listener) -> None:

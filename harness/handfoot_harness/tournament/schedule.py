@@ -22,6 +22,8 @@ def pairings(settings: RunSettings) -> list[tuple[Entrant, Entrant]]:
 
 
 def total_games(settings: RunSettings) -> int | None:
+    if settings.one_game:
+        return 1
     return None if settings.deals is None else 2 * settings.deals * len(pairings(settings))
 
 

@@ -47,6 +47,8 @@ class RunSettings:
     batch: int = 1
     skip_broken: bool = False
     """Drop the bots that cannot start. It is cleared once every start has been tried."""
+    one_game: bool = False
+    """The game of `handfoot play`. Its entrants are seats 0 and 1, and it has no second game to its deal."""
 
     def __post_init__(self) -> None:
         if self.games is None and self.stopping is None:

@@ -1,0 +1,68 @@
+"""A `Feed` from another process, over gRPC."""
+
+import math
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import trio
+from google.protobuf.message import DecodeError, Message
+
+from handfoot_harness._proto import watch_pb2 as pb
+from handfoot_harness.errors import HandfootError
+from handfoot_harness.live.feed import DroppedError, HearFrames, HearNews, NotInPlayError, UnreachableError
+from handfoot_harness.live.frame_wire import read_passage
+from handfoot_harness.live.wire import SERVICE, read_news
+from handfoot_harness.referee.bridge import grpc
+
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class RemoteFeed:
+    address: str
+    """For messages."""
+    connect: Callable[[], grpc.Channel]
+
+    async def watch(self, hear: HearNews, *, moves: bool = False) -> None:
+        await self._stream("Watch", pb.WatchRequest(moves=moves), read_news, hear)
+
+    async def follow(self, hear: HearFrames, game: int = 0, *, skip_game: int = 0) -> None:
+        await self._stream("Follow", pb.FollowRequest(game=game, skip_game=skip_game), read_passage, hear)
+
+    async def _stream(
+        self,
+        method: str,
+        request: Message,
+        read: Callable[[bytes], _T],
+        hear: Callable[[_T], Awaitable[None]],
+    ) -> None:
+        threads = trio.CapacityLimiter(math.inf)  # a quiet stream must not use up trio's own few
+        with self.connect() as channel:  # closing it also frees the thread that waits for a message
+            call = channel.unary_stream(f"/{SERVICE}/{method}")(request.SerializeToString())
+            while True:
+                try:
+                    data = await trio.to_thread.run_sync(
+                        next, call, None, abandon_on_cancel=True, limiter=threads
+                    )
+                    if data is None:
+                        return
+                    news = read(data)
+                except grpc.RpcError:
+                    raise self._explain(call.code(), call.details() or "", request) from None
+                except (DecodeError, LookupError, ValueError):
+                    raise HandfootError(
+                        f"{self.address} sent what this handfoot cannot read. Upgrade it."
+                    ) from None
+                await hear(news)
+
+    def _explain(self, code: grpc.StatusCode, details: str, request: Message) -> HandfootError:
+        if code is grpc.StatusCode.RESOURCE_EXHAUSTED:
+            return DroppedError(details)
+        if code is grpc.StatusCode.NOT_FOUND and isinstance(request, pb.FollowRequest):
+            return NotInPlayError(request.game)
+        if code is grpc.StatusCode.UNIMPLEMENTED:
+            return HandfootError(f"{self.address} is not a league's gRPC port: it has nothing to watch.")
+        return UnreachableError(
+            f"No league answers at {self.address}. Check the address, and that the league is running. ({details})"
+        )

@@ -1,0 +1,120 @@
+"""What a watcher hears, wherever it comes from. watch.proto describes the fields."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol, Self, TypeAlias
+
+from handfoot import GameResult, Rules
+from handfoot_harness.errors import HandfootError
+from handfoot_harness.ratings import Results, Standing
+from handfoot_harness.referee.games import Moved
+from handfoot_harness.story import Frame
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """The fields after `standing` are for a league."""
+
+    standing: Standing
+    owner: str | None = None
+    version: int | None = None
+    provisional: bool | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Leaderboard:
+    games: int
+    rows: tuple[Row, ...]
+    total_games: int | None = None
+    anchor: str | None = None
+    verdict: str | None = None
+
+    @classmethod
+    def of(cls, results: Results, total_games: int | None = None) -> Self:
+        rows = tuple(map(Row, results.standings))
+        return cls(results.games, rows, total_games, results.anchor, results.verdict)
+
+    @property
+    def results(self) -> Results:
+        """Without the pairings, which do not travel."""
+        return Results(self.games, tuple(row.standing for row in self.rows), (), self.anchor, self.verdict)
+
+
+@dataclass(frozen=True, slots=True)
+class TableInPlay:
+    game: int
+    seats: tuple[str, ...]
+    round: int
+    rounds: int
+    totals: tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Tables:
+    listed: tuple[TableInPlay, ...] = ()
+    count: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class TableOpened:
+    game: int
+    seats: tuple[str, ...]
+    rules: Rules
+
+
+@dataclass(frozen=True, slots=True)
+class TableClosed:
+    game: int
+    seats: tuple[str, ...]
+    result: GameResult
+
+
+class Ending(StrEnum):
+    """Why a run has no more news. Its watcher reads this from the run's folder."""
+
+    FINISHED = "finished"
+    STOPPED = "stopped"
+
+
+News: TypeAlias = Leaderboard | Tables | TableOpened | Moved | TableClosed | Ending
+HearNews: TypeAlias = Callable[[Sequence[News]], Awaitable[None]]
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """The next frames of a followed game."""
+
+    game: int
+    frames: Sequence[Frame]
+    past_frames: int
+    past_seconds: float
+
+    @property
+    def first_step(self) -> int:
+        """Where a viewer should start: a game that has only just begun is shown whole."""
+        return 0 if self.past_seconds < 3 else max(self.past_frames - 1, 0)
+
+
+HearFrames: TypeAlias = Callable[[Passage], Awaitable[None]]
+
+
+class DroppedError(HandfootError):
+    """The watcher fell too far behind, or there are too many."""
+
+
+class NotInPlayError(HandfootError):
+    def __init__(self, game: int) -> None:
+        super().__init__(f"Game {game} is not in play. `handfoot replay` shows a finished game.")
+
+
+class UnreachableError(HandfootError):
+    """Nothing answers at the address, or the connection was lost."""
+
+
+class Feed(Protocol):
+    async def watch(self, hear: HearNews, *, moves: bool = False) -> None:
+        """How things stand, and then what changes, until play stops."""
+
+    async def follow(self, hear: HearFrames, game: int = 0, *, skip_game: int = 0) -> None:
+        """One game in play, from its first frame to its last. With 0, any but `skip_game`."""

@@ -1,0 +1,77 @@
+"""A game as the hub holds it: bare events, which become frames and scores only when a watcher asks."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Self
+
+import trio
+
+from handfoot import Game
+from handfoot_harness.live.feed import TableInPlay
+from handfoot_harness.live.frame_wire import write_frame
+from handfoot_harness.referee.games import GameEnded, GameStarted, Moved, PlayedGame
+from handfoot_harness.story import Frame, LiveStories, Viewpoint, tell
+
+
+class Telling:
+    """A game's frames, each made and serialised once for all of its followers."""
+
+    def __init__(self, source: Iterator[Frame | None]) -> None:
+        self.frames: list[Frame] = []
+        self._source = source
+        self._written: list[bytes] = []
+
+    @classmethod
+    def of_finished(cls, played: PlayedGame, viewpoint: Viewpoint) -> Self:
+        return cls(tell(played, viewpoint))
+
+    def frames_from(self, start: int, most: int) -> list[Frame]:
+        while len(self.frames) < start + most and (frame := next(self._source, None)):
+            self.frames.append(frame)
+        return self.frames[start : start + most]
+
+    def written(self, start: int, end: int) -> bytes:
+        self._written += map(write_frame, self.frames[len(self._written) : end])
+        return b"".join(self._written[start:end])
+
+
+class LiveGame:
+    def __init__(self, started: GameStarted, viewpoint: Viewpoint) -> None:
+        self.started = started
+        self.began = trio.current_time()
+        self.events: list[Moved | GameEnded] = []
+        self.is_over = False
+        """It has ended, or was cut short."""
+        # Not a method's generator: a cycle would keep every finished game until the collector ran.
+        self.telling = Telling(_frames(started, self.events, viewpoint))
+        self._game: Game | None = None
+        self._applied = self._actions = 0
+
+    def table(self) -> TableInPlay:
+        setup = self.started.setup
+        game = self._game = self._game or Game(setup.rules, setup.decks)
+        for event in self.events[self._applied :]:
+            if isinstance(event, Moved):
+                self._actions += len(event.actions)
+                for action in event.actions:
+                    game.apply(action)
+        self._applied = len(self.events)
+        return TableInPlay(
+            setup.number, self.started.seats, game.round.round, setup.rules.rounds, game.totals
+        )
+
+    def count_frames(self) -> int:
+        """So far, without making them: one for each deal and each action."""
+        return self.table().round + 1 + self._actions
+
+
+def _frames(
+    started: GameStarted, events: list[Moved | GameEnded], viewpoint: Viewpoint
+) -> Iterator[Frame | None]:
+    """None whenever it has caught up with `events`, which is still growing."""
+    stories = LiveStories(viewpoint)
+    yield from stories.hear(started)[1]
+    for index in itertools.count():
+        while index == len(events):
+            yield None
+        yield from stories.hear(events[index])[1]

@@ -1,0 +1,274 @@
+"""Where tables' events meet their watchers. It all runs in the referee's trio thread.
+
+Hearing an event only appends it to a list. While somebody watches, a short tick serialises what has
+gathered, once, and puts it on each watcher's backlog. A watcher whose backlog grows too long is dropped.
+"""
+
+import itertools
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
+from typing import Final, TypeAlias
+
+import trio
+
+from handfoot import GameResult, Kind
+from handfoot_harness._proto import watch_pb2 as pb
+from handfoot_harness.live import wire
+from handfoot_harness.live.feed import (
+    DroppedError,
+    HearFrames,
+    HearNews,
+    Leaderboard,
+    News,
+    NotInPlayError,
+    Passage,
+    TableClosed,
+    TableOpened,
+    Tables,
+)
+from handfoot_harness.live.game import LiveGame, Telling
+from handfoot_harness.referee.games import GameEnded, GameStarted, Moved, PlayedGame, TableEvent
+from handfoot_harness.story import ALL_HANDS, SPECTATOR
+
+Send: TypeAlias = Callable[[bytes], Awaitable[None]]
+
+BACKLOG_LIMIT: Final = 2 * 2**20
+"""Bytes, beyond what the connection itself holds. Half of the largest message that gRPC's clients take."""
+MOST_CALLS: Final = 1000
+MOST_TABLES_LISTED: Final = 24
+
+# Every tick costs a write to every watcher, so the tick grows with their number.
+_TICK_SECONDS: Final = 0.02
+_TICK_SECONDS_PER_WATCHER: Final = 0.001
+_LONGEST_TICK: Final = 0.065
+_TABLES_SECONDS: Final = 0.5
+_FRAMES_AT_ONCE: Final = 16
+"""About 3 ms of work, after which the tables have their turn."""
+_FAREWELL_SECONDS: Final = 0.25
+
+
+@dataclass(eq=False)
+class _Watcher:
+    wants_moves: bool
+    backlog: bytearray = field(default_factory=bytearray)
+    has_news: trio.Event = field(default_factory=trio.Event)
+    scope: trio.CancelScope = field(default_factory=trio.CancelScope)
+
+    def put(self, data: bytes) -> None:
+        if self.backlog and len(self.backlog) + len(data) > BACKLOG_LIMIT:
+            self.scope.cancel()
+        else:
+            self.backlog += data
+            self.has_news.set()
+
+
+class Hub:
+    """A `Feed`. Give `hear` to the arena as its listener, and `show` the standings when they change."""
+
+    def __init__(self, *, shows_cards: bool) -> None:
+        self._viewpoint = ALL_HANDS if shows_cards else SPECTATOR
+        self._shows_cards = shows_cards
+        self._games: dict[int, LiveGame] = {}
+        self._last_ended: PlayedGame | None = None
+        self._last_telling: Telling | None = None
+        self._leaderboard = self._tables = b""
+        self._watchers: set[_Watcher] = set()
+        self._calls = self._move_watchers = 0
+        self._gathered: list[TableEvent] = []
+        self._changed, self._ticked, self._joined = trio.Event(), trio.Event(), trio.Event()
+        self._is_closing = False
+
+    def hear(self, event: TableEvent) -> None:
+        if type(event) is Moved:
+            if game := self._games.get(event.game):
+                game.events.append(event)
+        elif isinstance(event, GameStarted):
+            self.forget(event.setup.number)
+            self._games[event.setup.number] = LiveGame(event, self._viewpoint)
+        elif isinstance(event, GameEnded):
+            if game := self._games.pop(event.played.record.game or 0, None):
+                game.events.append(event)
+                game.is_over = True
+            self._last_ended, self._last_telling = event.played, game and game.telling
+        if self._calls:
+            if self._move_watchers:
+                self._gathered.append(event)
+            self._changed.set()
+
+    def forget(self, game: int) -> None:
+        """For a game that was cut short, and so will have no `GameEnded`."""
+        if forgotten := self._games.pop(game, None):
+            forgotten.is_over = True
+            self._changed.set()
+
+    def show(self, leaderboard: Leaderboard) -> None:
+        if (data := wire.write_news([leaderboard])) != self._leaderboard:
+            self._leaderboard = data
+            self._put(data)
+
+    async def until_watched(self) -> None:
+        while not self._watchers:
+            self._joined = trio.Event() if self._joined.is_set() else self._joined
+            await self._joined.wait()
+
+    async def watch(self, hear: HearNews, *, moves: bool = False) -> None:
+        await self.send_news(lambda data: hear(wire.read_news(data)), moves=moves)
+
+    async def follow(self, hear: HearFrames, game: int = 0, *, skip_game: int = 0) -> None:
+        await self._follow(lambda passage, _: hear(passage), game, skip_game)
+
+    async def send_news(self, send: Send, *, moves: bool) -> None:
+        """As `watch`, in serialised `WatchResponse` messages."""
+        self._admit()
+        self._flush()
+        if not self._watchers:
+            self._list_tables()
+        watcher = _Watcher(moves)
+        watcher.put(self._leaderboard + self._tables + (self._games_so_far() if moves else b""))
+        self._watchers.add(watcher)
+        self._move_watchers += moves
+        self._joined.set()
+        try:
+            with watcher.scope:
+                while watcher.backlog or not self._is_closing:
+                    await watcher.has_news.wait()
+                    data, watcher.backlog = bytes(watcher.backlog), bytearray()
+                    watcher.has_news = trio.Event()
+                    if data:
+                        await send(data)
+                return
+            raise DroppedError("This watcher fell too far behind the games, and was dropped.")
+        finally:
+            self._watchers.remove(watcher)
+            self._move_watchers -= moves
+            self._calls -= 1
+
+    async def send_frames(self, send: Send, game: int, skip_game: int) -> None:
+        """As `follow`, in serialised `FollowResponse` messages."""
+
+        async def write(passage: Passage, telling: Telling) -> None:
+            head = pb.FollowResponse(
+                game=passage.game, past_frames=passage.past_frames, past_seconds=passage.past_seconds
+            )
+            frames = telling.written(passage.frames[0].step, passage.frames[-1].step + 1)
+            await send(head.SerializeToString() + frames)
+
+        await self._follow(write, game, skip_game)
+
+    async def _follow(
+        self, hear: Callable[[Passage, Telling], Awaitable[None]], number: int, skip_game: int
+    ) -> None:
+        self._admit()
+        try:
+            while not number and not (number := self._pick(skip_game)):
+                if self._is_closing:
+                    return
+                await self._ticked.wait()
+            game = self._games.get(number)
+            telling = game.telling if game else self._tell_last_ended(number)
+            past = (game.count_frames(), trio.current_time() - game.began) if game else (0, 0.0)
+            step = 0
+            while True:
+                if frames := telling.frames_from(step, _FRAMES_AT_ONCE):
+                    step += len(frames)
+                    await hear(Passage(number, frames, *past), telling)
+                    await trio.lowlevel.checkpoint()
+                elif not game or game.is_over or self._is_closing:
+                    return
+                else:
+                    await self._ticked.wait()
+        finally:
+            self._calls -= 1
+
+    def _admit(self) -> None:
+        if self._calls >= MOST_CALLS:
+            raise DroppedError(f"There are {MOST_CALLS:,} watchers already. Try again later.")
+        self._calls += 1
+
+    def _pick(self, skip_game: int) -> int:
+        """Of the last few games, one that is being told already costs least."""
+        newest = list(itertools.islice((n for n in reversed(self._games) if n != skip_game), 4))
+        if newest:
+            return max(newest, key=lambda number: bool(self._games[number].telling.frames))
+        ended = (self._last_ended and self._last_ended.record.game) or 0
+        return 0 if ended == skip_game else ended
+
+    def _tell_last_ended(self, number: int) -> Telling:
+        if not self._last_ended or self._last_ended.record.game != number:
+            raise NotInPlayError(number)
+        self._last_telling = self._last_telling or Telling.of_finished(self._last_ended, self._viewpoint)
+        return self._last_telling
+
+    def _games_so_far(self) -> bytes:
+        events = (event for game in self._games.values() for event in (game.started, *game.events))
+        return wire.write_news(map(self._as_news, events))
+
+    def _as_news(self, event: TableEvent) -> News:
+        if isinstance(event, Moved):
+            if self._shows_cards:
+                return event
+            # Only a seat that could take the pile is asked before it draws, so its clock would tell.
+            clock = None if event.actions[0].kind is Kind.DRAW else event.clock
+            return Moved(event.game, event.seat, event.actions, "", clock)
+        if isinstance(event, GameStarted):
+            return TableOpened(event.setup.number, event.seats, event.setup.rules)
+        record = event.played.record
+        forfeit = record.forfeit
+        if forfeit and not self._shows_cards:
+            forfeit = replace(forfeit, detail="")
+        return TableClosed(
+            record.game or 0, record.seats or (), GameResult(record.totals, record.winner, forfeit)
+        )
+
+    def _put(self, data: bytes, *, is_moves: bool = False) -> None:
+        for watcher in self._watchers:
+            if watcher.wants_moves or not is_moves:
+                watcher.put(data)
+
+    def _flush(self) -> None:
+        if self._gathered:
+            self._put(wire.write_news(map(self._as_news, self._gathered)), is_moves=True)
+            self._gathered.clear()
+        self._ticked.set()
+        self._ticked = trio.Event()
+
+    def _list_tables(self) -> None:
+        listed = tuple(game.table() for game in itertools.islice(self._games.values(), MOST_TABLES_LISTED))
+        if (data := wire.write_news([Tables(listed, len(self._games))])) != self._tables:
+            self._tables = data
+            self._put(data)
+
+    async def _tick(self) -> None:
+        tables_due = 0.0
+        while True:
+            await self._changed.wait()
+            self._changed = trio.Event()
+            self._flush()
+            if self._watchers and (began := time.monotonic()) >= tables_due:
+                self._list_tables()
+                tables_due = began + max(_TABLES_SECONDS, 50 * (time.monotonic() - began))
+            elif self._watchers:
+                self._changed.set()  # the list of tables is still to be brought up to date
+            await trio.sleep(min(_TICK_SECONDS + _TICK_SECONDS_PER_WATCHER * self._calls, _LONGEST_TICK))
+
+    async def close(self) -> None:
+        """End every watcher's call, after a moment for the last events. Do it before their server stops."""
+        self._is_closing = True
+        self._flush()
+        self._put(b"")
+        with trio.move_on_after(_FAREWELL_SECONDS):
+            while self._calls:
+                await trio.sleep(0.005)
+
+
+@asynccontextmanager
+async def open_hub(*, shows_cards: bool) -> AsyncIterator[Hub]:
+    """Without `shows_cards`, no hidden card and no note ever leaves the hub."""
+    hub = Hub(shows_cards=shows_cards)
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(hub._tick)
+        yield hub
+        await hub.close()
+        nursery.cancel_scope.cancel()

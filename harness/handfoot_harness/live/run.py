@@ -1,0 +1,164 @@
+"""Watching a run: the socket that the run serves, and the feed that a watcher finds through its folder."""
+
+import contextlib
+import errno
+import os
+import socket as sockets
+import tempfile
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Final
+
+import trio
+
+from handfoot_harness.bots.warden import make_scratch
+from handfoot_harness.errors import UsageError
+from handfoot_harness.live.client import RemoteFeed
+from handfoot_harness.live.feed import (
+    Ending,
+    HearFrames,
+    HearNews,
+    Leaderboard,
+    NotInPlayError,
+    Tables,
+    UnreachableError,
+)
+from handfoot_harness.live.hub import Hub, open_hub
+from handfoot_harness.live.service import watch_service
+from handfoot_harness.referee.bridge import Bridge, grpc
+from handfoot_harness.referee.games import Listener
+from handfoot_harness.store.games import GameStore
+from handfoot_harness.tournament.folder import is_being_played
+from handfoot_harness.tournament.scoreboard import Scoreboard
+from handfoot_harness.tournament.settings import RunSettings
+
+ADDRESS_FILE: Final = "watch.address"
+_SOCKET_NAME: Final = "watch"
+_STANDINGS_SECONDS: Final = 0.5
+_RETRY_SECONDS: Final = 0.1
+_RETRIES_BETWEEN_READINGS: Final = 20
+
+
+class _StoredStandings:
+    """Reads only the games that are new since the last time. For a worker thread."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._board: Scoreboard | None = None
+        self._leaderboard: Leaderboard | None = None
+
+    def read(self) -> Leaderboard:
+        with GameStore.open(self._folder) as store:
+            if self._board is None or self._board.settings != RunSettings.read(store):
+                self._board, self._leaderboard = Scoreboard.read(store), None
+            elif not self._board.is_finished:
+                for row in store.rows(self._board.last_id):
+                    self._board.add(row)
+        if self._leaderboard is None or self._leaderboard.games != self._board.games:
+            self._leaderboard = Leaderboard.of(self._board.results(), self._board.total)
+        return self._leaderboard
+
+    def ending(self) -> Ending:
+        return Ending.FINISHED if self._board and self._board.is_finished else Ending.STOPPED
+
+
+@asynccontextmanager
+async def broadcast_run(folder: Path, bridge: Bridge) -> AsyncIterator[Listener]:
+    """Serve the run's watchers until the block ends. The caller holds the run's lock."""
+    _withdraw(folder)
+    # Not beside the bots' socket, whose path they are given.
+    socket = make_scratch() / _SOCKET_NAME
+    try:
+        with contextlib.suppress(OSError):  # without the file, watchers still get the standings
+            descriptor, draft = tempfile.mkstemp(dir=folder, prefix=f".{ADDRESS_FILE}.")
+            with open(descriptor, "w") as file:
+                file.write(f"{socket}\n")
+            os.replace(draft, folder / ADDRESS_FILE)
+        async with (
+            open_hub(shows_cards=True) as hub,
+            bridge.serve(watch_service(hub), f"unix://{socket}"),
+            trio.open_nursery() as nursery,
+        ):
+            nursery.start_soon(_keep_standings, hub, folder)
+            yield hub.hear
+            nursery.cancel_scope.cancel()
+            with trio.CancelScope(shield=True):
+                await hub.close()
+    finally:
+        _remove(socket)
+        _withdraw(folder)
+
+
+async def _keep_standings(hub: Hub, folder: Path) -> None:
+    standings = _StoredStandings(folder)
+    while True:
+        await hub.until_watched()
+        began = time.monotonic()
+        with contextlib.suppress(UsageError):  # trouble with the database is for the run itself to report
+            hub.show(await trio.to_thread.run_sync(standings.read, abandon_on_cancel=True))
+        await trio.sleep(min(max(_STANDINGS_SECONDS, 50 * (time.monotonic() - began)), 2))
+
+
+def find_socket(folder: Path) -> Path | None:
+    """None unless it lies in a private folder of the run's user: after a kill, anybody could take its name."""
+    with contextlib.suppress(OSError, ValueError), (folder / ADDRESS_FILE).open() as file:
+        socket = Path(file.readline(200).strip())
+        around = socket.parent.lstat()
+        is_private = around.st_uid == os.fstat(file.fileno()).st_uid and not around.st_mode & 0o077
+        if is_private and socket.is_absolute() and socket.name == _SOCKET_NAME and socket.is_socket():
+            return socket
+    return None
+
+
+def _withdraw(folder: Path) -> None:
+    """Also clears up after a run that was killed. A copy of a live run's folder leaves that run alone."""
+    if (socket := find_socket(folder)) and not _is_served(socket):
+        _remove(socket)
+    with contextlib.suppress(OSError):
+        (folder / ADDRESS_FILE).unlink()
+
+
+def _is_served(socket: Path) -> bool:
+    with sockets.socket(sockets.AF_UNIX) as probe:
+        probe.setblocking(False)
+        return probe.connect_ex(str(socket)) != errno.ECONNREFUSED
+
+
+def _remove(socket: Path) -> None:
+    with contextlib.suppress(OSError):
+        socket.unlink(missing_ok=True)
+        socket.parent.rmdir()
+
+
+class RunFeed:
+    """A run's `Feed`, whether or not it is being played. `watch` ends with the result and an `Ending`."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    async def watch(self, hear: HearNews, *, moves: bool = False) -> None:
+        standings, failures = _StoredStandings(self._folder), 0
+        while is_being_played(self._folder):
+            if remote := self._remote():
+                with contextlib.suppress(UnreachableError):
+                    await remote.watch(hear, moves=moves)
+                    failures = 0
+            # Another user's run, or one on another machine, still has standings to show.
+            if (failures := failures + 1) % _RETRIES_BETWEEN_READINGS == 0:
+                await hear([await trio.to_thread.run_sync(standings.read)])
+            await trio.sleep(_RETRY_SECONDS)
+        standings = _StoredStandings(self._folder)  # a stopping rule may have dropped games
+        await hear([await trio.to_thread.run_sync(standings.read), Tables(), standings.ending()])
+
+    async def follow(self, hear: HearFrames, game: int = 0, *, skip_game: int = 0) -> None:
+        if is_being_played(self._folder) and (remote := self._remote()):
+            with contextlib.suppress(UnreachableError):
+                await remote.follow(hear, game, skip_game=skip_game)
+        elif game:
+            raise NotInPlayError(game)
+
+    def _remote(self) -> RemoteFeed | None:
+        socket = find_socket(self._folder)
+        return socket and RemoteFeed(str(self._folder), lambda: grpc.insecure_channel(f"unix://{socket}"))

@@ -1,0 +1,41 @@
+"""watch.proto's service, over a hub."""
+
+from collections.abc import Awaitable, Callable
+from typing import Final
+
+from google.protobuf.message import DecodeError
+
+from handfoot_harness._proto import watch_pb2 as pb
+from handfoot_harness.live.feed import DroppedError, NotInPlayError
+from handfoot_harness.live.hub import Hub
+from handfoot_harness.live.wire import SERVICE
+from handfoot_harness.referee.bridge import Call, Handler, Service, grpc
+
+_REQUEST_LIMIT: Final = 1024
+
+
+def watch_service(hub: Hub) -> Service:
+    async def watch(call: Call, request: bytes) -> None:
+        await hub.send_news(call.send, moves=pb.WatchRequest.FromString(request).moves)
+
+    async def follow(call: Call, request: bytes) -> None:
+        wanted = pb.FollowRequest.FromString(request)
+        await hub.send_frames(call.send, wanted.game, wanted.skip_game)
+
+    return Service(SERVICE, {"Watch": _handler(watch), "Follow": _handler(follow)}, _REQUEST_LIMIT)
+
+
+def _handler(answer: Callable[[Call, bytes], Awaitable[None]]) -> Handler:
+    async def handle(call: Call) -> None:
+        try:
+            if (request := await call.receive()) is None:
+                raise DecodeError
+            await answer(call, request)
+        except DecodeError:
+            call.finish(grpc.StatusCode.INVALID_ARGUMENT, "send one request, as watch.proto describes it")
+        except DroppedError as error:
+            call.finish(grpc.StatusCode.RESOURCE_EXHAUSTED, str(error))
+        except NotInPlayError as error:
+            call.finish(grpc.StatusCode.NOT_FOUND, str(error))
+
+    return handle

@@ -1,0 +1,154 @@
+"""News as watch.proto's messages, and back."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Final
+
+from google.protobuf.message import Message
+
+from handfoot import Action, Forfeit, GameResult
+from handfoot_bot._proto import bot_pb2
+from handfoot_bot._wire import ACTION_MESSAGE, REASON_NUMBER, read_action, read_rules
+from handfoot_harness._proto import watch_pb2 as pb
+from handfoot_harness.live.feed import Leaderboard, News, Row, TableClosed, TableInPlay, TableOpened, Tables
+from handfoot_harness.ratings import FAULT_REASONS, Standing
+from handfoot_harness.referee.games import Moved
+
+SERVICE: Final = "handfoot.v1.WatchService"
+
+_REASON: Final = {number: reason for reason, number in REASON_NUMBER.items()}
+
+
+def optional(message: Message, field: str) -> Any:
+    return getattr(message, field) if message.HasField(field) else None
+
+
+def write_news(news: Iterable[News]) -> bytes:
+    """A `WatchResponse`. Several of them, joined, are one."""
+    response = pb.WatchResponse()
+    add = response.events.add
+    for item in news:
+        match item:
+            case Moved():  # thousands a second: filled in place, at a third of a constructor's cost
+                moved = add().moved
+                moved.game, moved.seat = item.game, item.seat
+                for action in item.actions:
+                    moved.actions.append(ACTION_MESSAGE[action])
+                if item.note:
+                    moved.note = item.note
+                if item.clock is not None:
+                    moved.clock_seconds = item.clock
+            case TableOpened(game, seats, rules):
+                add(
+                    table_opened=pb.TableOpened(
+                        game=game, seats=seats, rules=bot_pb2.Rules(**rules.to_json())
+                    )
+                )
+            case TableClosed(game, seats, result):
+                add(table_closed=pb.TableClosed(game=game, seats=seats, result=write_result(result)))
+            case Tables(listed, count):
+                add(tables=pb.Tables(tables=map(_write_table, listed), count=count))
+            case Leaderboard():
+                add(leaderboard=write_leaderboard(item))
+    return response.SerializeToString()
+
+
+def read_news(data: bytes) -> list[News]:
+    news: list[News] = []
+    for event in pb.WatchResponse.FromString(data).events:
+        match event.WhichOneof("kind"):
+            case "moved":
+                moved = event.moved
+                actions = _read_actions(moved.actions)
+                news.append(
+                    Moved(moved.game, moved.seat, actions, moved.note, optional(moved, "clock_seconds"))
+                )
+            case "table_opened":
+                opened = event.table_opened
+                news.append(TableOpened(opened.game, tuple(opened.seats), read_rules(opened.rules)))
+            case "table_closed":
+                closed = event.table_closed
+                news.append(TableClosed(closed.game, tuple(closed.seats), read_result(closed.result)))
+            case "tables":
+                news.append(Tables(tuple(map(_read_table, event.tables.tables)), event.tables.count))
+            case "leaderboard":
+                news.append(read_leaderboard(event.leaderboard))
+    return news
+
+
+def write_result(result: GameResult) -> pb.FinalScore:
+    written = pb.FinalScore(totals=result.totals, winner=result.winner)
+    if forfeit := result.forfeit:
+        written.forfeit.seat, written.forfeit.reason = forfeit.seat, REASON_NUMBER[forfeit.reason]
+        written.forfeit.detail = forfeit.detail.encode(errors="replace").decode()
+    return written
+
+
+def read_result(result: pb.FinalScore) -> GameResult:
+    forfeit = None
+    if result.HasField("forfeit"):
+        forfeit = Forfeit(result.forfeit.seat, _REASON[result.forfeit.reason], result.forfeit.detail)
+    return GameResult((result.totals[0], result.totals[1]), optional(result, "winner"), forfeit)
+
+
+def write_leaderboard(board: Leaderboard) -> pb.Leaderboard:
+    return pb.Leaderboard(
+        games=board.games,
+        total_games=board.total_games,
+        rows=map(_write_row, board.rows),
+        anchor=board.anchor or "",
+        verdict=board.verdict or "",
+    )
+
+
+def read_leaderboard(board: pb.Leaderboard) -> Leaderboard:
+    rows = tuple(map(_read_row, board.rows))
+    return Leaderboard(
+        board.games, rows, optional(board, "total_games"), board.anchor or None, board.verdict or None
+    )
+
+
+def _write_row(row: Row) -> pb.LeaderboardRow:
+    standing = row.standing
+    faults = [
+        pb.FaultCount(reason=number, count=count)
+        for reason, number in REASON_NUMBER.items()
+        if (count := standing.faults.get(reason))
+    ]
+    return pb.LeaderboardRow(
+        **vars(standing) | {"faults": faults},
+        owner=row.owner,
+        version=row.version,
+        provisional=row.provisional,
+    )
+
+
+def _read_row(row: pb.LeaderboardRow) -> Row:
+    faults = {str(_REASON[each.reason]): each.count for each in row.faults if each.reason in _REASON}
+    standing = Standing(
+        name=row.name,
+        elo=optional(row, "elo"),
+        elo95=optional(row, "elo95"),
+        penalized=row.penalized,
+        group=optional(row, "group"),
+        wins=row.wins,
+        draws=row.draws,
+        losses=row.losses,
+        margin=optional(row, "margin"),
+        faults=dict.fromkeys(FAULT_REASONS, 0) | faults,
+    )
+    return Row(standing, optional(row, "owner"), optional(row, "version"), optional(row, "provisional"))
+
+
+def _write_table(table: TableInPlay) -> pb.TableInPlay:
+    return pb.TableInPlay(
+        game=table.game, seats=table.seats, round=table.round, rounds=table.rounds, totals=table.totals
+    )
+
+
+def _read_table(table: pb.TableInPlay) -> TableInPlay:
+    totals = table.totals[0], table.totals[1]
+    return TableInPlay(table.game, tuple(table.seats), table.round, table.rounds, totals)
+
+
+def _read_actions(actions: Sequence[bot_pb2.Action]) -> list[Action]:
+    return list(filter(None, map(read_action, actions)))
