@@ -9,7 +9,7 @@ import pytest
 from handfoot import DUEL
 from handfoot_harness.bots.sources import copy_bot
 from handfoot_harness.errors import BrokenBotError
-from handfoot_harness.referee.arena import ArenaOptions, open_arena
+from handfoot_harness.referee.arena import open_arena
 from handfoot_harness.referee.clock import TimeControl
 from handfoot_harness.referee.games import Setup
 from handfoot_harness.starters.writing import write_starter
@@ -34,7 +34,7 @@ def write_wheel(folder, name, source):
 
 
 async def output_of_a_game(folder):
-    async with open_arena(ArenaOptions(cache=folder.parent / "cache")) as arena:
+    async with open_arena() as arena:
         bot = copy_bot(str(folder), folder.parent / "store")
         await arena.try_start(bot)
         (played,) = await arena.play([bot], [Setup.from_seed("seed", DUEL)], TimeControl(600))
@@ -60,6 +60,6 @@ async def test_a_package_that_the_wheels_folder_lacks_is_named_and_not_fetched(t
     monkeypatch.delenv("PIP_FIND_LINKS", raising=False)
     write_bot(tmp_path / "ada", "six\n")
     write_wheel(tmp_path / "ada" / "wheels", "openings", "")
-    async with open_arena(ArenaOptions(cache=tmp_path / "cache")) as arena:
+    async with open_arena() as arena:
         with pytest.raises(BrokenBotError, match="No matching distribution found for six"):
             await arena.try_start(copy_bot(str(tmp_path / "ada"), tmp_path / "store"))

@@ -1,22 +1,18 @@
 """The starters in other languages, built with their own toolchains and held against the Python greedy."""
 
 import functools
-import json
-import os
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 import trio
 
 from handfoot import PARTNERS, Kind
 from handfoot_harness.bots.sources import copy_bot, copy_bots
-from handfoot_harness.referee.arena import ArenaOptions, open_arena
+from handfoot_harness.referee.arena import open_arena
 from handfoot_harness.referee.clock import TimeControl
 from handfoot_harness.referee.games import Moved, Setup
 from handfoot_harness.starters.language import STARTERS, Language
-from tests.starters.toolchains import PROGRAMS, require
+from tests.commands import Handfoot
+from tests.starters.toolchains import require_toolchain
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]
 
@@ -25,28 +21,18 @@ GAMES = 8
 
 @pytest.fixture(scope="module", params=[language for language in Language if language != "python"])
 def sample(request):
-    require(*PROGRAMS[request.param])
+    require_toolchain(request.param)
     return STARTERS[request.param].sample
 
 
 @pytest.fixture(scope="module")
-def cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("cache")
-
-
-@pytest.fixture(scope="module")
-def records(tmp_path_factory, cache):
-    def handfoot(*arguments):
-        command = [Path(sys.executable).with_name("handfoot"), *map(str, arguments)]
-        environment = {**os.environ, "HANDFOOT_CACHE": str(cache)}
-        return subprocess.check_output(command, env=environment, text=True)
-
+def records(tmp_path_factory):
     @functools.cache
     def of_match(bot, rules, batch):
-        out = tmp_path_factory.mktemp("run") / "out"
         flags = f"--rules {rules} --batch {batch} --games {GAMES} --seed starters --time 600 --jobs 1"
-        handfoot("match", f"a={bot}", "b=greedy", *flags.split(), "--out", out)
-        return [{**json.loads(line), "hashes": None} for line in handfoot("export", out).splitlines()]
+        with Handfoot(tmp_path_factory.mktemp("match")) as handfoot:
+            handfoot("match", f"a={bot}", "b=greedy", *flags.split(), "--out", "run")
+            return [record | {"hashes": None} for record in handfoot.records("run")]
 
     return of_match
 
@@ -60,11 +46,11 @@ def test_it_produces_the_records_of_the_python_greedy(sample, records, rules, ba
     assert records(sample, rules, batch) == expected
 
 
-async def test_it_answers_a_partner_as_the_python_greedy_does(sample, cache, tmp_path):
+async def test_it_answers_a_partner_as_the_python_greedy_does(sample, tmp_path):
     """Greedy never asks, so in a match, where partners are alike, it never has to answer."""
     setups = [Setup.from_seed("starters", PARTNERS, number=deal + 1, deal=deal) for deal in range(GAMES)]
     events, rounds = [], []
-    async with open_arena(ArenaOptions(cache=cache)) as arena:
+    async with open_arena() as arena:
         for bot in ("greedy", sample):
             seats = copy_bots([bot, "greedy", "random", "greedy"], tmp_path)
             played = await arena.play(seats, setups, TimeControl(600), events.append)
@@ -75,8 +61,8 @@ async def test_it_answers_a_partner_as_the_python_greedy_does(sample, cache, tmp
     assert rounds[1] == rounds[0]
 
 
-async def test_it_declares_batches_and_exits_quietly_when_the_stream_ends(sample, cache, tmp_path):
-    async with open_arena(ArenaOptions(cache=cache)) as arena:
+async def test_it_declares_batches_and_exits_quietly_when_the_stream_ends(sample, tmp_path):
+    async with open_arena() as arena:
         player = await arena.start(copy_bot(sample, tmp_path))
         await player.leave(60)
         assert player.max_games >= 32
@@ -84,8 +70,8 @@ async def test_it_declares_batches_and_exits_quietly_when_the_stream_ends(sample
 
 
 @pytest.mark.parametrize("tcp", [False, True])
-async def test_it_says_why_the_referee_refused_it(sample, cache, tmp_path, tcp):
-    async with open_arena(ArenaOptions(cache=cache)) as arena:
+async def test_it_says_why_the_referee_refused_it(sample, tmp_path, tcp):
+    async with open_arena() as arena:
         launch = (await arena.builder.program(copy_bot(sample, tmp_path))).launch
         referee = {"HANDFOOT_ADDRESS": await arena.door.address(tcp=tcp), "HANDFOOT_TOKEN": "wrong"}
         environment = {**launch.environment, **referee}

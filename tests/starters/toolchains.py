@@ -1,13 +1,11 @@
 """The programs that each starter's tests need."""
 
-import os
 import shutil
 
-import pytest
-
 from handfoot_harness.starters.language import Language
+from tests.commands import require
 
-PROGRAMS = {
+_PROGRAMS = {
     Language.PYTHON: (),
     Language.GO: ("go",),
     Language.NODE: ("node", "npm"),
@@ -16,8 +14,6 @@ PROGRAMS = {
 }
 
 
-def require(*programs: str) -> None:
-    """Skip on a user's machine, but never in CI."""
-    if missing := [program for program in programs if not shutil.which(program)]:
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop(f"not installed: {', '.join(missing)}")
+def require_toolchain(language):
+    for program in _PROGRAMS[language]:
+        require(shutil.which(program), program)
