@@ -19,6 +19,10 @@ Time = Annotated[
 MoveTime = Annotated[float | None, Option(metavar="S", help="A cap on one answer, in seconds.")]
 StartTime = Annotated[float, Option(metavar="S", help="Seconds that a bot may take to start, off the clock.")]
 Jobs = Annotated[int | None, Option(metavar="N", help="Tables at once.", show_default="the usable cores")]
+Cluster = Annotated[
+    str | None,
+    Option(metavar="local|ADDRESS", help="Play on Dask workers: on this machine, or a scheduler's."),
+]
 Batch = Annotated[int, Option(metavar="N", help="Games that one bot process may play at once.")]
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="For the database and logs.", show_default="a new one in runs/")

@@ -38,6 +38,7 @@ def match(
     move_time: options.MoveTime = None,
     start_time: options.StartTime = 60,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     batch: options.Batch = 1,
     out: options.Out = None,
     anchor: options.Anchor = None,
@@ -61,7 +62,7 @@ def match(
         skip_broken=skip_broken,
     )
     with create_run([a, b], settings, out) as run:
-        _play(run, jobs=jobs, as_json=as_json)
+        _play(run, jobs=jobs, cluster=cluster, as_json=as_json)
 
 
 def tournament(
@@ -74,6 +75,7 @@ def tournament(
     move_time: options.MoveTime = None,
     start_time: options.StartTime = 60,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     batch: options.Batch = 1,
     out: options.Out = None,
     anchor: options.Anchor = None,
@@ -97,13 +99,14 @@ def tournament(
         skip_broken=skip_broken,
     )
     with create_run(bots, settings, out) as run:
-        _play(run, jobs=jobs, as_json=as_json)
+        _play(run, jobs=jobs, cluster=cluster, as_json=as_json)
 
 
 def resume(
     folder: options.RunFolder,
     games: Annotated[int | None, Option(metavar="N", help="A new total of games per pairing.")] = None,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Finish an interrupted run, or make one longer."""
@@ -114,10 +117,10 @@ def resume(
             run.set_games(games)
             if run.settings.games != games:
                 print(f"The total is {run.settings.games} games, as that many were begun.", file=sys.stderr)
-        _play(run, jobs=jobs, as_json=as_json)
+        _play(run, jobs=jobs, cluster=cluster, as_json=as_json)
 
 
-def _play(run: "Run", *, jobs: int | None, as_json: bool) -> None:
+def _play(run: "Run", *, jobs: int | None, cluster: str | None, as_json: bool) -> None:
     import trio
 
     from handfoot_harness.display.console import open_console
@@ -142,7 +145,7 @@ def _play(run: "Run", *, jobs: int | None, as_json: bool) -> None:
             nursery.cancel_scope.cancel()
 
     try:
-        run_trio(play_and_show, RunOptions(jobs=jobs, say=say, broadcast=broadcast_run))
+        run_trio(play_and_show, RunOptions(jobs=jobs, cluster=cluster, say=say, broadcast=broadcast_run))
     except KeyboardInterrupt:
         print_report(run.folder, as_json=as_json, brief=True)
         say(f"\nInterrupted. To go on: handfoot resume {shlex.quote(str(run.folder))}")

@@ -4,22 +4,17 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Final
 
 import trio
 
 from handfoot_harness.bots.copies import BotCopy
-from handfoot_harness.errors import BrokenBotError, UsageError
-from handfoot_harness.machine import usable_cores
+from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.referee.arena import ArenaOptions, ignore
 from handfoot_harness.referee.bridge import Bridge
 from handfoot_harness.referee.games import GameEnded, Listener, TableEvent
 from handfoot_harness.tournament import logs, schedule
 from handfoot_harness.tournament.folder import Run
-from handfoot_harness.tournament.venue import Venue, open_local_venue
-
-MOST_JOBS: Final = 512
-_MOST_JOBS_BY_DEFAULT: Final = 32
+from handfoot_harness.tournament.venue import Venue, check_jobs, open_venue, play_all
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +22,7 @@ class RunOptions:
     """How a run is played this time. None of it changes a game."""
 
     jobs: int | None = None
+    cluster: str | None = None
     say: Callable[[str], None] = ignore
     """Gets remarks and warnings for the user."""
     listener: Listener = ignore
@@ -35,8 +31,7 @@ class RunOptions:
     """Serves watchers while games are played, given the run's folder."""
 
     def __post_init__(self) -> None:
-        if self.jobs is not None and not 1 <= self.jobs <= MOST_JOBS:
-            raise UsageError(f"--jobs needs a number from 1 to {MOST_JOBS}; got {self.jobs}.")
+        check_jobs(self.jobs)
 
 
 async def play_run(run: Run, options: RunOptions) -> None:
@@ -44,21 +39,11 @@ async def play_run(run: Run, options: RunOptions) -> None:
     if not run.board.is_finished:
         bots = await trio.to_thread.run_sync(run.bots, abandon_on_cancel=True)
         arena_options = ArenaOptions(start_seconds=run.settings.start_seconds, say=options.say)
-        async with open_local_venue(arena_options, _jobs(options)) as venue:
+        async with open_venue(arena_options, jobs=options.jobs, cluster=options.cluster) as venue:
             await _try_starts(run, bots, venue, options.say)
             await _play_for_watchers(run, bots, venue, options)
     if run.board.deciding_deal is not None:
         run.store.drop_deals_after(run.board.deciding_deal)
-
-
-def _jobs(options: RunOptions) -> int:
-    cores = usable_cores()
-    if options.jobs and options.jobs > cores:
-        options.say(
-            f"Warning: --jobs {options.jobs} is more than this machine's {cores} cores can time fairly. "
-            "Bots that think will wait for a core, on their own clocks."
-        )
-    return options.jobs or min(cores, _MOST_JOBS_BY_DEFAULT)
 
 
 async def _try_starts(run: Run, bots: list[BotCopy], venue: Venue, say: Callable[[str], None]) -> None:
@@ -113,6 +98,10 @@ async def _play_for_watchers(run: Run, bots: list[BotCopy], venue: Venue, option
 async def _play(run: Run, bots: list[BotCopy], venue: Venue, listener: Listener) -> None:
     played = {row.number for row in run.store.rows()}
     size = venue.block_size(run.settings.batch)
+    if (
+        run.board.total is not None
+    ):  # a short run is cut finer, so that no worker is left with the whole end of it
+        size = min(size, max(run.settings.batch, (run.board.total - len(played)) // (4 * venue.slots)))
     blocks = schedule.blocks(run.settings, {bot.name: bot for bot in bots}, played, size)
 
     def on_event(event: TableEvent) -> None:
@@ -122,13 +111,8 @@ async def _play(run: Run, bots: list[BotCopy], venue: Venue, listener: Listener)
             run.board.add(run.store.add(event.played))
             logs.write_logs(run.folder, event.played)
             if run.board.deciding_deal is not None:
-                nursery.cancel_scope.cancel()
+                until_decided.cancel()
         listener(event)
 
-    async def play_blocks() -> None:
-        for block in blocks:
-            await venue.play(block, on_event)
-
-    async with trio.open_nursery() as nursery:
-        for _ in range(venue.slots):
-            nursery.start_soon(play_blocks)
+    with trio.CancelScope() as until_decided:
+        await play_all(venue, blocks, on_event)

@@ -1,16 +1,24 @@
 """Where blocks of games are played: on this machine, or on a cluster's workers."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
-from typing import Protocol
+from importlib.util import find_spec
+from typing import Final, Protocol
+
+import trio
 
 from handfoot import Rules
 from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.errors import UsageError
+from handfoot_harness.machine import usable_cores
 from handfoot_harness.referee.arena import Arena, ArenaOptions, open_arena
 from handfoot_harness.referee.bridge import Bridge
 from handfoot_harness.referee.clock import TimeControl
 from handfoot_harness.referee.games import Listener, Setup
+
+MOST_JOBS: Final = 512
+_MOST_JOBS_BY_DEFAULT: Final = 32
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -52,7 +60,7 @@ class Venue(Protocol):
 
     @property
     def slots(self) -> int:
-        """How many blocks to have in play at once."""
+        """How many blocks to have in play at once. It changes as a cluster's workers come and go."""
 
     def block_size(self, batch: int) -> int:
         """How many deals a block should have."""
@@ -83,7 +91,58 @@ class LocalVenue:
         await block.play_in(self.arena, listener)
 
 
+def check_jobs(jobs: int | None) -> None:
+    if jobs is not None and not 1 <= jobs <= MOST_JOBS:
+        raise UsageError(f"--jobs needs a number from 1 to {MOST_JOBS}; got {jobs}.")
+
+
 @asynccontextmanager
-async def open_local_venue(options: ArenaOptions, jobs: int) -> AsyncIterator[LocalVenue]:
-    async with open_arena(replace(options, idle_limit=40 + 4 * jobs)) as arena:
-        yield LocalVenue(arena, jobs)
+async def open_venue(
+    options: ArenaOptions, *, jobs: int | None = None, cluster: str | None = None
+) -> AsyncIterator[Venue]:
+    """`jobs` is the number of tables. `cluster` is a Dask scheduler's address, or `local`."""
+    check_jobs(jobs)
+    cores = usable_cores()
+    if jobs and jobs > cores and cluster in (None, "local"):
+        options.say(
+            f"Warning: --jobs {jobs} is more than this machine's {cores} cores can time fairly. "
+            "Bots that think will wait for a core, on their own clocks."
+        )
+    tables = jobs or min(cores, _MOST_JOBS_BY_DEFAULT)
+    if cluster is None:
+        async with open_arena(replace(options, idle_limit=40 + 4 * tables)) as arena:
+            yield LocalVenue(arena, tables)
+        return
+
+    if not find_spec("distributed"):
+        raise UsageError(
+            "--cluster needs Dask. Install handfoot with its extra: pip install 'handfoot[cluster]'"
+        )
+    from handfoot_harness.tournament.cluster import open_cluster
+
+    most_tables = None if cluster == "local" else jobs
+    async with open_cluster(cluster, options, local_workers=tables, most_tables=most_tables) as venue:
+        yield venue
+
+
+async def play_all(venue: Venue, blocks: Iterable[Block], listener: Listener) -> None:
+    """Keep the venue full. A block is taken from `blocks` only when there is room for it."""
+    waiting, playing = iter(blocks), 0
+    ended = trio.Event()
+
+    async def play(block: Block) -> None:
+        nonlocal playing
+        await venue.play(block, listener)
+        playing -= 1
+        ended.set()
+
+    async with trio.open_nursery() as nursery:
+        while True:
+            while playing >= venue.slots:
+                ended = trio.Event()
+                with trio.move_on_after(1):
+                    await ended.wait()
+            if (block := next(waiting, None)) is None:
+                return
+            playing += 1
+            nursery.start_soon(play, block)
