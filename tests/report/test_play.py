@@ -39,8 +39,10 @@ def read_off_the_engine(record):
                 team.dirty_canastas += state.teams[side].dirty
                 team.piles_taken += taken[side]
                 team.piles_given += taken[1 - side]
-                team.rounds_opened += state.teams[side].opened
+                team.opened += state.teams[side].opened
                 team.turns_to_open += opened_in[side]
+                team.red_threes += state.teams[side].red_threes
+                team.points_melded += state.teams[side].melded_points
                 team.went_out += state.went_out in seats
                 team.points_left += sum(state.hand(s).points + state.back_hand(s).points for s in seats)
             turns, opened_in, taken = [0, 0], [0, 0], [0, 0]
@@ -52,7 +54,7 @@ def test_every_figure_agrees_with_a_replay_of_the_reference_games(records):
         assert play_statistics([record]) == read_off_the_engine(record)
     total = play_statistics(records)["ada"]
     assert all(total.to_json().values())
-    assert total.went_out < total.rounds_opened <= total.rounds
+    assert total.went_out < total.opened <= total.rounds
 
 
 def test_a_bot_keeps_its_figures_when_sides_are_swapped(records):
@@ -72,6 +74,6 @@ def test_the_unfinished_round_of_a_forfeit_is_left_out(records):
 
 
 def test_means_are_unknown_without_rounds():
-    assert PlayStatistics().per_round(0) is None
-    assert PlayStatistics(rounds=3).mean_turns_to_open is None
-    assert PlayStatistics(rounds=3, rounds_opened=2, turns_to_open=5).mean_turns_to_open == 2.5
+    assert PlayStatistics().means()["went_out"] is None
+    assert PlayStatistics(rounds=3).means()["turns_to_open"] is None
+    assert PlayStatistics(rounds=3, opened=2, turns_to_open=5).means()["turns_to_open"] == 2.5

@@ -2,13 +2,13 @@
 
 import json
 import math
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from handfoot_harness.cli import options
 from handfoot_harness.errors import UsageError
 
 _MAX_ANCHOR_ELO = 1_000_000
@@ -25,29 +25,26 @@ def rate(
     sprt: Annotated[
         str | None, typer.Option(metavar="ELO0,ELO1", help="Test each pairing on all of its games.")
     ] = None,
-    anchor: Annotated[str | None, typer.Option(metavar="NAME=ELO", help="Fix one bot's rating.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    anchor: options.Anchor = None,
+    as_json: options.AsJson = False,
 ) -> None:
     """Rate game results from anywhere."""
-    # On a busy machine, the threads of NumPy's linear algebra wait for each other far longer than they work.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from handfoot_harness.ratings import Sprt, summarize
     from handfoot_harness.report.results_csv import SIZE_LIMIT, read_results
     from handfoot_harness.textfiles import read_text
 
     rule = None if sprt is None else Sprt(*parse_sprt(sprt))
     fixed = None if anchor is None else parse_anchor(anchor)
-    source = "/dev/stdin" if str(file) == "-" else file
-    results = summarize(read_results(read_text(source, SIZE_LIMIT), source), anchor=fixed, sprt=rule)
+    tally = read_results(read_text(str(file), SIZE_LIMIT), "standard input" if str(file) == "-" else file)
+    results = summarize(tally, anchor=fixed, sprt=rule)
     if as_json:
         sys.stdout.write(json.dumps(results.to_json(), allow_nan=False) + "\n")
         return
 
-    from rich.console import Console
-
+    from handfoot_harness.display.console import open_console
     from handfoot_harness.display.results import results_view
 
-    Console().print(results_view(results))
+    open_console().print(results_view(results))
 
 
 def parse_sprt(text: str) -> tuple[float, float]:

@@ -1,23 +1,85 @@
 """`handfoot report`."""
 
 import json
+import sys
+from enum import StrEnum
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
 
 from handfoot_harness.cli import options
+from handfoot_harness.cli.rate import parse_anchor
+from handfoot_harness.errors import UsageError
+
+if TYPE_CHECKING:
+    from handfoot_harness.report.summary import RunSummary
 
 
-def report(folder: options.RunFolder, as_json: options.AsJson = False) -> None:
-    """Show a run's results again."""
-    print_report(folder, as_json=as_json)
+class Rows(StrEnum):
+    BOTS = "bots"
+    PAIRINGS = "pairings"
+    GAMES = "games"
+
+
+def report(
+    folder: options.RunFolder,
+    as_csv: Annotated[bool, Option("--csv", help="Print a table for a spreadsheet.")] = False,
+    rows: Annotated[
+        Rows | None, Option(case_sensitive=False, help="For --csv: what a row is.", show_default="bots")
+    ] = None,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Write one self-contained page.")] = None,
+    anchor: options.Anchor = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Show a run's results again, or write them as CSV or as a web page."""
+    from handfoot_harness.report import tables
+    from handfoot_harness.report.summary import summarize_run
+
+    if as_csv + as_json + (str(html) == "-") > 1:
+        raise UsageError("Only one of --csv, --json and --html - can print to standard output. Choose one.")
+    if rows and not as_csv:
+        raise UsageError("--rows belongs to --csv. Add that flag.")
+    summary = summarize_run(folder, anchor=None if anchor is None else parse_anchor(anchor))
+    if html is not None:
+        _write_page(summary, html)
+    if rows is Rows.GAMES:
+        tables.write_games(folder, sys.stdout)
+    elif as_csv:
+        (tables.write_pairings if rows is Rows.PAIRINGS else tables.write_bots)(summary, sys.stdout)
+    elif as_json or html is None:
+        _print(summary, as_json)
 
 
 def print_report(folder: Path, *, as_json: bool, brief: bool = False) -> None:
-    from handfoot_harness.display.console import open_console
-    from handfoot_harness.display.summary import print_summary
     from handfoot_harness.report.summary import summarize_run
 
-    summary = summarize_run(folder, brief=brief)
+    _print(summarize_run(folder, brief=brief), as_json)
+
+
+def _print(summary: "RunSummary", as_json: bool) -> None:
+    from handfoot_harness.display.console import open_console
+    from handfoot_harness.display.summary import print_summary
+
     if as_json:
         print(json.dumps(summary.to_json(), allow_nan=False))
     else:
         print_summary(open_console(), summary)
+
+
+def _write_page(summary: "RunSummary", path: Path) -> None:
+    from handfoot_harness.display.page import render_page
+    from handfoot_harness.display.text import printable
+
+    page = render_page(summary).encode()
+    if str(path) == "-":
+        sys.stdout.buffer.write(page)
+        return
+    try:
+        # A slip of the shell's completion must not cost the run its database, or a bot its source.
+        if path.is_file() and path.stat().st_size and path.suffix.lower() not in (".html", ".htm"):
+            raise UsageError(f"{path} exists, and only a file that ends in .html is replaced. Name another.")
+        path.write_bytes(page)
+    except OSError as error:
+        raise UsageError(f"{path} cannot be written: {error.strerror}. Name another file.") from None
+    print(printable(f"Wrote {path}"), file=sys.stderr)

@@ -21,7 +21,15 @@ _GAUGE_WIDTH = 41
 
 
 def results_view(results: Results) -> RenderableType:
-    """Everything for the end of a run."""
+    """The tables and, for two bots, the closing sentence."""
+    return Group(tables_view(results), *([Text(), verdict_view(results.verdict)] if results.verdict else []))
+
+
+def verdict_view(verdict: str) -> Text:
+    return Text(printable(verdict), style="bold")
+
+
+def tables_view(results: Results) -> RenderableType:
     parts = [standings_table(results)]
     if len(results.standings) > 2 and len(results.pairings) >= len(results.standings):
         parts.append(cross_table(results))
@@ -33,19 +41,17 @@ def results_view(results: Results) -> RenderableType:
         parts.append(_decisions(results.pairings))
     if len(results.pairings) == 1 and (tested or results.pairings[0].until_sure):
         parts.append(evidence_view(results))
-    if results.verdict:
-        parts.append(Text(printable(results.verdict), style="bold"))
     return Group(*[item for part in parts for item in (Text(), part)][1:])
 
 
 def standings_table(results: Results) -> RenderableType:
     standings = results.standings
     with_margins = any(standing.margin is not None for standing in standings)
-    table = _table()
+    table = plain_table()
     table.add_column("#", justify="right", style="dim", no_wrap=True)
     table.add_column("Bot", overflow="fold")
-    _add_figures(table, "Elo", "±95%", "Games", "Won", "Drawn", "Lost")
-    _add_figures(table, *(["Margin"] if with_margins else []), "Faults")
+    add_figures(table, "Elo", "±95%", "Games", "Won", "Drawn", "Lost")
+    add_figures(table, *(["Margin"] if with_margins else []), "Faults")
     rank = 0
     for index, standing in enumerate(standings):
         rank += 1
@@ -116,7 +122,7 @@ class _CrossTable:
         room = options.max_width - max(name_width, len("Score %")) - 4
         shown = self._standings[: max(2, room // self._CELL_WIDTH)]
         by_name = sum(max(name.cell_len, 3) + 2 for name in names) <= room
-        table = _table()
+        table = plain_table()
         table.add_column("#", justify="right", style="dim", no_wrap=True)
         table.add_column("Score %", overflow="fold", max_width=None if by_name else self._NAME_WIDTH)
         for index in range(len(shown)):
@@ -144,11 +150,11 @@ def _pairings_table(pairings: Sequence[Pairing]) -> Table:
     if any(one.margin for one in pairings):
         margins = [one.margin for one in pairings]
         columns["Margin"] = [with_interval(one.mean, one.half_width) if one else UNKNOWN for one in margins]
-    table = _table()
+    table = plain_table()
     if any(one.forfeited_deals for one in pairings):
         columns["Left out"] = [f"{one.forfeited_deals:,}" for one in pairings]
     table.add_column("Pairing", overflow="fold")
-    _add_figures(table, *columns)
+    add_figures(table, *columns)
     for pairing, *figures in zip(pairings, *columns.values(), strict=True):
         table.add_row(Text.assemble(printable(pairing.a), (" v ", "dim"), printable(pairing.b)), *figures)
     return table
@@ -209,11 +215,11 @@ def _place(value: float, reach: float) -> int:
     return round((max(-1, min(1, value / reach)) + 1) / 2 * (_GAUGE_WIDTH - 1))
 
 
-def _table() -> Table:
+def plain_table() -> Table:
     return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
 
 
-def _add_figures(table: Table, *headings: str) -> None:
+def add_figures(table: Table, *headings: str) -> None:
     for heading in headings:
         table.add_column(heading, justify="right", no_wrap=True)
 

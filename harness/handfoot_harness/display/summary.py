@@ -3,11 +3,11 @@
 import shlex
 from collections.abc import Iterator
 
-from rich.console import Console, RenderableType
-from rich.table import Table
+from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from handfoot_harness.display.results import UNKNOWN, results_view
+from handfoot_harness.display.play import COLUMNS, play_figures, play_scope, reason_for_lead
+from handfoot_harness.display.results import UNKNOWN, add_figures, plain_table, tables_view, verdict_view
 from handfoot_harness.display.text import printable
 from handfoot_harness.report.summary import Clocks, FaultKind, RunSummary
 from handfoot_harness.tournament.rules_files import rules_name
@@ -17,16 +17,21 @@ _TRACEBACK_LINES = 4
 
 def print_summary(console: Console, summary: RunSummary) -> None:
     settings, folder = summary.settings, printable(shlex.quote(str(summary.folder)))
-    heading = f"{summary.results.games:,} games" + ("" if summary.finished else " so far")
+    games = summary.results.games
+    heading = f"{games:,} {'game' if games == 1 else 'games'}" + ("" if summary.finished else " so far")
     details = f" · {rules_name(settings.rules)} · {settings.time} s · seed {printable(settings.seed)}"
     console.print(Text.assemble((heading, "bold"), (details, "dim")), "", sep="\n", soft_wrap=True)
-    if summary.results.games and summary.clocks:
+    if games and summary.clocks:
         console.print(clocks_table(summary.clocks), "")
-    console.print(results_view(summary.results))
+    if summary.play:
+        console.print(play_table(summary), "")
+    console.print(tables_view(summary.results))
     # Unwrapped, so that a path or a command can be copied.
     for kind in summary.faults:
         console.print("", *fault_lines(kind, folder), sep="\n", soft_wrap=True)
     console.print(Text(f"\nThe games are in {folder}", "dim"), soft_wrap=True)
+    if summary.results.verdict:
+        console.print("", verdict_view(summary.results.verdict), sep="\n", soft_wrap=True)
 
 
 def fault_lines(kind: FaultKind, folder: str) -> Iterator[Text]:
@@ -41,11 +46,20 @@ def fault_lines(kind: FaultKind, folder: str) -> Iterator[Text]:
     yield Text(f"  see it: handfoot replay {folder} --game {kind.first_game}", "dim")
 
 
+def play_table(summary: RunSummary) -> RenderableType:
+    table = plain_table()
+    table.add_column("Per round", overflow="fold")
+    add_figures(table, *(column.heading for column in COLUMNS))
+    for name, play in summary.play.items():
+        table.add_row(Text(name), *play_figures(play))
+    notes = (play_scope(summary), reason_for_lead(summary.play, summary.settings.rules))
+    return Group(table, *(Text(note, style="dim") for note in notes if note))
+
+
 def clocks_table(by_bot: dict[str, Clocks]) -> RenderableType:
-    table = Table(box=None, pad_edge=False)
+    table = plain_table()
     table.add_column("Answer time", overflow="fold")
-    for heading in ("Median", "99%", "Longest", "CPU", "Memory"):
-        table.add_column(heading, justify="right", no_wrap=True)
+    add_figures(table, "Median", "99%", "Longest", "CPU", "Memory")
     for name, clocks in by_bot.items():
         times = [duration(clocks.quantile(share)) for share in (0.5, 0.99, 1)]
         table.add_row(name, *times, f"{clocks.cpu_seconds:,.1f} s", f"{clocks.peak_memory / 2**20:,.0f} MiB")

@@ -17,10 +17,12 @@ class PlayStatistics:
     piles_taken: int = 0
     piles_given: int = 0
     """Piles that the other team took after this one's discard."""
-    rounds_opened: int = 0
+    opened: int = 0
     turns_to_open: int = 0
     """The team's turns up to and with the opening one, over the rounds in which it opened."""
     went_out: int = 0
+    red_threes: int = 0
+    points_melded: int = 0
     points_left: int = 0
     """In hands and back hands when the round ended."""
 
@@ -28,15 +30,25 @@ class PlayStatistics:
         for name in _FIELDS:
             setattr(self, name, getattr(self, name) + getattr(other, name))
 
-    def per_round(self, total: int) -> float | None:
-        return total / self.rounds if self.rounds else None
+    def means(self) -> dict[str, float | None]:
+        """Per round. Turns to open are per round in which the team opened."""
+        means = {name: getattr(self, name) / self.rounds if self.rounds else None for name in _FIELDS[1:]}
+        means["turns_to_open"] = self.turns_to_open / self.opened if self.opened else None
+        return means
 
-    @property
-    def mean_turns_to_open(self) -> float | None:
-        return self.turns_to_open / self.rounds_opened if self.rounds_opened else None
+    def points_by_source(self, rules: Rules) -> dict[str, int]:
+        """They add up to the team's score."""
+        return {
+            "melded cards": self.points_melded,
+            "clean canastas": _CLEAN_BONUS * self.clean_canastas,
+            "dirty canastas": _DIRTY_BONUS * self.dirty_canastas,
+            "red threes": _RED_BONUS * self.red_threes,
+            "going out": rules.out_bonus * self.went_out,
+            "cards left in hand": -self.points_left,
+        }
 
     def to_json(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _FIELDS}
+        return {"rounds": self.rounds, **self.means()}
 
 
 _FIELDS = tuple(field.name for field in fields(PlayStatistics))
@@ -46,16 +58,12 @@ def play_statistics(records: Iterable[Record]) -> dict[str, PlayStatistics]:
     """By bot, from records that name their seats and keep the rules. A forfeited round is left out."""
     by_bot: dict[str, PlayStatistics] = {}
     for record in records:
-        add_play(by_bot, record)
+        for number, played in enumerate(record.rounds):
+            if played.scores is not None:
+                teams = _count_round(record.rules, number, played, played.scores)
+                for name, team in zip(record.seats or (), teams, strict=False):
+                    by_bot.setdefault(name, PlayStatistics()).add(team)
     return by_bot
-
-
-def add_play(by_bot: dict[str, PlayStatistics], record: Record) -> None:
-    for number, played in enumerate(record.rounds):
-        if played.scores is not None:
-            teams = _count_round(record.rules, number, played, played.scores)
-            for name, team in zip(record.seats or (), teams, strict=False):
-                by_bot.setdefault(name, PlayStatistics()).add(team)
 
 
 _DRAW, _TAKE, _DISCARD = Kind.DRAW, Kind.TAKE, Kind.DISCARD
@@ -80,7 +88,6 @@ def _count_round(
     """Counts cards instead of replaying, which spends most of its time on listing the legal actions."""
     teams = PlayStatistics(rounds=1), PlayStatistics(rounds=1)
     melds: tuple[dict[Card | None, tuple[int, bool]], ...] = ({}, {})
-    on_table = [0, 0]
     held = [2 * rules.hand_size] * rules.players
     seat, stock, pile, turns, top = number % rules.players, rules.stock_size, 0, 0, None
     last_seat = seat
@@ -103,10 +110,10 @@ def _count_round(
             action, pile = _TAKEN_AS[top], 0
         if laid := len(_LAID[action.number]):
             # A team that lays a card must complete its opening in that turn.
-            if not team.rounds_opened:
-                team.rounds_opened, team.turns_to_open = 1, turns // 2 + 1
+            if not team.opened:
+                team.opened, team.turns_to_open = 1, turns // 2 + 1
             held[seat] -= laid
-            on_table[side] += _LAID_POINTS[action.number]
+            team.points_melded += _LAID_POINTS[action.number]
             size, dirty = melds[side].pop(action.card, (0, False))
             size, dirty = size + laid, dirty or action.wild is not None
             if size < _CANASTA:
@@ -117,9 +124,8 @@ def _count_round(
                 team.clean_canastas += 1
         elif kind is Kind.RED:
             held[seat] -= 1
-            on_table[side] += _RED_BONUS
+            team.red_threes += 1
     teams[last_seat & 1].went_out = int(held[last_seat] == 0)
-    for team, points, score in zip(teams, on_table, scores, strict=True):
-        bonuses = _CLEAN_BONUS * team.clean_canastas + _DIRTY_BONUS * team.dirty_canastas
-        team.points_left = points + bonuses + rules.out_bonus * team.went_out - score
+    for team, score in zip(teams, scores, strict=True):
+        team.points_left = sum(team.points_by_source(rules).values()) - score
     return teams

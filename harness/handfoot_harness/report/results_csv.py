@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from handfoot_harness.errors import UsageError
 from handfoot_harness.ratings import FAULT_REASONS, Tally
 from handfoot_harness.ratings.tally import PairingTally
+from handfoot_harness.report.cells import unguard
 from handfoot_harness.textfiles import nearest
 
 SIZE_LIMIT = 256 * 2**20
@@ -142,7 +143,7 @@ class _RowReader:
 
     def _name(self, written: str) -> str:
         """Names that differ only in case, spacing or Unicode form are one bot, spelt as it was first."""
-        name = " ".join(written.split())
+        name = unguard(" ".join(written.split()))
         if not 0 < len(name) <= MAX_NAME_LENGTH:
             raise _BadRowError(f"columns a and b each need a name of 1 to {MAX_NAME_LENGTH} characters.")
         name = self._names.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)

@@ -2,17 +2,22 @@
 
 import math
 from bisect import bisect_left
-from collections import Counter
-from dataclasses import asdict, dataclass, field
-from itertools import accumulate
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field, replace
+from itertools import accumulate, takewhile
 from pathlib import Path
 from typing import Any
 
 from handfoot_harness.ratings import Results
-from handfoot_harness.store.games import GameStore
+from handfoot_harness.report.play import PlayStatistics, play_statistics
+from handfoot_harness.store.games import GameRow, GameStore
 from handfoot_harness.tournament.logs import log_path
 from handfoot_harness.tournament.scoreboard import Scoreboard
 from handfoot_harness.tournament.settings import RunSettings
+
+GAMES_FOR_PLAY = 4000
+"""Play is counted action by action, so a long run's is taken from its first deals."""
 
 
 @dataclass(frozen=True)
@@ -63,8 +68,14 @@ class RunSummary:
     finished: bool
     results: Results
     faults: tuple[FaultKind, ...]
-    clocks: dict[str, Clocks]
-    """By bot, best first. Empty in a brief summary."""
+    clocks: dict[str, Clocks] = field(default_factory=dict)
+    """By bot, best first. This and what follows are empty in a brief summary."""
+    play: dict[str, PlayStatistics] = field(default_factory=dict)
+    """By bot, best first, for those that finished a round."""
+    play_games: int = 0
+    """The games that `play` was counted from."""
+    margins: dict[tuple[str, str], Counter[int]] = field(default_factory=dict)
+    """Each pairing's games by their margin, over the deals that its mean margin rests on."""
 
     def to_json(self) -> dict[str, Any]:
         return self.results.to_json() | {
@@ -73,22 +84,75 @@ class RunSummary:
             "finished": self.finished,
             "forfeits": [asdict(kind) for kind in self.faults],
             "clocks": [{"name": name, **clocks.to_json()} for name, clocks in self.clocks.items()],
+            "play": [{"name": name, **play.to_json()} for name, play in self.play.items()],
+            "play_games": self.play_games,
         }
 
 
-def summarize_run(folder: Path, *, brief: bool = False) -> RunSummary:
-    """A brief summary reads no more than it must, for when the user is waiting to get out."""
+def summarize_run(
+    folder: Path, *, brief: bool = False, anchor: tuple[str, float] | None = None
+) -> RunSummary:
+    """A brief summary reads no more than it must, for when the user is waiting to get out.
+
+    `anchor` takes the place of the run's own.
+    """
     with GameStore.open(folder) as store:
         board = Scoreboard.read(store)
+        board.settings = replace(board.settings, anchor=anchor or board.settings.anchor)
         results = board.results()
-        clocks = {} if brief else _clocks(store, [standing.name for standing in results.standings])
-        return RunSummary(folder, board.settings, board.is_finished, results, _faults(store, folder), clocks)
+        faults = _faults(store, counted(store.forfeits(), board), folder)
+        summary = RunSummary(folder, board.settings, board.is_finished, results, faults)
+        if brief:
+            return summary
+        names = [standing.name for standing in results.standings]
+        sample = _first_deals(counted(store.rows(), board))
+        last = max(sample, default=0)
+        records = takewhile(lambda record: (record.game or 0) <= last, store.records())
+        play = play_statistics(record for record in records if record.game in sample)
+        return replace(
+            summary,
+            clocks=_clocks(store, names),
+            play={name: play[name] for name in names if name in play},
+            play_games=len(sample),
+            margins=_margins(counted(store.rows(), board)),
+        )
 
 
-def _faults(store: GameStore, folder: Path) -> tuple[FaultKind, ...]:
+def counted(rows: Iterable[GameRow], board: Scoreboard) -> Iterator[GameRow]:
+    """Those in the standings: not stored since they were read, nor after a stopping rule's deciding deal."""
+    last = board.deciding_deal
+    return (row for row in rows if row.id <= board.last_id and (last is None or row.deal <= last))
+
+
+def _first_deals(rows: Iterable[GameRow]) -> set[int]:
+    """The numbers of their games. Whole deals give every pairing and both sides the same weight."""
+    by_deal = defaultdict(list)
+    for row in rows:
+        by_deal[row.deal].append(row.number)
+    numbers: set[int] = set()
+    for deal in sorted(by_deal):
+        if len(numbers) < GAMES_FOR_PLAY:
+            numbers.update(by_deal[deal])
+    return numbers
+
+
+def _margins(rows: Iterable[GameRow]) -> dict[tuple[str, str], Counter[int]]:
+    margins: defaultdict[tuple[str, str], Counter[int]] = defaultdict(Counter)
+    waiting: dict[tuple[str, int], int] = {}
+    for row in rows:
+        if row.fault is None:
+            margin = row.a_points - row.b_points
+            if (first := waiting.pop((row.pairing, row.deal), None)) is None:
+                waiting[row.pairing, row.deal] = margin
+            else:
+                margins[row.a, row.b].update((first, margin))
+    return dict(margins)
+
+
+def _faults(store: GameStore, forfeits: Iterable[GameRow], folder: Path) -> tuple[FaultKind, ...]:
     counts: Counter[tuple[str, str]] = Counter()
     firsts: dict[tuple[str, str], int] = {}
-    for row in store.forfeits():
+    for row in forfeits:
         key = (row.b if row.score else row.a, row.fault or "")
         counts[key] += 1
         firsts.setdefault(key, row.number)

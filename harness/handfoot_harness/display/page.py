@@ -1,0 +1,114 @@
+"""A run's report as one HTML page, with no script and nothing to load."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from handfoot_harness.display import play, results
+from handfoot_harness.display.charts import Axis, histogram, stack
+from handfoot_harness.display.summary import duration
+from handfoot_harness.display.text import printable
+from handfoot_harness.ratings import Pairing
+from handfoot_harness.report.summary import RunSummary, summarize_run
+from handfoot_harness.tournament.rules_files import rules_name
+
+MOST_IN_CROSS_TABLE = 60
+
+
+@dataclass(frozen=True)
+class _Distribution:
+    name: str
+    mean: float | None
+    games: Counter[int]
+    """By margin."""
+    pairing: Pairing | None = None
+
+
+def report_page(folder: Path, *, title: str | None = None, public: bool = False) -> str:
+    """The page for the run in `folder`. A public one leaves out the seed, and all that bots wrote."""
+    return render_page(summarize_run(folder), title=title, public=public)
+
+
+def render_page(summary: RunSummary, *, title: str | None = None, public: bool = False) -> str:
+    settings, standings = summary.settings, summary.results.standings
+    rated = [(one.elo, one.elo95 or 0) for one in standings if one.elo is not None]
+    distributions = _distributions(summary)
+    points = {name: stack(play.points_per_round(one, settings.rules)) for name, one in summary.play.items()}
+    times = {
+        name: [clocks.quantile(share) or 0 for share in (0.05, 0.5, 0.99, 1)]
+        for name, clocks in summary.clocks.items()
+        if clocks.answers
+    }
+    template = _environment().get_template("report.html")
+    return template.render(
+        title=title or _title(summary),
+        public=public,
+        summary=summary,
+        rules=rules_name(settings.rules),
+        notes=results.table_notes(summary.results),
+        elo_axis=Axis.linear(elo + side * elo95 for elo, elo95 in rated for side in (-1, 1)),
+        crossed=standings[:MOST_IN_CROSS_TABLE],
+        shares=results.score_shares(summary.results),
+        distributions=distributions,
+        margin_axis=Axis.linear([0, *(margin for one in distributions for margin in one.games)]),
+        play_columns=play.COLUMNS,
+        play_scope=play.play_scope(summary),
+        reason=play.reason_for_lead(summary.play, settings.rules),
+        points=points,
+        points_axis=Axis.linear(
+            end for row in points.values() for one in row for end in (one.start, one.end)
+        ),
+        times=times,
+        time_axis=Axis.decades(seconds for row in times.values() for seconds in row),
+    )
+
+
+def _title(summary: RunSummary) -> str:
+    names = summary.settings.names
+    if len(names) == 2:
+        return " v ".join(names)
+    return f"Gauntlet of {names[0]}" if summary.settings.gauntlet else f"Round robin of {len(names)} bots"
+
+
+def _distributions(summary: RunSummary) -> list[_Distribution]:
+    """One for each pairing or, where those are too many to read, for each bot."""
+    pairings, standings = summary.results.pairings, summary.results.standings
+    if len(pairings) <= max(results.MAX_PAIRING_ROWS, len(standings)):
+        return [
+            _Distribution(
+                one.a,
+                one.margin.mean if one.margin else None,
+                summary.margins.get((one.a, one.b), Counter()),
+                one,
+            )
+            for one in pairings
+        ]
+    by_bot = {one.name: _Distribution(one.name, one.margin, Counter()) for one in standings}
+    for (a, b), games in summary.margins.items():
+        by_bot[a].games.update(games)
+        by_bot[b].games.update({-margin: count for margin, count in games.items()})
+    return list(by_bot.values())
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("handfoot_harness.display"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        # Escaping leaves in the marks that reverse the direction of the text around them.
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.globals.update(
+        duration=duration,
+        histogram=histogram,
+        percent=results.percent,
+        play_figures=play.play_figures,
+        signed=results.signed,
+        unsigned=results.unsigned,
+        with_interval=results.with_interval,
+    )
+    return environment

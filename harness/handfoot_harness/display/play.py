@@ -1,0 +1,62 @@
+"""Play statistics in words and figures, for the terminal and the page alike."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from handfoot import Rules
+from handfoot_harness.display.results import UNKNOWN
+from handfoot_harness.report.play import PlayStatistics
+from handfoot_harness.report.summary import RunSummary
+
+
+class Column(NamedTuple):
+    figure: str
+    heading: str
+    format: str
+
+
+COLUMNS = (
+    Column("clean_canastas", "Clean\ncanastas", ".2f"),
+    Column("dirty_canastas", "Dirty\ncanastas", ".2f"),
+    Column("piles_taken", "Piles\ntaken", ".2f"),
+    Column("piles_given", "Piles\ngiven", ".2f"),
+    Column("turns_to_open", "Turns\nto open", ".1f"),
+    Column("went_out", "Went\nout", ".0%"),
+    Column("points_left", "Points\nin hand", ",.0f"),
+)
+
+_SOURCES_NAMED = 2
+_SMALLEST_SHARE = 0.15
+"""A source that is small beside the largest is more noise than reason."""
+
+
+def play_figures(play: PlayStatistics) -> list[str]:
+    means = play.means()
+    return [
+        UNKNOWN if means[one.figure] is None else format(means[one.figure], one.format) for one in COLUMNS
+    ]
+
+
+def play_scope(summary: RunSummary) -> str:
+    sampled = summary.play_games < summary.results.games
+    return f"Counted in the first {summary.play_games:,} games." if sampled else ""
+
+
+def points_per_round(play: PlayStatistics, rules: Rules) -> dict[str, float]:
+    return {source: points / play.rounds for source, points in play.points_by_source(rules).items()}
+
+
+def reason_for_lead(play: Mapping[str, PlayStatistics], rules: Rules) -> str | None:
+    """For two bots, best first: where the first gains and loses its points."""
+    if len(play) != 2:
+        return None
+    leader, _ = play
+    own, other = (points_per_round(one, rules) for one in play.values())
+    gaps = sorted(((own[source] - other[source], source) for source in own), key=lambda gap: -abs(gap[0]))
+    least = max(10, _SMALLEST_SHARE * abs(gaps[0][0]))
+    parts = []
+    for verb, sign in (("gains", 1), ("loses", -1)):
+        named = [f"{abs(gap):,.0f} points on {source}" for gap, source in gaps if sign * gap >= least]
+        if named:
+            parts.append(f"{verb} {' and '.join(named[:_SOURCES_NAMED])}")
+    return f"In a round, {leader} {', and '.join(parts)}." if parts else None

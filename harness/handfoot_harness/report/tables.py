@@ -1,0 +1,86 @@
+"""A run as CSV tables: one header, one value a cell, and an empty cell for what is unknown."""
+
+import csv
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TextIO, TypeAlias
+
+from handfoot_harness.ratings import Pairing
+from handfoot_harness.report.cells import guard
+from handfoot_harness.report.play import PlayStatistics
+from handfoot_harness.report.summary import Clocks, RunSummary, counted
+from handfoot_harness.store.games import GameStore
+from handfoot_harness.tournament.scoreboard import Scoreboard
+
+Row: TypeAlias = Mapping[str, str | float | None]
+
+_PAIRING_COLUMNS = "a b games wins draws losses elo elo95 los margin margin95 margin_deals forfeited_deals"
+_GAME_COLUMNS = "game a b score deal swapped a_points b_points margin fault"
+
+
+def write_bots(summary: RunSummary, file: TextIO) -> None:
+    rows = list(_bot_rows(summary))
+    _write(file, list(rows[0]), rows)
+
+
+def write_pairings(summary: RunSummary, file: TextIO) -> None:
+    _write(file, _PAIRING_COLUMNS.split(), map(_pairing_row, summary.results.pairings))
+
+
+def write_games(folder: Path, file: TextIO) -> None:
+    """In the form that `handfoot rate` reads."""
+    with GameStore.open(folder) as store:
+        board = Scoreboard.read(store)
+        games = sorted(counted(store.rows(), board), key=lambda game: game.number)
+    rows = ({**game._asdict(), "game": game.number, "margin": game.outcome.margin} for game in games)
+    _write(file, _GAME_COLUMNS.split(), rows)
+
+
+def _bot_rows(summary: RunSummary) -> Iterator[Row]:
+    for rank, standing in enumerate(summary.results.standings, start=1):
+        play = summary.play.get(standing.name, PlayStatistics())
+        clocks = summary.clocks.get(standing.name, Clocks())
+        yield {
+            "name": standing.name,
+            "rank": rank,
+            "elo": _rounded(standing.elo),
+            "elo95": _rounded(standing.elo95),
+            "games": standing.games,
+            "wins": standing.wins,
+            "draws": standing.draws,
+            "losses": standing.losses,
+            "margin": _rounded(standing.margin),
+            **standing.faults,
+            "penalized": int(standing.penalized),
+            "group": standing.group,
+            **{figure: _rounded(mean, 2) for figure, mean in play.means().items()},
+            "median_answer_ms": _rounded(clocks.quantile(0.5), 2, scale=1000),
+            "p99_answer_ms": _rounded(clocks.quantile(0.99), 2, scale=1000),
+            "longest_answer_ms": _rounded(clocks.quantile(1), 2, scale=1000),
+            "cpu_seconds": _rounded(clocks.cpu_seconds),
+            "peak_memory_mib": _rounded(clocks.peak_memory / 2**20),
+        }
+
+
+def _pairing_row(pairing: Pairing) -> Row:
+    margin = pairing.margin
+    return pairing.to_json() | {
+        "games": pairing.games,
+        "elo": _rounded(pairing.elo),
+        "elo95": _rounded(pairing.elo95),
+        "los": _rounded(pairing.los, 4),
+        "margin": _rounded(margin.mean if margin else None),
+        "margin95": _rounded(margin.half_width if margin else None),
+    }
+
+
+def _rounded(value: float | None, digits: int = 1, scale: int = 1) -> float | None:
+    return None if value is None else round(value * scale, digits) + 0.0
+
+
+def _write(file: TextIO, columns: list[str], rows: Iterable[Row]) -> None:
+    writer = csv.writer(file)
+    writer.writerow(columns)
+    for row in rows:
+        values = (row[column] for column in columns)
+        writer.writerow(guard(value) if isinstance(value, str) else value for value in values)
