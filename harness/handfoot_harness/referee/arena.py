@@ -12,6 +12,7 @@ from handfoot import Reason
 from handfoot_harness.bots.builds import Builder, broken, cache_folder
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.output import last_lines
+from handfoot_harness.bots.sandbox import Sandbox, SandboxError
 from handfoot_harness.bots.warden import Warden, open_warden
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.machine import usable_cores
@@ -38,6 +39,8 @@ class ArenaOptions:
     cache: Path = field(default_factory=cache_folder)
     say: Callable[[str], None] = ignore
     """Gets remarks for the user."""
+    sandbox: Sandbox | None = None
+    """Confines builds and bots. `open_arena` raises `SandboxError` if this machine cannot."""
 
 
 class Arena:
@@ -201,6 +204,8 @@ def _may_be_innocent(played: PlayedGame) -> bool:
 @asynccontextmanager
 async def open_arena(options: ArenaOptions | None = None) -> AsyncIterator[Arena]:
     """However the block ends, no bot's process is left."""
+    if options and options.sandbox:
+        raise SandboxError("This version cannot confine bots.")
     async with (
         open_bridge() as bridge,
         open_warden() as warden,
