@@ -147,7 +147,11 @@ def _launch(command: Sequence[str], folder: Path) -> Launch:
     words = list(command)
     if words and words[0] in ("python", "python3"):
         words[0] = python
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("HANDFOOT_")}
+    environment = {  # sudo and some job runners leave the whole command line, with its seed, in a variable
+        name: value
+        for name, value in os.environ.items()
+        if not (name.startswith("HANDFOOT_") or "--seed" in value)
+    }
     environment["PATH"] = os.pathsep.join([os.path.dirname(python), os.environ.get("PATH", os.defpath)])
     environment["PYTHONUNBUFFERED"] = "1"  # so that what a bot prints lands under the game that it came from
     environment["PWD"] = str(folder)

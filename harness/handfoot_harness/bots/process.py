@@ -55,7 +55,8 @@ class Process:
         for _ in range(_MOST_CHUNKS_IN_A_PIPE):
             if not self._read():
                 break
-        return self._output.take()
+        # The folder is gone when the user reads a traceback, and the file is theirs under its own name.
+        return self._output.take().replace(f'File "{self.launch.folder}/', 'File "')
 
     def usage(self) -> tuple[float, int]:
         """Its CPU seconds so far and the most resident bytes seen, with those of its children."""

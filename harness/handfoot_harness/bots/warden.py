@@ -4,6 +4,7 @@ import array
 import itertools
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -123,3 +124,4 @@ async def open_warden() -> AsyncIterator[Warden]:
     finally:
         with trio.CancelScope(shield=True):
             await trio.to_thread.run_sync(process.wait)
+        shutil.rmtree(scratch, ignore_errors=True)  # in case the warden was killed

@@ -51,6 +51,7 @@ class Arena:
         self.builder = Builder(warden, options.cache, options.say)
         self._warden, self._nursery = warden, nursery
         self._idle = IdlePlayers(options.idle_limit)
+        self._warned_of: set[str] = set()
         # A start uses a whole core, and many at once would eat into the clocks of bots in play.
         self._starting = trio.Semaphore(usable_cores())
 
@@ -132,6 +133,10 @@ class Arena:
         await table.tell_results()
         faults = [await player.settle_fault() for player in players]
         usage = [player.take_usage() for player in players]
+        if not any(refereed.game.result.forfeit for refereed in table.games):
+            for name, fault, used in zip(names, faults, usage, strict=True):
+                if fault:
+                    self._warn_once(name, f"as game {setups[0].number} ended: {fault.detail}", used.output)
 
         played = []
         for refereed in table.games:
@@ -141,15 +146,18 @@ class Arena:
                 and forfeit.reason is Reason.CRASH
                 and (fault := faults[forfeit.seat])
             ):
-                record = replace(record, forfeit=replace(forfeit, detail=fault.detail))
+                fault = fault.in_view_of(usage[forfeit.seat].output)
+                record = replace(record, forfeit=replace(forfeit, reason=fault.reason, detail=fault.detail))
                 output = last_lines(usage[forfeit.seat].output)
-            # Games played at once share their processes' CPU time. The output goes with the first.
-            shares = tuple(
-                SeatUsage(used.cpu_seconds / len(setups), used.peak_memory, "" if played else used.output)
-                for used in usage
-            )
+            shares = tuple(_share(used, setups, is_first=not played) for used in usage)
             played.append(PlayedGame(record, tuple(refereed.answers), tuple(refereed.notes), shares, output))
         return played
+
+    def _warn_once(self, name: str, what: str, output: str) -> None:
+        if name not in self._warned_of:
+            self._warned_of.add(name)
+            lines = "".join(f"\n  | {line}" for line in last_lines(output, 4).splitlines())
+            self.options.say(f"Warning: {name} failed {what}. That costs a restart, but no game.{lines}")
 
     @asynccontextmanager
     async def _seated(self, bots: Sequence[BotCopy], swapped: bool) -> AsyncIterator[list[Player]]:
@@ -194,6 +202,14 @@ class Arena:
             yield
         finally:
             done.cancel()
+
+
+def _share(used: SeatUsage, setups: Sequence[Setup], *, is_first: bool) -> SeatUsage:
+    """Games played at once share their processes' CPU time. The output goes with the first."""
+    output = used.output if is_first else ""
+    if output and len(setups) > 1:
+        output = f"--- played at once: games {', '.join(str(setup.number) for setup in setups)}\n{output}"
+    return SeatUsage(used.cpu_seconds / len(setups), used.peak_memory, output)
 
 
 def _may_be_innocent(played: PlayedGame) -> bool:

@@ -148,7 +148,7 @@ class Service:
 
 # gRPC drops a message past its own limit without telling the handler why the call ended. So its
 # limit lies well above ours, as a guard for memory alone.
-_GRPC_MESSAGE_LIMIT: Final = 64 * 2**20
+GRPC_MESSAGE_LIMIT: Final = 64 * 2**20
 
 
 class Bridge:
@@ -193,7 +193,7 @@ class Bridge:
             return grpc.stream_stream_rpc_method_handler(pump)
 
         # Without so_reuseport=0, a second server would bind the same port silently.
-        options = [("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", _GRPC_MESSAGE_LIMIT)]
+        options = [("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", GRPC_MESSAGE_LIMIT)]
         server = grpc.aio.server(options=options)
         methods = {name: method(handler) for name, handler in service.methods.items()}
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service.name, methods)])

@@ -9,7 +9,7 @@ from google.protobuf.message import DecodeError
 
 from handfoot import Reason
 from handfoot_bot._proto import bot_pb2 as pb
-from handfoot_harness.referee.bridge import Call
+from handfoot_harness.referee.bridge import GRPC_MESSAGE_LIMIT, Call
 from handfoot_harness.referee.messages import with_request_id
 from handfoot_harness.referee.stopwatch import Stopwatch
 
@@ -18,6 +18,9 @@ STREAM_ENDED: Final = "its stream to the referee ended"
 
 # An answer may be stamped on the gRPC thread and not be in the queue yet.
 _GRACE_SECONDS: Final = 0.01
+# A message that waits this long to be sent is stuck behind one that the bot has not read.
+_STUCK_SECONDS: Final = 1.0
+_TOO_LARGE: Final = f"it sent a message of more than {MESSAGE_LIMIT // 2**20} MiB"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +29,11 @@ class Fault:
 
     reason: Reason
     detail: str
+
+    def in_view_of(self, output: str) -> "Fault":
+        """When gRPC itself drops a message as too large, it tells only the sender, whose output may show it."""
+        was_dropped = self.reason is Reason.CRASH and f" vs. {GRPC_MESSAGE_LIMIT})" in output
+        return Fault(Reason.PROTOCOL, _TOO_LARGE) if was_dropped else self
 
 
 class Connection:
@@ -48,7 +56,7 @@ class Connection:
         self._call: Call | None = None
         self._request_id = self._games = 0
         self._expected: str | None = None
-        self._limit = 0.0
+        self._limit = self._posted_at = 0.0
         self._too_late = ""
         self._closed = False
 
@@ -76,6 +84,7 @@ class Connection:
         self._request_id += 1
         self._expected, self._too_late = expected, too_late
         self._limit = limit if self.timed else float("inf")
+        self._posted_at = self._stopwatch.now()
         self.on_request()
         try:
             self._call.post(with_request_id(self._request_id, body))
@@ -87,7 +96,10 @@ class Connection:
         if self._expected is None or not self._call:
             return float("inf")
         sent_at = self._call.sent_at
-        left = self._limit + _GRACE_SECONDS - (0.0 if sent_at is None else self._stopwatch.now() - sent_at)
+        now = self._stopwatch.now()
+        if sent_at is None:
+            sent_at = min(now, self._posted_at + _STUCK_SECONDS)
+        left = self._limit + _GRACE_SECONDS - (now - sent_at)
         if left <= 0:
             self._read()
             if self._expected:
@@ -112,7 +124,7 @@ class Connection:
         while not self.fault and (message := self._call.poll()):
             self._take(*message)
         if ended and self._call.too_large:
-            self.fail(Reason.PROTOCOL, f"it sent a message of more than {MESSAGE_LIMIT // 2**20} MiB")
+            self.fail(Reason.PROTOCOL, _TOO_LARGE)
         elif ended and not self._closed:
             self.fail(Reason.CRASH, STREAM_ENDED)
 

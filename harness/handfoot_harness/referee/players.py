@@ -1,5 +1,6 @@
 """A bot's process together with its connection, and the pool that keeps such players between games."""
 
+import signal
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Final
@@ -16,6 +17,9 @@ from handfoot_harness.referee.games import SeatUsage
 from handfoot_harness.referee.stopwatch import Stopwatch
 
 _EXIT_SECONDS: Final = 2.0
+# A shutdown signals every process at once. Runtimes that catch the signal exit with 128 more than its number.
+_SHUTDOWN_STATUSES: Final = (-signal.SIGTERM, 128 + signal.SIGTERM)
+_SHUTDOWN_SECONDS: Final = 1.0
 
 
 class Player:
@@ -46,6 +50,8 @@ class Player:
             self.dismiss()
             with trio.move_on_after(_EXIT_SECONDS):
                 await process.ended.wait()
+            if process.status in _SHUTDOWN_STATUSES:  # if our own signal follows, this is no forfeit
+                await trio.sleep(_SHUTDOWN_SECONDS)
         return fault
 
     def take_usage(self) -> SeatUsage:

@@ -73,7 +73,7 @@ class RefereedGame:
                 raise ProtocolError(f"its answer went on after '{played[-1]}', where it had to stop")
             action = read_action(message)
             if action is None:
-                refusal = note if not message.kind and note else _not_an_action(message)
+                refusal = (not message.kind and " ".join(note.split())) or _not_an_action(message)
                 break
             try:
                 (trial or game).apply(action)

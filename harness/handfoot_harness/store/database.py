@@ -53,6 +53,11 @@ class Database:
         with _explained(target), closing(sqlite3.connect(target)) as copy:
             self._connection.backup(copy)
 
+    def check(self) -> None:
+        """Read every page, so that damage is found before anything is written on top of it."""
+        if (finding := self.row("PRAGMA quick_check(1)")[0]) != "ok":
+            raise damaged(self.path, finding.splitlines()[-1])
+
     def close(self) -> None:
         self._connection.close()
 

@@ -66,8 +66,14 @@ def is_being_played(folder: Path) -> bool:
 
 @contextmanager
 def open_run(folder: Path) -> Iterator[Run]:
+    if (folder / _LOCK).exists() and not (folder / games.FILE_NAME).exists():
+        raise UsageError(
+            f"The run in {folder} has not got as far as storing its settings, so there is nothing to resume. "
+            "Give its first command again."
+        )
     with GameStore.open(folder) as store:
         settings = RunSettings.read(store)  # so that no lock file is left in a folder that holds no run
+        store.database.check()
     if settings.one_game:
         raise UsageError(
             f"{folder} is from `handfoot play`, which plays one game. For more, use `handfoot match`."

@@ -5,6 +5,7 @@ from typing import Final
 
 from handfoot_harness.display.text import printable
 from handfoot_harness.referee.games import PlayedGame
+from handfoot_harness.store.database import StorageError
 
 FOLDER_NAME: Final = "logs"
 LOG_LIMIT: Final = 8 * 2**20
@@ -33,9 +34,12 @@ def write_logs(run_folder: Path, played: PlayedGame) -> None:
 
 def append(path: Path, entry: str, *, is_fault: bool) -> None:
     limit = 2 * LOG_LIMIT if is_fault else LOG_LIMIT
-    path.parent.mkdir(exist_ok=True)
-    with path.open("ab") as log:
-        if log.tell() < limit:
-            log.write(entry.encode())
-            if log.tell() >= limit:
-                log.write(b"--- this log is full%s\n" % (b"" if is_fault else b": only forfeits follow"))
+    try:
+        path.parent.mkdir(exist_ok=True)
+        with path.open("ab") as log:
+            if log.tell() < limit:
+                log.write(entry.encode(errors="replace"))
+                if log.tell() >= limit:
+                    log.write(b"--- this log is full%s\n" % (b"" if is_fault else b": only forfeits follow"))
+    except OSError as error:
+        raise StorageError(f"{path} cannot be written: {error.strerror}. Finished games are kept.") from None

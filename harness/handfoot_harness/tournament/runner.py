@@ -108,8 +108,8 @@ async def _play(run: Run, bots: list[BotCopy], venue: Venue, listener: Listener)
         if isinstance(event, GameEnded):
             if run.board.deciding_deal is not None:
                 return
+            logs.write_logs(run.folder, event.played)  # first, so that no stored game lacks its output
             run.board.add(run.store.add(event.played))
-            logs.write_logs(run.folder, event.played)
             if run.board.deciding_deal is not None:
                 until_decided.cancel()
         listener(event)
