@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from handfoot_harness.cli import bots, check, new, rate, records, report, runs
+from handfoot_harness.cli import bots, check, new, play, rate, records, replay, report, runs
 
 # Plain help: rich takes longer to import than all the rest.
 app = typer.Typer(
@@ -38,10 +38,12 @@ def handfoot(
 app.command()(bots.bots)
 app.command()(new.new)
 app.command()(check.check)
+app.command()(play.play)
 app.command()(runs.match)
 app.command()(runs.tournament)
 app.command()(runs.resume)
 app.command()(report.report)
+app.command()(replay.replay)
 app.command()(records.export)
 app.command()(records.verify)
 app.command()(rate.rate)

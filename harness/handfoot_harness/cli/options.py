@@ -32,3 +32,10 @@ Log = Annotated[bool, Option("--log", help="Print each action as a plain line; w
 SkipBroken = Annotated[
     bool, Option("--skip-broken", help="Drop bots that cannot start, instead of stopping.")
 ]
+Pace = Annotated[
+    float | None,
+    Option(
+        metavar="S", help="Seconds for which each action is shown.", show_default="0.5; in plain lines, 0"
+    ),
+]
+PlainLines = Annotated[bool, Option("--log", help="Print plain lines, as for a pipe, instead of the table.")]

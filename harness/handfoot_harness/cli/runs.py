@@ -43,6 +43,7 @@ def match(
     out: options.Out = None,
     anchor: options.Anchor = None,
     skip_broken: options.SkipBroken = False,
+    log: options.Log = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Play two bots head to head."""
@@ -62,7 +63,7 @@ def match(
         skip_broken=skip_broken,
     )
     with create_run([a, b], settings, out) as run:
-        _play(run, jobs=jobs, cluster=cluster, as_json=as_json)
+        _play(run, jobs=jobs, cluster=cluster, log=log, as_json=as_json)
 
 
 def tournament(
@@ -80,6 +81,7 @@ def tournament(
     out: options.Out = None,
     anchor: options.Anchor = None,
     skip_broken: options.SkipBroken = False,
+    log: options.Log = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Play a round robin."""
@@ -99,7 +101,7 @@ def tournament(
         skip_broken=skip_broken,
     )
     with create_run(bots, settings, out) as run:
-        _play(run, jobs=jobs, cluster=cluster, as_json=as_json)
+        _play(run, jobs=jobs, cluster=cluster, log=log, as_json=as_json)
 
 
 def resume(
@@ -107,6 +109,7 @@ def resume(
     games: Annotated[int | None, Option(metavar="N", help="A new total of games per pairing.")] = None,
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
+    log: options.Log = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Finish an interrupted run, or make one longer."""
@@ -117,26 +120,31 @@ def resume(
             run.set_games(games)
             if run.settings.games != games:
                 print(f"The total is {run.settings.games} games, as that many were begun.", file=sys.stderr)
-        _play(run, jobs=jobs, cluster=cluster, as_json=as_json)
+        _play(run, jobs=jobs, cluster=cluster, log=log, as_json=as_json)
 
 
-def _play(run: "Run", *, jobs: int | None, cluster: str | None, as_json: bool) -> None:
+def _play(run: "Run", *, jobs: int | None, cluster: str | None, log: bool, as_json: bool) -> None:
     import trio
 
     from handfoot_harness.display.console import open_console
+    from handfoot_harness.display.log import logging_listener
     from handfoot_harness.display.progress import show_progress
     from handfoot_harness.display.text import printable
     from handfoot_harness.event_loop import run_trio
     from handfoot_harness.live.run import broadcast_run
+    from handfoot_harness.referee.arena import ignore
     from handfoot_harness.tournament.runner import RunOptions, play_run
 
     console = open_console(stderr=True)
+    log_stream = sys.stderr if as_json else sys.stdout
+    listener = logging_listener(log_stream) if log else ignore
+    animate = console.is_interactive and not (log and log_stream.isatty())
 
     def say(text: str) -> None:
         console.print(printable(text), soft_wrap=True)
 
     async def show() -> None:
-        await show_progress(console, lambda: run.board, animate=console.is_interactive)
+        await show_progress(console, lambda: run.board, animate=animate)
 
     async def play_and_show(run_options: RunOptions) -> None:
         async with trio.open_nursery() as nursery:
@@ -145,7 +153,10 @@ def _play(run: "Run", *, jobs: int | None, cluster: str | None, as_json: bool) -
             nursery.cancel_scope.cancel()
 
     try:
-        run_trio(play_and_show, RunOptions(jobs=jobs, cluster=cluster, say=say, broadcast=broadcast_run))
+        run_trio(
+            play_and_show,
+            RunOptions(jobs=jobs, cluster=cluster, say=say, listener=listener, broadcast=broadcast_run),
+        )
     except KeyboardInterrupt:
         print_report(run.folder, as_json=as_json, brief=True)
         say(f"\nInterrupted. To go on: handfoot resume {shlex.quote(str(run.folder))}")

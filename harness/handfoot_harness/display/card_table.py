@@ -36,7 +36,7 @@ class CardTable:
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         height = self.height or options.height or console.height
         options = options.update(height=None)
-        table = console.render_lines(self._table(options.max_width), options)
+        table = console.render_lines(_table(self.frame, self.caption, options.max_width), options)
         footer = console.render_lines(self.footer, options) if self.footer else []
         room = max(height - len(table) - len(footer), _FEWEST_LOG_LINES)
         log = console.render_lines(Group(*map(styled, list(self.log)[-room:])), options)[-room:]
@@ -44,16 +44,21 @@ class CardTable:
         # In a small window the top gives way, as the footer may hold a prompt.
         yield SegmentLines([*table, *log, *blank, *footer][-height:], new_lines=True)
 
-    def _table(self, width: int) -> RenderableType:
-        frame = self.frame
-        return Group(
-            _ends(_heading(frame), Text(self.caption, "dim"), width),
-            _sides(frame, width),
-            _middle(frame, width),
-            Rule(style="dim"),
-            _seats(frame, width),
-            Rule(style="dim"),
-        )
+
+def print_table(console: Console, frame: Frame, lines: Sequence[Line], caption: str = "") -> None:
+    """Among other output, at the height that it needs."""
+    console.print(Group(_table(frame, caption, console.width), *map(styled, lines)))
+
+
+def _table(frame: Frame, caption: str, width: int) -> RenderableType:
+    return Group(
+        _ends(_heading(frame), Text(caption, "dim"), width),
+        _sides(frame, width),
+        _middle(frame, width),
+        Rule(style="dim"),
+        _seats(frame, width),
+        Rule(style="dim"),
+    )
 
 
 def _ends(left: Text, right: Text, width: int) -> Text:

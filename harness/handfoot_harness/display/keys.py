@@ -7,9 +7,9 @@ import signal
 import sys
 import termios
 import tty
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
-from typing import Final
+from typing import Final, Protocol
 
 import trio
 from rich.console import Console, RenderableType
@@ -66,6 +66,19 @@ async def open_screen(console: Console) -> AsyncIterator[trio.MemoryReceiveChann
             nursery.start_soon(_obey, signals, terminal, send)
             yield keys
             nursery.cancel_scope.cancel()
+
+
+class Changing(Protocol):
+    on_change: Callable[[], None]
+
+
+async def next_key(keys: trio.MemoryReceiveChannel[str], until: float, source: Changing | None) -> str | None:
+    """`REDRAW` at the time `until`, or as soon as `source` changes. None once the terminal is gone."""
+    with trio.move_on_at(until) as scope:
+        if source:
+            source.on_change = scope.cancel
+        return await anext(keys, None)
+    return REDRAW
 
 
 class _Terminal:

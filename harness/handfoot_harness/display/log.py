@@ -1,13 +1,14 @@
 """A game's story as lines."""
 
 import sys
+import time
 from collections.abc import Iterable
 from typing import Final, TextIO
 
 from rich.text import Text
 
-from handfoot_harness.referee.games import Listener, TableEvent
-from handfoot_harness.story import Frame, Line, LiveStories, Tone
+from handfoot_harness.referee.games import GameEnded, Listener, TableEvent
+from handfoot_harness.story import Frame, Line, LiveStories, Tone, tell
 
 TEAM_COLOURS: Final = ("cyan", "yellow")
 _TONES: Final = {
@@ -32,12 +33,21 @@ def write_lines(frames: Iterable[Frame], stream: TextIO | None = None, mark: str
     stream.flush()
 
 
+def write_steps(frames: Iterable[Frame], pace: float) -> None:
+    """Each line with the number of its step."""
+    for frame in frames:
+        write_lines([frame], mark=f"{frame.step:>4}  ")
+        time.sleep(pace)
+
+
 def logging_listener(stream: TextIO) -> Listener:
     """Writes each action of each game as a plain line, marked with its game."""
     stories = LiveStories()
 
     def listen(event: TableEvent) -> None:
         number, frames = stories.hear(event)
+        if not frames and isinstance(event, GameEnded):  # a cluster's workers send only finished games
+            frames = list(tell(event.played))
         write_lines(frames, stream, f"game {number}: ")
 
     return listen

@@ -1,6 +1,6 @@
 """Making frames: as a game is played, or from its record."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Final
 
@@ -155,15 +155,17 @@ class Narrator:
 class LiveStories:
     """Turns the referee's events into frames, for any number of games in play."""
 
-    def __init__(self, viewpoint: Viewpoint = ALL_HANDS) -> None:
-        self._viewpoint = viewpoint
+    def __init__(self, viewpoint: Viewpoint = ALL_HANDS, timed: Container[int] = ()) -> None:
+        """The clocks of `timed` seats show from the deal, and others from their first move."""
+        self._viewpoint, self._timed = viewpoint, timed
         self._narrators: dict[int, Narrator] = {}
 
     def hear(self, event: TableEvent) -> tuple[int, list[Frame]]:
         """The game's number and its new frames. A game whose start was not heard has none."""
         match event:
-            case GameStarted(setup, names, _):
-                narrator = Narrator(setup.rules, setup.decks, names, self._viewpoint)
+            case GameStarted(setup, names, time):
+                clocks = [time.bank if seat in self._timed else None for seat in range(len(names))]
+                narrator = Narrator(setup.rules, setup.decks, names, self._viewpoint, clocks)
                 self._narrators[setup.number] = narrator
                 return setup.number, narrator.start()
             case Moved(number, _, [*earlier, last], note, clock) if number in self._narrators:

@@ -1,0 +1,75 @@
+"""`handfoot play`."""
+
+import shlex
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from handfoot_harness.cli import options
+
+if TYPE_CHECKING:
+    from handfoot_harness.playing.game import OneGame
+
+_SEATS_HELP = "Two or four, in playing order: each a bot, `human`, or `attach` for a bot that you start."
+_RULES_DEFAULT = "duel for two seats, partners for four"
+
+
+def play(
+    seats: Annotated[list[str], Argument(metavar="SEAT SEAT [SEAT SEAT]", help=_SEATS_HELP)],
+    rules: Annotated[
+        str | None,
+        Option(
+            metavar="NAME|FILE.toml", help="A preset, or a file of settings.", show_default=_RULES_DEFAULT
+        ),
+    ] = None,
+    seed: options.Seed = None,
+    time: options.Time = "20+0.1",
+    move_time: options.MoveTime = None,
+    start_time: options.StartTime = 60,
+    out: options.Out = None,
+    pace: options.Pace = None,
+    log: options.PlainLines = False,
+) -> None:
+    """Play one game, shown move by move."""
+    from handfoot_harness.display.console import open_console
+    from handfoot_harness.display.game_screens import GameScreens
+    from handfoot_harness.display.reel import check_pace
+    from handfoot_harness.display.text import printable
+    from handfoot_harness.event_loop import run_trio
+    from handfoot_harness.playing.game import create_game
+    from handfoot_harness.referee.arena import ArenaOptions
+    from handfoot_harness.tournament.settings import parse_settings
+
+    check_pace(pace)
+    settings = parse_settings(
+        rules=("duel" if len(seats) == 2 else "partners") if rules is None else rules,
+        seed=seed,
+        time=time,
+        move_time=move_time,
+        start_time=start_time,
+    )
+    remarks, screens = open_console(stderr=True), GameScreens(open_console(), pace, plain=log)
+
+    def say(text: str) -> None:
+        remarks.print(printable(text), soft_wrap=True)
+
+    with create_game(seats, settings, out) as game:
+        try:
+            run_trio(game.play, ArenaOptions(say=say), screens.show)
+            if not game.played:
+                raise KeyboardInterrupt
+        except KeyboardInterrupt:
+            say(_how_to_replay(game) if game.played else _how_to_deal_again(settings.seed))
+            raise
+        screens.show_end()
+        if crash := game.played.fault_output:
+            say(f"The end of its output:\n{crash}")
+        say(_how_to_replay(game))
+
+
+def _how_to_replay(game: "OneGame") -> str:
+    return f"To step through it: handfoot replay {shlex.quote(str(game.run.folder))}"
+
+
+def _how_to_deal_again(seed: str) -> str:
+    return f"The game is left unfinished, and not stored. For the same cards: --seed {shlex.quote(seed)}"

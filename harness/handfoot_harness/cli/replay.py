@@ -1,0 +1,49 @@
+"""`handfoot replay`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from handfoot_harness.cli import options
+
+
+def replay(
+    source: Annotated[str, Argument(metavar="DIR|FILE", help="A run's folder, or game records; - is stdin.")],
+    game: Annotated[int | None, Option(metavar="N", help="Its number.", show_default="the first")] = None,
+    seat: Annotated[
+        int | None, Option(metavar="N", help="Show only what this seat saw.", show_default="all hands")
+    ] = None,
+    step: Annotated[
+        int | None, Option(metavar="N", help="Start here. In plain lines, show just this position.")
+    ] = None,
+    pace: options.Pace = None,
+    log: options.PlainLines = False,
+) -> None:
+    """Step through a stored game."""
+    from functools import cache
+
+    from handfoot_harness.display.card_table import print_table
+    from handfoot_harness.display.console import open_console
+    from handfoot_harness.display.keys import has_keys_and_screen
+    from handfoot_harness.display.log import write_steps
+    from handfoot_harness.display.reel import DEFAULT_PACE, Reel, check_pace
+    from handfoot_harness.display.replay import Viewer, snippet
+    from handfoot_harness.event_loop import run_trio
+    from handfoot_harness.story import ALL_HANDS, Viewpoint, tell
+    from handfoot_harness.story.stored import read_game
+
+    check_pace(pace)
+    stored = read_game(source, game)
+    stored.check_step(step or 0)
+    stored.check_seat(seat or 0)
+    story = cache(lambda viewpoint: list(tell(stored.played, viewpoint, stored.time)))
+    viewpoint = ALL_HANDS if seat is None else Viewpoint.of(seat)
+    reel = Reel(story, viewpoint, DEFAULT_PACE if pace is None else pace, step or 0)
+    console = open_console()
+    if has_keys_and_screen(console) and not log:
+        run_trio(Viewer(reel, stored).run, console)
+    elif step is None:
+        write_steps(reel.frames, pace or 0)
+        return
+    print_table(console, reel.frame, reel.frame.lines, f"game {stored.number} · step {reel.step}")
+    print(f"\n{snippet(stored, reel.step)}")

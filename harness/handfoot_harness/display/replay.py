@@ -1,0 +1,133 @@
+"""Stepping through a game with the keys: a stored one, or one that bots are playing."""
+
+import math
+from collections.abc import Callable
+from typing import Final
+
+from rich.console import Console, Group, RenderableType
+from rich.text import Text
+
+from handfoot_harness.display.card_table import CardTable
+from handfoot_harness.display.keys import REDRAW, draw, next_key, open_screen
+from handfoot_harness.display.legends import key_line, sheet
+from handfoot_harness.display.reel import Reel, has_note, starts_round, starts_turn
+from handfoot_harness.playing.game import GameInPlay
+from handfoot_harness.story import ALL_HANDS, Frame, Viewpoint
+from handfoot_harness.story.stored import StoredGame
+
+_JUMPS: Final[dict[str, tuple[int, Callable[[Frame], bool]]]] = {
+    key: (direction, wanted)
+    for back, forward, wanted in (
+        (("left", "h"), ("right", "l"), lambda _: True),
+        (("up", "k"), ("down", "j"), starts_turn),
+        (("page up", "["), ("page down", "]"), starts_round),
+    )
+    for direction, keys in ((-1, back), (1, forward))
+    for key in keys
+}
+_KEYS: Final = (
+    ("← →  h l", "an action back or forward"),
+    ("↑ ↓  k j", "a turn"),
+    ("[ ]  PgUp PgDn", "a round"),
+    ("g G  Home End", "the start or the end"),
+    ("N n", "the previous or the next note"),
+    ("space", "play or pause"),
+    ("+ -", "faster or slower"),
+    ("0 1 2 3", "see only what that seat sees"),
+    ("a", "see all hands"),
+    ("p", "this position in Python (in a replay)"),
+    ("q", "quit"),
+)
+_READING: Final = (
+    ("13+13", "the cards in a hand, and in its back hand while that lies face down"),
+    ("T X R B", "ten, joker, red three, black three"),
+    ("[K] [K+R]", "a canasta of kings, and one with a red three on it"),
+)
+
+
+def snippet(game: StoredGame, step: int) -> str:
+    """Python that takes up the position at this step."""
+    return (
+        "from handfoot_harness.story.stored import position\n"
+        f"here = position({game.source!r}, game={game.number}, step={step})\n"
+        "print(here.view)  # here.round has every card\n"
+        'print(here.ask("my_bot.py"), "was", here.played)'
+    )
+
+
+class Viewer:
+    """With `stored` it starts paused. Without, it plays, and is done once it has played to the end."""
+
+    def __init__(self, reel: Reel, stored: StoredGame | None = None) -> None:
+        self.reel = reel
+        self.is_playing = stored is None
+        self.is_done = False
+        self._stored = stored
+        self._sheet: RenderableType | None = None
+        self._remark = ""
+
+    async def run(self, console: Console, game: GameInPlay | None = None) -> None:
+        async with open_screen(console) as keys:
+            while not self.is_done:
+                due = self.reel.roll() if self.is_playing and not self._sheet else math.inf
+                if self.is_playing and self.reel.frame.result:
+                    self.is_playing, self.is_done = False, self._stored is None
+                if not keys.statistics().current_buffer_used:  # a held key outruns the drawing
+                    draw(console, self)
+                self.press(REDRAW if self.is_done else await next_key(keys, due, self._awaited(game)) or "q")
+
+    def _awaited(self, game: GameInPlay | None) -> GameInPlay | None:
+        return game if self.reel.has_caught_up else None
+
+    def press(self, key: str) -> None:
+        if key == REDRAW:
+            return
+        reel, self._remark = self.reel, ""
+        if self._sheet:
+            self._sheet = None
+        elif key in _JUMPS:
+            self.is_playing = False
+            direction, wanted = _JUMPS[key]
+            if not reel.seek(direction, wanted):
+                reel.go_to(direction * math.inf)
+        elif key in ("home", "g", "end", "G"):
+            self.is_playing = False
+            reel.go_to(0 if key in ("home", "g") else math.inf)
+        elif key in ("n", "N"):
+            self.is_playing = False
+            if not reel.seek(1 if key == "n" else -1, has_note):
+                self._remark = f"There is no {'later' if key == 'n' else 'earlier'} note."
+        elif key == " ":
+            self.is_playing = not self.is_playing
+            reel.go_to(reel.step)
+        elif key in ("+", "=", "-"):
+            reel.change_pace(faster=key != "-")
+        elif key == "a" or key in map(str, range(len(reel.frame.seats))):
+            reel.viewpoint = ALL_HANDS if key == "a" else Viewpoint.of(int(key))
+        elif key == "?":
+            self._sheet = sheet(("Keys", _KEYS), ("The table", _READING))
+        elif key == "p" and self._stored:
+            code = snippet(self._stored, reel.step)
+            self._sheet = Group(
+                Text("This position in Python", "bold"), "", code, "", key_line("any key:back")
+            )
+        elif key in ("q", "Q", "\x04"):
+            self.is_done = True
+
+    def __rich__(self) -> RenderableType:
+        if self._sheet:
+            return self._sheet
+        reel, frame = self.reel, self.reel.frame
+        seats = reel.viewpoint.seats
+        caption = [
+            f"game {self._stored.number}" if self._stored else "",
+            f"step {reel.step}/{self._stored.last_step}" if self._stored else f"step {reel.step}",
+            f"seat {min(seats)}'s view" if len(seats) == 1 else "",
+        ]
+        if self.is_playing:
+            keys = key_line("space:pause", f"+ -:pace {reel.pace:g} s", "← →:step", "?:keys", "q:quit")
+        else:
+            python = ["p:Python"] if self._stored else []
+            keys = key_line("← →:action", "↑ ↓:turn", "[ ]:round", "space:play", *python, "?:keys", "q:quit")
+        footer = Text(self._remark, "bold") if self._remark else keys
+        return CardTable(frame, reel.log(), " · ".join(filter(None, caption)), footer)

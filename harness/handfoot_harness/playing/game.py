@@ -1,0 +1,120 @@
+"""The game of `handfoot play`. The referee never waits for its display, which reads at its own pace."""
+
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Final
+
+import trio
+
+from handfoot import Action, View
+from handfoot_harness.playing.person import Person
+from handfoot_harness.playing.seats import Occupant, check_seat_count, read_seats, take_seats
+from handfoot_harness.referee.arena import ArenaOptions, open_arena
+from handfoot_harness.referee.games import GameEnded, PlayedGame, Setup, TableEvent
+from handfoot_harness.referee.players import Player
+from handfoot_harness.story import Frame, LiveStories, Viewpoint
+from handfoot_harness.tournament.folder import Run, create_run_of
+from handfoot_harness.tournament.logs import write_logs
+from handfoot_harness.tournament.settings import Entrant, RunSettings
+
+_LEAVE_SECONDS: Final = 1.0
+
+
+class GameInPlay:
+    def __init__(self, players: Sequence[Player]) -> None:
+        self.people = {
+            seat: player.connection
+            for seat, player in enumerate(players)
+            if isinstance(player.connection, Person)
+        }
+        self.is_over = False
+        self.on_change: Callable[[], None] = lambda: None
+        """Called when there are new frames, or a question for a person."""
+        self._timed = [seat for seat, player in enumerate(players) if player.connection.timed]
+        self._events: list[TableEvent] = []
+        self._tellings: dict[Viewpoint, tuple[LiveStories, list[Frame], int]] = {}
+        for person in self.people.values():
+            person.on_question = lambda: self.on_change()
+
+    def hear(self, event: TableEvent) -> None:
+        self._events.append(event)
+        self.is_over = isinstance(event, GameEnded)
+        self.on_change()
+
+    def frames(self, viewpoint: Viewpoint) -> Sequence[Frame]:
+        """So far. Every viewpoint has the same steps."""
+        stories, frames, told = self._tellings.get(viewpoint) or (LiveStories(viewpoint, self._timed), [], 0)
+        for event in self._events[told:]:
+            frames += stories.hear(event)[1]
+        self._tellings[viewpoint] = stories, frames, len(self._events)
+        return frames
+
+    @property
+    def question(self) -> View | None:
+        """The view of the person whom the referee is waiting for, if any."""
+        return next(filter(None, (person.view for person in self.people.values())), None)
+
+    async def changed(self) -> None:
+        """This takes over `on_change`."""
+        event = trio.Event()
+        self.on_change = event.set
+        await event.wait()
+
+    async def answer(self, seat: int, actions: Sequence[Action]) -> None:
+        """Returns once the referee has played the actions."""
+        self.people[seat].answer(actions)
+        await self.changed()
+
+
+@dataclass(frozen=True)
+class OneGame:
+    run: Run
+    occupants: Sequence[Occupant]
+
+    @property
+    def played(self) -> PlayedGame | None:
+        """None until it is over."""
+        return self.run.store.game(1)
+
+    async def play(self, options: ArenaOptions, show: Callable[[GameInPlay], Awaitable[None]]) -> None:
+        """Play for as long as `show` runs. The game is stored as it ends, however far `show` has got."""
+        settings = self.run.settings
+        async with open_arena(replace(options, start_seconds=settings.start_seconds)) as arena:
+            players = await take_seats(arena, self.occupants, settings.rules)
+            game = GameInPlay(players)
+
+            def listen(event: TableEvent) -> None:
+                if isinstance(event, GameEnded):
+                    self.run.store.add(event.played)
+                    write_logs(self.run.folder, event.played)
+                game.hear(event)
+
+            async def referee() -> None:
+                setup = Setup.from_seed(settings.seed, settings.rules)
+                await arena.play_seated(players, [setup], settings.time, listen)
+                for player in players:
+                    nursery.start_soon(player.leave, _LEAVE_SECONDS)
+
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(referee)
+                while not game.frames(Viewpoint()):
+                    await game.changed()
+                await show(game)
+                if not game.is_over:
+                    nursery.cancel_scope.cancel()
+
+
+@contextmanager
+def create_game(seats: Sequence[str], settings: RunSettings, out: Path | None = None) -> Iterator[OneGame]:
+    """A run of one game, dealt as game 1 of a match. If an error ends the block first, nothing is left."""
+    check_seat_count(seats, settings.rules)
+    occupants: list[Occupant] = []
+
+    def enter(copies: Path) -> list[Entrant]:
+        occupants.extend(read_seats(seats, settings.rules, copies))
+        return [Entrant(each.name, each.hash, seat) for seat, each in enumerate(occupants[:2])]
+
+    with create_run_of(enter, replace(settings, games=1, one_game=True), out) as run:
+        yield OneGame(run, occupants)

@@ -1,0 +1,132 @@
+"""A stored game, from a run's folder or a file of records, and its position at any step."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import handfoot
+from handfoot import Action, Bot, Event, Game, Record, RecordError, Round, View
+from handfoot._bot import seat_bot
+from handfoot_bot import load
+from handfoot_harness.errors import HandfootError, UsageError
+from handfoot_harness.referee.clock import TimeControl
+from handfoot_harness.referee.games import PlayedGame
+from handfoot_harness.store import games
+from handfoot_harness.store.record_files import read_records
+from handfoot_harness.tournament.settings import RunSettings
+
+
+@dataclass(frozen=True, slots=True)
+class StoredGame:
+    source: str
+    number: int
+    played: PlayedGame
+    time: TimeControl | None = None
+
+    @property
+    def last_step(self) -> int:
+        return sum(1 + len(each.actions) for each in self.played.record.rounds)
+
+    def check_step(self, step: int) -> None:
+        if not 0 <= step <= self.last_step:
+            raise UsageError(f"Game {self.number} has steps 0 to {self.last_step}, and no step {step}.")
+
+    def check_seat(self, seat: int) -> None:
+        if not 0 <= seat < (players := self.played.record.rules.players):
+            raise UsageError(f"Game {self.number} has seats 0 to {players - 1}, and no seat {seat}.")
+
+
+def read_game(source: str | os.PathLike[str], number: int | None = None) -> StoredGame:
+    """By default the first. In a file, a record without a number goes by its place. The game is verified."""
+    source = os.fspath(source)
+    path = Path(source).parent if Path(source).name == games.FILE_NAME else Path(source)
+    try:
+        game = _from_folder(path, number) if source != "-" and path.is_dir() else _from_file(source, number)
+        handfoot.verify(game.played.record)
+    except RecordError as error:
+        raise HandfootError(f"The game in {source} cannot be replayed: {error}") from None
+    return game
+
+
+def _from_folder(folder: Path, number: int | None) -> StoredGame:
+    with games.GameStore.open(folder) as store:
+        first, last = store.database.row("SELECT MIN(number), MAX(number) FROM games") or (None, None)
+        if first is None:
+            raise UsageError(f"{folder} has no finished game yet.")
+        number = first if number is None else number
+        if not (played := store.game(number)):
+            raise _no_such_game(str(folder), number, first, last)
+        if "run" not in store.settings():  # a league, where notes are for each bot's owner alone
+            return StoredGame(str(folder), number, replace(played, notes=()))
+        return StoredGame(str(folder), number, played, RunSettings.read(store).time)
+
+
+def _from_file(file: str, number: int | None) -> StoredGame:
+    seen = set()
+    for place, (_, value) in enumerate(read_records(file), start=1):
+        written = value.get("game") if isinstance(value, dict) else None
+        found = written if type(written) is int else place
+        if number in (None, found):
+            return StoredGame(file, found, PlayedGame(Record.from_json(value)))
+        seen.add(found)
+    raise _no_such_game(file, number, min(seen), max(seen))
+
+
+def _no_such_game(source: str, number: int | None, first: int, last: int) -> UsageError:
+    there = f"Its only game is {first}" if first == last else f"Its first is {first}, and its last {last}"
+    return UsageError(f"{source} has no game {number}. {there}.")
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    view: View
+    """What the seat sees."""
+    round: Round
+    """With every card. It is yours to play on."""
+    events: tuple[Event, ...]
+    """All that the seat had been told in the game."""
+    played: Action | None
+    """What came next in the game. None at the end of a round."""
+
+    def ask(self, bot: type[Bot] | str | os.PathLike[str]) -> Action:
+        """What a fresh instance does here, once it has heard `events`. `bot` is a class, or its file."""
+        view = self.view
+        if not view.legal:
+            why = "the round is over" if view.is_over else f"it is for seat {view.to_act} to act"
+            raise UsageError(f"Seat {view.seat} has no move here: {why}. Choose another step.")
+        if view.legal == ("draw",):
+            return view.legal[0]
+        player = seat_bot(bot if isinstance(bot, type) else load(bot), view.rules, view.seat, seed=0)
+        for event in self.events:
+            player.on_event(event)
+        return Action(type(player).act_batch([player], [view])[0])
+
+
+def position(
+    source: str | os.PathLike[str], *, game: int | None = None, step: int = 0, seat: int | None = None
+) -> Position:
+    """The table as `handfoot replay` shows it at `step`. `seat` is by default the one that is to act."""
+    stored = read_game(source, game)
+    stored.check_step(step)
+    if seat is not None:
+        stored.check_seat(seat)
+    record = stored.played.record
+    decks = [each.deck for each in record.rounds]
+    replayed = Game(record.rules, decks + decks[-1:] * (record.rules.rounds - len(decks)))
+    # The result's step has the same table as the one before it.
+    wanted = min(step, stored.last_step - 1)
+    now, played = next(each for index, each in enumerate(_steps(replayed, record)) if index == wanted)
+    view = now.view(seat)
+    events = replayed.news(view.seat)
+    dealt_already = replayed.round is not now
+    return Position(view, now, tuple(events[:-1] if dealt_already else events), played)
+
+
+def _steps(game: Game, record: Record) -> Iterator[tuple[Round, Action | None]]:
+    for each in record.rounds:
+        now = game.round
+        for action in each.actions:
+            yield now, action
+            game.apply(action)
+        yield now, None
