@@ -4,15 +4,19 @@ Building message objects would cost more than the rest of a turn. But a serializ
 fields one after another, so whatever repeats is serialized once, and the pieces are joined.
 """
 
+import struct
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
+from operator import mul
 from typing import Final
 
 from handfoot import (
     BackHandPickedUp,
     Event,
     GameResult,
+    Kind,
     Meld,
+    Phase,
     Played,
     RoundEnded,
     RoundStarted,
@@ -20,28 +24,41 @@ from handfoot import (
     Team,
     View,
 )
+from handfoot._counts import ORDER, unpack
 from handfoot_bot._proto import bot_pb2 as pb
 from handfoot_bot._wire import ACTION_MESSAGE, CARD_NUMBER, PHASE_NUMBER, REASON_NUMBER
 from handfoot_harness.referee.clock import TimeControl
 
 _NUMBERS: Final = bytes.maketrans("".join(CARD_NUMBER).encode(), bytes(CARD_NUMBER.values()))
+_EACH_KIND: Final = [card.encode().translate(_NUMBERS) for card in ORDER]
+_QUESTIONS, _VIEW = pb.Questions.QUESTIONS_FIELD_NUMBER, pb.Question.VIEW_FIELD_NUMBER
+_HAND, _PILE, _HAND_SIZES = (
+    pb.View.HAND_FIELD_NUMBER,
+    pb.View.PILE_FIELD_NUMBER,
+    pb.View.HAND_SIZES_FIELD_NUMBER,
+)
+# A clock is two doubles, each after its tag.
+_CLOCK: Final = struct.Struct("<3sd1sd")
+_CLOCK_HEAD, _, _LIMIT_TAG, _ = _CLOCK.unpack(
+    pb.Question(clock=pb.Clock(remaining_seconds=1, limit_seconds=1)).SerializeToString()
+)
 _LEGAL: Final = {
     action: pb.Question(legal=[made]).SerializeToString() for action, made in ACTION_MESSAGE.items()
 }
 
 
-def _field(number: int, content: bytes) -> bytes:
-    """A length-delimited field whose number is below 16."""
-    size = len(content)
+@cache
+def _head(number: int, size: int) -> bytes:
+    """What comes before the content of a length-delimited field whose number is below 16."""
     head = [number << 3 | 2]
     while size > 0x7F:
         head.append(size & 0x7F | 0x80)
         size >>= 7
-    return bytes((*head, size)) + content
+    return bytes((*head, size))
 
 
-def _cards(number: int, cards: str) -> bytes:
-    return _field(number, cards.encode().translate(_NUMBERS)) if cards else b""
+def _field(number: int, content: bytes) -> bytes:
+    return _head(number, len(content)) + content
 
 
 def with_request_id(request_id: int, body: bytes) -> bytes:
@@ -67,7 +84,7 @@ def ends(games: Iterable[tuple[int, list[Event], GameResult]], seat: int) -> byt
     message = pb.PlayResponse()
     for game_id, events, result in games:
         end = message.ends.games.add(game_id=game_id, totals=result.totals, winner=result.winner)
-        end.events.extend(map(_event, events))
+        end.events.extend(pb.Question.FromString(b"".join(_events(events))).events)
         if forfeit := result.forfeit:
             # The words for a broken rule can give away a hand, and a crash's the author's secrets.
             detail = forfeit.detail if forfeit.seat == seat else ""
@@ -78,72 +95,112 @@ def ends(games: Iterable[tuple[int, list[Event], GameResult]], seat: int) -> byt
 
 
 def questions(written: Iterable[bytes]) -> bytes:
-    each = [_field(pb.Questions.QUESTIONS_FIELD_NUMBER, question) for question in written]
-    return _field(pb.PlayResponse.QUESTIONS_FIELD_NUMBER, b"".join(each))
+    each = b"".join([_head(_QUESTIONS, len(question)) + question for question in written])
+    return (
+        _head.__wrapped__(pb.PlayResponse.QUESTIONS_FIELD_NUMBER, len(each)) + each
+    )  # of any size: not kept
 
 
 class QuestionWriter:
     """Writes one game's questions. It remembers the teams' tables, as a turn changes at most one."""
 
     def __init__(self) -> None:
-        self._teams: list[tuple[Team | None, bytes]] = [(None, b""), (None, b"")]
+        self._first: Team | None = None
+        self._second: Team | None = None
+        self._teams = [b"", b""]
 
     def write(
         self, game_id: int, view: View, events: list[Event], clock: tuple[float, float] | None
     ) -> bytes:
         """`clock` is the seconds remaining, and the limit on this answer."""
-        head = pb.Question(game_id=game_id)
-        if clock:
-            head.clock.remaining_seconds, head.clock.limit_seconds = clock
+        written_view = self._view(view)
         return b"".join(
             [
-                head.SerializeToString(),
-                _field(pb.Question.VIEW_FIELD_NUMBER, self._view(view)),
-                *map(_question_event, events),
+                _game_id(game_id),
+                _CLOCK.pack(_CLOCK_HEAD, clock[0], _LIMIT_TAG, clock[1]) if clock else b"",
+                _head(_VIEW, len(written_view)),
+                written_view,
+                *_events(events),
                 *map(_LEGAL.__getitem__, view.legal),
             ]
         )
 
     def _view(self, view: View) -> bytes:
-        for index, team in enumerate(view.teams):
-            if self._teams[index][0] is not team:
-                self._teams[index] = team, _field(pb.View.TEAMS_FIELD_NUMBER, _team(team))
-        plain = pb.View(
-            seat=view.seat,
-            round=view.round,
-            phase=PHASE_NUMBER[view.phase],
-            turn=view.turn,
-            stock_size=view.stock_size,
-            hand_sizes=view.hand_sizes,
-            has_back_hand=view.has_back_hand,
-        )
-        if view._due or view._asked:
-            plain.due.extend(CARD_NUMBER[card] for card in view.due)
-            plain.asked.extend(CARD_NUMBER[card] for card in view.asked)
-            plain.refused.extend(CARD_NUMBER[card] for card in view.refused)
-            if view.question:
-                plain.question = CARD_NUMBER[view.question]
+        first, second = view.teams
+        if first is not self._first:
+            self._first, self._teams[0] = first, _team(first)
+        if second is not self._second:
+            self._second, self._teams[1] = second, _team(second)
+        hand = b"".join(map(mul, _EACH_KIND, unpack(view._hands[view.seat])))
+        pile = view._pile.encode().translate(_NUMBERS)
         return b"".join(
             (
-                plain.SerializeToString(),
-                _cards(pb.View.HAND_FIELD_NUMBER, str(view.hand)),
-                self._teams[0][1],
-                self._teams[1][1],
-                _cards(pb.View.PILE_FIELD_NUMBER, view._pile),
+                _position(view.seat, view.round, view.phase, view.turn, view.has_back_hand),
+                _stock_size(len(view._stock)),
+                _hand_sizes(view.hand_sizes),
+                _head(_HAND, len(hand)),
+                hand,
+                _head(_PILE, len(pile)),
+                pile,
+                *self._teams,
+                _rest_of_the_turn(view) if view._due or view._asked else b"",
             )
         )
 
 
+@lru_cache(maxsize=4096)
+def _game_id(game_id: int) -> bytes:
+    return pb.Question(game_id=game_id).SerializeToString()
+
+
+@cache
+def _position(seat: int, round: int, phase: Phase, turn: int, has_back_hand: tuple[bool, ...]) -> bytes:
+    made = pb.View(seat=seat, round=round, phase=PHASE_NUMBER[phase], turn=turn, has_back_hand=has_back_hand)
+    return made.SerializeToString()
+
+
+@cache
+def _stock_size(size: int) -> bytes:
+    return pb.View(stock_size=size).SerializeToString()
+
+
+def _hand_sizes(sizes: tuple[int, ...]) -> bytes:
+    if max(sizes) < 0x80:  # one byte each
+        return _head(_HAND_SIZES, len(sizes)) + bytes(sizes)
+    return pb.View(hand_sizes=sizes).SerializeToString()
+
+
+def _rest_of_the_turn(view: View) -> bytes:
+    return pb.View(
+        due=map(CARD_NUMBER.__getitem__, view.due),
+        asked=map(CARD_NUMBER.__getitem__, view.asked),
+        refused=map(CARD_NUMBER.__getitem__, view.refused),
+        question=view.question and CARD_NUMBER[view.question],
+    ).SerializeToString()
+
+
 def _team(team: Team) -> bytes:
-    plain = pb.Team(
-        red_threes=team.red_threes,
-        total=team.total,
-        threshold=team.threshold,
-        points=team.points,
-        opened=team.opened,
+    melds = [_meld(meld._text) for meld in (*team._melds.values(), *team.canastas)]
+    return _field(
+        pb.View.TEAMS_FIELD_NUMBER,
+        b"".join(
+            [
+                _standing(team.red_threes, team.total, team.threshold),
+                _points(team.points, team.opened),
+                *melds,
+            ]
+        ),
     )
-    melds = map(_meld, map(str, (*team.melds.values(), *team.canastas)))
-    return plain.SerializeToString() + b"".join(melds)
+
+
+@lru_cache(maxsize=4096)
+def _standing(red_threes: int, total: int, threshold: int) -> bytes:
+    return pb.Team(red_threes=red_threes, total=total, threshold=threshold).SerializeToString()
+
+
+@cache
+def _points(points: int, opened: bool) -> bytes:
+    return pb.Team(points=points, opened=opened).SerializeToString()
 
 
 @cache
@@ -169,14 +226,21 @@ def _event(event: Event) -> pb.Event:
             return pb.Event(round_ended=pb.RoundEnded(round=number, scores=scores, went_out=went_out))
 
 
-# Plays that show two cards or fewer: 97 actions and some 250 draws for each seat, and a few small piles.
-_SMALL_PLAYS: Final[dict[tuple[object, ...], bytes]] = {}
+# By identity, which is far quicker than a dataclass's hash. The engine makes every play but a take only
+# once, about 1,300 in all. They are kept, so that no other event can get one's id.
+_KNOWN_EVENTS: Final[dict[int, bytes]] = {}
+_KEPT_EVENTS: Final[list[Event]] = []
+
+
+def _events(events: list[Event]) -> list[bytes]:
+    """As fields of a question."""
+    known = _KNOWN_EVENTS.get
+    return [known(id(event)) or _question_event(event) for event in events]
 
 
 def _question_event(event: Event) -> bytes:
-    if type(event) is not Played or len(event.cards) > 2:
-        return _field(pb.Question.EVENTS_FIELD_NUMBER, _event(event).SerializeToString())
-    key = event.seat, event.action, event.cards
-    if (written := _SMALL_PLAYS.get(key)) is None:
-        written = _SMALL_PLAYS[key] = pb.Question(events=[_event(event)]).SerializeToString()
+    written = _field(pb.Question.EVENTS_FIELD_NUMBER, _event(event).SerializeToString())
+    if type(event) is Played and event.action.kind is not Kind.TAKE:
+        _KEPT_EVENTS.append(event)
+        _KNOWN_EVENTS[id(event)] = written
     return written

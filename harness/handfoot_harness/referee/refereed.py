@@ -1,9 +1,10 @@
 """One game under the referee's eye: its clocks, and what an answer may hold. No waiting happens here."""
 
+import math
 from dataclasses import replace
 from typing import Final
 
-from handfoot import Action, Forfeit, Game, IllegalActionError, Kind, Phase, Reason, Record
+from handfoot import ACTIONS, Action, Forfeit, Game, IllegalActionError, Kind, Phase, Reason, Record, Round
 from handfoot._legal import ONLY_DRAW
 from handfoot_bot._proto import bot_pb2 as pb
 from handfoot_bot._wire import NOTE_LIMIT, read_action
@@ -11,7 +12,10 @@ from handfoot_harness.referee.clock import TimeControl
 from handfoot_harness.referee.games import AnswerTime, Listener, Moved, Note, Setup
 from handfoot_harness.referee.messages import QuestionWriter
 
-_LAST_IN_AN_ANSWER: Final = frozenset({Kind.DRAW, Kind.ASK, Kind.YES, Kind.NO, Kind.DISCARD})
+_MOST_ACTIONS: Final = 1000  # more than there are cards to lay, so that the rest need not be read
+_LAYS: Final = {Kind.TAKE: 2, Kind.MELD: 3, Kind.ADD: 1, Kind.RED: 1}
+_CARDS_LAID: Final[dict[Action | None, int]] = {a: _LAYS[a.kind] for a in ACTIONS if a.kind in _LAYS}
+"""For the actions that an answer may go on after."""
 
 
 class ProtocolError(Exception):
@@ -53,37 +57,23 @@ class RefereedGame:
     def apply(self, answer: pb.Answer) -> None:
         """Play an answer. An illegal action forfeits the game; the actions before it stand."""
         game = self.game
-        seat, state = game.to_act, game.round
-        had_back_hand = state._backs[seat]
-        note = answer.note[:NOTE_LIMIT]
-        written = answer.actions
-        if not written:
-            raise ProtocolError("it gave an answer with no action")
+        seat, note = game.to_act, answer.note[:NOTE_LIMIT]
+        actions = list(map(read_action, answer.actions[: _MOST_ACTIONS + 1]))
+        if len(actions) != 1:
+            _check_shape(game.round, actions)
         played: list[Action] = []
-        # A trial on a copy, where an answer has several actions: a game that a forbidden answer had
-        # already finished could not be forfeited.
-        trial = state.clone() if len(written) > 1 else None
         refusal = ""
-        for message in written:
-            if (
-                played
-                and trial
-                and _must_stop(played[-1], trial.is_over, had_back_hand != trial._backs[seat])
-            ):
-                raise ProtocolError(f"its answer went on after '{played[-1]}', where it had to stop")
-            action = read_action(message)
+        for action in actions:
             if action is None:
-                refusal = (not message.kind and " ".join(note.split())) or _not_an_action(message)
+                message = answer.actions[len(played)]
+                refusal = note if not message.kind and note else _not_an_action(message)
                 break
             try:
-                (trial or game).apply(action)
+                game.apply(action)
             except IllegalActionError as error:
                 refusal = str(error)
                 break
             played.append(action)
-        if trial:
-            for action in played:
-                game.apply(action)
         if played:
             self._played(seat, played, "" if refusal else note)
         if refusal:
@@ -108,8 +98,20 @@ class RefereedGame:
         self._listener(Moved(self.setup.number, seat, actions, note, clock))
 
 
-def _must_stop(last: Action, round_is_over: bool, picked_up_back_hand: bool) -> bool:
-    return last.kind in _LAST_IN_AN_ANSWER or round_is_over or picked_up_back_hand
+def _check_shape(state: Round, actions: list[Action | None]) -> None:
+    """Before any is played, as a game that a forbidden answer had finished could not be forfeited."""
+    if not actions:
+        raise ProtocolError("it gave an answer with no action")
+    seat, leading = state.to_act, actions[:-1]
+    if sum([_CARDS_LAID.get(action, math.inf) for action in leading]) < len(state.hand(seat)):
+        return  # they only lay cards, and not all
+    trial = state.clone()
+    for action in leading:
+        if action is None or action not in trial.legal:
+            return
+        trial.apply(action)
+        if action not in _CARDS_LAID or trial.is_over or trial.has_back_hand != state.has_back_hand:
+            raise ProtocolError(f"its answer went on after '{action}', where it had to stop")
 
 
 def _not_an_action(message: pb.Action) -> str:

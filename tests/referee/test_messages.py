@@ -1,0 +1,58 @@
+"""The referee joins bytes by hand. Here protobuf's own parser and the kit read them back."""
+
+import random
+
+import pytest
+
+from handfoot import DUEL, PARTNERS, Game, Rules, Team, View
+from handfoot_bot import _wire
+from handfoot_bot._proto import bot_pb2 as pb
+from handfoot_harness.referee import messages
+
+
+def read_back(writer, view, events=(), clock=None, game_id=7):
+    written = messages.questions([writer.write(game_id, view, list(events), clock)])
+    message = pb.PlayResponse.FromString(messages.with_request_id(300, written))
+    assert message.request_id == 300
+    (question,) = message.questions.questions
+    assert question.game_id == game_id
+    return question
+
+
+@pytest.mark.parametrize("rules", [PARTNERS, DUEL, Rules(players=2, decks=10, hand_size=15, rounds=1)])
+def test_every_question_of_a_game_reads_back_as_it_was(rules):
+    rng, writer = random.Random(1), messages.QuestionWriter()
+    for deal in range(3):
+        game = Game.from_seed("wire", rules, deal=deal)
+        while not game.is_over:
+            view, events = game.view(), game.news(game.to_act)
+            clock = rng.choice([None, (0.0, 0.0), (rng.random() * 20, rng.random())])
+            question = read_back(writer, view, events, clock, rng.randrange(1, 2**32))
+
+            assert _wire.read_view(question.view, rules) == view
+            assert tuple(map(_wire.read_action, question.legal)) == view.legal
+            assert list(map(_wire.read_event, question.events)) == events
+            assert question.HasField("clock") == bool(clock)
+            assert (question.clock.remaining_seconds, question.clock.limit_seconds) == (clock or (0, 0))
+            assert list(question.view.hand) == sorted(question.view.hand)
+            for written, team in zip(question.view.teams, view.teams, strict=True):
+                assert (written.threshold, written.points, written.opened) == (
+                    team.threshold,
+                    team.points,
+                    team.opened,
+                )
+                assert (len(written.melds), len(written.canastas)) == (len(team.melds), len(team.canastas))
+            laying = [action for action in view.legal if action.kind != "discard"]
+            game.apply(rng.choice(laying or view.legal))
+
+        for seat in range(rules.players):
+            events = game.news(seat)
+            (end,) = pb.PlayResponse.FromString(messages.ends([(1, events, game.result)], seat)).ends.games
+            assert list(map(_wire.read_event, end.events)) == events
+            assert _wire.read_result(end) == game.result
+
+
+def test_hands_and_piles_too_long_for_one_byte_read_back():
+    rules = Rules(players=2, decks=10)
+    view = View(rules=rules, hand="456789TJQK" * 13, pile="456789TJQK" * 14, teams=(Team(total=-900), Team()))
+    assert _wire.read_view(read_back(messages.QuestionWriter(), view).view, rules) == view
