@@ -13,8 +13,8 @@ import random
 import time
 import timeit
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from benchmarks.rows import Row
 from handfoot import PARTNERS, Game, Round, Team, View, shuffled_deck
 
 SLICE_SECONDS = 0.1
@@ -22,21 +22,6 @@ TIMES_OPENSPIEL = 5
 
 Playout = Callable[[], int]
 """Deals, plays to the end at random, and returns the number of decisions."""
-
-
-@dataclass(frozen=True)
-class Row:
-    what: str
-    value: float
-    unit: str
-    target: float | None = None
-    """The least value that is good enough."""
-
-    def __str__(self) -> str:
-        line = f"{self.what:<36}{self.value:>12,.{0 if self.value >= 1000 else 1}f} {self.unit}"
-        if self.target is None:
-            return line
-        return f"{line}  (target {self.target:g}: {'met' if self.value >= self.target else 'MISSED'})"
 
 
 def handfoot_playout() -> Playout:
