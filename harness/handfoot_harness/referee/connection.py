@@ -31,7 +31,7 @@ class Fault:
     detail: str
 
     def in_view_of(self, output: str) -> "Fault":
-        """When gRPC itself drops a message as too large, it tells only the sender, whose output may show it."""
+        """When gRPC drops a message as too large, it tells only the sender, whose output may show it."""
         was_dropped = self.reason is Reason.CRASH and f" vs. {GRPC_MESSAGE_LIMIT})" in output
         return Fault(Reason.PROTOCOL, _TOO_LARGE) if was_dropped else self
 
