@@ -17,6 +17,8 @@ from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.manifest import Manifest, read_manifest
 from handfoot_harness.bots.output import last_lines
 from handfoot_harness.bots.process import Launch
+from handfoot_harness.bots.sandbox.confinement import Confinement
+from handfoot_harness.bots.sandbox.products import make_readable
 from handfoot_harness.bots.toolchains import missing_program
 from handfoot_harness.bots.warden import Warden
 from handfoot_harness.errors import BrokenBotError
@@ -42,8 +44,16 @@ def cache_folder() -> Path:
 class Builder:
     """`say` gets a line for the user when a build starts."""
 
-    def __init__(self, warden: Warden, cache: Path, say: Callable[[str], None]) -> None:
-        self._warden, self._cache, self._say = warden, cache, say
+    def __init__(
+        self, warden: Warden, cache: Path, say: Callable[[str], None], confinement: Confinement | None = None
+    ) -> None:
+        self._warden, self._say, self._confinement = warden, say, confinement
+        # Each kind has its own cache, so that none passes for a build that was made under stricter terms.
+        kind = "builds"
+        if confinement:
+            kind = "sandbox-builds-online" if confinement.sandbox.build_network else "sandbox-builds"
+        self._builds = cache / kind
+        self._path = confinement.path if confinement else os.environ.get("PATH", os.defpath)
         self._programs: dict[str, Program] = {}
         self._locks: defaultdict[str, trio.Lock] = defaultdict(trio.Lock)
 
@@ -58,13 +68,15 @@ class Builder:
         manifest = read_manifest(bot.folder, shown_as=bot.name)
         log = ""
         if manifest.build or (bot.folder / python_env.REQUIREMENTS).is_file():
-            folder = self._cache / "builds" / _build_key(bot, manifest)
+            folder = self._builds / _build_key(bot, manifest)
             log = await self._build_once(bot, manifest, folder)
         else:
             # A bot may write beside its files, so it never runs in the copy that the run keeps.
             folder = self._warden.scratch / "bots" / bot.hash[:16]
             await trio.to_thread.run_sync(_lay_out, bot, manifest, folder)
-        launch = _launch(manifest.run, folder)
+            if self._confinement:
+                await trio.to_thread.run_sync(make_readable, folder)
+        launch = _launch(manifest.run, folder, self._path)
         if missing := missing_program(launch.command[:1], launch.environment["PATH"]):
             raise BrokenBotError(f"{bot.name} cannot start: {missing}\n  command: {launch}")
         return Program(launch, manifest, log)
@@ -84,19 +96,17 @@ class Builder:
 
     async def _build(self, bot: BotCopy, manifest: Manifest, folder: Path) -> str:
         await trio.to_thread.run_sync(_lay_out, bot, manifest, folder)
-        build = _launch(manifest.build, folder)
+        build = _launch(manifest.build, folder, self._path)
         programs = [*manifest.needs, *build.command[:1]]
         if missing := missing_program(programs, build.environment["PATH"]):
             raise BrokenBotError(f"{bot.name} cannot be built: {missing}")
         self._say(f"Building {bot.name}, once for this version.")
-        log = ""
-        if setup := python_env.setup_commands(folder):
+        if steps := [_launch(command, folder, self._path) for command in python_env.setup_commands(folder)]:
             python_env.add_kit(folder)
-            for command in setup:
-                log += await self._run(bot, _launch(command, folder))
-        if manifest.build:
-            log += await self._run(bot, build)
-        return log
+        steps += [build] if manifest.build else []
+        if self._confinement:
+            return await _run_confined(self._confinement, bot, steps)
+        return "".join([await self._run(bot, step) for step in steps])
 
     async def _run(self, bot: BotCopy, launch: Launch) -> str:
         process = await self._warden.spawn(launch)
@@ -110,6 +120,15 @@ class Builder:
             ending = process.ending or f"took more than {BUILD_SECONDS} s"
             raise BrokenBotError(broken(f"{bot.name} cannot be built: the build {ending}.", launch, output))
         return f"$ {launch}\n{output}"
+
+
+async def _run_confined(confinement: Confinement, bot: BotCopy, steps: Sequence[Launch]) -> str:
+    log, failure = await confinement.build(steps)
+    if failure:
+        await trio.to_thread.run_sync(shutil.rmtree, steps[0].folder, True)
+        headline = f"{bot.name} cannot be built: the build {failure.how}."
+        raise BrokenBotError(f"{broken(headline, failure.step, log)}{failure.advice}")
+    return log
 
 
 def broken(headline: str, launch: Launch, output: str) -> str:
@@ -142,7 +161,7 @@ def _lay_out(bot: BotCopy, manifest: Manifest, folder: Path) -> None:
                 path.write_bytes(content.replace(b"\r\n", b"\n"))
 
 
-def _launch(command: Sequence[str], folder: Path) -> Launch:
+def _launch(command: Sequence[str], folder: Path, path: str) -> Launch:
     python = python_env.interpreter(folder)
     words = list(command)
     if words and words[0] in ("python", "python3"):
@@ -152,7 +171,7 @@ def _launch(command: Sequence[str], folder: Path) -> Launch:
         for name, value in os.environ.items()
         if not (name.startswith("HANDFOOT_") or "--seed" in value)
     }
-    environment["PATH"] = os.pathsep.join([os.path.dirname(python), os.environ.get("PATH", os.defpath)])
+    environment["PATH"] = os.pathsep.join([os.path.dirname(python), path])
     environment["PYTHONUNBUFFERED"] = "1"  # so that what a bot prints lands under the game that it came from
     environment["PWD"] = str(folder)
     if words and "/" not in words[0] and os.path.isfile(folder / words[0]):

@@ -39,15 +39,22 @@ class Process:
         """How it ended, in words that follow "it"."""
         self.ended = trio.Event()
         self.on_end: Callable[[], None] = lambda: None
+        self.suspend: Callable[[], None] = lambda: None
+        self.resume: Callable[[], None] = lambda: None
+        """Only a sandbox can stop a process and all its children for certain. Elsewhere these do nothing."""
+        self.wrappers = 0
+        """How many of a sandbox's own processes stand above it. They report signals as a shell does."""
+        self._killed_because = ""
         self._output = Output()
         self._pipe: int | None = pipe
         self._kill = kill
         self._cpu_seconds, self._peak_memory = 0.0, 0
         os.set_blocking(pipe, False)
 
-    def kill(self) -> None:
-        """With SIGKILL, and its children too."""
+    def kill(self, because: str = "") -> None:
+        """With SIGKILL, and its children too. `because` becomes its ending."""
         if not self.ended.is_set():
+            self._killed_because = self._killed_because or because
             self._kill()
 
     def take_output(self) -> str:
@@ -62,11 +69,11 @@ class Process:
         """Its CPU seconds so far and the most resident bytes seen, with those of its children."""
         cpu, memory = 0.0, 0
         family = [self.pid] if self.pid and not self.ended.is_set() else []
-        for pid in family:
+        for depth, pid in enumerate(family):
             with contextlib.suppress(psutil.Error, OSError):
                 member = psutil.Process(pid)
                 cpu += sum(member.cpu_times()[:4])
-                memory += _peak_memory(member)
+                memory += _peak_memory(member) if depth >= self.wrappers else 0
                 family += children(pid)
         self._count(cpu, memory)
         return self._cpu_seconds, self._peak_memory
@@ -84,6 +91,8 @@ class Process:
             self._pipe = None
 
     def exited(self, status: int, cpu_seconds: float, peak_memory: int) -> None:
+        if self.wrappers and status - 128 in signal.valid_signals():
+            status = 128 - status
         self.status = status
         self._count(cpu_seconds, peak_memory)
         if status >= 0:
@@ -95,7 +104,7 @@ class Process:
         self._end(f"could not be run: {why}")
 
     def _end(self, ending: str) -> None:
-        self.ending = ending
+        self.ending = self._killed_because or ending
         self.ended.set()
         self.on_end()
 

@@ -39,3 +39,7 @@ Pace = Annotated[
     ),
 ]
 PlainLines = Annotated[bool, Option("--log", help="Print plain lines, as for a pipe, instead of the table.")]
+Sandboxed = Annotated[bool, Option("--sandbox", help="Confine builds and bots as a league does.")]
+BuildNetwork = Annotated[
+    bool, Option("--build-network", help="For --sandbox: let builds fetch their dependencies.")
+]

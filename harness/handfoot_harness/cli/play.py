@@ -27,6 +27,8 @@ def play(
     move_time: options.MoveTime = None,
     start_time: options.StartTime = 60,
     out: options.Out = None,
+    sandbox: options.Sandboxed = False,
+    build_network: options.BuildNetwork = False,
     pace: options.Pace = None,
     log: options.PlainLines = False,
 ) -> None:
@@ -47,6 +49,8 @@ def play(
         time=time,
         move_time=move_time,
         start_time=start_time,
+        sandbox=sandbox,
+        build_network=build_network,
     )
     remarks, screens = open_console(stderr=True), GameScreens(open_console(), pace, plain=log)
 

@@ -43,6 +43,8 @@ def match(
     out: options.Out = None,
     anchor: options.Anchor = None,
     skip_broken: options.SkipBroken = False,
+    sandbox: options.Sandboxed = False,
+    build_network: options.BuildNetwork = False,
     log: options.Log = False,
     as_json: options.AsJson = False,
 ) -> None:
@@ -61,6 +63,8 @@ def match(
         batch=batch,
         anchor=None if anchor is None else parse_anchor(anchor),
         skip_broken=skip_broken,
+        sandbox=sandbox,
+        build_network=build_network,
     )
     with create_run([a, b], settings, out) as run:
         _play(run, jobs=jobs, cluster=cluster, log=log, as_json=as_json)
@@ -81,6 +85,8 @@ def tournament(
     out: options.Out = None,
     anchor: options.Anchor = None,
     skip_broken: options.SkipBroken = False,
+    sandbox: options.Sandboxed = False,
+    build_network: options.BuildNetwork = False,
     log: options.Log = False,
     as_json: options.AsJson = False,
 ) -> None:
@@ -99,6 +105,8 @@ def tournament(
         batch=batch,
         anchor=None if anchor is None else parse_anchor(anchor),
         skip_broken=skip_broken,
+        sandbox=sandbox,
+        build_network=build_network,
     )
     with create_run(bots, settings, out) as run:
         _play(run, jobs=jobs, cluster=cluster, log=log, as_json=as_json)

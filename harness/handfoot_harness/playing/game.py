@@ -81,7 +81,10 @@ class OneGame:
     async def play(self, options: ArenaOptions, show: Callable[[GameInPlay], Awaitable[None]]) -> None:
         """Play for as long as `show` runs. The game is stored as it ends, however far `show` has got."""
         settings = self.run.settings
-        async with open_arena(replace(options, start_seconds=settings.start_seconds)) as arena:
+        sandbox = settings.sandbox and settings.sandbox.hiding(self.run.folder)
+        async with open_arena(
+            replace(options, start_seconds=settings.start_seconds, sandbox=sandbox)
+        ) as arena:
             players = await take_seats(arena, self.occupants, settings.rules)
             game = GameInPlay(players)
 

@@ -12,7 +12,8 @@ from handfoot import Reason
 from handfoot_harness.bots.builds import Builder, broken, cache_folder
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.output import last_lines
-from handfoot_harness.bots.sandbox import Sandbox, SandboxError
+from handfoot_harness.bots.sandbox import Sandbox
+from handfoot_harness.bots.sandbox.confinement import Confinement, open_confinement
 from handfoot_harness.bots.warden import Warden, open_warden
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.machine import usable_cores
@@ -45,11 +46,17 @@ class ArenaOptions:
 
 class Arena:
     def __init__(
-        self, options: ArenaOptions, bridge: Bridge, warden: Warden, door: Door, nursery: trio.Nursery
+        self,
+        options: ArenaOptions,
+        bridge: Bridge,
+        warden: Warden,
+        confinement: Confinement | None,
+        door: Door,
+        nursery: trio.Nursery,
     ) -> None:
         self.options, self.bridge, self.door = options, bridge, door
-        self.builder = Builder(warden, options.cache, options.say)
-        self._warden, self._nursery = warden, nursery
+        self.builder = Builder(warden, options.cache, options.say, confinement)
+        self._starter, self._nursery = confinement or warden, nursery
         self._idle = IdlePlayers(options.idle_limit)
         self._warned_of: set[str] = set()
         # A start uses a whole core, and many at once would eat into the clocks of bots in play.
@@ -63,7 +70,7 @@ class Arena:
                 bot.name,
                 bot.hash,
                 program,
-                self._warden,
+                self._starter,
                 self.door,
                 self.bridge.stopwatch,
                 self.options.start_seconds,
@@ -220,15 +227,17 @@ def _may_be_innocent(played: PlayedGame) -> bool:
 @asynccontextmanager
 async def open_arena(options: ArenaOptions | None = None) -> AsyncIterator[Arena]:
     """However the block ends, no bot's process is left."""
-    if options and options.sandbox:
-        raise SandboxError("This version cannot confine bots.")
+    options = options or ArenaOptions()
     async with (
         open_bridge() as bridge,
         open_warden() as warden,
+        open_confinement(options.sandbox, warden, options.cache) as confinement,
         open_door(bridge, warden.scratch / "referee") as door,
         trio.open_nursery() as nursery,
     ):
-        arena = Arena(options or ArenaOptions(), bridge, warden, door, nursery)
+        if options.sandbox:
+            options.say(f"The sandbox is on. {options.sandbox}")
+        arena = Arena(options, bridge, warden, confinement, door, nursery)
         yield arena
         for player in arena._idle.take_all():
             nursery.start_soon(player.leave, _LEAVE_SECONDS)

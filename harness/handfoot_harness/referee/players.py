@@ -10,6 +10,7 @@ import trio
 from handfoot import Reason
 from handfoot_harness.bots.builds import Program
 from handfoot_harness.bots.process import Process
+from handfoot_harness.bots.sandbox.confinement import Confinement
 from handfoot_harness.bots.warden import Warden
 from handfoot_harness.referee.connection import STREAM_ENDED, Connection, Fault
 from handfoot_harness.referee.door import Door
@@ -30,6 +31,7 @@ class Player:
         self._cpu_reported = 0.0
         if process:
             process.on_end = self._process_ended
+            connection.on_request, connection.on_reply = process.resume, process.suspend
             if process.ended.is_set():
                 self._process_ended()
 
@@ -43,6 +45,7 @@ class Player:
         fault, process = self.connection.fault, self.process
         if fault and process:
             if fault.detail == STREAM_ENDED:
+                process.resume()
                 with trio.move_on_after(_EXIT_SECONDS):
                     await process.ended.wait()
                     fault = self.connection.fault = Fault(Reason.CRASH, f"it {process.ending}")
@@ -72,6 +75,7 @@ class Player:
         self.connection.close()
         try:
             if self.process:
+                self.process.resume()
                 with trio.move_on_after(seconds):
                     await self.process.ended.wait()
         finally:
@@ -83,16 +87,19 @@ class Player:
 
 
 async def start_player(
-    name: str, hash: str, program: Program, warden: Warden, door: Door, stopwatch: Stopwatch, seconds: float
+    name: str,
+    hash: str,
+    program: Program,
+    starter: Warden | Confinement,
+    door: Door,
+    stopwatch: Stopwatch,
+    seconds: float,
 ) -> Player:
     """Start a process and wait for its hello. If that fails, the player's connection has a fault."""
     connection = Connection(stopwatch)
-    address = await door.address(tcp=program.manifest.tcp)
     with door.expect(connection) as token:
-        environment = {**program.launch.environment, "HANDFOOT_ADDRESS": address, "HANDFOOT_TOKEN": token}
-        player = Player(
-            name, hash, connection, await warden.spawn(replace(program.launch, environment=environment))
-        )
+        process = await _spawn(program, starter, door, token)
+        player = Player(name, hash, connection, process)
         try:
             give_up = stopwatch.now() + seconds
             while not (connection.hello or connection.fault):
@@ -106,7 +113,17 @@ async def start_player(
         except BaseException:
             player.dismiss()
             raise
+    if not connection.fault:
+        process.suspend()
     return player
+
+
+async def _spawn(program: Program, starter: Warden | Confinement, door: Door, token: str) -> Process:
+    if isinstance(starter, Confinement):
+        return await starter.start_bot(program.launch, door.socket, token, tcp=program.manifest.tcp)
+    address = await door.address(tcp=program.manifest.tcp)
+    environment = {**program.launch.environment, "HANDFOOT_ADDRESS": address, "HANDFOOT_TOKEN": token}
+    return await starter.spawn(replace(program.launch, environment=environment))
 
 
 class IdlePlayers:

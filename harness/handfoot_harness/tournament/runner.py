@@ -38,7 +38,10 @@ async def play_run(run: Run, options: RunOptions) -> None:
     """Each game is stored as it ends, so cancelling this loses only the games in play."""
     if not run.board.is_finished:
         bots = await trio.to_thread.run_sync(run.bots, abandon_on_cancel=True)
-        arena_options = ArenaOptions(start_seconds=run.settings.start_seconds, say=options.say)
+        sandbox = run.settings.sandbox and run.settings.sandbox.hiding(run.folder)
+        arena_options = ArenaOptions(
+            start_seconds=run.settings.start_seconds, say=options.say, sandbox=sandbox
+        )
         async with open_venue(arena_options, jobs=options.jobs, cluster=options.cluster) as venue:
             await _try_starts(run, bots, venue, options.say)
             await _play_for_watchers(run, bots, venue, options)

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Final, Self
 
 from handfoot import PARTNERS, Rules
+from handfoot_harness.bots.sandbox import Sandbox, choose_sandbox
 from handfoot_harness.errors import UsageError
 from handfoot_harness.ratings import Sprt, StoppingRule, UntilSure
 from handfoot_harness.referee.clock import TimeControl, check_seconds
@@ -47,6 +48,7 @@ class RunSettings:
     batch: int = 1
     skip_broken: bool = False
     """Drop the bots that cannot start. It is cleared once every start has been tried."""
+    sandbox: Sandbox | None = None
     one_game: bool = False
     """The game of `handfoot play`. Its entrants are seats 0 and 1, and it has no second game to its deal."""
 
@@ -55,8 +57,7 @@ class RunSettings:
             raise UsageError("A run needs a number of games, or a rule for when to stop.")
         if self.games is not None and not 1 <= self.games <= MOST_GAMES:
             raise UsageError(f"--games needs a number from 1 to {MOST_GAMES:,}; got {self.games}.")
-        if not 1 <= self.batch <= LARGEST_BATCH:
-            raise UsageError(f"--batch needs a number from 1 to {LARGEST_BATCH}; got {self.batch}.")
+        check_batch(self.batch)
         check_seconds("--start-time", self.start_seconds)
         check_seed(self.seed)
 
@@ -69,7 +70,7 @@ class RunSettings:
         return None if self.games is None else (self.games + 1) // 2
 
     def to_json(self) -> dict[str, Any]:
-        fields = asdict(self)
+        fields = asdict(self) | {"sandbox": self.sandbox and self.sandbox.to_json()}
         stopping = fields.pop("stopping")
         if stopping:
             fields["sprt" if isinstance(self.stopping, Sprt) else "until_sure"] = stopping
@@ -90,6 +91,7 @@ class RunSettings:
                 "time": TimeControl(**fields["time"]),
                 "stopping": Sprt(**sprt) if sprt else UntilSure(**until_sure) if until_sure else None,
                 "anchor": fields["anchor"] and tuple(fields["anchor"]),
+                "sandbox": fields.get("sandbox") and Sandbox.from_json(fields["sandbox"]),
             }
             return cls(**fields | parsed)
         except (AttributeError, LookupError, TypeError, ValueError):
@@ -109,6 +111,8 @@ def parse_settings(
     batch: int = 1,
     anchor: tuple[str, float] | None = None,
     skip_broken: bool = False,
+    sandbox: bool | Sandbox = False,
+    build_network: bool = False,
 ) -> RunSettings:
     """From values named and written as the flags are."""
     return RunSettings(
@@ -122,6 +126,7 @@ def parse_settings(
         anchor=anchor,
         batch=batch,
         skip_broken=skip_broken,
+        sandbox=choose_sandbox(sandbox, build_network),
     )
 
 
@@ -135,6 +140,11 @@ def stopping_rule(
     if until_sure:
         return UntilSure(_POINTS_THAT_DO_NOT_MATTER if within is None else within)
     return Sprt(*sprt) if sprt else None
+
+
+def check_batch(batch: int) -> None:
+    if not 1 <= batch <= LARGEST_BATCH:
+        raise UsageError(f"--batch needs a number from 1 to {LARGEST_BATCH}; got {batch}.")
 
 
 def check_seed(seed: str) -> None:

@@ -1,6 +1,6 @@
 """What a sandbox allows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Final, Self
 
@@ -59,6 +59,9 @@ class Sandbox:
             f"{self.build_size_mib} MiB of files and {'the' if self.build_network else 'no'} network."
         )
 
+    def hiding(self, folder: Path) -> Self:
+        return replace(self, hidden=(*self.hidden, folder.absolute()))
+
     def to_json(self) -> dict[str, Any]:
         plain = {name: getattr(self, name) for name in (*_RANGES, "build_network")}
         return plain | {"hidden": [*map(str, self.hidden)], "runtimes": [*map(str, self.runtimes)]}
@@ -72,5 +75,7 @@ class Sandbox:
 def choose_sandbox(sandbox: bool | Sandbox, build_network: bool) -> Sandbox | None:
     """From the flags --sandbox and --build-network."""
     if build_network and sandbox is not True:
-        raise UsageError("--build-network belongs to --sandbox. Without that, builds have the network anyway.")
+        raise UsageError(
+            "--build-network belongs to --sandbox. Without that, builds have the network anyway."
+        )
     return Sandbox(build_network=build_network) if sandbox is True else sandbox or None

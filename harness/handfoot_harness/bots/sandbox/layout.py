@@ -1,0 +1,195 @@
+"""The bubblewrap command that makes one sandbox, and the environment within it."""
+
+import os
+import secrets
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Final
+
+from handfoot_harness.bots.sandbox import init_main
+from handfoot_harness.bots.sandbox.limits import MIB, Sandbox
+from handfoot_harness.bots.sandbox.runtimes import Runtimes
+
+BOT: Final = Path("/bot")
+SOURCE: Final = Path("/run/source")
+SOCKET: Final = Path("/run/referee")
+RELAY_PORT: Final = 50051
+
+_SPARE_USERS: Final = range(0x7000_0000, 0x7FFE_0000)  # above every range that systemd hands out
+_THREAD_COUNTS: Final = (
+    "GOMAXPROCS",
+    "OMP_NUM_THREADS",
+    "CARGO_BUILD_JOBS",
+    "RAYON_NUM_THREADS",
+    "TOKIO_WORKER_THREADS",
+)
+_NETWORK_FILES: Final = (
+    *("resolv.conf", "hosts", "nsswitch.conf"),
+    *("ssl/certs", "ssl/cert.pem", "pki/tls/certs", "pki/ca-trust", "pki/java", "ca-certificates"),
+)
+_CERTIFICATE_VARIABLES: Final = ("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "PIP_CERT", "CARGO_HTTP_CAINFO")
+_NETWORK_VARIABLES: Final = (
+    *("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"),
+    *("PIP_INDEX_URL", "GOPROXY", "GOSUMDB", "NPM_CONFIG_REGISTRY"),
+    *_CERTIFICATE_VARIABLES,
+)
+# If memory runs out all the same, the kernel is to kill bots first. bubblewrap takes files as descriptors.
+_PRELUDE: Final = 'echo 1000 >/proc/self/oom_score_adj; exec "$@" 3<"$0" 4<<END\n{}\nEND'
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Cell:
+    """One sandbox: for a seat, or for a build."""
+
+    folder: Path
+    is_build: bool = False
+    socket: Path | None = None
+    relay: bool = False
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+
+    @property
+    def init(self) -> str:
+        """No other root folder has a file of this name."""
+        return f"/run/init-{self.id}.py"
+
+    @property
+    def built_mark(self) -> str:
+        return f"/tmp/built-{self.id}"
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    sandbox: Sandbox
+    bubblewrap: str
+    syscall_filter: Path
+    runtimes: Runtimes
+    changes_user: bool
+
+    def memory_mib(self, cell: Cell) -> int:
+        return self.sandbox.build_memory_mib if cell.is_build else self.sandbox.memory_mib
+
+    def command(self, cell: Cell, command: Sequence[str]) -> tuple[str, ...]:
+        user = secrets.choice(_SPARE_USERS) if self.changes_user else os.getuid()
+        account = f"bot:x:{user}:{user if self.changes_user else os.getgid()}::/tmp:/bin/sh"
+        # Runtimes reserve far more than they use, so this only stops a burst between two looks of the guard.
+        data_bytes = (2 * self.memory_mib(cell) + 512) * MIB
+        words = (
+            *("/bin/sh", "-c", _PRELUDE.format(account), self.syscall_filter, self.bubblewrap),
+            *self._isolation(cell),
+            *self._files(cell),
+            *("--remount-ro", "/", "--chdir", BOT, "--"),
+            *(sys.executable, "-I", "-S", cell.init, user, self.sandbox.processes, data_bytes),
+            *(RELAY_PORT if cell.relay else "", SOCKET, cell.built_mark if cell.is_build else ""),
+            *command,
+        )
+        return tuple(map(str, words))
+
+    def environment(self, cell: Cell) -> dict[str, str]:
+        """Runtimes size themselves by the whole machine, unless they are told their share."""
+        cores, memory = self.sandbox.cores, self.memory_mib(cell)
+        environment = {
+            **self.runtimes.environment,
+            **dict.fromkeys(_THREAD_COUNTS, str(cores)),
+            "HOME": "/tmp",
+            "TMPDIR": "/tmp",
+            "USER": "bot",
+            "LANG": "C.UTF-8",
+            "PYTHONUNBUFFERED": "1",
+            "JAVA_TOOL_OPTIONS": (
+                f"-XX:ActiveProcessorCount={cores} -XX:MaxRAM={memory}m -XX:MaxRAMPercentage=70"
+            ),
+            "NODE_OPTIONS": f"--max-old-space-size={memory * 7 // 10}",
+        }
+        if self._has_network(cell):
+            environment |= {
+                name: text for name, text in os.environ.items() if name.upper() in _NETWORK_VARIABLES
+            }
+        elif cell.is_build:  # so that they fail at once, instead of trying again for minutes
+            environment |= {"PIP_RETRIES": "0", "NPM_CONFIG_FETCH_RETRIES": "0", "CARGO_NET_RETRY": "0"}
+        return environment
+
+    def _has_network(self, cell: Cell) -> bool:
+        return cell.is_build and self.sandbox.build_network
+
+    def _isolation(self, cell: Cell) -> Iterator[object]:
+        yield from ("--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try")
+        yield from ("--hostname", "localhost", "--as-pid-1", "--new-session", "--die-with-parent")
+        yield from ("--seccomp", 3, "--cap-drop", "ALL")
+        if not self._has_network(cell):
+            yield "--unshare-net"
+        if self.changes_user:  # for the first process alone: the command loses them with its user
+            yield from ("--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID", "--cap-add", "CAP_KILL")
+        else:
+            yield "--unshare-user"
+
+    def _files(self, cell: Cell) -> Iterator[object]:
+        sandbox = self.sandbox
+        yield from _memory_disk("/tmp", sandbox.build_size_mib if cell.is_build else sandbox.scratch_mib)
+        yield from ("--proc", "/proc", "--remount-ro", "/proc", *_devices())
+        yield from ("--dir", "/etc", "--perms", "0644", "--file", 4, "/etc/passwd")
+        yield from self._runtime_files()
+        if self._has_network(cell):
+            certificates = filter(
+                os.path.isabs, (os.environ.get(name, "") for name in _CERTIFICATE_VARIABLES)
+            )
+            yield from _show(*(Path("/etc", name) for name in _NETWORK_FILES))
+            yield from _show(
+                *(Path(path) for path in certificates if not path.startswith(("/etc/ssl/certs/", "/usr/")))
+            )
+        yield from ("--dir", "/run", "--ro-bind", init_main.__file__, cell.init)
+        if cell.is_build:
+            yield from ("--ro-bind", cell.folder, SOURCE, *_memory_disk(BOT, sandbox.build_size_mib))
+        else:
+            yield from ("--ro-bind", cell.folder, BOT)
+        if cell.socket:
+            yield from ("--ro-bind", cell.socket, SOCKET)
+
+    def _runtime_files(self) -> Iterator[object]:
+        shown = self.runtimes.shown
+        yield from _show(*shown)
+        for link, target in self.runtimes.links.items():
+            yield from ("--dir", link.parent, "--symlink", target, link)
+        hidden = {folder.resolve() for folder in self.sandbox.hidden if os.path.isdir(folder)}
+        for folder in sorted(folder for folder in hidden if hidden.isdisjoint(folder.parents)):
+            for runtime in shown:  # a link may show the same folder in a second place
+                if folder.is_relative_to(real := runtime.resolve()):
+                    place = runtime / folder.relative_to(real)
+                    yield from ("--tmpfs", place, "--remount-ro", place)
+
+
+def _show(*paths: Path) -> Iterator[object]:
+    for path in paths:
+        # Left to itself, bubblewrap may make the folders above for their owner alone.
+        yield from ("--dir", path.parent, "--ro-bind-try", path, path)
+
+
+def _memory_disk(place: object, mib: int) -> tuple[object, ...]:
+    return ("--perms", "1777", "--size", mib * MIB, "--tmpfs", place)
+
+
+def _devices() -> Iterator[object]:
+    """Not bubblewrap's own /dev, which can be written to without limit."""
+    yield from ("--dir", "/dev")
+    for name in ("null", "full", "random", "urandom"):
+        yield from ("--dev-bind", f"/dev/{name}", f"/dev/{name}")
+    # This reads as zeros too, but cannot be mapped as shared memory, which would go uncounted.
+    yield from ("--dev-bind", "/dev/full", "/dev/zero")
+    yield from ("--symlink", "/tmp", "/dev/shm", "--symlink", "/proc/self/fd", "/dev/fd")
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        yield from ("--symlink", f"/proc/self/fd/{number}", f"/dev/{name}")
+
+
+def can_change_user() -> bool:
+    """The kernel does not limit root's processes, so root gives each sandbox a user of its own."""
+    if os.geteuid() != 0:
+        return False
+    try:
+        lines = Path("/proc/self/uid_map").read_text().splitlines()
+    except FileNotFoundError:
+        return True
+    ranges = [[*map(int, line.split())] for line in lines]
+    return any(
+        first <= _SPARE_USERS.start and _SPARE_USERS.stop <= first + count for first, _, count in ranges
+    )
