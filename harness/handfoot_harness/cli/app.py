@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from handfoot_harness.cli import bots, check, new, play, rate, records, replay, report, runs
+from handfoot_harness.cli import bots, check, new, play, rate, records, replay, report, runs, watch
 
 # Plain help: rich takes longer to import than all the rest.
 app = typer.Typer(
@@ -44,6 +44,7 @@ app.command()(runs.tournament)
 app.command()(runs.resume)
 app.command()(report.report)
 app.command()(replay.replay)
+app.command()(watch.watch)
 app.command()(records.export)
 app.command()(records.verify)
 app.command()(rate.rate)

@@ -64,5 +64,5 @@ class RemoteFeed:
         if code is grpc.StatusCode.UNIMPLEMENTED:
             return HandfootError(f"{self.address} is not a league's gRPC port: it has nothing to watch.")
         return UnreachableError(
-            f"No league answers at {self.address}. Check the address, and that the league is running. ({details})"
+            f"No league answers at {self.address}. Check the address, and that it is running. ({details})"
         )

@@ -102,7 +102,7 @@ async def _keep_standings(hub: Hub, folder: Path) -> None:
 
 
 def find_socket(folder: Path) -> Path | None:
-    """None unless it lies in a private folder of the run's user: after a kill, anybody could take its name."""
+    """None unless it is in a private folder of the run's user: after a kill, anyone could take its name."""
     with contextlib.suppress(OSError, ValueError), (folder / ADDRESS_FILE).open() as file:
         socket = Path(file.readline(200).strip())
         around = socket.parent.lstat()
@@ -135,10 +135,18 @@ def _remove(socket: Path) -> None:
 class RunFeed:
     """A run's `Feed`, whether or not it is being played. `watch` ends with the result and an `Ending`."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, *, awaits_resume: bool = False) -> None:
+        """With `awaits_resume`, `watch` goes on after an `Ending`, for the run may be played again."""
+        self._folder, self._awaits_resume = folder, awaits_resume
 
     async def watch(self, hear: HearNews, *, moves: bool = False) -> None:
+        await self._watch_to_the_end(hear, moves)
+        while self._awaits_resume:
+            await trio.sleep(_RETRY_SECONDS)
+            if is_being_played(self._folder):
+                await self._watch_to_the_end(hear, moves)
+
+    async def _watch_to_the_end(self, hear: HearNews, moves: bool) -> None:
         standings, failures = _StoredStandings(self._folder), 0
         while is_being_played(self._folder):
             if remote := self._remote():

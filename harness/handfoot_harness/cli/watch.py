@@ -1,0 +1,102 @@
+"""`handfoot watch`."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from handfoot_harness.cli import options
+from handfoot_harness.cli.report import print_report
+from handfoot_harness.display.text import printable
+from handfoot_harness.errors import UsageError
+
+if TYPE_CHECKING:
+    from handfoot_harness.live.feed import Ending, Feed
+
+
+def watch(
+    target: Annotated[str, Argument(metavar="DIR|ADDRESS", help="A run's folder, or a league's HOST:PORT.")],
+    game: Annotated[
+        int | None, Option(metavar="N", min=1, max=2**63, help="Follow this game in play first.")
+    ] = None,
+    pace: options.Pace = None,
+    as_json: Annotated[bool, Option("--json", help="Print every event as a line of JSON.")] = False,
+    web: Annotated[bool, Option("--web", help="Serve the run's pages to a browser, until Ctrl-C.")] = False,
+    listen: Annotated[
+        str | None, Option(metavar="HOST:PORT", help="For --web.", show_default="a free port of 127.0.0.1")
+    ] = None,
+) -> None:
+    """Follow a run or a league live."""
+    from handfoot_harness.display.reel import check_pace
+
+    check_pace(pace)
+    if listen is not None and not web:
+        raise UsageError("--listen belongs to --web. Add that flag.")
+    if web and as_json:
+        raise UsageError("--web and --json are two ways to watch. Choose one, or run the command twice.")
+    if (web or as_json) and (game, pace) != (None, None):
+        raise UsageError("--game and --pace are for the card table in the terminal. Leave them out.")
+    is_league = target.rpartition(":")[2].isdigit() and ":" in target and not Path(target).exists()
+    if is_league and web:
+        raise UsageError("A league serves its own pages: ask its organiser for their address.")
+    if web:
+        _serve(Path(target), listen or "127.0.0.1:0")
+    elif is_league:
+        _watch_league(target, game, pace, as_json)
+    else:
+        _watch_run(Path(target), game, pace, as_json)
+
+
+def _show(feed: "Feed", title: str, game: int | None, pace: float | None, as_json: bool) -> "Ending | None":
+    from handfoot_harness.display.console import open_console
+    from handfoot_harness.display.watch import show_feed
+    from handfoot_harness.event_loop import run_trio
+    from handfoot_harness.live.json_lines import print_news
+
+    if as_json:
+        return run_trio(lambda: feed.watch(print_news, moves=True))
+    return run_trio(show_feed, open_console(), feed, title, pace, game or 0).ending
+
+
+def _watch_run(folder: Path, game: int | None, pace: float | None, as_json: bool) -> None:
+    from handfoot_harness.live.feed import Ending
+    from handfoot_harness.live.run import RunFeed
+
+    ending = _show(RunFeed(folder), folder.resolve().name, game, pace, as_json)
+    if ending:
+        print_report(folder, as_json=False)
+        sys.stdout.flush()
+        quoted = printable(shlex.quote(str(folder)))
+        if ending is Ending.FINISHED:
+            print(f"\nThis run has finished. To see its games: handfoot replay {quoted}")
+        else:
+            print(f"\nThis run has stopped before its end. To go on: handfoot resume {quoted}")
+
+
+def _watch_league(address: str, game: int | None, pace: float | None, as_json: bool) -> None:
+    from handfoot_harness.live.client import RemoteFeed
+    from handfoot_harness.referee.bridge import grpc
+
+    _show(RemoteFeed(address, lambda: grpc.insecure_channel(address)), address, game, pace, as_json)
+
+
+def _serve(folder: Path, address: str) -> None:
+    import trio
+
+    from handfoot_harness.event_loop import run_trio
+    from handfoot_harness.web import RunSource, Site, serve_site
+
+    is_local = address.startswith(("127.", "localhost:", "[::1]:"))
+    site = Site(RunSource(folder), only_localhost=is_local)
+
+    async def serve() -> None:
+        async with serve_site(site, address) as url:
+            print(url, flush=True)
+            if not is_local:
+                print("Whoever can reach this address sees every card and note.", file=sys.stderr)
+            print("Open that in a browser. Ctrl-C stops the pages, and not the run.", file=sys.stderr)
+            await trio.sleep_forever()
+
+    run_trio(serve)

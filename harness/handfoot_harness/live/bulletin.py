@@ -1,0 +1,48 @@
+"""The latest standings and tables, for any number of screens."""
+
+from collections.abc import Sequence
+from typing import Final
+
+import trio
+
+from handfoot_harness.errors import HandfootError
+from handfoot_harness.live.feed import Ending, Feed, Leaderboard, News, Tables
+
+_RETRY_SECONDS: Final = 1
+
+
+class Bulletin:
+    def __init__(self) -> None:
+        self.leaderboard: Leaderboard | None = None
+        self.tables = Tables()
+        self.ending: Ending | None = None
+        self.problem = ""
+        """Why the feed cannot be read just now."""
+        self.changed = trio.Event()
+        """Set, and replaced, at every change."""
+
+    async def keep_up(self, feed: Feed) -> None:
+        """For a server: it outlasts the feed's failures."""
+        while True:
+            try:
+                await feed.watch(self.hear)
+            except HandfootError as error:
+                self.problem = str(error)
+                self._announce()
+            await trio.sleep(_RETRY_SECONDS)
+
+    async def hear(self, news: Sequence[News]) -> None:
+        self.ending, self.problem = None, ""
+        for item in news:
+            match item:
+                case Leaderboard():
+                    self.leaderboard = item
+                case Tables():
+                    self.tables = item
+                case Ending():
+                    self.ending = item
+        self._announce()
+
+    def _announce(self) -> None:
+        self.changed.set()
+        self.changed = trio.Event()

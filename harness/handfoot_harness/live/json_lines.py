@@ -1,0 +1,39 @@
+"""News as lines of JSON, for `handfoot watch --json`. docs/watching.md lists the fields."""
+
+import json
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from handfoot_harness.live.feed import Ending, Leaderboard, News, Row, TableClosed, TableOpened, Tables
+from handfoot_harness.referee.games import Moved
+
+
+async def print_news(news: Sequence[News]) -> None:
+    lines = (json.dumps(_event(item), separators=(",", ":"), allow_nan=False) + "\n" for item in news)
+    sys.stdout.write("".join(lines))
+    sys.stdout.flush()
+
+
+def _event(news: News) -> dict[str, Any]:
+    match news:
+        case Moved(game, seat, actions, note, clock):
+            move = {"seat": seat, "actions": list(map(str, actions)), "note": note, "clock": clock}
+            return {"event": "move", "game": game, **move}
+        case TableOpened(game, seats, rules):
+            return {"event": "game_start", "game": game, "seats": seats, "rules": rules.to_json()}
+        case TableClosed(game, seats, result):
+            return {"event": "game_end", "game": game, "seats": seats, **asdict(result)}
+        case Tables(listed, count):
+            return {"event": "tables", "count": count, "tables": list(map(asdict, listed))}
+        case Leaderboard(games, rows, total_games):
+            standings = list(map(_standing, rows))
+            return {"event": "standings", "games": games, "total_games": total_games, "standings": standings}
+        case Ending():
+            return {"event": str(news)}
+
+
+def _standing(row: Row) -> dict[str, Any]:
+    in_league = {"owner": row.owner, "version": row.version, "provisional": row.provisional}
+    return row.standing.to_json() | ({} if row.version is None else in_league)

@@ -1,0 +1,49 @@
+"""The headers of every response, and the check that keeps other sites' pages out of a private server."""
+
+import ipaddress
+from dataclasses import dataclass
+from typing import Final
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+_HEADERS: Final = {
+    "content-security-policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cross-origin-resource-policy": "same-origin",
+    "cache-control": "private, no-cache",
+}
+
+
+@dataclass(frozen=True)
+class Guard:
+    app: ASGIApp
+    only_localhost: bool
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        app = self.app
+        if scope["type"] == "http" and self.only_localhost and not _names_no_site(Headers(scope=scope)):
+            app = PlainTextResponse("Open this page as localhost, or by its IP address.", 421)
+        await app(scope, receive, send_with_headers)
+
+
+def _names_no_site(headers: Headers) -> bool:
+    """Any site can point its own name at this machine, and its scripts could then read these pages."""
+    host = headers.get("host", "").lower()
+    name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+    try:
+        return name == "localhost" or bool(ipaddress.ip_address(name))
+    except ValueError:
+        return False

@@ -1,0 +1,138 @@
+"""The pages that a run and a league share, and the places where a league adds its own."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from http import HTTPStatus
+from pathlib import Path
+from typing import Final, NamedTuple
+from urllib.parse import urlencode
+
+import trio
+from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, PrefixLoader, StrictUndefined
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from handfoot_harness.display import results
+from handfoot_harness.display.charts import Axis
+from handfoot_harness.display.text import printable
+from handfoot_harness.errors import HandfootError
+from handfoot_harness.live.bulletin import Bulletin
+from handfoot_harness.live.feed import Leaderboard
+from handfoot_harness.story.frames import team_names
+from handfoot_harness.web import game_routes
+from handfoot_harness.web.events import Emit, EventStream
+from handfoot_harness.web.guard import Guard
+from handfoot_harness.web.source import Source
+
+_LIVE_PARTS: Final = ("status", "standings", "tables")
+"""Each is a template in parts/, and fills the element that has its name as `data-live`."""
+
+
+class Link(NamedTuple):
+    text: str
+    path: str
+
+
+def _games_of(name: str) -> str:
+    return f"/games?{urlencode({'bot': name})}"
+
+
+class Site:
+    """`routes` and `templates` come before the built-in ones, which stay at hand as "web/NAME".
+
+    `bot_path` says where a bot's name leads. With `only_localhost`, other host names are refused.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        *,
+        routes: Sequence[BaseRoute] = (),
+        links: Sequence[Link] = (),
+        templates: BaseLoader | None = None,
+        bot_path: Callable[[str], str] = _games_of,
+        only_localhost: bool = False,
+    ) -> None:
+        self.source, self.bulletin = source, Bulletin()
+        own = PackageLoader(__package__)
+        self.templates = Environment(
+            loader=ChoiceLoader([*filter(None, [templates]), own, PrefixLoader({"web": own})]),
+            autoescape=True,
+            auto_reload=False,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            # Escaping leaves in the marks that reverse the direction of the text around them.
+            finalize=lambda value: printable(value) if type(value) is str else value,
+        )
+        self.templates.globals.update(
+            source=source,
+            bulletin=self.bulletin,
+            links=[Link("Standings", "/"), Link("Games", "/games"), Link("Live", "/live"), *links],
+            bot_path=bot_path,
+            live_part=self._live_part,
+            elo_axis=_elo_axis,
+            team_names=team_names,
+            table_notes=results.table_notes,
+            rating=results.rating,
+            signed=results.signed,
+            unsigned=results.unsigned,
+        )
+        self._parts: dict[str, str] = {}
+        self._parts_of: trio.Event | None = None
+        shared = [
+            Route("/", partial(self._plain_page, "home.html")),
+            Route("/events", self._events),
+            *game_routes.GameRoutes(source, self.page).routes,
+            Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
+        ]
+        handlers = dict.fromkeys((HTTPException, HandfootError), self._refusal)
+        self.app = Guard(Starlette(routes=[*routes, *shared], exception_handlers=handlers), only_localhost)  # type: ignore[arg-type]
+
+    def page(self, request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
+        return HTMLResponse(self.templates.get_template(template).render(context, request=request), status)
+
+    async def _plain_page(self, template: str, request: Request) -> Response:
+        return self.page(request, template)
+
+    async def _refusal(self, request: Request, error: Exception) -> Response:
+        status, detail = 503, str(error)
+        headers: Mapping[str, str] = {}
+        if isinstance(error, HTTPException):
+            status, detail, headers = error.status_code, error.detail, error.headers or {}
+        response = self.page(request, "refusal.html", status, phrase=HTTPStatus(status).phrase, detail=detail)
+        response.headers.update(headers)
+        return response
+
+    def _live_part(self, name: str) -> str:
+        """Rendered once for each change, whatever the number of browsers."""
+        if self._parts_of is not self.bulletin.changed:
+            self._parts, self._parts_of = {}, self.bulletin.changed
+        parts = self._parts
+        if name not in parts:
+            parts[name] = self.templates.get_template(f"parts/{name}.html").render()
+        return parts[name]
+
+    async def _events(self, request: Request) -> Response:
+        async def produce(emit: Emit) -> None:
+            sent: dict[str, str] = {}
+            while True:
+                changed = self.bulletin.changed
+                parts = {name: self._live_part(name) for name in _LIVE_PARTS}
+                if fresh := {name: part for name, part in parts.items() if sent.get(name) != part}:
+                    await emit("parts", fresh)
+                sent = parts
+                await changed.wait()
+
+        return EventStream(produce)
+
+
+def _elo_axis(board: Leaderboard) -> Axis:
+    rated = [
+        (row.standing.elo, row.standing.elo95 or 0) for row in board.rows if row.standing.elo is not None
+    ]
+    return Axis.linear(elo + side * elo95 for elo, elo95 in rated for side in (-1, 1))

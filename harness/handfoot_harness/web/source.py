@@ -1,0 +1,73 @@
+"""Where the pages get their facts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from starlette.requests import Request
+
+from handfoot_harness.live.feed import Feed
+from handfoot_harness.live.run import RunFeed
+from handfoot_harness.referee.clock import TimeControl
+from handfoot_harness.referee.games import PlayedGame
+from handfoot_harness.store.games import GameStore
+from handfoot_harness.story import ALL_HANDS, Viewpoint
+from handfoot_harness.tournament.settings import RunSettings
+from handfoot_harness.web.listing import GameFilter, GameList, find_games
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A stored game, as far as one visitor may see it."""
+
+    played: PlayedGame
+    """Leave out the `notes` and the `fault_output` that are not for this visitor."""
+    viewpoint: Viewpoint = ALL_HANDS
+    """No card outside it is sent to the browser."""
+    time: TimeControl | None = None
+    """With it, the clocks are shown."""
+    remark: str = ""
+    """Shown above the table: why the hands are hidden, say."""
+
+
+class Source(Protocol):
+    """Its methods are called in worker threads, and may raise Starlette's `HTTPException`."""
+
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def feed(self) -> Feed:
+        """The standings and the games in play. Every visitor sees all that it tells."""
+
+    def bots(self) -> Sequence[str]:
+        """The names that the list of games offers as filters."""
+
+    def games(self, wanted: GameFilter) -> GameList: ...
+
+    def replay(self, number: int, request: Request) -> Replay | None:
+        """None if no such game is stored."""
+
+
+class RunSource:
+    """A run's folder, with every card and note shown. Raises `UsageError` if it holds no run."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.title = folder.resolve().name
+        self.feed = RunFeed(folder, awaits_resume=True)
+        self.bots()
+
+    def bots(self) -> list[str]:
+        with GameStore.open(self._folder) as store:
+            return sorted(RunSettings.read(store).names, key=str.lower)
+
+    def games(self, wanted: GameFilter) -> GameList:
+        with GameStore.open(self._folder) as store:
+            return find_games(store, wanted)
+
+    def replay(self, number: int, request: Request) -> Replay | None:
+        with GameStore.open(self._folder) as store:
+            played = store.game(number)
+            return played and Replay(played, time=RunSettings.read(store).time)
