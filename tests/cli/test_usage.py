@@ -1,0 +1,58 @@
+import subprocess
+import sys
+
+import pytest
+
+from handfoot_harness.bots.samples import sample_folders
+
+MATCH = ("match", "random", "greedy")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("match", "random", "gredy"), "Did you mean 'greedy'"),
+        (("match", "human=random", "greedy"), "reserved"),
+        (("tournament", "random"), "2 to"),
+        ((*MATCH, "--games", 0), "--games"),
+        ((*MATCH, "--jobs", 0), "--jobs"),
+        ((*MATCH, "--batch", 9999), "--batch"),
+        ((*MATCH, "--time", "fast"), "--time"),
+        ((*MATCH, "--move-time", "nan"), "--move-time"),
+        ((*MATCH, "--rules", "partner"), "partners"),
+        ((*MATCH, "--anchor", "nobody=0"), "nobody"),
+        ((*MATCH, "--sprt", "0,20", "--until-sure"), "Choose one"),
+        (("resume", "nowhere"), "not a folder"),
+        (("export", "."), "games.db"),
+        (("verify", "nothing.jsonl"), "nothing.jsonl"),
+    ],
+)
+def test_a_wrong_call_gets_one_message_and_leaves_no_run(handfoot, arguments, words):
+    failed = handfoot(*arguments, status=2)
+    assert words in failed.stderr
+    assert "Traceback" not in failed.stderr
+    assert not failed.stdout
+    assert not list(handfoot.folder.glob("runs/*"))
+
+
+def test_bots_lists_every_sample_with_its_language(handfoot):
+    rows = {line.split()[0]: line for line in handfoot("bots", env={"COLUMNS": "200"}).stdout.splitlines()}
+    assert rows.keys() - {"Bot"} == sample_folders().keys()
+    assert "Rust" in rows["greedy-rust"]
+
+
+@pytest.mark.parametrize(
+    ("module", "unwanted"),
+    [
+        ("handfoot", {"grpc", "google", "numpy", "handfoot_bot", "handfoot_harness"}),
+        ("handfoot_bot._client", {"trio", "rich", "numpy", "handfoot_harness"}),
+        ("handfoot_harness.cli.app", {"grpc", "trio", "rich", "numpy", "scipy", "starlette", "handfoot"}),
+    ],
+)
+def test_what_must_start_quickly_imports_nothing_heavy(module, unwanted):
+    code = f"import sys; before = set(sys.modules); import {module}; print(*set(sys.modules) - before)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert module in loaded
+    assert not unwanted & {name.partition(".")[0] for name in loaded}

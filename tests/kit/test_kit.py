@@ -1,0 +1,53 @@
+"""The Python kit, under the real referee."""
+
+import json
+import subprocess
+import sys
+
+from handfoot import Record, play_game
+from handfoot_bot import load
+from handfoot_harness.bots.samples import sample_folders
+
+WITNESS = """
+    import json
+    from handfoot_bot import Bot, run
+
+    class Witness(Bot):
+        def on_game_start(self):
+            self.seen = [f"start {self.seat} {self.rules}"]
+
+        def on_event(self, event):
+            self.seen.append(repr(event))
+
+        def act(self, view):
+            assert view.legal != ("draw",)
+            assert 0 < self.time_left
+            self.seen.append(f"{view.hand} {view.pile} {view.legal}")
+            return str(self.rng.choice(view.legal))
+
+        def on_game_end(self, result):
+            print(json.dumps([*self.seen, repr(result)]))
+
+    run(Witness)
+"""
+
+
+def test_a_bot_sees_the_same_over_grpc_as_in_one_process(handfoot, capsys):
+    file = handfoot.write("witness.py", WITNESS)
+    handfoot("match", file, "greedy", *handfoot.quick, "--games", 2, "--seed", "s", "--out", "run")
+    record = Record.from_json(handfoot.records("run")[0])
+    log = (handfoot.folder / "run/logs/witness.log").read_text()
+    over_grpc = json.loads(log[log.index('["start 0') :].splitlines()[0])
+
+    bots = load(handfoot.folder / file), load(sample_folders()["greedy"])
+    in_process = play_game(bots, record.rules, seed="s")
+    assert in_process.rounds == record.rounds
+    assert json.loads(capsys.readouterr().out) == over_grpc
+    assert len(over_grpc) > 50
+
+
+def test_a_bot_started_by_hand_says_how_to_play_it(handfoot):
+    file = handfoot.write("witness.py", WITNESS)
+    ended = subprocess.run([sys.executable, file], cwd=handfoot.folder, capture_output=True, text=True)
+    assert ended.returncode == 1
+    assert "handfoot match witness.py greedy" in ended.stderr
