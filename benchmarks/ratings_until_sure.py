@@ -1,6 +1,6 @@
 """`--until-sure` on real margins: its error rates, and the games that it needs beside `--sprt`.
 
-Usage: python -m benchmarks.ratings_until_sure [--deals 600] [--runs 1000]
+Usage: python -m benchmarks.ratings_until_sure [--deals 800] [--runs 1000]
 
 `steady` plays each of its copies in one process. Simulated matches then draw from those deals with
 replacement, so the true difference in each simulation is known.
@@ -15,8 +15,9 @@ from scipy.stats import kurtosis
 
 from benchmarks.ratings_deals import COPIES, WEAKENED, real_margins
 from benchmarks.ratings_sprt import run_sprt
+from handfoot_harness.display.results import with_interval
 from handfoot_harness.ratings import Sprt, SprtDecision, UntilSure, UntilSureDecision
-from handfoot_harness.ratings.head_to_head import mean_margin
+from handfoot_harness.ratings.head_to_head import elo_difference, mean_margin
 from handfoot_harness.ratings.scale import elo_of
 from handfoot_harness.ratings.tally import MarginSums, PairingTally
 
@@ -55,17 +56,36 @@ def header(*cells: str) -> None:
 
 
 def print_errors(pools: dict[str, Margins], runs: int, rng: np.random.Generator) -> None:
-    header("copy", "SD of a deal", "excess kurtosis", "“ahead” when level", f"wrong at ±{POINTS}")
+    header(
+        "copy",
+        "SD of a deal",
+        "excess kurtosis",
+        "“ahead” when level",
+        f"wrong at ±{POINTS}",
+        "games when level",
+    )
     rule = UntilSure(POINTS)
     for copy, margins in pools.items():
         deals = margins.sum(axis=1)
         right = {0: UntilSureDecision.WITHIN, POINTS: UntilSureDecision.A, -POINTS: UntilSureDecision.B}
-        wrong = {}
+        wrong, games = {}, {}
         for mean, decision in right.items():
             pool = shifted(deals, mean)
-            wrong[mean] = sum(run_until_sure(rule, pool, rng)[0] is not decision for _ in range(runs)) / runs
+            decisions, games[mean] = zip(*(run_until_sure(rule, pool, rng) for _ in range(runs)), strict=True)
+            wrong[mean] = 1 - decisions.count(decision) / runs
         worse = max(wrong[POINTS], wrong[-POINTS])
-        row(copy, f"{deals.std() / 2:,.0f}", f"{kurtosis(deals):.1f}", f"{wrong[0]:.1%}", f"{worse:.1%}")
+        shape = f"{deals.std() / 2:,.0f}", f"{kurtosis(deals):.1f}"
+        row(copy, *shape, f"{wrong[0]:.1%}", f"{worse:.1%}", f"{np.mean(games[0]):,.0f}")
+
+
+def print_rare_swings(runs: int, rng: np.random.Generator) -> None:
+    """The hardest case: most deals tie exactly, and a few large swings make the whole lead."""
+    header(f"a lead of {POINTS} that is all in", "missed")
+    for one_in in (10, 20, 30, 50):
+        pool = np.array([2 * POINTS * one_in] + [0] * (one_in - 1))
+        decisions = [run_until_sure(UntilSure(POINTS), pool, rng)[0] for _ in range(runs)]
+        missed = 1 - decisions.count(UntilSureDecision.A) / runs
+        row(f"1 deal of {one_in}, by {POINTS * one_in:,} a game", f"{missed:.1%}")
 
 
 def print_coverage(pools: dict[str, Margins], runs: int, rng: np.random.Generator) -> None:
@@ -79,9 +99,21 @@ def print_coverage(pools: dict[str, Margins], runs: int, rng: np.random.Generato
         row(copy, *(f"{100 * share:.1f}" for share in shares))
 
 
+def print_gaps(pools: dict[str, Margins]) -> None:
+    """The last column compares tests of fixed length with the same errors: it is what points are worth."""
+    header("copy", "Elo of `steady`", "its margin", "games by points ÷ games by wins")
+    for copy, margins in pools.items():
+        half_points, deals = (np.sign(margins) + 1).sum(axis=1), margins.sum(axis=1)
+        elo = elo_difference(np.bincount(half_points, minlength=5).tolist())
+        margin = mean_margin(MarginSums(len(deals), int(deals.sum()), int(deals @ deals)))
+        ratio = ((half_points.mean() - 2) / half_points.std() * deals.std() / deals.mean()) ** 2
+        gaps = with_interval(elo.elo, elo.elo95), with_interval(margin.mean, margin.half_width)
+        row(copy, *gaps, f"{ratio:.2f}" if copy in WEAKENED else "")
+
+
 def print_games(pools: dict[str, Margins], runs: int, rng: np.random.Generator, hindsight: bool) -> None:
     """Both tests are set to find the same gap, in Elo and in its worth in points, with 5% errors."""
-    header("copy", "Elo", "margin", "`--sprt`", "games (wrong)", "`--until-sure`", "games (wrong)", "ratio")
+    header("copy", "`--sprt`", "games (wrong)", "`--within`", "games (wrong)", "ratio")
     for copy in WEAKENED:
         margins = pools[copy]
         half_points = (np.sign(margins) + 1).sum(axis=1)
@@ -97,19 +129,21 @@ def print_games(pools: dict[str, Margins], runs: int, rng: np.random.Generator, 
             lengths.append(np.mean(games))
             cells.append(f"{lengths[-1]:,.0f} ({1 - Counter(decisions)[right] / runs:.1%})")
         ratio = f"{lengths[1] / lengths[0]:.2f}"
-        row(copy, f"{elo:.0f}", f"{margin:,.0f}", f"0,{gap}", cells[0], on_points.points, cells[1], ratio)
+        row(copy, f"0,{gap}", cells[0], on_points.points, cells[1], ratio)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--deals", type=int, default=600)
+    parser.add_argument("--deals", type=int, default=800)
     parser.add_argument("--runs", type=int, default=1000)
     options = parser.parse_args()
     pools = {copy: np.array(real_margins(copy, options.deals)) for copy in COPIES}
     rng = np.random.default_rng(1)
+    print_gaps(pools)
     print_games(pools, options.runs, rng, hindsight=False)
     print_games(pools, options.runs, rng, hindsight=True)
     print_errors(pools, options.runs, rng)
+    print_rare_swings(options.runs, rng)
     print_coverage(pools, 4 * options.runs, rng)
 
 

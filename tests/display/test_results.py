@@ -55,14 +55,17 @@ def test_the_gauge_moves_toward_the_hypothesis_in_favour():
     assert place([30, 0, 50, 0, 10]) < place([19, 0, 50, 0, 24]) < place([10, 0, 50, 0, 30])
 
 
-def test_until_sure_shows_its_interval():
-    evidence, games = Evidence(UntilSure(200)), with_margins([(900, 900), (-800, -800)] * 15)
-    for game in games:
-        evidence.add(game)
-    low, high = (round(50 + side * evidence.state.margin95) for side in (-1, 1))
-    assert f"ada: {low:+,} to {high:+,}" in shown(
-        evidence_view(summarize(tally_of(games), evidence=evidence))
-    )
+def test_until_sure_fills_the_bar_of_the_claim_that_the_games_favour():
+    def bars(deals):
+        evidence, games = Evidence(UntilSure(200)), with_margins(deals)
+        for game in games:
+            evidence.add(game)
+        lines = shown(evidence_view(summarize(tally_of(games), evidence=evidence))).splitlines()[1:]
+        return {line.partition("┤ ")[2]: line.count("█") for line in lines}
+
+    assert bars([(-900, -900)] * 50) == {"bo is ahead": 41, "within 200 points": 0}
+    level = bars([(900, 900), (-900, -900)] * 30)
+    assert level["ada is ahead"] == 0 < level["within 200 points"] < 41
 
 
 def test_only_a_sweep_reads_as_all_or_nothing():

@@ -57,10 +57,16 @@ def test_sprt_ends_when_every_deal_is_split():
     assert judged(Sprt(0, 20), with_margins([(5, -5)] * 1000)).state.decision == "H0"
 
 
+def test_sprt_gives_up_when_every_deal_is_split_midway_between_its_hypotheses():
+    evidence = judged(Sprt(-10, 10), with_margins([(5, -5)] * 1000))
+    assert evidence.state.stalled and evidence.state.decision is None
+    assert 200 < evidence.deciding_deal < 300
+
+
 def test_identical_bots_are_level_but_only_after_a_fair_number_of_deals():
     evidence = judged(UntilSure(200), with_margins([(700, -700)] * 1000))
     assert evidence.state.decision == "within"
-    assert 30 < evidence.deciding_deal < 100
+    assert 90 < evidence.deciding_deal < 110
 
 
 def test_until_sure_gives_up_when_most_deals_are_forfeited():
@@ -78,6 +84,18 @@ def test_until_sure_seldom_parts_equal_bots_with_heavy_tails():
 
     decisions = [judged(UntilSure(200), games()).state.decision for _ in range(200)]
     assert decisions.count("within") >= 190
+
+
+def test_until_sure_seldom_misses_a_lead_that_is_all_in_rare_swings():
+    rng = random.Random(1)
+
+    def games():
+        for deal in range(10_000):
+            swing = 4000 * (rng.random() < 0.05)
+            yield from [Outcome("ada", "bo", 0.5, deal, swing)] * 2
+
+    decisions = [judged(UntilSure(200), games()).state.decision for _ in range(200)]
+    assert decisions.count("a") >= 190
 
 
 @pytest.mark.parametrize("bounds", [(20, 0), (5, 5), (0, math.inf), (math.nan, 1)])

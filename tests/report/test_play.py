@@ -1,23 +1,17 @@
-import json
-import lzma
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
-from handfoot import Forfeit, Phase, Reason, Record, RoundRecord, replay
+from handfoot import Forfeit, Phase, Reason, RoundRecord, replay
 from handfoot_harness.report.play import PlayStatistics, play_statistics
+from tests.report.runs import reference_records
 
 
 @pytest.fixture(scope="module")
 def records():
-    with lzma.open(Path(__file__).parent.parent / "cases" / "records.jsonl.xz", "rt") as lines:
-        read = [Record.from_json(json.loads(line, object_hook=without_legal)) for line in lines]
-    return [replace(one, seats=("ada", "bo", "ada", "bo")[: one.rules.players]) for one in read]
-
-
-def without_legal(fields):
-    return {key: value for key, value in fields.items() if key != "legal"}
+    return [
+        replace(one, seats=("ada", "bo", "ada", "bo")[: one.rules.players]) for one in reference_records()
+    ]
 
 
 def read_off_the_engine(record):
@@ -42,7 +36,7 @@ def read_off_the_engine(record):
                 team.opened += state.teams[side].opened
                 team.turns_to_open += opened_in[side]
                 team.red_threes += state.teams[side].red_threes
-                team.points_melded += state.teams[side].melded_points
+                team.points_melded += state.teams[side].points
                 team.went_out += state.went_out in seats
                 team.points_left += sum(state.hand(s).points + state.back_hand(s).points for s in seats)
             turns, opened_in, taken = [0, 0], [0, 0], [0, 0]

@@ -107,6 +107,7 @@ def _environment() -> Environment:
         histogram=histogram,
         percent=results.percent,
         play_figures=play.play_figures,
+        rating=results.rating,
         signed=results.signed,
         unsigned=results.unsigned,
         with_interval=results.with_interval,

@@ -12,7 +12,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from handfoot_harness.display.results import evidence_view, standings_table
+from handfoot_harness.display.results import evidence_view, pairings_table, standings_table
 from handfoot_harness.tournament.scoreboard import Scoreboard
 
 _REFRESH_SECONDS: Final = 0.25
@@ -49,8 +49,12 @@ def progress_view(board: Scoreboard, pace: Pace, height: int) -> RenderableType:
     if not board.games:
         return line
     results = board.results()
+    if len(results.standings) == 2:
+        gap = pairings_table(results.pairings)
+        evidence = [evidence_view(results), ""] if board.settings.stopping else []
+        return Group(standings_table(results), "", gap, "", *evidence, line)
     best = replace(results, standings=results.standings[: max(height - _LINES_AROUND_THE_STANDINGS, 3)])
-    return Group(standings_table(best), evidence_view(results), "", line)
+    return Group(standings_table(best), "", line)
 
 
 async def show_progress(console: Console, board: Callable[[], Scoreboard], *, animate: bool) -> None:

@@ -36,7 +36,7 @@ def tables_view(results: Results) -> RenderableType:
     tested = any(pairing.sprt for pairing in results.pairings)
     most_rows = max(MAX_TESTED_ROWS if tested else MAX_PAIRING_ROWS, len(results.standings))
     if results.games and len(results.pairings) <= most_rows:
-        parts.append(_pairings_table(results.pairings))
+        parts.append(pairings_table(results.pairings))
     elif results.games and tested:
         parts.append(_decisions(results.pairings))
     if len(results.pairings) == 1 and (tested or results.pairings[0].until_sure):
@@ -64,7 +64,7 @@ def standings_table(results: Results) -> RenderableType:
         table.add_row(
             str(rank),
             Text(printable(standing.name), style="bold"),
-            signed(standing.elo) + ("*" if standing.penalized else ""),
+            rating(standing, results),
             "fixed" if standing.name == results.anchor else unsigned(standing.elo95),
             *(f"{count:,}" for count in (standing.games, standing.wins, standing.draws, standing.losses)),
             *([signed(standing.margin)] if with_margins else []),
@@ -140,7 +140,7 @@ class _CrossTable:
         return Text(percent(share), style="green" if share > 0.5 else "red" if share < 0.5 else "")
 
 
-def _pairings_table(pairings: Sequence[Pairing]) -> Table:
+def pairings_table(pairings: Sequence[Pairing]) -> Table:
     columns = {
         "W-D-L": [f"{one.wins}-{one.draws}-{one.losses}" for one in pairings],
         "Elo": [with_interval(one.elo, one.elo95) for one in pairings],
@@ -183,32 +183,27 @@ def _sprt_view(test: SprtState) -> RenderableType:
     track[_GAUGE_WIDTH // 2] = "┼"
     track[_place(test.llr, test.bound)] = "●"
     state = f"{test.decision} accepted" if test.decision else f"decides at ±{test.bound:.2f}"
+    state = "and cannot move" if test.stalled else state
     return Group(
         Text.assemble(("SPRT", "bold"), f"  log-likelihood ratio {test.llr:+.2f}, {state}"),
         Text.assemble(
-            f"H0: {test.elo0:+g} Elo ├",
+            f"H0: {test.elo0:g} Elo ├",
             ("".join(track), "green" if test.llr > 0 else "red" if test.llr < 0 else ""),
-            f"┤ H1: {test.elo1:+g} Elo",
+            f"┤ H1: {test.elo1:g} Elo",
         ),
     )
 
 
 def _until_sure_view(pairing: Pairing, test: UntilSureState) -> RenderableType:
-    title = ("Until sure", "bold")
-    if test.margin is None or test.margin95 is None:
-        return Text.assemble(title, f"  too few deals for an interval: {test.deals}")
-    low, high = test.margin - test.margin95, test.margin + test.margin95
-    reach = 1.1 * max(-low, high, test.points)
-    track = ["·"] * _GAUGE_WIDTH
-    for place in range(_place(low, reach), _place(high, reach) + 1):
-        track[place] = "━"
-    track[_place(-test.points, reach)], track[_place(test.points, reach)] = "[", "]"
-    track[_GAUGE_WIDTH // 2] = "0"
-    track[_place(test.margin, reach)] = "●"
-    return Group(
-        Text.assemble(title, f"  {printable(pairing.a)}: {signed(low)} to {signed(high)} points a game"),
-        Text.assemble(("".join(track), "cyan"), (f"  stops clear of 0, or inside ±{test.points:,g}", "dim")),
-    )
+    leader = pairing.b if (test.margin or 0) < 0 else pairing.a
+    claims = {f"{printable(leader)} is ahead": test.ahead, f"within {test.points:,g} points": test.within}
+    lines = [Text.assemble(("Until sure", "bold"), "  stops when either bar is full")]
+    for claim, share in claims.items():
+        full = int(share * _GAUGE_WIDTH)
+        lines.append(
+            Text.assemble("├", ("█" * full, "cyan"), ("─" * (_GAUGE_WIDTH - full), "dim"), f"┤ {claim}")
+        )
+    return Group(*lines)
 
 
 def _place(value: float, reach: float) -> int:
@@ -228,6 +223,12 @@ def signed(value: float | None) -> str:
     if value is None:
         return UNKNOWN
     return f"{round(value):+,}" if round(value) else "0"
+
+
+def rating(standing: Standing, results: Results) -> str:
+    """About a mean of zero, a rating has a sign. Anchored, it is a plain number."""
+    written = signed(standing.elo).removeprefix("+") if results.anchor else signed(standing.elo)
+    return written + ("*" if standing.penalized else "")
 
 
 def unsigned(value: float | None) -> str:

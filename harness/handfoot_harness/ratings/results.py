@@ -28,6 +28,12 @@ class SprtState:
     llr: float
     bound: float
     decision: SprtDecision | None
+    stalled: bool = False
+    """The bots split every deal, and the hypotheses are equally far from that: it would never decide."""
+
+    @property
+    def is_over(self) -> bool:
+        return self.decision is not None or self.stalled
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,15 @@ class UntilSureState:
     margin: float | None
     margin95: float | None
     """Half the width of an interval that holds however often it is looked at."""
+    ahead: float
+    """The share, from 0 to 1, of the evidence that it takes to say that one bot is ahead."""
+    within: float
+    """The same for saying that they are within `points`."""
     decision: UntilSureDecision | None
+
+    @property
+    def is_over(self) -> bool:
+        return self.decision is not None
 
 
 @dataclass(frozen=True)

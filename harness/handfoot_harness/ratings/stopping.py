@@ -15,11 +15,16 @@ ERROR_RATE = 0.05
 LLR_BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
 MAX_SPRT_ELO = 1000
 
+_HOPELESS_MISFIT = math.log(1000)
+
 _PRIOR_DEALS = 25
 """Sets where the interval on points is tightest: at some ten times this many deals."""
 
 _UNSEEN_SWING = 3000
 """Near-copies tie most deals exactly. One imagined deal this far out stops a quiet start from deciding."""
+
+_UNSEEN_SWING_WHEN_LEVEL = 8000
+"""A few rare swings can be a bot's whole lead, so it takes more to say that there is none."""
 
 _FORFEITS_TO_GIVE_UP = 20
 
@@ -40,11 +45,13 @@ class Sprt:
 
     def judge(self, pairing: PairingTally) -> SprtState:
         sample = pairing.sample
-        llr = _misfit(sample, self.elo0) - _misfit(sample, self.elo1) if any(sample) else 0.0
-        decision = None
+        misfits = [_misfit(sample, elo) if any(sample) else 0.0 for elo in (self.elo0, self.elo1)]
+        llr = misfits[0] - misfits[1]
         if abs(llr) >= LLR_BOUND:
             decision = SprtDecision.H1 if llr > 0 else SprtDecision.H0
-        return SprtState(self.elo0, self.elo1, llr, LLR_BOUND, decision)
+            return SprtState(self.elo0, self.elo1, llr, LLR_BOUND, decision)
+        stalled = sample[len(sample) // 2] == sum(sample) and min(misfits) > _HOPELESS_MISFIT
+        return SprtState(self.elo0, self.elo1, llr, LLR_BOUND, None, stalled)
 
 
 def _misfit(sample: Sequence[int], elo: float) -> float:
@@ -83,14 +90,26 @@ class UntilSure:
     def judge(self, pairing: PairingTally) -> UntilSureState:
         sums = pairing.margins
         radius = _anytime_radius(sums)
+        ahead = 0.0 if radius is None else min(1.0, (sums.mean / radius) ** 2)
+        within = min(1.0, max(0.0, _llr_of_level(sums, self.points) / -math.log(ERROR_RATE)))
         decision = None
-        if radius is not None and abs(sums.mean) > radius:
+        if ahead == 1:
             decision = UntilSureDecision.A if sums.mean > 0 else UntilSureDecision.B
-        elif radius is not None and abs(sums.mean) + radius < self.points:
+        elif within == 1:
             decision = UntilSureDecision.WITHIN
         elif pairing.forfeited_deals >= max(_FORFEITS_TO_GIVE_UP, sums.deals):
             decision = UntilSureDecision.FORFEITS
-        return UntilSureState(self.points, sums.deals, sums.mean if sums.deals else None, radius, decision)
+        margin = sums.mean if sums.deals else None
+        return UntilSureState(self.points, sums.deals, margin, radius, ahead, within, decision)
+
+
+def _llr_of_level(sums: MarginSums, points: float) -> float:
+    """A sequential t-test of no lead against a lead of `points` for the bot in front."""
+    if sums.deals < 2:
+        return 0.0
+    spread = math.sqrt((sums.scatter + _UNSEEN_SWING_WHEN_LEVEL**2) / sums.deals)
+    lead = abs(sums.mean)
+    return sums.deals * math.log(math.hypot(spread, points - lead) / math.hypot(spread, lead))
 
 
 def _anytime_radius(sums: MarginSums) -> float | None:
@@ -137,7 +156,7 @@ class Evidence:
             for game in self._early.pop(self._next_deal):
                 self._counted.add(game.half_points, game.deal, game.margin, game.fault)
             self.state = self.rule.judge(self._counted)
-            if self.state.decision is not None:
+            if self.state.is_over:
                 self.deciding_deal = self._next_deal
                 self._early.clear()
             self._next_deal += 1

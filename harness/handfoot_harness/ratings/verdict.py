@@ -21,6 +21,7 @@ _SMALL_ELO = 20
 """The gap to plan for when the one seen is smaller."""
 
 _FEWEST_GAMES = 10
+_LEAST_EVIDENCE = 1e-6
 
 
 def verdict(pairing: Pairing) -> str:
@@ -83,6 +84,8 @@ def _sprt_verdict(pairing: Pairing, test: SprtState) -> str:
     if test.decision is SprtDecision.H0:
         claim = "is weaker than" if test.elo1 == 0 else f"falls short of {test.elo1:+g} Elo against"
         return f"H0 accepted: {a} {claim} {b} (5% error rate)."
+    if test.stalled:
+        return f"{a} and {b} split every deal, so neither hypothesis fits: they seem to play alike."
     # The ratio is a random walk: without drift, the time to a bound is the product of the distances to both.
     if not pairing.elo95:
         return "The test has not decided."
@@ -96,18 +99,17 @@ def _sprt_verdict(pairing: Pairing, test: SprtState) -> str:
 def _until_sure_verdict(pairing: Pairing, test: UntilSureState) -> str:
     if test.decision is UntilSureDecision.FORFEITS:
         return "Most deals were forfeited, so points cannot tell the bots apart: mend the faults first."
-    if test.margin is None or test.margin95 is None:
-        return "Too few games to tell which bot is ahead on points: play 100 or so."
     if test.decision is UntilSureDecision.WITHIN:
         return (
             f"{pairing.a} and {pairing.b} are within {test.points:,g} points a game of each other (95% sure)."
         )
+    if test.margin is None or test.margin95 is None:
+        return "Too few games to tell which bot is ahead on points: play 100 or so."
     leader, trailer = _ranked(pairing, test.margin)
-    gap = abs(test.margin)
-    lead = f"{gap:,.0f} ± {test.margin95:,.0f} points a game"
+    lead = f"{abs(test.margin):,.0f} points a game"
     if test.decision:
-        return f"{leader} is ahead of {trailer}, by {lead} (at least 95% sure)."
-    more = pairing.games * ((test.margin95 / max(gap, test.points - gap)) ** 2 - 1)
+        return f"{leader} is ahead of {trailer} (at least 95% sure), by about {lead}."
+    more = pairing.games * (1 / max(test.ahead, test.within, _LEAST_EVIDENCE) - 1)
     return f"Not sure yet: {leader} leads by {lead}; expect about {_about(more)} more games."
 
 

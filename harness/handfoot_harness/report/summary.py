@@ -111,7 +111,7 @@ def summarize_run(
         play = play_statistics(record for record in records if record.game in sample)
         return replace(
             summary,
-            clocks=_clocks(store, names),
+            clocks=_clocks(store, names, board.deciding_deal),
             play={name: play[name] for name in names if name in play},
             play_games=len(sample),
             margins=_margins(counted(store.rows(), board)),
@@ -164,9 +164,9 @@ def _faults(store: GameStore, forfeits: Iterable[GameRow], folder: Path) -> tupl
     return tuple(kinds)
 
 
-def _clocks(store: GameStore, names: list[str]) -> dict[str, Clocks]:
+def _clocks(store: GameStore, names: list[str], last_deal: int | None) -> dict[str, Clocks]:
     by_bot = {name: Clocks() for name in names}
-    for name, times in store.times():
+    for name, times in store.times(last_deal):
         clocks = by_bot[name]
         clocks.answers.update(times.seconds)
         clocks.cpu_seconds += times.usage.cpu_seconds

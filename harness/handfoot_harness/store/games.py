@@ -155,11 +155,11 @@ class GameStore:
             ):
                 yield packing.unpack_play(blob).record
 
-    def times(self) -> Iterator[tuple[str, packing.SeatTimes]]:
+    def times(self, last_deal: int | None = None) -> Iterator[tuple[str, packing.SeatTimes]]:
         """The bot's name and its times, for every seat of every game."""
-        query = "SELECT a, b, swapped, times FROM games JOIN records USING (id)"
+        query = "SELECT a, b, swapped, times FROM games JOIN records USING (id) WHERE deal <= ifnull(?, deal)"
         with self._undamaged():
-            for *names, swapped, blob in self.database.rows(query):
+            for *names, swapped, blob in self.database.rows(query, last_deal):
                 for seat, times in enumerate(packing.unpack_times(blob)):
                     yield names[(seat + swapped) % 2], times
 
