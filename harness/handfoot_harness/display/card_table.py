@@ -39,7 +39,8 @@ class CardTable:
         table = console.render_lines(_table(self.frame, self.caption, options.max_width), options)
         footer = console.render_lines(self.footer, options) if self.footer else []
         room = max(height - len(table) - len(footer), _FEWEST_LOG_LINES)
-        log = console.render_lines(Group(*map(styled, list(self.log)[-room:])), options)[-room:]
+        rows = [row for line in list(self.log)[-room:] for row in _wrap(console, line, options.max_width)]
+        log = console.render_lines(Group(*rows[-room:]), options)
         blank = [[Segment("")]] * (room - len(log))
         # In a small window the top gives way, as the footer may hold a prompt.
         yield SegmentLines([*table, *log, *blank, *footer][-height:], new_lines=True)
@@ -47,12 +48,22 @@ class CardTable:
 
 def print_table(console: Console, frame: Frame, lines: Sequence[Line], caption: str = "") -> None:
     """Among other output, at the height that it needs."""
-    console.print(Group(_table(frame, caption, console.width), *map(styled, lines)))
+    rows = [row for line in lines for row in _wrap(console, line, console.width)]
+    console.print(Group(_table(frame, caption, console.width), *rows))
+
+
+def _wrap(console: Console, line: Line, width: int) -> list[Text]:
+    """With a hanging indent, so that no part of a note can pass for a line of the story."""
+    text = styled(line)
+    if text.cell_len <= width:
+        return [text]
+    first, *rest = text.wrap(console, max(width - 2, 1))
+    return [first, *(Text.assemble("  ", row) for row in rest)]
 
 
 def _table(frame: Frame, caption: str, width: int) -> RenderableType:
     return Group(
-        _ends(_heading(frame), Text(caption, "dim"), width),
+        _ends(_heading(frame, width - len(caption)), Text(caption, "dim"), width),
         _sides(frame, width),
         _middle(frame, width),
         Rule(style="dim"),
@@ -68,12 +79,17 @@ def _ends(left: Text, right: Text, width: int) -> Text:
     return Text.assemble(left, gap, right, no_wrap=True, overflow="ellipsis")
 
 
-def _heading(frame: Frame) -> Text:
+def _heading(frame: Frame, width: int) -> Text:
+    """With the scores of as many of the latest rounds as fit."""
     heading = Text.assemble((f" Round {frame.round + 1} of {frame.rules.rounds}", "bold"))
-    for number, scores in list(enumerate(frame.scores, start=1))[-2:]:
+    rounds = Text()
+    for number, scores in reversed(list(enumerate(frame.scores, start=1))):
         first, second = ((f"{score:,}", colour) for score, colour in zip(scores, TEAM_COLOURS, strict=True))
-        heading += Text.assemble((f"  R{number} ", "dim"), first, ("/", "dim"), second)
-    return heading
+        more = Text.assemble((f"  R{number} ", "dim"), first, ("/", "dim"), second, rounds)
+        if len(heading) + len(more) >= width:
+            break
+        rounds = more
+    return heading + rounds
 
 
 def _sides(frame: Frame, width: int) -> RenderableType:
@@ -165,9 +181,11 @@ def _seats(frame: Frame, width: int) -> RenderableType:
     for number, seat in enumerate(frame.seats):
         acts = number == frame.to_act
         style = f"{'bold ' * acts}{TEAM_COLOURS[number % 2]}"
+        name = Text(seat.name, style)
+        name.truncate(names, overflow="ellipsis")
         grid.add_row(
             Text(f"{'>' if acts else ' '} {number}", style),
-            Text(seat.name, style),
+            name,
             Text(_clock(seat.clock).rjust(clocks - 1) if clocks else "", "dim"),
             Text.assemble(
                 f"{seat.hand_size:>3}", (f"+{seat.back_hand_size}" * bool(seat.back_hand_size), "dim")

@@ -39,7 +39,7 @@ _KEYS: Final = (
     ("q", "quit"),
 )
 _READING: Final = (
-    ("13+13", "the cards in a hand, and in its back hand while that lies face down"),
+    ("13+13", "the cards in a hand, and in a back hand that lies face down"),
     ("T X R B", "ten, joker, red three, black three"),
     ("[K] [K+R]", "a canasta of kings, and one with a red three on it"),
 )
@@ -48,7 +48,7 @@ _READING: Final = (
 def snippet(game: StoredGame, step: int) -> str:
     """Python that takes up the position at this step."""
     return (
-        "from handfoot_harness.story.stored import position\n"
+        "from handfoot_harness import position\n"
         f"here = position({game.source!r}, game={game.number}, step={step})\n"
         "print(here.view)  # here.round has every card\n"
         'print(here.ask("my_bot.py"), "was", here.played)'
@@ -60,45 +60,47 @@ class Viewer:
 
     def __init__(self, reel: Reel, stored: StoredGame | None = None) -> None:
         self.reel = reel
-        self.is_playing = stored is None
-        self.is_done = False
+        self._is_playing = stored is None
+        self._is_done = False
         self._stored = stored
         self._sheet: RenderableType | None = None
         self._remark = ""
 
     async def run(self, console: Console, game: GameInPlay | None = None) -> None:
+        reel = self.reel
         async with open_screen(console) as keys:
-            while not self.is_done:
-                due = self.reel.roll() if self.is_playing and not self._sheet else math.inf
-                if self.is_playing and self.reel.frame.result:
-                    self.is_playing, self.is_done = False, self._stored is None
+            while not self._is_done:
+                due = reel.roll() if self._is_playing and not self._sheet else math.inf
+                if self._is_playing and reel.frame.result:
+                    if not self._stored:
+                        return
+                    self._is_playing = False
                 if not keys.statistics().current_buffer_used:  # a held key outruns the drawing
                     draw(console, self)
-                self.press(REDRAW if self.is_done else await next_key(keys, due, self._awaited(game)) or "q")
-
-    def _awaited(self, game: GameInPlay | None) -> GameInPlay | None:
-        return game if self.reel.has_caught_up else None
+                key = await next_key(keys, due, game if reel.has_caught_up else None)
+                if key is None:
+                    return
+                if key != REDRAW:
+                    self.press(key)
 
     def press(self, key: str) -> None:
-        if key == REDRAW:
-            return
         reel, self._remark = self.reel, ""
         if self._sheet:
             self._sheet = None
         elif key in _JUMPS:
-            self.is_playing = False
+            self._is_playing = False
             direction, wanted = _JUMPS[key]
             if not reel.seek(direction, wanted):
                 reel.go_to(direction * math.inf)
         elif key in ("home", "g", "end", "G"):
-            self.is_playing = False
+            self._is_playing = False
             reel.go_to(0 if key in ("home", "g") else math.inf)
         elif key in ("n", "N"):
-            self.is_playing = False
+            self._is_playing = False
             if not reel.seek(1 if key == "n" else -1, has_note):
                 self._remark = f"There is no {'later' if key == 'n' else 'earlier'} note."
         elif key == " ":
-            self.is_playing = not self.is_playing
+            self._is_playing = not self._is_playing
             reel.go_to(reel.step)
         elif key in ("+", "=", "-"):
             reel.change_pace(faster=key != "-")
@@ -112,7 +114,7 @@ class Viewer:
                 Text("This position in Python", "bold"), "", code, "", key_line("any key:back")
             )
         elif key in ("q", "Q", "\x04"):
-            self.is_done = True
+            self._is_done = True
 
     def __rich__(self) -> RenderableType:
         if self._sheet:
@@ -124,7 +126,7 @@ class Viewer:
             f"step {reel.step}/{self._stored.last_step}" if self._stored else f"step {reel.step}",
             f"seat {min(seats)}'s view" if len(seats) == 1 else "",
         ]
-        if self.is_playing:
+        if self._is_playing:
             keys = key_line("space:pause", f"+ -:pace {reel.pace:g} s", "← →:step", "?:keys", "q:quit")
         else:
             python = ["p:Python"] if self._stored else []

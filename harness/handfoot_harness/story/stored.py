@@ -33,7 +33,8 @@ class StoredGame:
             raise UsageError(f"Game {self.number} has steps 0 to {self.last_step}, and no step {step}.")
 
     def check_seat(self, seat: int) -> None:
-        if not 0 <= seat < (players := self.played.record.rules.players):
+        players = self.played.record.rules.players
+        if not 0 <= seat < players:
             raise UsageError(f"Game {self.number} has seats 0 to {players - 1}, and no seat {seat}.")
 
 
