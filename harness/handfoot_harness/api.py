@@ -31,6 +31,10 @@ class _Flags(TypedDict, total=False):
     batch: int
     anchor: tuple[str, float] | None
     skip_broken: bool
+    sandbox: bool
+    build_network: bool
+    sandbox: bool
+    build_network: bool
     jobs: int | None
     cluster: str | None
     out: _Path | None
