@@ -21,6 +21,7 @@ def run(tmp_path_factory):
     return stored_run(tmp_path_factory.mktemp("run"), NAMES, deals=3, forfeits=forfeits)
 
 
+@pytest.mark.slow
 def test_in_a_browser_text_stays_text_nothing_loads_and_a_phone_is_wide_enough(run, tmp_path):
     require(chromium := shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
     (file := tmp_path / "page.html").write_text(report_page(run, title=HOSTILE), encoding="utf-8")
@@ -44,6 +45,7 @@ def test_a_public_page_leaves_out_the_seed_and_what_bots_wrote(run):
     private, public = report_page(run), report_page(run, public=True)
     for secret in ("the-seed", "its own words"):
         assert secret in private and secret not in public
+    assert "<script" not in private and "<img" not in private
     assert "crash" in public and str(run) not in private
 
 
@@ -56,7 +58,7 @@ def test_a_public_page_leaves_out_the_seed_and_what_bots_wrote(run):
         (2, {"forfeits": dict.fromkeys(range(1, 5), (Reason.TIMEOUT, ""))}, "2 deals left out"),
         (4, {"last_game": 3, "anchor": ("bot3", 1000)}, "<b>3</b> games so far"),
         (4, {"gauntlet": True}, "Gauntlet of bot0"),
-        (9, {}, "Round robin of 9 bots"),
+        (9, {}, 'bot7 <span class="quiet">v</span> bot8'),
     ],
 )
 def test_any_run_has_a_page_without_holes(tmp_path, bots, options, words):

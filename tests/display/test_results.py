@@ -41,7 +41,8 @@ def test_sweeps_groups_and_anchors_are_explained():
 
 def test_a_large_cross_table_says_what_it_leaves_out():
     rows = [(f"bot{a}", f"bot{b}", 2, 0, 1) for a, b in itertools.combinations(range(30), 2)]
-    assert "of 30 bots; --json has every pairing" in shown(results_view(summarize(of_games(*rows))))
+    text = shown(results_view(summarize(of_games(*rows))))
+    assert "of 30 bots" in text and "--json has the figures of all 435 pairings" in text
 
 
 def test_a_run_without_games_still_lists_its_bots():

@@ -33,14 +33,16 @@ def report(
     as_json: options.AsJson = False,
 ) -> None:
     """Show a run's results again, or write them as CSV or as a web page."""
-    from handfoot_harness.report import tables
-    from handfoot_harness.report.summary import summarize_run
-
     if as_csv + as_json + (str(html) == "-") > 1:
         raise UsageError("Only one of --csv, --json and --html - can print to standard output. Choose one.")
     if rows and not as_csv:
         raise UsageError("--rows belongs to --csv. Add that flag.")
-    summary = summarize_run(folder, anchor=None if anchor is None else parse_anchor(anchor))
+
+    from handfoot_harness.report import tables
+    from handfoot_harness.report.summary import summarize_run
+
+    brief = html is None and rows in (Rows.PAIRINGS, Rows.GAMES)
+    summary = summarize_run(folder, brief=brief, anchor=None if anchor is None else parse_anchor(anchor))
     if html is not None:
         _write_page(summary, html)
     if rows is Rows.GAMES:

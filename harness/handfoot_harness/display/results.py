@@ -39,6 +39,8 @@ def tables_view(results: Results) -> RenderableType:
         parts.append(pairings_table(results.pairings))
     elif results.games and tested:
         parts.append(_decisions(results.pairings))
+    elif results.games:
+        parts.append(Text(f"--json has the figures of all {len(results.pairings):,} pairings.", style="dim"))
     if len(results.pairings) == 1 and (tested or results.pairings[0].until_sure):
         parts.append(evidence_view(results))
     return Group(*[item for part in parts for item in (Text(), part)][1:])
@@ -131,7 +133,7 @@ class _CrossTable:
             table.add_row(str(index + 1), names[index], *(self._cell(row, column) for column in shown))
         yield table
         if len(shown) < len(names):
-            yield Text(f"The first {len(shown)} of {len(names)} bots; --json has every pairing.", style="dim")
+            yield Text(f"The first {len(shown)} of {len(names)} bots.", style="dim")
 
     def _cell(self, row: Standing, column: Standing) -> Text:
         share = self._shares.get((row.name, column.name))

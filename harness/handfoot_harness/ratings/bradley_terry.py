@@ -112,7 +112,7 @@ class _Group:
             strengths += step * (_MAX_STEP / max(longest, _MAX_STEP))
             if longest < (1e-6 if penalize else 1e-9):
                 break
-        return strengths - strengths.mean()
+        return np.asarray(strengths - strengths.mean())
 
     def _half_widths(self, strengths: Floats, origin: int | None) -> Floats:
         """A sandwich estimate with each deal as one cluster, corrected for leverage."""

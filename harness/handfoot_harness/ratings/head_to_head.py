@@ -65,7 +65,11 @@ def _all_alike(sample: Sequence[int]) -> EloDifference:
     unseen = 1 - 0.025 ** (1 / size)
     limits = [score + unseen * (extreme - score) for extreme in (0, 1) if extreme != score]
     half_width = max(abs(elo_of(limit) - elo) for limit in limits)
-    return EloDifference(elo, half_width, certainty(elo, half_width), widened=True)
+    los = certainty(elo, half_width)
+    # Between equal bots, every result would fall to one side no more often than tossed coins do.
+    if elo:
+        los = max(los, 1 - 0.5**size) if elo > 0 else min(los, 0.5**size)
+    return EloDifference(elo, half_width, los, widened=True)
 
 
 def mean_margin(sums: MarginSums) -> Margin | None:

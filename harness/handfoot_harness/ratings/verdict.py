@@ -110,7 +110,8 @@ def _until_sure_verdict(pairing: Pairing, test: UntilSureState) -> str:
     if test.decision:
         return f"{leader} is ahead of {trailer} (at least 95% sure), by about {lead}."
     more = pairing.games * (1 / max(test.ahead, test.within, _LEAST_EVIDENCE) - 1)
-    return f"Not sure yet: {leader} leads by {lead}; expect about {_about(more)} more games."
+    state = f"{leader} leads by {lead}" if round(test.margin) else "the points are level"
+    return f"Not sure yet: {state}; expect about {_about(more)} more games."
 
 
 def _ranked(pairing: Pairing, lead: float) -> tuple[str, str]:
