@@ -1,0 +1,119 @@
+"""Each way to install, into an empty environment outside the checkout, as a user who is not root."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.commands import require, wait_until
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]
+
+CHECKOUT = Path(__file__).parents[2]
+NOBODY = 65534
+IS_ROOT = os.geteuid() == 0
+# Root's own Python may lie where no other user can run it.
+PYTHON = os.environ.get("HANDFOOT_TEST_PYTHON") or ("/usr/bin/python3" if IS_ROOT else sys.executable)
+
+
+class User:
+    def __init__(self, home, folder):
+        self.folder = folder
+        kept = {
+            name: value for name, value in os.environ.items() if not name.startswith(("HANDFOOT_", "XDG_"))
+        }
+        self._options = {
+            "cwd": folder,
+            "env": kept | {"HOME": str(home), "PATH": f"{folder}/venv/bin:/usr/local/bin:/usr/bin:/bin"},
+            "text": True,
+        } | ({"user": NOBODY, "group": NOBODY, "extra_groups": []} if IS_ROOT else {})
+
+    def __call__(self, line):
+        done = subprocess.run(["sh", "-ec", line], capture_output=True, **self._options)
+        assert done.returncode == 0, f"{line}\n{done.stdout}\n{done.stderr}"
+        return done.stdout
+
+    @contextmanager
+    def serving(self, line, web):
+        with subprocess.Popen(line.split(), **self._options) as server:
+            try:
+                wait_until(lambda: server.poll() is not None or page(web))
+                assert server.poll() is None
+                yield
+            finally:
+                server.terminate()
+
+
+def page(address, path="/"):
+    try:
+        return httpx.get(f"http://{address}{path}", trust_env=False, timeout=60).raise_for_status().text
+    except httpx.TransportError:
+        return None
+
+
+def free_address():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return f"127.0.0.1:{listener.getsockname()[1]}"
+
+
+@pytest.fixture(scope="module")
+def home():
+    """With a clone, and the wheel and the sdist that are built from it."""
+    require(shutil.which("git") and (CHECKOUT / ".git").exists(), "a git checkout")
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(
+            ["git", "clone", "--quiet", "--no-hardlinks", CHECKOUT, f"{folder}/source"], check=True
+        )
+        if IS_ROOT:
+            subprocess.run(["chown", "-R", f"{NOBODY}:{NOBODY}", folder], check=True)
+        User(folder, folder)(f"{PYTHON} -m venv venv; pip install -q build; python -m build -o dist source")
+        yield Path(folder)
+
+
+@pytest.mark.parametrize("source", ["~/dist/*.whl", "~/dist/*.tar.gz", "git+file://$HOME/source"])
+def test_an_install_plays_writes_a_bot_shows_pages_and_runs_a_league(home, source):
+    require(shutil.which("bwrap"), "bubblewrap")
+    user = User(home, Path(User(home, home)("mktemp -d -p ~").strip()))
+    user(
+        f"{PYTHON} -m venv venv; pip install -q --only-binary :all: --no-binary {binary_of(source)} {source}"
+    )
+    marks = {path.parent.name for path in user.folder.glob("venv/lib/*/site-packages/handfoot*/py.typed")}
+    assert marks == {"handfoot", "handfoot_bot", "handfoot_harness", "handfoot_rl"}
+
+    results = json.loads(
+        user("handfoot tournament random greedy steady --games 2 --time 600 --out run --json")
+    )
+    assert results["games"] == 6
+    assert not any(count for row in results["standings"] for count in row["faults"].values())
+    assert "<svg" in user("handfoot report run --html -")
+    user("handfoot new ada; cd ada; python -m unittest")
+
+    web, api = free_address(), free_address()
+    with user.serving(f"handfoot watch run --web --listen {web}", web):
+        assert "steady" in page(web)
+
+    user("handfoot league init club")
+    token = user("handfoot league invite club grace").strip()
+    web = free_address()
+    with user.serving(f"handfoot league serve club --listen {api} --web {web}", web):
+        user(f"handfoot submit ada --league {api} --token {token}")
+
+        def games_of_ada():
+            rows = json.loads(user(f"handfoot standings --league {api} --json"))["standings"]
+            return sum(row["games"] for row in rows if row["owner"] == "grace")
+
+        wait_until(games_of_ada, 600)
+        assert "ada" in page(web)
+
+
+def binary_of(source):
+    """No dependency may need a compiler. Only handfoot itself may come as source."""
+    return ":none:" if source.endswith(".whl") else "handfoot"
