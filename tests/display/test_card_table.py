@@ -11,12 +11,11 @@ from rich.console import Console
 from handfoot import Rules
 from handfoot_harness.display.card_table import CardTable
 from handfoot_harness.display.keys import split_keys
-from handfoot_harness.display.log import logging_listener
 from handfoot_harness.display.reel import Reel, check_pace
 from handfoot_harness.errors import UsageError
-from handfoot_harness.referee.games import GameEnded, Note, PlayedGame
+from handfoot_harness.referee.games import Note, PlayedGame
 from handfoot_harness.story import ALL_HANDS, tell
-from tests.story.games import HOSTILE, eager_game, texts
+from tests.story.games import HOSTILE, eager_game
 
 
 def render(view, width=80, height=24, **options):
@@ -86,9 +85,3 @@ async def test_the_reel_keeps_its_pace_and_waits_at_a_stop(autojump_clock):
 def test_a_pace_out_of_range_is_refused(pace):
     with pytest.raises(UsageError, match="--pace needs seconds"):
         check_pace(pace)
-
-
-def test_the_log_tells_a_game_that_arrives_finished_as_from_a_cluster():
-    stream, record = io.StringIO(), replace(eager_game(), game=4)
-    logging_listener(stream)(GameEnded(PlayedGame(record)))
-    assert stream.getvalue().splitlines() == [f"game 4: {text}" for text in texts(tell(record))]

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -135,7 +136,7 @@ def _play(run: "Run", *, jobs: int | None, cluster: str | None, log: bool, as_js
     import trio
 
     from handfoot_harness.display.console import open_console
-    from handfoot_harness.display.log import logging_listener
+    from handfoot_harness.display.log import open_log
     from handfoot_harness.display.progress import show_progress
     from handfoot_harness.display.text import printable
     from handfoot_harness.event_loop import run_trio
@@ -144,15 +145,12 @@ def _play(run: "Run", *, jobs: int | None, cluster: str | None, log: bool, as_js
     from handfoot_harness.tournament.runner import RunOptions, play_run
 
     console = open_console(stderr=True)
-    log_stream = sys.stderr if as_json else sys.stdout
-    listener = logging_listener(log_stream) if log else ignore
-    animate = console.is_interactive and not (log and log_stream.isatty())
 
     def say(text: str) -> None:
         console.print(printable(text), soft_wrap=True)
 
     async def show() -> None:
-        await show_progress(console, lambda: run.board, animate=animate)
+        await show_progress(console, lambda: run.board, animate=console.is_interactive and not log)
 
     async def play_and_show(run_options: RunOptions) -> None:
         async with trio.open_nursery() as nursery:
@@ -161,10 +159,11 @@ def _play(run: "Run", *, jobs: int | None, cluster: str | None, log: bool, as_js
             nursery.cancel_scope.cancel()
 
     try:
-        run_trio(
-            play_and_show,
-            RunOptions(jobs=jobs, cluster=cluster, say=say, listener=listener, broadcast=broadcast_run),
-        )
+        with open_log(sys.stderr if as_json else sys.stdout) if log else nullcontext(ignore) as listener:
+            run_trio(
+                play_and_show,
+                RunOptions(jobs=jobs, cluster=cluster, say=say, listener=listener, broadcast=broadcast_run),
+            )
     except KeyboardInterrupt:
         print_report(run.folder, as_json=as_json, brief=True)
         say(f"\nInterrupted. To go on: handfoot resume {shlex.quote(str(run.folder))}")

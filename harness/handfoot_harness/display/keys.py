@@ -19,6 +19,8 @@ from rich.screen import Screen
 REDRAW: Final = "redraw"
 """Comes as a key when the window has changed its size, or the process has been continued."""
 
+# Drawing costs more than a turn does, so changes that come close together are drawn once.
+_GATHER_SECONDS: Final = 0.05
 _KEY: Final = re.compile(r"\x1b\[[0-9;]*[@-~]|\x1bO.|.", re.DOTALL)
 _SEQUENCES: Final = {
     "up": "[A OA",
@@ -73,10 +75,14 @@ class Changing(Protocol):
 
 
 async def next_key(keys: trio.MemoryReceiveChannel[str], until: float, source: Changing | None) -> str | None:
-    """`REDRAW` at the time `until`, or as soon as `source` changes. None once the terminal is gone."""
+    """`REDRAW` at the time `until`, or soon after `source` changes. None once the terminal is gone."""
     with trio.move_on_at(until) as scope:
+
+        def hurry() -> None:
+            scope.deadline = min(scope.deadline, trio.current_time() + _GATHER_SECONDS)
+
         if source:
-            source.on_change = scope.cancel
+            source.on_change = hurry
         return await anext(keys, None)
     return REDRAW
 

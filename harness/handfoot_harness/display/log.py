@@ -1,12 +1,13 @@
 """A game's story as lines."""
 
-import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Final, TextIO
 
 from rich.text import Text
 
+from handfoot_harness.display.spool import open_spool
 from handfoot_harness.referee.games import GameEnded, Listener, TableEvent
 from handfoot_harness.story import Frame, Line, LiveStories, Tone, tell
 
@@ -27,10 +28,12 @@ def styled(line: Line) -> Text:
     return text
 
 
-def write_lines(frames: Iterable[Frame], stream: TextIO | None = None, mark: str = "") -> None:
-    stream = stream or sys.stdout
-    stream.write("".join(f"{mark}{line.text}\n" for frame in frames for line in frame.lines))
-    stream.flush()
+def _plain(frames: Iterable[Frame], mark: str) -> str:
+    return "".join(f"{mark}{line.text}\n" for frame in frames for line in frame.lines)
+
+
+def write_lines(frames: Iterable[Frame], mark: str = "") -> None:
+    print(_plain(frames, mark), end="", flush=True)
 
 
 def write_steps(frames: Iterable[Frame], pace: float) -> None:
@@ -40,14 +43,16 @@ def write_steps(frames: Iterable[Frame], pace: float) -> None:
         time.sleep(pace)
 
 
-def logging_listener(stream: TextIO) -> Listener:
-    """Writes each action of each game as a plain line, marked with its game."""
+@contextmanager
+def open_log(stream: TextIO) -> Iterator[Listener]:
+    """A listener that writes each action of each game as a plain line, marked with its game."""
     stories = LiveStories()
 
     def listen(event: TableEvent) -> None:
         number, frames = stories.hear(event)
         if not frames and isinstance(event, GameEnded):  # a cluster's workers send only finished games
             frames = list(tell(event.played))
-        write_lines(frames, stream, f"game {number}: ")
+        write(_plain(frames, f"game {number}: "))
 
-    return listen
+    with open_spool(stream) as write:
+        yield listen

@@ -52,7 +52,7 @@ def read_game(source: str | os.PathLike[str], number: int | None = None) -> Stor
 
 def _from_folder(folder: Path, number: int | None) -> StoredGame:
     with games.GameStore.open(folder) as store:
-        first, last = store.database.row("SELECT MIN(number), MAX(number) FROM games") or (None, None)
+        [(first, last)] = store.database.rows("SELECT MIN(number), MAX(number) FROM games")
         if first is None:
             raise UsageError(f"{folder} has no finished game yet.")
         number = first if number is None else number

@@ -1,0 +1,78 @@
+"""Writing for a reader that may stall, such as a pager, without holding up the referee."""
+
+import os
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Final, TextIO
+
+_CHUNK: Final = 2**16
+_LAST_CHANCE_SECONDS: Final = 0.3
+
+
+@contextmanager
+def open_spool(stream: TextIO) -> Iterator[Callable[[str], None]]:
+    """Gives a `write` that never waits: what is unread lies in a temporary file. The block's end waits."""
+    stream.flush()
+    with tempfile.TemporaryFile() as file:
+        spool = _Spool(file.fileno(), stream.fileno())
+        try:
+            yield lambda text: spool.write(text.encode(stream.encoding, "replace"))
+            spool.drain(None)
+        except BaseException:
+            spool.drain(_LAST_CHANCE_SECONDS)
+            raise
+        finally:
+            spool.close()
+
+
+class _Spool:
+    def __init__(self, file: int, target: int) -> None:
+        self._file, self._target = file, target
+        self._written = self._sent = 0
+        self._error: OSError | None = None
+        self._is_closed = False
+        self._changed = threading.Condition()
+        threading.Thread(target=self._send, name="spool", daemon=True).start()
+
+    def write(self, data: bytes) -> None:
+        with self._changed:
+            if self._error:
+                raise self._error
+            if self._sent == self._written:  # so the file stays small while the reader keeps up
+                self._sent = self._written = 0
+            while data:
+                count = os.pwrite(self._file, data, self._written)
+                self._written, data = self._written + count, data[count:]
+            self._changed.notify_all()
+
+    def drain(self, seconds: float | None) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._error or self._sent == self._written, seconds)
+        if self._error and seconds is None:
+            raise self._error
+
+    def close(self) -> None:
+        with self._changed:
+            self._is_closed = True
+            self._changed.notify_all()
+
+    def _send(self) -> None:
+        count = 0
+        try:
+            while chunk := self._next_chunk(count):
+                count = os.write(self._target, chunk[: chunk.rfind(b"\n") + 1] or chunk)
+        except OSError as error:
+            with self._changed:
+                self._error = error
+                self._changed.notify_all()
+
+    def _next_chunk(self, just_sent: int) -> bytes:
+        with self._changed:
+            self._sent += just_sent
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: self._is_closed or self._sent < self._written)
+            if self._is_closed:
+                return b""
+            return os.pread(self._file, min(self._written - self._sent, _CHUNK), self._sent)
