@@ -1,17 +1,14 @@
 """Plays by rules of thumb, and remembers nothing. Each method is one habit: change it and run a match."""
 
-from handfoot import Action, Card, Kind, View
+from handfoot import NATURALS, Action, Card, Kind, View
 from handfoot_bot import Bot, run
 
 CANASTA = 7
+MOST_WILDS = 3  # in one meld
+HIDDEN_CARD_POINTS = 14  # what a card that it cannot see is likely to cost its holder
 
 
 class Steady(Bot):
-    last_turns = 2
-    """With this many turns left in the stock, wilds are no longer worth saving."""
-    hidden_card_points = 14
-    """What a card that it cannot see is likely to cost its holder."""
-
     def act(self, view: View) -> Action | str:
         if view.question:
             return "yes" if self.lets_partner_close(view) else "no"
@@ -20,87 +17,106 @@ class Steady(Bot):
 
         lays = [action for action in view.legal if action.kind in (Kind.MELD, Kind.ADD, Kind.RED)]
         discards = [action for action in view.legal if action.kind is Kind.DISCARD]
-        lays.sort(key=lambda lay: self.lay_order(view, lay))
-        for lay in lays:
+        for lay in sorted(lays, key=lambda lay: self.lay_order(view, lay)):
             # With no discard allowed, an opening is under way or the last card has to be laid.
             if not discards or self.wants_to_lay(view, lay):
                 ask = f"ask {lay.card}"
-                return ask if ask in view.legal and self.spoils_clean_meld(view, lay) else lay
+                return ask if ask in view.legal and self.should_ask(view, lay) else lay
         return min(discards, key=lambda discard: self.cost_of_discard(view, discard.card))
 
     def wants_pile(self, view: View) -> bool:
-        """A pile is good unless its threes cost more than the rest is likely to bring."""
-        pile = view.pile
-        reds, blacks = pile.count(Card.RED_THREE), pile.count(Card.BLACK_THREE)
-        worth_of_card = 10 if self.round_is_ending(view) else 40
-        return worth_of_card * (len(pile) + 2 - reds - blacks) > 60 * reds + 20 * blacks
+        """Threes clog a hand, and on the front hand any small pile only delays the back hand."""
+        threes = view.pile.count(Card.RED_THREE) + view.pile.count(Card.BLACK_THREE)
+        return len(view.pile) - 1.5 * threes >= (4 if view.has_back_hand[view.seat] else 1)
 
-    def lay_order(self, view: View, lay: Action) -> tuple[int, int]:
-        """Naturals come before wilds, and a wild goes first to the meld nearest to a canasta."""
+    def lay_order(self, view: View, lay: Action) -> tuple[int, ...]:
+        """Naturals come first. Wilds then go where they spoil least."""
         if not lay.wild:
-            return 0, -view.hand[lay.card] if lay.card else 0
-        if not view.us.opened:
-            return 1, -lay.wild.points - lay.card.points
+            return 0, -view.hand[lay.card] * lay.card.points if lay.card else 0
         meld = view.us.melds.get(lay.card)
-        return (1, -meld.size - 2 * meld.wilds) if meld else (2, -lay.card.points)
+        if not view.us.opened:
+            return 1, -lay.wild.points, bool(meld and meld.is_clean), -lay.card.points
+        if not meld:
+            return 3 if self.is_last_turn(view) else 1, -lay.wild.points
+        if self.wilds_can_close(view, lay.card) and (self.is_last_turn(view) or not self.is_in_front(view)):
+            return 2, CANASTA - meld.size, meld.is_clean, -lay.wild.points
+        return 4, meld.is_clean, meld.size if meld.is_clean else -meld.size, -lay.wild.points
 
     def wants_to_lay(self, view: View, lay: Action) -> bool:
-        on_back_hand = not view.has_back_hand[view.seat]
         cards_left = len(view.hand) - (3 if lay.kind is Kind.MELD else 1)
-        if on_back_hand and cards_left < 2 and not self.wants_to_go_out(view):
+        if cards_left < 2 and not self.is_in_front(view) and not self.wants_to_go_out(view):
             return False
-        return not lay.wild or self.wants_to_spend_wild(view, lay)
+        if lay.kind is Kind.RED or self.is_last_turn(view) or self.wants_to_empty_hand(view):
+            return True
+        return self.wants_to_spend_wild(view, lay) if lay.wild else not self.keeps_for_pile(view, lay.card)
 
     def wants_to_spend_wild(self, view: View, lay: Action) -> bool:
-        """Wilds are saved for opening, for finishing dirty canastas and for emptying the hand."""
-        hand = view.hand
-        if not view.us.opened or self.round_is_ending(view):
-            return True
-        cards_left = len(hand) - hand.wilds - (2 if lay.kind is Kind.MELD else 0)
-        if cards_left <= 1 and (view.has_back_hand[view.seat] or self.wants_to_go_out(view)):
-            return True
+        """A wild is saved for emptying the hand, unless it closes a meld that is dirty already."""
         meld = view.us.melds.get(lay.card)
-        if not meld or meld.size + min(hand.wilds, 3 - meld.wilds) < CANASTA:
+        return bool(meld and meld.wilds and meld.size == CANASTA - 1)
+
+    def keeps_for_pile(self, view: View, rank: Card) -> bool:
+        """On the back hand there is no hurry, and a pair may take a pile while its meld has room."""
+        if self.is_in_front(view) or len(view.pile) < 5 or self.smallest_back_hand(view) <= 2:
             return False
-        return not meld.is_clean or not self.can_finish_clean(view, lay.card)
+        laid = view.us.melds[rank].size if rank in view.us.melds else 0
+        return laid + 3 <= CANASTA and laid + view.hand[rank] < CANASTA
 
-    def can_finish_clean(self, view: View, rank: Card) -> bool:
-        return view.unseen[rank] >= 3 * (CANASTA - view.us.melds[rank].size)
+    def wants_to_empty_hand(self, view: View) -> bool:
+        """Whether every card but a discard can be laid, to reach the back hand or to go out."""
+        hand, us = view.hand, view.us
+        without_meld = [hand[rank] for rank in NATURALS if rank not in us.melds]
+        threes = hand["B"] + max(hand["R"] - us.clean + us.red_threes, 0)
+        stuck = threes + without_meld.count(1) + 2 * max(without_meld.count(2) - hand.wilds, 0)
+        return stuck <= 1 and (self.is_in_front(view) or self.wants_to_go_out(view))
 
-    def spoils_clean_meld(self, view: View, lay: Action) -> bool:
-        """Then it asks first: the partner may hold the natural that would close the meld clean."""
-        return bool(lay.wild) and view.us.melds[lay.card].is_clean
+    def wants_to_go_out(self, view: View) -> bool:
+        """Only when well ahead: in the round, or in the game if this round is the last."""
+        lead = view.us.score + view.rules.out_bonus - view.them.score
+        for seat, size in enumerate(view.hand_sizes):
+            if seat != view.seat:
+                cost = HIDDEN_CARD_POINTS * (size + view.rules.hand_size * view.has_back_hand[seat])
+                lead += -cost if seat % 2 == view.seat % 2 else cost
+        if view.round == view.rules.rounds - 1:
+            return lead + view.us.total - view.them.total > 500 or not view.stock_size
+        return lead > 1000 or not view.stock_size
+
+    def should_ask(self, view: View, lay: Action) -> bool:
+        """Before spoiling a clean meld: the partner may hold the natural that closes it."""
+        return bool(lay.wild) and view.us.melds[lay.card].is_clean and not self.wants_to_empty_hand(view)
 
     def lets_partner_close(self, view: View) -> bool:
         can_close_clean = view.question in view.hand and view.us.melds[view.question].is_clean
         gets_a_turn = view.stock_size > 2
         return not (can_close_clean and gets_a_turn)
 
-    def wants_to_go_out(self, view: View) -> bool:
-        """Only when that would leave the team ahead in the game."""
-        lead = view.us.total + view.us.score + view.rules.out_bonus - view.them.total - view.them.score
-        for seat, size in enumerate(view.hand_sizes):
-            if seat != view.seat:
-                cost = self.hidden_card_points * (size + view.rules.hand_size * view.has_back_hand[seat])
-                lead += -cost if seat % 2 == view.seat % 2 else cost
-        return lead > 0 or view.stock_size == 0
-
-    def round_is_ending(self, view: View) -> bool:
-        return view.stock_size < 2 * view.rules.players * self.last_turns
-
     def cost_of_discard(self, view: View, card: Card) -> float:
         """Threes go first and wilds last. In between: lone cards that the next player is unlikely to take."""
-        if card is Card.RED_THREE:
-            has_hope = view.has_back_hand[view.seat] and len(view.hand) > 6 and view.hand[card] == 1
-            return 5 if has_hope and not self.round_is_ending(view) else -2
-        if card is Card.BLACK_THREE:
-            return -1
-        if card.is_wild:
-            return 100 + card.points
+        if not card.is_natural:
+            return 1000 + card.points if card.is_wild else -card.points
         theirs = view.them.melds.get(card)
-        cannot_be_taken = (theirs and theirs.size > 4) or view.unseen[card] < 2
-        risk = 0 if cannot_be_taken else 3 if theirs else 2
-        return 10 * (view.hand[card] - 1) + risk + card.points / 20
+        if theirs and theirs.size + 3 > CANASTA:
+            risk = 0
+        else:  # most players lay the cards that fit their melds, and so hold no pair of them
+            risk = view.unseen[card] + (0 if theirs else 7)
+        return 10 * view.hand[card] + 4 * (card in view.us.melds) + 0.4 * risk
+
+    def wilds_can_close(self, view: View, rank: Card) -> bool:
+        meld = view.us.melds[rank]
+        return meld.size + min(view.hand.wilds, MOST_WILDS - meld.wilds) >= CANASTA
+
+    def is_in_front(self, view: View) -> bool:
+        return view.has_back_hand[view.seat]
+
+    def is_last_turn(self, view: View) -> bool:
+        """The stock will not last another turn each, or an opponent is about to go out."""
+        return view.stock_size < 2 * view.rules.players or self.smallest_back_hand(view) <= 1
+
+    def smallest_back_hand(self, view: View) -> float:
+        """The fewest cards held by an opponent who has picked up the back hand."""
+        opponents = range(1 - view.seat % 2, view.rules.players, 2)
+        sizes = [view.hand_sizes[seat] for seat in opponents if not view.has_back_hand[seat]]
+        return min(sizes, default=float("inf"))
 
 
 run(Steady)
