@@ -33,8 +33,6 @@ class _Flags(TypedDict, total=False):
     skip_broken: bool
     sandbox: bool
     build_network: bool
-    sandbox: bool
-    build_network: bool
     jobs: int | None
     cluster: str | None
     out: _Path | None
@@ -112,7 +110,7 @@ def _play_new(
     rest: dict[str, Any] = dict(flags)
     options, out = _options(rest.pop("jobs", None), rest.pop("cluster", None)), rest.pop("out", None)
     settings = parse_settings(stopping=stopping, gauntlet=gauntlet, **rest)
-    with create_run(list(map(os.fspath, bots)), settings, None if out is None else Path(out)) as run:
+    with create_run([os.fspath(bot) for bot in bots], settings, None if out is None else Path(out)) as run:
         return _play(run, options)
 
 

@@ -1,7 +1,7 @@
 """The one way to play a game: for `play`, `match`, `check`, a league and a cluster's workers."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Final
@@ -145,7 +145,7 @@ class Arena:
                 if fault:
                     self._warn_once(name, f"as game {setups[0].number} ended: {fault.detail}", used.output)
 
-        played = []
+        played: list[PlayedGame] = []
         for refereed in table.games:
             record, output = replace(refereed.record(), seats=names, hashes=hashes), ""
             if (
@@ -225,11 +225,13 @@ def _may_be_innocent(played: PlayedGame) -> bool:
 
 
 @asynccontextmanager
-async def open_arena(options: ArenaOptions | None = None) -> AsyncIterator[Arena]:
-    """However the block ends, no bot's process is left."""
+async def open_arena(
+    options: ArenaOptions | None = None, shared: Bridge | None = None
+) -> AsyncIterator[Arena]:
+    """However the block ends, no bot's process is left. A process that has a bridge must share it."""
     options = options or ArenaOptions()
     async with (
-        open_bridge() as bridge,
+        nullcontext(shared) if shared else open_bridge() as bridge,
         open_warden() as warden,
         open_confinement(options.sandbox, warden, options.cache) as confinement,
         open_door(bridge, warden.scratch / "referee") as door,

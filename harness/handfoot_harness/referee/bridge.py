@@ -7,7 +7,7 @@ import asyncio
 import os
 import threading
 from collections import deque
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Final, TypeVar
@@ -16,7 +16,7 @@ from typing import Any, Final, TypeVar
 os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 
-import grpc
+import grpc as grpc  # other modules take it from here, so that those settings come first
 import trio
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
@@ -109,7 +109,7 @@ class Call:
                     await self._context.write(data)
                 except Exception:  # gRPC has several, and no public base class, for a client that has gone
                     return
-                if written:
+                if written is not None:
                     self._bridge._in_trio(written.set)
             self._context.set_code(self._status[0])
             self._context.set_details(self._status[1])
@@ -159,9 +159,15 @@ class Bridge:
 
     @asynccontextmanager
     async def serve(
-        self, service: Service, address: str, credentials: grpc.ServerCredentials | None = None
+        self,
+        service: Service | Sequence[Service],
+        address: str,
+        credentials: grpc.ServerCredentials | None = None,
+        *,
+        memory_limit: int = GRPC_MESSAGE_LIMIT,
     ) -> AsyncIterator[int]:
         """Serve, with health checks and reflection, until the block ends. Yields the port."""
+        services = [service] if isinstance(service, Service) else service
         async with trio.open_nursery() as handlers:
             is_open = True
 
@@ -169,7 +175,7 @@ class Bridge:
                 if is_open:
                     handlers.start_soon(_handle, handler, call)
 
-            server, port = await self._run(self._start(service, address, credentials, accept))
+            server, port = await self._run(self._start(services, address, credentials, memory_limit, accept))
             try:
                 yield port
             finally:
@@ -179,12 +185,13 @@ class Bridge:
 
     async def _start(
         self,
-        service: Service,
+        services: Sequence[Service],
         address: str,
         credentials: grpc.ServerCredentials | None,
+        memory_limit: int,
         accept: Callable[[Handler, Call], None],
     ) -> tuple[grpc.aio.Server, int]:
-        def method(handler: Handler) -> Any:
+        def method(service: Service, handler: Handler) -> Any:
             async def pump(_: object, context: _Context) -> None:
                 call = Call(self, context)
                 self._in_trio(accept, handler, call)
@@ -193,14 +200,15 @@ class Bridge:
             return grpc.stream_stream_rpc_method_handler(pump)
 
         # Without so_reuseport=0, a second server would bind the same port silently.
-        options = [("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", GRPC_MESSAGE_LIMIT)]
+        options = [("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", memory_limit)]
         server = grpc.aio.server(options=options)
-        methods = {name: method(handler) for name, handler in service.methods.items()}
-        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service.name, methods)])
         checks = health.aio.HealthServicer()
-        await checks.set(service.name, health_pb2.HealthCheckResponse.SERVING)
+        for service in services:
+            methods = {name: method(service, handler) for name, handler in service.methods.items()}
+            server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service.name, methods)])
+            await checks.set(service.name, health_pb2.HealthCheckResponse.SERVING)
         health_pb2_grpc.add_HealthServicer_to_server(checks, server)
-        names = [service.name, health.SERVICE_NAME, reflection.SERVICE_NAME]
+        names = [*(service.name for service in services), health.SERVICE_NAME, reflection.SERVICE_NAME]
         reflection.enable_server_reflection(names, server)
         try:
             if credentials:

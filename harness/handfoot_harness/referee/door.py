@@ -63,19 +63,22 @@ class Door:
         except DecodeError:
             first = pb.PlayRequest()
         if not first.HasField("hello"):
-            return self._refuse(call, grpc.StatusCode.INVALID_ARGUMENT, "the first message must be a hello")
+            self._refuse(call, grpc.StatusCode.INVALID_ARGUMENT, "the first message must be a hello")
+            return
         connection = self._expected.pop(first.hello.token, None)
         if connection is None:
-            return self._refuse(
+            self._refuse(
                 call,
                 grpc.StatusCode.UNAUTHENTICATED,
                 "the token is unknown or used: send HANDFOOT_TOKEN, once",
             )
+            return
         if too_old := _too_old(first.hello):
             call.finish(grpc.StatusCode.FAILED_PRECONDITION, too_old)
-            return connection.fail(Reason.PROTOCOL, too_old)
+            connection.fail(Reason.PROTOCOL, too_old)
+            return
         connection.accept(call, first.hello)
-        return await trio.sleep_forever()
+        await trio.sleep_forever()
 
     def _refuse(self, call: Call, code: grpc.StatusCode, why: str) -> None:
         self.refusals[why] += 1

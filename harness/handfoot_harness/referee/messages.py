@@ -67,9 +67,11 @@ def with_request_id(request_id: int, body: bytes) -> bytes:
 
 def starts(games: Iterable[tuple[int, Rules, int]], seat: int, time: TimeControl | None) -> bytes:
     """`games` gives each one's id, its rules and the seat's seed."""
-    control = time and pb.TimeControl(
-        bank_seconds=time.bank, increment_seconds=time.increment, move_seconds=time.move or 0
-    )
+    control = None
+    if time:
+        control = pb.TimeControl(
+            bank_seconds=time.bank, increment_seconds=time.increment, move_seconds=time.move or 0
+        )
     written = [
         pb.GameStart(
             game_id=game_id, rules=pb.Rules(**rules.to_json()), seat=seat, seed=seed, time_control=control
@@ -175,7 +177,7 @@ def _rest_of_the_turn(view: View) -> bytes:
         due=map(CARD_NUMBER.__getitem__, view.due),
         asked=map(CARD_NUMBER.__getitem__, view.asked),
         refused=map(CARD_NUMBER.__getitem__, view.refused),
-        question=view.question and CARD_NUMBER[view.question],
+        question=CARD_NUMBER[view.question] if view.question else pb.CARD_UNSPECIFIED,
     ).SerializeToString()
 
 

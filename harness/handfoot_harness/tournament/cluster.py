@@ -138,7 +138,8 @@ def _connect(address: str, workers: int, opened: ExitStack) -> Client:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     if address != "local":
         try:
-            return opened.enter_context(Client(address, timeout=_CONNECT_SECONDS, set_as_default=False))
+            opened.enter_context(client := Client(address, timeout=_CONNECT_SECONDS, set_as_default=False))
+            return client
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise UsageError(
                 f"No Dask scheduler answers at {address}: {error}. "
@@ -157,7 +158,8 @@ def _connect(address: str, workers: int, opened: ExitStack) -> Client:
         silence_logs=logging.CRITICAL,
         preload=["import os\nos.setpgrp()\n"],  # so that Ctrl-C reaches the coordinator alone
     )
-    return opened.enter_context(Client(opened.enter_context(cluster), set_as_default=False))
+    opened.enter_context(client := Client(opened.enter_context(cluster), set_as_default=False))
+    return client
 
 
 @asynccontextmanager

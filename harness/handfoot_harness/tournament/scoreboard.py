@@ -17,7 +17,7 @@ class Scoreboard:
         self.last_id = 0
         """`GameStore.rows(last_id)` gives the games that it has yet to see."""
         self._tally = Tally(settings.names)
-        self._evidence = settings.stopping and Evidence(settings.stopping, settings.names[0])
+        self._evidence = Evidence(settings.stopping, settings.names[0]) if settings.stopping else None
         for row in rows:
             self.add(row)
 
