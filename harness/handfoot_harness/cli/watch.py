@@ -1,5 +1,7 @@
 """`handfoot watch`."""
 
+import os
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -9,11 +11,14 @@ from typer import Argument, Option
 
 from handfoot_harness.cli import options
 from handfoot_harness.cli.report import print_report
+from handfoot_harness.cli.submit import Authority
 from handfoot_harness.display.text import printable
 from handfoot_harness.errors import UsageError
 
 if TYPE_CHECKING:
     from handfoot_harness.live.feed import Ending, Feed
+
+_ADDRESS = re.compile(r"\w+://.*|[^/]+:\d+")
 
 
 def watch(
@@ -27,6 +32,7 @@ def watch(
     listen: Annotated[
         str | None, Option(metavar="HOST:PORT", help="For --web.", show_default="a free port of 127.0.0.1")
     ] = None,
+    ca: Authority = None,
 ) -> None:
     """Follow a run or a league live."""
     from handfoot_harness.display.reel import check_pace
@@ -38,13 +44,13 @@ def watch(
         raise UsageError("--web and --json are two ways to watch. Choose one, or run the command twice.")
     if (web or as_json) and (game, pace) != (None, None):
         raise UsageError("--game and --pace are for the card table in the terminal. Leave them out.")
-    is_league = target.rpartition(":")[2].isdigit() and ":" in target and not Path(target).exists()
+    is_league = _ADDRESS.fullmatch(target) and not os.path.exists(target)
     if is_league and web:
         raise UsageError("A league serves its own pages: ask its organiser for their address.")
     if web:
         _serve(Path(target), listen or "127.0.0.1:0")
     elif is_league:
-        _watch_league(target, game, pace, as_json)
+        _watch_league(target, ca, game, pace, as_json)
     else:
         _watch_run(Path(target), game, pace, as_json)
 
@@ -67,7 +73,6 @@ def _watch_run(folder: Path, game: int | None, pace: float | None, as_json: bool
     ending = _show(RunFeed(folder), folder.resolve().name, game, pace, as_json)
     if ending:
         print_report(folder, as_json=False)
-        sys.stdout.flush()
         quoted = printable(shlex.quote(str(folder)))
         if ending is Ending.FINISHED:
             print(f"\nThis run has finished. To see its games: handfoot replay {quoted}")
@@ -75,20 +80,22 @@ def _watch_run(folder: Path, game: int | None, pace: float | None, as_json: bool
             print(f"\nThis run has stopped before its end. To go on: handfoot resume {quoted}")
 
 
-def _watch_league(address: str, game: int | None, pace: float | None, as_json: bool) -> None:
+def _watch_league(address: str, ca: Path | None, game: int | None, pace: float | None, as_json: bool) -> None:
+    from handfoot_harness.league.address import Route
     from handfoot_harness.live.client import RemoteFeed
-    from handfoot_harness.referee.bridge import grpc
 
-    _show(RemoteFeed(address, lambda: grpc.insecure_channel(address)), address, game, pace, as_json)
+    route = Route.parse(address, ca)
+    _show(RemoteFeed(address, route.connect, route.explain_silence), address, game, pace, as_json)
 
 
 def _serve(folder: Path, address: str) -> None:
     import trio
 
     from handfoot_harness.event_loop import run_trio
+    from handfoot_harness.league.address import Address
     from handfoot_harness.web import RunSource, Site, serve_site
 
-    is_local = address.startswith(("127.", "localhost:", "[::1]:"))
+    is_local = Address.parse(address, "--listen").is_loopback
     site = Site(RunSource(folder), only_localhost=is_local)
 
     async def serve() -> None:

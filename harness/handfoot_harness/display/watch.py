@@ -1,8 +1,7 @@
 """Watching a run or a league in a terminal: the standings, the tables in play, and one game move by move."""
 
-import contextlib
 import math
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Final
 
 import trio
@@ -33,22 +32,24 @@ _TABLE_HEIGHT: Final = 20
 async def show_feed(console: Console, feed: Feed, title: str, pace: float | None, game: int = 0) -> Bulletin:
     """Until play stops or the user leaves. `game` is the first to follow. Returns the last that was heard."""
     bulletin = Bulletin()
+    first_news = bulletin.changed
+    view = (
+        _Screen(console, feed, bulletin, title, DEFAULT_PACE if pace is None else pace)
+        if has_keys_and_screen(console)
+        else _Lines(feed, bulletin, pace or 0)
+    )
+
+    async def show() -> None:
+        await first_news.wait()
+        if not bulletin.ending:
+            await view.run(game)
+            nursery.cancel_scope.cancel()
+
     async with trio.open_nursery() as nursery:
-        if has_keys_and_screen(console):
-            screen = _Screen(feed, bulletin, title, DEFAULT_PACE if pace is None else pace)
-            view: _Screen | _Lines = screen
-            nursery.start_soon(_then_cancel, nursery, screen.run, console, game)
-        else:
-            view = _Lines(feed, bulletin, pace or 0)
-            nursery.start_soon(view.run, game)
+        nursery.start_soon(show)
         await feed.watch(view.hear)
         nursery.cancel_scope.cancel()
     return bulletin
-
-
-async def _then_cancel(nursery: trio.Nursery, work: Callable[..., Awaitable[None]], *given: object) -> None:
-    await work(*given)
-    nursery.cancel_scope.cancel()
 
 
 def _progress(board: Leaderboard) -> str:
@@ -83,7 +84,6 @@ class _Lines:
             print("in play:", ", ".join(f"game {each.game} ({_versus(each)})" for each in tables), flush=True)
 
     async def run(self, game: int) -> None:
-        await self._bulletin.changed.wait()
         while True:
             await self._feed.follow(self._write, game, skip_game=self._game)
             game = 0
@@ -97,7 +97,8 @@ class _Lines:
 
 
 class _Screen:
-    def __init__(self, feed: Feed, bulletin: Bulletin, title: str, pace: float) -> None:
+    def __init__(self, console: Console, feed: Feed, bulletin: Bulletin, title: str, pace: float) -> None:
+        self._console = console
         self.on_change: Callable[[], None] = lambda: None
         self._feed, self._bulletin, self._title = feed, bulletin, _safe(title)
         self._frames: list[Frame] = []
@@ -110,15 +111,14 @@ class _Screen:
         await self._bulletin.hear(news)
         self.on_change()
 
-    async def run(self, console: Console, game: int) -> None:
-        await self._bulletin.changed.wait()
-        async with open_screen(console) as keys, trio.open_nursery() as nursery:
+    async def run(self, game: int) -> None:
+        async with open_screen(self._console) as keys, trio.open_nursery() as nursery:
             nursery.start_soon(self._follow_games, game)
             key: str | None = ""
             while key not in (None, "q", "Q", "\x04"):
                 self._press(key)
                 due = self._reel.roll() if self._frames and not self._is_paused else math.inf
-                draw(console, self)
+                draw(self._console, self)
                 key = await next_key(keys, due, self)
             nursery.cancel_scope.cancel()
 
@@ -133,18 +133,22 @@ class _Screen:
             self._is_paused = key != "end"
             self._reel.go_to(self._reel.step + {"left": -1, "right": 1, "end": math.inf}[key])
         elif key == "n":
-            games = [table.game for table in self._bulletin.tables.listed if table.game != self._game]
-            self._wanted = min(games, key=lambda game: (game < self._game, game), default=0)
-            self._is_paused = False
-            self._following.cancel()
+            games = [table.game for table in self._bulletin.tables.listed]
+            if games != [self._game]:
+                self._wanted = min(games, key=lambda game: (game <= self._game, game), default=0)
+                self._is_paused = False
+                self._following.cancel()
 
     async def _follow_games(self, game: int) -> None:
         """Only a game that the user named must be in play. A listed one may have ended since."""
         while True:
             with trio.CancelScope() as self._following:
-                with contextlib.suppress(*() if game else [NotInPlayError]):
-                    wanted, self._wanted = game or self._wanted, 0
+                wanted, self._wanted = game or self._wanted, 0
+                try:
                     await self._follow(wanted)
+                except NotInPlayError:
+                    if game:
+                        raise
                 await trio.sleep(_RETRY_SECONDS)
             game = 0
 

@@ -23,6 +23,8 @@ class RemoteFeed:
     address: str
     """For messages."""
     connect: Callable[[], grpc.Channel]
+    explain_silence: Callable[[str], str] = str
+    """Words for the user, from gRPC's account of a call that failed."""
 
     async def watch(self, hear: HearNews, *, moves: bool = False) -> None:
         await self._stream("Watch", pb.WatchRequest(moves=moves), read_news, hear)
@@ -63,6 +65,4 @@ class RemoteFeed:
             return NotInPlayError(request.game)
         if code is grpc.StatusCode.UNIMPLEMENTED:
             return HandfootError(f"{self.address} is not a league's gRPC port: it has nothing to watch.")
-        return UnreachableError(
-            f"No league answers at {self.address}. Check the address, and that it is running. ({details})"
-        )
+        return UnreachableError(self.explain_silence(details))

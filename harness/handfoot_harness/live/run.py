@@ -38,6 +38,7 @@ ADDRESS_FILE: Final = "watch.address"
 _SOCKET_NAME: Final = "watch"
 _STANDINGS_SECONDS: Final = 0.5
 _RETRY_SECONDS: Final = 0.1
+_RETRIES_BEFORE_READING: Final = 3
 _RETRIES_BETWEEN_READINGS: Final = 20
 
 
@@ -154,8 +155,9 @@ class RunFeed:
                     await remote.watch(hear, moves=moves)
                     failures = 0
             # Another user's run, or one on another machine, still has standings to show.
-            if (failures := failures + 1) % _RETRIES_BETWEEN_READINGS == 0:
-                await hear([await trio.to_thread.run_sync(standings.read)])
+            if (failures := failures + 1) % _RETRIES_BETWEEN_READINGS == _RETRIES_BEFORE_READING:
+                with contextlib.suppress(UsageError):  # a run takes its lock before it makes its database
+                    await hear([await trio.to_thread.run_sync(standings.read)])
             await trio.sleep(_RETRY_SECONDS)
         standings = _StoredStandings(self._folder)  # a stopping rule may have dropped games
         await hear([await trio.to_thread.run_sync(standings.read), Tables(), standings.ending()])

@@ -29,6 +29,18 @@ class Tls:
     certificate: Path
     key: Path
 
+    def check(self) -> None:
+        try:
+            ssl.create_default_context(ssl.Purpose.CLIENT_AUTH).load_cert_chain(
+                self.certificate, self.key, ""
+            )
+        except OSError as error:
+            why = "they are not a matching pair" if isinstance(error, ssl.SSLError) else error.strerror
+            raise UsageError(
+                f"{self.certificate} and {self.key} cannot be used for TLS: {why}. "
+                "Give a certificate and its key as PEM files, with no passphrase."
+            ) from None
+
 
 class _Config(Config):
     include_server_header = False
@@ -39,16 +51,8 @@ class _Config(Config):
     def __init__(self, listener: socket.socket, tls: Tls | None) -> None:
         self._listener = listener
         if tls:
+            tls.check()
             self.certfile, self.keyfile = str(tls.certificate), str(tls.key)
-            self.keyfile_password = ""  # or OpenSSL would ask for one at the terminal
-            try:
-                self.create_ssl_context()
-            except OSError as error:
-                why = "they are not a matching pair" if isinstance(error, ssl.SSLError) else error.strerror
-                raise UsageError(
-                    f"{tls.certificate} and {tls.key} cannot be used for TLS: {why}. "
-                    "Give a certificate and its key as PEM files, with no passphrase."
-                ) from None
 
     def create_sockets(self) -> Sockets:
         return Sockets([self._listener], [], []) if self.ssl_enabled else Sockets([], [self._listener], [])

@@ -1,7 +1,6 @@
 """The pages that a run and a league share, and the places where a league adds its own."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 from typing import Final, NamedTuple
@@ -26,8 +25,10 @@ from handfoot_harness.story.frames import team_names
 from handfoot_harness.web import game_routes
 from handfoot_harness.web.events import Emit, EventStream
 from handfoot_harness.web.guard import Guard
+from handfoot_harness.web.listing import GameFilter
 from handfoot_harness.web.source import Source
 
+_LAST_GAMES: Final = 8
 _LIVE_PARTS: Final = ("status", "standings", "tables")
 """Each is a template in parts/, and fills the element that has its name as `data-live`."""
 
@@ -85,7 +86,7 @@ class Site:
         self._parts: dict[str, str] = {}
         self._parts_of: trio.Event | None = None
         shared = [
-            Route("/", partial(self._plain_page, "home.html")),
+            Route("/", self._home),
             Route("/events", self._events),
             *game_routes.GameRoutes(source, self.page).routes,
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
@@ -96,8 +97,11 @@ class Site:
     def page(self, request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
         return HTMLResponse(self.templates.get_template(template).render(context, request=request), status)
 
-    async def _plain_page(self, template: str, request: Request) -> Response:
-        return self.page(request, template)
+    async def _home(self, request: Request) -> Response:
+        if not self.bulletin.ending:
+            return self.page(request, "home.html")
+        found = await trio.to_thread.run_sync(self.source.games, GameFilter())
+        return self.page(request, "home.html", latest=found.rows[:_LAST_GAMES])
 
     async def _refusal(self, request: Request, error: Exception) -> Response:
         status, detail = 503, str(error)

@@ -12,6 +12,7 @@ const count = (cards, card) => [...cards].filter((each) => each === card).length
 function card(face, isFresh = false, badge = "") {
   const picture = svg("svg", {}, svg("use", { href: face === "?" ? "#card-back" : `#card-${face}` }));
   const element = html("span", isFresh ? "card fresh" : "card", picture, badge && html("b", "badge", badge));
+  element.classList.toggle("wild", "2X".includes(face));
   element.dataset.card = face;
   return element;
 }
@@ -42,10 +43,13 @@ function fan(cards, before = cards) {
 function seat(frame, before, number) {
   const { name, hand, back, clock } = frame[`seat${number}`];
   const backHand = back && group("back", back, [card("?", false, back.length)], "Back hand: ");
+  const isKnown = back && !back.includes("?");
+  if (isKnown) backHand.dataset.do = "backHands";
   const facts = `seat ${number} · ${hand.length} ${hand.length === 1 ? "card" : "cards"}`;
   return [
     html("div", "label", html("b", "", name), html("small", "", facts), clock !== null && html("small", "clock", `${clock.toFixed(1)} s`)),
     html("div", "hand", fan(hand, before[`seat${number}`].hand), backHand),
+    isKnown ? fan(back) : "",
   ];
 }
 

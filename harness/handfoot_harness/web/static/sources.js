@@ -76,5 +76,5 @@ export function follow(player, game, step = null) {
 
   events.addEventListener("end", (event) => end(JSON.parse(event.data)));
   events.addEventListener("error", () => end("The server does not answer. Trying again…"));
-  if (!player.frames.length && !retry) say("Waiting for a game…");
+  if (byId("message").hidden || !retry) say("Waiting for a game…");
 }

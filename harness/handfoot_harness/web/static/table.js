@@ -46,6 +46,7 @@ const actions = {
   last: () => (player.isLive ? player.seek(Infinity) : go(Infinity)),
   slower: () => changeSpeed(-1),
   faster: () => changeSpeed(1),
+  backHands: () => byId("felt").classList.toggle("shows-backs"),
   help: () => byId("help").showModal(),
   nextGame() {
     clearTimeout(nextGameTimer);
@@ -77,21 +78,23 @@ const KEYS = {
   "]": "nextRound",
   Home: "first",
   End: "last",
-  p: "previousNote",
+  N: "previousNote",
   n: "nextNote",
   " ": "toggle",
   "-": "slower",
   "+": "faster",
   "=": "faster",
+  b: "backHands",
   c: "copyLink",
   "?": "help",
 };
 
 document.addEventListener("keydown", (event) => {
   const action = (event.shiftKey && KEYS[`Shift${event.key}`]) || KEYS[event.key];
-  const isShortcut = (event.ctrlKey || event.metaKey || event.altKey) && !"[]".includes(event.key); // some keyboards need Alt for these
+  // Some keyboards need Alt for a bracket.
+  const isShortcut = event.metaKey || ((event.ctrlKey || event.altKey) && !"[]".includes(event.key));
   const isTaken = byId("help").open || (event.key === " " && event.target.matches("button, select"));
-  if (!action || isShortcut || event.metaKey || isTaken) return;
+  if (!action || isShortcut || isTaken) return;
   event.preventDefault();
   actions[action]();
 });
