@@ -1,0 +1,210 @@
+"""The organiser's commands: `handfoot league …`."""
+
+import csv
+import json
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from handfoot_harness.cli import options
+from handfoot_harness.display.text import printable
+from handfoot_harness.errors import UsageError
+
+app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Run a league for a club or a course.")
+
+Folder = Annotated[Path, Argument(metavar="DIR", help="The league's folder.")]
+Cluster = Annotated[str | None, Option(metavar="local|ADDRESS", help="Play the games on Dask workers.")]
+TrustBots = Annotated[
+    bool, Option("--trust-bots", help="Use no sandbox: every member can then do all that you can here.")
+]
+
+
+@app.command()
+def init(folder: Folder) -> None:
+    """Make a new league, with a commented league.toml."""
+    from handfoot_harness.league.folder import create_league
+
+    create_league(folder)
+    quoted = printable(shlex.quote(str(folder)))
+    print(f"Made a league. Its settings are in {printable(str(folder / 'league.toml'))}. Next:")
+    print(f"  handfoot league invite {quoted} USER\n  handfoot league serve {quoted}")
+
+
+@app.command()
+def invite(
+    folder: Folder,
+    user: Annotated[str | None, Argument(metavar="USER", help="A name, which the pages will show.")] = None,
+    roster: Annotated[
+        str | None, Option(metavar="FILE", help="A class: a name on each line, or a CSV with a header.")
+    ] = None,
+    renew: Annotated[bool, Option("--renew", help="Replace the token of a user who has one.")] = False,
+) -> None:
+    """Print a new user's token or, for a roster, a CSV of tokens. No token can be shown again."""
+    from handfoot_harness.league import users
+    from handfoot_harness.league.folder import open_league
+    from handfoot_harness.league.roster import Invitee, read_roster
+    from handfoot_harness.report.cells import guard
+
+    if (user is None) == (roster is None):
+        raise UsageError("Name one USER, or give a class with --roster FILE.")
+    league = open_league(folder)
+    invitees = [Invitee(users.check_user_name(user or ""))] if roster is None else read_roster(roster)
+    # The tokens count only once they are printed, so none is lost to a closed pipe or a full disk.
+    with (
+        league.ledger() as ledger,
+        users.invite(ledger, [one.name for one in invitees], renew=renew) as tokens,
+    ):
+        if roster is not None:
+            table = csv.writer(sys.stdout, lineterminator="\n")
+            table.writerow(["user", "token", "email"])
+            table.writerows(
+                [guard(one.name), tokens[one.name], one.email] for one in invitees if one.name in tokens
+            )
+        elif tokens:
+            print(*tokens.values())
+        else:
+            raise UsageError(f"{invitees[0].name} has a token already. To replace it, add --renew.")
+        sys.stdout.flush()
+    if roster is not None:
+        kept = len(invitees) - len(tokens)
+        others = f" {kept:,} had a token already, and keep it." if kept else ""
+        print(f"Invited {len(tokens):,}.{others}", file=sys.stderr)
+
+
+@app.command()
+def users(folder: Folder, as_json: options.AsJson = False) -> None:
+    """List the users and their bots."""
+    from handfoot_harness.display.console import open_console
+    from handfoot_harness.league.folder import open_league
+    from handfoot_harness.league.members import list_members, members_view
+
+    with open_league(folder).ledger() as ledger:
+        members = list_members(ledger)
+    if as_json:
+        print(json.dumps({"format": 1, "users": [member.to_json() for member in members]}))
+    else:
+        open_console().print(members_view(members))
+
+
+@app.command()
+def revoke(folder: Folder, user: Annotated[str, Argument(metavar="USER")]) -> None:
+    """Make a user's token worthless. Their bot plays on until you retire it."""
+    from handfoot_harness.league import submissions, users
+    from handfoot_harness.league.folder import open_league
+
+    with open_league(folder).ledger() as ledger:
+        revoked = users.revoke(ledger, user)
+        print(f"Revoked the token of {revoked.name}. `handfoot league invite` gives a new one.")
+        for bot in submissions.select(ledger, "user = ? AND state = 'active'", revoked.id):
+            print(f"{bot.name} plays on, until `handfoot league retire` takes it off the ladder.")
+
+
+@app.command()
+def retire(folder: Folder, bot: Annotated[str, Argument(metavar="NAME", help="The bot's name.")]) -> None:
+    """Take a bot off the ladder. Its games stay, and its owner may submit again."""
+    from handfoot_harness.league import submissions
+    from handfoot_harness.league.folder import open_league
+
+    with open_league(folder).ledger() as ledger:
+        retired = submissions.retire(ledger, bot)
+    print(f"Retired {retired.name}, the bot of {retired.owner}.")
+
+
+@app.command()
+def freeze(
+    folder: Folder,
+    at: Annotated[
+        str | None, Option(metavar="TIME", help="A deadline, as in '2030-03-01 18:00'.", show_default="now")
+    ] = None,
+    lift: Annotated[bool, Option("--lift", help="Open submissions again, with no deadline.")] = False,
+) -> None:
+    """Close submissions. An upload counts if its last byte arrives in time."""
+    from handfoot_harness.league import deadline, finals
+    from handfoot_harness.league.folder import open_league
+
+    if at is not None and lift:
+        raise UsageError("--at sets a deadline, and --lift removes it. Choose one.")
+    with open_league(folder).ledger() as ledger:
+        final = finals.all_finals(ledger)[-1]
+        if at is None and not lift:
+            deadline.freeze_now(ledger)
+        elif final.stage is finals.Stage.CALLED:
+            raise UsageError(
+                f"Final {final.number} is under way. Submissions can open again once it is over."
+            )
+        else:
+            deadline.set_deadline(ledger, None if at is None else deadline.parse_deadline(at))
+        print(deadline.describe_deadline(deadline.read_deadline(ledger)))
+    print(f"The seed of final {final.number} has the SHA-256 hash {final.seed_hash}")
+
+
+@app.command()
+def final(
+    folder: Folder,
+    games: Annotated[int, Option(metavar="N", help="Games per pairing, rounded up to even.")] = 100,
+    house: Annotated[bool, Option(help="Whether the house bots take part.")] = True,
+    jobs: options.Jobs = None,
+    cluster: Cluster = None,
+    trust_bots: TrustBots = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Freeze submissions, play a round robin on fresh deals, and publish its seed.
+
+    A league that is being served plays the final itself. Otherwise this command does, as its flags say.
+    Give it again to go on with a final that was interrupted.
+    """
+    from handfoot_harness.cli.report import print_report
+    from handfoot_harness.display.console import open_console
+    from handfoot_harness.event_loop import run_trio
+    from handfoot_harness.league.final_call import see_final_through
+    from handfoot_harness.league.folder import open_league
+    from handfoot_harness.league.running import PlayOptions
+
+    league = open_league(folder)
+    play = PlayOptions(jobs=jobs, cluster=cluster, trust_bots=trust_bots)
+    number = run_trio(see_final_through, league, games, house, play, open_console(stderr=True))
+    print_report(folder / league.final_folder(number).relative_to(league.folder), as_json=as_json)
+
+
+@app.command()
+def backup(folder: Folder, target: Annotated[Path, Argument(metavar="TARGET", help="A new folder.")]) -> None:
+    """Copy a league, also while it runs. The copy can be served as it is."""
+    from handfoot_harness.league.backup import back_up
+    from handfoot_harness.league.folder import open_league
+
+    back_up(open_league(folder), target)
+    print(
+        printable(f"Copied the league to {target}. Keep it private: it holds the seeds and everybody's code.")
+    )
+
+
+@app.command()
+def serve(
+    folder: Folder,
+    listen: Annotated[str, Option(metavar="HOST:PORT", help="For members' commands.")] = "127.0.0.1:7460",
+    web: Annotated[str, Option(metavar="HOST:PORT", help="For the pages.")] = "127.0.0.1:7461",
+    insecure: Annotated[bool, Option("--insecure", help="Listen beyond loopback without TLS.")] = False,
+    jobs: options.Jobs = None,
+    cluster: Cluster = None,
+    trust_bots: TrustBots = False,
+) -> None:
+    """Run the league until it is stopped."""
+    from handfoot_harness.event_loop import run_trio
+    from handfoot_harness.league import server
+    from handfoot_harness.league.address import Address
+    from handfoot_harness.league.folder import open_league
+    from handfoot_harness.league.journal import keep_journal
+    from handfoot_harness.league.running import PlayOptions
+
+    def on_ready(address: str, url: str) -> None:
+        print(f"League: {address}\nPages:  {url}", flush=True)
+
+    league = open_league(folder)
+    doors = server.Doors(Address.parse(listen, "--listen"), Address.parse(web, "--web"), insecure)
+    keep_journal(league)
+    run_trio(
+        server.serve, league, doors, PlayOptions(jobs=jobs, cluster=cluster, trust_bots=trust_bots), on_ready
+    )

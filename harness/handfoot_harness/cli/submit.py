@@ -1,0 +1,121 @@
+"""A member's commands: `handfoot submit`, `handfoot standings` and `handfoot logs`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from handfoot_harness.cli import options
+from handfoot_harness.display.text import printable
+from handfoot_harness.errors import HandfootError, UsageError
+
+if TYPE_CHECKING:
+    from handfoot_harness.league.client import LeagueClient
+
+LeagueAddress = Annotated[
+    str | None,
+    Option("--league", metavar="ADDRESS", envvar="HANDFOOT_LEAGUE", help="As on the league's Join page."),
+]
+Token = Annotated[
+    str | None, Option(metavar="T", envvar="HANDFOOT_LEAGUE_TOKEN", help="Yours, from the organiser.")
+]
+Authority = Annotated[
+    Path | None,
+    Option(
+        "--ca",
+        metavar="FILE",
+        envvar="HANDFOOT_LEAGUE_CA",
+        help="For a league with a certificate of its own.",
+    ),
+]
+
+
+def submit(
+    bot: Annotated[
+        str, Argument(metavar="BOT", help="A folder, an archive or a .py file. NAME=BOT renames it.")
+    ],
+    league: LeagueAddress = None,
+    token: Token = None,
+    ca: Authority = None,
+    wait: Annotated[bool, Option(help="Stay for the build and the check.")] = True,
+) -> None:
+    """Send a bot to a league, which builds it, checks it, and puts it on the ladder."""
+    from handfoot_harness._proto import league_pb2 as pb
+    from handfoot_harness.league.parcels import pack_bot
+
+    def show(progress: pb.FollowSubmissionResponse) -> None:
+        if progress.ahead:
+            _remark(f"Waiting for its turn, with {progress.ahead:,} ahead.")
+        print(printable(progress.log), end="", flush=True)
+
+    with _client(league, ca, _required(token)) as client:
+        with pack_bot(bot) as parcel:
+            answer = client.submit(parcel)
+        sent = answer.submission
+        if answer.unchanged and sent.state == pb.SUBMISSION_STATE_ACTIVE:
+            return print(
+                printable(f"Nothing has changed: these files are version {sent.version} of {sent.bot_name}.")
+            )
+        later = f"`handfoot logs {printable(sent.bot_name)}` will show the verdict."
+        _remark(f"The league has {printable(sent.bot_name)}, as submission {sent.id}.")
+        if not wait:
+            return _remark(later)
+        try:
+            settled = client.follow(sent.id, show)
+        except (KeyboardInterrupt, HandfootError):
+            _remark(f"\nThe submission is kept, and {later}")
+            raise
+    if settled.state == pb.SUBMISSION_STATE_REJECTED:
+        raise HandfootError(f"{settled.bot_name} was rejected. An earlier version, if it has one, plays on.")
+    return print(printable(f"Accepted: {settled.bot_name} is on the ladder as version {settled.version}."))
+
+
+def standings(league: LeagueAddress = None, ca: Authority = None, as_json: options.AsJson = False) -> None:
+    """Show a league's table."""
+    from handfoot_harness.display.console import open_console
+    from handfoot_harness.league.telling import standings_json, standings_view
+
+    with _client(league, ca) as client:
+        answer = client.standings()
+    if as_json:
+        print(json.dumps(standings_json(answer), allow_nan=False))
+    else:
+        open_console().print(standings_view(answer))
+
+
+def logs(
+    name: Annotated[str, Argument(metavar="NAME", help="One of your bots.")],
+    league: LeagueAddress = None,
+    token: Token = None,
+    ca: Authority = None,
+) -> None:
+    """Show what your bot printed in a league, its faults, and the logs of its builds and checks."""
+    from handfoot_harness.league.telling import logs_text
+
+    with _client(league, ca, _required(token)) as client:
+        print(logs_text(client.logs(name)))
+
+
+def _client(league: str | None, ca: Path | None, token: str = "") -> "LeagueClient":
+    from handfoot_harness.league.address import Route
+    from handfoot_harness.league.client import LeagueClient
+
+    if not league:
+        raise UsageError(
+            "Name the league with --league HOST:PORT, or in HANDFOOT_LEAGUE. Its Join page has it."
+        )
+    return LeagueClient(Route.parse(league, ca), token)
+
+
+def _required(token: str | None) -> str:
+    if not (token and token.strip()):
+        raise UsageError(
+            "Give your token with --token, or in HANDFOOT_LEAGUE_TOKEN. The organiser hands them out."
+        )
+    return token
+
+
+def _remark(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)

@@ -1,0 +1,101 @@
+"""A league's addresses: where it listens, and how a member reaches it."""
+
+import ipaddress
+import re
+import ssl
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Final, Self
+
+from handfoot_harness.errors import UsageError
+from handfoot_harness.referee.bridge import grpc
+
+DEFAULT_PORT: Final = 7460
+_HOST_AND_PORT: Final = re.compile(r"(\[[0-9A-Fa-f:.]+\]|[A-Za-z0-9][\w.-]*)(?::(\d{1,5}))?", re.ASCII)
+_USES_TLS: Final = {"grpcs": True, "https": True, "grpc": False, "http": False}
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    host: str
+    """An IPv6 address has its brackets."""
+    port: int
+
+    @classmethod
+    def parse(cls, written: str, what: str, default_port: int | None = None) -> Self:
+        found = _HOST_AND_PORT.fullmatch(written.strip())
+        port = found and (int(found[2]) if found[2] else default_port)
+        if not found or port is None or port >= 2**16:
+            raise UsageError(f"{what} needs HOST:PORT, as in 127.0.0.1:{DEFAULT_PORT}; got {written[:80]!r}.")
+        return cls(found[1], port)
+
+    @property
+    def is_loopback(self) -> bool:
+        try:
+            return ipaddress.ip_address(self.host.strip("[]")).is_loopback
+        except ValueError:
+            return self.host.lower() == "localhost"
+
+    def for_members(self, *, tls: bool) -> str:
+        """With a scheme only where `Route.parse` would guess wrong."""
+        return str(self) if tls != self.is_loopback else f"{'grpcs' if tls else 'grpc'}://{self}"
+
+    def __str__(self) -> str:
+        return f"{self.host}:{self.port}"
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    """A token never leaves the machine in the clear, unless the address starts with grpc://."""
+
+    address: Address
+    tls: bool
+    authority: bytes | None
+    """Certificates to trust in place of the usual ones."""
+
+    @classmethod
+    def parse(cls, written: str, ca: Path | None = None) -> Self:
+        scheme, _, rest = written.strip().rpartition("://")
+        if scheme and scheme.lower() not in _USES_TLS:
+            raise UsageError(
+                f"A league's address is HOST:PORT, perhaps after grpcs:// or grpc://; got {written[:80]!r}."
+            )
+        address = Address.parse(rest.removesuffix("/"), "A league's address", DEFAULT_PORT)
+        tls = _USES_TLS.get(scheme.lower(), bool(ca) or not address.is_loopback)
+        return cls(address, tls, _read_authority(ca) if ca and tls else None)
+
+    def connect(self) -> grpc.Channel:
+        if self.tls:
+            return grpc.secure_channel(f"dns:///{self.address}", grpc.ssl_channel_credentials(self.authority))
+        return grpc.insecure_channel(f"dns:///{self.address}")
+
+    def explain_silence(self, details: str) -> str:
+        """For a call that ended with UNAVAILABLE."""
+        if "CERTIFICATE_VERIFY_FAILED" in details:
+            return (
+                f"The certificate of {self.address} is not trusted, or has expired. "
+                "If the organiser gave you a certificate file, name it with --ca."
+            )
+        if "verification" in details.lower() or "is not in peer certificate" in details:
+            return (
+                f"The certificate of {self.address} is for another host. Use the name that it was made for."
+            )
+        if self.tls and "handshake" in details.lower():
+            return (
+                f"{self.address} does not speak TLS. If the league runs without it, and your token may "
+                f"travel in the clear, write grpc://{self.address}."
+            )
+        hint = "" if self.tls or "refused" in details else f" If it uses TLS, write grpcs://{self.address}."
+        return (
+            f"No league answers at {self.address}. Check that it is running, and that this is the address "
+            f"on its Join page, not that of the pages.{hint}"
+        )
+
+
+def _read_authority(path: Path) -> bytes:
+    try:
+        ssl.create_default_context(cafile=path)
+        return path.read_bytes()
+    except OSError as error:
+        why = "it holds no certificate in PEM form" if isinstance(error, ssl.SSLError) else error.strerror
+        raise UsageError(f"--ca {path} cannot be used: {why}.") from None

@@ -1,0 +1,128 @@
+"""Building and checking the submissions that wait, oldest first, and one at a time for each member."""
+
+import logging
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from dataclasses import dataclass, field, replace
+from typing import Final
+
+import trio
+
+from handfoot_harness.check import Step, Verdict, check_bot
+from handfoot_harness.display.text import printable
+from handfoot_harness.errors import HandfootError
+from handfoot_harness.league.folder import League
+from handfoot_harness.league.submissions import LOG_LIMIT, State, Submission, check_log, select, settle
+from handfoot_harness.referee.arena import Arena
+from handfoot_harness.store.database import Database
+
+_log: Final = logging.getLogger(__name__)
+_LOOK_AGAIN_SECONDS: Final = 2
+"""For what the organiser's commands change, from another process."""
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    submission: Submission
+    log: str
+    ahead: int
+    """While it waits for its turn: the earlier submissions that are not settled."""
+
+
+@dataclass
+class Checker:
+    league: League
+    arena: Arena
+    on_settled: Callable[[], Awaitable[None]]
+    """Awaited before followers hear the verdict."""
+    _logs: dict[int, list[str]] = field(default_factory=dict)
+    """Of the checks under way."""
+    _busy_users: set[int | None] = field(default_factory=set)
+    _changed: trio.Event = field(default_factory=trio.Event)
+
+    def wake(self, _: object = None) -> None:
+        self._changed.set()
+        self._changed = trio.Event()
+
+    async def run(self) -> None:
+        """Until cancelled. A check that is cut short starts again with the league."""
+        async with trio.open_nursery() as nursery:
+            while True:
+                changed, busy_before = self._changed, set(self._busy_users)
+                for submission in await self.league.ask(select, "state = 'waiting'"):
+                    # A check that ended while the ledger was being read may still be listed.
+                    is_free = submission.user not in self._busy_users | busy_before
+                    if is_free and len(self._logs) < self.league.settings.checks_at_once:
+                        self._busy_users.add(submission.user)
+                        self._logs[submission.id] = []
+                        nursery.start_soon(self._check, submission)
+                await changed.wait()
+
+    async def progress(self, id: int) -> Progress:
+        so_far = self._logs.get(id)
+        progress = await self.league.ask(_stored_progress, id)
+        if (so_far := self._logs.get(id, so_far)) is None:
+            return progress
+        return Progress(replace(progress.submission, state=State.WAITING, version=None), "".join(so_far), 0)
+
+    async def follow(self, id: int) -> AsyncGenerator[Progress, None]:
+        """At each change, with the whole log so far, until it is settled."""
+        last = None
+        while not last or last.submission.state is State.WAITING:
+            changed = self._changed
+            if (progress := await self.progress(id)) != last:
+                yield (last := progress)
+                continue
+            with trio.move_on_after(_LOOK_AGAIN_SECONDS):
+                await changed.wait()
+            await trio.sleep(0.1)  # a whole class may be following, and each step wakes them all
+
+    async def _check(self, submission: Submission) -> None:
+        log, limit = self._logs[submission.id], self.league.settings.check_time
+        passed = False
+        with trio.move_on_after(limit) as waiting:
+            try:
+                passed = await self._examine(submission, log)
+            except Exception as error:  # whatever a submission sets off, the league plays on
+                _log.warning("The check of submission %d broke down.", submission.id, exc_info=True)
+                cause = error if isinstance(error, HandfootError) else "The organiser's log has the cause."
+                log.append(f"\nThe check broke down. {self._without_paths(str(cause))}\n")
+        if waiting.cancelled_caught:
+            log.append(f"\nThe build and the check took more than this league's limit of {limit:,} s.\n")
+        settled = await self.league.ask(
+            lambda ledger: settle(ledger, submission, passed=passed, log="".join(log))
+        )
+        outcome = f"is accepted as version {settled.version}" if settled.version else "is rejected"
+        _log.info("Submission %d, %s by %s, %s.", settled.id, settled.name, settled.owner, outcome)
+        await self.on_settled()
+        del self._logs[submission.id]
+        self._busy_users.remove(submission.user)
+        self.wake()
+
+    async def _examine(self, submission: Submission, log: list[str]) -> bool:
+        def tell(text: str) -> None:
+            log.append(self._without_paths(text))
+            self.wake()
+
+        def on_step(step: Step) -> None:
+            tell("".join(f"{line}\n" for line in step.lines))
+            has_built.append(step.name == "build" and step.verdict is Verdict.PASS)
+
+        bot, settings = self.league.copy_of(submission), self.league.settings
+        has_built: list[bool] = []
+        tell(f"Building and checking {bot.name}.\n")
+        checked = await check_bot(self.arena, bot, time=settings.time, rules=settings.rules, on_step=on_step)
+        if any(has_built) and (build_log := (await self.arena.builder.program(bot)).build_log):
+            tell(f"\nThe build's log:\n{printable(build_log[-LOG_LIMIT // 4 :]).rstrip()}\n")
+        tell(f"\n{checked.conclusion}\n")
+        return checked.passed
+
+    def _without_paths(self, text: str) -> str:
+        return text.replace(f"{self.league.folder}/", "")
+
+
+def _stored_progress(ledger: Database, id: int) -> Progress:
+    (submission,) = select(ledger, "s.id = ?", id)
+    if submission.state is not State.WAITING:
+        return Progress(submission, check_log(ledger, submission), 0)
+    (ahead,) = ledger.row("SELECT count(*) FROM submissions WHERE state = 'waiting' AND id < ?", id)
+    return Progress(submission, "", ahead)

@@ -1,0 +1,58 @@
+"""Freezing submissions, now or at a set time."""
+
+import time
+from datetime import datetime
+
+from handfoot_harness.errors import UsageError
+from handfoot_harness.league.refusals import Cause, RefusedError
+from handfoot_harness.store.database import Database
+
+
+def read_deadline(ledger: Database) -> float | None:
+    deadline: float | None = ledger.row("SELECT deadline FROM league")[0]
+    return deadline
+
+
+def set_deadline(ledger: Database, deadline: float | None) -> None:
+    with ledger.transaction() as connection:
+        connection.execute("UPDATE league SET deadline = ?", [deadline])
+
+
+def freeze_now(ledger: Database) -> None:
+    """A league that is frozen already keeps the time at which it froze."""
+    with ledger.transaction() as connection:
+        connection.execute("UPDATE league SET deadline = min(coalesce(deadline, ?1), ?1)", [time.time()])
+
+
+def refuse_after_deadline(ledger: Database, moment: float) -> None:
+    deadline = read_deadline(ledger)
+    if deadline is not None and moment >= deadline:
+        raise RefusedError(Cause.NOT_NOW, describe_deadline(deadline))
+
+
+def parse_deadline(written: str) -> float:
+    """ISO 8601, in this machine's time zone unless it names an offset."""
+    example = f"{datetime.now().year + 1}-03-01 18:00"
+    try:
+        moment = datetime.fromisoformat(written.strip()).timestamp()
+    except (ValueError, OverflowError, OSError):
+        moment = None
+    # A date alone could mean the start of that day or its end.
+    if moment is None or ":" not in written:
+        raise UsageError(
+            f"--at needs a date and a time, as in '{example}' or '{example}+01:00'; got {written[:60]!r}."
+        )
+    if moment <= time.time():
+        raise UsageError(f"{show_time(moment)} has passed. To freeze now, leave out --at.")
+    return moment
+
+
+def describe_deadline(deadline: float | None) -> str:
+    if deadline is None:
+        return "Submissions are open."
+    state = "are open until" if deadline > time.time() else "were frozen at"
+    return f"Submissions {state} {show_time(deadline)}."
+
+
+def show_time(moment: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(moment))

@@ -1,0 +1,89 @@
+"""Calling a final and staying for its end, whether this process plays it or the league's server does."""
+
+from contextlib import suppress
+from typing import Final
+
+import trio
+from rich.console import Console
+
+from handfoot_harness.display.progress import show_progress
+from handfoot_harness.errors import HandfootError, UsageError
+from handfoot_harness.league.finals import Stage, all_finals, call_final
+from handfoot_harness.league.folder import League
+from handfoot_harness.league.journal import keep_journal
+from handfoot_harness.league.running import PlayOptions, run_league
+from handfoot_harness.league.submissions import select
+from handfoot_harness.locks import is_held
+from handfoot_harness.store import games
+from handfoot_harness.store.games import GameStore
+from handfoot_harness.tournament.scoreboard import Scoreboard
+from handfoot_harness.tournament.settings import RunSettings
+
+_POLL_SECONDS: Final = 0.25
+
+
+async def see_final_through(
+    league: League, games: int, with_house: bool, play: PlayOptions, console: Console
+) -> int:
+    """Returns the number of the finished final."""
+    if is_held(league.lock):
+        number = await _call(league, games, with_house, console)
+        console.print("The league's server plays it, and goes on if you stop this command.")
+        await _follow(league, number, console)
+    else:
+        keep_journal(league)
+        async with run_league(league, play) as running, trio.open_nursery() as nursery:
+            number = await _call(league, games, with_house, console)
+            nursery.start_soon(_follow, league, number, console)
+            await running.play_called_final()
+    final = (await league.ask(all_finals))[number - 1]
+    if final.stage is not Stage.FINISHED:
+        raise HandfootError(f"Final {number} could not be played. {final.problem}")
+    with GameStore.open(league.final_folder(number)) as store:
+        names = RunSettings.read(store).names
+    for absent in await league.ask(select, "state = 'active' AND user IS NOT NULL"):
+        if absent.name not in names:
+            console.print(f"Warning: {absent.name}, of {absent.owner}, could not start, and was left out.")
+    return number
+
+
+async def _call(league: League, games: int, with_house: bool, console: Console) -> int:
+    final = await league.ask(lambda ledger: call_final(ledger, games, with_house=with_house))
+    console.print(f"Final {final.number} is called, with {final.games:,} games for each pairing.")
+    console.print(f"Submissions are frozen. The seed's SHA-256 hash is {final.seed_hash}", soft_wrap=True)
+    if waiting := await league.ask(select, "state = 'waiting'"):
+        console.print(f"Submissions that are checked first: {len(waiting):,}.")
+    return final.number
+
+
+async def _follow(league: League, number: int, console: Console) -> None:
+    folder = league.final_folder(number)
+    board: Scoreboard | None = None
+
+    def latest() -> Scoreboard:
+        nonlocal board
+        with suppress(UsageError), GameStore.open(folder) as store:  # a final that is called off has none
+            if board is None or board.settings != RunSettings.read(store):
+                board = Scoreboard.read(store)
+            for row in store.rows(board.last_id):
+                board.add(row)
+        return board or Scoreboard(RunSettings())
+
+    async def show() -> None:
+        while not (folder / games.FILE_NAME).exists():
+            await trio.sleep(_POLL_SECONDS)
+        await show_progress(console, latest, animate=console.is_interactive)
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(show)
+        while True:
+            is_served = is_held(league.lock)
+            if (await league.ask(all_finals))[number - 1].stage is not Stage.CALLED:
+                break
+            if not is_served:
+                raise HandfootError(
+                    "The league's server has stopped. The final goes on when it starts again, "
+                    "or when you give this command again."
+                )
+            await trio.sleep(_POLL_SECONDS)
+        nursery.cancel_scope.cancel()

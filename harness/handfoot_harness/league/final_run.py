@@ -1,0 +1,109 @@
+"""Playing a final. It is an ordinary run, in a folder under the league's."""
+
+import logging
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Final as Constant
+
+import trio
+
+from handfoot_harness.bots.sandbox import Sandbox
+from handfoot_harness.display.page import report_page
+from handfoot_harness.errors import BrokenBotError
+from handfoot_harness.league.finals import GAME_BASE, Final, call_off, finish_final
+from handfoot_harness.league.folder import REPORT, League
+from handfoot_harness.league.submissions import select
+from handfoot_harness.live.hub import Hub
+from handfoot_harness.referee.games import GameEnded, GameStarted, Moved, TableEvent
+from handfoot_harness.store import games
+from handfoot_harness.tournament.folder import Run, create_run_of, open_run
+from handfoot_harness.tournament.runner import RunOptions, play_run_in
+from handfoot_harness.tournament.settings import Entrant, RunSettings
+from handfoot_harness.tournament.venue import Venue
+
+_log: Constant = logging.getLogger(__name__)
+
+
+async def play_final(
+    league: League, final: Final, anchor: str, venue: Venue, hub: Hub, sandbox: Sandbox | None
+) -> None:
+    """From wherever it had got to. A bot that can no longer start is left out, and its log says why."""
+    folder, base = league.final_folder(final.number), final.number * GAME_BASE
+    in_play: set[int] = set()
+
+    def hear(event: TableEvent) -> None:
+        if isinstance(event, Moved):
+            event = Moved(base + event.game, event.seat, event.actions, event.note, event.clock)
+        elif isinstance(event, GameStarted):
+            event = replace(event, setup=replace(event.setup, number=base + event.setup.number))
+            in_play.add(event.setup.number)
+        else:
+            number = base + (event.played.record.game or 0)
+            event = GameEnded(replace(event.played, record=replace(event.played.record, game=number)))
+            in_play.discard(number)
+        hub.hear(event)
+
+    try:
+        await trio.to_thread.run_sync(_prepare, league, final, anchor, sandbox)
+        with _opened(folder) as run:
+            _log.info("Final %d: %d bots, %d games.", final.number, len(run.settings.names), run.board.total)
+            await play_run_in(venue, run, RunOptions(say=_log.warning, listener=hear))
+            title = f"{league.settings.name}: final {final.number}"
+            page = await trio.to_thread.run_sync(
+                lambda: report_page(folder, title=title, public=True), abandon_on_cancel=True
+            )
+            (folder / REPORT).write_text(page, encoding="utf-8")
+    except BrokenBotError as error:
+        _log.warning("Final %d is called off. %s", final.number, error)
+        await league.ask(call_off, final, str(error))
+    else:
+        await league.ask(finish_final, final)
+        _log.info("Final %d is over. Its seed was %s.", final.number, final.secret_seed)
+    finally:
+        for number in in_play:
+            hub.forget(number)
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[Run]:
+    """A final that fails before its first game is entered afresh when it is called again."""
+    with open_run(folder) as run:
+        try:
+            yield run
+        except BrokenBotError:
+            if not run.board.games:
+                shutil.rmtree(folder)
+            raise
+
+
+def _prepare(league: League, final: Final, anchor: str, sandbox: Sandbox | None) -> None:
+    folder = league.final_folder(final.number)
+    if (folder / games.FILE_NAME).exists():
+        return
+    shutil.rmtree(folder, ignore_errors=True)
+    with league.ledger() as ledger:
+        active = select(ledger, "state = 'active' AND (user IS NOT NULL OR ?)", final.with_house)
+    if len(active) < 2:
+        raise BrokenBotError("Fewer than two bots have passed their checks, so there is nothing to play.")
+
+    def enter(copies: Path) -> list[Entrant]:
+        for hash in {each.hash for each in active}:
+            shutil.copytree(league.bots / hash, copies / hash, symlinks=True)
+        return [Entrant(each.name, each.hash, place) for place, each in enumerate(active)]
+
+    settings = RunSettings(
+        rules=league.settings.rules,
+        seed=final.secret_seed,
+        games=final.games,
+        time=league.settings.time,
+        start_seconds=league.settings.start_time,
+        skip_broken=True,
+        sandbox=sandbox,  # for `handfoot resume`
+    )
+    if final.with_house:
+        settings = replace(settings, anchor=(anchor, league.settings.anchor_elo))
+    with create_run_of(enter, settings, folder):
+        pass

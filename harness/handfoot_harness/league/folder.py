@@ -1,0 +1,95 @@
+"""A league's folder: what is where, and making a new one."""
+
+import shutil
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Final, TypeVar, TypeVarTuple
+
+import trio
+
+from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.errors import UsageError
+from handfoot_harness.league import ledger, settings
+from handfoot_harness.league.settings import LeagueSettings, read_settings
+from handfoot_harness.league.submissions import Submission
+from handfoot_harness.store import games
+from handfoot_harness.store.database import Database
+from handfoot_harness.store.games import GameStore
+
+_T = TypeVar("_T")
+_Arguments = TypeVarTuple("_Arguments")
+
+BOTS: Final = "bots"
+CACHE: Final = "cache"
+FINALS: Final = "finals"
+INCOMING: Final = "incoming"
+REPORT: Final = "report.html"
+"""In a final's folder."""
+
+
+@dataclass(frozen=True)
+class League:
+    folder: Path
+    settings: LeagueSettings
+
+    @property
+    def lock(self) -> Path:
+        """Held by the one process that plays the league's games."""
+        return self.folder / "league.lock"
+
+    @property
+    def bots(self) -> Path:
+        """Every version's files, by content hash."""
+        return self.folder / BOTS
+
+    @property
+    def cache(self) -> Path:
+        """Builds. Any of them can be made again."""
+        return self.folder / CACHE
+
+    def final_folder(self, number: int) -> Path:
+        return self.folder / FINALS / str(number)
+
+    def copy_of(self, submission: Submission) -> BotCopy:
+        name = submission.label if submission.version else submission.name
+        return BotCopy(name, submission.hash, self.bots / submission.hash)
+
+    def ledger(self) -> AbstractContextManager[Database]:
+        return ledger.open_ledger(self.folder)
+
+    async def ask(self, work: Callable[[Database, *_Arguments], _T], *arguments: *_Arguments) -> _T:
+        """`work(ledger, *arguments)` in a thread, since a write waits for the disk and for other writers."""
+
+        def run() -> _T:
+            with self.ledger() as opened:
+                return work(opened, *arguments)
+
+        return await trio.to_thread.run_sync(run)
+
+
+def open_league(folder: Path) -> League:
+    if not (folder / ledger.FILE_NAME).is_file():
+        raise UsageError(
+            f"{folder} holds no league. Check the path, or make one with `handfoot league init DIR`."
+        )
+    return League(folder.resolve(), read_settings(folder))
+
+
+def create_league(folder: Path) -> League:
+    """The ledger comes last, so an interrupted attempt can be repeated. A league.toml that is there stays."""
+    if (folder / ledger.FILE_NAME).exists():
+        raise UsageError(f"{folder} already holds a league, which is never overwritten. Choose a new folder.")
+    has_settings = (folder / settings.FILE_NAME).exists()
+    if folder.exists() and not has_settings and not (folder.is_dir() and not any(folder.iterdir())):
+        raise UsageError(f"{folder} is not an empty folder. Choose a new one for the league.")
+    folder.mkdir(parents=True, exist_ok=True)
+    if not has_settings:
+        shutil.copyfile(settings.TEMPLATE, folder / settings.FILE_NAME)
+    read_settings(folder)
+    folder.chmod(0o700)  # it holds the seeds, and everybody's code
+    if not (folder / games.FILE_NAME).exists():
+        GameStore.create(folder, {})
+    ledger.create_ledger(folder)
+    return open_league(folder)

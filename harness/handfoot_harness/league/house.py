@@ -1,0 +1,64 @@
+"""Bringing a league's own bots, and its rules, into line with league.toml."""
+
+import os
+from dataclasses import replace
+
+from handfoot import Rules
+from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.bots.sources import copy_bot
+from handfoot_harness.errors import UsageError
+from handfoot_harness.league.folder import League
+from handfoot_harness.league.settings import FILE_NAME
+from handfoot_harness.league.submissions import Submission, add_house_bot, retire, select
+from handfoot_harness.store.games import GameStore
+from handfoot_harness.tournament.rules_files import rules_name
+
+
+def seat_house_bots(league: League) -> str:
+    """Returns the anchor's name. A sample stays as first copied, so that an upgrade moves no rating."""
+    with league.ledger() as ledger:
+        seated = {each.name.lower(): each for each in select(ledger, "user IS NULL AND state = 'active'")}
+        wanted: dict[str, tuple[str, BotCopy]] = {}
+        for written in league.settings.house:
+            copy = _copy(league, written, seated)
+            if wanted.setdefault(copy.name.lower(), (written, copy))[1] is not copy:
+                raise _mend(league, f"two house bots are called {copy.name}. Rename one, as in NAME=BOT.")
+        anchor = league.settings.anchor.lower() or ("greedy" if "greedy" in wanted else next(iter(wanted)))
+        if anchor not in wanted:
+            names = ", ".join(copy.name for _, copy in wanted.values())
+            raise _mend(league, f"the anchor {anchor[:60]!r} is not a house bot. Choose from: {names}.")
+        for name, (written, copy) in wanted.items():
+            if name not in seated or seated[name].hash != copy.hash:
+                add_house_bot(ledger, written, copy.name, copy.hash)
+        for name in seated.keys() - wanted.keys():
+            retire(ledger, name, house=True)
+    return anchor
+
+
+def _copy(league: League, written: str, seated: dict[str, Submission]) -> BotCopy:
+    name, equals, source = written.partition("=") if "=" in written else ("", "", written)
+    path = league.folder / os.path.expanduser(source)
+    is_own = bool(source) and os.path.exists(path)
+    if not is_own and (kept := seated.get((name or source).lower())):
+        return replace(league.copy_of(kept), name=kept.name)
+    try:
+        return copy_bot(f"{name}{equals}{path if is_own else source}", league.bots)
+    except UsageError as error:
+        raise _mend(league, f"house: {error}") from None
+
+
+def hold_to_the_rules(league: League, store: GameStore) -> None:
+    """Ratings under one set of rules say nothing about another."""
+    rules = league.settings.rules
+    if next(store.rows(), None) is None:
+        store.save_settings({"rules": rules.to_json()})
+    elif (played := Rules.from_json(store.settings()["rules"])) != rules:
+        raise _mend(
+            league,
+            f"the rules have changed, but the league's games were played under {rules_name(played)}. "
+            "Change them back, or start a new league.",
+        )
+
+
+def _mend(league: League, problem: str) -> UsageError:
+    return UsageError(f"{league.folder / FILE_NAME}: {problem}")

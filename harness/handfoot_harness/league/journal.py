@@ -1,0 +1,32 @@
+"""The organiser's log: arrivals, verdicts, finals and trouble."""
+
+import logging
+import sys
+from logging.handlers import RotatingFileHandler
+from typing import Final
+
+from handfoot_harness.display.text import printable
+from handfoot_harness.league.folder import League
+
+FILE_NAME: Final = "league.log"
+_FILE_LIMIT: Final = 2**20
+_LONGEST_ENTRY: Final = 8000
+
+
+class _Formatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        """Further lines are indented, so that what a bot wrote cannot pass for an entry."""
+        return printable(super().format(record)[:_LONGEST_ENTRY]).replace("\n", "\n    ")
+
+
+def keep_journal(league: League) -> None:
+    """On stderr, and in two files of bounded size."""
+    logging.raiseExceptions = False  # a closed terminal or a full disk is no reason to stop
+    file = RotatingFileHandler(league.folder / FILE_NAME, "a", _FILE_LIMIT, 1, "utf-8", delay=True)
+    logger = logging.getLogger("handfoot_harness")
+    for handler in (file, logging.StreamHandler(sys.stderr)):
+        handler.setFormatter(_Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+        logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    logger.getChild("web").setLevel(logging.WARNING)

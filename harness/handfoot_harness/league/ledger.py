@@ -1,0 +1,81 @@
+"""league.db: all that a league knows, except its games.
+
+The server and the organiser's commands write to it at the same time, each in short transactions.
+"""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Final
+
+from handfoot_harness.league.finals import announce_final
+from handfoot_harness.store.database import Database, Schema, create_database, open_database
+from handfoot_harness.tournament.settings import new_seed
+
+FILE_NAME: Final = "league.db"
+
+_SCHEMA: Final = Schema(
+    application_id=0x48464C31,
+    migrations=(
+        """
+        CREATE TABLE league (ladder_seed TEXT NOT NULL, deadline REAL);
+        CREATE TABLE users (
+            id INTEGER PRIMARY KEY,
+            name TEXT NOT NULL,
+            folded TEXT NOT NULL UNIQUE,
+            token_hash BLOB UNIQUE,
+            invited_at REAL NOT NULL
+        );
+        CREATE TABLE uploads (user INTEGER NOT NULL REFERENCES users, at REAL NOT NULL);
+        CREATE TABLE submissions (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            user INTEGER REFERENCES users,
+            name TEXT NOT NULL COLLATE NOCASE,
+            version INTEGER,
+            hash TEXT NOT NULL,
+            state TEXT NOT NULL,
+            received_at REAL NOT NULL,
+            UNIQUE (name, version)
+        );
+        CREATE INDEX submissions_by_user ON submissions (user);
+        CREATE TABLE check_logs (submission INTEGER PRIMARY KEY REFERENCES submissions, text TEXT NOT NULL);
+        CREATE TABLE ratings (
+            submission INTEGER NOT NULL REFERENCES submissions,
+            games INTEGER NOT NULL,
+            elo REAL NOT NULL,
+            elo95 REAL NOT NULL,
+            PRIMARY KEY (submission, games)
+        ) WITHOUT ROWID;
+        CREATE TABLE finals (
+            number INTEGER PRIMARY KEY,
+            seed TEXT NOT NULL,
+            announced_at REAL NOT NULL,
+            state TEXT NOT NULL,
+            games INTEGER NOT NULL DEFAULT 0,
+            with_house INTEGER NOT NULL DEFAULT 1,
+            problem TEXT NOT NULL DEFAULT ''
+        )
+        """,
+    ),
+)
+
+
+def create_ledger(folder: Path) -> None:
+    def fill(ledger: Database) -> None:
+        with ledger.transaction() as connection:
+            connection.execute("INSERT INTO league VALUES (?, NULL)", [new_seed()])
+            announce_final(ledger)
+
+    create_database(folder / FILE_NAME, _SCHEMA, fill)
+
+
+@contextmanager
+def open_ledger(folder: Path) -> Iterator[Database]:
+    """A connection is cheap, so each piece of work opens its own, in whichever thread it runs."""
+    with closing(open_database(folder / FILE_NAME, _SCHEMA, write=True, durable=True)) as ledger:
+        yield ledger
+
+
+def ladder_seed(ledger: Database) -> str:
+    """Never published: it gives every deck that the ladder will ever deal."""
+    return str(ledger.row("SELECT ladder_seed FROM league")[0])

@@ -1,0 +1,114 @@
+"""What a bot's owner may read: the logs of its checks, its faults, and the latest of what it printed."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Final
+
+from handfoot_harness.display.text import printable
+from handfoot_harness.league.finals import Stage, all_finals
+from handfoot_harness.league.folder import League
+from handfoot_harness.league.refusals import Cause, RefusedError
+from handfoot_harness.league.submissions import Submission, check_log, select, split_label
+from handfoot_harness.league.users import User
+from handfoot_harness.league.withholding import IS_PUBLIC
+from handfoot_harness.referee.games import PlayedGame
+from handfoot_harness.store.database import Database
+from handfoot_harness.store.games import GameStore
+from handfoot_harness.textfiles import nearest
+from handfoot_harness.tournament.logs import log_entry, log_path
+
+FILE_LIMIT: Final = 2**20
+"""Bytes. A full log replaces the one before it, so a bot has two at most."""
+
+_OUTPUT_SHOWN: Final = 2**19
+_SUBMISSIONS_SHOWN: Final = 5
+_FAULTS_SHOWN: Final = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    game: int
+    version: int
+    reason: str
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class BotLogs:
+    """The latest of each, oldest first."""
+
+    submissions: list[tuple[Submission, str]]
+    faults: list[Fault]
+    output: str
+
+
+def write_output(league: League, played: PlayedGame) -> None:
+    for seat, label in enumerate(played.record.seats or ()):
+        if entry := log_entry(played, seat):
+            name, version = split_label(label)
+            _append(league, name, entry.replace(" ===\n", f", version {version} ===\n", 1))
+
+
+def write_remark(league: League, name: str, text: str) -> None:
+    _append(league, name, f"--- {printable(text)}\n".replace(f"{league.folder}/", ""))
+
+
+def _append(league: League, name: str, entry: str) -> None:
+    path = log_path(league.folder, name)
+    path.parent.mkdir(exist_ok=True)
+    with path.open("ab") as log:
+        log.write(entry.encode())
+        if log.tell() >= FILE_LIMIT:
+            path.replace(f"{path}.1")
+
+
+def read_logs(ledger: Database, league: League, user: User, name: str) -> BotLogs:
+    own = select(ledger, "s.name = ? AND user = ?", name, user.id)
+    if not own:
+        raise _not_yours(ledger, user, name)
+    versions = [each for each in own if each.version]
+    output = ""
+    if versions:  # whoever was rejected under a name may not be the one who went on to own it
+        path = log_path(league.folder, versions[0].name)
+        output = (_tail(Path(f"{path}.1")) + _tail(path))[-_OUTPUT_SHOWN:]
+        for final in [each for each in all_finals(ledger) if each.stage is Stage.FINISHED][-1:]:
+            if in_final := _tail(log_path(league.final_folder(final.number), versions[0].name)):
+                output += f"\n##### Final {final.number} #####\n{in_final}"
+    submissions = [(each, check_log(ledger, each)) for each in own[-_SUBMISSIONS_SHOWN:]]
+    with GameStore.open(league.folder) as store:
+        faults = latest_faults(store, f"{versions[0].name}@*") if versions else []
+    return BotLogs(submissions, faults, output)
+
+
+def latest_faults(store: GameStore, labels: str) -> list[Fault]:
+    """`labels` is one version's, or `NAME@*`."""
+    query = (
+        "SELECT number, iif(score, b, a) AS loser FROM games INDEXED BY faults WHERE fault IS NOT NULL "
+        f"AND loser GLOB ? AND {IS_PUBLIC} ORDER BY number DESC LIMIT {_FAULTS_SHOWN}"
+    )
+    faults = []
+    for number, label in reversed(list(store.database.rows(query, labels))):
+        if (played := store.game(number)) and (forfeit := played.record.forfeit):
+            version = split_label(label)[1] or 0
+            faults.append(Fault(number, version, str(forfeit.reason), printable(forfeit.detail)))
+    return faults
+
+
+def _tail(path: Path) -> str:
+    with suppress(FileNotFoundError), path.open("rb") as log:
+        log.seek(max(os.fstat(log.fileno()).st_size - _OUTPUT_SHOWN, 0))
+        return log.read(_OUTPUT_SHOWN).decode(errors="ignore")
+    return ""
+
+
+def _not_yours(ledger: Database, user: User, name: str) -> RefusedError:
+    if others := select(ledger, "s.name = ? AND version IS NOT NULL", name):
+        return RefusedError(
+            Cause.NOT_YOURS, f"{others[0].name} is not yours. Only its owner may read its logs."
+        )
+    names = sorted({each.name for each in select(ledger, "user = ?", user.id)})
+    guess = nearest(name, names)
+    cure = f"Did you mean {guess!r}?" if guess else f"Yours: {', '.join(names[:20]) or 'none yet'}."
+    return RefusedError(Cause.NOT_FOUND, f"You have no bot called {name[:60]!r}. {cure}")

@@ -1,0 +1,91 @@
+"""The cross table, and a page for each bot."""
+
+import threading
+import time
+from html import escape
+from typing import Final, NamedTuple
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from handfoot_harness.league.logs import latest_faults
+from handfoot_harness.league.pages.plot import plot_history
+from handfoot_harness.league.pages.source import games_of
+from handfoot_harness.league.pages.visitors import Page, visitor
+from handfoot_harness.league.running import RunningLeague
+from handfoot_harness.league.standings import Rated, Score, Table, rating_history
+from handfoot_harness.store.games import GameStore
+from handfoot_harness.web import GameFilter
+
+MOST_IN_CROSS_TABLE: Final = 120
+_MOST_OPPONENTS: Final = 200
+_VERSIONS_PLOTTED: Final = 12
+_SHARE_OF_TIME: Final = 0.01
+
+
+class _Cells(NamedTuple):
+    table: Table
+    rows: list[tuple[Rated, str]]
+    """Each bot with the HTML of its cells."""
+    good_until: float
+
+
+class BotPages:
+    def __init__(self, running: RunningLeague, page: Page) -> None:
+        self._league, self._standings, self._page = running.league, running.standings, page
+        self._cells, self._drawing = _Cells(Table(), [], 0), threading.Lock()
+        self.routes = [Route("/cross", self._cross), Route("/bots/{name}", self._bot)]
+
+    def _cross(self, request: Request) -> Response:
+        table = self._standings.table
+        with self._drawing:  # a hundred bots have ten thousand cells
+            if self._cells.table is not table and (began := time.monotonic()) >= self._cells.good_until:
+                shown = table.active[:MOST_IN_CROSS_TABLE]
+                rows = [(one, "".join(_cell(table, one, other) for other in shown)) for one in shown]
+                self._cells = _Cells(table, rows, began + (time.monotonic() - began) / _SHARE_OF_TIME)
+        return self._page(request, "cross.html", rows=self._cells.rows, count=len(table.active))
+
+    def _bot(self, request: Request) -> Response:
+        table = self._standings.table
+        name, at, _ = (written := request.path_params["name"]).partition("@")
+        versions = table.versions_of(name)
+        if not (chosen := table.versions_of(written) if at else versions):
+            raise HTTPException(404, "There is no such bot. One appears here once it has passed its check.")
+        shown = chosen[-1]
+        with self._league.ledger() as ledger:
+            user = visitor(ledger, request)
+            last = versions.index(shown) + 1
+            plotted = versions[max(last - _VERSIONS_PLOTTED, 0) :][:_VERSIONS_PLOTTED]
+            plot = plot_history([(each, rating_history(ledger, each.version)) for each in plotted])
+        label = shown.version.label
+        with GameStore.open(self._league.folder) as store:
+            games = games_of(store, GameFilter(bot=label), [label], most=10)
+            faults = latest_faults(store, label) if any(shown.standing.faults.values()) else []
+        scores = table.scores.get(label, {})
+        opponents = [(each, scores[other]) for other, each in table.versions.items() if other in scores]
+        opponents.sort(key=lambda item: item[0].version.state != "active")
+        return self._page(
+            request,
+            "bot.html",
+            shown=shown,
+            versions=versions,
+            rank=next((rank for rank, each in enumerate(table.active, 1) if each is shown), None),
+            field=len(table.active),
+            plot=plot,
+            opponents=opponents[:_MOST_OPPONENTS],
+            games=games.rows,
+            faults=faults,
+            is_own=bool(user and user.id == shown.version.user),
+        )
+
+
+def _cell(table: Table, one: Rated, other: Rated) -> str:
+    if one is other:
+        return '<td class="self"></td>'
+    score: Score | None = table.scores.get(one.version.label, {}).get(other.version.label)
+    if not score:
+        return "<td></td>"
+    title = f"{score.wins}–{score.draws}–{score.losses} v {escape(other.version.name)}"
+    return f'<td class="s{round(6 * score.share)}" title="{title}">{round(100 * score.share)}</td>'

@@ -1,0 +1,93 @@
+"""The pages of the finals."""
+
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Final
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Route
+
+from handfoot_harness.league import finals
+from handfoot_harness.league.deadline import read_deadline
+from handfoot_harness.league.finals import GAME_BASE, Stage, all_finals
+from handfoot_harness.league.folder import REPORT, League
+from handfoot_harness.league.pages.records import number_in
+from handfoot_harness.league.pages.source import folder_of_game, games_of
+from handfoot_harness.league.pages.visitors import Page
+from handfoot_harness.league.submissions import select
+from handfoot_harness.ratings import Results
+from handfoot_harness.store.games import GameStore
+from handfoot_harness.tournament.schedule import total_games
+from handfoot_harness.tournament.scoreboard import Scoreboard
+from handfoot_harness.tournament.settings import RunSettings
+from handfoot_harness.web import GameFilter
+
+_REPORT_POLICY: Final = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
+
+
+class FinalPages:
+    def __init__(self, league: League, page: Page) -> None:
+        self._league, self._page = league, page
+        self.routes = [
+            Route("/finals", self._list),
+            Route("/finals/{final}", self._one),
+            Route("/finals/{final}/report", self._report),
+        ]
+
+    def _list(self, request: Request) -> Response:
+        with self._league.ledger() as ledger:
+            return self._page(
+                request, "finals.html", finals=all_finals(ledger), deadline=read_deadline(ledger)
+            )
+
+    def _one(self, request: Request) -> Response:
+        final = self._find(request)
+        base = final.number * GAME_BASE
+        if not (folder := folder_of_game(self._league, base)):
+            return self._page(request, "final.html", final=final, run=None)
+        try:
+            wanted = GameFilter.parse(request.query_params)
+        except ValueError as error:
+            raise HTTPException(400, str(error)) from None
+        with GameStore.open(folder) as store:
+            run, (played,) = RunSettings.read(store), store.database.row("SELECT count(*) FROM games")
+            found = games_of(store, wanted, [wanted.bot], most=20)
+        with self._league.ledger() as ledger:
+            versions = {(each.name, each.hash): each for each in select(ledger, "version")}
+        return self._page(
+            request,
+            "final.html",
+            final=final,
+            run=run,
+            played=played,
+            total=total_games(run),
+            results=_results(folder) if final.stage is Stage.FINISHED else None,
+            versions={each.name: versions[each.name, each.hash] for each in run.entrants},
+            wanted=wanted,
+            found=replace(found, rows=[row._replace(number=base + row.number) for row in found.rows]),
+            base=base,
+        )
+
+    def _report(self, request: Request) -> Response:
+        final = self._find(request)
+        report = self._league.final_folder(final.number) / REPORT
+        if final.stage is not Stage.FINISHED or not report.is_file():
+            raise HTTPException(404, f"Final {final.number} has no report until it is over.")
+        return FileResponse(report, headers={"content-security-policy": _REPORT_POLICY})
+
+    def _find(self, request: Request) -> finals.Final:
+        number = number_in(request.path_params["final"])
+        with self._league.ledger() as ledger:
+            for final in all_finals(ledger):
+                if final.number == number:
+                    return final
+        raise HTTPException(404, "There is no such final.")
+
+
+@lru_cache(maxsize=8)
+def _results(folder: Path) -> Results:
+    with GameStore.open(folder) as store:
+        return Scoreboard.read(store).results()

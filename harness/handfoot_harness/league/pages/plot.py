@@ -1,0 +1,68 @@
+"""Where the marks of a rating history go, in percentages of the plot."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from handfoot_harness.display.charts import Axis
+from handfoot_harness.league.standings import Point, Rated
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """One version's part of the plot. `line` and `band` are SVG points."""
+
+    rated: Rated
+    start: float
+    end: float
+    line: str
+    band: str
+    last: float
+
+
+@dataclass(frozen=True)
+class Plot:
+    ticks: list[tuple[float, float]]
+    """Each rating with its distance from the top."""
+    stretches: list[Stretch]
+
+
+def plot_history(histories: Sequence[tuple[Rated, list[Point]]]) -> Plot | None:
+    """The versions side by side, each from its first games to its latest. None while there is no rating."""
+    rated = [
+        (
+            each,
+            [
+                *(point for point in points if point.games < now.games),
+                Point(now.games, now.elo, now.elo95 or 0),
+            ],
+        )
+        for each, points in histories
+        if (now := each.standing).elo is not None
+    ]
+    if not rated:
+        return None
+    # The first intervals are so wide that they would flatten all the rest, so they may leave the plot.
+    ends = [points[-1].elo + side * max(points[-1].elo95, 20) for _, points in rated for side in (-1, 1)]
+    axis = Axis.linear([*ends, *(point.elo for _, points in rated for point in points)])
+    width = 100 / len(rated)
+
+    def height(elo: float) -> float:
+        return round(100 - axis.place(elo), 2)
+
+    stretches = []
+    for place, (each, points) in enumerate(rated):
+        start, span = (place + 0.03) * width, 0.92 * width
+        if len(points) == 1:
+            points = [points[0]._replace(games=0), *points]
+        first, last = points[0], points[-1]
+        xs = [
+            round(start + span * (point.games - first.games) / (last.games - first.games), 2)
+            for point in points
+        ]
+        low, line, high = (
+            [f"{x},{height(point.elo + side * point.elo95)}" for x, point in zip(xs, points, strict=True)]
+            for side in (-1, 0, 1)
+        )
+        band = " ".join([*high, *reversed(low)])
+        stretches.append(Stretch(each, xs[0], xs[-1], " ".join(line), band, height(last.elo)))
+    return Plot([(tick, height(tick)) for tick in axis.ticks], stretches)

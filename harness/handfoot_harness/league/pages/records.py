@@ -1,0 +1,96 @@
+"""Game records to download. A record has its decks, so none is given before its deal is over."""
+
+import json
+import time
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Final
+
+import trio
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Route
+
+from handfoot_harness.league.finals import GAME_BASE
+from handfoot_harness.league.folder import League
+from handfoot_harness.league.pages.source import folder_of_game
+from handfoot_harness.league.submissions import select
+from handfoot_harness.league.withholding import IS_PUBLIC
+from handfoot_harness.store.games import GameStore
+from handfoot_harness.store.packing import unpack_play
+from handfoot_harness.web.listing import parse_number
+
+_GAMES_AT_ONCE: Final = 25
+_LAST: Final = 2**62
+
+
+class RecordRoutes:
+    def __init__(self, league: League) -> None:
+        self._league = league
+        self._one_reader = trio.Lock()
+        self.routes = [
+            Route("/records.jsonl", self._ladder),
+            Route("/games/{game}/record.json", self._game),
+            Route("/finals/{final}/records.jsonl", self._final),
+        ]
+
+    def _ladder(self, request: Request) -> Response:
+        after, name = number_in(request.query_params.get("after", "0"), 400), request.query_params.get("bot")
+        if name:
+            with self._league.ledger() as ledger:
+                if not (versions := select(ledger, "s.name = ? AND version", name)):
+                    raise HTTPException(404, "There is no such bot.")
+            name = versions[0].name
+        lines = self._lines(self._league.folder, after, f"{name}@*" if name else "*")
+        return _download(StreamingResponse(lines), f"{name or 'ladder'}.jsonl")
+
+    def _final(self, request: Request) -> Response:
+        number = number_in(request.path_params["final"])
+        if not (number and (folder := folder_of_game(self._league, number * GAME_BASE))):
+            raise HTTPException(404, "That final has not begun.")
+        return _download(StreamingResponse(self._lines(folder, 0, "*")), f"final-{number}.jsonl")
+
+    def _game(self, request: Request) -> Response:
+        number = number_in(request.path_params["game"])
+        folder, stored_as = folder_of_game(self._league, number), number % GAME_BASE
+        if not (folder and (found := _read(folder, stored_as - 1, stored_as, "*"))):
+            raise HTTPException(404, "A game's record is given once both games of its deal are over.")
+        return _download(Response(found[0][1]), f"game-{number}.json")
+
+    async def _lines(self, folder: Path, after: int, pattern: str) -> AsyncIterator[str]:
+        """In short reads, so that a slow download keeps no transaction open."""
+        while True:
+            async with self._one_reader:
+                began = time.monotonic()
+                found = await trio.to_thread.run_sync(_read, folder, after, _LAST, pattern)
+                await trio.sleep(time.monotonic() - began)  # all downloads together leave the referee half
+            if not found:
+                return
+            yield "".join(line for _, line in found)
+            after = found[-1][0]
+
+
+def number_in(text: str, status: int = 404) -> int:
+    try:
+        return parse_number(text)
+    except ValueError as error:
+        raise HTTPException(status, str(error)) from None
+
+
+def _read(folder: Path, after: int, last: int, pattern: str) -> list[tuple[int, str]]:
+    query = (
+        "SELECT number, play FROM games JOIN records USING (id) WHERE number > ?1 AND number <= ?2 "
+        f"AND (+a GLOB ?3 OR +b GLOB ?3) AND {IS_PUBLIC} ORDER BY number LIMIT {_GAMES_AT_ONCE}"
+    )
+    with GameStore.open(folder) as store:
+        return [
+            (number, json.dumps(unpack_play(blob).record.to_json(), separators=(",", ":")) + "\n")
+            for number, blob in store.database.rows(query, after, last, pattern)
+        ]
+
+
+def _download(response: Response, file_name: str) -> Response:
+    response.headers["content-type"] = "application/json" + "l" * file_name.endswith("l")
+    response.headers["content-disposition"] = f'attachment; filename="{file_name}"'
+    return response

@@ -1,0 +1,106 @@
+"""Putting the league's pages together."""
+
+import time
+from pathlib import Path
+from urllib.parse import quote
+
+from jinja2 import PackageLoader
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from handfoot_harness.display.results import percent
+from handfoot_harness.errors import HandfootError
+from handfoot_harness.league.address import Address
+from handfoot_harness.league.deadline import describe_deadline, read_deadline, show_time
+from handfoot_harness.league.finals import all_finals
+from handfoot_harness.league.pages.bots import BotPages
+from handfoot_harness.league.pages.finals import FinalPages
+from handfoot_harness.league.pages.members import MemberPages
+from handfoot_harness.league.pages.records import RecordRoutes
+from handfoot_harness.league.pages.source import LeagueSource
+from handfoot_harness.league.running import RunningLeague
+from handfoot_harness.league.standings import PROVISIONAL_ABOVE
+from handfoot_harness.league.submissions import split_label
+from handfoot_harness.tournament.rules_files import rules_name
+from handfoot_harness.web import Link, Site
+
+_LINKS = [
+    Link("Cross table", "/cross"),
+    Link("Finals", "/finals"),
+    Link("Join", "/join"),
+    Link("Submit", "/submit"),
+]
+
+
+def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
+    league, settings = running.league, running.league.settings
+
+    def page(request: Request, template: str, status: int = 200, /, **context: object) -> Response:
+        return site.page(request, template, status, **context)
+
+    def home(request: Request) -> Response:
+        with league.ledger() as ledger:
+            return page(request, "home.html", deadline=read_deadline(ledger), finals=all_finals(ledger))
+
+    def join(request: Request) -> Response:
+        with league.ledger() as ledger:
+            deadline = read_deadline(ledger)
+        address = settings.public_address or _as_reached(listen, request).for_members(tls=tls)
+        return page(request, "join.html", address=address, deadline=deadline, sandbox=running.sandbox)
+
+    async def health(_: Request) -> Response:
+        try:
+            (waiting,) = await league.ask(
+                lambda ledger: ledger.row("SELECT count(*) FROM submissions WHERE state = 'waiting'")
+            )
+        except HandfootError:
+            return JSONResponse({"status": "the league's database cannot be read"}, 503)
+        table = running.standings.table
+        return JSONResponse(
+            {
+                "status": "ok",
+                "bots": len(table.active),
+                "games": table.games,
+                "waiting": waiting,
+                "final": running.final_in_play,
+            }
+        )
+
+    routes = [
+        Route("/", home),
+        Route("/join", join),
+        Route("/health", health),
+        *BotPages(running, page).routes,
+        *FinalPages(league, page).routes,
+        *MemberPages(running, page).routes,
+        *RecordRoutes(league).routes,
+        Mount("/league", StaticFiles(directory=Path(__file__).with_name("static"))),
+    ]
+    site = Site(
+        LeagueSource(running),
+        routes=routes,
+        links=_LINKS,
+        templates=PackageLoader(__package__),
+        bot_path=lambda label: f"/bots/{quote(split_label(label)[0])}",
+    )
+    site.templates.globals.update(
+        settings=settings,
+        rules=rules_name(settings.rules),
+        describe_deadline=describe_deadline,
+        show_time=show_time,
+        percent=percent,
+        provisional_above=PROVISIONAL_ABOVE,
+        now=time.time,
+    )
+    return site
+
+
+def _as_reached(listen: Address, request: Request) -> Address:
+    """A league that listens on 0.0.0.0 does not know its own name, but its visitor does."""
+    try:
+        host = Address.parse(request.headers.get("host", ""), "Host", 0).host
+    except HandfootError:
+        return listen
+    return listen if listen.is_loopback else Address(host, listen.port)

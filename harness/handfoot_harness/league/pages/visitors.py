@@ -1,0 +1,58 @@
+"""Who is looking at a page. A member signs in with their token, which a cookie then carries."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Final, TypeAlias
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from handfoot_harness.league.refusals import Cause, RefusedError
+from handfoot_harness.league.users import User, authenticate
+from handfoot_harness.store.database import Database
+
+Page: TypeAlias = Callable[..., Response]
+
+STATUS: Final = {
+    Cause.UNKNOWN_TOKEN: 403,
+    Cause.NOT_YOURS: 403,
+    Cause.NOT_FOUND: 404,
+    Cause.UNUSABLE: 400,
+    Cause.TOO_LARGE: 413,
+    Cause.TOO_OFTEN: 429,
+    Cause.NOT_NOW: 409,
+    Cause.TROUBLE: 500,
+}
+
+
+def visitor(ledger: Database, request: Request) -> User | None:
+    with suppress(RefusedError):
+        if token := request.cookies.get(_cookie(request)):
+            return authenticate(ledger, token)
+    return None
+
+
+def sign_in(response: Response, request: Request, token: str) -> None:
+    """Until the browser is closed, as the computer may be a shared one."""
+    response.set_cookie(_cookie(request), token.strip(), httponly=True, secure=request.url.scheme == "https")
+
+
+def sign_out(response: Response, request: Request) -> None:
+    response.delete_cookie(_cookie(request))
+
+
+def refuse_other_sites(request: Request) -> None:
+    """Or any page that a member opens could post a form in their name."""
+    if site := request.headers.get("sec-fetch-site"):
+        is_own = site in ("same-origin", "none")
+    else:
+        origin = request.headers.get("origin")
+        is_own = origin is None or origin.partition("://")[2] == request.headers.get("host")
+    if not is_own:
+        raise HTTPException(403, "This form was sent from another site. Use the league's own page.")
+
+
+def _cookie(request: Request) -> str:
+    """Browsers share cookies between ports, and a host may have several leagues."""
+    return f"handfoot-{(request.scope.get('server') or ('', 0))[1]}"

@@ -1,0 +1,39 @@
+"""From a BOT as written on the command line to one file to upload."""
+
+import os
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from handfoot_harness.bots.archives import SUFFIXES
+from handfoot_harness.bots.names import check_name
+from handfoot_harness.bots.sources import copy_bot
+
+
+@dataclass(frozen=True, slots=True)
+class Parcel:
+    file: Path
+    name: str
+    """Empty if the league is to take it from the file."""
+
+
+@contextmanager
+def pack_bot(written: str) -> Iterator[Parcel]:
+    """An archive goes as it is, for the league to judge. Anything else goes as a run would copy it."""
+    name, _, source = (
+        written.partition("=") if "=" in written and not os.path.exists(written) else ("", "", written)
+    )
+    path = Path(os.path.expanduser(source))
+    if os.path.isfile(path) and path.name.lower().endswith(SUFFIXES):
+        yield Parcel(path, name and check_name(name))
+        return
+    with tempfile.TemporaryDirectory(prefix="handfoot-") as scratch:
+        copy = copy_bot(written, Path(scratch))
+        file = Path(scratch, f"{copy.name}.tar.gz")
+        with tarfile.open(file, "w:gz", compresslevel=6) as archive:
+            for entry in sorted(copy.folder.iterdir()):
+                archive.add(entry, entry.name)
+        yield Parcel(file, copy.name)

@@ -1,0 +1,117 @@
+"""A league at work: taking uploads, checking them, and playing the ladder or a final."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from typing import Final
+
+import trio
+
+from handfoot_harness.bots.sandbox import SandboxError
+from handfoot_harness.errors import UsageError
+from handfoot_harness.league.checking import Checker
+from handfoot_harness.league.final_run import play_final
+from handfoot_harness.league.finals import Stage, all_finals
+from handfoot_harness.league.folder import League
+from handfoot_harness.league.house import hold_to_the_rules, seat_house_bots
+from handfoot_harness.league.intake import Intake
+from handfoot_harness.league.ladder import Ladder
+from handfoot_harness.league.standings import Standings
+from handfoot_harness.league.submissions import Submission, select
+from handfoot_harness.live.hub import Hub, open_hub
+from handfoot_harness.locks import is_held, only_writer
+from handfoot_harness.referee.arena import Arena, ArenaOptions, open_arena
+from handfoot_harness.store.games import GameStore
+from handfoot_harness.tournament.venue import LocalVenue, Venue, open_venue
+
+_log: Final = logging.getLogger(__name__)
+_POLL_SECONDS: Final = 0.25
+"""The organiser's commands reach a running league through its ledger alone."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayOptions:
+    jobs: int | None = None
+    cluster: str | None = None
+    trust_bots: bool = False
+    """Build and play without the sandbox."""
+
+
+class RunningLeague:
+    def __init__(self, league: League, store: GameStore, venue: Venue, arena: Arena, hub: Hub) -> None:
+        self.league, self.venue, self.hub = league, venue, hub
+        self.sandbox = arena.options.sandbox
+        self.final_in_play: int | None = None
+        self._store = store
+        self._anchor = seat_house_bots(league)
+        self.standings = Standings(league, self._anchor, lambda table: hub.show(table.leaderboard))
+        self.checker = Checker(league, arena, self.standings.refresh)
+        self.intake = Intake(league, self._on_arrival)
+
+    def _on_arrival(self, submission: Submission) -> None:
+        _log.info("Submission %d, %s by %s, has arrived.", submission.id, submission.name, submission.owner)
+        self.checker.wake()
+
+    async def play(self) -> None:
+        """Until cancelled. The ladder rests during a final, which so has the machine to itself."""
+        while True:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(Ladder(self.league, self._store, self.venue, self.hub).run)
+                while (await self.league.ask(all_finals))[-1].stage is not Stage.CALLED:
+                    await trio.sleep(_POLL_SECONDS)
+                nursery.cancel_scope.cancel()
+            await self.play_called_final()
+
+    async def play_called_final(self) -> None:
+        """Uploads that arrived before the freeze are checked first."""
+        while self.intake.in_hand or await self.league.ask(select, "state = 'waiting'"):
+            await trio.sleep(_POLL_SECONDS)
+        final = (await self.league.ask(all_finals))[-1]
+        if final.stage is Stage.CALLED:
+            self.final_in_play = final.number
+            try:
+                await play_final(self.league, final, self._anchor, self.venue, self.hub, self.sandbox)
+            finally:
+                self.final_in_play = None
+
+
+@asynccontextmanager
+async def run_league(league: League, options: PlayOptions) -> AsyncIterator[RunningLeague]:
+    """Submissions are checked until the block ends. The caller says what is played."""
+    if is_held(league.lock):
+        raise UsageError(f"{league.folder} is being served already. Stop that process first.")
+    arena_options = ArenaOptions(
+        start_seconds=league.settings.start_time,
+        cache=league.cache,
+        say=_log.info,
+        sandbox=None if options.trust_bots else league.settings.sandbox,
+    )
+    async with AsyncExitStack() as stack:
+        stack.enter_context(only_writer(league.lock))
+        stack.enter_context(league.ledger())  # or each short connection would make and remove its journal
+        store = stack.enter_context(GameStore.open(league.folder, write=True))
+        hold_to_the_rules(league, store)
+        try:
+            venue = await stack.enter_async_context(
+                open_venue(arena_options, jobs=options.jobs, cluster=options.cluster)
+            )
+            if isinstance(venue, LocalVenue):
+                arena = venue.arena
+            else:
+                arena = await stack.enter_async_context(open_arena(arena_options, venue.bridge))
+        except SandboxError as error:
+            raise SandboxError(
+                f"{error}\nA league runs other people's code, so it does not start without a sandbox. "
+                "If you trust every member with this machine and the league's files, add --trust-bots."
+            ) from None
+        if options.trust_bots:
+            _log.warning("Warning: the bots are trusted, and are built and played with no sandbox.")
+        hub = await stack.enter_async_context(open_hub(shows_cards=False))
+        running = RunningLeague(league, store, venue, arena, hub)
+        await running.standings.refresh()
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(running.standings.run)
+            nursery.start_soon(running.checker.run)
+            yield running
+            nursery.cancel_scope.cancel()

@@ -1,0 +1,85 @@
+"""`handfoot league serve`: one process with the games, the API and the pages."""
+
+import logging
+import signal
+import ssl
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Final
+
+import trio
+
+from handfoot_harness.errors import UsageError
+from handfoot_harness.league.address import Address
+from handfoot_harness.league.api import league_service
+from handfoot_harness.league.folder import League
+from handfoot_harness.league.pages import league_site
+from handfoot_harness.league.running import PlayOptions, run_league
+from handfoot_harness.league.settings import FILE_NAME, MIB
+from handfoot_harness.live.service import watch_service
+from handfoot_harness.referee.bridge import grpc
+from handfoot_harness.web import Tls, serve_site
+
+_log: Final = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Doors:
+    listen: Address
+    web: Address
+    insecure: bool = False
+    """Allows listening beyond loopback without TLS."""
+
+
+async def serve(
+    league: League, doors: Doors, options: PlayOptions, on_ready: Callable[[str, str], None]
+) -> None:
+    """Until SIGTERM. `on_ready` gets the address for members' commands, and that of the pages."""
+    # A thread that computes keeps the interpreter for this long each time that the referee gives it up.
+    sys.setswitchinterval(0.0005)
+    with trio.open_signal_receiver(signal.SIGTERM) as signals:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(_serve, league, doors, options, on_ready)
+            await anext(signals)
+            nursery.cancel_scope.cancel()
+    _log.info("Stopped.")
+
+
+async def _serve(
+    league: League, doors: Doors, options: PlayOptions, on_ready: Callable[[str, str], None]
+) -> None:
+    tls = _tls(league, doors)
+    credentials = tls and grpc.ssl_server_credentials([(tls.key.read_bytes(), tls.certificate.read_bytes())])
+    async with run_league(league, options) as running:
+        services = [league_service(running), watch_service(running.hub)]
+        bridge = running.venue.bridge
+        async with bridge.serve(services, str(doors.listen), credentials, memory_limit=4 * MIB) as port:
+            listen = Address(doors.listen.host, port)
+            async with serve_site(league_site(running, listen, bool(tls)), str(doors.web), tls) as url:
+                on_ready(listen.for_members(tls=bool(tls)), url)
+                await running.play()
+
+
+def _tls(league: League, doors: Doors) -> Tls | None:
+    certificate, key = league.settings.tls_certificate, league.settings.tls_key
+    if certificate and key:
+        try:  # gRPC would report a bad pair as an address that is in use
+            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
+        except OSError as error:
+            why = (
+                "they are not a pair, in PEM, with no passphrase"
+                if isinstance(error, ssl.SSLError)
+                else error.strerror
+            )
+            raise UsageError(
+                f"tls_certificate ({certificate}) and tls_key ({key}) cannot be used: {why}."
+            ) from None
+        return Tls(certificate, key)
+    for address in (doors.listen, doors.web):
+        if not (address.is_loopback or doors.insecure):
+            raise UsageError(
+                f"{address} can be reached from other machines, and tokens would travel in the clear. Set "
+                f"tls_certificate and tls_key in {FILE_NAME} or, on a network that you trust, add --insecure."
+            )
+    return None

@@ -1,0 +1,145 @@
+"""league.toml."""
+
+import os
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Final
+
+from handfoot import Rules
+from handfoot_harness.bots.archives import ArchiveLimits
+from handfoot_harness.bots.sandbox import Sandbox
+from handfoot_harness.display.text import printable
+from handfoot_harness.errors import UsageError
+from handfoot_harness.referee.clock import TimeControl
+from handfoot_harness.textfiles import read_toml
+from handfoot_harness.tournament.rules_files import load_rules
+
+FILE_NAME: Final = "league.toml"
+TEMPLATE: Final = Path(__file__).with_name("league.toml.template")
+MIB: Final = 2**20
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeagueSettings:
+    """The template explains each of them, and gives its default."""
+
+    name: str
+    public_address: str
+    rules: Rules
+    time: TimeControl
+    start_time: int
+    house: tuple[str, ...]
+    anchor: str
+    anchor_elo: int
+    games_per_pairing: int
+    bots_per_user: int
+    uploads_per_hour: int
+    upload_mib: int
+    unpacked_mib: int
+    files: int
+    checks_at_once: int
+    check_time: int
+    sandbox: Sandbox
+    tls_certificate: Path | None
+    tls_key: Path | None
+
+    @property
+    def archive_limits(self) -> ArchiveLimits:
+        return ArchiveLimits(self.upload_mib * MIB, self.unpacked_mib * MIB, self.files)
+
+
+def read_settings(folder: Path) -> LeagueSettings:
+    path = folder / FILE_NAME
+    keys = [field.name for field in (*fields(LeagueSettings), *fields(Sandbox))]
+    written = read_toml(path, [*(key for key in keys if key not in ("sandbox", "hidden")), "move_time"])
+    try:
+        return _parse(_Values(written), folder)
+    except UsageError as error:
+        # The clock's and the rules' own messages speak of flags.
+        message = str(error).replace("--move-time", "move_time").replace("--time 20+0.1", 'time = "20+0.1"')
+        raise UsageError(f"{path}: {message.replace('--time', 'time')}") from None
+
+
+@dataclass(frozen=True)
+class _Values:
+    written: dict[str, Any]
+
+    def text(self, key: str, default: str = "") -> str:
+        if not isinstance(value := self.written.get(key, default), str) or "\0" in value:
+            raise UsageError(f'{key} must be text in quotes, as in {key} = "{default or "…"}".')
+        return value.strip()
+
+    def number(self, key: str, default: int, least: int, most: int) -> int:
+        value = self.written.get(key, default)
+        if type(value) not in (int, float) or not least <= value <= most or value != int(value):
+            raise UsageError(
+                f"{key} must be a whole number from {least:,} to {most:,}, without quotes, "
+                f"as in {key} = {default}."
+            )
+        return int(value)
+
+    def switch(self, key: str) -> bool:
+        if not isinstance(value := self.written.get(key, False), bool):
+            raise UsageError(f"{key} must be true or false, without quotes.")
+        return value
+
+    def file(self, key: str, folder: Path) -> Path | None:
+        return folder / os.path.expanduser(written) if (written := self.text(key)) else None
+
+    def time(self) -> TimeControl:
+        move = self.written.get("move_time")
+        if move is not None and type(move) not in (int, float):
+            raise UsageError("move_time must be a number of seconds, without quotes, as in move_time = 2.")
+        bank = self.written.get("time")
+        return TimeControl.parse(
+            str(bank) if type(bank) in (int, float) else self.text("time", "20+0.1"), move
+        )
+
+    def texts(self, key: str, default: list[str], example: str) -> tuple[str, ...]:
+        value = self.written.get(key, default)
+        items = [value] if isinstance(value, str) else value
+        if not (
+            isinstance(items, list) and all(isinstance(item, str) and "\0" not in item for item in items)
+        ):
+            raise UsageError(f"{key} must be a list of texts in quotes, as in {key} = {example}.")
+        return tuple(item.strip() for item in items)
+
+    def sandbox(self, folder: Path) -> Sandbox:
+        numbers = [field.name for field in fields(Sandbox) if field.type is int]
+        runtimes = self.texts("runtimes", [], '["/opt/ghc"]')
+        return Sandbox(
+            **{key: self.written[key] for key in numbers if key in self.written},
+            build_network=self.switch("build_network"),
+            runtimes=tuple(folder.resolve() / os.path.expanduser(each) for each in runtimes),
+            hidden=(folder.resolve(),),
+        )
+
+
+def _parse(values: _Values, folder: Path) -> LeagueSettings:
+    rules = values.text("rules", "partners")
+    certificate, key = values.file("tls_certificate", folder), values.file("tls_key", folder)
+    if (certificate is None) != (key is None):
+        raise UsageError("TLS needs both tls_certificate and tls_key. Set the other too.")
+    if not (house := values.texts("house", ["random", "greedy", "steady"], '["random", "greedy"]')):
+        raise UsageError('house needs at least one bot, to fix the scale, as in house = ["greedy"].')
+    return LeagueSettings(
+        name=printable(" ".join(values.text("name").split()))[:100] or "Hand and Foot league",
+        public_address=printable(values.text("public_address")),
+        rules=load_rules(folder / rules if os.path.isfile(folder / rules) else rules),
+        time=values.time(),
+        start_time=values.number("start_time", 60, 1, 3600),
+        house=house,
+        anchor=values.text("anchor"),
+        anchor_elo=values.number("anchor_elo", 1000, -100_000, 100_000),
+        games_per_pairing=values.number("games_per_pairing", 1000, 0, 100_000_000),
+        bots_per_user=values.number("bots_per_user", 1, 1, 1000),
+        uploads_per_hour=values.number("uploads_per_hour", 20, 1, 100_000),
+        upload_mib=values.number("upload_mib", 64, 1, 4096),
+        unpacked_mib=values.number("unpacked_mib", 512, 1, 8192),
+        files=values.number("files", 20_000, 2, 200_000),
+        checks_at_once=values.number("checks_at_once", 2, 1, 64),
+        check_time=values.number("check_time", 1200, 1, 86_400),
+        sandbox=values.sandbox(folder),
+        tls_certificate=certificate,
+        tls_key=key,
+    )

@@ -1,0 +1,188 @@
+"""The ladder's ratings. Every version that ever played is in the fit, so no game is wasted."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Final, NamedTuple
+
+import trio
+
+from handfoot_harness.league.folder import League
+from handfoot_harness.league.submissions import State, Submission, select
+from handfoot_harness.live.feed import Leaderboard, Row
+from handfoot_harness.ratings import Standing, Tally, summarize
+from handfoot_harness.store.database import Database
+from handfoot_harness.store.games import GameStore
+
+PROVISIONAL_ABOVE: Final = 60
+"""Half the width of a rating's 95% interval."""
+
+_HISTORY_GROWTH: Final = 1.15
+"""A version's rating is noted whenever its games have grown by this factor, so its history stays short."""
+_FIRST_NOTED_GAMES: Final = 8
+_LEAST_PAUSE: Final = 0.5
+_SHARE_OF_TIME: Final = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class Rated:
+    version: Submission
+    standing: Standing
+    """Under the version's label. It has no rating until games connect it with the anchor."""
+    is_anchor: bool
+
+    @property
+    def provisional(self) -> bool:
+        elo95 = self.standing.elo95
+        return not self.is_anchor and (elo95 is None or elo95 > PROVISIONAL_ABOVE)
+
+
+class Score(NamedTuple):
+    losses: int
+    draws: int
+    wins: int
+
+    @property
+    def share(self) -> float:
+        return (self.wins + self.draws / 2) / sum(self)
+
+
+@dataclass(frozen=True)
+class Table:
+    """The ladder at one moment. It never changes, so any thread may read it."""
+
+    games: int = 0
+    versions: Mapping[str, Rated] = field(default_factory=dict)
+    """By label, best first."""
+    scores: Mapping[str, Mapping[str, Score]] = field(default_factory=dict)
+    """By label, and by the opponent's."""
+
+    def versions_of(self, bot: str) -> list[Rated]:
+        """Oldest first. `bot` is a name or one version's label, in any letter case."""
+        found = (
+            each
+            for label, each in self.versions.items()
+            if bot.lower() in (label.lower(), each.version.name.lower())
+        )
+        return sorted(found, key=lambda each: each.version.id)
+
+    @property
+    def active(self) -> list[Rated]:
+        return [each for each in self.versions.values() if each.version.state is State.ACTIVE]
+
+    @property
+    def leaderboard(self) -> Leaderboard:
+        rows = tuple(
+            Row(replace(each.standing, name=version.name), version.owner, version.version, each.provisional)
+            for each in self.active
+            for version in [each.version]
+        )
+        anchor = next((each.version.name for each in self.active if each.is_anchor), None)
+        return Leaderboard(self.games, rows, anchor=anchor)
+
+
+class Point(NamedTuple):
+    games: int
+    elo: float
+    elo95: float
+
+
+def rating_history(ledger: Database, version: Submission) -> list[Point]:
+    query = "SELECT games, elo, elo95 FROM ratings WHERE submission = ? ORDER BY games"
+    return list(map(Point._make, ledger.rows(query, version.id)))
+
+
+class Standings:
+    """Reads only the games that are new to it. `on_change` gets each new table."""
+
+    def __init__(self, league: League, anchor: str, on_change: Callable[[Table], None]) -> None:
+        self.table = Table()
+        self._league, self._anchor, self._on_change = league, anchor, on_change
+        self._tally, self._last_id = Tally(), 0
+        self._fitted: dict[str, Standing] = {}
+        self._scores: dict[str, dict[str, Score]] = {}
+        self._fixed: str | None = None
+        self._noted: dict[int, int] | None = None
+        self._fit_due = 0.0
+        self._refreshing = trio.Lock()
+
+    async def run(self) -> None:
+        while True:
+            await trio.sleep(_LEAST_PAUSE)
+            await self.refresh()
+
+    async def refresh(self) -> None:
+        """Who is on the ladder is always brought up to date. The ratings are, if their turn has come."""
+        async with self._refreshing:
+            if (table := await self._league.ask(self._read)) is not self.table:
+                self.table = table
+                self._on_change(table)
+
+    def _read(self, ledger: Database) -> Table:
+        before = self._last_id
+        met: set[tuple[str, str]] = set()
+        if (began := time.monotonic()) >= self._fit_due:
+            with GameStore.open(self._league.folder) as store:
+                for row in store.rows(self._last_id):
+                    self._tally.add(row.outcome)
+                    self._last_id = row.id
+                    met.add((row.a, row.b))
+        # After the games, so that it has every version that they name.
+        versions = {each.label: each for each in select(ledger, "version IS NOT NULL")}
+        if self._last_id != before:
+            began = began if before else time.monotonic()
+            self._fit(versions)
+            self._count(met)
+            self._fit_due = began + (time.monotonic() - began) / _SHARE_OF_TIME if before else 0
+        elif versions == {label: each.version for label, each in self.table.versions.items()}:
+            return self.table
+        table = self._table(versions)
+        self._note_history(ledger, table)
+        return table
+
+    def _fit(self, versions: Mapping[str, Submission]) -> None:
+        # The anchor's first version stays fixed, so that the scale survives a change to the house bot.
+        played = set(self._tally.names)
+        anchors = (label for label, each in versions.items() if each.name.lower() == self._anchor)
+        self._fixed = next(filter(played.__contains__, anchors), None)
+        anchor = (self._fixed, self._league.settings.anchor_elo) if self._fixed else None
+        self._fitted = {each.name: each for each in summarize(self._tally, anchor=anchor).standings}
+
+    def _count(self, met: set[tuple[str, str]]) -> None:
+        """What an earlier table holds is copied, not changed."""
+        fresh = {label: dict(self._scores.get(label, {})) for pair in met for label in pair}
+        for pair in met:
+            pairing = self._tally.pairing(*pair)
+            fresh[pairing.a][pairing.b] = Score(*pairing.games)
+            fresh[pairing.b][pairing.a] = Score(*reversed(pairing.games))
+        self._scores = self._scores | fresh
+
+    def _table(self, versions: Mapping[str, Submission]) -> Table:
+        fitted = self._fitted
+        group = fitted[self._fixed].group if self._fixed else None
+        unplayed = summarize(Tally([label for label in versions if label not in fitted])).standings
+        rated = []
+        for standing in (*fitted.values(), *unplayed):
+            if group is not None and standing.group == group:
+                standing = replace(standing, group=1)
+            else:
+                standing = replace(standing, elo=None, elo95=None, penalized=False, group=None)
+            rated.append(Rated(versions[standing.name], standing, standing.name == self._fixed))
+        rated.sort(key=lambda each: (each.standing.elo is None, -(each.standing.elo or 0), each.version.id))
+        games = sum(each.games for each in fitted.values()) // 2
+        return Table(games, {each.version.label: each for each in rated}, self._scores)
+
+    def _note_history(self, ledger: Database, table: Table) -> None:
+        if self._noted is None:
+            self._noted = dict(ledger.rows("SELECT submission, max(games) FROM ratings GROUP BY submission"))
+        points = [
+            (each.version.id, standing.games, standing.elo, standing.elo95)
+            for each in table.versions.values()
+            if (standing := each.standing).elo is not None
+            and standing.games
+            >= max(_FIRST_NOTED_GAMES, _HISTORY_GROWTH * self._noted.get(each.version.id, 0))
+        ]
+        if points:
+            with ledger.transaction() as connection:
+                connection.executemany("INSERT OR REPLACE INTO ratings VALUES (?, ?, ?, ?)", points)
+            self._noted.update((id, games) for id, games, *_ in points)

@@ -1,0 +1,96 @@
+"""The members of a league, and their tokens."""
+
+import hashlib
+import secrets
+import time
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Final
+
+from handfoot_harness.errors import UsageError
+from handfoot_harness.league.refusals import Cause, RefusedError
+from handfoot_harness.store.database import Database
+from handfoot_harness.textfiles import nearest
+
+HOUSE: Final = "house"
+"""Shown as the owner of the organiser's bots."""
+
+LONGEST_NAME: Final = 60
+_PUNCTUATION: Final = " _.-',@"
+_SELECT: Final = "SELECT id, name, invited_at, token_hash FROM users"
+
+
+@dataclass(frozen=True, slots=True)
+class User:
+    id: int
+    name: str
+    invited_at: float
+    token_hash: bytes | None = field(repr=False)
+    """None once revoked."""
+
+
+def check_user_name(written: str) -> str:
+    """People's names come in every script, so this allows more than a bot's does. None is ever a path."""
+    name = " ".join(unicodedata.normalize("NFKC", written).replace("’", "'").split())
+    allowed = all(unicodedata.category(each)[0] in "LMN" or each in _PUNCTUATION for each in name)
+    if not (allowed and name[:1].isalnum() and len(name) <= LONGEST_NAME):
+        raise UsageError(
+            f"{written[:80]!r} cannot be a user's name. Use up to {LONGEST_NAME} letters, digits, spaces "
+            "and _ . - ' , @, starting with a letter or a digit."
+        )
+    if name.casefold() == HOUSE:
+        raise UsageError(f"The name {name!r} is reserved for the owner of the league's own bots.")
+    return name
+
+
+@contextmanager
+def invite(ledger: Database, names: Sequence[str], *, renew: bool = False) -> Iterator[dict[str, str]]:
+    """The new tokens by name, valid if the block ends well. Who has one is left out, unless `renew`."""
+    tokens = {}
+    with ledger.transaction() as connection:
+        for name in map(check_user_name, names):
+            token = f"hf_{secrets.token_hex(20)}"
+            if connection.execute(
+                "INSERT INTO users VALUES (NULL, ?, ?, ?, ?) ON CONFLICT (folded) "
+                "DO UPDATE SET token_hash = excluded.token_hash WHERE token_hash IS NULL OR ?",
+                (name, name.casefold(), _hash(token), time.time(), renew),
+            ).rowcount:
+                tokens[name] = token
+        yield tokens
+
+
+def revoke(ledger: Database, name: str) -> User:
+    users = {user.name.casefold(): user for user in all_users(ledger)}
+    user = users.get(check_user_name(name).casefold())
+    if user is None:
+        guess = nearest(name, (user.name for user in users.values()))
+        cure = f"Did you mean {guess!r}?" if guess else "`handfoot league users` lists them."
+        raise UsageError(f"There is no user called {name!r}. {cure}")
+    with ledger.transaction() as connection:
+        connection.execute("UPDATE users SET token_hash = NULL WHERE id = ?", [user.id])
+    return user
+
+
+def all_users(ledger: Database) -> list[User]:
+    return [User(*row) for row in ledger.rows(f"{_SELECT} ORDER BY folded")]
+
+
+def user_by_id(ledger: Database, id: int) -> User | None:
+    row = ledger.row(f"{_SELECT} WHERE id = ?", id)
+    return User(*row) if row else None
+
+
+def authenticate(ledger: Database, token: str) -> User:
+    if row := ledger.row(f"{_SELECT} WHERE token_hash = ?", _hash(token.strip())):
+        return User(*row)
+    raise RefusedError(
+        Cause.UNKNOWN_TOKEN,
+        "The token is unknown, or was revoked. Check that it is whole, or ask the organiser for a new one.",
+    )
+
+
+def _hash(token: str) -> bytes:
+    """A token has 160 random bits, so a salt or a slow hash would add nothing."""
+    return hashlib.sha256(token.encode(errors="replace")).digest()
