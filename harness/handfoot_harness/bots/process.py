@@ -13,6 +13,7 @@ import psutil
 import trio
 
 from handfoot_harness.bots.output import Output
+from handfoot_harness.bots.toolchains import unrunnable_script
 from handfoot_harness.bots.warden_main import children
 
 _CHUNK: Final = 2**16
@@ -101,7 +102,8 @@ class Process:
             self._end(f"was killed by signal {-status} ({signal.strsignal(-status)})")
 
     def could_not_run(self, why: str) -> None:
-        self._end(f"could not be run: {why}")
+        program = self.launch.folder / self.launch.command[0]
+        self._end(f"could not be run: {(os.access(program, os.X_OK) and unrunnable_script(program)) or why}")
 
     def _end(self, ending: str) -> None:
         self.ending = self._killed_because or ending

@@ -1,7 +1,9 @@
 """What to say when a program that a bot needs is not installed."""
 
+import os
 import shutil
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Final
 
 _NODE: Final = "Node.js with npm, from nodejs.org (Debian: apt install nodejs npm)"
@@ -24,7 +26,24 @@ def missing_program(programs: Iterable[str], path: str | None = None) -> str | N
     """Cause and cure for the first that is not on `path`. One written with a slash is the bot's own."""
     for program in programs:
         if "/" not in program and not shutil.which(program, path=path):
+            if len(words := program.split()) > 1 and shutil.which(words[0], path=path):
+                return f"there is no program {program!r}. In a list, put one word in each pair of quotes."
             own = f"it, or write ./{program} if it is one of the bot's own files"
             cure = _WHAT_TO_INSTALL.get(program, own)
             return f"it needs {program!r}, which is not on the PATH. Install {cure}."
     return None
+
+
+def unrunnable_script(path: Path) -> str | None:
+    """The cause, if it lies in the file's first line. The system's own words for that mislead."""
+    try:
+        with path.open("rb") as file:
+            line = file.readline(256)
+    except (OSError, ValueError):
+        return None
+    if not line.startswith(b"#!"):
+        return f"{path.name} is not a program for this machine, and has no #! line to say what runs it"
+    interpreter = os.fsdecode(next(iter(line[2:].split()), b""))
+    return (
+        None if os.path.exists(interpreter) else f"its first line names {interpreter}, which does not exist"
+    )
