@@ -1,7 +1,7 @@
 """Taking a bot through the steps of a check."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final
 
@@ -10,7 +10,7 @@ import trio
 from handfoot import Reason, Record, Rules
 from handfoot_harness.bots.copies import BotCopy, content_hash
 from handfoot_harness.check import failures
-from handfoot_harness.check.scenes import Scene, Sitting, moves, scenes, several_games
+from handfoot_harness.check.scenes import Scene, Sitting, batch_of, moves, scenes, several_games
 from handfoot_harness.check.steps import Checked, Step, Verdict
 from handfoot_harness.errors import BrokenBotError, HandfootError
 from handfoot_harness.referee.arena import Arena, ignore
@@ -19,6 +19,8 @@ from handfoot_harness.referee.connection import Fault
 from handfoot_harness.referee.players import Player
 
 _SPARRING: Final = Path(__file__).with_name("sparring")
+_BATCH_STEP: Final = "batches"
+_USUAL_BATCH: Final = 4
 _EXIT_STEP: Final = "clean exit"
 _EXIT_SECONDS: Final = 10
 _MOST_TURNS_IN_A_ROUND: Final = 600
@@ -30,15 +32,17 @@ async def check_bot(
     *,
     time: TimeControl | None = None,
     rules: Rules | None = None,
+    batch: int | None = None,
     on_step: Callable[[Step], None] = ignore,
 ) -> Checked:
     """Whatever the bot does is in the result, and no process is left. `rules` adds a game under them.
 
-    The arena's limits bound the build and each start, and `time` each of at most 25 games.
+    A bot that declares batches plays a few games at once. With `batch`, it must, and plays up to that many.
+    The arena's limits bound the build and each start, and `time` each game.
     """
     examiner = _Examiner(arena, bot, time or TimeControl(), on_step)
     try:
-        await examiner.examine(rules)
+        await examiner.examine(rules, batch)
     finally:
         for player in examiner.started:
             player.dismiss()
@@ -68,12 +72,15 @@ class _Examiner:
         self._failed_in_reuse: tuple[Fault, str] | None = None
         self._give_up = False
 
-    async def examine(self, rules: Rules | None) -> None:
+    async def examine(self, rules: Rules | None, batch: int | None) -> None:
         if await self._build():
             await self._greet()
         self._give_up = self._player is None
-        for scene in scenes(rules, self._player.max_games if self._player else 1):
+        max_games = self._player.max_games if self._player else 1
+        for scene in scenes(rules):
             self._add(await self._play_scene(scene))
+        if (batch or max_games) > 1:
+            self._add(await self._play_batch(min(batch or _USUAL_BATCH, max_games)))
         step = await self._play_scene(several_games())
         if self._failed_in_reuse and step.verdict is not Verdict.FAIL:
             step = failures.reuse_failure(step.name, *self._failed_in_reuse)
@@ -127,6 +134,23 @@ class _Examiner:
             return Step(scene.name, Verdict.UNSEEN, scene.unseen)
         return Step(scene.name, Verdict.PASS, scene.shown)
 
+    async def _play_batch(self, count: int) -> Step:
+        """Then one of the games alone: a bot that mixes its games up may still make only legal moves."""
+        if self._give_up:
+            return _skipped(_BATCH_STEP)
+        if count == 1:
+            return failures.no_batches_failure(_BATCH_STEP)
+        sitting = batch_of(count)
+        if isinstance(together := await self._play_fairly(sitting), _Mishap):
+            return self._failure(_BATCH_STEP, together)
+        if isinstance(alone := await self._play_fairly(replace(sitting, setups=sitting.setups[:1])), _Mishap):
+            return self._failure(_BATCH_STEP, alone)
+        text = f"played {count} games at once, and one of them "
+        if alone[0].rounds == together[0].rounds:
+            return Step(_BATCH_STEP, Verdict.PASS, f"{text}alike on its own")
+        doubt = "differently on its own. Unless it plays by chance or by the clock, its games share state"
+        return Step(_BATCH_STEP, Verdict.PASS, text + doubt)
+
     def _failure(self, name: str, mishap: _Mishap) -> Step:
         # Each time-out takes a whole clock, and a bot that fails both presets would fail the rest alike.
         both_presets = name == "partners" and self.steps[-1].verdict is Verdict.FAIL
@@ -155,7 +179,7 @@ class _Examiner:
             players.insert(seat, player)
         # Only a sparring seat, which has no clock, could run into this limit.
         thinking = self._time.bank + self._time.increment * _MOST_TURNS_IN_A_ROUND * rules.rounds
-        limit = 4 * thinking + 2 * self._arena.options.start_seconds + 60
+        limit = 4 * thinking * len(sitting.setups) + 2 * self._arena.options.start_seconds + 60
         with trio.move_on_after(limit) as waiting:
             played = await self._arena.play_seated(players, sitting.setups, self._time)
         if waiting.cancelled_caught:

@@ -85,6 +85,17 @@ def reuse_failure(name: str, fault: Fault, output: str) -> Step:
     )
 
 
+def no_batches_failure(name: str) -> Step:
+    return _failure(
+        name,
+        "a `hello` whose max_games is above 1",
+        "it declares one game at a time",
+        "Set max_games, keep each game's state by its game_id, and answer every question of a message. "
+        "Or leave out --batch: a bot does not need it.",
+        [],
+    )
+
+
 def exit_failure(name: str, came: str, output: str) -> Step:
     return _failure(
         name,

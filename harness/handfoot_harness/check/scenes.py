@@ -52,7 +52,7 @@ def moves(record: Record) -> tuple[list[Move], Game]:
     return made, game
 
 
-def scenes(other_rules: Rules | None, max_games: int) -> Iterator[Scene]:
+def scenes(other_rules: Rules | None) -> Iterator[Scene]:
     yield _whole_game("duel", DUEL, (0,), "played a whole game")
     yield _whole_game("partners", PARTNERS, (1, 3), "played a whole game, as both partners")
     if other_rules and other_rules not in (DUEL, PARTNERS):
@@ -87,9 +87,10 @@ def scenes(other_rules: Rules | None, max_games: int) -> Iterator[Scene]:
         shown="picked it up, and played on",
         unseen="it could have laid its whole front hand in each of 5 games, and never emptied it",
     )
-    if (count := min(max_games, 4)) > 1:
-        setups = tuple(_shuffled(_SHORT_DUEL, 10 + index) for index in range(count))
-        yield Scene(name="batches", sittings=(Sitting(setups, (1,)),), shown=f"played {count} games at once")
+
+
+def batch_of(count: int) -> Sitting:
+    return Sitting(tuple(_shuffled(_SHORT_DUEL, 100 + index) for index in range(count)), (1,))
 
 
 def several_games() -> Scene:

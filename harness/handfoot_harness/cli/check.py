@@ -17,6 +17,12 @@ def check(
     time: options.Time = "20+0.1",
     move_time: options.MoveTime = None,
     start_time: options.StartTime = 60,
+    batch: Annotated[
+        int | None,
+        Option(metavar="N", help="Have it play up to N games at once.", show_default="4, if it says it can"),
+    ] = None,
+    sandbox: options.Sandboxed = False,
+    build_network: options.BuildNetwork = False,
 ) -> None:
     """Build a bot, and put it through each part of the protocol."""
     import tempfile
@@ -24,6 +30,7 @@ def check(
 
     from rich.text import Text
 
+    from handfoot_harness.bots.sandbox import choose_sandbox
     from handfoot_harness.bots.sources import copy_bot
     from handfoot_harness.check import Checked, Step, check_bot
     from handfoot_harness.display.console import open_console
@@ -31,11 +38,15 @@ def check(
     from handfoot_harness.referee.arena import ArenaOptions, open_arena
     from handfoot_harness.referee.clock import TimeControl, check_seconds
     from handfoot_harness.tournament.rules_files import load_rules
+    from handfoot_harness.tournament.settings import check_batch
 
     console, remarks = open_console(), open_console(stderr=True)
     control = TimeControl.parse(time, move_time)
     other_rules = None if rules is None else load_rules(rules)
     check_seconds("--start-time", start_time)
+    if batch is not None:
+        check_batch(batch)
+    limits = choose_sandbox(sandbox, build_network)
 
     def show(step: Step) -> None:
         text = Text("\n".join(step.lines))
@@ -43,8 +54,10 @@ def check(
         console.print(text, soft_wrap=True)
 
     async def examine() -> Checked:
-        async with open_arena(ArenaOptions(start_seconds=start_time, say=remarks.print)) as arena:
-            return await check_bot(arena, copy, time=control, rules=other_rules, on_step=show)
+        async with open_arena(
+            ArenaOptions(start_seconds=start_time, say=remarks.print, sandbox=limits)
+        ) as arena:
+            return await check_bot(arena, copy, time=control, rules=other_rules, batch=batch, on_step=show)
 
     with tempfile.TemporaryDirectory(prefix="handfoot-") as store:
         copy = copy_bot(bot, Path(store))
