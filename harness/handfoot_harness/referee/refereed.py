@@ -66,7 +66,7 @@ class RefereedGame:
         for action in actions:
             if action is None:
                 message = answer.actions[len(played)]
-                refusal = note if not message.kind and note else _not_an_action(message)
+                refusal = (not message.kind and " ".join(note.split())) or _not_an_action(message)
                 break
             try:
                 game.apply(action)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Final, NamedTuple, Self
 
-from handfoot import Record
+from handfoot import Reason, Record
 from handfoot_harness.errors import UsageError
 from handfoot_harness.ratings import Outcome
 from handfoot_harness.referee.games import PlayedGame
@@ -74,6 +74,8 @@ class GameRow(NamedTuple):
 
 
 COLUMNS: Final = ", ".join(GameRow._fields)
+_TYPES: Final = (int, int, str, int, int, str, str, int, int, float)
+_FAULTS: Final = frozenset({None, *map(str, Reason)})
 
 
 class GameStore:
@@ -135,11 +137,11 @@ class GameStore:
     def rows(self, after_id: int = 0) -> Iterator[GameRow]:
         """In the order in which they were stored."""
         query = f"SELECT {COLUMNS} FROM games WHERE id > ? ORDER BY id"
-        return map(GameRow._make, self.database.rows(query, after_id))
+        return map(self._row, self.database.rows(query, after_id))
 
     def forfeits(self) -> Iterator[GameRow]:
         query = f"SELECT {COLUMNS} FROM games WHERE fault IS NOT NULL ORDER BY number"
-        return map(GameRow._make, self.database.rows(query))
+        return map(self._row, self.database.rows(query))
 
     def game(self, number: int) -> PlayedGame | None:
         query = "SELECT play, times FROM games JOIN records USING (id) WHERE number = ?"
@@ -162,6 +164,14 @@ class GameStore:
             for *names, swapped, blob in self.database.rows(query, last_deal):
                 for seat, times in enumerate(packing.unpack_times(blob)):
                     yield names[(seat + swapped) % 2], times
+
+    def _row(self, values: tuple[Any, ...]) -> GameRow:
+        """SQLite keeps no checksums, so a damaged page can yield any values."""
+        row = GameRow._make(values)
+        is_sound = row.score in (0, 0.5, 1) and row.fault in _FAULTS and row.a != row.b
+        if not (is_sound and tuple(map(type, row[: len(_TYPES)])) == _TYPES):
+            raise damaged(self.database.path, "a game's result makes no sense")
+        return row
 
     @contextmanager
     def _undamaged(self) -> Iterator[None]:

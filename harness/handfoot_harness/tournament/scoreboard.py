@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Self
 
 from handfoot_harness.ratings import Evidence, Results, Tally, summarize
+from handfoot_harness.store.database import damaged
 from handfoot_harness.store.games import GameRow, GameStore
 from handfoot_harness.tournament.schedule import total_games
 from handfoot_harness.tournament.settings import RunSettings
@@ -25,7 +26,11 @@ class Scoreboard:
     def read(cls, store: GameStore) -> Self:
         """Without the deals after the one that decided a stopping rule."""
         settings = RunSettings.read(store)
-        board = cls(settings, store.rows())
+        board, names = cls(settings), set(settings.names)
+        for row in store.rows():
+            if not (settings.one_game or names.issuperset((row.a, row.b))):
+                raise damaged(store.database.path, "a game names a bot that is not in the run")
+            board.add(row)
         if (last := board.deciding_deal) is None:
             return board
         return cls(settings, (row for row in store.rows() if row.deal <= last))
