@@ -10,6 +10,7 @@ from unittest import mock
 from handfoot import play_game
 
 STEADY_SOURCE = Path(__file__).parent.parent / "sample_bots" / "steady" / "main.py"
+SOURCES = STEADY_SOURCE.read_bytes() + Path(__file__).read_bytes()
 
 with mock.patch("handfoot_bot.run"):
     Steady = runpy.run_path(str(STEADY_SOURCE))["Steady"]
@@ -31,11 +32,11 @@ class TakesOnlyLargePiles(Steady):
         return len(view.pile) >= 8 and super().wants_pile(view)
 
 
-class GoesOutAtOnce(Steady):
-    """Plays most deals exactly as `steady` does, which gives the heaviest tails."""
+class PassesOnePile(Steady):
+    """Plays many deals exactly as `steady` does, which gives the heaviest tails."""
 
-    def wants_to_go_out(self, view):
-        return True
+    def wants_pile(self, view):
+        return len(view.pile) != 12 and super().wants_pile(view)
 
 
 WEAKENED = {
@@ -43,13 +44,13 @@ WEAKENED = {
     "breaks pairs to discard": BreaksPairs,
     "takes only large piles": TakesOnlyLargePiles,
 }
-COPIES = {**WEAKENED, "goes out at once": GoesOutAtOnce}
+COPIES = {**WEAKENED, "passes piles of exactly 12": PassesOnePile}
 
 
 def real_margins(copy: str, deals: int) -> list[list[int]]:
     """The margins of `steady` in both games of each deal. They are kept in the temporary folder."""
-    sources = STEADY_SOURCE.read_bytes() + Path(__file__).read_bytes() + copy.encode()
-    kept = Path(tempfile.gettempdir(), f"handfoot-margins-{hashlib.sha256(sources).hexdigest()[:16]}.json")
+    key = hashlib.sha256(SOURCES + copy.encode()).hexdigest()[:16]
+    kept = Path(tempfile.gettempdir(), f"handfoot-margins-{key}.json")
     margins = json.loads(kept.read_text()) if kept.exists() else []
     for deal in range(len(margins), deals):
         first = play_game([Steady, COPIES[copy]], seed=copy, deal=deal).totals

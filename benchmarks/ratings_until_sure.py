@@ -1,6 +1,6 @@
 """`--until-sure` on real margins: its error rates, and the games that it needs beside `--sprt`.
 
-Usage: python -m benchmarks.ratings_until_sure [--deals 800] [--runs 1000]
+Usage: python -m benchmarks.ratings_until_sure [--deals 500] [--runs 1000]
 
 `steady` plays each of its copies in one process. Simulated matches then draw from those deals with
 replacement, so the true difference in each simulation is known.
@@ -134,7 +134,7 @@ def print_games(pools: dict[str, Margins], runs: int, rng: np.random.Generator, 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--deals", type=int, default=800)
+    parser.add_argument("--deals", type=int, default=500)
     parser.add_argument("--runs", type=int, default=1000)
     options = parser.parse_args()
     pools = {copy: np.array(real_margins(copy, options.deals)) for copy in COPIES}
