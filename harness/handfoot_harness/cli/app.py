@@ -4,7 +4,20 @@ from typing import Annotated
 
 import typer
 
-from handfoot_harness.cli import bots, check, new, play, rate, records, replay, report, runs, watch
+from handfoot_harness.cli import (
+    bots,
+    check,
+    league,
+    new,
+    play,
+    rate,
+    records,
+    replay,
+    report,
+    runs,
+    submit,
+    watch,
+)
 
 # Plain help: rich takes longer to import than all the rest.
 app = typer.Typer(
@@ -48,3 +61,7 @@ app.command()(watch.watch)
 app.command()(records.export)
 app.command()(records.verify)
 app.command()(rate.rate)
+app.add_typer(league.app, name="league")
+app.command()(submit.submit)
+app.command()(submit.standings)
+app.command()(submit.logs)

@@ -49,6 +49,14 @@ async def play_run(run: Run, options: RunOptions) -> None:
         run.store.drop_deals_after(run.board.deciding_deal)
 
 
+async def play_run_in(venue: Venue, run: Run, options: RunOptions) -> None:
+    """As `play_run`, for a run without a stopping rule, in a venue that is open already."""
+    if not run.board.is_finished:
+        bots = await trio.to_thread.run_sync(run.bots, abandon_on_cancel=True)
+        await _try_starts(run, bots, venue, options.say)
+        await _play_for_watchers(run, bots, venue, options)
+
+
 async def _try_starts(run: Run, bots: list[BotCopy], venue: Venue, say: Callable[[str], None]) -> None:
     settings = run.settings
     broken: dict[str, BrokenBotError] = {}
