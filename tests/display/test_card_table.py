@@ -37,6 +37,14 @@ def test_the_fullest_tables_fit_80_by_24_with_every_meld():
         assert all(str(meld) in screen for team in frame.teams for meld in team.melds.values())
 
 
+@pytest.mark.parametrize("clock", [None, 600.0])
+def test_back_hands_are_shown_whole(clock):
+    frame = next(tell(eager_game()))
+    frame = replace(frame, seats=tuple(replace(seat, clock=clock) for seat in frame.seats))
+    screen = render(CardTable(frame))
+    assert all(f"back {seat.back_hand}" in screen for seat in frame.seats)
+
+
 @pytest.mark.parametrize(("width", "height"), [(80, 24), (30, 8), (1, 1)])
 def test_the_footer_stays_in_any_window_under_any_rules(width, height):
     *_, frame = tell(eager_game(Rules(decks=10, hand_size=20, rounds=1)))

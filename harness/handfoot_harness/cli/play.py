@@ -15,7 +15,7 @@ _RULES_DEFAULT = "duel for two seats, partners for four"
 
 
 def play(
-    seats: Annotated[list[str], Argument(metavar="SEAT SEAT [SEAT SEAT]", help=_SEATS_HELP)],
+    seats: Annotated[list[str], Argument(metavar="SEAT...", help=_SEATS_HELP)],
     rules: Annotated[
         str | None,
         Option(
@@ -76,4 +76,4 @@ def _how_to_replay(game: "OneGame") -> str:
 
 
 def _how_to_deal_again(seed: str) -> str:
-    return f"The game is left unfinished, and not stored. For the same cards: --seed {shlex.quote(seed)}"
+    return f"The game is left unfinished, and not stored.\nFor the same cards: --seed {shlex.quote(seed)}"

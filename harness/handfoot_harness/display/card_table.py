@@ -171,7 +171,7 @@ def _middle(frame: Frame, width: int) -> Text:
 
 def _seats(frame: Frame, width: int) -> RenderableType:
     names = min(max(Text(seat.name).cell_len for seat in frame.seats), _NAME_WIDTH)
-    clocks = 8 if any(seat.clock is not None for seat in frame.seats) else 0
+    clocks = 8 if any(seat.clock is not None for seat in frame.seats) else 1  # rich has no empty column
     widths = (4, names + 1, clocks, 8)
     room = max(width - sum(widths), 8)
     grid = Table.grid()
@@ -186,7 +186,7 @@ def _seats(frame: Frame, width: int) -> RenderableType:
         grid.add_row(
             Text(f"{'>' if acts else ' '} {number}", style),
             name,
-            Text(_clock(seat.clock).rjust(clocks - 1) if clocks else "", "dim"),
+            Text(_clock(seat.clock).rjust(clocks - 1), "dim"),
             Text.assemble(
                 f"{seat.hand_size:>3}", (f"+{seat.back_hand_size}" * bool(seat.back_hand_size), "dim")
             ),

@@ -88,7 +88,7 @@ async def _attach(arena: Arena, seat: int, say: Callable[[str], None]) -> Connec
     with arena.door.expect(connection) as token:
         say(
             f"Seat {seat} waits, with no clock, for a bot that you start with these variables:\n"
-            f"  HANDFOOT_ADDRESS={address} HANDFOOT_TOKEN={token}"
+            f"HANDFOOT_ADDRESS={address} HANDFOOT_TOKEN={token}"
         )
         await changed.wait()
     if connection.fault:
