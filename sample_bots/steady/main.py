@@ -95,10 +95,11 @@ class Steady(Bot):
         if not card.is_natural:
             return 1000 + card.points if card.is_wild else -card.points
         theirs = view.them.melds.get(card)
-        if theirs and theirs.size + 3 > CANASTA:
+        risk = view.unseen[card]
+        if not theirs:  # most players lay the cards that fit their melds, and so hold no pair of those
+            risk += 7
+        elif theirs.size + 3 > CANASTA:
             risk = 0
-        else:  # most players lay the cards that fit their melds, and so hold no pair of them
-            risk = view.unseen[card] + (0 if theirs else 7)
         return 10 * view.hand[card] + 4 * (card in view.us.melds) + 0.4 * risk
 
     def wilds_can_close(self, view: View, rank: Card) -> bool:
