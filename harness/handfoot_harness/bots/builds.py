@@ -64,6 +64,18 @@ class Builder:
                 self._programs[bot.hash] = await self._prepare(bot)
         return self._programs[bot.hash]
 
+    async def forget(self, hash: str) -> None:
+        """Remove what was made of a bot. For a cache that no other process uses."""
+
+        def remove() -> None:
+            for made in sorted(self._builds.glob(f"{hash[:32]}*"), key=Path.is_dir):  # its log goes first
+                shutil.rmtree(made, ignore_errors=True) if made.is_dir() else made.unlink()
+            shutil.rmtree(self._warden.scratch / "bots" / hash[:16], ignore_errors=True)
+
+        async with self._locks[hash]:
+            self._programs.pop(hash, None)
+            await trio.to_thread.run_sync(remove)
+
     async def _prepare(self, bot: BotCopy) -> Program:
         manifest = read_manifest(bot.folder, shown_as=bot.name)
         log = ""

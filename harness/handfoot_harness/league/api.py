@@ -146,7 +146,7 @@ def _write(submission: Submission) -> pb.Submission:
     return pb.Submission(
         id=submission.id,
         bot_name=submission.name,
-        state=f"SUBMISSION_STATE_{submission.state.name}",
+        state=pb.SubmissionState.Value(f"SUBMISSION_STATE_{submission.state.name}"),
         version=submission.version,
         hash=submission.hash,
         received_at=submission.received_at,

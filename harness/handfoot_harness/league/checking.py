@@ -43,6 +43,9 @@ class Checker:
         self._changed.set()
         self._changed = trio.Event()
 
+    def is_checking(self, id: int) -> bool:
+        return id in self._logs
+
     async def run(self) -> None:
         """Until cancelled. A check that is cut short starts again with the league."""
         async with trio.open_nursery() as nursery:

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Final, Self
+from typing import Any, Final, Self
 
 from google.protobuf.message import Message
 
@@ -50,7 +50,7 @@ class LeagueClient:
                 while not file.closed and (chunk := file.read(_CHUNK)):
                     yield pb.SubmitRequest(chunk=chunk).SerializeToString()
 
-            call = self._channel.stream_unary(f"/{SERVICE}/Submit")
+            call: Any = self._channel.stream_unary(f"/{SERVICE}/Submit")
             return pb.SubmitResponse.FromString(call(requests(), metadata=self._metadata))
 
     def follow(self, id: int, hear: Callable[[pb.FollowSubmissionResponse], None]) -> pb.Submission:
@@ -60,7 +60,7 @@ class LeagueClient:
         while True:
             try:
                 with self._explained():
-                    call = self._channel.unary_stream(f"/{SERVICE}/FollowSubmission")
+                    call: Any = self._channel.unary_stream(f"/{SERVICE}/FollowSubmission")
                     for data in call(request, metadata=self._metadata):
                         give_up = float("inf")
                         hear(response := pb.FollowSubmissionResponse.FromString(data))
@@ -81,7 +81,7 @@ class LeagueClient:
 
     def _ask(self, method: str, request: Message) -> bytes:
         with self._explained():
-            call = self._channel.unary_unary(f"/{SERVICE}/{method}")
+            call: Any = self._channel.unary_unary(f"/{SERVICE}/{method}")
             return bytes(call(request.SerializeToString(), timeout=_ANSWER_SECONDS, metadata=self._metadata))
 
     @contextmanager

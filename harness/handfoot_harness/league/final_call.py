@@ -12,7 +12,7 @@ from handfoot_harness.league.finals import Stage, all_finals, call_final
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.journal import keep_journal
 from handfoot_harness.league.running import PlayOptions, run_league
-from handfoot_harness.league.submissions import select
+from handfoot_harness.league.submissions import count_waiting, select
 from handfoot_harness.locks import is_held
 from handfoot_harness.store import games
 from handfoot_harness.store.games import GameStore
@@ -51,8 +51,8 @@ async def _call(league: League, games: int, with_house: bool, console: Console) 
     final = await league.ask(lambda ledger: call_final(ledger, games, with_house=with_house))
     console.print(f"Final {final.number} is called, with {final.games:,} games for each pairing.")
     console.print(f"Submissions are frozen. The seed's SHA-256 hash is {final.seed_hash}", soft_wrap=True)
-    if waiting := await league.ask(select, "state = 'waiting'"):
-        console.print(f"Submissions that are checked first: {len(waiting):,}.")
+    if waiting := await league.ask(count_waiting):
+        console.print(f"Submissions that are checked first: {waiting:,}.")
     return final.number
 
 

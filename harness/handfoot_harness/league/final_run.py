@@ -2,8 +2,6 @@
 
 import logging
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Final as Constant
@@ -19,7 +17,7 @@ from handfoot_harness.league.submissions import select
 from handfoot_harness.live.hub import Hub
 from handfoot_harness.referee.games import GameEnded, GameStarted, Moved, TableEvent
 from handfoot_harness.store import games
-from handfoot_harness.tournament.folder import Run, create_run_of, open_run
+from handfoot_harness.tournament.folder import create_run_of, open_run
 from handfoot_harness.tournament.runner import RunOptions, play_run_in
 from handfoot_harness.tournament.settings import Entrant, RunSettings
 from handfoot_harness.tournament.venue import Venue
@@ -48,7 +46,7 @@ async def play_final(
 
     try:
         await trio.to_thread.run_sync(_prepare, league, final, anchor, sandbox)
-        with _opened(folder) as run:
+        with open_run(folder) as run:
             _log.info("Final %d: %d bots, %d games.", final.number, len(run.settings.names), run.board.total)
             await play_run_in(venue, run, RunOptions(say=_log.warning, listener=hear))
             title = f"{league.settings.name}: final {final.number}"
@@ -57,6 +55,9 @@ async def play_final(
             )
             (folder / REPORT).write_text(page, encoding="utf-8")
     except BrokenBotError as error:
+        if _has_begun(folder):  # its deals have been seen, so it can only go on
+            raise
+        shutil.rmtree(folder, ignore_errors=True)
         _log.warning("Final %d is called off. %s", final.number, error)
         await league.ask(call_off, final, str(error))
     else:
@@ -67,16 +68,11 @@ async def play_final(
             hub.forget(number)
 
 
-@contextmanager
-def _opened(folder: Path) -> Iterator[Run]:
-    """A final that fails before its first game is entered afresh when it is called again."""
-    with open_run(folder) as run:
-        try:
-            yield run
-        except BrokenBotError:
-            if not run.board.games:
-                shutil.rmtree(folder)
-            raise
+def _has_begun(folder: Path) -> bool:
+    if not (folder / games.FILE_NAME).exists():
+        return False
+    with games.GameStore.open(folder) as store:
+        return next(store.rows(), None) is not None
 
 
 def _prepare(league: League, final: Final, anchor: str, sandbox: Sandbox | None) -> None:

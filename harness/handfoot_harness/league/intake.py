@@ -40,8 +40,7 @@ class Intake:
         """Uploads that have arrived whole, and are not in the ledger yet."""
         self.store_lock = trio.Lock()
         """While it is held and `in_hand` is 0, every copy that is needed is in the ledger."""
-        for leftover in (self._incoming, *league.bots.glob(".*")):
-            shutil.rmtree(leftover, ignore_errors=True)
+        shutil.rmtree(self._incoming, ignore_errors=True)
         self._incoming.mkdir(exist_ok=True)
 
     async def receive(
@@ -61,9 +60,7 @@ class Intake:
             with tempfile.TemporaryDirectory(dir=self._incoming) as scratch:
                 file = Path(scratch, file_name)
                 await self._save(chunks, file, size)
-                # It counts from here, even if the member does not stay for the answer.
-                with trio.CancelScope(shield=True):
-                    return await self._enter(user, file, bot_name, time.time())
+                return await self._enter(user, file, bot_name, time.time())
         except OSError as error:
             raise _no_room(error.strerror or "an error") from None
         finally:

@@ -2,7 +2,9 @@
 
 import logging
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
 from typing import Final
 
 import trio
@@ -13,15 +15,19 @@ from handfoot_harness.league.folder import League
 from handfoot_harness.league.ledger import ladder_seed
 from handfoot_harness.league.matchmaking import Matchmaker, Pair
 from handfoot_harness.league.submissions import Submission, select
+from handfoot_harness.league.table_time import TableTime
 from handfoot_harness.league.withholding import IS_PUBLIC, is_public
 from handfoot_harness.live.hub import Hub
 from handfoot_harness.referee.games import GameEnded, PlayedGame, TableEvent
+from handfoot_harness.store.database import Database
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.venue import Block, Venue
 
 _log: Final = logging.getLogger(__name__)
 _DEALS_IN_A_VISIT: Final = 4
 """Starting a pairing's eight processes costs as much as several games."""
+_VISIT_SECONDS: Final = 10
+"""After this long, a visit begins no new deal."""
 _IDLE_SECONDS: Final = 0.5
 _BENCH_SECONDS: Final = 600
 
@@ -30,17 +36,29 @@ _BENCH_SECONDS: Final = 600
 class _Past:
     deals: Counter[Pair]
     next_deal: int
-    halves: list[tuple[Pair, int, bool]]
-    """The deals that lack a game, each with that game's `swapped`."""
+    halves: list[tuple[Pair, int]]
+    """The deals that lack their second game."""
+
+
+@dataclass
+class _Visit:
+    began: float
+    versions: list[Submission] = field(default_factory=list)
+    games: int = 0
+
+    @property
+    def seconds(self) -> float:
+        return trio.current_time() - self.began
 
 
 class Ladder:
     def __init__(self, league: League, store: GameStore, venue: Venue, hub: Hub) -> None:
         self._league, self._store, self._venue, self._hub = league, store, venue, hub
+        self.time = TableTime()
         self._benched_until: dict[int, float] = {}
         self._first_games: dict[int, PlayedGame] = {}
         """By deal, until its other game is over."""
-        self._tables, self._table_freed = 0, trio.Event()
+        self._table_freed = trio.Event()
         with league.ledger() as ledger:
             self._seed = ladder_seed(ledger)
 
@@ -48,49 +66,60 @@ class Ladder:
         """Until cancelled. Each game is stored as it ends, and half a deal is finished first."""
         past = await trio.to_thread.run_sync(_read_past, self._league)
         self._matchmaker = Matchmaker(past.deals, (self._league.settings.games_per_pairing + 1) // 2)
-        next_deal = past.next_deal
+        self._next_deal = past.next_deal
         async with trio.open_nursery() as nursery:
-            for pair, deal, swapped in past.halves:
-                await self._take_table()
-                nursery.start_soon(self._visit, pair, range(deal, deal + 1), (swapped,))
+            for half in past.halves:
+                await self._wait_for_a_table()
+                await nursery.start(self._finish, *half)
             while True:
-                await self._take_table()
-                while not (pair := await self._next_pair()):
+                await self._wait_for_a_table()
+                if pair := await self._next_pair():
+                    await nursery.start(self._visit, pair)
+                else:
                     await trio.sleep(_IDLE_SECONDS)
-                count = min(self._matchmaker.wanted(pair), max(_DEALS_IN_A_VISIT, self._venue.block_size(1)))
-                self._matchmaker.count(pair, count)
-                nursery.start_soon(self._visit, pair, range(next_deal, next_deal + count), (False, True))
-                next_deal += count
 
-    async def _take_table(self) -> None:
-        while self._tables >= self._venue.slots:
+    async def _wait_for_a_table(self) -> None:
+        while self.time.tables >= self._venue.slots:
             self._table_freed = trio.Event()
             with trio.move_on_after(1):  # a cluster may have grown
                 await self._table_freed.wait()
-        self._tables += 1
 
     async def _next_pair(self) -> Pair | None:
         active = await self._league.ask(select, "state = 'active'")
-        now = trio.current_time()
-        self._matchmaker.set_field(
-            [each.id for each in active if self._benched_until.get(each.id, now) <= now]
-        )
-        return self._matchmaker.next_pair()
+        now, matchmaker = trio.current_time(), self._matchmaker
+        matchmaker.set_field([each.id for each in active if self._benched_until.get(each.id, now) <= now])
+        return matchmaker.next_pair(without=self.time.held_back(now)) or matchmaker.next_pair()
 
-    async def _visit(self, pair: Pair, deals: range, sides: tuple[bool, ...]) -> None:
+    async def _finish(self, pair: Pair, deal: int, task_status: trio.TaskStatus[None]) -> None:
+        """Even if a version has left since: its opponent is owed the other side of the cards."""
+        async with self._table(pair, task_status) as visit:
+            await self._play(visit.versions, range(deal, deal + 1), swapped=True)
+
+    async def _visit(self, pair: Pair, task_status: trio.TaskStatus[None]) -> None:
         size = self._venue.block_size(1)
-        versions: list[Submission] = []
+        left = min(self._matchmaker.wanted(pair), max(_DEALS_IN_A_VISIT, size))
+        self._matchmaker.count(pair, left)
+        async with self._table(pair, task_status) as visit:
+            while left and visit.seconds < _VISIT_SECONDS and await self._league.ask(_are_active, pair):
+                deals = range(self._next_deal, self._next_deal + min(left, size))
+                self._next_deal, left = deals.stop, left - len(deals)
+                for swapped in (False, True):
+                    await self._play(visit.versions, deals, swapped)
+                visit.games += 2 * len(deals)
+        self._matchmaker.count(pair, -left)
+
+    @asynccontextmanager
+    async def _table(self, pair: Pair, task_status: trio.TaskStatus[None]) -> AsyncIterator[_Visit]:
+        visit = _Visit(trio.current_time())
+        self.time.seat(pair, visit.began)
+        task_status.started()
         try:
-            for start in range(0, len(deals), size):
-                versions = await self._league.ask(select, "s.id IN (?, ?)", *pair)
-                if len(sides) == 2 and any(each.state != "active" for each in versions):
-                    break
-                for swapped in sides:
-                    await self._play(versions, deals[start : start + size], swapped)
+            visit.versions = await self._league.ask(select, "s.id IN (?, ?)", *pair)
+            yield visit
         except BrokenBotError:
-            await self._bench(versions)
+            await self._bench(visit.versions)
         finally:
-            self._tables -= 1
+            self.time.leave(pair, trio.current_time(), visit.seconds / visit.games if visit.games else None)
             self._table_freed.set()
 
     async def _play(self, versions: list[Submission], deals: range, swapped: bool) -> None:
@@ -132,15 +161,19 @@ class Ladder:
                 logs.write_remark(self._league, version.name, text)
 
 
+def _are_active(ledger: Database, pair: Pair) -> bool:
+    return len(select(ledger, "s.id IN (?, ?) AND state = 'active'", *pair)) == 2
+
+
 def _read_past(league: League) -> _Past:
     with GameStore.open(league.folder) as store:
         rows = store.database.rows
         # A deal's second game is never stored without its first.
         counts = rows("SELECT pairing, count(*) FROM games WHERE NOT swapped GROUP BY pairing")
         deals = Counter({_pair(pairing): count for pairing, count in counts})
-        halves = rows(f"SELECT pairing, deal, swapped FROM games WHERE NOT {IS_PUBLIC}")
+        halves = rows(f"SELECT pairing, deal FROM games WHERE NOT {IS_PUBLIC}")
         (last,) = store.database.row("SELECT coalesce(max(number), 0) FROM games")
-        return _Past(deals, (last + 1) // 2, [(_pair(each), deal, not side) for each, deal, side in halves])
+        return _Past(deals, (last + 1) // 2, [(_pair(pairing), deal) for pairing, deal in halves])
 
 
 def _pair(pairing: str) -> Pair:

@@ -1,7 +1,7 @@
 """Who plays next on the ladder: a round robin that never ends, and that newcomers catch up with."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Container, Mapping
 from typing import TypeAlias
 
 Pair: TypeAlias = tuple[int, int]
@@ -26,27 +26,31 @@ class Matchmaker:
                 for one in sorted(versions)
             }
 
-    def next_pair(self) -> Pair | None:
+    def next_pair(self, without: Container[int] = ()) -> Pair | None:
         """None once every pairing has all of its deals."""
-        if len(self._totals) < 2:
-            return None
-        one = min(reversed(self._totals), key=self._totals.__getitem__)
-        pair = min((_pair(one, other) for other in self._totals if other != one), key=self._counted)
-        return pair if self.wanted(pair) else None
+        field = [version for version in self._totals if version not in without]
+        for one in sorted(field, key=lambda version: (self._totals[version], -version)):
+            if self._totals[one] >= self._most_deals * (len(self._totals) - 1):
+                break
+            pair = min(
+                (_pair(one, other) for other in field if other != one), key=self._counted, default=None
+            )
+            if pair and self.wanted(pair):
+                return pair
+        return None
 
     def wanted(self, pair: Pair) -> int:
         """How many more deals the pairing may play."""
         in_field = all(version in self._totals for version in pair)
         return self._most_deals - self._counted(pair) if in_field else 0
 
-    def played(self, pair: Pair) -> int:
-        return self._deals[pair]
-
     def count(self, pair: Pair, deals: int) -> None:
-        """As they start, so that other tables choose other pairings. `deals` is at most `wanted`."""
+        """Before they are played, so that other tables choose other pairings. Negative to give some back."""
+        before = self._counted(pair)
         self._deals[pair] += deals
-        for version in pair:
-            self._totals[version] += deals
+        if all(version in self._totals for version in pair):
+            for version in pair:
+                self._totals[version] += self._counted(pair) - before
 
     def _counted(self, pair: Pair) -> int:
         return min(self._deals[pair], self._most_deals)

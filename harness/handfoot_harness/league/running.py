@@ -18,7 +18,8 @@ from handfoot_harness.league.house import hold_to_the_rules, seat_house_bots
 from handfoot_harness.league.intake import Intake
 from handfoot_harness.league.ladder import Ladder
 from handfoot_harness.league.standings import Standings
-from handfoot_harness.league.submissions import Submission, select
+from handfoot_harness.league.submissions import Submission, count_waiting
+from handfoot_harness.league.sweeping import keep_sweeping
 from handfoot_harness.live.hub import Hub, open_hub
 from handfoot_harness.locks import is_held, only_writer
 from handfoot_harness.referee.arena import Arena, ArenaOptions, open_arena
@@ -43,7 +44,7 @@ class RunningLeague:
         self.league, self.venue, self.hub = league, venue, hub
         self.sandbox = arena.options.sandbox
         self.final_in_play: int | None = None
-        self._store = store
+        self._ladder = Ladder(league, store, venue, hub)
         self._anchor = seat_house_bots(league)
         self.standings = Standings(league, self._anchor, lambda table: hub.show(table.leaderboard))
         self.checker = Checker(league, arena, self.standings.refresh)
@@ -53,11 +54,15 @@ class RunningLeague:
         _log.info("Submission %d, %s by %s, has arrived.", submission.id, submission.name, submission.owner)
         self.checker.wake()
 
+    def is_playing(self, id: int) -> bool:
+        """During a final any version may be, as a bot that is retired then stays in it."""
+        return bool(self.final_in_play) or self._ladder.time.is_seated(id) or self.checker.is_checking(id)
+
     async def play(self) -> None:
         """Until cancelled. The ladder rests during a final, which so has the machine to itself."""
         while True:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(Ladder(self.league, self._store, self.venue, self.hub).run)
+                nursery.start_soon(self._ladder.run)
                 while (await self.league.ask(all_finals))[-1].stage is not Stage.CALLED:
                     await trio.sleep(_POLL_SECONDS)
                 nursery.cancel_scope.cancel()
@@ -65,7 +70,7 @@ class RunningLeague:
 
     async def play_called_final(self) -> None:
         """Uploads that arrived before the freeze are checked first."""
-        while self.intake.in_hand or await self.league.ask(select, "state = 'waiting'"):
+        while self.intake.in_hand or await self.league.ask(count_waiting):
             await trio.sleep(_POLL_SECONDS)
         final = (await self.league.ask(all_finals))[-1]
         if final.stage is Stage.CALLED:
@@ -113,5 +118,6 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
         async with trio.open_nursery() as nursery:
             nursery.start_soon(running.standings.run)
             nursery.start_soon(running.checker.run)
+            nursery.start_soon(keep_sweeping, league, running.intake, arena.builder, running.is_playing)
             yield running
             nursery.cancel_scope.cancel()

@@ -50,7 +50,8 @@ async def _serve(
     league: League, doors: Doors, options: PlayOptions, on_ready: Callable[[str, str], None]
 ) -> None:
     tls = _tls(league, doors)
-    credentials = tls and grpc.ssl_server_credentials([(tls.key.read_bytes(), tls.certificate.read_bytes())])
+    pair = [(tls.key.read_bytes(), tls.certificate.read_bytes())] if tls else []
+    credentials = grpc.ssl_server_credentials(pair) if pair else None
     async with run_league(league, options) as running:
         services = [league_service(running), watch_service(running.hub)]
         bridge = running.venue.bridge

@@ -68,6 +68,10 @@ def select(ledger: Database, condition: str = "1", *values: object) -> list[Subm
     ]
 
 
+def count_waiting(ledger: Database) -> int:
+    return int(ledger.row("SELECT count(*) FROM submissions WHERE state = 'waiting'")[0])
+
+
 def own_submission(ledger: Database, user: User, id: int) -> Submission:
     if found := select(ledger, "s.id = ? AND user = ?", min(id, 2**63 - 1), user.id):
         return found[0]

@@ -22,7 +22,7 @@ from handfoot_harness.league.pages.records import RecordRoutes
 from handfoot_harness.league.pages.source import LeagueSource
 from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.league.standings import PROVISIONAL_ABOVE
-from handfoot_harness.league.submissions import split_label
+from handfoot_harness.league.submissions import count_waiting, split_label
 from handfoot_harness.tournament.rules_files import rules_name
 from handfoot_harness.web import Link, Site
 
@@ -52,9 +52,7 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
 
     async def health(_: Request) -> Response:
         try:
-            (waiting,) = await league.ask(
-                lambda ledger: ledger.row("SELECT count(*) FROM submissions WHERE state = 'waiting'")
-            )
+            waiting = await league.ask(count_waiting)
         except HandfootError:
             return JSONResponse({"status": "the league's database cannot be read"}, 503)
         table = running.standings.table
