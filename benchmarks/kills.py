@@ -131,6 +131,18 @@ def kill_and_resume(kills: int, seed: int, folder: Path, scratch: Path) -> Trial
     return trial
 
 
+def seconds_to_stop(folder: Path, scratch: Path) -> float:
+    """From Ctrl-C in mid-run until the standings are printed and every process has ended."""
+    tournament, run = Tournament(folder, scratch, games=100_000), folder / "interrupted"
+    process = tournament.start(run)
+    for _ in range(10):
+        await_a_game(process, run)
+    started = time.monotonic()
+    process.send_signal(signal.SIGINT)
+    process.communicate()
+    return time.monotonic() - started
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=50)
@@ -138,10 +150,12 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory(dir="/tmp") as scratch:
         trial = kill_and_resume(arguments.kills, arguments.seed, Path(folder), Path(scratch))
+        stops = [seconds_to_stop(Path(folder), Path(scratch)) for _ in range(3)]
     when = ", ".join(f"{count} while {doing}" for doing, count in trial.kills.most_common())
     print(f"{trial.kills.total()} kills: {when}")
     print(f"Identical exports: {sum(trial.identical)} of {len(trial.identical)}, of {trial.games} games each")
     print(f"Processes left: {len(trial.survivors)}")
+    print(f"From Ctrl-C to the end: {', '.join(f'{seconds:.2f}' for seconds in stops)} s")
     sys.exit(not all(trial.identical) or bool(trial.survivors))
 
 
