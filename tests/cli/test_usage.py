@@ -1,9 +1,11 @@
+import signal
 import subprocess
 import sys
 
 import pytest
 
 from handfoot_harness.bots.samples import sample_folders
+from tests.commands import wait_until
 
 MATCH = ("match", "random", "greedy")
 
@@ -33,6 +35,20 @@ def test_a_wrong_call_gets_one_message_and_leaves_no_run(handfoot, arguments, wo
     assert "Traceback" not in failed.stderr
     assert not failed.stdout
     assert not list(handfoot.folder.glob("runs/*"))
+
+
+def test_an_array_of_records_is_named_as_such(handfoot):
+    assert "is a JSON array" in handfoot("verify", "-", input="[\n{}\n]", status=2).stderr
+
+
+def test_a_closed_terminal_interrupts_a_run_as_ctrl_c_does(handfoot):
+    inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests themselves may run under nohup
+    run = handfoot.start(*MATCH, *handfoot.quick, "--games", 100_000, "--out", "run")
+    signal.signal(signal.SIGHUP, inherited)
+    wait_until((handfoot.folder / "run/games.db").exists)
+    run.send_signal(signal.SIGHUP)
+    run.communicate()
+    assert run.returncode == 130
 
 
 def test_bots_lists_every_sample_with_its_language(handfoot):

@@ -50,6 +50,8 @@ def _prepare_process() -> None:
     # A shell starts background jobs with SIGINT ignored, but a script that sends one still means it.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as under nohup
+        signal.signal(signal.SIGHUP, signal.getsignal(signal.SIGTERM))
 
 
 def _fail(message: str, exit_code: int) -> None:

@@ -19,6 +19,8 @@ def read_records(path: str) -> Iterator[tuple[int, object]]:
     for number, line in lines:
         if not (text := line.strip()):
             continue
+        if not found and text.startswith("["):
+            raise UsageError(f"{name} is a JSON array. Write one record on each line, as `jq -c '.[]'` does.")
         if not found and not text.endswith("}") and text.startswith("{"):
             text = _with_the_rest(line, lines, name)
         found = True

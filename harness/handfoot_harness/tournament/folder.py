@@ -151,7 +151,7 @@ def _refuse_a_used_folder(folder: Path) -> None:
     if (folder / games.FILE_NAME).exists():
         raise UsageError(
             f"{folder} already holds a run, which is never overwritten. "
-            "Go on with it by `handfoot resume`, or choose another --out."
+            "Choose another --out, or go on with a match or a tournament by `handfoot resume`."
         )
 
 
