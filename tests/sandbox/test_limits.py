@@ -63,6 +63,13 @@ async def test_forks_stop_at_the_limit_and_leave_other_bots_theirs(tmp_path):
     assert all(44 <= count < 48 for count in counts)
 
 
+async def test_a_bot_that_hoards_sockets_is_killed_and_told_why(tmp_path):
+    play = "import socket; held = [socket.socketpair() for _ in range(150)]; time.sleep(60)"
+    async with sandboxed(tmp_path) as arena:
+        player = await arena.start(make_bot(tmp_path, play))
+    assert player.connection.fault.detail == "it opened more than the sandbox's 256 sockets"
+
+
 async def test_the_scratch_folder_fills_at_its_size(tmp_path):
     play = "print(attempt(write, '/tmp/a', 3), attempt(write, '/dev/shm/b', 3))"
     assert await printed(tmp_path, play, scratch_mib=4) == ["worked", "ENOSPC"]

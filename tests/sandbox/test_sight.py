@@ -67,7 +67,8 @@ async def test_it_is_not_root_and_cannot_gain_rights(tried):
     code = """
 import ctypes
 status = dict(line.split(":") for line in open("/proc/self/status"))
-print(os.getuid() != 0, int(status["CapPrm"], 16), status["NoNewPrivs"], ctypes.CDLL(None).unshare(0x10000000))
+print(os.getuid() != 0, int(status["CapPrm"], 16), status["NoNewPrivs"])
+print(ctypes.CDLL(None).unshare(0x10000000))
 """
     assert await tried(code) == ["True", "0", "1", "-1"]
 

@@ -1,6 +1,7 @@
 """A bot runs only while the referee waits for it."""
 
 import psutil
+import pytest
 import trio
 
 from handfoot import Rules
@@ -59,11 +60,29 @@ run(Thinks)
         nursery.cancel_scope.cancel()
 
 
+@pytest.mark.slow
+async def test_a_bot_plays_on_after_a_suspension_longer_than_grpc_waits_for_a_ping(tmp_path):
+    ponders = """
+from handfoot_bot import Bot, run
+pauses = [75]
+class Ponders(Bot):
+    def act(self, view):
+        time.sleep(pauses.pop() if pauses else 0)
+        return view.legal[0]
+run(Ponders)
+"""
+    async with sandboxed(tmp_path) as arena:
+        players = [await arena.start_or_raise(make_bot(tmp_path, play)) for play in (_PLAYS, ponders)]
+        (played,) = await arena.play_seated(players, _game(), TimeControl.parse("600", None))
+    assert played.record.forfeit is None
+
+
 async def test_a_bot_cannot_arrange_to_be_woken(tmp_path):
     play = """
         import ctypes, fcntl, signal, threading
         libc = ctypes.CDLL(None)
-        print(attempt(os.kill, 0, signal.SIGCONT), attempt(signal.pthread_kill, threading.get_ident(), signal.SIGCONT))
+        print(attempt(os.kill, 0, signal.SIGCONT))
+        print(attempt(signal.pthread_kill, threading.get_ident(), signal.SIGCONT))
         print(attempt(fcntl.fcntl, 1, fcntl.F_SETSIG, signal.SIGCONT), libc.prctl(1, signal.SIGCONT, 0, 0, 0))
         print(libc.timer_create(time.CLOCK_MONOTONIC, None, ctypes.byref(ctypes.c_void_p())))
     """

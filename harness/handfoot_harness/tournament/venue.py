@@ -120,6 +120,8 @@ async def open_venue(
         )
     from handfoot_harness.tournament.cluster import open_cluster
 
+    if options.sandbox:
+        options.say(f"The sandbox is on for every worker. {options.sandbox}")
     most_tables = None if cluster == "local" else jobs
     async with open_cluster(cluster, options, local_workers=tables, most_tables=most_tables) as venue:
         yield venue

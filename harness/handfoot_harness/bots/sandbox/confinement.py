@@ -39,6 +39,8 @@ _ALLOW_NAMESPACES: Final = (
     "profile that allows `userns`; elsewhere, check `sysctl user.max_user_namespaces`; in Docker, use "
     "--privileged."
 )
+_ALLOW_WATCHING: Final = "Run handfoot as an ordinary user, with a bwrap that is not setuid and a full /proc."
+_PROBE_SECONDS: Final = 60
 _UNREADABLE, _UNLIMITED, _NOT_RUN = 70, 71, 127
 # One more process must be possible under a limit of 3, so others are not counted, and impossible under 1.
 _PROBE: Final = f"""
@@ -106,7 +108,7 @@ class Confinement:
 
     async def build(self, steps: Sequence[Launch]) -> tuple[str, BuildFailure | None]:
         """Run the steps on a copy of their folder, which then replaces it. Returns the log too."""
-        cell = Cell(folder=steps[0].folder, is_build=True)
+        cell = Cell(folder=steps[0].folder, is_build=True, stays=True)
         await trio.to_thread.run_sync(products.make_readable, cell.folder)
         script = [f"cp -R {SOURCE}/. {BOT}"]
         inside = [replace(step, command=_inside(step)) for step in steps]
@@ -126,12 +128,11 @@ class Confinement:
 
     async def _finish(self, guard: Guard, cell: Cell) -> str:
         with trio.move_on_after(self.sandbox.build_seconds) as waiting:
-            while not ((root := guard.root()) and os.path.lexists(f"{root}{cell.built_mark}")):
-                if guard.process.ended.is_set():
-                    return guard.process.ending
-                await trio.sleep(0.05)
+            root = await guard.finished()
         if waiting.cancelled_caught:
             return f"took more than the sandbox's {self.sandbox.build_seconds} s"
+        if root is None:
+            return guard.process.ending
         try:
             held = os.open(f"{root}{BOT}", os.O_PATH)  # it keeps the folder, once the sandbox has gone
             try:
@@ -153,7 +154,7 @@ class Confinement:
             Launch(self._layout.command(cell, command), Path("/"), environment)
         )
         process.launch, process.wrappers = Launch(_inside(launch), BOT, environment), 2
-        guard = Guard(process, cell, self._layout.memory_mib(cell), self.sandbox.cores, self._guards)
+        guard = Guard(process, cell, self._layout, self._guards)
         self._nursery.start_soon(guard.watch)
         return guard
 
@@ -163,11 +164,21 @@ class Confinement:
         products.make_readable(folder)
         command = (sys.executable, "-I", "-S", "-c", _PROBE, *map(str, python_env.kit_paths().values()))
         launch = Launch(command, folder, {"PATH": self.path})
-        process = (await self._spawn(Cell(folder=folder), launch, command)).process
-        await process.ended.wait()
-        if process.status != 0:
-            said = last_lines(process.take_output(), 3) or f"its test {process.ending}"
-            raise _unusable(said, _CURES.get(process.status or 0, _ALLOW_NAMESPACES))
+        guard = await self._spawn(Cell(folder=folder, stays=True), launch, command)
+        process = guard.process
+        try:
+            with trio.fail_after(_PROBE_SECONDS):
+                root = await guard.finished()
+            if root is None:
+                said = last_lines(process.take_output(), 3) or f"its test {process.ending}"
+                raise _unusable(said, _CURES.get(process.status or 0, _ALLOW_NAMESPACES))
+            guard.rehearse(root)
+        except (OSError, trio.TooSlowError) as error:
+            raise _unusable(
+                f"it cannot be watched ({str(error) or 'no sign of it'})", _ALLOW_WATCHING
+            ) from None
+        finally:
+            process.kill()
 
 
 @asynccontextmanager

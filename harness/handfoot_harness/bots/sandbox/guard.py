@@ -13,7 +13,7 @@ from typing import Final
 import trio
 
 from handfoot_harness.bots.process import Process
-from handfoot_harness.bots.sandbox.layout import Cell
+from handfoot_harness.bots.sandbox.layout import Cell, Layout
 from handfoot_harness.bots.sandbox.limits import MIB
 from handfoot_harness.bots.warden_main import children
 
@@ -23,17 +23,19 @@ _PINNED_LOOKS: Final = 30
 _LOOKS_BETWEEN_BREAKS: Final = 30
 _BREAK_SECONDS: Final = 0.01
 _BYTES_FOR_A_FILE: Final = 1024
+# Their buffers are the kernel's memory, and each connection to the referee takes one of its descriptors.
+_MOST_SOCKETS: Final = 256
 _MEMORY: Final = re.compile(rb"^(?:RssAnon|VmSwap|VmPTE):\s*(\d+)", re.MULTILINE)
 
 
 class Guard:
     """`neighbours` holds the guards of all sandboxes, which share out the cores."""
 
-    def __init__(
-        self, process: Process, cell: Cell, memory_mib: int, cores: int, neighbours: set["Guard"]
-    ) -> None:
+    def __init__(self, process: Process, cell: Cell, layout: Layout, neighbours: set["Guard"]) -> None:
         self.process = process
-        self._cell, self._memory_mib, self._cores, self._neighbours = cell, memory_mib, cores, neighbours
+        self._cell, self._neighbours = cell, neighbours
+        self._memory_mib, self._cores = layout.memory_mib(cell), layout.sandbox.cores
+        self._has_own_network = not layout.has_network(cell)
         self._init: int | None = None
         self._suspended = False
         self._quiet_looks = 0
@@ -50,6 +52,20 @@ class Guard:
                     self._init = pid
         return None if self._init is None else Path(f"/proc/{self._init}/root")
 
+    async def finished(self) -> Path | None:
+        """For a cell that stays: its root folder once the command has succeeded, or None if that failed."""
+        while not self.process.ended.is_set():
+            if (root := self.root()) and os.path.lexists(f"{root}{self._cell.mark}"):
+                return root
+            await trio.sleep(0.02)
+        return None
+
+    def rehearse(self, root: Path) -> None:
+        """Raises `OSError` if this machine forbids any of a guard's work, which `watch` would not tell."""
+        self._look(root)
+        self._pin()
+        self._signal(signal.SIGCONT)
+
     async def empty(self) -> None:
         """Returns when no process is left inside: bubblewrap outlasts the first, and that one all others."""
         self._signal(signal.SIGKILL)
@@ -61,9 +77,7 @@ class Guard:
             while not self.process.ended.is_set():
                 await trio.sleep(_LOOK_SECONDS)
                 if self._quiet_looks == 0 and (root := self.root()):
-                    with contextlib.suppress(
-                        FileNotFoundError, ProcessLookupError, PermissionError
-                    ):  # it ended
+                    with contextlib.suppress(OSError):  # it has just ended
                         self._look(root)
                 self._quiet_looks += self._suspended
                 if self._quiet_looks > _LOOKS_BETWEEN_BREAKS:
@@ -103,15 +117,22 @@ class Guard:
                 memory += _memory(member)
                 cpu_seconds += _cpu_seconds(member)
         if memory > self._memory_mib * MIB:
-            self.process.usage()  # its last figures, which a kill does not give
-            self.process.kill(f"used more than the sandbox's {self._memory_mib} MiB of memory")
-            self._signal(signal.SIGKILL)
-            return
+            self._kill(f"used more than the sandbox's {self._memory_mib} MiB of memory")
+        elif self._has_own_network and int(_read(f"{root}/proc/1/net/sockstat").split()[2]) > _MOST_SOCKETS:
+            self._kill(f"opened more than the sandbox's {_MOST_SOCKETS} sockets")
+        else:
+            self._hold_to_its_cores(cpu_seconds, len(members))
 
+    def _kill(self, because: str) -> None:
+        self.process.usage()  # its last figures, which a kill does not give
+        self.process.kill(because)
+        self._signal(signal.SIGKILL)
+
+    def _hold_to_its_cores(self, cpu_seconds: float, processes: int) -> None:
         now = time.monotonic()
         allowed = self._cores * (now - self._looked_at) * 1.1 + 0.02  # the kernel counts in hundredths
         # A crowd is pinned too, as the time of short-lived processes can be kept off the books.
-        if cpu_seconds - self._cpu_seconds > allowed or len(members) > self._cores + 3:
+        if cpu_seconds - self._cpu_seconds > allowed or processes > self._cores + 3:
             self._pinned_looks = _PINNED_LOOKS
         self._looked_at, self._cpu_seconds = now, cpu_seconds
         if self._pinned_looks:

@@ -45,6 +45,8 @@ class Cell:
 
     folder: Path
     is_build: bool = False
+    stays: bool = False
+    """If its command succeeds, it makes its `mark` and waits to be ended."""
     socket: Path | None = None
     relay: bool = False
     id: str = field(default_factory=lambda: secrets.token_hex(8))
@@ -55,8 +57,8 @@ class Cell:
         return f"/run/init-{self.id}.py"
 
     @property
-    def built_mark(self) -> str:
-        return f"/tmp/built-{self.id}"
+    def mark(self) -> str:
+        return f"/tmp/done-{self.id}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +83,7 @@ class Layout:
             *self._files(cell),
             *("--remount-ro", "/", "--chdir", BOT, "--"),
             *(sys.executable, "-I", "-S", cell.init, user, self.sandbox.processes, data_bytes),
-            *(RELAY_PORT if cell.relay else "", SOCKET, cell.built_mark if cell.is_build else ""),
+            *(RELAY_PORT if cell.relay else "", SOCKET, cell.mark if cell.stays else ""),
             *command,
         )
         return tuple(map(str, words))
@@ -102,7 +104,7 @@ class Layout:
             ),
             "NODE_OPTIONS": f"--max-old-space-size={memory * 7 // 10}",
         }
-        if self._has_network(cell):
+        if self.has_network(cell):
             environment |= {
                 name: text for name, text in os.environ.items() if name.upper() in _NETWORK_VARIABLES
             }
@@ -110,14 +112,14 @@ class Layout:
             environment |= {"PIP_RETRIES": "0", "NPM_CONFIG_FETCH_RETRIES": "0", "CARGO_NET_RETRY": "0"}
         return environment
 
-    def _has_network(self, cell: Cell) -> bool:
+    def has_network(self, cell: Cell) -> bool:
         return cell.is_build and self.sandbox.build_network
 
     def _isolation(self, cell: Cell) -> Iterator[object]:
         yield from ("--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try")
         yield from ("--hostname", "localhost", "--as-pid-1", "--new-session", "--die-with-parent")
         yield from ("--seccomp", 3, "--cap-drop", "ALL")
-        if not self._has_network(cell):
+        if not self.has_network(cell):
             yield "--unshare-net"
         if self.changes_user:  # for the first process alone: the command loses them with its user
             yield from ("--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID", "--cap-add", "CAP_KILL")
@@ -130,7 +132,7 @@ class Layout:
         yield from ("--proc", "/proc", "--remount-ro", "/proc", *_devices())
         yield from ("--dir", "/etc", "--perms", "0644", "--file", 4, "/etc/passwd")
         yield from self._runtime_files()
-        if self._has_network(cell):
+        if self.has_network(cell):
             certificates = filter(
                 os.path.isabs, (os.environ.get(name, "") for name in _CERTIFICATE_VARIABLES)
             )
