@@ -68,7 +68,7 @@ class Sandbox:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
-        folders = {name: tuple(map(Path, fields[name])) for name in ("hidden", "runtimes")}
+        folders: dict[str, Any] = {name: tuple(map(Path, fields[name])) for name in ("hidden", "runtimes")}
         return cls(**fields | folders)
 
 
