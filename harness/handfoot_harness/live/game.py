@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
-from typing import Self
+from typing import Final, Self
 
 import trio
 
@@ -11,6 +11,10 @@ from handfoot_harness.live.feed import TableInPlay
 from handfoot_harness.live.frame_wire import write_frame
 from handfoot_harness.referee.games import GameEnded, GameStarted, Moved, PlayedGame
 from handfoot_harness.story import Frame, LiveStories, Viewpoint, tell
+
+_MADE_AT_ONCE: Final = 16
+"""About 3 ms of work, after which the tables have their turn."""
+_GIVEN_AT_ONCE: Final = 128
 
 
 class Telling:
@@ -25,10 +29,11 @@ class Telling:
     def of_finished(cls, played: PlayedGame, viewpoint: Viewpoint) -> Self:
         return cls(tell(played, viewpoint))
 
-    def frames_from(self, start: int, most: int) -> list[Frame]:
-        while len(self.frames) < start + most and (frame := next(self._source, None)):
+    def frames_from(self, start: int) -> list[Frame]:
+        """The next few. Empty if the game has no more yet."""
+        while len(self.frames) < start + _MADE_AT_ONCE and (frame := next(self._source, None)):
             self.frames.append(frame)
-        return self.frames[start : start + most]
+        return self.frames[start : start + _GIVEN_AT_ONCE]
 
     def written(self, start: int, end: int) -> bytes:
         self._written += map(write_frame, self.frames[len(self._written) : end])

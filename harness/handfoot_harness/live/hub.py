@@ -5,7 +5,6 @@ gathered, once, and puts it on each watcher's backlog. A watcher whose backlog g
 """
 
 import itertools
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
@@ -42,10 +41,8 @@ MOST_TABLES_LISTED: Final = 24
 # Every tick costs a write to every watcher, so the tick grows with their number.
 _TICK_SECONDS: Final = 0.02
 _TICK_SECONDS_PER_WATCHER: Final = 0.001
-_LONGEST_TICK: Final = 0.065
+_LONGEST_TICK: Final = 0.07
 _TABLES_SECONDS: Final = 0.5
-_FRAMES_AT_ONCE: Final = 16
-"""About 3 ms of work, after which the tables have their turn."""
 _FAREWELL_SECONDS: Final = 0.25
 
 
@@ -171,7 +168,7 @@ class Hub:
             past = (game.count_frames(), trio.current_time() - game.began) if game else (0, 0.0)
             step = 0
             while True:
-                if frames := telling.frames_from(step, _FRAMES_AT_ONCE):
+                if frames := telling.frames_from(step):
                     step += len(frames)
                     await hear(Passage(number, frames, *past), telling)
                     await trio.lowlevel.checkpoint()
@@ -246,9 +243,9 @@ class Hub:
             await self._changed.wait()
             self._changed = trio.Event()
             self._flush()
-            if self._watchers and (began := time.monotonic()) >= tables_due:
+            if self._watchers and (began := trio.current_time()) >= tables_due:
                 self._list_tables()
-                tables_due = began + max(_TABLES_SECONDS, 50 * (time.monotonic() - began))
+                tables_due = began + max(_TABLES_SECONDS, 50 * (trio.current_time() - began))
             elif self._watchers:
                 self._changed.set()  # the list of tables is still to be brought up to date
             await trio.sleep(min(_TICK_SECONDS + _TICK_SECONDS_PER_WATCHER * self._calls, _LONGEST_TICK))

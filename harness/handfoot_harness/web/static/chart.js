@@ -36,10 +36,16 @@ export function drawChart(frames) {
       marks.push(svg("line", { class: "grid", x1: x(step), x2: x(step), y1: 0, y2: height }));
       marks.push(svg("text", { x: x(step) + 4, y: 10 }, `R${frame.round + 1}`));
     }
-    if (frame.note) marks.push(svg("line", { class: "noted", x1: x(step), x2: x(step), y1: height - 3, y2: height }));
+    if (frame.note)
+      marks.push(svg("line", { class: "noted", x1: x(step), x2: x(step), y1: height - 3, y2: height }));
   });
   series.forEach((values, team) => {
-    marks.push(svg("polyline", { class: `team${team}`, points: values.map((points, step) => `${x(step)},${y(points)}`).join(" ") }));
+    marks.push(
+      svg("polyline", {
+        class: `team${team}`,
+        points: values.map((points, step) => `${x(step)},${y(points)}`).join(" "),
+      }),
+    );
   });
   const cursor = svg("g", {});
   chart.replaceChildren(...marks, cursor);
@@ -47,7 +53,9 @@ export function drawChart(frames) {
   return (step) => {
     cursor.replaceChildren(
       svg("line", { class: "cursor", x1: x(step), x2: x(step), y1: 0, y2: height }),
-      ...series.map((values, team) => svg("circle", { class: `team${team}`, cx: x(step), cy: y(values[step]), r: 4 })),
+      ...series.map((values, team) =>
+        svg("circle", { class: `team${team}`, cx: x(step), cy: y(values[step]), r: 4 }),
+      ),
     );
   };
 }

@@ -18,4 +18,5 @@ export function svg(tag, attributes, ...children) {
   return element;
 }
 
-export const teamName = (frame, team, ...more) => html("span", `side team${team}`, html("span", "", frame.teamNames[team]), ...more);
+export const teamName = (frame, team, ...more) =>
+  html("span", `side team${team}`, html("span", "", frame.teamNames[team]), ...more);

@@ -2,7 +2,16 @@
 
 import { byId, figure, html, svg, teamName } from "./elements.js";
 
-const NAMES = { T: "ten", J: "jack", Q: "queen", K: "king", A: "ace", X: "joker", R: "red three", B: "black three" };
+const NAMES = {
+  T: "ten",
+  J: "jack",
+  Q: "queen",
+  K: "king",
+  A: "ace",
+  X: "joker",
+  R: "red three",
+  B: "black three",
+};
 const LONGEST_FAN = 16;
 const PILE_SHOWN = 14;
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
@@ -19,7 +28,9 @@ function card(face, isFresh = false, badge = "") {
 
 function group(className, cards, children, label = "") {
   const element = html("div", className, ...children);
-  const words = cards.includes("?") ? `${cards.length} face down` : [...cards].map((each) => NAMES[each] ?? each).join(", ");
+  const words = cards.includes("?")
+    ? `${cards.length} face down`
+    : [...cards].map((each) => NAMES[each] ?? each).join(", ");
   element.title = label + (words || "no cards");
   element.role = "img";
   return element;
@@ -27,7 +38,9 @@ function group(className, cards, children, label = "") {
 
 /** Those of `cards` that were not in `before` are fresh. */
 function spread(cards, before) {
-  return [...cards].map((face, index) => card(face, count(cards.slice(0, index + 1), face) > count(before, face)));
+  return [...cards].map((face, index) =>
+    card(face, count(cards.slice(0, index + 1), face) > count(before, face)),
+  );
 }
 
 /** Too many cards to read are gathered by rank. */
@@ -47,7 +60,13 @@ function seat(frame, before, number) {
   if (isKnown) backHand.dataset.do = "backHands";
   const facts = `seat ${number} · ${hand.length} ${hand.length === 1 ? "card" : "cards"}`;
   return [
-    html("div", "label", html("b", "", name), html("small", "", facts), clock !== null && html("small", "clock", `${clock.toFixed(1)} s`)),
+    html(
+      "div",
+      "label",
+      html("b", "", name),
+      html("small", "", facts),
+      clock !== null && html("small", "clock", `${clock.toFixed(1)} s`),
+    ),
     html("div", "hand", fan(hand, before[`seat${number}`].hand), backHand),
     isKnown ? fan(back) : "",
   ];
@@ -68,7 +87,12 @@ function team(frame, before, number) {
     const faces = spread(cards, earlier);
     const naturals = count(cards, cards[0]);
     // The wilds go under, so that the meld shows its rank.
-    return group("meld", cards, [...faces.slice(naturals), ...faces.slice(0, naturals), html("b", "badge", cards.length)], "A meld: ");
+    return group(
+      "meld",
+      cards,
+      [...faces.slice(naturals), ...faces.slice(0, naturals), html("b", "badge", cards.length)],
+      "A meld: ",
+    );
   });
   const state = now.toOpen === null ? `${figure(now.score)} on the table` : `needs ${now.toOpen} to open`;
   const total = frame.scores.reduce((sum, scores) => sum + scores[number], 0);
@@ -81,7 +105,9 @@ function team(frame, before, number) {
 function pile(frame, before) {
   if (frame.due) return [fan(frame.due), html("small", "", "Due after the opening")];
   const shown = frame.pile.slice(-PILE_SHOWN);
-  const cards = [...shown].map((face, index) => card(face, index === shown.length - 1 && frame.pile.length > before.pile.length));
+  const cards = [...shown].map((face, index) =>
+    card(face, index === shown.length - 1 && frame.pile.length > before.pile.length),
+  );
   return [group("fan", frame.pile, cards, "Pile: "), html("small", "", `Pile ${frame.pile.length}`)];
 }
 
@@ -94,7 +120,8 @@ function fly(frame, milliseconds) {
   for (const element of document.querySelectorAll("#felt .fresh")) {
     const holder = byId(`seat${frame.actor}`);
     const joinsHand = holder.contains(element);
-    const origin = frame.kind === "take" ? byId("pile") : joinsHand && frame.kind === "draw" ? byId("stock") : holder;
+    const origin =
+      frame.kind === "take" ? byId("pile") : joinsHand && frame.kind === "draw" ? byId("stock") : holder;
     const [from, to] = [origin, element].map((each) => each.getBoundingClientRect());
     const translate = `${from.x + from.width / 2 - to.x - to.width / 2}px ${from.y + from.height / 2 - to.y - to.height / 2}px`;
     element.animate([{ translate, opacity: 0.3 }, {}], { duration: milliseconds, easing: "ease-out" });
@@ -111,7 +138,10 @@ export function drawFelt(frame, previous, milliseconds) {
     if (!element.hidden) element.replaceChildren(...seat(frame, before, number));
   }
   for (const number of [0, 1]) byId(`team${number}`).replaceChildren(...team(frame, before, number));
-  byId("stock").replaceChildren(html("div", "fan", frame.stock > 0 && card("?")), html("small", "", `Stock ${frame.stock}`));
+  byId("stock").replaceChildren(
+    html("div", "fan", frame.stock > 0 && card("?")),
+    html("small", "", `Stock ${frame.stock}`),
+  );
   byId("pile").replaceChildren(...pile(frame, before));
   byId("caption").replaceChildren(...caption(frame));
   if (milliseconds && frame.kind && !stillness.matches) fly(frame, milliseconds);
@@ -119,7 +149,11 @@ export function drawFelt(frame, previous, milliseconds) {
 
 export function drawScores(frame) {
   const cells = (tag, values) => values.map((value) => html(tag, "", value));
-  const head = html("tr", "", ...cells("th", ["Round", ...frame.scores.map((_, round) => round + 1), "Total"]));
+  const head = html(
+    "tr",
+    "",
+    ...cells("th", ["Round", ...frame.scores.map((_, round) => round + 1), "Total"]),
+  );
   const rows = [0, 1].map((number) => {
     const scores = frame.scores.map((each) => each[number]);
     const total = html("b", "", figure(scores.reduce((sum, score) => sum + score, 0)));

@@ -70,7 +70,8 @@ export function follow(player, game, step = null) {
     if (game && !problem && (await loadStored(player, game, step ?? player.step))) return;
     if (problem) say(problem);
     else if (!game) say("No game is in play. The next one will show here.");
-    else say(hasBegun ? "This game was cut short." : `Game ${game} has not been played yet. It will show here.`);
+    else
+      say(hasBegun ? "This game was cut short." : `Game ${game} has not been played yet. It will show here.`);
     retry = setTimeout(() => follow(player, game, step), RETRY_MILLISECONDS);
   }
 

@@ -115,7 +115,11 @@ byId("scrubber").addEventListener("input", (event) => go(Number(event.target.val
 if (byId("seat")) {
   byId("seat").value = new URLSearchParams(location.search).get("seat") ?? "";
   byId("seat").addEventListener("change", ({ target }) => {
-    history.replaceState(null, "", `${location.pathname}${target.value && `?seat=${target.value}`}${location.hash}`);
+    history.replaceState(
+      null,
+      "",
+      `${location.pathname}${target.value && `?seat=${target.value}`}${location.hash}`,
+    );
     loadStored(player, game, player.step);
   });
 }

@@ -1,0 +1,161 @@
+from dataclasses import replace
+
+import pytest
+import trio
+import trio.testing
+
+from handfoot import Forfeit, Kind, Reason
+from handfoot_harness.live import hub as hub_module
+from handfoot_harness.live.feed import DroppedError, NotInPlayError, TableClosed, TableOpened, Tables
+from handfoot_harness.live.game import Telling
+from handfoot_harness.live.hub import open_hub
+from handfoot_harness.referee.games import GameEnded, Moved
+from handfoot_harness.story import tell
+from tests.live.games import NOTE, table_events
+from tests.story.games import texts
+
+pytestmark = pytest.mark.usefixtures("autojump_clock")
+
+
+class Ear(list):
+    async def news(self, news):
+        self += news
+
+    async def frames(self, passage):
+        self.passage = passage
+        self += passage.frames
+
+    def of(self, kind):
+        return [item for item in self if isinstance(item, kind)]
+
+
+async def play(hub, events):
+    await trio.testing.wait_all_tasks_blocked()
+    for event in events:
+        hub.hear(event)
+    await trio.sleep(1)
+
+
+async def test_a_watcher_who_comes_in_mid_game_hears_every_move_once(nursery):
+    events, early, late = table_events(), Ear(), Ear()
+    async with open_hub(shows_cards=True) as hub:
+        nursery.start_soon(lambda: hub.watch(early.news, moves=True))
+        await play(hub, events[:20])
+        hub.hear(events[20])  # not yet sent to anybody
+        nursery.start_soon(lambda: hub.watch(late.news, moves=True))
+        await play(hub, events[21:])
+    for ear in (early, late):
+        assert ear.of(Moved) == list(events[1:-1])
+        assert ear.of(TableOpened) == [TableOpened(1, events[0].seats, events[0].setup.rules)]
+        assert [closed.result.totals for closed in ear.of(TableClosed)] == [events[-1].played.record.totals]
+
+
+@pytest.mark.parametrize("watchers", [1, 50, 500])
+async def test_a_move_is_held_back_for_under_a_tenth_of_a_second(nursery, watchers):
+    events, ears = table_events(), [Ear() for _ in range(watchers)]
+    async with open_hub(shows_cards=True) as hub:
+        for ear in ears:
+            nursery.start_soon(lambda ear=ear: hub.watch(ear.news, moves=True))
+        await play(hub, events[:1])
+        for move in events[1:4]:
+            hub.hear(move)
+            await trio.sleep(0.075)
+            assert all(ear.of(Moved)[-1] == move for ear in ears)
+
+
+async def test_without_watchers_nothing_is_told_or_written(monkeypatch):
+    monkeypatch.setattr(Telling, "frames_from", pytest.fail)
+    monkeypatch.setattr(hub_module.wire, "write_news", pytest.fail)
+    async with open_hub(shows_cards=True) as hub:
+        await play(hub, table_events()[:-1])
+        await play(hub, table_events()[-1:] + table_events(2))
+        with pytest.raises(NotInPlayError):  # nor is it kept
+            await hub.follow(Ear().frames, 1)
+
+
+async def test_the_tables_show_the_round_and_the_score(nursery):
+    events, ear = table_events(), Ear()
+    async with open_hub(shows_cards=True) as hub:
+        await play(hub, events[:-2])
+        nursery.start_soon(hub.watch, ear.news)
+        await play(hub, [])
+        (table,) = ear[-1].listed
+        assert (table.game, table.round, table.totals) == (1, 1, events[-1].played.record.rounds[0].scores)
+    assert not ear.of(Moved)
+
+
+async def test_a_followed_game_is_the_game_that_is_stored():
+    events, ear = table_events(), Ear()
+    async with open_hub(shows_cards=True) as hub, trio.open_nursery() as nursery:
+        await play(hub, events[:40])
+        await trio.sleep(10)
+        nursery.start_soon(hub.follow, ear.frames)
+        await play(hub, [])
+        assert ear.passage.first_step == ear[-1].step == 39
+        await play(hub, events[40:])
+    assert texts(ear) == texts(tell(events[-1].played))
+
+
+async def test_games_from_a_cluster_can_be_watched_though_only_their_ends_arrive(nursery):
+    ended, news, frames = table_events()[-1], Ear(), Ear()
+    async with open_hub(shows_cards=True) as hub:
+        nursery.start_soon(lambda: hub.watch(news.news, moves=True))
+        nursery.start_soon(lambda: hub.follow(frames.frames, skip_game=2))
+        await play(hub, table_events(2)[-1:])
+        await play(hub, [ended])
+    assert [closed.game for closed in news.of(TableClosed)] == [2, 1]
+    assert texts(frames) == texts(tell(ended.played))
+
+
+async def test_a_game_that_is_cut_short_ends_its_followers_and_leaves_the_tables(nursery):
+    news, frames = Ear(), Ear()
+    async with open_hub(shows_cards=True) as hub, trio.open_nursery() as followers:
+        await play(hub, table_events()[:5])
+        nursery.start_soon(hub.watch, news.news)
+        followers.start_soon(hub.follow, frames.frames, 1)
+        await play(hub, [])
+        hub.forget(1)
+        await play(hub, [])
+        assert news[-1] == Tables()
+    assert len(frames) == 5 and not frames[-1].result
+
+
+async def test_a_spectator_gets_no_hidden_card_note_or_telling_clock(nursery):
+    *events, ended = table_events()[:30] + table_events()[-1:]
+    record = replace(ended.played.record, forfeit=Forfeit(0, Reason.ILLEGAL, "you hold no ace"))
+    news, frames = Ear(), Ear()
+    async with open_hub(shows_cards=False) as hub:
+        nursery.start_soon(lambda: hub.watch(news.news, moves=True))
+        nursery.start_soon(hub.follow, frames.frames)
+        await play(hub, events)
+        await play(hub, [GameEnded(replace(ended.played, record=record))])
+    assert frames[-1].result.forfeit and len(news.of(Moved)) == 29
+    assert NOTE not in repr(news + frames) and "no ace" not in repr(news + frames)
+    assert {(seat.hand, seat.back_hand) for frame in frames for seat in frame.seats} == {(None, None)}
+    assert not any(frame.drawn for frame in frames)
+    assert {move.clock for move in news.of(Moved) if move.actions[0].kind is Kind.DRAW} == {None}
+
+
+async def test_a_stalled_watcher_is_dropped_and_the_others_miss_nothing(nursery, monkeypatch):
+    monkeypatch.setattr(hub_module, "BACKLOG_LIMIT", 1000)
+    events, ear = table_events(), Ear()
+
+    async def stall(hub):
+        with pytest.raises(DroppedError, match="too far behind"):
+            await hub.watch(lambda _: trio.sleep_forever(), moves=True)
+
+    async with open_hub(shows_cards=True) as hub, trio.open_nursery() as stalled:
+        stalled.start_soon(stall, hub)
+        nursery.start_soon(lambda: hub.watch(ear.news, moves=True))
+        for start in range(0, 100, 20):
+            await play(hub, events[start : start + 20])
+    assert ear.of(Moved) == list(events[1:100])
+
+
+async def test_a_watcher_past_the_limit_is_refused(nursery, monkeypatch):
+    monkeypatch.setattr(hub_module, "MOST_CALLS", 1)
+    async with open_hub(shows_cards=True) as hub:
+        nursery.start_soon(hub.watch, Ear().news)
+        await play(hub, [])
+        with pytest.raises(DroppedError, match="watchers already"):
+            await hub.follow(Ear().frames)

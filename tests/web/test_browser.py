@@ -1,0 +1,184 @@
+"""The pages in Chromium. Any script error, refusal by the policy or outside request fails a test."""
+
+import re
+import shutil
+import signal
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from handfoot_harness.live.feed import Leaderboard
+from handfoot_harness.store.games import GameStore
+from handfoot_harness.story import tell
+from handfoot_harness.tournament.scoreboard import Scoreboard
+from handfoot_harness.web import RunSource
+from tests.commands import require
+from tests.live.games import NOTE, HeldMatch, table_events
+from tests.web.sites import HOSTILE_NAME, HOSTILE_NOTE, serving
+
+PATIENCE = 120_000
+PLAYED = table_events(1)[-1].played
+
+
+@pytest.fixture(scope="module")
+def browser():
+    require(chromium := shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser, request):
+    options = {"viewport": {"width": 1280, "height": 800}, "reduced_motion": "reduce"}
+    with browser.new_context(**options | getattr(request, "param", {})) as context:
+        context.set_default_timeout(PATIENCE)
+        page, troubles, requests = context.new_page(), [], []
+        page.on("pageerror", lambda error: troubles.append(error))
+        page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
+        page.on(
+            "console", lambda message: "Security Policy" in message.text and troubles.append(message.text)
+        )
+        page.on("request", lambda request: requests.append(request.url))
+        yield page
+    assert not troubles
+    assert requests and all(url.startswith("http://127.0.0.1:") for url in requests)
+
+
+@pytest.fixture(scope="module")
+def url(run):
+    with serving(RunSource(run)) as served:
+        yield served.url
+
+
+def cards(page, place):
+    return "".join(page.locator(f"{place} .card").evaluate_all("all => all.map(card => card.dataset.card)"))
+
+
+def expect_step(page, step):
+    expect(page.locator("#where")).to_contain_text(f"step {step} of")
+
+
+def test_a_link_shows_the_cards_of_its_move(page, url):
+    frames = list(tell(PLAYED))
+    frame = next(each for each in frames if each.teams[0].canastas and each.pile and each.round == 1)
+    page.goto(f"{url}/games/1#step={frame.step}")
+    expect_step(page, frame.step)
+    for number, seat in enumerate(frame.seats):
+        assert set(cards(page, f"#seat{number} .hand .fan")) == set(seat.hand)
+    assert sorted(cards(page, "#team0 .meld")) == sorted("".join(map(str, frame.teams[0].melds.values())))
+    assert page.locator("#team0 .canasta").count() == len(frame.teams[0].canastas)
+    assert cards(page, "#pile")[-1] == frame.pile[-1]
+    expect(page.locator("#stock")).to_have_text(f"Stock {frame.stock_size}")
+    expect(page.locator("#scores tbody b")).to_have_text([f"{total:,}" for total in frame.totals])
+    points = page.locator("#chart polyline").evaluate_all("all => all.map(line => line.points.length)")
+    assert points == [len(frames)] * 2
+
+    page.select_option("#seat", "1")
+    expect(page.locator("#seat0 .hand .fan .card").first).to_have_attribute("data-card", "?")
+    assert set(cards(page, "#seat1 .hand .fan")) == set(frame.seats[1].hand)
+    expect(page).to_have_url(f"{url}/games/1?seat=1#step={frame.step}")
+
+
+@pytest.mark.parametrize("page", [{"permissions": ["clipboard-read", "clipboard-write"]}], indirect=True)
+def test_keys_scrubber_and_log_move_through_the_game(page, url):
+    frames = list(tell(PLAYED))
+    second_round, last = next(frame.step for frame in frames if frame.round), frames[-1].step
+    second_turn = next(frame.step for frame in frames if frame.actor == 1)
+    page.goto(f"{url}/games/1")
+    expect_step(page, 0)
+    for key, step in [
+        ("ArrowLeft", 0),
+        ("ArrowRight", 1),
+        ("Shift+ArrowRight", second_turn),
+        ("]", second_round),
+        ("End", last),
+        ("ArrowLeft", last - 1),
+        ("Home", 0),
+        ("n", 3),
+    ]:
+        page.keyboard.press(key)
+        expect_step(page, step)
+    expect(page.locator("#caption .tone-note")).to_contain_text(NOTE)
+
+    page.keyboard.press("c")
+    expect(page.locator("#copy")).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == f"{url}/games/1#step=3"
+    page.locator("#log a").nth(6).click()
+    expect_step(page, 6)
+    page.locator("#scrubber").click()
+    assert abs(int(page.input_value("#scrubber")) - last / 2) <= 2
+    page.locator("#scrubber").fill(str(last - 2))
+    page.keyboard.press("Space")
+    expect(page.locator("#caption")).to_contain_text("Game over")
+
+
+def test_games_are_filtered_by_bot_result_and_fault(page, url):
+    page.goto(f"{url}/games")
+    expect(page.locator("a.cover")).to_have_text(["3", "2", "1"])
+    for choices, games in [({"bot": "bo"}, ["3", "1"]), ({"result": "won", "fault": "crash"}, ["3"])]:
+        for name, value in choices.items():
+            page.select_option(f"[name={name}]", value)
+        page.get_by_role("button", name="Filter").click()
+        expect(page.locator("a.cover")).to_have_text(games)
+    page.locator("tbody tr").click()
+    expect(page.locator("#title")).to_have_text("Game 3")
+
+
+# Without the policy, so that only escaping keeps the text from running.
+PHONE = {"viewport": {"width": 360, "height": 700}, "bypass_csp": True, "color_scheme": "dark"}
+
+
+@pytest.mark.parametrize("page", [PHONE], indirect=True)
+def test_hostile_names_and_notes_stay_text_and_fit_a_phone(page, url):
+    note = HOSTILE_NOTE.replace("\u202e", r"\u202e")
+    for path, place, text in [
+        ("/", ".standings", HOSTILE_NAME),
+        ("/games", ".games", HOSTILE_NAME),
+        ("/games/2#step=3", "#caption", note),
+        ("/games/3#step=9999", "#caption", f"{HOSTILE_NAME} (seat 1) forfeits (crash): {note}"),
+    ]:
+        page.goto(url + path)
+        expect(page.locator(place).first).to_contain_text(text)
+        assert page.locator("main img, main script").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+    expect(page.locator("pre")).to_have_text(note)
+
+
+def test_the_live_pages_keep_up_with_play(page, run):
+    first, second = table_events(8, ("ada", HOSTILE_NAME)), table_events(9)
+    with serving(RunSource(run), with_hub=True) as served, GameStore.open(run) as store:
+        page.goto(served.url)
+        expect(page.locator("main")).to_contain_text("No standings yet")
+        served.show(Leaderboard.of(Scoreboard.read(store).results(), 6))
+        served.play(first[:3])
+        expect(page.locator(".standings")).to_contain_text(HOSTILE_NAME)
+        expect(page.locator(".tables")).to_contain_text(HOSTILE_NAME)
+        assert page.locator("main img").count() == 0
+
+        page.get_by_role("link", name="Watch a game").click()
+        expect_step(page, 2)
+        served.play(first[3:4])
+        expect(page.locator("#caption")).to_contain_text(NOTE)
+        served.play(second[:2])
+        page.get_by_role("button", name="Next game").click()
+        expect(page.locator("#title")).to_have_text("Game 9")
+        expect(page.locator("#log a")).to_have_count(2)
+    expect(page.locator("#live")).to_be_hidden()
+
+
+def test_the_command_serves_a_run_from_its_first_move_to_its_result(page, handfoot):
+    match = HeldMatch(handfoot)
+    server = handfoot.start("watch", "run", "--web")
+    url = server.stdout.readline().strip()
+    page.goto(url)
+    page.get_by_role("link", name=re.compile("Game 1")).click()
+    expect(page.locator("#log")).to_contain_text(NOTE)
+    expect(page.locator("#live")).to_be_visible()
+    match.release()
+    expect(page.locator("#log")).to_contain_text("Game over")
+    page.get_by_role("link", name="Standings").click()
+    expect(page.locator(".state")).to_have_text("finished")
+    server.send_signal(signal.SIGINT)
+    assert server.wait() == 130 and "Traceback" not in server.stderr.read()
+    expect(page.locator(".offline")).to_be_visible()

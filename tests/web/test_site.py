@@ -1,0 +1,126 @@
+"""The pages over plain HTTP."""
+
+import shutil
+import socket
+import ssl
+import subprocess
+from dataclasses import replace
+
+import httpx
+import pytest
+from jinja2 import DictLoader
+from starlette.routing import Route
+
+from handfoot_harness.errors import UsageError
+from handfoot_harness.story import SPECTATOR
+from handfoot_harness.web import Link, RunSource, Site, Tls, serve_site, server
+from handfoot_harness.web.events import EventStream
+from tests.commands import require
+from tests.live.games import NOTE
+from tests.web.sites import serving
+
+
+def client_of(served, verify=False):
+    return httpx.Client(base_url=served.url, timeout=120, trust_env=False, verify=verify)
+
+
+@pytest.fixture(scope="module")
+def client(run):
+    with serving(RunSource(run), only_localhost=True) as served, client_of(served) as client:
+        yield client
+
+
+def shown_seats(frames):
+    return {
+        seat
+        for frame in frames
+        for seat in range(4)
+        if frame.get(f"seat{seat}", {}).get("hand", "").strip("?")
+    }
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [
+        ("/", 200),
+        ("/static/table.js", 200),
+        ("/games?bot=%00%ff", 200),
+        ("/games?result=maybe", 400),
+        ("/games?before=" + "9" * 5000, 400),
+        ("/games/99/frames", 404),
+        ("/games/-1", 404),
+        ("/games/%C2%B2", 404),
+        ("/games/1/frames?seat=x", 400),
+        ("/live/events?game=1e9", 400),
+        ("/static/%2e%2e/site.py", 404),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_every_answer_has_its_status_and_the_strict_policy(client, path, status):
+    response = client.get(path)
+    policy = response.headers["content-security-policy"]
+    assert response.status_code == status
+    assert policy.startswith("default-src 'none'") and "unsafe" not in policy
+
+
+def test_a_private_server_refuses_other_host_names(client):
+    hosts = ["localhost:1", "[::1]:1", "pages.invalid", "127.0.0.1.pages.invalid"]
+    assert [client.get("/", headers={"host": host}).status_code for host in hosts] == [200, 200, 421, 421]
+
+
+def test_one_seats_view_sends_no_other_hand(client):
+    assert shown_seats(client.get("/games/1/frames").json()) == {0, 1, 2, 3}
+    response = client.get("/games/1/frames?seat=3")
+    assert shown_seats(response.json()) == {3} and NOTE not in response.text
+
+
+def test_asking_for_a_seat_cannot_widen_what_the_source_allows(run):
+    class Withholding(RunSource):
+        def replay(self, number, request):
+            return replace(super().replay(number, request), viewpoint=SPECTATOR)
+
+    with serving(Withholding(run)) as served, client_of(served) as client:
+        for query in ("", "?seat=0"):
+            response = client.get(f"/games/1/frames{query}")
+            assert not shown_seats(response.json()) and NOTE not in response.text
+
+
+def test_a_site_takes_links_and_templates_of_its_own(run):
+    own = DictLoader({"home.html": '{% extends "web/home.html" %}{% block more %}Welcome{% endblock %}'})
+    with serving(RunSource(run), links=[Link("Join", "/join")], templates=own) as served:
+        page = client_of(served).get("/").text
+    assert "Welcome" in page and '<a href="/join">Join</a>' in page and "Standings" in page
+
+
+def test_a_browser_that_has_stopped_reading_cannot_keep_the_server_from_stopping(run, monkeypatch):
+    async def flood(emit):
+        await emit("flood", "x" * 2**25)
+
+    routes = [Route("/flood", lambda _: EventStream(flood))]
+    monkeypatch.setattr(server, "_STALLED_MILLISECONDS", 0)  # never, so that only stopping can end it
+    with socket.socket() as browser, serving(RunSource(run), with_hub=True, routes=routes) as served:
+        browser.connect(("127.0.0.1", httpx.URL(served.url).port))
+        browser.sendall(b"GET /flood HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        while b"xxxx" not in (data := browser.recv(4096)):
+            assert data
+
+
+async def test_an_address_that_is_taken_or_malformed_gets_its_cause(run):
+    site = Site(RunSource(run))
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        for address, words in ((f"127.0.0.1:{taken.getsockname()[1]}", "in use"), ("8000", "HOST:PORT")):
+            with pytest.raises(UsageError, match=words):
+                async with serve_site(site, address):
+                    pass
+
+
+def test_the_pages_are_served_over_tls(run, tmp_path):
+    require(shutil.which("openssl"), "openssl")
+    tls = Tls(tmp_path / "certificate.pem", tmp_path / "key.pem")
+    make = ["req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run(["openssl", *make, "-out", tls.certificate, "-keyout", tls.key], check=True)
+    with serving(RunSource(run), with_hub=True, tls=tls) as served:
+        trusting = ssl.create_default_context(cafile=tls.certificate)
+        assert served.url.startswith("https:") and client_of(served, trusting).get("/games").is_success
+    with pytest.raises(UsageError, match="not a matching pair"):
+        Tls(tls.key, tls.certificate).check()
