@@ -117,8 +117,8 @@ async def test_an_address_that_is_taken_or_malformed_gets_its_cause(run):
 def test_the_pages_are_served_over_tls(run, tmp_path):
     require(shutil.which("openssl"), "openssl")
     tls = Tls(tmp_path / "certificate.pem", tmp_path / "key.pem")
-    make = ["req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
-    subprocess.run(["openssl", *make, "-out", tls.certificate, "-keyout", tls.key], check=True)
+    make = "req -x509 -newkey ed25519 -nodes -subj /CN=t -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(["openssl", *make.split(), "-out", tls.certificate, "-keyout", tls.key], check=True)
     with serving(RunSource(run), with_hub=True, tls=tls) as served:
         trusting = ssl.create_default_context(cafile=tls.certificate)
         assert served.url.startswith("https:") and client_of(served, trusting).get("/games").is_success

@@ -41,7 +41,8 @@ class RemoteFeed:
     ) -> None:
         threads = trio.CapacityLimiter(math.inf)  # a quiet stream must not use up trio's own few
         with self.connect() as channel:  # closing it also frees the thread that waits for a message
-            call = channel.unary_stream(f"/{SERVICE}/{method}")(request.SerializeToString())
+            start: grpc.UnaryStreamMultiCallable[bytes, bytes] = channel.unary_stream(f"/{SERVICE}/{method}")
+            call = start(request.SerializeToString())
             while True:
                 try:
                     data = await trio.to_thread.run_sync(

@@ -88,7 +88,7 @@ class Hub:
             if game := self._games.pop(event.played.record.game or 0, None):
                 game.events.append(event)
                 game.is_over = True
-            self._last_ended, self._last_telling = event.played, game and game.telling
+            self._last_ended, self._last_telling = event.played, game.telling if game else None
         if self._calls:
             if self._move_watchers:
                 self._gathered.append(event)

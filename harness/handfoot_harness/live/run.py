@@ -170,5 +170,6 @@ class RunFeed:
             raise NotInPlayError(game)
 
     def _remote(self) -> RemoteFeed | None:
-        socket = find_socket(self._folder)
-        return socket and RemoteFeed(str(self._folder), lambda: grpc.insecure_channel(f"unix://{socket}"))
+        if not (socket := find_socket(self._folder)):
+            return None
+        return RemoteFeed(str(self._folder), lambda: grpc.insecure_channel(f"unix://{socket}"))

@@ -114,8 +114,9 @@ def _write_row(row: Row) -> pb.LeaderboardRow:
         for reason, number in REASON_NUMBER.items()
         if (count := standing.faults.get(reason))
     ]
+    figures: dict[str, Any] = vars(standing) | {"faults": faults}
     return pb.LeaderboardRow(
-        **vars(standing) | {"faults": faults},
+        **figures,
         owner=row.owner,
         version=row.version,
         provisional=row.provisional,

@@ -92,7 +92,7 @@ class Site:
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         ]
         handlers = dict.fromkeys((HTTPException, HandfootError), self._refusal)
-        self.app = Guard(Starlette(routes=[*routes, *shared], exception_handlers=handlers), only_localhost)  # type: ignore[arg-type]
+        self.app = Guard(Starlette(routes=[*routes, *shared], exception_handlers=handlers), only_localhost)
 
     def page(self, request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
         return HTMLResponse(self.templates.get_template(template).render(context, request=request), status)

@@ -70,4 +70,4 @@ class RunSource:
     def replay(self, number: int, request: Request) -> Replay | None:
         with GameStore.open(self._folder) as store:
             played = store.game(number)
-            return played and Replay(played, time=RunSettings.read(store).time)
+            return Replay(played, time=RunSettings.read(store).time) if played else None
