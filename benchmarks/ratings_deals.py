@@ -27,6 +27,11 @@ class BreaksPairs(Steady):
         return cost - 10 * (view.hand[card] - 1) if card.is_natural else cost
 
 
+class NeverTakesThePile(Steady):
+    def wants_pile(self, view):
+        return False
+
+
 class TakesOnlyLargePiles(Steady):
     def wants_pile(self, view):
         return len(view.pile) >= 8 and super().wants_pile(view)
@@ -42,9 +47,13 @@ class PassesOnePile(Steady):
 WEAKENED = {
     "spends wilds at once": SpendsWilds,
     "breaks pairs to discard": BreaksPairs,
-    "takes only large piles": TakesOnlyLargePiles,
+    "never takes the pile": NeverTakesThePile,
 }
-COPIES = {**WEAKENED, "passes piles of exactly 12": PassesOnePile}
+COPIES = {
+    **WEAKENED,
+    "takes only large piles": TakesOnlyLargePiles,
+    "passes piles of exactly 12": PassesOnePile,
+}
 
 
 def real_margins(copy: str, deals: int) -> list[list[int]]:

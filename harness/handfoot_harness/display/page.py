@@ -42,7 +42,7 @@ def render_page(summary: RunSummary, *, title: str | None = None, public: bool =
         if clocks.answers
     }
     template = _environment().get_template("report.html")
-    return template.render(
+    page = template.render(
         title=title or _title(summary),
         public=public,
         summary=summary,
@@ -63,6 +63,7 @@ def render_page(summary: RunSummary, *, title: str | None = None, public: bool =
         times=times,
         time_axis=Axis.decades(seconds for row in times.values() for seconds in row),
     )
+    return page.lstrip()
 
 
 def _title(summary: RunSummary) -> str:

@@ -83,9 +83,7 @@ class UntilSure:
 
     def __post_init__(self) -> None:
         if not 0 < self.points < math.inf:
-            raise UsageError(
-                f"--until-sure needs a number of points above 0, such as 200; got {self.points:g}."
-            )
+            raise UsageError(f"--within needs a number of points above 0, such as 200; got {self.points:g}.")
 
     def judge(self, pairing: PairingTally) -> UntilSureState:
         sums = pairing.margins
