@@ -1,0 +1,15 @@
+import pytest
+
+from handfoot_harness.league.folder import create_league
+
+
+@pytest.fixture
+def league(tmp_path):
+    """One that is not served."""
+    return create_league(tmp_path / "league")
+
+
+@pytest.fixture
+def ledger(league):
+    with league.ledger() as opened:
+        yield opened

@@ -1,0 +1,93 @@
+"""Freezing, and finals from their hash to their report."""
+
+import hashlib
+import json
+import signal
+
+import pytest
+
+from handfoot_harness.errors import HandfootError
+from handfoot_harness.store.games import GameStore
+from tests.commands import wait_until
+from tests.league.leagues import Club, bot
+
+
+def test_a_final_takes_what_arrived_before_the_freeze_and_anyone_can_verify_it(handfoot):
+    club = Club(handfoot, games_per_pairing=0).serve()
+    token = club.invite("ada")
+    with club.client() as client:
+        (promised,) = client.standings().finals
+    assert promised.seed_hash in club.organise("freeze", "--at", "2999-01-01 12:00").stdout
+    club.send(token, "cat.py", bot("print('in the final')"))
+    club.organise("freeze")
+    with pytest.raises(HandfootError, match="were frozen"):
+        club.send(token, "cat.py", bot())
+
+    results = json.loads(club.organise("final", "--games", 4, "--json").stdout)
+    assert {row["name"]: row["games"] for row in results["standings"]} == {"cat": 4, "greedy": 4}
+    with club.client(token) as client, club.browser() as browser:
+        over, following = client.standings().finals
+        assert hashlib.sha256(over.seed.encode()).hexdigest() == promised.seed_hash
+        assert not following.HasField("seed")
+        assert "in the final" in client.logs("cat").output
+        assert over.seed in browser.get("/finals/1").text
+        assert "final 1" in browser.get("/finals/1/report").text
+        assert "game 3 of final 1" in browser.get("/games/1000000003").text
+        records = browser.get("/finals/1/records.jsonl").text
+    assert "4 games" in handfoot("verify", "-", "--seed", over.seed, input=records).stdout
+    assert handfoot("export", club.folder / "finals" / "1").stdout == records
+
+    club.organise("backup", "copy")
+    assert handfoot("export", "copy/finals/1").stdout == records
+    club.organise("freeze", "--lift")
+    assert club.send(token, "cat.py", bot()).submission.id
+
+
+def stored(folder):
+    if not (folder / "games.db").exists():
+        return []
+    with GameStore.open(folder) as store:
+        return list(store.rows())
+
+
+@pytest.mark.slow
+def test_a_final_that_a_kill_cuts_short_is_finished_by_the_command_alone(handfoot):
+    club = Club(handfoot, games_per_pairing=0).serve()
+    for name in ("ada", "bo"):
+        club.send(club.invite(name), f"{name}.py", bot("import time; time.sleep(0.01)"))
+    caller = handfoot.start("league", "final", club.folder, "--games", 40, "--no-house")
+    final = club.folder / "finals" / "1"
+    before = wait_until(lambda: stored(final))
+    club.stop(signal.SIGKILL)
+    assert "server has stopped" in caller.communicate()[1]
+    assert "under way" in club.organise("freeze", "--lift", status=2).stderr
+
+    results = json.loads(club.organise("final", "--jobs", 1, "--json").stdout)
+    assert {row["name"]: row["games"] for row in results["standings"]} == {"ada": 40, "bo": 40}
+    assert stored(final)[: len(before)] == before
+    handfoot("verify", "-", "--seed", results["seed"], input=handfoot("export", final).stdout)
+
+
+@pytest.mark.slow
+def test_a_final_without_two_bots_that_pass_is_called_off_with_its_hash_still_good(handfoot):
+    club = Club(handfoot, games_per_pairing=0).serve()
+    token = club.invite("ada")
+    club.send(token, "cat.py", "import time; time.sleep(600)")
+    with club.client() as client:
+        promised = list(client.standings().finals)
+    club.stop()
+    with (club.folder / "league.toml").open("a") as settings:
+        settings.write("start_time = 1\n")
+    assert "Fewer than two bots" in club.organise("final", status=1).stderr
+    with club.serve().client() as client:
+        assert list(client.standings().finals) == promised
+
+
+@pytest.mark.slow
+def test_a_cluster_plays_the_ladder_and_the_final(handfoot):
+    club = Club(handfoot, games_per_pairing=20).serve("--cluster", "local")
+    assert club.submit(club.invite("ada"), "cat.py", bot())[0].version == 1
+    wait_until(lambda: len(club.games()) == 20)
+    assert json.loads(club.organise("final", "--games", 4, "--json").stdout)["games"] == 4
+    assert not any(row.fault for row in club.games())
+    assert (club.stop(), "Traceback" in club.stderr) == (0, False)

@@ -1,0 +1,107 @@
+"""league.toml, and what a league does with its house bots and rules when it starts."""
+
+import re
+from dataclasses import fields, replace
+
+import pytest
+
+from handfoot import DUEL
+from handfoot_harness.bots.sandbox import Sandbox
+from handfoot_harness.errors import UsageError
+from handfoot_harness.league.folder import create_league, open_league
+from handfoot_harness.league.house import seat_house_bots
+from handfoot_harness.league.settings import TEMPLATE, LeagueSettings
+from handfoot_harness.league.submissions import select
+from tests.league.leagues import bot
+
+CLEAN = 'name = "Café cup"\nrules = "duel"\nbots_per_user = 2\nhouse = ["greedy"]\nmemory_mib = 256\n'
+
+
+def reopened(league, text):
+    (league.folder / "league.toml").write_bytes(text.encode() if isinstance(text, str) else text)
+    return open_league(league.folder)
+
+
+def test_the_template_shows_every_setting_with_its_default(league):
+    shown = dict(re.findall(r"^# (\w+) = (.*)$", TEMPLATE.read_text(), re.MULTILINE))
+    keys = {field.name for field in (*fields(LeagueSettings), *fields(Sandbox))}
+    assert set(shown) == keys - {"sandbox", "hidden"} | {"move_time"}
+    examples = ("public_address", "tls_certificate", "tls_key", "move_time")
+    text = "".join(f"{key} = {value}\n" for key, value in shown.items() if key not in examples)
+    assert reopened(league, text).settings == replace(league.settings, anchor="greedy")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.encode("cp1252"),
+        CLEAN.replace("\n", "\r\n\r\n"),
+        CLEAN.replace("bots_per_user", "  Bots per user").replace('"duel"', '" Duel "'),
+        CLEAN.replace('["greedy"]', '"greedy"'),
+    ],
+)
+def test_it_is_read_however_it_was_saved(league, saved):
+    settings = reopened(league, saved).settings
+    assert (settings.name, settings.rules, settings.bots_per_user) == ("Café cup", DUEL, 2)
+    assert (settings.house, settings.sandbox.memory_mib) == (("greedy",), 256)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("bots_per_usr = 2", "Did you mean 'bots_per_user'"),
+        ("bots_per_user = 0", "from 1 to 1,000"),
+        ("bots_per_user = true", "whole number"),
+        ('upload_mib = "64"', "without quotes"),
+        ("upload_mib = nan", "whole number"),
+        ('time = "fast"', 'as in time = "20\\+0.1"'),
+        ("move_time = -1", "move_time needs seconds above 0"),
+        ('rules = "partner"', "Did you mean 'partners'"),
+        ("house = []", "at least one bot"),
+        ("house = [1]", "list of texts"),
+        ('build_network = "yes"', "true or false"),
+        ("memory_mib = 1", "memory_mib must be"),
+        ('tls_key = "key.pem"', "both tls_certificate and tls_key"),
+    ],
+)
+def test_a_mistake_names_the_file_and_the_cure(league, line, message):
+    with pytest.raises(UsageError, match=f"league.toml: .*{message}"):
+        reopened(league, line)
+
+
+def test_a_league_is_private_and_never_overwritten(league, tmp_path):
+    assert league.folder.stat().st_mode & 0o077 == 0
+    with pytest.raises(UsageError, match="already holds a league"):
+        create_league(league.folder)
+    with pytest.raises(UsageError, match="not an empty folder"):
+        create_league(tmp_path)
+    with pytest.raises(UsageError, match="handfoot league init"):
+        open_league(tmp_path)
+
+
+def test_house_bots_follow_the_file_and_a_changed_one_gets_a_new_version(league, ledger):
+    def seat(house):
+        anchor = seat_house_bots(reopened(league, f"house = {house}"))
+        return anchor, [each.label for each in select(ledger, "state = 'active'")]
+
+    (league.folder / "own.py").write_text(bot())
+    assert seat('["random", "greedy", "own.py"]') == ("greedy", ["random@1", "greedy@1", "own@1"])
+    assert seat('["random", "greedy", "own.py"]') == ("greedy", ["random@1", "greedy@1", "own@1"])
+    (league.folder / "own.py").write_text(bot("print(2)"))
+    assert seat('["own.py", "easy=random"]') == ("own", ["own@2", "easy@1"])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('house = ["gredy"]', "Did you mean 'greedy'"),
+        ('house = ["greedy", "Greedy=random"]', "two house bots"),
+        ('anchor = "ada"', "not a house bot"),
+    ],
+)
+def test_a_house_that_cannot_be_seated_changes_nothing(league, ledger, text, message):
+    with pytest.raises(UsageError, match=message):
+        seat_house_bots(reopened(league, text))
+    assert select(ledger) == []

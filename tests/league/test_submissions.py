@@ -1,0 +1,123 @@
+"""Names, versions, limits, deadlines and finals, as the ledger keeps them."""
+
+import hashlib
+import time
+
+import pytest
+
+from handfoot_harness.errors import UsageError
+from handfoot_harness.league import users
+from handfoot_harness.league.deadline import parse_deadline, read_deadline, set_deadline
+from handfoot_harness.league.finals import Stage, all_finals, call_final, finish_final
+from handfoot_harness.league.refusals import RefusedError
+from handfoot_harness.league.submissions import check_log, count_upload, enqueue, retire, select, settle
+
+
+@pytest.fixture
+def members(ledger):
+    with users.invite(ledger, ["ada", "bo"]):
+        return users.all_users(ledger)
+
+
+def send(ledger, user, name, hash, *, at=None, most=1, passed=None):
+    submission, _ = enqueue(ledger, user, name, hash, at or time.time(), most)
+    return submission if passed is None else settle(ledger, submission, passed=passed, log="")
+
+
+def states(ledger):
+    return [(each.name, each.version, str(each.state)) for each in select(ledger)]
+
+
+def test_only_a_version_that_passed_replaces_the_old_one(ledger, members):
+    for name, hash, passed in (
+        ("Cat", "1", True),
+        ("cat", "2", False),
+        ("CAT", "3", True),
+        ("cat", "4", None),
+    ):
+        send(ledger, members[0], name, hash, passed=passed)
+    assert states(ledger) == [
+        ("Cat", 1, "replaced"),
+        ("Cat", None, "rejected"),
+        ("Cat", 2, "active"),
+        ("Cat", None, "waiting"),
+    ]
+
+
+def test_the_same_files_again_are_no_new_version(ledger, members):
+    first = send(ledger, members[0], "cat", "1", passed=True)
+    assert enqueue(ledger, members[0], "cat", "1", time.time(), 1) == (first, False)
+
+
+def test_a_name_stays_its_owners_even_when_retired_but_a_rejection_claims_none(ledger, members):
+    ada, bo = members
+    send(ledger, bo, "cat", "1", passed=False)
+    send(ledger, ada, "cat", "2", passed=True)
+    retire(ledger, "CAT")
+    with pytest.raises(RefusedError, match="another owner"):
+        send(ledger, bo, "Cat", "3")
+    assert send(ledger, ada, "cat", "4", passed=True).version == 2
+
+
+def test_a_bot_that_still_waits_counts_toward_a_users_limit(ledger, members):
+    send(ledger, members[0], "cat", "1")
+    with pytest.raises(RefusedError, match="handfoot submit cat=BOT"):
+        send(ledger, members[0], "feeder", "2")
+    assert send(ledger, members[0], "dog", "2", most=2).name == "dog"
+
+
+def test_a_check_that_ends_after_a_retirement_or_a_revocation_admits_nothing(ledger, members):
+    waiting = [send(ledger, user, user.name, "1") for user in members]
+    retire(ledger, "ada")
+    users.revoke(ledger, "bo")
+    settled = [settle(ledger, each, passed=True, log="") for each in waiting]
+    assert [each.state for each in settled] == ["rejected", "rejected"]
+    assert "retired" in check_log(ledger, settled[0])
+    assert "revoked" in check_log(ledger, settled[1])
+
+
+def test_uploads_are_limited_for_each_user_and_hour(ledger, members):
+    ada, bo = members
+    for user in (ada, ada, bo):
+        count_upload(ledger, user, 2)
+    with pytest.raises(RefusedError, match="limit of 2 uploads in an hour. Try again in (60|5.) min"):
+        count_upload(ledger, ada, 2)
+    ledger.row("UPDATE uploads SET at = at - 3600")
+    count_upload(ledger, ada, 2)
+
+
+def test_the_time_of_upload_counts_for_a_deadline_and_not_that_of_the_check(ledger, members):
+    set_deadline(ledger, deadline := time.time() - 10)
+    assert send(ledger, members[0], "cat", "1", at=deadline - 0.01, passed=True).state == "active"
+    with pytest.raises(RefusedError, match="were frozen at"):
+        send(ledger, members[1], "dog", "2", at=deadline)
+
+
+@pytest.mark.parametrize("written", ["2999-03-01", "01/02/2999 10:00", "soon", "2001-03-01 10:00", ""])
+def test_a_deadline_that_is_doubtful_or_past_is_refused(written):
+    with pytest.raises(UsageError, match=r"a date and a time|has passed"):
+        parse_deadline(written)
+
+
+def test_a_deadline_may_name_its_time_zone():
+    assert parse_deadline("2100-01-01 01:00+01:00") == parse_deadline(" 2100-01-01T00:00Z ") == 4102444800
+
+
+def test_a_finals_hash_comes_first_and_its_seed_last(ledger, members):
+    (announced,) = all_finals(ledger)
+    with pytest.raises(UsageError, match="No member has a bot"):
+        call_final(ledger, 2, with_house=True)
+    for user in members:
+        send(ledger, user, user.name, "1", passed=True)
+    set_deadline(ledger, time.time() + 1000)
+    with pytest.raises(UsageError, match="open until"):
+        call_final(ledger, 2, with_house=True)
+    set_deadline(ledger, None)
+
+    called = call_final(ledger, 2, with_house=True)
+    assert (called.stage, called.seed_hash, called.seed) == (Stage.CALLED, announced.seed_hash, None)
+    assert read_deadline(ledger) <= time.time()
+    assert call_final(ledger, 50, with_house=False) == called
+    finish_final(ledger, called)
+    over, following = all_finals(ledger)
+    assert hashlib.sha256(over.seed.encode()).hexdigest() == announced.seed_hash != following.seed_hash
