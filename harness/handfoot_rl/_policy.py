@@ -1,0 +1,18 @@
+"""A policy function as a bot."""
+
+from collections.abc import Callable
+from typing import SupportsIndex
+
+from handfoot import Action, Bot, View
+
+from ._encoding import Observation, decode, encode
+
+
+def bot_from_policy(policy: Callable[[Observation], SupportsIndex]) -> type[Bot]:
+    """A class for `handfoot_bot.run` or `play_game`. `policy` gets what the environment would give it."""
+
+    class PolicyBot(Bot):
+        def act(self, view: View) -> Action:
+            return decode(policy(encode(view)))
+
+    return PolicyBot
