@@ -1,0 +1,20 @@
+import pytest
+
+from benchmarks.ladder import Greedy, Habits, Random, Steady, margins
+
+
+def share_won(a, b, games):
+    return sum(margin > 0 for deal in margins(a, b, games, "test") for margin in deal) / games
+
+
+@pytest.mark.parametrize(("a", "b"), [(Greedy, Random), (Steady, Greedy), (Habits, Greedy)])
+def test_the_better_bot_wins_most_of_a_few_games(a, b):
+    assert share_won(a, b, 12) >= 0.7
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("a", "b", "least"), [(Greedy, Random, 0.9), (Steady, Greedy, 0.8), (Habits, Steady, 0.52)]
+)
+def test_each_rung_of_the_ladder_holds(a, b, least):
+    assert share_won(a, b, 200) >= least
