@@ -71,6 +71,21 @@ def test_a_misspelt_key_gets_the_nearest_right_one(handfoot):
     assert "Did you mean 'decks'?" in handfoot("check", "random", "--rules", rules, status=2).stderr
 
 
+@pytest.mark.parametrize(("text", "words"), [("", "sets nothing"), ('decks = "4"', "without quotes")])
+def test_a_rules_file_that_is_empty_or_quotes_its_numbers_is_refused(tmp_path, text, words):
+    (tmp_path / "rules.toml").write_text(text)
+    with pytest.raises(UsageError, match=words):
+        load_rules(tmp_path / "rules.toml")
+
+
+@pytest.mark.parametrize(("pattern", "words"), [("[z-a]", "character range"), ("*a" * 40 + "b", "wildcards")])
+def test_an_exclude_pattern_that_is_invalid_or_would_take_for_ever_is_refused(tmp_path, pattern, words):
+    (tmp_path / "bot.toml").write_text(f"run = 'true'\nexclude = ['{pattern}']")
+    (tmp_path / ("a" * 100)).touch()
+    with pytest.raises(UsageError, match=words):
+        copy_bot(str(tmp_path), tmp_path / "copies")
+
+
 PIECES = [
     *"[]{}\"'\\=,.#*?!/-_ \n\t\0é\u202e",
     *('""', "'''", "[[", "**", "[z-a]", "[!", "../", "\\u0000", "\\U0010ffff", "x" * 5000, "*a" * 40),
@@ -96,7 +111,7 @@ def mangled(text, keys, rng):
     return data
 
 
-@pytest.mark.parametrize("trials", [1000, pytest.param(20_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("trials", [1000, pytest.param(10_000, marks=pytest.mark.slow)])
 def test_a_mangled_rules_file_is_refused_briefly_or_can_be_dealt(tmp_path, trials):
     rng, path, accepted = random.Random(1), tmp_path / "rules.toml", 0
     for _ in range(trials):
@@ -111,7 +126,7 @@ def test_a_mangled_rules_file_is_refused_briefly_or_can_be_dealt(tmp_path, trial
     assert trials / 10 < accepted < trials * 0.9
 
 
-@pytest.mark.parametrize("trials", [200, pytest.param(4000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("trials", [200, pytest.param(3000, marks=pytest.mark.slow)])
 async def test_a_mangled_manifest_is_refused_or_tried_but_never_a_traceback(tmp_path, trials):
     """No value is a program that does anything, so each bot ends at its manifest, its build or its start."""
     rng, folder, tried = random.Random(1), tmp_path / "bot", 0

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -41,8 +42,8 @@ def copy_files(source: Path, manifest: Manifest, target: Path) -> None:
     """Links that stay inside the bot remain links. What others lead to is copied in their place."""
     try:
         left_out = pathspec.GitIgnoreSpec.from_lines([*_LEFT_OUT, *manifest.exclude])
-    except ValueError as error:
-        raise UsageError(f"{source}: exclude needs .gitignore patterns. {error}") from None
+    except (ValueError, re.error) as error:
+        raise UsageError(f"{source}: exclude needs .gitignore patterns ({str(error)[:200]}).") from None
     root = source.resolve()
 
     def copy(folder: Path, prefix: str, above: tuple[Path, ...]) -> None:

@@ -1,5 +1,6 @@
 """bot.toml."""
 
+import re
 import shlex
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -9,6 +10,8 @@ from handfoot_harness.errors import UsageError
 from handfoot_harness.textfiles import read_toml
 
 FILE_NAME: Final = "bot.toml"
+MOST_WILDCARDS: Final = 5
+"""In one pattern of `exclude`. The time to match a name grows as its length to this power."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -78,11 +81,16 @@ def _parse(values: dict[str, Any], path: Path) -> Manifest:
         raise UsageError(f'{path}: run must say how to start the bot, as in run = ["python", "main.py"].')
     if not isinstance(tcp := values.get("tcp", False), bool):
         raise UsageError(f"{path}: tcp must be true or false, without quotes.")
+    exclude = texts("exclude", '["checkpoints/"]')
+    if any(len(re.findall(r"\*+", pattern)) > MOST_WILDCARDS for pattern in exclude):
+        raise UsageError(
+            f"{path}: a pattern in exclude has more than {MOST_WILDCARDS} wildcards. Simplify it."
+        )
     return Manifest(
         run=run,
         name=text("name"),
         build=command("build", '["go", "build", "-o", "bot", "."]'),
-        exclude=texts("exclude", '["checkpoints/"]'),
+        exclude=exclude,
         needs=texts("needs", '["go"]'),
         tcp=tcp,
         language=text("language"),

@@ -19,10 +19,13 @@ def load_rules(written: str | os.PathLike[str]) -> Rules:
             guess = nearest(written, PRESETS)
             cure = f"Did you mean {guess!r}?" if guess else f"The presets are {' and '.join(PRESETS)}."
             raise UsageError(f"There is no preset or rules file called {written[:200]!r}. {cure}")
+    if not (values := read_toml(written, PARTNERS.to_json())):
+        raise UsageError(f"{written} sets nothing. Add a line such as rounds = 1, or name a preset.")
     try:
-        return Rules.from_json(read_toml(written, PARTNERS.to_json()))
+        return Rules.from_json(values)
     except ValueError as error:
-        raise UsageError(f"{written}: {error}.") from None
+        is_quoted = any(isinstance(value, str) for value in values.values())
+        raise UsageError(f"{written}: {error}.{' Write numbers without quotes.' * is_quoted}") from None
 
 
 def rules_name(rules: Rules) -> str:
