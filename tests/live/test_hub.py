@@ -5,6 +5,7 @@ import trio
 import trio.testing
 
 from handfoot import Forfeit, Kind, Reason
+from handfoot_harness.live import game as game_module
 from handfoot_harness.live import hub as hub_module
 from handfoot_harness.live.feed import DroppedError, NotInPlayError, TableClosed, TableOpened, Tables
 from handfoot_harness.live.game import Telling
@@ -94,6 +95,19 @@ async def test_a_followed_game_is_the_game_that_is_stored():
         assert ear.passage.first_step == ear[-1].step == 39
         await play(hub, events[40:])
     assert texts(ear) == texts(tell(events[-1].played))
+
+
+async def test_a_greedy_follower_waits_but_one_of_a_slow_game_does_not(monkeypatch):
+    monkeypatch.setattr(game_module, "_FRAMES_IN_A_BURST", 32)
+    monkeypatch.setattr(game_module, "_FRAMES_A_SECOND", 10)
+    greedy, patient = Ear(), Ear()
+    async with open_hub(shows_cards=True) as hub, trio.open_nursery() as nursery:
+        await play(hub, table_events(1)[:-1] + table_events(2)[:1])
+        nursery.start_soon(hub.follow, greedy.frames, 1)
+        nursery.start_soon(hub.follow, patient.frames, 2)
+        await play(hub, table_events(2)[1:4])
+        assert (len(greedy), len(patient)) == (48, 4)
+        nursery.cancel_scope.cancel()
 
 
 async def test_games_from_a_cluster_can_be_watched_though_only_their_ends_arrive(nursery):

@@ -66,4 +66,4 @@ async def test_the_command_watches_a_league_by_its_address(handfoot):
     (row,) = events[0]["standings"]
     assert row == BOARD.rows[0].standing.to_json() | {"owner": "Zoë", "version": 3, "provisional": True}
     assert NOTE not in "".join(lines)
-    assert watcher.wait() == 1 and "No league answers" in watcher.stderr.read()
+    assert watcher.wait() == 1 and "has stopped" in watcher.stderr.read()

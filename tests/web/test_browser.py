@@ -136,7 +136,7 @@ def test_hostile_names_and_notes_stay_text_and_fit_a_phone(page, url):
         ("/", ".standings", HOSTILE_NAME),
         ("/games", ".games", HOSTILE_NAME),
         ("/games/2#step=3", "#caption", note),
-        ("/games/3#step=9999", "#caption", f"{HOSTILE_NAME} (seat 1) forfeits (crash): {note}"),
+        ("/games/3#step=9999", "#caption", f"{HOSTILE_NAME} 1 forfeits (crash): {note}"),
     ]:
         page.goto(url + path)
         expect(page.locator(place).first).to_contain_text(text)

@@ -8,6 +8,8 @@ from dataclasses import replace
 
 import httpx
 import pytest
+import trio
+import trio.testing
 from jinja2 import DictLoader
 from starlette.routing import Route
 
@@ -103,6 +105,17 @@ def test_a_browser_that_has_stopped_reading_cannot_keep_the_server_from_stopping
         browser.sendall(b"GET /flood HTTP/1.1\r\nHost: localhost\r\n\r\n")
         while b"xxxx" not in (data := browser.recv(4096)):
             assert data
+
+
+async def test_cancelling_from_outside_stops_the_server_cleanly(run):
+    with trio.CancelScope() as scope:
+        async with serve_site(Site(RunSource(run)), "127.0.0.1:0") as url:
+            scope.cancel()
+            with trio.CancelScope(shield=True):  # a league takes a while to stop its bots
+                await trio.testing.wait_all_tasks_blocked()
+            await trio.sleep_forever()
+    assert scope.cancelled_caught
+    socket.create_server(("127.0.0.1", httpx.URL(url).port)).close()
 
 
 async def test_an_address_that_is_taken_or_malformed_gets_its_cause(run):

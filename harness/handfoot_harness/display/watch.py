@@ -203,7 +203,7 @@ class _Screen:
         if board := self._bulletin.leaderboard:
             results = board.results
             for rank, each in enumerate(results.standings[:rows], start=1):
-                interval = "" if each.elo95 is None else f"±{unsigned(each.elo95)}"
+                interval = f"±{unsigned(each.elo95)}" if each.elo95 else ""
                 name = Text(_safe(each.name), "bold")
                 leaders.add_row(Text(f" {rank}", "dim"), name, rating(each, results), Text(interval, "dim"))
         both = Table.grid(expand=True)

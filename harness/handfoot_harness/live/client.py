@@ -43,6 +43,7 @@ class RemoteFeed:
         with self.connect() as channel:  # closing it also frees the thread that waits for a message
             start: grpc.UnaryStreamMultiCallable[bytes, bytes] = channel.unary_stream(f"/{SERVICE}/{method}")
             call = start(request.SerializeToString())
+            has_heard = False
             while True:
                 try:
                     data = await trio.to_thread.run_sync(
@@ -52,11 +53,16 @@ class RemoteFeed:
                         return
                     news = read(data)
                 except grpc.RpcError:
+                    if has_heard and call.code() is not grpc.StatusCode.RESOURCE_EXHAUSTED:
+                        raise UnreachableError(
+                            f"{self.address} has stopped, or the connection was lost."
+                        ) from None
                     raise self._explain(call.code(), call.details() or "", request) from None
                 except (DecodeError, LookupError, ValueError):
                     raise HandfootError(
                         f"{self.address} sent what this handfoot cannot read. Upgrade it."
                     ) from None
+                has_heard = True
                 await hear(news)
 
     def _explain(self, code: grpc.StatusCode, details: str, request: Message) -> HandfootError:

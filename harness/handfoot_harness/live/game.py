@@ -1,6 +1,7 @@
 """A game as the hub holds it: bare events, which become frames and scores only when a watcher asks."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from typing import Final, Self
 
@@ -15,6 +16,22 @@ from handfoot_harness.story import Frame, LiveStories, Viewpoint, tell
 _MADE_AT_ONCE: Final = 16
 """About 3 ms of work, after which the tables have their turn."""
 _GIVEN_AT_ONCE: Final = 128
+_FRAMES_A_SECOND: Final = 300
+"""About a twentieth of a core, and far more than anybody can watch."""
+_FRAMES_IN_A_BURST: Final = 2000
+
+
+class Allowance:
+    """Making every frame of fast bots' games would slow them, so their followers wait instead."""
+
+    def __init__(self) -> None:
+        self._paid_at = -math.inf
+
+    async def spend(self, frames: int) -> None:
+        """A follower that keeps up with a slow game makes only a few at a time, and never waits."""
+        full_since = trio.current_time() - _FRAMES_IN_A_BURST / _FRAMES_A_SECOND
+        self._paid_at = max(self._paid_at, full_since) + frames / _FRAMES_A_SECOND
+        await trio.sleep_until(self._paid_at if frames >= _MADE_AT_ONCE else -math.inf)
 
 
 class Telling:

@@ -27,7 +27,7 @@ from handfoot_harness.live.feed import (
     TableOpened,
     Tables,
 )
-from handfoot_harness.live.game import LiveGame, Telling
+from handfoot_harness.live.game import Allowance, LiveGame, Telling
 from handfoot_harness.referee.games import GameEnded, GameStarted, Moved, PlayedGame, TableEvent
 from handfoot_harness.story import ALL_HANDS, SPECTATOR
 
@@ -75,6 +75,7 @@ class Hub:
         self._calls = self._move_watchers = 0
         self._gathered: list[TableEvent] = []
         self._changed, self._ticked, self._joined = trio.Event(), trio.Event(), trio.Event()
+        self._allowance = Allowance()
         self._is_closing = False
 
     def hear(self, event: TableEvent) -> None:
@@ -168,10 +169,11 @@ class Hub:
             past = (game.count_frames(), trio.current_time() - game.began) if game else (0, 0.0)
             step = 0
             while True:
+                known = len(telling.frames)
                 if frames := telling.frames_from(step):
-                    step += len(frames)
+                    step, made = step + len(frames), len(telling.frames) - known
                     await hear(Passage(number, frames, *past), telling)
-                    await trio.lowlevel.checkpoint()
+                    await self._allowance.spend(made)
                 elif not game or game.is_over or self._is_closing:
                     return
                 else:

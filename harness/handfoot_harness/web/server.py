@@ -62,7 +62,7 @@ class _Config(Config):
 async def serve_site(site: Site, address: str, tls: Tls | None = None) -> AsyncIterator[str]:
     """Serve on HOST:PORT until the block ends. Port 0 takes a free one. Yields the site's URL."""
     with _listen(address) as listener:
-        config, port = _Config(listener, tls), listener.getsockname()[1]
+        config, (host, port, *_) = _Config(listener, tls), listener.getsockname()
         app: Any = site.app  # Hypercorn and Starlette spell the ASGI types differently
         async with trio.open_nursery() as nursery:
             nursery.start_soon(site.bulletin.keep_up, site.source.feed)
@@ -71,7 +71,7 @@ async def serve_site(site: Site, address: str, tls: Tls | None = None) -> AsyncI
                 yield url
             finally:
                 nursery.cancel_scope.cancel()
-                _hang_up(listener.getsockname()[0], port)
+                _hang_up(host, port)
 
 
 def _listen(address: str) -> socket.socket:

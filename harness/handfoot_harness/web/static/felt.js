@@ -1,6 +1,7 @@
 // Drawing one frame on the card table. A card is a character, as in a game record; "?" lies face down.
 
 import { byId, figure, html, svg, teamName } from "./elements.js";
+import { line } from "./log.js";
 
 const NAMES = {
   T: "ten",
@@ -58,13 +59,13 @@ function seat(frame, before, number) {
   const backHand = back && group("back", back, [card("?", false, back.length)], "Back hand: ");
   const isKnown = back && !back.includes("?");
   if (isKnown) backHand.dataset.do = "backHands";
-  const facts = `seat ${number} · ${hand.length} ${hand.length === 1 ? "card" : "cards"}`;
+  const facts = ` · ${hand.length} ${hand.length === 1 ? "card" : "cards"}`;
   return [
     html(
       "div",
       "label",
       html("b", "", name),
-      html("small", "", facts),
+      html("small", "", `seat ${number}`, html("span", "count", facts)),
       clock !== null && html("small", "clock", `${clock.toFixed(1)} s`),
     ),
     html("div", "hand", fan(hand, before[`seat${number}`].hand), backHand),
@@ -111,10 +112,6 @@ function pile(frame, before) {
   return [group("fan", frame.pile, cards, "Pile: "), html("small", "", `Pile ${frame.pile.length}`)];
 }
 
-function caption(frame) {
-  return frame.lines.map(([text, tone]) => html("p", `tone-${tone}`, text));
-}
-
 /** Fresh cards come from where the action found them. */
 function fly(frame, milliseconds) {
   for (const element of document.querySelectorAll("#felt .fresh")) {
@@ -143,7 +140,7 @@ export function drawFelt(frame, previous, milliseconds) {
     html("small", "", `Stock ${frame.stock}`),
   );
   byId("pile").replaceChildren(...pile(frame, before));
-  byId("caption").replaceChildren(...caption(frame));
+  byId("caption").replaceChildren(...frame.lines.map(line));
   if (milliseconds && frame.kind && !stillness.matches) fly(frame, milliseconds);
 }
 

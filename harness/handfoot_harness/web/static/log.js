@@ -2,7 +2,7 @@
 
 import { byId, html } from "./elements.js";
 
-function line([text, tone, seat]) {
+export function line([text, tone, seat]) {
   const mark = `(seat ${seat})`;
   const at = seat === null ? -1 : text.indexOf(mark);
   if (at < 0) return html("span", `tone-${tone}`, text);
