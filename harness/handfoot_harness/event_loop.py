@@ -18,7 +18,7 @@ def run_trio(function: Callable[[*_Arguments], Awaitable[_T]], *arguments: *_Arg
     try:
         return trio.run(function, *arguments, restrict_keyboard_interrupt_to_checkpoints=True)
     except BaseExceptionGroup as group:
-        causes = list(_leaves(group))
+        causes = list(leaves(group))
         if len(causes) > 1 and not all(
             isinstance(c, HandfootError | KeyboardInterrupt | OSError) for c in causes
         ):
@@ -27,9 +27,9 @@ def run_trio(function: Callable[[*_Arguments], Awaitable[_T]], *arguments: *_Arg
     raise cause
 
 
-def _leaves(error: BaseException) -> Iterator[BaseException]:
+def leaves(error: BaseException) -> Iterator[BaseException]:
     if isinstance(error, BaseExceptionGroup):
         for inner in error.exceptions:
-            yield from _leaves(inner)
+            yield from leaves(inner)
     else:
         yield error

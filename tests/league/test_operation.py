@@ -16,11 +16,12 @@ from handfoot_harness.referee.games import PlayedGame, SeatUsage
 from tests.commands import QUICK_RULES, wait_until
 from tests.league.leagues import Club, bot
 
-# The check plays the league's rules from seat 1 alone, so this passes, and then stalls in its deal's second game.
+# The check plays the league's rules from seat 1 alone. So this passes, and stalls in a deal's second game.
 STALLING = bot(
     "print('saw', view.hand)\n"
     "        import os, time\n"
-    "        while (view.rules.hand_size, view.seat) == (12, 0) and os.path.exists({brake!r}): time.sleep(0.05)"
+    "        while (view.rules.hand_size, view.seat) == (12, 0) and os.path.exists({brake!r}):\n"
+    "            time.sleep(0.05)"
 )
 
 
@@ -81,7 +82,9 @@ def test_a_backup_overwrites_nothing(league, tmp_path):
 def test_a_bots_log_stays_small_and_keeps_the_latest(league):
     usage = (SeatUsage(output="x" * 100_000), SeatUsage())
     for number in range(1, 100):
-        record = Record(league.settings.rules, (), (0, 0), None, game=number, seats=("cat@1", "dog@1"))
+        record = Record(
+            rules=league.settings.rules, rounds=(), totals=(0, 0), game=number, seats=("cat@1", "dog@1")
+        )
         logs.write_output(league, PlayedGame(record, usage=usage))
     files = list((league.folder / "logs").iterdir())
     assert sum(file.stat().st_size for file in files) < 2.2 * logs.FILE_LIMIT

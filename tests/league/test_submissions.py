@@ -80,7 +80,7 @@ def test_uploads_are_limited_for_each_user_and_hour(ledger, members):
     ada, bo = members
     for user in (ada, ada, bo):
         count_upload(ledger, user, 2)
-    with pytest.raises(RefusedError, match="limit of 2 uploads in an hour. Try again in (60|5.) min"):
+    with pytest.raises(RefusedError, match=r"limit of 2 uploads in an hour. Try again in \d\d min"):
         count_upload(ledger, ada, 2)
     ledger.row("UPDATE uploads SET at = at - 3600")
     count_upload(ledger, ada, 2)

@@ -17,6 +17,7 @@ app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Run a league for 
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="The league's folder.")]
 Cluster = Annotated[str | None, Option(metavar="local|ADDRESS", help="Play the games on Dask workers.")]
+Jobs = Annotated[int | None, Option(metavar="N", help="Tables at once.", show_default="the cores, less one")]
 TrustBots = Annotated[
     bool, Option("--trust-bots", help="Use no sandbox: every member can then do all that you can here.")
 ]
@@ -146,9 +147,10 @@ def final(
     folder: Folder,
     games: Annotated[int, Option(metavar="N", help="Games per pairing, rounded up to even.")] = 100,
     house: Annotated[bool, Option(help="Whether the house bots take part.")] = True,
-    jobs: options.Jobs = None,
+    jobs: Jobs = None,
     cluster: Cluster = None,
-    trust_bots: TrustBots = False,
+    trust_bots: Jobs = Annotated[int | None, Option(metavar="N", help="Tables at once.", show_default="the cores, less one")]
+TrustBots = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Freeze submissions, play a round robin on fresh deals, and publish its seed.
@@ -187,9 +189,10 @@ def serve(
     listen: Annotated[str, Option(metavar="HOST:PORT", help="For members' commands.")] = "127.0.0.1:7460",
     web: Annotated[str, Option(metavar="HOST:PORT", help="For the pages.")] = "127.0.0.1:7461",
     insecure: Annotated[bool, Option("--insecure", help="Listen beyond loopback without TLS.")] = False,
-    jobs: options.Jobs = None,
+    jobs: Jobs = None,
     cluster: Cluster = None,
-    trust_bots: TrustBots = False,
+    trust_bots: Jobs = Annotated[int | None, Option(metavar="N", help="Tables at once.", show_default="the cores, less one")]
+TrustBots = False,
 ) -> None:
     """Run the league until it is stopped."""
     from handfoot_harness.event_loop import run_trio

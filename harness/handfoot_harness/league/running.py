@@ -10,6 +10,7 @@ import trio
 
 from handfoot_harness.bots.sandbox import SandboxError
 from handfoot_harness.errors import UsageError
+from handfoot_harness.event_loop import leaves
 from handfoot_harness.league.checking import Checker
 from handfoot_harness.league.final_run import play_final
 from handfoot_harness.league.finals import Stage, all_finals
@@ -22,11 +23,13 @@ from handfoot_harness.league.submissions import Submission, count_waiting
 from handfoot_harness.league.sweeping import keep_sweeping
 from handfoot_harness.live.hub import Hub, open_hub
 from handfoot_harness.locks import is_held, only_writer
+from handfoot_harness.machine import usable_cores
 from handfoot_harness.referee.arena import Arena, ArenaOptions, open_arena
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.venue import LocalVenue, Venue, open_venue
 
 _log: Final = logging.getLogger(__name__)
+_MOST_TABLES_BY_DEFAULT: Final = 16
 _POLL_SECONDS: Final = 0.25
 """The organiser's commands reach a running league through its ledger alone."""
 
@@ -37,6 +40,13 @@ class PlayOptions:
     cluster: str | None = None
     trust_bots: bool = False
     """Build and play without the sandbox."""
+
+    @property
+    def tables(self) -> int | None:
+        """By default one core is left for checks and pages."""
+        if self.jobs is not None or self.cluster not in (None, "local"):
+            return self.jobs
+        return min(max(usable_cores() - 1, 1), _MOST_TABLES_BY_DEFAULT)
 
 
 class RunningLeague:
@@ -99,15 +109,15 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
         hold_to_the_rules(league, store)
         try:
             venue = await stack.enter_async_context(
-                open_venue(arena_options, jobs=options.jobs, cluster=options.cluster)
+                open_venue(arena_options, jobs=options.tables, cluster=options.cluster)
             )
             if isinstance(venue, LocalVenue):
                 arena = venue.arena
             else:
                 arena = await stack.enter_async_context(open_arena(arena_options, venue.bridge))
-        except SandboxError as error:
+        except* SandboxError as errors:
             raise SandboxError(
-                f"{error}\nA league runs other people's code, so it does not start without a sandbox. "
+                f"{next(leaves(errors))}\nA league runs other people's code, so it does not start without a sandbox. "
                 "If you trust every member with this machine and the league's files, add --trust-bots."
             ) from None
         if options.trust_bots:

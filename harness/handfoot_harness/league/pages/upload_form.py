@@ -76,8 +76,7 @@ class UploadForm:
             raise RefusedError(
                 Cause.UNUSABLE, "The form did not arrive whole, with a file. Try again."
             ) from None
-        if not self._is_whole:
-            self._other_bytes += len(data) - (len(self._content) - before)
+        self._other_bytes += len(data) - (len(self._content) - before)
         if self._other_bytes > _BESIDE_THE_FILE:
             raise RefusedError(Cause.TOO_LARGE, f"The form's fields are past {_BESIDE_THE_FILE // 1024} KiB.")
 

@@ -4,7 +4,9 @@ const form = document.getElementById("upload");
 
 form?.elements.bot.addEventListener("change", ({ target }) => {
   const isTooLarge = target.files[0]?.size > form.dataset.mib * 2 ** 20;
-  target.setCustomValidity(isTooLarge ? `This file is larger than the limit of ${form.dataset.mib} MiB.` : "");
+  target.setCustomValidity(
+    isTooLarge ? `This file is larger than the limit of ${form.dataset.mib} MiB.` : "",
+  );
   target.reportValidity();
 });
 

@@ -1,0 +1,227 @@
+"""A league under load: 100 bots, 200,000 stored games, 20 uploads at once and 100 watchers.
+
+    python -m benchmarks.league [--seconds S] [--keep DIR]
+
+The league is the real command, in its sandbox, and its ladder plays throughout. The stored games have made-up
+results, and repeat the moves of a few real ones. Visitors, watchers and uploads come from this process, which
+shares the machine. Pages are asked for at a steady rate, whether or not earlier ones have been answered.
+"""
+
+import argparse
+import asyncio
+import contextlib
+import itertools
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+
+from handfoot_harness._proto import watch_pb2
+from handfoot_harness.bots.sources import copy_bot
+from handfoot_harness.league import users
+from handfoot_harness.league.address import Route
+from handfoot_harness.league.client import LeagueClient
+from handfoot_harness.league.folder import League, create_league
+from handfoot_harness.league.house import hold_to_the_rules, seat_house_bots
+from handfoot_harness.league.parcels import Parcel
+from handfoot_harness.league.submissions import enqueue, select, settle
+from handfoot_harness.live.wire import SERVICE
+from handfoot_harness.referee.bridge import grpc
+from handfoot_harness.store.games import GameStore
+
+BOTS, GAMES, UPLOADS, WATCHERS = 100, 200_000, 20, 100
+UPLOAD_BYTES = 4 * 2**20
+PAGES_A_SECOND = 10
+CLOCK = "2+0.1"
+"""A tenth of the usual bank, so that a false time-out shows sooner."""
+COMMAND = [sys.executable, "-m", "handfoot_harness"]
+BOT = """
+from handfoot_bot import Bot, run
+
+class Mine(Bot):  # {}
+    def act(self, view):
+        return self.rng.choice(view.legal)
+
+run(Mine)
+"""
+
+
+def make_league(scratch: Path) -> tuple[League, list[str]]:
+    """Every member is on a second version. Also returns their tokens."""
+    (scratch / "league").mkdir()
+    (scratch / "league" / "league.toml").write_text(f'time = "{CLOCK}"\n')
+    league = create_league(scratch / "league")
+    seat_house_bots(league)
+    names = [f"member{number:02}" for number in range(BOTS - len(league.settings.house))]
+    with league.ledger() as ledger:
+        with users.invite(ledger, names) as tokens:
+            members = users.all_users(ledger)
+        fields = []
+        for version in (1, 2):
+            for user in members:
+                (file := scratch / f"bot{user.name[-2:]}.py").write_text(BOT.format((user.name, version)))
+                copy = copy_bot(str(file), league.bots)
+                sent, _ = enqueue(ledger, user, copy.name, copy.hash, time.time(), 1)
+                settle(ledger, sent, passed=True, log="")
+            fields.append(select(ledger, "state = 'active'"))
+    match = ["match", "greedy", "steady", "--games", "2", "--jobs", "1", "--out", str(scratch / "real")]
+    subprocess.run([*COMMAND, *match], check=True, capture_output=True)
+    with GameStore.open(scratch / "real") as real, GameStore.open(league.folder, write=True) as store:
+        hold_to_the_rules(league, store)
+        blobs = itertools.cycle(list(real.database.rows("SELECT times, play FROM records")))
+        with store.database.transaction() as connection:
+            connection.executemany(f"INSERT INTO games VALUES (NULL{', ?' * 11})", made_up_games(fields))
+            rows = ((id, *next(blobs)) for id in range(1, GAMES + 1))
+            connection.executemany("INSERT INTO records VALUES (?, ?, ?)", rows)
+    return league, list(tokens.values())
+
+
+def made_up_games(fields):
+    chance = random.Random(0)
+    strength = defaultdict(lambda: chance.gauss(0, 1500))
+    pairs = [pair for field in fields for pair in itertools.combinations(field, 2)]
+    for deal, (a, b) in zip(range(GAMES // 2), itertools.cycle(pairs)):
+        for swapped in (0, 1):
+            lead = 5 * round(chance.gauss(strength[a.name] - strength[b.name], 3000) / 5) or 5
+            head = 2 * deal + swapped + 1, f"{a.id}-{b.id}", deal, swapped, a.label, b.label
+            yield *head, 9000 + lead, 9000, float(lead > 0), None, time.time()
+
+
+def page_paths(chance: random.Random) -> dict[str, str]:
+    bot, game = f"bot{chance.randrange(90):02}", chance.randrange(GAMES) + 1
+    return {
+        "standings": "/",
+        "cross table": "/cross",
+        "a bot": f"/bots/{bot}",
+        "games": f"/games?before={game}",
+        "a bot's games": f"/games?bot={bot}&result=lost",
+        "a replay": f"/games/{game}",
+        "its frames": f"/games/{game}/frames",
+        "a record": f"/games/{game}/record.json",
+        "how to join": "/join",
+        "finals": "/finals",
+    }
+
+
+async def fetch(url: str, path: str, received: Counter[str] | None = None) -> None:
+    host, port = url.removeprefix("http://").split(":")
+    reader, writer = await asyncio.open_connection(host, int(port))
+    with contextlib.closing(writer):
+        writer.write(f"GET {path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n".encode())
+        if (status := (await reader.readline()).split()[1]) != b"200":
+            raise RuntimeError(f"{path} was answered with {status.decode()}")
+        while data := await reader.read(2**20):
+            if received is not None:
+                received[path] += len(data)
+
+
+async def watch(number: int, address: str, url: str, received: Counter[str]) -> None:
+    """A quarter each: the standings and a live table, in a browser and in a terminal."""
+    if number % 2:
+        while True:
+            await fetch(url, "/events" if number % 4 == 1 else "/live/events", received)
+            await asyncio.sleep(1)
+    method, request = (
+        ("Watch", watch_pb2.WatchRequest(moves=True)) if number % 4 else ("Follow", watch_pb2.FollowRequest())
+    )
+    async with grpc.aio.insecure_channel(address, [("grpc.use_local_subchannel_pool", 1)]) as channel:
+        while True:
+            async for data in channel.unary_stream(f"/{SERVICE}/{method}")(request.SerializeToString()):
+                received[method] += len(data)
+            await asyncio.sleep(1)
+
+
+def pack(scratch: Path, number: int) -> Parcel:
+    with zipfile.ZipFile(file := scratch / f"{number}.zip", "w") as archive:
+        archive.writestr("bot.toml", 'run = ["python", "main.py"]')
+        archive.writestr("main.py", BOT.format("a third version"))
+        archive.writestr("weights", os.urandom(UPLOAD_BYTES))
+    return Parcel(file, f"bot{number:02}")
+
+
+def upload(address: str, token: str, parcel: Parcel) -> float:
+    began = time.monotonic()
+    with LeagueClient(Route.parse(address), token) as client:
+        client.submit(parcel)
+    return time.monotonic() - began
+
+
+async def load(address: str, url: str, uploads: list[tuple[str, Parcel]], seconds: float) -> None:
+    chance, received, waits = random.Random(0), Counter[str](), defaultdict(list)
+
+    async def visit(kind: str, path: str, due: float) -> None:
+        await fetch(url, path)
+        waits[kind].append(time.monotonic() - due)
+
+    watchers = [asyncio.create_task(watch(number, address, url, received)) for number in range(WATCHERS)]
+    await asyncio.sleep(3)
+    loop, began, visits = asyncio.get_running_loop(), time.monotonic(), []
+    with ThreadPoolExecutor(UPLOADS) as threads:
+        sent = [loop.run_in_executor(threads, upload, address, *each) for each in uploads]
+        for number in range(round(seconds * PAGES_A_SECOND)):
+            await asyncio.sleep((due := began + number / PAGES_A_SECOND) - time.monotonic())
+            visits.append(asyncio.create_task(visit(*chance.choice([*page_paths(chance).items()]), due)))
+        await asyncio.gather(*visits)
+        acknowledged = await asyncio.gather(*sent)
+    dropped = sum(watcher.done() for watcher in watchers)
+    for watcher in watchers:
+        watcher.cancel()
+    await asyncio.gather(*watchers, return_exceptions=True)
+
+    print(f"{'ms':14}{'median':>8}{'95%':>8}{'most':>8}")
+    for kind, times in (*sorted(waits.items()), ("all", [*itertools.chain(*waits.values())])):
+        ordered = sorted(times)
+        figures = (ordered[int(share * (len(ordered) - 1))] for share in (0.5, 0.95, 1))
+        print(f"{kind:14}", *(f"{1000 * each:8.0f}" for each in figures), sep="")
+    print(
+        f"{len(acknowledged)} uploads of {UPLOAD_BYTES // 2**20} MiB were acknowledged within {max(acknowledged):.1f} s"
+    )
+    print(f"{WATCHERS} watchers got {received.total() / 2**20:.0f} MiB, and {dropped} were dropped")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--keep", type=Path, help="a new folder in which to leave the league")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="handfoot-bench-") as temporary:
+        (scratch := arguments.keep or Path(temporary)).mkdir(exist_ok=not arguments.keep)
+        league, tokens = make_league(scratch)
+        uploads = [(tokens[number], pack(scratch, number)) for number in range(UPLOADS)]
+        os.sync()
+        serve = ["league", "serve", str(league.folder), "--listen", "127.0.0.1:0", "--web", "127.0.0.1:0"]
+        began = time.monotonic()
+        with subprocess.Popen(
+            [*COMMAND, *serve], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        ) as server:
+            try:
+                address, url = (server.stdout.readline().split()[1] for _ in range(2))
+                print(f"{BOTS} bots and {GAMES:,} games: serving after {time.monotonic() - began:.1f} s")
+                process = psutil.Process(server.pid)
+                before = sum(process.cpu_times()[:2])
+                asyncio.run(load(address, url, uploads, arguments.seconds))
+                used, memory = sum(process.cpu_times()[:2]) - before, process.memory_info().rss
+            finally:
+                server.terminate()
+        with GameStore.open(league.folder) as store, league.ledger() as ledger:
+            rows = list(store.rows(GAMES))
+            longest = max(answer.seconds for row in rows for answer in store.game(row.number).answers)
+            checked = Counter(str(each.state) for each in select(ledger)[-UPLOADS:])
+    faults = dict(Counter(row.fault for row in rows if row.fault)) or "none"
+    print(f"{len(rows)} games at {CLOCK} s; longest answer {1000 * longest:.0f} ms; forfeits: {faults}")
+    print(f"The uploads at the end: {dict(checked)}")
+    print(
+        f"The server used {used:.0f} CPU seconds and {memory / 2**20:.0f} MiB; load average {os.getloadavg()[0]:.1f}"
+    )
+
+
+if __name__ == "__main__":
+    main()
