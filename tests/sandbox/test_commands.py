@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from handfoot_harness.bots.sandbox import Sandbox
+from handfoot_harness.bots.sandbox import Sandbox, choose_sandbox
 from handfoot_harness.errors import UsageError
 from tests.commands import require, wait_until
 
@@ -79,7 +79,7 @@ def test_without_a_working_sandbox_no_bot_is_started(handfoot, bubblewrap_script
     assert not (handfoot.folder / "started").exists()
 
 
-@pytest.mark.parametrize("with_its_warden", [False, True])
+@pytest.mark.parametrize("with_its_warden", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_no_process_outlives_a_killed_referee(handfoot, with_its_warden):
     bot = handfoot.write("nest.py", "import os\nos.fork()\nos.execvp('sleep', ['sleep', '120'])")
     referee = psutil.Process(handfoot.start("match", bot, bot, "--sandbox", *handfoot.quick).pid)
@@ -108,8 +108,9 @@ def test_no_process_outlives_a_killed_referee(handfoot, with_its_warden):
     shutil.rmtree(scratch, ignore_errors=True)
 
 
-def test_build_network_needs_the_sandbox(handfoot):
-    assert "belongs to --sandbox" in handfoot("check", "greedy", "--build-network", status=2).stderr
+def test_build_network_needs_the_sandbox():
+    with pytest.raises(UsageError, match="belongs to --sandbox"):
+        choose_sandbox(False, build_network=True)
 
 
 def test_limits_survive_storage_and_travel():
