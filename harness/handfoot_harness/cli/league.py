@@ -149,8 +149,7 @@ def final(
     house: Annotated[bool, Option(help="Whether the house bots take part.")] = True,
     jobs: Jobs = None,
     cluster: Cluster = None,
-    trust_bots: Jobs = Annotated[int | None, Option(metavar="N", help="Tables at once.", show_default="the cores, less one")]
-TrustBots = False,
+    trust_bots: TrustBots = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Freeze submissions, play a round robin on fresh deals, and publish its seed.
@@ -191,8 +190,7 @@ def serve(
     insecure: Annotated[bool, Option("--insecure", help="Listen beyond loopback without TLS.")] = False,
     jobs: Jobs = None,
     cluster: Cluster = None,
-    trust_bots: Jobs = Annotated[int | None, Option(metavar="N", help="Tables at once.", show_default="the cores, less one")]
-TrustBots = False,
+    trust_bots: TrustBots = False,
 ) -> None:
     """Run the league until it is stopped."""
     from handfoot_harness.event_loop import run_trio
