@@ -1,5 +1,6 @@
 """Runs that are stopped, killed, suspended or meddled with while game 3 is in play."""
 
+import contextlib
 import resource
 import shutil
 import signal
@@ -84,13 +85,11 @@ def test_no_bot_or_child_outlives_a_killed_referee(held, unbroken):
     assert held.records() == unbroken[:2]
 
 
-def test_a_shutdown_that_reaches_a_bot_first_is_no_forfeit(held, unbroken):
-    [thinking] = [
-        bot for bot in held.warden.children() if (held.handfoot.folder / f"{bot.pid}.waits").exists()
-    ]
-    thinking.terminate()
-    wait_until(lambda: not alive([thinking]))
+def test_a_shutdown_that_signals_every_process_is_no_forfeit(held, unbroken):
     held.referee.terminate()
+    for process in held.below:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.terminate()
     held.referee.communicate()
     assert held.referee.returncode == 130
     assert held.records() == unbroken[:2]

@@ -73,6 +73,15 @@ async def test_dying_in_another_seats_turn_is_a_crash_at_once(tmp_path):
     assert "signal 9" in played.record.forfeit.detail
 
 
+async def test_a_bot_that_a_shutdown_reaches_first_leaves_the_referee_a_second_to_hear_of_it(tmp_path):
+    async with open_arena() as arena:
+        players = [await arena.start(copied(tmp_path, "Fair")) for _ in range(2)]
+        psutil.Process(players[0].process.pid).terminate()
+        with trio.move_on_after(0.9) as shutdown:
+            await arena.play_seated(players, [setup()], PATIENT)
+    assert shutdown.cancelled_caught
+
+
 async def test_a_fault_after_the_last_action_changes_no_result_but_is_mentioned_once(play):
     said = []
     games = await play("CrashesAtTheEnd", games=2, options=ArenaOptions(say=said.append))
