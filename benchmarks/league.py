@@ -181,9 +181,7 @@ async def load(address: str, url: str, uploads: list[tuple[str, Parcel]], second
         ordered = sorted(times)
         figures = (ordered[int(share * (len(ordered) - 1))] for share in (0.5, 0.95, 1))
         print(f"{kind:14}", *(f"{1000 * each:8.0f}" for each in figures), sep="")
-    print(
-        f"{len(acknowledged)} uploads of {UPLOAD_BYTES // 2**20} MiB were acknowledged within {max(acknowledged):.1f} s"
-    )
+    print(f"{UPLOADS} uploads of {UPLOAD_BYTES // 2**20} MiB were acknowledged in {max(acknowledged):.1f} s")
     print(f"{WATCHERS} watchers got {received.total() / 2**20:.0f} MiB, and {dropped} were dropped")
 
 
@@ -218,9 +216,7 @@ def main() -> None:
     faults = dict(Counter(row.fault for row in rows if row.fault)) or "none"
     print(f"{len(rows)} games at {CLOCK} s; longest answer {1000 * longest:.0f} ms; forfeits: {faults}")
     print(f"The uploads at the end: {dict(checked)}")
-    print(
-        f"The server used {used:.0f} CPU seconds and {memory / 2**20:.0f} MiB; load average {os.getloadavg()[0]:.1f}"
-    )
+    print(f"The server used {used:.0f} CPU s and {memory / 2**20:.0f} MiB; load {os.getloadavg()[0]:.1f}")
 
 
 if __name__ == "__main__":

@@ -117,7 +117,8 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
                 arena = await stack.enter_async_context(open_arena(arena_options, venue.bridge))
         except* SandboxError as errors:
             raise SandboxError(
-                f"{next(leaves(errors))}\nA league runs other people's code, so it does not start without a sandbox. "
+                f"{next(leaves(errors))}\n"
+                "A league runs other people's code, so it does not start without a sandbox. "
                 "If you trust every member with this machine and the league's files, add --trust-bots."
             ) from None
         if options.trust_bots:
