@@ -95,7 +95,8 @@ def print_coverage(pools: dict[str, Margins], runs: int, rng: np.random.Generato
         for games in GAMES_PER_PAIRING:
             samples = rng.choice(deals, size=(runs, games // 2))
             found = [mean_margin(MarginSums(len(one), int(one.sum()), int(one @ one))) for one in samples]
-            shares.append(np.mean([abs(one.mean - deals.mean() / 2) <= one.half_width for one in found]))
+            held = [abs(one.mean - deals.mean() / 2) <= one.half_width for one in found if one.half_width]
+            shares.append(np.mean(held))
         row(copy, *(f"{100 * share:.1f}" for share in shares))
 
 
@@ -144,7 +145,7 @@ def main() -> None:
     print_games(pools, options.runs, rng, hindsight=True)
     print_errors(pools, options.runs, rng)
     print_rare_swings(options.runs, rng)
-    print_coverage(pools, 4 * options.runs, rng)
+    print_coverage(pools, 4 * options.runs, np.random.default_rng(1))
 
 
 if __name__ == "__main__":

@@ -101,6 +101,11 @@ def test_the_margin_has_students_interval_over_whole_deals_without_forfeits():
     assert {one.name: one.margin for one in results.standings}["bo"] == -pairing.margin.mean
 
 
+def test_deals_that_all_tie_give_a_margin_without_an_interval():
+    [pairing] = summarize(tally_of(with_margins([(700, -700)] * 10))).pairings
+    assert (pairing.margin.mean, pairing.margin.half_width, pairing.margin.deals) == (0, None, 10)
+
+
 def test_a_pairing_is_seen_from_the_bot_named_first():
     [pairing] = summarize(tally_of([Outcome("ada", "zed", 1, margin=70)], names=["zed", "ada"])).pairings
     assert (pairing.a, pairing.losses, pairing.margin.mean) == ("zed", 1, -70)

@@ -5,6 +5,8 @@ import io
 
 import pytest
 
+from handfoot_harness.ratings import Sprt
+from handfoot_harness.report.results_csv import read_results
 from tests.report.runs import stored_run
 
 
@@ -21,8 +23,7 @@ def test_sprt_stops_at_the_deciding_deal_and_rate_agrees(handfoot):
     games = handfoot("report", "run", "--csv", "--rows", "games").stdout
     assert handfoot.json("rate", "-", "--sprt", "0,200", input=games)["pairings"] == [pairing]
     one_deal_less = "\n".join(games.splitlines()[:-2])
-    [before] = handfoot.json("rate", "-", "--sprt", "0,200", input=one_deal_less)["pairings"]
-    assert before["sprt"]["decision"] is None
+    assert Sprt(0, 200).judge(read_results(one_deal_less, "games.csv").pairings[0]).decision is None
 
 
 def test_until_sure_goes_on_after_a_cap_and_ends_in_a_sentence(handfoot):
@@ -35,6 +36,7 @@ def test_until_sure_goes_on_after_a_cap_and_ends_in_a_sentence(handfoot):
     assert "In a round, steady gains" in output
 
 
+@pytest.mark.slow
 def test_a_gauntlet_plays_only_its_first_bot_and_an_anchor_fixes_a_rating(handfoot):
     flags = "--gauntlet", "--anchor", "greedy=1000", "--games", "4", "--seed", "1", *handfoot.quick
     results = handfoot.json("tournament", "steady", "greedy", "random", *flags)

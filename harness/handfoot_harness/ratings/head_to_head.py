@@ -75,7 +75,7 @@ def _all_alike(sample: Sequence[int]) -> EloDifference:
 def mean_margin(sums: MarginSums) -> Margin | None:
     if sums.deals == 0:
         return None
-    if sums.deals == 1:
-        return Margin(sums.mean, None, 1)
+    if sums.scatter == 0:  # one deal, or near-copies that have not yet differed: ± 0 would be false
+        return Margin(sums.mean, None, sums.deals)
     error = math.sqrt(sums.scatter / (sums.deals - 1) / sums.deals)
     return Margin(sums.mean, t95(sums.deals - 1) * error, sums.deals)
