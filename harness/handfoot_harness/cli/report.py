@@ -14,6 +14,7 @@ from handfoot_harness.errors import UsageError
 
 if TYPE_CHECKING:
     from handfoot_harness.report.summary import RunSummary
+    from handfoot_harness.tournament.scoreboard import Scoreboard
 
 
 class Rows(StrEnum):
@@ -53,10 +54,12 @@ def report(
         _print(summary, as_json)
 
 
-def print_report(folder: Path, *, as_json: bool, brief: bool = False) -> None:
+def print_report(
+    folder: Path, *, as_json: bool, brief: bool = False, board: "Scoreboard | None" = None
+) -> None:
     from handfoot_harness.report.summary import summarize_run
 
-    _print(summarize_run(folder, brief=brief), as_json)
+    _print(summarize_run(folder, brief=brief, board=board), as_json)
 
 
 def _print(summary: "RunSummary", as_json: bool) -> None:

@@ -165,7 +165,7 @@ def _play(run: "Run", *, jobs: int | None, cluster: str | None, log: bool, as_js
                 RunOptions(jobs=jobs, cluster=cluster, say=say, listener=listener, broadcast=broadcast_run),
             )
     except KeyboardInterrupt:
-        print_report(run.folder, as_json=as_json, brief=True)
+        print_report(run.folder, as_json=as_json, brief=True, board=run.board)
         say(f"\nInterrupted. To go on: handfoot resume {shlex.quote(str(run.folder))}")
         raise
     print_report(run.folder, as_json=as_json)

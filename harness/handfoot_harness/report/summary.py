@@ -90,14 +90,19 @@ class RunSummary:
 
 
 def summarize_run(
-    folder: Path, *, brief: bool = False, anchor: tuple[str, float] | None = None
+    folder: Path,
+    *,
+    brief: bool = False,
+    anchor: tuple[str, float] | None = None,
+    board: Scoreboard | None = None,
 ) -> RunSummary:
     """A brief summary reads no more than it must, for when the user is waiting to get out.
 
-    `anchor` takes the place of the run's own.
+    `anchor` takes the place of the run's own. The writer's `board` saves reading every result again.
     """
     with GameStore.open(folder) as store:
-        board = Scoreboard.read(store)
+        if board is None or board.deciding_deal is not None:  # it may hold games from after that deal
+            board = Scoreboard.read(store)
         board.settings = replace(board.settings, anchor=anchor or board.settings.anchor)
         results = board.results()
         faults = _faults(store, counted(store.forfeits(), board), folder)
