@@ -144,6 +144,7 @@ class Service:
     methods: Mapping[str, Handler]
     message_limit: int
     """In bytes. A larger message ends the client's stream, and sets `Call.too_large`."""
+    streams_per_connection: int = 1000
 
 
 # gRPC drops a message past its own limit without telling the handler why the call ended. So its
@@ -201,6 +202,7 @@ class Bridge:
 
         # Without so_reuseport=0, a second server would bind the same port silently.
         options = [("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", memory_limit)]
+        options.append(("grpc.max_concurrent_streams", min(each.streams_per_connection for each in services)))
         server = grpc.aio.server(options=options)
         checks = health.aio.HealthServicer()
         for service in services:
@@ -217,7 +219,7 @@ class Bridge:
                 port = server.add_insecure_port(address)
         except RuntimeError:
             raise UsageError(
-                f"Cannot listen on {address}: it is in use, or not an address of this machine. Choose another."
+                f"Cannot listen on {address}: it is in use, or no address of this machine. Choose another."
             ) from None
         await server.start()
         return server, port

@@ -18,6 +18,7 @@ from handfoot_harness.referee.connection import MESSAGE_LIMIT, Connection
 # The oldest revisions that can play. A new setting would raise the second, for games that use it.
 _PROTOCOL_NEEDED: Final = 1
 _RULES_NEEDED: Final = 1
+_STREAMS: Final = 4  # on one connection: a bot needs one, and a tool such as grpcurl two
 
 
 class Door:
@@ -27,7 +28,7 @@ class Door:
         """Why calls that showed no good token were turned away."""
         self._bridge, self._nursery = bridge, nursery
         self._expected: dict[str, Connection] = {}
-        self._service = Service("handfoot.v1.RefereeService", {"Play": self._admit}, MESSAGE_LIMIT)
+        self._service = Service("handfoot.v1.RefereeService", {"Play": self._admit}, MESSAGE_LIMIT, _STREAMS)
         self._tcp_address: str | None = None
         self._opening_tcp = trio.Lock()
 
