@@ -146,7 +146,7 @@ def freeze(
 def final(
     folder: Folder,
     games: Annotated[int, Option(metavar="N", help="Games per pairing, rounded up to even.")] = 100,
-    house: Annotated[bool, Option(help="Whether the house bots take part.")] = True,
+    no_house: Annotated[bool, Option("--no-house", help="Leave out the house bots.")] = False,
     jobs: Jobs = None,
     cluster: Cluster = None,
     trust_bots: TrustBots = False,
@@ -166,7 +166,7 @@ def final(
 
     league = open_league(folder)
     play = PlayOptions(jobs=jobs, cluster=cluster, trust_bots=trust_bots)
-    number = run_trio(see_final_through, league, games, house, play, open_console(stderr=True))
+    number = run_trio(see_final_through, league, games, not no_house, play, open_console(stderr=True))
     print_report(folder / league.final_folder(number).relative_to(league.folder), as_json=as_json)
 
 

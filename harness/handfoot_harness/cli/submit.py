@@ -39,7 +39,7 @@ def submit(
     league: LeagueAddress = None,
     token: Token = None,
     ca: Authority = None,
-    wait: Annotated[bool, Option(help="Stay for the build and the check.")] = True,
+    no_wait: Annotated[bool, Option("--no-wait", help="Do not stay for the build and the check.")] = False,
 ) -> None:
     """Send a bot to a league, which builds it, checks it, and puts it on the ladder."""
     from handfoot_harness._proto import league_pb2 as pb
@@ -60,7 +60,7 @@ def submit(
             )
         later = f"`handfoot logs {printable(sent.bot_name)}` will show the verdict."
         _remark(f"The league has {printable(sent.bot_name)}, as submission {sent.id}.")
-        if not wait:
+        if no_wait:
             return _remark(later)
         try:
             settled = client.follow(sent.id, show)

@@ -30,7 +30,7 @@ from handfoot_harness.tournament.venue import LocalVenue, Venue, open_venue
 
 _log: Final = logging.getLogger(__name__)
 _MOST_TABLES_BY_DEFAULT: Final = 16
-_POLL_SECONDS: Final = 0.25
+_POLL_SECONDS: Final = 0.5
 """The organiser's commands reach a running league through its ledger alone."""
 
 

@@ -1,5 +1,6 @@
 """`handfoot league serve`: one process with the games, the API and the pages."""
 
+import gc
 import logging
 import signal
 import ssl
@@ -58,6 +59,7 @@ async def _serve(
         async with bridge.serve(services, str(doors.listen), credentials, memory_limit=4 * MIB) as port:
             listen = Address(doors.listen.host, port)
             async with serve_site(league_site(running, listen, bool(tls)), str(doors.web), tls) as url:
+                gc.freeze()  # a collection stops the referee for as long as it has objects to look at
                 on_ready(listen.for_members(tls=bool(tls)), url)
                 await running.play()
 

@@ -21,7 +21,8 @@ _HISTORY_GROWTH: Final = 1.15
 """A version's rating is noted whenever its games have grown by this factor, so its history stays short."""
 _FIRST_NOTED_GAMES: Final = 8
 _LEAST_PAUSE: Final = 0.5
-_SHARE_OF_TIME: Final = 0.05
+_SHARE_OF_TIME: Final = 0.03
+"""Of a core, for fitting. So a large league's ratings are renewed less often."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +122,8 @@ class Standings:
     def _read(self, ledger: Database) -> Table:
         before = self._last_id
         met: set[tuple[str, str]] = set()
-        if (began := time.monotonic()) >= self._fit_due:
+        began = time.thread_time()
+        if time.monotonic() >= self._fit_due:
             with GameStore.open(self._league.folder) as store:
                 for row in store.rows(self._last_id):
                     self._tally.add(row.outcome)
@@ -130,10 +132,10 @@ class Standings:
         # After the games, so that it has every version that they name.
         versions = {each.label: each for each in select(ledger, "version IS NOT NULL")}
         if self._last_id != before:
-            began = began if before else time.monotonic()
             self._fit(versions)
             self._count(met)
-            self._fit_due = began + (time.monotonic() - began) / _SHARE_OF_TIME if before else 0
+            if before:  # the first time is no guide: it reads every game, and loads NumPy
+                self._fit_due = time.monotonic() + (time.thread_time() - began) / _SHARE_OF_TIME
         elif versions == {label: each.version for label, each in self.table.versions.items()}:
             return self.table
         table = self._table(versions)

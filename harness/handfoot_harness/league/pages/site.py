@@ -92,6 +92,8 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
         provisional_above=PROVISIONAL_ABOVE,
         now=time.time,
     )
+    for name in site.templates.list_templates():  # or each page's first visitor would wait for it
+        site.templates.get_template(name)
     return site
 
 
