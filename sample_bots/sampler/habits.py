@@ -1,15 +1,17 @@
 """Rules of thumb, quick enough for roll-outs. They look at no hidden card but the acting seat's own hand."""
 
+import math
 from collections.abc import Iterator
 from enum import Enum
 from typing import Final
 
-from handfoot import ACTIONS, NATURALS, Action, Card, Kind, Round, Team
+from handfoot import ACTIONS, NATURALS, Action, Card, Kind, Meld, Round, Team
 
 CANASTA: Final = 7
 MOST_WILDS: Final = 3  # in one meld
 HIDDEN_CARD_POINTS: Final = 14  # what a card that it cannot see is likely to cost its holder
 LEAD_TO_GO_OUT: Final = -300  # playing on risks the cards in hand, so it goes out even a little behind
+_MERIT_OF_CLOSING: Final = 16  # any other use of a wild has less
 
 DRAW, TAKE, RED = map(Action, ("draw", "take", "red"))
 _DISCARD: Final = [Action(f"discard {card}") for card in Card]
@@ -114,28 +116,34 @@ def _wild_lay(
 ) -> Action | None:
     """`pairs` is how many pairs need a wild if the hand is being emptied, and otherwise None."""
     is_last_turn = plan is SPEND or (plan is not SAVE and _is_last_turn(state))
-    if not (must_lay or is_last_turn or pairs is not None or plan is CLOSE):
+    spends_all = must_lay or is_last_turn or pairs is not None
+    if not (spends_all or plan is CLOSE):
         return _meld_of_scarce_pair(state, team) if team.opened and plan is not SAVE else None
     melds = team.melds
     in_a_hurry = is_last_turn or not state.has_back_hand[state.turn] or plan is CLOSE
-    best, best_order = None, -100.0
+    best, best_merit = None, -math.inf if spends_all or not team.opened else _MERIT_OF_CLOSING
     for action in filter(_WITH_WILD.__contains__, state.legal):
         rank = _LAYS[action]
         meld = melds.get(rank)
-        if not team.opened:
-            order = rank.points - (22.0 if meld and meld.is_clean else 0) + 30 * (action.wild is Card.JOKER)
-        elif not meld:
-            order = 15 if pairs else 5
-        elif meld.size + min(wilds - (pairs or 0), MOST_WILDS - meld.wilds) >= CANASTA:
-            order = 14 + meld.size + 1.5 * bool(meld.wilds) if in_a_hurry or meld.wilds else -10 - meld.size
+        is_joker = action.wild is Card.JOKER
+        if not team.opened:  # the most points soonest, sparing clean melds
+            merit = rank.points + 30.0 * is_joker - (22 if meld and meld.is_clean else 0)
         else:
-            order = meld.wilds + meld.size / 2 if meld.wilds else -meld.size
-        if plan is CLOSE and team.opened and order < 16 and pairs is None and not (must_lay or is_last_turn):
-            continue
-        order += 0.01 * (action.wild is Card.JOKER)
-        if order > best_order:
-            best, best_order = action, order
+            merit = _merit_of_wild(meld, wilds, pairs or 0, in_a_hurry) + 0.01 * is_joker
+        if merit > best_merit:
+            best, best_merit = action, merit
     return best
+
+
+def _merit_of_wild(meld: Meld | None, wilds: int, pairs: int, in_a_hurry: bool) -> float:
+    """Best is a meld that the spare wilds can close, then a pair or a dirty meld, then a small clean one."""
+    if not meld:
+        return 15 if pairs else 5
+    if meld.size + min(wilds - pairs, MOST_WILDS - meld.wilds) < CANASTA:
+        return meld.wilds + meld.size / 2 if meld.wilds else -meld.size
+    if meld.is_clean and not in_a_hurry:  # so near seven, it is the likeliest to close clean
+        return -10 - meld.size
+    return _MERIT_OF_CLOSING + meld.size - 2 + (1.5 if meld.wilds else 0)
 
 
 def _meld_of_scarce_pair(state: Round, team: Team) -> Action | None:

@@ -35,8 +35,8 @@ class Sampler(Bot):
         def sample() -> Round:
             return view.sample(self.rng, known)
 
-        # One decision may use a seventh of the clock, so the clock shrinks but never runs out.
-        stop_at = self.time_left * 6 / 7 + 0.2
+        # One decision may use a seventh of the clock, and none of its last half second.
+        stop_at = max(self.time_left * 6 / 7, 0.5)
         usual, *others = candidates(sample())
         better = race(usual, others, sample, self.work, lambda: self.time_left >= stop_at)
         self.planned = list((better.candidate if better else usual).actions)

@@ -47,7 +47,7 @@ def test_the_search_overrules_a_habit_that_throws_points_away():
 
 def test_with_its_clock_nearly_spent_it_plays_by_habit():
     bot = Sampler()
-    bot._deadline = time.monotonic() + 1
+    bot._deadline = time.monotonic() + 0.4
     assert turn(bot, close_finish()) == ["add A", "discard B"]
 
 
