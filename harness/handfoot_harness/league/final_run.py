@@ -11,6 +11,7 @@ import trio
 from handfoot_harness.bots.sandbox import Sandbox
 from handfoot_harness.display.page import report_page
 from handfoot_harness.errors import BrokenBotError
+from handfoot_harness.event_loop import leaves
 from handfoot_harness.league.finals import GAME_BASE, Final, call_off, finish_final
 from handfoot_harness.league.folder import REPORT, League
 from handfoot_harness.league.submissions import select
@@ -54,9 +55,10 @@ async def play_final(
                 lambda: report_page(folder, title=title, public=True), abandon_on_cancel=True
             )
             (folder / REPORT).write_text(page, encoding="utf-8")
-    except BrokenBotError as error:
+    except* BrokenBotError as errors:
         if _has_begun(folder):  # its deals have been seen, so it can only go on
             raise
+        error = next(leaves(errors))
         shutil.rmtree(folder, ignore_errors=True)
         _log.warning("Final %d is called off. %s", final.number, error)
         await league.ask(call_off, final, str(error))

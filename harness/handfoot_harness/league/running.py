@@ -9,7 +9,7 @@ from typing import Final
 import trio
 
 from handfoot_harness.bots.sandbox import SandboxError
-from handfoot_harness.errors import UsageError
+from handfoot_harness.errors import BrokenBotError, UsageError
 from handfoot_harness.event_loop import leaves
 from handfoot_harness.league.checking import Checker
 from handfoot_harness.league.final_run import play_final
@@ -76,7 +76,11 @@ class RunningLeague:
                 while (await self.league.ask(all_finals))[-1].stage is not Stage.CALLED:
                     await trio.sleep(_POLL_SECONDS)
                 nursery.cancel_scope.cancel()
-            await self.play_called_final()
+            try:
+                await self.play_called_final()
+            except* BrokenBotError as errors:
+                _log.warning("The final is held up, and is tried again in a minute. %s", next(leaves(errors)))
+                await trio.sleep(60)
 
     async def play_called_final(self) -> None:
         """Uploads that arrived before the freeze are checked first."""

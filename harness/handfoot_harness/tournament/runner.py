@@ -50,10 +50,14 @@ async def play_run(run: Run, options: RunOptions) -> None:
 
 
 async def play_run_in(venue: Venue, run: Run, options: RunOptions) -> None:
-    """As `play_run`, for a run without a stopping rule, in a venue that is open already."""
+    """As `play_run`, for a run without a stopping rule, in a venue that is open already.
+
+    Once it has begun, a bot that no longer starts forfeits its games, and cannot hold up the rest.
+    """
     if not run.board.is_finished:
         bots = await trio.to_thread.run_sync(run.bots, abandon_on_cancel=True)
-        await _try_starts(run, bots, venue, options.say)
+        if not run.board.games:
+            await _try_starts(run, bots, venue, options.say)
         await _play_for_watchers(run, bots, venue, options)
 
 
