@@ -108,6 +108,7 @@ def test_a_path_wins_over_a_sample_and_a_given_name_over_both(bot, copy, monkeyp
         ("human", "a seat of `handfoot play`"),
         ("Attach=greedy", "reserved"),
         ("a" * 41 + "=greedy", "cannot be a name"),
+        *((f"{name}=greedy", "cannot be a name") for name in ("[red]x", "<script>", "../x", "")),
         ("ada/data", "has no bot.toml"),
         ("ada/data/best.ckpt", "is not a bot"),
         ("", "no file, folder or sample"),

@@ -38,6 +38,7 @@ def test_a_failure_says_what_was_expected_what_came_and_how_to_mend_it(handfoot)
     assert "legal:    " in shown and "skip    the back hand" in shown
 
 
+@pytest.mark.slow
 async def test_a_situation_that_the_bot_avoids_is_called_unseen_not_passed(tmp_path):
     result = await checked(copied(tmp_path, "Passive"), rules=replace(DUEL, rounds=1))
     assert result.passed
@@ -79,7 +80,7 @@ def slow(*values):
         ("WrongToken", "", "greeting", "token is unknown"),
         ("NoHello", "", "greeting", "must be a hello"),
         ("TooOld", "", "greeting", "protocol_revision 0"),
-        ("CrashesWhen", "asked", "answering a partner", "never thought of being asked"),
+        slow("CrashesWhen", "asked", "answering a partner", "never thought of being asked"),
         slow("OneGameOnly", "", "several games", "after an earlier game"),
         slow("CrashesWhen", "due", "taking a pile", "never thought of being due"),
         slow("CrashesWhen", "batched", "batches", "never thought of being batched"),

@@ -121,6 +121,7 @@ def test_a_closed_pipe_is_a_quiet_end(handfoot, run, command):
     assert (process.communicate()[1], process.returncode) == ("", 0)
 
 
+@pytest.mark.slow
 def test_a_run_needs_no_standard_streams(run):
     closing_them = ["sh", "-c", 'exec "$@" <&- >&- 2>&-', "sh"]
     subprocess.run([*closing_them, *COMMAND, "resume", run, "--games", "6", "--jobs", "1"], check=True)

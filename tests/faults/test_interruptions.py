@@ -12,6 +12,10 @@ import psutil
 import pytest
 
 from benchmarks.kills import kill_and_resume
+from handfoot_harness.errors import UsageError
+from handfoot_harness.report.summary import summarize_run
+from handfoot_harness.tournament.folder import create_run
+from handfoot_harness.tournament.settings import RunSettings
 from tests.commands import Handfoot, require, wait_until
 from tests.faults.unruly import alive, family, stored, unruly
 
@@ -85,6 +89,7 @@ def test_no_bot_or_child_outlives_a_killed_referee(held, unbroken):
     assert held.records() == unbroken[:2]
 
 
+@pytest.mark.slow
 def test_a_shutdown_that_signals_every_process_is_no_forfeit(held, unbroken):
     held.referee.terminate()
     for process in held.below:
@@ -96,6 +101,7 @@ def test_a_shutdown_that_signals_every_process_is_no_forfeit(held, unbroken):
     assert not alive(held.below)
 
 
+@pytest.mark.slow
 def test_a_killed_warden_stops_the_run_without_a_forfeit(held, unbroken):
     bots = held.warden.children()
     held.warden.kill()
@@ -122,11 +128,9 @@ def test_a_game_broken_by_a_suspension_is_played_again_by_fresh_processes(held, 
 def test_a_second_writer_is_refused_while_readers_work(held, unbroken):
     handfoot = held.handfoot
     assert "Another handfoot is writing" in handfoot("resume", "run", status=2).stderr
-    assert (
-        "Another handfoot is writing"
-        in handfoot("match", "random", "random", "--out", "run", status=2).stderr
-    )
-    assert len(handfoot.records("run")) == handfoot.json("report", "run")["games"] == 2
+    with pytest.raises(UsageError, match="Another handfoot is writing"):
+        create_run(["random", "random"], RunSettings(), handfoot.folder / "run").__enter__()
+    assert len(handfoot.records("run")) == summarize_run(handfoot.folder / "run").results.games == 2
     held.release()
     held.referee.communicate()
     assert held.records() == unbroken

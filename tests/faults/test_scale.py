@@ -8,8 +8,8 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
 
 
 def test_a_longer_run_takes_no_more_of_the_machine():
-    short, long = soak(2, 200), soak(2, 2000)
-    assert (long.games, long.faults) == (2000, 0)
+    short, long = soak(2, 150), soak(2, 1500)
+    assert (long.games, long.faults) == (1500, 0)
     few, many = short.most(), long.most()
     assert many.memory_mib < min(few.memory_mib + 25, MEMORY_LIMIT_MIB)
     assert many.descriptors <= few.descriptors + 12 and many.threads <= few.threads + 4

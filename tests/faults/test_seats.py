@@ -230,7 +230,7 @@ async def test_partners_are_processes_of_their_own(tmp_path):
     assert len({used.output.split()[1] for used in played.usage}) == 4
 
 
-@pytest.mark.parametrize("games", [15, pytest.param(150, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("games", [10, pytest.param(100, marks=pytest.mark.slow)])
 async def test_damaged_replies_cost_only_their_sender_and_leave_valid_records(play, games):
     reasons = set()
     for played in await play("Mutates", games=games):

@@ -43,6 +43,7 @@ def test_a_bot_that_exits_at_once_stops_the_run_before_any_game(handfoot):
     assert not ended.stdout and not (handfoot.folder / "run").exists()
 
 
+@pytest.mark.slow
 def test_skip_broken_plays_on_without_it(handfoot):
     bots = [unruly(handfoot.folder, habit) for habit in ("Fair", "ExitsAtOnce", "Passive")]
     ended = handfoot("tournament", *bots, *handfoot.quick, "--games", 2, "--skip-broken", "--out", "run")

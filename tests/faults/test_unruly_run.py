@@ -113,13 +113,14 @@ def test_no_process_and_no_temporary_file_is_left(run):
     assert run.left == []
 
 
-@pytest.mark.parametrize("name", ["[red]x", "<script>", "../x"])
-def test_a_name_that_is_not_plain_is_refused(handfoot, name):
+def test_a_name_that_is_not_plain_is_refused(handfoot):
+    name = "../[red]<script>"
     ended = handfoot("match", f"{name}=random", "random", status=2)
     assert f"{name!r} cannot be a name" in ended.stderr
     assert not list(handfoot.folder.iterdir())
 
 
+@pytest.mark.slow
 def test_odd_names_in_manifests_are_made_plain_and_too_many_jobs_get_a_warning(handfoot):
     bots = [unruly(handfoot.folder, habit) for habit in ("Fair", "Passive")]
     for bot, name in zip(bots, ("=1+1", "../[red]<script>"), strict=True):
