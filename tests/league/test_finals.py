@@ -1,5 +1,6 @@
 """Freezing, and finals from their hash to their report."""
 
+import csv
 import hashlib
 import json
 import signal
@@ -14,7 +15,7 @@ from tests.league.leagues import Club, bot
 
 def test_a_final_takes_what_arrived_before_the_freeze_and_anyone_can_verify_it(handfoot):
     club = Club(handfoot, games_per_pairing=0).serve()
-    token = club.invite("ada")
+    token, _ = club.invite("ada"), club.invite("idle")
     with club.client() as client:
         (promised,) = client.standings().finals
     assert promised.seed_hash in club.organise("freeze", "--at", "2999-01-01 12:00").stdout
@@ -36,6 +37,12 @@ def test_a_final_takes_what_arrived_before_the_freeze_and_anyone_can_verify_it(h
         records = browser.get("/finals/1/records.jsonl").text
     assert "4 games" in handfoot("verify", "-", "--seed", over.seed, input=records).stdout
     assert handfoot("export", club.folder / "finals" / "1").stdout == records
+
+    assert "--again" in club.organise("final").stderr
+    with (club.folder / "finals" / "1" / "members.csv").open(encoding="utf-8-sig") as file:
+        marks = [(row["user"], row["bot"], row["wins"]) for row in csv.DictReader(file)]
+    wins = next(row["wins"] for row in results["standings"] if row["name"] == "cat")
+    assert marks == [("ada", "cat", str(wins)), ("idle", "", "")]
 
     club.organise("backup", "copy")
     assert handfoot("export", "copy/finals/1").stdout == records

@@ -26,9 +26,9 @@ def test_every_pairing_gets_its_turn_before_any_gets_far_ahead():
 
 def test_a_new_version_plays_every_deal_until_it_has_caught_up():
     matchmaker = Matchmaker(dict.fromkeys(itertools.combinations(range(5), 2), 10), 1000)
-    matchmaker.set_field([0, 1, 2, 3, 5])
+    matchmaker.set_field([1, 5, 3, 2, 0])
     pairs = play(matchmaker, 40)
-    assert pairs[0] == (0, 5)
+    assert pairs[0] == (1, 5)
     assert Counter(pairs) == {(other, 5): 10 for other in range(4)}
 
 

@@ -11,6 +11,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from handfoot_harness._proto import league_pb2 as pb
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.league.client import SERVICE
+from handfoot_harness.tournament.rules_files import load_rules
 from tests.commands import Handfoot, wait_until
 from tests.league.leagues import MANIFEST, Club, bot, tarred, zipped
 
@@ -226,6 +227,12 @@ def test_notes_and_output_are_in_the_pages_of_the_owner_alone(club, token):
 def test_each_page_tells_its_facts(club, path, text):
     with club.browser() as browser:
         assert text in browser.get(path).raise_for_status().text
+
+
+def test_the_rules_can_be_downloaded_for_playing_at_home(club):
+    with club.browser() as browser:
+        saved = club.handfoot.write("downloaded.toml", browser.get("/rules.toml").text)
+    assert load_rules(club.handfoot.folder / saved) == club.league.settings.rules
 
 
 def test_what_does_not_exist_is_not_found(club):

@@ -147,27 +147,32 @@ def final(
     folder: Folder,
     games: Annotated[int, Option(metavar="N", help="Games per pairing, rounded up to even.")] = 100,
     no_house: Annotated[bool, Option("--no-house", help="Leave out the house bots.")] = False,
+    again: Annotated[bool, Option("--again", help="Play another final between the same bots.")] = False,
     jobs: Jobs = None,
     cluster: Cluster = None,
     trust_bots: TrustBots = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Freeze submissions, play a round robin on fresh deals, and publish its seed.
+    """Play a round robin on fresh deals.
 
+    It freezes submissions first, and publishes its seed afterwards.
     A league that is being served plays the final itself. Otherwise this command does, as its flags say.
     Give it again to go on with a final that was interrupted.
     """
     from handfoot_harness.cli.report import print_report
     from handfoot_harness.display.console import open_console
     from handfoot_harness.event_loop import run_trio
-    from handfoot_harness.league.final_call import see_final_through
-    from handfoot_harness.league.folder import open_league
+    from handfoot_harness.league.final_call import FinalOptions, see_final_through
+    from handfoot_harness.league.folder import MARKS, open_league
     from handfoot_harness.league.running import PlayOptions
 
     league = open_league(folder)
     play = PlayOptions(jobs=jobs, cluster=cluster, trust_bots=trust_bots)
-    number = run_trio(see_final_through, league, games, not no_house, play, open_console(stderr=True))
-    print_report(folder / league.final_folder(number).relative_to(league.folder), as_json=as_json)
+    wanted = FinalOptions(games=games, with_house=not no_house, again=again)
+    number = run_trio(see_final_through, league, wanted, play, open_console(stderr=True))
+    run = folder / league.final_folder(number).relative_to(league.folder)
+    print_report(run, as_json=as_json)
+    print(printable(f"Each user's result is in {run / MARKS}"), file=sys.stderr)
 
 
 @app.command()

@@ -10,7 +10,7 @@ from typing import Final
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league import ledger
 from handfoot_harness.league.finals import Stage, all_finals
-from handfoot_harness.league.folder import BOTS, CACHE, FINALS, INCOMING, REPORT, League
+from handfoot_harness.league.folder import BOTS, CACHE, FINALS, INCOMING, MARKS, REPORT, League
 from handfoot_harness.league.submissions import State, select
 from handfoot_harness.store import games
 from handfoot_harness.store.games import GameStore
@@ -60,7 +60,9 @@ def _copy(league: League, draft: League) -> None:
             _copy_games(source, copy)
             shutil.copytree(source / BOTS, copy / BOTS, symlinks=True)
             if final.stage is Stage.FINISHED:
-                shutil.copy(source / REPORT, copy)
+                for name in (REPORT, MARKS):
+                    with suppress(FileNotFoundError):  # the organiser has moved it
+                        shutil.copy(source / name, copy)
     for entry in league.folder.iterdir():
         if not entry.name.startswith(_DATABASES) and entry.name not in _FOLDERS:
             # league.toml, and what it may name: rules, house bots, keys

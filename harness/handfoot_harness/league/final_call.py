@@ -1,6 +1,7 @@
 """Calling a final and staying for its end, whether this process plays it or the league's server does."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Final
 
 import trio
@@ -8,7 +9,7 @@ from rich.console import Console
 
 from handfoot_harness.display.progress import show_progress
 from handfoot_harness.errors import HandfootError, UsageError
-from handfoot_harness.league.finals import Stage, all_finals, call_final
+from handfoot_harness.league.finals import Stage, all_finals, call_final, deciding_final
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.journal import keep_journal
 from handfoot_harness.league.running import PlayOptions, run_league
@@ -22,18 +23,27 @@ from handfoot_harness.tournament.settings import RunSettings
 _POLL_SECONDS: Final = 0.25
 
 
-async def see_final_through(
-    league: League, games: int, with_house: bool, play: PlayOptions, console: Console
-) -> int:
+@dataclass(frozen=True, kw_only=True)
+class FinalOptions:
+    games: int
+    with_house: bool
+    again: bool
+    """Call another, even if nothing can have changed since the last."""
+
+
+async def see_final_through(league: League, wanted: FinalOptions, play: PlayOptions, console: Console) -> int:
     """Returns the number of the finished final."""
+    if not wanted.again and (over := await league.ask(deciding_final)):
+        console.print(f"Final {over.number} is over, and this is its report. To play another, add --again.")
+        return over.number
     if is_held(league.lock):
-        number = await _call(league, games, with_house, console)
+        number = await _call(league, wanted, console)
         console.print("The league's server plays it, and goes on if you stop this command.")
         await _follow(league, number, console)
     else:
         keep_journal(league)
         async with run_league(league, play) as running, trio.open_nursery() as nursery:
-            number = await _call(league, games, with_house, console)
+            number = await _call(league, wanted, console)
             nursery.start_soon(_follow, league, number, console)
             await running.play_called_final()
     final = (await league.ask(all_finals))[number - 1]
@@ -47,8 +57,8 @@ async def see_final_through(
     return number
 
 
-async def _call(league: League, games: int, with_house: bool, console: Console) -> int:
-    final = await league.ask(lambda ledger: call_final(ledger, games, with_house=with_house))
+async def _call(league: League, wanted: FinalOptions, console: Console) -> int:
+    final = await league.ask(lambda ledger: call_final(ledger, wanted.games, with_house=wanted.with_house))
     console.print(f"Final {final.number} is called, with {final.games:,} games for each pairing.")
     console.print(f"Submissions are frozen. The seed's SHA-256 hash is {final.seed_hash}", soft_wrap=True)
     if waiting := await league.ask(count_waiting):

@@ -13,7 +13,8 @@ from handfoot_harness.display.page import report_page
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.event_loop import leaves
 from handfoot_harness.league.finals import GAME_BASE, Final, call_off, finish_final
-from handfoot_harness.league.folder import REPORT, League
+from handfoot_harness.league.folder import MARKS, REPORT, League
+from handfoot_harness.league.members import write_marks
 from handfoot_harness.league.submissions import select
 from handfoot_harness.live.hub import Hub
 from handfoot_harness.referee.games import GameEnded, GameStarted, Moved, TableEvent
@@ -55,6 +56,7 @@ async def play_final(
                 lambda: report_page(folder, title=title, public=True), abandon_on_cancel=True
             )
             (folder / REPORT).write_text(page, encoding="utf-8")
+            await league.ask(write_marks, folder / MARKS, run.board)
     except* BrokenBotError as errors:
         if _has_begun(folder):  # its deals have been seen, so it can only go on
             raise

@@ -56,6 +56,16 @@ def all_finals(ledger: Database) -> list[Final]:
     ]
 
 
+def deciding_final(ledger: Database) -> Final | None:
+    """The last finished final, unless submissions have been open since, or another has been called."""
+    *finished, following = all_finals(ledger)
+    deadline = read_deadline(ledger)
+    stands = (
+        following.stage is Stage.ANNOUNCED and deadline is not None and deadline <= following.announced_at
+    )
+    return finished[-1] if finished and stands else None
+
+
 def announce_final(ledger: Database) -> None:
     ledger.row(
         "INSERT INTO finals (seed, announced_at, state) VALUES (?, ?, 'announced')", new_seed(), time.time()

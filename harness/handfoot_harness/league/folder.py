@@ -25,8 +25,9 @@ BOTS: Final = "bots"
 CACHE: Final = "cache"
 FINALS: Final = "finals"
 INCOMING: Final = "incoming"
+# In a finished final's folder.
 REPORT: Final = "report.html"
-"""In a final's folder."""
+MARKS: Final = "members.csv"
 
 
 @dataclass(frozen=True)

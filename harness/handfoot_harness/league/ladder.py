@@ -52,7 +52,8 @@ class _Visit:
 
 
 class Ladder:
-    def __init__(self, league: League, store: GameStore, venue: Venue, hub: Hub) -> None:
+    def __init__(self, league: League, anchor: str, store: GameStore, venue: Venue, hub: Hub) -> None:
+        self._anchor = anchor
         self._league, self._store, self._venue, self._hub = league, store, venue, hub
         self.time = TableTime()
         self._benched_until: dict[int, float] = {}
@@ -86,6 +87,8 @@ class Ladder:
 
     async def _next_pair(self) -> Pair | None:
         active = await self._league.ask(select, "state = 'active'")
+        # A newcomer meets the anchor first, which gives it a rating, and `random` last, which tells little.
+        active.sort(key=lambda each: (each.name.lower() != self._anchor, -each.id))
         now, matchmaker = trio.current_time(), self._matchmaker
         matchmaker.set_field([each.id for each in active if self._benched_until.get(each.id, now) <= now])
         return matchmaker.next_pair(without=self.time.held_back(now)) or matchmaker.next_pair()

@@ -1,7 +1,7 @@
 """Who plays next on the ladder: a round robin that never ends, and that newcomers catch up with."""
 
 from collections import Counter
-from collections.abc import Collection, Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from typing import TypeAlias
 
 Pair: TypeAlias = tuple[int, int]
@@ -11,7 +11,7 @@ Pair: TypeAlias = tuple[int, int]
 class Matchmaker:
     """The version with the fewest deals against the present field meets the opponent that it has met least.
 
-    Among equals the oldest opponent goes first. Those are the house bots, which tie a newcomer to the anchor.
+    Among equals, the opponent that is listed first in the field is met first.
     """
 
     def __init__(self, played: Mapping[Pair, int], most_deals: int) -> None:
@@ -19,11 +19,11 @@ class Matchmaker:
         self._most_deals = most_deals
         self._totals: dict[int, int] = {}
 
-    def set_field(self, versions: Collection[int]) -> None:
+    def set_field(self, versions: Sequence[int]) -> None:
         if self._totals.keys() != set(versions):
             self._totals = {
                 one: sum(self._counted(_pair(one, other)) for other in versions if other != one)
-                for one in sorted(versions)
+                for one in versions
             }
 
     def next_pair(self, without: Container[int] = ()) -> Pair | None:

@@ -1,7 +1,9 @@
-"""The organiser's list of users."""
+"""The organiser's lists of users: as they stand, and as they did in a final."""
 
+import csv
 from collections import defaultdict
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from rich.console import Group, RenderableType
@@ -11,7 +13,9 @@ from handfoot_harness.display.results import add_figures, plain_table
 from handfoot_harness.league.deadline import show_time
 from handfoot_harness.league.submissions import State, Submission, select
 from handfoot_harness.league.users import User, all_users
+from handfoot_harness.report.cells import guard
 from handfoot_harness.store.database import Database
+from handfoot_harness.tournament.scoreboard import Scoreboard
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,33 @@ def list_members(ledger: Database) -> list[Member]:
     for submission in select(ledger):
         by_user[submission.user].append(submission)
     return [Member(user, by_user[user.id]) for user in all_users(ledger)]
+
+
+def write_marks(ledger: Database, path: Path, board: Scoreboard) -> None:
+    """A row for each user's bot. Who has none, or whose bot was left out, has a row without figures."""
+    ranked = {bot.name: (rank, bot) for rank, bot in enumerate(board.results().standings, start=1)}
+    entered = {(each.name, each.hash) for each in board.settings.entrants}
+    columns = ["user", "bot", "version", "rank", "elo", "elo95", "wins", "draws", "losses", "faults"]
+    with path.open(
+        "w", encoding="utf-8-sig", newline=""
+    ) as file:  # the mark tells a spreadsheet the encoding
+        table = csv.DictWriter(file, columns, lineterminator="\n")
+        table.writeheader()
+        for member in list_members(ledger):
+            played = [
+                each for each in member.submissions if each.version and (each.name, each.hash) in entered
+            ]
+            bots = {each.name: each for each in (*member.bots, *played)}
+            for version in bots.values():
+                row: dict[str, object] = {"bot": guard(version.name), "version": version.version}
+                if version.name in ranked:
+                    rank, bot = ranked[version.name]
+                    row |= {"rank": rank, "elo": round(bot.elo or 0, 1), "elo95": round(bot.elo95 or 0, 1)}
+                    row |= {"wins": bot.wins, "draws": bot.draws, "losses": bot.losses}
+                    row["faults"] = sum(bot.faults.values())
+                table.writerow({"user": guard(member.user.name)} | row)
+            if not bots:
+                table.writerow({"user": guard(member.user.name)})
 
 
 def members_view(members: list[Member]) -> RenderableType:

@@ -54,8 +54,8 @@ class RunningLeague:
         self.league, self.venue, self.hub = league, venue, hub
         self.sandbox = arena.options.sandbox
         self.final_in_play: int | None = None
-        self._ladder = Ladder(league, store, venue, hub)
         self._anchor = seat_house_bots(league)
+        self._ladder = Ladder(league, self._anchor, store, venue, hub)
         self.standings = Standings(league, self._anchor, lambda table: hub.show(table.leaderboard))
         self.checker = Checker(league, arena, self.standings.refresh)
         self.intake = Intake(league, self._on_arrival)

@@ -41,7 +41,7 @@ def standings_view(answer: pb.GetStandingsResponse) -> RenderableType:
             notes.append(
                 f"Final {final.number} is over; the pages have its report. Its seed was {final.seed}"
             )
-        elif final.number == 1 or not answer.HasField("deadline"):
+        else:
             notes.append(f"The SHA-256 hash of the seed of final {final.number}:\n{final.seed_hash}")
     return Group(
         Text.assemble((printable(answer.league_name), "bold"), (f" · {board.games:,} games\n", "dim")),

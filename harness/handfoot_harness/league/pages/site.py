@@ -1,12 +1,13 @@
 """Putting the league's pages together."""
 
+import json
 import time
 from pathlib import Path
 from urllib.parse import quote
 
 from jinja2 import PackageLoader
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -14,7 +15,7 @@ from handfoot_harness.display.results import percent
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.league.address import Address
 from handfoot_harness.league.deadline import describe_deadline, read_deadline, show_time
-from handfoot_harness.league.finals import all_finals
+from handfoot_harness.league.finals import all_finals, deciding_final
 from handfoot_harness.league.pages.bots import BotPages
 from handfoot_harness.league.pages.finals import FinalPages
 from handfoot_harness.league.pages.members import MemberPages
@@ -42,13 +43,24 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
 
     def home(request: Request) -> Response:
         with league.ledger() as ledger:
-            return page(request, "home.html", deadline=read_deadline(ledger), finals=all_finals(ledger))
+            return page(
+                request,
+                "home.html",
+                deadline=read_deadline(ledger),
+                next_final=all_finals(ledger)[-1],
+                decided=deciding_final(ledger),
+            )
 
     def join(request: Request) -> Response:
         with league.ledger() as ledger:
             deadline = read_deadline(ledger)
         address = settings.public_address or _as_reached(listen, request).for_members(tls=tls)
         return page(request, "join.html", address=address, deadline=deadline, sandbox=running.sandbox)
+
+    async def rules(_: Request) -> Response:
+        return PlainTextResponse(
+            "".join(f"{key} = {json.dumps(value)}\n" for key, value in settings.rules.to_json().items())
+        )
 
     async def health(_: Request) -> Response:
         try:
@@ -69,6 +81,7 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
     routes = [
         Route("/", home),
         Route("/join", join),
+        Route("/rules.toml", rules),
         Route("/health", health),
         *BotPages(running, page).routes,
         *FinalPages(league, page).routes,
