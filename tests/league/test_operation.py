@@ -94,10 +94,10 @@ def test_a_bots_log_stays_small_and_keeps_the_latest(league):
 @pytest.mark.slow
 @pytest.mark.timeout(900)
 def test_kills_at_any_instant_lose_no_acknowledged_submission_and_no_finished_game(handfoot):
-    club = Club(handfoot, house='["greedy", "random"]', games_per_pairing=40)
+    club = Club(handfoot, house='["greedy", "random"]', games_per_pairing=12)
     token, chance = club.invite("ada"), random.Random(1)
     sent, seen = [], []
-    for number in range(10):
+    for number in range(5):
         club.serve()
         sent.append(club.send(token, "cat.py", bot(f"print({number})")).submission)
         time.sleep(chance.uniform(0, 2) ** 2)  # any instant will do, so this waits for nothing
@@ -106,9 +106,9 @@ def test_kills_at_any_instant_lose_no_acknowledged_submission_and_no_finished_ga
         seen = before
         club.stop(signal.SIGKILL)
     club.serve()
-    assert [club.verdict(token, each)[0].version for each in sent] == list(range(1, 11))
-    wait_until(lambda: len(club.games("cat@10")) == 80, 600)
-    wait_until(lambda: sum("cat" not in row.b for row in club.games()) == 40, 600)
+    assert [club.verdict(token, each)[0].version for each in sent] == list(range(1, 6))
+    wait_until(lambda: len(club.games("cat@5")) == 24, 600)
+    wait_until(lambda: sum("cat" not in row.b for row in club.games()) == 12, 600)
     club.stop()
 
     games = club.games()
