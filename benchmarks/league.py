@@ -40,6 +40,8 @@ from handfoot_harness.store.games import GameStore
 BOTS, GAMES, UPLOADS, WATCHERS = 100, 200_000, 20, 100
 UPLOAD_BYTES = 4 * 2**20
 PAGES_A_SECOND = 10
+VIEWING_SECONDS = 30
+"""What the card table takes to show a game at its top speed. A watcher asks for the next one sooner."""
 CLOCK = "2+0.1"
 """A tenth of the usual bank, so that a false time-out shows sooner."""
 COMMAND = [sys.executable, "-m", "handfoot_harness"]
@@ -128,7 +130,7 @@ async def watch(number: int, address: str, url: str, received: Counter[str]) -> 
     if number % 2:
         while True:
             await fetch(url, "/events" if number % 4 == 1 else "/live/events", received)
-            await asyncio.sleep(1)
+            await asyncio.sleep(random.uniform(0, VIEWING_SECONDS))
     method, request = (
         ("Watch", watch_pb2.WatchRequest(moves=True)) if number % 4 else ("Follow", watch_pb2.FollowRequest())
     )
@@ -136,7 +138,7 @@ async def watch(number: int, address: str, url: str, received: Counter[str]) -> 
         while True:
             async for data in channel.unary_stream(f"/{SERVICE}/{method}")(request.SerializeToString()):
                 received[method] += len(data)
-            await asyncio.sleep(1)
+            await asyncio.sleep(random.uniform(0, VIEWING_SECONDS))
 
 
 def pack(scratch: Path, number: int) -> Parcel:
