@@ -4,7 +4,7 @@ import itertools
 from rich.console import Console
 
 from handfoot_harness.display.results import evidence_view, percent, results_view
-from handfoot_harness.display.text import printable
+from handfoot_harness.printing import printable
 from handfoot_harness.ratings import Evidence, Outcome, Sprt, Tally, UntilSure, summarize
 from tests.ratings.tallies import of_deals, of_games, tally_of, with_margins
 

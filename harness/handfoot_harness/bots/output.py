@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from handfoot_harness.display.text import printable
+from handfoot_harness.printing import printable
 
 HALF_LIMIT: Final = 32 * 1024
 

@@ -8,7 +8,7 @@ from handfoot_harness.bots.output import last_lines
 from handfoot_harness.bots.process import Launch
 from handfoot_harness.check.scenes import moves
 from handfoot_harness.check.steps import Step, Verdict
-from handfoot_harness.display.text import printable
+from handfoot_harness.printing import printable
 from handfoot_harness.referee.clock import TimeControl
 from handfoot_harness.referee.connection import Fault
 

@@ -5,9 +5,9 @@ import os
 import signal
 import sys
 
-from handfoot_harness.display.text import printable
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.machine import require_posix
+from handfoot_harness.printing import printable
 
 INTERRUPTED = 130
 

@@ -10,8 +10,8 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from handfoot_harness.cli import options
-from handfoot_harness.display.text import printable
 from handfoot_harness.errors import UsageError
+from handfoot_harness.printing import printable
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Run a league for a club or a course.")
 

@@ -20,7 +20,7 @@ def new(
     """Write a bot that already plays, with its README."""
     from handfoot_harness.bots.manifest import read_manifest
     from handfoot_harness.bots.toolchains import missing_program
-    from handfoot_harness.display.text import printable
+    from handfoot_harness.printing import printable
     from handfoot_harness.starters.writing import write_starter
 
     strategy = write_starter(folder, language)

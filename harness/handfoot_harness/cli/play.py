@@ -36,9 +36,9 @@ def play(
     from handfoot_harness.display.console import open_console
     from handfoot_harness.display.game_screens import GameScreens
     from handfoot_harness.display.reel import check_pace
-    from handfoot_harness.display.text import printable
     from handfoot_harness.event_loop import run_trio
     from handfoot_harness.playing.game import create_game
+    from handfoot_harness.printing import printable
     from handfoot_harness.referee.arena import ArenaOptions
     from handfoot_harness.tournament.settings import parse_settings
 

@@ -74,7 +74,7 @@ def _print(summary: "RunSummary", as_json: bool) -> None:
 
 def _write_page(summary: "RunSummary", path: Path) -> None:
     from handfoot_harness.display.page import render_page
-    from handfoot_harness.display.text import printable
+    from handfoot_harness.printing import printable
 
     page = render_page(summary).encode()
     if str(path) == "-":

@@ -138,9 +138,9 @@ def _play(run: "Run", *, jobs: int | None, cluster: str | None, log: bool, as_js
     from handfoot_harness.display.console import open_console
     from handfoot_harness.display.log import open_log
     from handfoot_harness.display.progress import show_progress
-    from handfoot_harness.display.text import printable
     from handfoot_harness.event_loop import run_trio
     from handfoot_harness.live.run import broadcast_run
+    from handfoot_harness.printing import printable
     from handfoot_harness.referee.arena import ignore
     from handfoot_harness.tournament.runner import RunOptions, play_run
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from handfoot_harness.cli import options
-from handfoot_harness.display.text import printable
 from handfoot_harness.errors import HandfootError, UsageError
+from handfoot_harness.printing import printable
 
 if TYPE_CHECKING:
     from handfoot_harness.league.client import LeagueClient

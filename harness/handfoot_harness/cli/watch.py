@@ -12,8 +12,8 @@ from typer import Argument, Option
 from handfoot_harness.cli import options
 from handfoot_harness.cli.report import print_report
 from handfoot_harness.cli.submit import Authority
-from handfoot_harness.display.text import printable
 from handfoot_harness.errors import UsageError
+from handfoot_harness.printing import printable
 
 if TYPE_CHECKING:
     from handfoot_harness.live.feed import Ending, Feed

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from handfoot_harness.display import play, results
 from handfoot_harness.display.charts import Axis, histogram, stack
 from handfoot_harness.display.summary import duration
-from handfoot_harness.display.text import printable
+from handfoot_harness.printing import printable
 from handfoot_harness.ratings import Pairing
 from handfoot_harness.report.summary import RunSummary, summarize_run
 from handfoot_harness.tournament.rules_files import rules_name

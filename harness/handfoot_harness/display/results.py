@@ -8,7 +8,7 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderR
 from rich.table import Table
 from rich.text import Text
 
-from handfoot_harness.display.text import printable
+from handfoot_harness.printing import printable
 from handfoot_harness.ratings import Pairing, Results, SprtDecision, SprtState, Standing, UntilSureState
 
 UNKNOWN = "–"

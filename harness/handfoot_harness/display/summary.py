@@ -8,7 +8,7 @@ from rich.text import Text
 
 from handfoot_harness.display.play import COLUMNS, play_figures, play_scope, reason_for_lead
 from handfoot_harness.display.results import UNKNOWN, add_figures, plain_table, tables_view, verdict_view
-from handfoot_harness.display.text import printable
+from handfoot_harness.printing import printable
 from handfoot_harness.report.summary import Clocks, FaultKind, RunSummary
 from handfoot_harness.tournament.rules_files import rules_name
 

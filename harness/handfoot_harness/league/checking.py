@@ -8,10 +8,10 @@ from typing import Final
 import trio
 
 from handfoot_harness.check import Step, Verdict, check_bot
-from handfoot_harness.display.text import printable
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.submissions import LOG_LIMIT, State, Submission, check_log, select, settle
+from handfoot_harness.printing import printable
 from handfoot_harness.referee.arena import Arena
 from handfoot_harness.store.database import Database
 

@@ -5,8 +5,8 @@ import sys
 from logging.handlers import RotatingFileHandler
 from typing import Final
 
-from handfoot_harness.display.text import printable
 from handfoot_harness.league.folder import League
+from handfoot_harness.printing import printable
 
 FILE_NAME: Final = "league.log"
 _FILE_LIMIT: Final = 2**20

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
-from handfoot_harness.display.text import printable
 from handfoot_harness.league.finals import Stage, all_finals
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.refusals import Cause, RefusedError
 from handfoot_harness.league.submissions import Submission, check_log, select, split_label
 from handfoot_harness.league.users import User
 from handfoot_harness.league.withholding import IS_PUBLIC
+from handfoot_harness.printing import printable
 from handfoot_harness.referee.games import PlayedGame
 from handfoot_harness.store.database import Database
 from handfoot_harness.store.games import GameStore

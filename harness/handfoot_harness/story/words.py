@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Final
 
 from handfoot import Action, Card, Kind, Round, Team
-from handfoot_harness.display.text import printable
+from handfoot_harness.printing import printable
 
 _CARD_NAMES: Final = {card: card.name.lower().replace("_", " ") for card in Card}
 _COUNTS: Final = ("no", "one", "two", "three")

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Final
 
-from handfoot_harness.display.text import printable
+from handfoot_harness.printing import printable
 from handfoot_harness.referee.games import PlayedGame
 from handfoot_harness.store.database import StorageError
 

@@ -17,10 +17,10 @@ from starlette.staticfiles import StaticFiles
 
 from handfoot_harness.display import results
 from handfoot_harness.display.charts import Axis
-from handfoot_harness.display.text import printable
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.live.bulletin import Bulletin
 from handfoot_harness.live.feed import Leaderboard
+from handfoot_harness.printing import printable
 from handfoot_harness.story.frames import team_names
 from handfoot_harness.web import game_routes
 from handfoot_harness.web.events import Emit, EventStream
