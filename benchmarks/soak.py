@@ -1,6 +1,6 @@
 """Whether the referee stays small and steady through a long run, and through one of many bots.
 
-python -m benchmarks.soak [--games 20000] [--bots 50] [--rules partners]
+python -m benchmarks.soak [--games 20000] [--bots 50] [flags of `handfoot tournament`, such as --rules partners]
 """
 
 import argparse
@@ -68,8 +68,8 @@ def soak(bots: int, games_per_pairing: int, *flags: str) -> Soak:
     return Soak(results["games"], faults, seconds, cpu_seconds, samples)
 
 
-def shown(bots: int, games_per_pairing: int, rules: str | None) -> Soak:
-    run = soak(bots, games_per_pairing, *(["--rules", rules] if rules else []))
+def shown(bots: int, games_per_pairing: int, flags: list[str]) -> Soak:
+    run = soak(bots, games_per_pairing, *flags)
     print(
         f"{bots} bots, {run.games:,} games, {run.faults} faults: {run.seconds:.0f} s, "
         f"{run.cpu_seconds:.0f} CPU s in the referee"
@@ -88,11 +88,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=20_000, help="in the long run; 0 leaves it out")
     parser.add_argument("--bots", type=int, default=50, help="in the round robin; 0 leaves it out")
-    parser.add_argument("--rules", choices=["partners", "duel"], help="instead of short games")
-    sizes = parser.parse_args()
-    runs = [shown(sizes.bots, 2, sizes.rules)] if sizes.bots else []
+    sizes, flags = parser.parse_known_args()
+    runs = [shown(sizes.bots, 2, flags)] if sizes.bots else []
     if sizes.games:
-        short, long = shown(2, sizes.games // 10, sizes.rules), shown(2, sizes.games, sizes.rules)
+        short, long = shown(2, sizes.games // 10, flags), shown(2, sizes.games, flags)
         runs += [short, long]
         print(
             f"Ten times the games: {long.seconds / short.seconds:.1f} times the time, "
