@@ -7,8 +7,9 @@ import subprocess
 import httpx
 import pytest
 
+from handfoot_harness.address import Address
 from handfoot_harness.errors import HandfootError, UsageError
-from handfoot_harness.league.address import Address, Route
+from handfoot_harness.league.address import Route
 from handfoot_harness.league.client import LeagueClient
 from tests.commands import require
 from tests.league.leagues import Club

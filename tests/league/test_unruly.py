@@ -17,7 +17,7 @@ DEEDS = {
     "uses the network": ("import socket; socket.create_connection(('127.0.0.1', {port}))", "Error: [Errno"),
     "forks": (
         "import subprocess; [subprocess.Popen(['sleep', '60']) for _ in range(100)]",
-        "BlockingIOError",
+        "Resource temporarily unavailable",
     ),
     "allocates": ("import time; hoard = b'x' * 300 * 2**20; time.sleep(60)", "200 MiB"),
     "fills the disk": ("open('/tmp/x', 'wb').write(bytes(20 * 2**20))", "No space left"),

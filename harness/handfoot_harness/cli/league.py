@@ -198,9 +198,9 @@ def serve(
     trust_bots: TrustBots = False,
 ) -> None:
     """Run the league until it is stopped."""
+    from handfoot_harness.address import Address
     from handfoot_harness.event_loop import run_trio
     from handfoot_harness.league import server
-    from handfoot_harness.league.address import Address
     from handfoot_harness.league.folder import open_league
     from handfoot_harness.league.journal import keep_journal
     from handfoot_harness.league.running import PlayOptions

@@ -119,7 +119,7 @@ class Ladder:
         try:
             visit.versions = await self._league.ask(select, "s.id IN (?, ?)", *pair)
             yield visit
-        except BrokenBotError:
+        except* BrokenBotError:
             await self._bench(visit.versions)
         finally:
             self.time.leave(pair, trio.current_time(), visit.seconds / visit.games if visit.games else None)

@@ -11,8 +11,8 @@ from typing import Final
 
 import trio
 
+from handfoot_harness.address import Address
 from handfoot_harness.errors import UsageError
-from handfoot_harness.league.address import Address
 from handfoot_harness.league.api import league_service
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.pages import league_site
@@ -58,7 +58,7 @@ async def _serve(
         bridge = running.venue.bridge
         async with bridge.serve(services, str(doors.listen), credentials, memory_limit=4 * MIB) as port:
             listen = Address(doors.listen.host, port)
-            async with serve_site(league_site(running, listen, bool(tls)), str(doors.web), tls) as url:
+            async with serve_site(league_site(running, listen, bool(tls)), doors.web, tls) as url:
                 gc.freeze()  # a collection stops the referee for as long as it has objects to look at
                 on_ready(listen.for_members(tls=bool(tls)), url)
                 await running.play()

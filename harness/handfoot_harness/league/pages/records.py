@@ -18,8 +18,8 @@ from handfoot_harness.league.pages.source import folder_of_game
 from handfoot_harness.league.submissions import select
 from handfoot_harness.league.withholding import IS_PUBLIC
 from handfoot_harness.store.games import GameStore
+from handfoot_harness.store.listing import parse_number
 from handfoot_harness.store.packing import unpack_play
-from handfoot_harness.web.listing import parse_number
 
 _GAMES_AT_ONCE: Final = 25
 _LAST: Final = 2**62

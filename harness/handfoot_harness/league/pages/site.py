@@ -11,9 +11,9 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from handfoot_harness.address import Address
 from handfoot_harness.display.results import percent
 from handfoot_harness.errors import HandfootError
-from handfoot_harness.league.address import Address
 from handfoot_harness.league.deadline import describe_deadline, read_deadline, show_time
 from handfoot_harness.league.finals import all_finals, deciding_final
 from handfoot_harness.league.pages.bots import BotPages
