@@ -54,7 +54,7 @@ class Handfoot:
 
     @property
     def quick(self):
-        """Flags for the cheapest games: two processes, one round, and a clock that a busy machine cannot use up."""
+        """Flags for the cheapest games: two processes, one round, and more time than a busy machine needs."""
         return "--rules", self.write("quick.toml", QUICK_RULES), "--jobs", "1", "--time", "600"
 
     def __enter__(self):

@@ -22,7 +22,6 @@ ONE: Final = {card: (1 << shift) + ONE_HIDDEN for card, shift in SHIFT.items()} 
 BIT: Final = {card: 0x80 << shift for card, shift in SHIFT.items()}
 ALL_KINDS: Final = sum(BIT.values())
 NATURAL_KINDS: Final = sum(BIT[card] for card in ORDER[:11])
-WILD_KINDS: Final = BIT["2"] | BIT["X"]
 
 # `(counts + AT_LEAST_n) & ALL_KINDS` is the mask of kinds held n times or more. No byte overflows,
 # because ten decks hold 40 of a kind at most.
@@ -45,11 +44,6 @@ def unpack(counts: int) -> bytes:
 
 def spell(counts: int) -> str:
     return "".join(map(str.__mul__, ORDER, unpack(counts)))
-
-
-def hide(counts: int) -> int:
-    """As many cards, face down."""
-    return counts >> SIZE_SHIFT << SIZE_SHIFT
 
 
 def kinds(mask: int) -> str:

@@ -43,10 +43,10 @@ ACTION_MESSAGE: Final = {
     for action in ACTIONS
 }
 
-_CARD: Final[dict[int, Card]] = {number: card for card, number in CARD_NUMBER.items()}
-_LETTERS: Final = bytes.maketrans(bytes(_CARD), "".join(_CARD.values()).encode())
-_PHASE: Final = {number: phase for phase, number in PHASE_NUMBER.items()}
-_REASON: Final = {number: reason for reason, number in REASON_NUMBER.items()}
+CARD_BY_NUMBER: Final[dict[int, Card]] = {number: card for card, number in CARD_NUMBER.items()}
+_LETTERS: Final = bytes.maketrans(bytes(CARD_BY_NUMBER), "".join(CARD_BY_NUMBER.values()).encode())
+PHASE_BY_NUMBER: Final = {number: phase for phase, number in PHASE_NUMBER.items()}
+REASON_BY_NUMBER: Final = {number: reason for reason, number in REASON_NUMBER.items()}
 _ACTION: Final = {(made.kind, made.card, made.wild): action for action, made in ACTION_MESSAGE.items()}
 
 
@@ -65,7 +65,7 @@ def read_view(view: pb.View, rules: Rules) -> View:
         rules=rules,
         seat=view.seat,
         round=view.round,
-        phase=_PHASE[view.phase],
+        phase=PHASE_BY_NUMBER[view.phase],
         turn=view.turn,
         hand=_letters(view.hand),
         teams=(_team(first.SerializeToString()), _team(second.SerializeToString())),
@@ -76,7 +76,7 @@ def read_view(view: pb.View, rules: Rules) -> View:
         due=_letters(view.due),
         asked=_letters(view.asked),
         refused=_letters(view.refused),
-        question=_CARD.get(view.question),
+        question=CARD_BY_NUMBER.get(view.question),
     )
 
 
@@ -84,8 +84,8 @@ def _letters(cards: Sequence[int]) -> str:
     return bytes(cards[:]).translate(_LETTERS).decode() if cards else ""
 
 
-def _cards(cards: Iterable[int]) -> tuple[Card, ...]:
-    return tuple(map(_CARD.__getitem__, cards))
+def read_cards(cards: Iterable[int]) -> tuple[Card, ...]:
+    return tuple(map(CARD_BY_NUMBER.__getitem__, cards))
 
 
 @lru_cache(maxsize=512)
@@ -98,7 +98,7 @@ def _team(data: bytes) -> Team:
 @cache
 def _meld(data: bytes) -> Meld:
     meld = pb.Meld.FromString(data)
-    return Meld(_CARD[meld.rank] * meld.naturals + "2" * meld.twos + "X" * meld.jokers)
+    return Meld(CARD_BY_NUMBER[meld.rank] * meld.naturals + "2" * meld.twos + "X" * meld.jokers)
 
 
 def read_event(event: pb.Event) -> Event | None:
@@ -106,11 +106,13 @@ def read_event(event: pb.Event) -> Event | None:
     match event.WhichOneof("kind"):
         case "played":
             action = read_action(event.played.action)
-            return action and Played(event.played.seat, action, _cards(event.played.cards))
+            return action and Played(event.played.seat, action, read_cards(event.played.cards))
         case "round_started":
-            return RoundStarted(event.round_started.round, _cards(event.round_started.hand))
+            return RoundStarted(event.round_started.round, read_cards(event.round_started.hand))
         case "back_hand_picked_up":
-            return BackHandPickedUp(event.back_hand_picked_up.seat, _cards(event.back_hand_picked_up.cards))
+            return BackHandPickedUp(
+                event.back_hand_picked_up.seat, read_cards(event.back_hand_picked_up.cards)
+            )
         case "round_ended":
             ended = event.round_ended
             went_out = ended.went_out if ended.HasField("went_out") else None
@@ -121,7 +123,7 @@ def read_event(event: pb.Event) -> Event | None:
 def read_result(end: pb.GameEnd) -> GameResult:
     forfeit = None
     if end.HasField("forfeit"):
-        forfeit = Forfeit(end.forfeit.seat, _REASON[end.forfeit.reason], end.forfeit.detail)
+        forfeit = Forfeit(end.forfeit.seat, REASON_BY_NUMBER[end.forfeit.reason], end.forfeit.detail)
     return GameResult((end.totals[0], end.totals[1]), end.winner if end.HasField("winner") else None, forfeit)
 
 

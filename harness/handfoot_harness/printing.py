@@ -1,4 +1,4 @@
-"""Making other people's text safe to print."""
+"""Text for people: other people's made safe to print, and counts with their nouns."""
 
 import re
 
@@ -11,3 +11,8 @@ _UNSAFE = re.compile(
 def printable(text: str) -> str:
     """`text` with all that a terminal would act on spelt out, such as `\\x1b`. Newlines and tabs stay."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def quantity(count: int, noun: str) -> str:
+    """Such as "1 game" or "2,000 games"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,14 +1,12 @@
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from handfoot import Reason
 from handfoot_harness.display.charts import Axis, histogram
 from handfoot_harness.display.page import report_page
 from handfoot_harness.ratings import Sprt, UntilSure
-from tests.commands import require
+from tests.browser import open_browser
 from tests.report.runs import stored_run
 
 HOSTILE = '</pre></title></svg>"><script>document.title="x"</script><img src="x.png">'
@@ -23,9 +21,8 @@ def run(tmp_path_factory):
 
 @pytest.mark.slow
 def test_in_a_browser_text_stays_text_nothing_loads_and_a_phone_is_wide_enough(run, tmp_path):
-    require(chromium := shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
     (file := tmp_path / "page.html").write_text(report_page(run, title=HOSTILE), encoding="utf-8")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+    with open_browser() as browser:
         # Without its policy, so that only escaping keeps the text from running.
         page, requests = browser.new_page(viewport={"width": 360, "height": 700}, bypass_csp=True), []
         page.on("request", lambda request: requests.append(request.url))

@@ -6,7 +6,7 @@ import io
 import pytest
 
 from handfoot_harness.ratings import Sprt
-from handfoot_harness.report.results_csv import read_results
+from handfoot_harness.report.results_csv import read_tally
 from tests.report.runs import stored_run
 
 
@@ -23,7 +23,7 @@ def test_sprt_stops_at_the_deciding_deal_and_rate_agrees(handfoot):
     games = handfoot("report", "run", "--csv", "--rows", "games").stdout
     assert handfoot.json("rate", "-", "--sprt", "0,200", input=games)["pairings"] == [pairing]
     one_deal_less = "\n".join(games.splitlines()[:-2])
-    assert Sprt(0, 200).judge(read_results(one_deal_less, "games.csv").pairings[0]).decision is None
+    assert Sprt(0, 200).judge(read_tally(one_deal_less, "games.csv").pairings[0]).decision is None
 
 
 def test_until_sure_goes_on_after_a_cap_and_ends_in_a_sentence(handfoot):

@@ -2,7 +2,7 @@ import pytest
 
 from handfoot_harness.errors import UsageError
 from handfoot_harness.ratings import summarize
-from handfoot_harness.report.results_csv import MAX_BOTS, read_results
+from handfoot_harness.report.results_csv import MAX_BOTS, read_tally
 from handfoot_harness.textfiles import decode
 
 CLEAN = "a,b,score,deal\nada,zoë,1,1\nzoë,ada,0.5,1\nada,zoë,0,2\nzoë,ada,0,2\n"
@@ -28,7 +28,7 @@ SAVED_AS = {
 
 
 def rated(text):
-    return summarize(read_results(text, "games.csv"))
+    return summarize(read_tally(text, "games.csv"))
 
 
 def test_rows_are_seen_from_the_bot_named_first():

@@ -7,7 +7,7 @@ from handfoot import Reason
 from handfoot_harness.ratings import summarize
 from handfoot_harness.report import tables
 from handfoot_harness.report.cells import guard, unguard
-from handfoot_harness.report.results_csv import read_results
+from handfoot_harness.report.results_csv import read_tally
 from handfoot_harness.report.summary import summarize_run
 from tests.report.runs import stored_run
 
@@ -40,7 +40,7 @@ def test_a_pairings_row_says_how_many_deals_were_left_out(run):
 
 
 def test_the_games_table_rates_as_the_run_does(run):
-    again = summarize(read_results(written(tables.write_games, run), "games.csv"))
+    again = summarize(read_tally(written(tables.write_games, run), "games.csv"))
     assert again.standings == summarize_run(run).results.standings
 
 

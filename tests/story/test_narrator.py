@@ -43,12 +43,19 @@ def test_a_viewer_sees_no_other_hand_draw_or_note(viewpoint):
             assert frame.lines[0].text.endswith(("draws two cards", "draws the last card"))
 
 
-def test_the_rule_that_an_illegal_action_broke_is_hidden_from_other_seats():
+@pytest.mark.parametrize(
+    ("reason", "detail"),
+    [
+        (Reason.ILLEGAL, "there is no K in the hand"),
+        (Reason.PROTOCOL, "its answer went on after 'discard X', where it had to stop"),
+    ],
+)
+def test_a_fault_that_names_cards_is_hidden_from_other_seats(reason, detail):
     record = eager_game()
-    forfeit = Forfeit(0, Reason.ILLEGAL, "there is no K in the hand")
+    forfeit = Forfeit(0, reason, detail)
     record = replace(record, rounds=(RoundRecord(record.rounds[0].deck, ()),), totals=(0, 0), forfeit=forfeit)
-    assert texts(tell(record, Viewpoint.of(0)))[-2].endswith("forfeits (illegal): there is no K in the hand")
-    assert texts(tell(record, Viewpoint.of(2)))[-2].endswith("forfeits (illegal)")
+    assert texts(tell(record, Viewpoint.of(0)))[-2].endswith(f"forfeits ({reason}): {detail}")
+    assert texts(tell(record, Viewpoint.of(2)))[-2].endswith(f"forfeits ({reason})")
 
 
 def test_names_and_notes_stay_on_one_line_without_control_codes():

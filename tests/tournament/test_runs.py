@@ -68,3 +68,9 @@ def test_a_repeated_name_gets_a_number_and_a_run_is_never_overwritten(handfoot):
     records = handfoot.records("run")
     assert "resume" in handfoot(*match, status=2).stderr
     assert handfoot.records("run") == records
+
+
+def test_a_resume_that_is_refused_leaves_the_run_finished(handfoot):
+    handfoot("match", "random", "greedy", *handfoot.quick, "--games", 2, "--out", "run")
+    assert "--jobs" in handfoot("resume", "run", "--games", 50, "--jobs", 0, status=2).stderr
+    assert handfoot.json("report", "run")["finished"]

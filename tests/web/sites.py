@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import trio
 
+from handfoot_harness.address import Address
 from handfoot_harness.live.hub import open_hub
 from handfoot_harness.web import Site, serve_site
 
@@ -35,7 +36,7 @@ def serving(source, *, with_hub=False, tls=None, **options):
     async def serve():
         async with open_hub(shows_cards=True) as hub:
             source.feed = hub if with_hub else source.feed
-            async with serve_site(Site(source, **options), "127.0.0.1:0", tls) as url:
+            async with serve_site(Site(source, **options), Address("127.0.0.1", 0), tls) as url:
                 ready.put(Served(url, hub))
                 await done.wait()
 

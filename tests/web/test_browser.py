@@ -1,18 +1,17 @@
 """The pages in Chromium. Any script error, refusal by the policy or outside request fails a test."""
 
 import re
-import shutil
 import signal
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from handfoot_harness.live.feed import Leaderboard
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.story import tell
 from handfoot_harness.tournament.scoreboard import Scoreboard
 from handfoot_harness.web import RunSource
-from tests.commands import require
+from tests.browser import open_browser
 from tests.live.games import NOTE, HeldMatch, table_events
 from tests.web.sites import HOSTILE_NAME, HOSTILE_NOTE, serving
 
@@ -22,9 +21,8 @@ PLAYED = table_events(1)[-1].played
 
 @pytest.fixture(scope="module")
 def browser():
-    require(chromium := shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
     expect.set_options(timeout=PATIENCE)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+    with open_browser() as browser:
         yield browser
 
 

@@ -13,6 +13,7 @@ import trio.testing
 from jinja2 import DictLoader
 from starlette.routing import Route
 
+from handfoot_harness.address import Address
 from handfoot_harness.errors import UsageError
 from handfoot_harness.story import SPECTATOR
 from handfoot_harness.web import Link, RunSource, Site, Tls, serve_site, server
@@ -109,7 +110,7 @@ def test_a_browser_that_has_stopped_reading_cannot_keep_the_server_from_stopping
 
 async def test_cancelling_from_outside_stops_the_server_cleanly(run):
     with trio.CancelScope() as scope:
-        async with serve_site(Site(RunSource(run)), "127.0.0.1:0") as url:
+        async with serve_site(Site(RunSource(run)), Address("127.0.0.1", 0)) as url:
             scope.cancel()
             with trio.CancelScope(shield=True):  # a league takes a while to stop its bots
                 await trio.testing.wait_all_tasks_blocked()
@@ -118,13 +119,11 @@ async def test_cancelling_from_outside_stops_the_server_cleanly(run):
     socket.create_server(("127.0.0.1", httpx.URL(url).port)).close()
 
 
-async def test_an_address_that_is_taken_or_malformed_gets_its_cause(run):
+async def test_an_address_that_is_taken_gets_its_cause(run):
     site = Site(RunSource(run))
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        for address, words in ((f"127.0.0.1:{taken.getsockname()[1]}", "in use"), ("8000", "HOST:PORT")):
-            with pytest.raises(UsageError, match=words):
-                async with serve_site(site, address):
-                    pass
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(UsageError, match="in use"):
+        async with serve_site(site, Address(*taken.getsockname())):
+            pass
 
 
 def test_the_pages_are_served_over_tls(run, tmp_path):

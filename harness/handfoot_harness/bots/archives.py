@@ -39,7 +39,7 @@ class _Entry:
 
 
 def unpack(archive: Path, target: Path, limits: ArchiveLimits, shown_as: object = None) -> Path:
-    """Unpack into the empty folder `target`. Returns the folder with bot.toml, which may be wrapped in others."""
+    """Unpack into the empty folder `target`. Returns the folder with bot.toml, however it was wrapped."""
     try:
         if archive.stat().st_size > limits.packed:
             raise UsageError(f"it is larger than the limit of {limits.packed / 2**20:g} MiB")

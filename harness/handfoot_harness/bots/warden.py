@@ -45,7 +45,6 @@ class Warden:
             "command": launch.command,
             "folder": str(launch.folder),
             "environment": dict(launch.environment),
-            "descriptors": 1,
         }
         try:
             with trio.CancelScope(shield=True):  # half an order would garble all later ones
@@ -89,7 +88,7 @@ def _gone() -> HandfootError:
 
 
 def make_scratch() -> Path:
-    """A socket's path is limited to about 100 bytes, and goes into an address, so it is kept short and plain."""
+    """A socket's path has about 100 bytes at most, and goes into an address, so this is short and plain."""
     usual = tempfile.gettempdir()
     is_plain = len(usual) <= _LONGEST_SOCKET_FOLDER and all(
         c.isascii() and (c.isalnum() or c in "/_.-") for c in usual

@@ -90,21 +90,21 @@ class Warden:
         *lines, self._unread = (self._unread + data).split(b"\n")
         for order in map(json.loads, lines):
             if "command" in order:
-                self._spawn(order, [self._descriptors.pop(0) for _ in range(order["descriptors"])])
+                self._spawn(order, self._descriptors.pop(0))
             else:
                 for pid in [pid for pid, bot in self._bots.items() if bot == order["id"]]:
                     _kill(pid)
         return bool(data)
 
-    def _spawn(self, order: dict[str, Any], descriptors: list[int]) -> None:
+    def _spawn(self, order: dict[str, Any], output: int) -> None:
         try:
             process = subprocess.Popen(
                 order["command"],
                 cwd=order["folder"],
                 env=order["environment"],
                 stdin=subprocess.DEVNULL,
-                stdout=descriptors[0],
-                stderr=descriptors[0],
+                stdout=output,
+                stderr=output,
                 start_new_session=True,
                 preexec_fn=_in_the_bot,
             )
@@ -115,17 +115,14 @@ class Warden:
             self._bots[process.pid] = order["id"]
             self._tell(id=order["id"], pid=process.pid)
         finally:
-            for descriptor in descriptors:
-                os.close(descriptor)
+            os.close(output)
 
     def _reap(self) -> None:
         with contextlib.suppress(ChildProcessError):
             while (ended := os.wait4(-1, os.WNOHANG))[0]:
                 pid, status, usage = ended
                 if (bot := self._bots.pop(pid, None)) is not None:
-                    if (
-                        not _prctl
-                    ):  # its orphans cannot be adopted here, so its group is all that can be reached
+                    if not _prctl:  # its orphans cannot be adopted, so only its group can be reached
                         with contextlib.suppress(OSError):
                             os.killpg(pid, signal.SIGKILL)
                     self._tell(

@@ -1,5 +1,6 @@
 """`handfoot check`."""
 
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Exit, Option
@@ -33,14 +34,14 @@ def check(
     from handfoot_harness.bots.sandbox import choose_sandbox
     from handfoot_harness.bots.sources import copy_bot
     from handfoot_harness.check import Checked, Step, check_bot
-    from handfoot_harness.display.console import open_console
+    from handfoot_harness.display.console import open_console, remark
     from handfoot_harness.event_loop import run_trio
     from handfoot_harness.referee.arena import ArenaOptions, open_arena
     from handfoot_harness.referee.clock import TimeControl, check_seconds
     from handfoot_harness.tournament.rules_files import load_rules
     from handfoot_harness.tournament.settings import check_batch
 
-    console, remarks = open_console(), open_console(stderr=True)
+    console, say = open_console(), partial(remark, open_console(stderr=True))
     control = TimeControl.parse(time, move_time)
     other_rules = None if rules is None else load_rules(rules)
     check_seconds("--start-time", start_time)
@@ -54,9 +55,7 @@ def check(
         console.print(text, soft_wrap=True)
 
     async def examine() -> Checked:
-        async with open_arena(
-            ArenaOptions(start_seconds=start_time, say=remarks.print, sandbox=limits)
-        ) as arena:
+        async with open_arena(ArenaOptions(start_seconds=start_time, say=say, sandbox=limits)) as arena:
             return await check_bot(arena, copy, time=control, rules=other_rules, batch=batch, on_step=show)
 
     with tempfile.TemporaryDirectory(prefix="handfoot-") as store:

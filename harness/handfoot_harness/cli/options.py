@@ -1,9 +1,14 @@
 """Arguments and flags that several commands share."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
+
+from handfoot_harness.errors import UsageError
+
+_MAX_ANCHOR_ELO = 1_000_000
 
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
@@ -43,3 +48,29 @@ Sandboxed = Annotated[bool, Option("--sandbox", help="Confine builds and bots as
 BuildNetwork = Annotated[
     bool, Option("--build-network", help="For --sandbox: let builds fetch their dependencies.")
 ]
+
+
+def parse_sprt(text: str) -> tuple[float, float]:
+    """The two hypotheses in `ELO0,ELO1`."""
+    from handfoot_harness.ratings import Sprt
+
+    try:
+        elo0, elo1 = map(float, text.replace("−", "-").split(","))
+    except ValueError:
+        raise UsageError(f"--sprt needs two Elo differences, as in --sprt 0,20; got {text!r}.") from None
+    rule = Sprt(elo0, elo1)
+    return rule.elo0, rule.elo1
+
+
+def parse_anchor(text: str | None) -> tuple[str, float] | None:
+    """The name and rating in `NAME=ELO`."""
+    if text is None:
+        return None
+    name, _, written = text.rpartition("=")
+    try:
+        elo = float(written.replace("−", "-"))
+    except ValueError:
+        elo = math.nan
+    if not (name.strip() and abs(elo) <= _MAX_ANCHOR_ELO):
+        raise UsageError(f"--anchor needs a bot and its rating, as in --anchor greedy=1000; got {text!r}.")
+    return name.strip(), elo

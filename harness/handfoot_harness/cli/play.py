@@ -1,6 +1,7 @@
 """`handfoot play`."""
 
 import shlex
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -33,13 +34,11 @@ def play(
     log: options.PlainLines = False,
 ) -> None:
     """Play one game, shown move by move."""
-    from handfoot_harness.display.console import open_console
+    from handfoot_harness.display.console import open_console, remark
     from handfoot_harness.display.game_screens import GameScreens
     from handfoot_harness.display.reel import check_pace
     from handfoot_harness.event_loop import run_trio
     from handfoot_harness.playing.game import create_game
-    from handfoot_harness.printing import printable
-    from handfoot_harness.referee.arena import ArenaOptions
     from handfoot_harness.tournament.settings import parse_settings
 
     check_pace(pace)
@@ -52,14 +51,11 @@ def play(
         sandbox=sandbox,
         build_network=build_network,
     )
-    remarks, screens = open_console(stderr=True), GameScreens(open_console(), pace, plain=log)
-
-    def say(text: str) -> None:
-        remarks.print(printable(text), soft_wrap=True)
+    say, screens = partial(remark, open_console(stderr=True)), GameScreens(open_console(), pace, plain=log)
 
     with create_game(seats, settings, out) as game:
         try:
-            run_trio(game.play, ArenaOptions(say=say), screens.show)
+            run_trio(game.play, say, screens.show)
             if not game.played:
                 raise KeyboardInterrupt
         except KeyboardInterrupt:

@@ -30,7 +30,7 @@ def verify(
 ) -> None:
     """Replay records, and stop at the first that breaks the rules."""
     import handfoot
-    from handfoot_harness.store.record_files import read_records
+    from handfoot_harness.store.record_files import game_number, read_records
     from handfoot_harness.tournament.settings import check_seed
 
     if seed is not None:
@@ -40,9 +40,6 @@ def verify(
         try:
             handfoot.verify(handfoot.Record.from_json(value), seed)
         except handfoot.RecordError as error:
-            number = value.get("game") if isinstance(value, dict) else None
-            raise HandfootError(
-                f"game {number if type(number) is int else count} (line {line}): {error}"
-            ) from None
+            raise HandfootError(f"game {game_number(value, count)} (line {line}): {error}") from None
     decks = "" if seed is None else ", and the decks come from the seed"
     print(f"{count:,} {'game follows' if count == 1 else 'games follow'} the rules{decks}.")

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from handfoot_harness.cli import options
-from handfoot_harness.cli.rate import parse_anchor
 from handfoot_harness.errors import UsageError
 
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ def report(
     from handfoot_harness.report.summary import summarize_run
 
     brief = html is None and rows in (Rows.PAIRINGS, Rows.GAMES)
-    summary = summarize_run(folder, brief=brief, anchor=None if anchor is None else parse_anchor(anchor))
+    summary = summarize_run(folder, brief=brief, anchor=options.parse_anchor(anchor))
     if html is not None:
         _write_page(summary, html)
     if rows is Rows.GAMES:

@@ -3,12 +3,12 @@
 import shlex
 import sys
 from contextlib import nullcontext
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from handfoot_harness.cli import options
-from handfoot_harness.cli.rate import parse_anchor, parse_sprt
 from handfoot_harness.cli.report import print_report
 
 if TYPE_CHECKING:
@@ -55,14 +55,14 @@ def match(
 
     settings = parse_settings(
         games=games,
-        stopping=stopping_rule(None if sprt is None else parse_sprt(sprt), until_sure, within),
+        stopping=stopping_rule(None if sprt is None else options.parse_sprt(sprt), until_sure, within),
         rules=rules,
         seed=seed,
         time=time,
         move_time=move_time,
         start_time=start_time,
         batch=batch,
-        anchor=None if anchor is None else parse_anchor(anchor),
+        anchor=options.parse_anchor(anchor),
         skip_broken=skip_broken,
         sandbox=sandbox,
         build_network=build_network,
@@ -104,7 +104,7 @@ def tournament(
         move_time=move_time,
         start_time=start_time,
         batch=batch,
-        anchor=None if anchor is None else parse_anchor(anchor),
+        anchor=options.parse_anchor(anchor),
         skip_broken=skip_broken,
         sandbox=sandbox,
         build_network=build_network,
@@ -123,7 +123,9 @@ def resume(
 ) -> None:
     """Finish an interrupted run, or make one longer."""
     from handfoot_harness.tournament.folder import open_run
+    from handfoot_harness.tournament.venue import check_jobs
 
+    check_jobs(jobs)  # before the run is changed
     with open_run(folder) as run:
         if games is not None:
             run.set_games(games)
@@ -135,19 +137,16 @@ def resume(
 def _play(run: "Run", *, jobs: int | None, cluster: str | None, log: bool, as_json: bool) -> None:
     import trio
 
-    from handfoot_harness.display.console import open_console
+    from handfoot_harness.display.console import open_console, remark
     from handfoot_harness.display.log import open_log
     from handfoot_harness.display.progress import show_progress
     from handfoot_harness.event_loop import run_trio
     from handfoot_harness.live.run import broadcast_run
-    from handfoot_harness.printing import printable
     from handfoot_harness.referee.arena import ignore
     from handfoot_harness.tournament.runner import RunOptions, play_run
 
     console = open_console(stderr=True)
-
-    def say(text: str) -> None:
-        console.print(printable(text), soft_wrap=True)
+    say = partial(remark, console)
 
     async def show() -> None:
         await show_progress(console, lambda: run.board, animate=console.is_interactive and not log)

@@ -88,20 +88,20 @@ def _watch_league(address: str, ca: Path | None, game: int | None, pace: float |
     _show(RemoteFeed(address, route.connect, route.explain_silence), address, game, pace, as_json)
 
 
-def _serve(folder: Path, address: str) -> None:
+def _serve(folder: Path, listen: str) -> None:
     import trio
 
+    from handfoot_harness.address import Address
     from handfoot_harness.event_loop import run_trio
-    from handfoot_harness.league.address import Address
     from handfoot_harness.web import RunSource, Site, serve_site
 
-    is_local = Address.parse(address, "--listen").is_loopback
-    site = Site(RunSource(folder), only_localhost=is_local)
+    address = Address.parse(listen, "--listen")
+    site = Site(RunSource(folder), only_localhost=address.is_loopback)
 
     async def serve() -> None:
         async with serve_site(site, address) as url:
             print(url, flush=True)
-            if not is_local:
+            if not address.is_loopback:
                 print("Whoever can reach this address sees every card and note.", file=sys.stderr)
             print("Open that in a browser. Ctrl-C stops the pages, and not the run.", file=sys.stderr)
             await trio.sleep_forever()

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+from handfoot_harness.ratings import Standing
+
 _MOST_STEPS = 5
 _MOST_BARS = 40
 
@@ -40,6 +42,12 @@ class Axis:
         if self.logarithmic:
             value = math.log10(value) if value > 0 else self.low
         return round(100 * min(1, max(0, (value - self.low) / (self.high - self.low))), 2)
+
+
+def elo_axis(standings: Iterable[Standing]) -> Axis:
+    """With room for every interval."""
+    rated = [(one.elo, one.elo95 or 0) for one in standings if one.elo is not None]
+    return Axis.linear(elo + side * elo95 for elo, elo95 in rated for side in (-1, 1))
 
 
 def _round_step(least: float) -> int:

@@ -2,6 +2,8 @@
 
 from rich.console import Console
 
+from handfoot_harness.printing import printable
+
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
@@ -10,3 +12,8 @@ class _Console(Console):
 
 def open_console(*, stderr: bool = False) -> Console:
     return _Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def remark(console: Console, text: str) -> None:
+    """Unwrapped, so that a path or a command in it can be copied."""
+    console.print(printable(text), soft_wrap=True)

@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader
 
-from handfoot_harness.display import play, results
-from handfoot_harness.display.charts import Axis, histogram, stack
+from handfoot_harness.display import play_statistics, results
+from handfoot_harness.display.charts import Axis, elo_axis, histogram, stack
+from handfoot_harness.display.html import html_templates
 from handfoot_harness.display.summary import duration
-from handfoot_harness.printing import printable
 from handfoot_harness.ratings import Pairing
 from handfoot_harness.report.summary import RunSummary, summarize_run
 from handfoot_harness.tournament.rules_files import rules_name
@@ -33,9 +33,11 @@ def report_page(folder: Path, *, title: str | None = None, public: bool = False)
 
 def render_page(summary: RunSummary, *, title: str | None = None, public: bool = False) -> str:
     settings, standings = summary.settings, summary.results.standings
-    rated = [(one.elo, one.elo95 or 0) for one in standings if one.elo is not None]
     distributions = _distributions(summary)
-    points = {name: stack(play.points_per_round(one, settings.rules)) for name, one in summary.play.items()}
+    points = {
+        name: stack(play_statistics.points_per_round(one, settings.rules))
+        for name, one in summary.play.items()
+    }
     times = {
         name: [clocks.quantile(share) or 0 for share in (0.05, 0.5, 0.99, 1)]
         for name, clocks in summary.clocks.items()
@@ -48,14 +50,14 @@ def render_page(summary: RunSummary, *, title: str | None = None, public: bool =
         summary=summary,
         rules=rules_name(settings.rules),
         notes=results.table_notes(summary.results),
-        elo_axis=Axis.linear(elo + side * elo95 for elo, elo95 in rated for side in (-1, 1)),
+        elo_axis=elo_axis(standings),
         crossed=standings[:MOST_IN_CROSS_TABLE],
         shares=results.score_shares(summary.results),
         distributions=distributions,
         margin_axis=Axis.linear([0, *(margin for one in distributions for margin in one.games)]),
-        play_columns=play.COLUMNS,
-        play_scope=play.play_scope(summary),
-        reason=play.reason_for_lead(summary.play, settings.rules),
+        play_columns=play_statistics.COLUMNS,
+        play_scope=play_statistics.play_scope(summary),
+        reason=play_statistics.reason_for_lead(summary.play, settings.rules),
         points=points,
         points_axis=Axis.linear(
             end for row in points.values() for one in row for end in (one.start, one.end)
@@ -94,23 +96,12 @@ def _distributions(summary: RunSummary) -> list[_Distribution]:
 
 
 def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("handfoot_harness.display"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        # Escaping leaves in the marks that reverse the direction of the text around them.
-        finalize=lambda value: printable(value) if type(value) is str else value,
-    )
+    environment = html_templates(PackageLoader("handfoot_harness.display"))
     environment.globals.update(
         duration=duration,
         histogram=histogram,
         percent=results.percent,
-        play_figures=play.play_figures,
-        rating=results.rating,
-        signed=results.signed,
-        unsigned=results.unsigned,
+        play_figures=play_statistics.play_figures,
         with_interval=results.with_interval,
     )
     return environment

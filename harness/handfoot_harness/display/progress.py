@@ -13,6 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from handfoot_harness.display.results import evidence_view, pairings_table, standings_table
+from handfoot_harness.printing import quantity
 from handfoot_harness.tournament.scoreboard import Scoreboard
 
 _REFRESH_SECONDS: Final = 0.25
@@ -20,7 +21,7 @@ _SECONDS_BETWEEN_LINES: Final = 30
 _LINES_AROUND_THE_STANDINGS: Final = 12
 
 
-class Pace:
+class Speed:
     """Measured from the first game that it sees end, as builds and starts say nothing about the rest."""
 
     def __init__(self) -> None:
@@ -33,7 +34,7 @@ class Pace:
             self._before = games
         if self._first is None and games > self._before:
             self._first = now, games
-        parts = [f"{games:,} games" if board.total is None else f"{games:,}/{board.total:,} games"]
+        parts = [quantity(games, "game") if board.total is None else f"{games:,}/{board.total:,} games"]
         if self._first and games > self._first[1]:
             rate = (games - self._first[1]) / (now - self._first[0])
             parts.append(f"{rate:,.1f} games/s" if rate >= 1 else f"{60 * rate:.1f} games/min")
@@ -43,9 +44,9 @@ class Pace:
         return " · ".join(parts)
 
 
-def progress_view(board: Scoreboard, pace: Pace, height: int) -> RenderableType:
+def progress_view(board: Scoreboard, speed: Speed, height: int) -> RenderableType:
     line = Table.grid(padding=(0, 2))
-    line.add_row(ProgressBar(total=board.total, completed=board.games, width=24), Text(pace.describe(board)))
+    line.add_row(ProgressBar(total=board.total, completed=board.games, width=24), Text(speed.describe(board)))
     if not board.games:
         return line
     results = board.results()
@@ -59,17 +60,17 @@ def progress_view(board: Scoreboard, pace: Pace, height: int) -> RenderableType:
 
 async def show_progress(console: Console, board: Callable[[], Scoreboard], *, animate: bool) -> None:
     """Until cancelled."""
-    pace = Pace()
+    speed = Speed()
     if not animate:
         while True:
             for _ in range(_SECONDS_BETWEEN_LINES):
-                line = pace.describe(board())
+                line = speed.describe(board())
                 await trio.sleep(1)
             console.print(line)
     with Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
         while True:
             began = time.monotonic()
-            live.update(progress_view(board(), pace, console.height), refresh=True)
+            live.update(progress_view(board(), speed, console.height), refresh=True)
             # With many bots the ratings take a while, and must not take the referee's time.
             await trio.sleep(min(max(_REFRESH_SECONDS, 20 * (time.monotonic() - began)), 2))
 

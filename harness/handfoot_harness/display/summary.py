@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from handfoot_harness.display.play import COLUMNS, play_figures, play_scope, reason_for_lead
+from handfoot_harness.display.play_statistics import COLUMNS, play_figures, play_scope, reason_for_lead
 from handfoot_harness.display.results import UNKNOWN, add_figures, plain_table, tables_view, verdict_view
-from handfoot_harness.printing import printable
+from handfoot_harness.printing import printable, quantity
 from handfoot_harness.report.summary import Clocks, FaultKind, RunSummary
 from handfoot_harness.tournament.rules_files import rules_name
 
@@ -18,7 +18,7 @@ _TRACEBACK_LINES = 4
 def print_summary(console: Console, summary: RunSummary) -> None:
     settings, folder = summary.settings, printable(shlex.quote(str(summary.folder)))
     games = summary.results.games
-    heading = f"{games:,} {'game' if games == 1 else 'games'}" + ("" if summary.finished else " so far")
+    heading = quantity(games, "game") + ("" if summary.finished else " so far")
     details = f" · {rules_name(settings.rules)} · {settings.time} s · seed {printable(settings.seed)}"
     console.print(Text.assemble((heading, "bold"), (details, "dim")), "", sep="\n", soft_wrap=True)
     if games and summary.clocks:

@@ -18,6 +18,7 @@ from handfoot_harness.display.reel import DEFAULT_PACE, Reel
 from handfoot_harness.display.results import rating, standings_table, unsigned
 from handfoot_harness.live.bulletin import Bulletin
 from handfoot_harness.live.feed import Feed, Leaderboard, News, NotInPlayError, Passage, TableInPlay
+from handfoot_harness.printing import quantity
 from handfoot_harness.story import ALL_HANDS, Frame
 from handfoot_harness.story.frames import team_names
 from handfoot_harness.story.words import one_line
@@ -53,8 +54,9 @@ async def show_feed(console: Console, feed: Feed, title: str, pace: float | None
 
 
 def _progress(board: Leaderboard) -> str:
-    total = "" if board.total_games is None else f" of {board.total_games:,}"
-    return f"{board.games:,}{total} games"
+    if board.total_games is None:
+        return quantity(board.games, "game")
+    return f"{board.games:,} of {quantity(board.total_games, 'game')}"
 
 
 def _safe(name: str) -> str:

@@ -5,7 +5,17 @@ from typing import Final
 
 from handfoot import Card, Cards, Phase, Team
 from handfoot_bot._proto import bot_pb2
-from handfoot_bot._wire import ACTION_MESSAGE, CARD_NUMBER, NOTE_LIMIT, PHASE_NUMBER, read_action, read_rules
+from handfoot_bot._wire import (
+    ACTION_MESSAGE,
+    CARD_BY_NUMBER,
+    CARD_NUMBER,
+    NOTE_LIMIT,
+    PHASE_BY_NUMBER,
+    PHASE_NUMBER,
+    read_action,
+    read_cards,
+    read_rules,
+)
 from handfoot_harness._proto import watch_pb2 as pb
 from handfoot_harness.bots.names import LONGEST
 from handfoot_harness.live.feed import Passage
@@ -15,8 +25,6 @@ from handfoot_harness.story.words import one_line
 
 _TONE_NUMBER: Final = {tone: pb.Tone.Value(f"TONE_{tone.name}") for tone in Tone}
 _TONE: Final = {number: tone for tone, number in _TONE_NUMBER.items()}
-_CARD: Final = {number: card for card, number in CARD_NUMBER.items()}
-_PHASE: Final = {number: phase for phase, number in PHASE_NUMBER.items()}
 _LONGEST_LINE: Final = 4000
 
 
@@ -64,10 +72,10 @@ def _read_frame(frame: pb.Frame) -> Frame:
         seats=tuple(map(_read_seat, frame.seats)),
         teams=(first, second),
         scores=tuple((each.scores[0], each.scores[1]) for each in frame.scores),
-        pile=_cards(frame.pile),
-        due=Cards(_cards(frame.due)),
+        pile=read_cards(frame.pile),
+        due=Cards(read_cards(frame.due)),
         stock_size=frame.stock_size,
-        phase=_PHASE.get(frame.phase, Phase.OVER),
+        phase=PHASE_BY_NUMBER.get(frame.phase, Phase.OVER),
         to_act=optional(frame, "to_act"),
         lines=tuple(
             Line(one_line(line.text, _LONGEST_LINE), _TONE.get(line.tone, Tone.PLAIN), optional(line, "seat"))
@@ -75,7 +83,7 @@ def _read_frame(frame: pb.Frame) -> Frame:
         ),
         actor=frame.played.seat if was_played else None,
         action=read_action(frame.played.action) if was_played else None,
-        drawn=_cards(frame.played.cards),
+        drawn=read_cards(frame.played.cards),
         note=one_line(frame.note, 10 * NOTE_LIMIT),  # a control code is spelt out in several characters
         result=read_result(frame.result) if frame.HasField("result") else None,
     )
@@ -101,8 +109,8 @@ def _read_seat(seat: pb.FrameSeat) -> Seat:
         one_line(seat.name, 2 * LONGEST),
         seat.hand_size,
         seat.back_hand_size,
-        Cards(_cards(seat.hand.cards)) if seat.HasField("hand") else None,
-        Cards(_cards(seat.back_hand.cards)) if seat.HasField("back_hand") else None,
+        Cards(read_cards(seat.hand.cards)) if seat.HasField("hand") else None,
+        Cards(read_cards(seat.back_hand.cards)) if seat.HasField("back_hand") else None,
         optional(seat, "clock_seconds"),
     )
 
@@ -128,12 +136,8 @@ def _read_team(team: bot_pb2.Team) -> Team:
 def _read_meld(meld: bot_pb2.Meld) -> str:
     if meld.naturals + meld.twos + meld.jokers > 7:
         raise ValueError("a meld has at most seven cards")
-    return _CARD[meld.rank] * meld.naturals + "2" * meld.twos + "X" * meld.jokers
+    return CARD_BY_NUMBER[meld.rank] * meld.naturals + "2" * meld.twos + "X" * meld.jokers
 
 
 def _numbers(cards: Iterable[Card]) -> list["bot_pb2.Card.ValueType"]:
     return [CARD_NUMBER[card] for card in cards]
-
-
-def _cards(numbers: Iterable["bot_pb2.Card.ValueType"]) -> tuple[Card, ...]:
-    return tuple(_CARD[number] for number in numbers)

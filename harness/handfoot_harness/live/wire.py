@@ -7,15 +7,13 @@ from google.protobuf.message import Message
 
 from handfoot import Action, Forfeit, GameResult
 from handfoot_bot._proto import bot_pb2
-from handfoot_bot._wire import ACTION_MESSAGE, REASON_NUMBER, read_action, read_rules
+from handfoot_bot._wire import ACTION_MESSAGE, REASON_BY_NUMBER, REASON_NUMBER, read_action, read_rules
 from handfoot_harness._proto import watch_pb2 as pb
 from handfoot_harness.live.feed import Leaderboard, News, Row, TableClosed, TableInPlay, TableOpened, Tables
 from handfoot_harness.ratings import FAULT_REASONS, Standing
 from handfoot_harness.referee.games import Moved
 
 SERVICE: Final = "handfoot.v1.WatchService"
-
-_REASON: Final = {number: reason for reason, number in REASON_NUMBER.items()}
 
 
 def optional(message: Message, field: str) -> Any:
@@ -86,7 +84,7 @@ def write_result(result: GameResult) -> pb.FinalScore:
 def read_result(result: pb.FinalScore) -> GameResult:
     forfeit = None
     if result.HasField("forfeit"):
-        forfeit = Forfeit(result.forfeit.seat, _REASON[result.forfeit.reason], result.forfeit.detail)
+        forfeit = Forfeit(result.forfeit.seat, REASON_BY_NUMBER[result.forfeit.reason], result.forfeit.detail)
     return GameResult((result.totals[0], result.totals[1]), optional(result, "winner"), forfeit)
 
 
@@ -124,7 +122,11 @@ def _write_row(row: Row) -> pb.LeaderboardRow:
 
 
 def _read_row(row: pb.LeaderboardRow) -> Row:
-    faults = {str(_REASON[each.reason]): each.count for each in row.faults if each.reason in _REASON}
+    faults = {
+        str(REASON_BY_NUMBER[each.reason]): each.count
+        for each in row.faults
+        if each.reason in REASON_BY_NUMBER
+    }
     standing = Standing(
         name=row.name,
         elo=optional(row, "elo"),

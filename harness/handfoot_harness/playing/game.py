@@ -4,22 +4,18 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Final
 
 import trio
 
 from handfoot import Action, View
 from handfoot_harness.playing.person import Person
 from handfoot_harness.playing.seats import Occupant, check_seat_count, read_seats, take_seats
-from handfoot_harness.referee.arena import ArenaOptions, open_arena
+from handfoot_harness.referee.arena import open_arena
 from handfoot_harness.referee.games import GameEnded, PlayedGame, Setup, TableEvent
 from handfoot_harness.referee.players import Player
-from handfoot_harness.story import Frame, LiveStories, Viewpoint
+from handfoot_harness.story import SPECTATOR, Frame, LiveStories, Viewpoint
 from handfoot_harness.tournament.folder import Run, create_run_of
-from handfoot_harness.tournament.logs import write_logs
 from handfoot_harness.tournament.settings import Entrant, RunSettings
-
-_LEAVE_SECONDS: Final = 1.0
 
 
 class GameInPlay:
@@ -78,31 +74,27 @@ class OneGame:
         """None until it is over."""
         return self.run.store.game(1)
 
-    async def play(self, options: ArenaOptions, show: Callable[[GameInPlay], Awaitable[None]]) -> None:
+    async def play(self, say: Callable[[str], None], show: Callable[[GameInPlay], Awaitable[None]]) -> None:
         """Play for as long as `show` runs. The game is stored as it ends, however far `show` has got."""
         settings = self.run.settings
-        sandbox = settings.sandbox and settings.sandbox.hiding(self.run.folder)
-        async with open_arena(
-            replace(options, start_seconds=settings.start_seconds, sandbox=sandbox)
-        ) as arena:
+        async with open_arena(self.run.arena_options(say)) as arena:
             players = await take_seats(arena, self.occupants, settings.rules)
             game = GameInPlay(players)
 
             def listen(event: TableEvent) -> None:
                 if isinstance(event, GameEnded):
-                    self.run.store.add(event.played)
-                    write_logs(self.run.folder, event.played)
+                    self.run.add(event.played)
                 game.hear(event)
 
             async def referee() -> None:
                 setup = Setup.from_seed(settings.seed, settings.rules)
                 await arena.play_seated(players, [setup], settings.time, listen)
                 for player in players:
-                    nursery.start_soon(player.leave, _LEAVE_SECONDS)
+                    nursery.start_soon(player.leave)
 
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(referee)
-                while not game.frames(Viewpoint()):
+                while not game.frames(SPECTATOR):
                     await game.changed()
                 await show(game)
                 if not game.is_over:

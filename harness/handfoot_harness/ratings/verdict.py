@@ -2,6 +2,7 @@
 
 import math
 
+from handfoot_harness.printing import quantity
 from handfoot_harness.ratings.results import (
     Pairing,
     SprtDecision,
@@ -35,7 +36,7 @@ def verdict(pairing: Pairing) -> str:
         winner, scorer = _ranked(pairing, pairing.elo or 0)
         sentence += f" Wins and points disagree: {winner} wins more games, and {scorer} scores more."
     if count := pairing.forfeited_deals:
-        deals = "1 deal" if count == 1 else f"{count:,} deals"
+        deals = quantity(count, "deal")
         sentence += f" Forfeits count as losses, and keep {deals} out of the margin."
     return sentence
 

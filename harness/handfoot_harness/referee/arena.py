@@ -4,7 +4,6 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Final
 
 import trio
 
@@ -23,8 +22,6 @@ from handfoot_harness.referee.door import Door, open_door
 from handfoot_harness.referee.games import GameEnded, GameStarted, Listener, PlayedGame, SeatUsage, Setup
 from handfoot_harness.referee.players import IdlePlayers, Player, start_player
 from handfoot_harness.referee.table import Table
-
-_LEAVE_SECONDS: Final = 1.0
 
 
 def ignore(_: object) -> None:
@@ -63,7 +60,7 @@ class Arena:
         self._starting = trio.Semaphore(usable_cores())
 
     async def start(self, bot: BotCopy) -> Player:
-        """A fresh process. Raises `BrokenBotError` for a failed build; a failed start is the player's fault."""
+        """A fresh process. A failed build raises `BrokenBotError`; a failed start is the player's fault."""
         program = await self.builder.program(bot)
         async with self._turn_to_start():
             return await start_player(
@@ -94,7 +91,7 @@ class Arena:
     async def play(
         self, bots: Sequence[BotCopy], setups: Sequence[Setup], time: TimeControl, listener: Listener = ignore
     ) -> list[PlayedGame]:
-        """Play games between `bots`, given by team, all at once if they can. All must have the same `swapped`.
+        """Play games between `bots`, given by team, all at once if they can. All have the same `swapped`.
 
         A process is only ever used for one value of `swapped`, so none sees a deal twice.
         """
@@ -191,7 +188,7 @@ class Arena:
         if player.connection.fault:
             player.dismiss()
         elif surplus := self._idle.put((player.name, player.hash, swapped), player):
-            self._nursery.start_soon(surplus.leave, _LEAVE_SECONDS)
+            self._nursery.start_soon(surplus.leave)
 
     @asynccontextmanager
     async def _turn_to_start(self) -> AsyncIterator[None]:
@@ -242,4 +239,4 @@ async def open_arena(
         arena = Arena(options, bridge, warden, confinement, door, nursery)
         yield arena
         for player in arena._idle.take_all():
-            nursery.start_soon(player.leave, _LEAVE_SECONDS)
+            nursery.start_soon(player.leave)

@@ -70,7 +70,7 @@ class Player:
         if self.process:
             self.process.kill()
 
-    async def leave(self, seconds: float) -> None:
+    async def leave(self, seconds: float = 1.0) -> None:
         """Close its stream, and give it time to exit by itself."""
         self.connection.close()
         try:
@@ -127,7 +127,7 @@ async def _spawn(program: Program, starter: Warden | Confinement, door: Door, to
 
 
 class IdlePlayers:
-    """Starting a process costs more than a game, so they are kept, up to a limit, the longest idle going first."""
+    """Starting a process costs more than a game, so they are kept. Past a limit, the longest idle goes."""
 
     def __init__(self, limit: int) -> None:
         self._limit = limit

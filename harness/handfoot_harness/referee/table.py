@@ -87,7 +87,7 @@ class Table:
         self._seats[seat].request(body, "ack", self._ack_seconds, too_late)
 
     def _most_waiting(self) -> list[int]:
-        """The games that wait for one seat: the seat with most. Others pile up meanwhile, and fill messages."""
+        """The games that wait for the seat with most. Others pile up meanwhile, and fill messages."""
         by_seat: list[list[int]] = [[] for _ in self._seats]
         for index, refereed in enumerate(self.games):
             if not refereed.game.is_over:
@@ -121,7 +121,7 @@ class Table:
             connection.fail(Reason.PROTOCOL, str(error))
 
     async def _replies(self, seats: Sequence[int], *, stop_at_fault: bool) -> None:
-        """Wait until these seats have replied or failed, or with `stop_at_fault` until any seat has failed."""
+        """Wait until these seats have replied or failed, or with `stop_at_fault` until any has failed."""
         while True:
             delay = math.inf
             pending = False

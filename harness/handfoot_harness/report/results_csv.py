@@ -41,7 +41,7 @@ class _BadRowError(Exception):
     """The cause and cure for one row; the reader adds the place."""
 
 
-def read_results(text: str, name: object) -> Tally:
+def read_tally(text: str, name: object) -> Tally:
     """Tally a CSV's games. In each pairing, `a` is the bot named first in its first row."""
     lines = io.StringIO(text)
     header = _find_header(lines, name)

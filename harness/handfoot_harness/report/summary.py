@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from handfoot_harness.ratings import Results
-from handfoot_harness.report.play import PlayStatistics, play_statistics
+from handfoot_harness.report.play_statistics import PlayStatistics, play_statistics
 from handfoot_harness.store.games import GameRow, GameStore
 from handfoot_harness.tournament.logs import log_path
 from handfoot_harness.tournament.scoreboard import Scoreboard

@@ -7,7 +7,7 @@ from typing import TextIO, TypeAlias
 
 from handfoot_harness.ratings import Pairing
 from handfoot_harness.report.cells import guard
-from handfoot_harness.report.play import PlayStatistics
+from handfoot_harness.report.play_statistics import PlayStatistics
 from handfoot_harness.report.summary import Clocks, RunSummary, counted
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.scoreboard import Scoreboard

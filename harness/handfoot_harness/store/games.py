@@ -73,7 +73,7 @@ class GameRow(NamedTuple):
         return Outcome(self.a, self.b, self.score, self.deal, margin, self.fault)
 
 
-COLUMNS: Final = ", ".join(GameRow._fields)
+_COLUMNS: Final = ", ".join(GameRow._fields)
 _TYPES: Final = (int, int, str, int, int, str, str, int, int, float)
 _FAULTS: Final = frozenset({None, *map(str, Reason)})
 
@@ -136,12 +136,14 @@ class GameStore:
 
     def rows(self, after_id: int = 0) -> Iterator[GameRow]:
         """In the order in which they were stored."""
-        query = f"SELECT {COLUMNS} FROM games WHERE id > ? ORDER BY id"
-        return map(self._row, self.database.rows(query, after_id))
+        return self.select("WHERE id > ? ORDER BY id", after_id)
 
     def forfeits(self) -> Iterator[GameRow]:
-        query = f"SELECT {COLUMNS} FROM games WHERE fault IS NOT NULL ORDER BY number"
-        return map(self._row, self.database.rows(query))
+        return self.select("WHERE fault IS NOT NULL ORDER BY number")
+
+    def select(self, clauses: str, *values: object) -> Iterator[GameRow]:
+        """`clauses` is the SQL that follows `FROM games`."""
+        return map(self._row, self.database.rows(f"SELECT {_COLUMNS} FROM games {clauses}", *values))
 
     def game(self, number: int) -> PlayedGame | None:
         query = "SELECT play, times FROM games JOIN records USING (id) WHERE number = ?"

@@ -49,3 +49,9 @@ def _parse(text: str, name: str, first_line: int) -> object:
         raise UsageError(
             f"{name}, line {first_line}: too deep a nesting or too long a number. {cure}"
         ) from None
+
+
+def game_number(value: object, place: int) -> int:
+    """A record without a number of its own goes by its place in the file."""
+    written = value.get("game") if isinstance(value, dict) else None
+    return written if type(written) is int else place

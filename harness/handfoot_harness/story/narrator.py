@@ -14,6 +14,8 @@ from handfoot_harness.story import words
 from handfoot_harness.story.frames import ALL_HANDS, Frame, Line, Seat, Tone, Viewpoint, team_names
 
 _DETAIL_LIMIT: Final = 600
+_MAY_NAME_CARDS: Final = (Reason.ILLEGAL, Reason.PROTOCOL)
+"""Their details quote actions that were never played, and so cards that are still in the hand."""
 
 
 class Narrator:
@@ -68,8 +70,7 @@ class Narrator:
     def end(self, forfeit: Forfeit | None = None) -> list[Frame]:
         lines = []
         if forfeit:
-            # The rule that an illegal action broke can name cards in the hand.
-            hidden = forfeit.reason is Reason.ILLEGAL and forfeit.seat not in self._viewpoint.seats
+            hidden = forfeit.reason in _MAY_NAME_CARDS and forfeit.seat not in self._viewpoint.seats
             forfeit = replace(forfeit, detail="" if hidden else words.one_line(forfeit.detail, _DETAIL_LIMIT))
             text = f"forfeits ({forfeit.reason}){forfeit.detail and ': '}{forfeit.detail}"
             lines.append(self._about(forfeit.seat, text, Tone.FAULT))

@@ -13,7 +13,7 @@ from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.referee.clock import TimeControl
 from handfoot_harness.referee.games import PlayedGame
 from handfoot_harness.store import games
-from handfoot_harness.store.record_files import read_records
+from handfoot_harness.store.record_files import game_number, read_records
 from handfoot_harness.tournament.settings import RunSettings
 
 
@@ -66,8 +66,7 @@ def _from_folder(folder: Path, number: int | None) -> StoredGame:
 def _from_file(file: str, number: int | None) -> StoredGame:
     seen = set()
     for place, (_, value) in enumerate(read_records(file), start=1):
-        written = value.get("game") if isinstance(value, dict) else None
-        found = written if type(written) is int else place
+        found = game_number(value, place)
         if number in (None, found):
             return StoredGame(file, found, PlayedGame(Record.from_json(value)))
         seen.add(found)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Final
 
 from handfoot import Action, Card, Kind, Round, Team
-from handfoot_harness.printing import printable
+from handfoot_harness.printing import printable, quantity
 
 _CARD_NAMES: Final = {card: card.name.lower().replace("_", " ") for card in Card}
 _COUNTS: Final = ("no", "one", "two", "three")
@@ -32,10 +32,6 @@ def few(cards: Iterable[Card]) -> str:
     return " and ".join(some(card, count) for card, count in Counter(cards).items())
 
 
-def count_cards(count: int) -> str:
-    return "1 card" if count == 1 else f"{count} cards"
-
-
 def by_team(names: Sequence[str], points: Sequence[int]) -> str:
     return ", ".join(f"{name} {each:,}" for name, each in zip(names, points, strict=True))
 
@@ -46,7 +42,7 @@ def deed(action: Action, before: Round, drawn: Sequence[Card]) -> str:
         case Kind.DRAW, _, _:
             return f"draws {few(drawn) or ('two cards' if before.stock_size > 1 else 'the last card')}"
         case Kind.TAKE, _, _:
-            return f"takes the pile of {count_cards(len(before.pile))} with {some(before.pile[-1], 2)}"
+            return f"takes the pile of {quantity(len(before.pile), 'card')} with {some(before.pile[-1], 2)}"
         case Kind.MELD, Card() as rank, wild:
             return f"melds {few([rank, rank, wild or rank])}"
         case Kind.ADD, Card() as rank, wild:
@@ -67,6 +63,6 @@ def achievements(before: Team, after: Team, due: int) -> list[str]:
         canasta = after.canastas[-1]
         done.append(f"closes a {'clean' if canasta.is_clean else 'dirty'} canasta of {plural(canasta.rank)}")
     if after.opened and not before.opened:
-        rest = f" and picks up the rest of the pile, {count_cards(due)}" if due else ""
+        rest = f" and picks up the rest of the pile, {quantity(due, 'card')}" if due else ""
         done.append(f"opens with {after.points} points{rest}")
     return done

@@ -14,6 +14,8 @@ from handfoot_harness.bots.copies import BotCopy, content_hash
 from handfoot_harness.bots.sources import copy_bots
 from handfoot_harness.errors import BrokenBotError, UsageError
 from handfoot_harness.locks import is_held, only_writer
+from handfoot_harness.referee.arena import ArenaOptions
+from handfoot_harness.referee.games import PlayedGame
 from handfoot_harness.store import games
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament import logs
@@ -44,6 +46,14 @@ class Run:
         wanted = replace(self.settings, games=games)
         begun = max((row.deal + 1 for row in self.store.rows()), default=0)
         self.change(wanted if 2 * begun <= games else replace(wanted, games=2 * begun))
+
+    def add(self, played: PlayedGame) -> None:
+        logs.write_logs(self.folder, played)  # first, so that no stored game lacks its output
+        self.board.add(self.store.add(played))
+
+    def arena_options(self, say: Callable[[str], None]) -> ArenaOptions:
+        sandbox = self.settings.sandbox and self.settings.sandbox.hiding(self.folder)
+        return ArenaOptions(start_seconds=self.settings.start_seconds, say=say, sandbox=sandbox)
 
     def bots(self) -> list[BotCopy]:
         """Raises `UsageError` if a copy is not as the run made it."""

@@ -9,7 +9,7 @@ import trio
 
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.errors import BrokenBotError
-from handfoot_harness.referee.arena import ArenaOptions, ignore
+from handfoot_harness.referee.arena import ignore
 from handfoot_harness.referee.bridge import Bridge
 from handfoot_harness.referee.games import GameEnded, Listener, TableEvent
 from handfoot_harness.tournament import logs, schedule
@@ -38,11 +38,9 @@ async def play_run(run: Run, options: RunOptions) -> None:
     """Each game is stored as it ends, so cancelling this loses only the games in play."""
     if not run.board.is_finished:
         bots = await trio.to_thread.run_sync(run.bots, abandon_on_cancel=True)
-        sandbox = run.settings.sandbox and run.settings.sandbox.hiding(run.folder)
-        arena_options = ArenaOptions(
-            start_seconds=run.settings.start_seconds, say=options.say, sandbox=sandbox
-        )
-        async with open_venue(arena_options, jobs=options.jobs, cluster=options.cluster) as venue:
+        async with open_venue(
+            run.arena_options(options.say), jobs=options.jobs, cluster=options.cluster
+        ) as venue:
             await _try_starts(run, bots, venue, options.say)
             await _play_for_watchers(run, bots, venue, options)
     if run.board.deciding_deal is not None:
@@ -113,9 +111,8 @@ async def _play_for_watchers(run: Run, bots: list[BotCopy], venue: Venue, option
 async def _play(run: Run, bots: list[BotCopy], venue: Venue, listener: Listener) -> None:
     played = {row.number for row in run.store.rows()}
     size = venue.block_size(run.settings.batch)
-    if (
-        run.board.total is not None
-    ):  # a short run is cut finer, so that no worker is left with the whole end of it
+    if run.board.total is not None:
+        # A short run is cut finer, so that no worker is left with the whole end of it.
         size = min(size, max(run.settings.batch, (run.board.total - len(played)) // (4 * venue.slots)))
     blocks = schedule.blocks(run.settings, {bot.name: bot for bot in bots}, played, size)
 
@@ -123,8 +120,7 @@ async def _play(run: Run, bots: list[BotCopy], venue: Venue, listener: Listener)
         if isinstance(event, GameEnded):
             if run.board.deciding_deal is not None:
                 return
-            logs.write_logs(run.folder, event.played)  # first, so that no stored game lacks its output
-            run.board.add(run.store.add(event.played))
+            run.add(event.played)
             if run.board.deciding_deal is not None:
                 until_decided.cancel()
         listener(event)

@@ -12,6 +12,7 @@ from handfoot import Rules
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.errors import UsageError
 from handfoot_harness.machine import usable_cores
+from handfoot_harness.printing import quantity
 from handfoot_harness.referee.arena import Arena, ArenaOptions, open_arena
 from handfoot_harness.referee.bridge import Bridge
 from handfoot_harness.referee.clock import TimeControl
@@ -105,7 +106,7 @@ async def open_venue(
     cores = usable_cores()
     if jobs and jobs > cores and cluster in (None, "local"):
         options.say(
-            f"Warning: --jobs {jobs} is more than this machine's {cores} cores can time fairly. "
+            f"Warning: --jobs {jobs} is more than this machine's {quantity(cores, 'core')} can time fairly. "
             "Bots that think will wait for a core, on their own clocks."
         )
     tables = jobs or min(cores, _MOST_JOBS_BY_DEFAULT)

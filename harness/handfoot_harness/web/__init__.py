@@ -1,14 +1,14 @@
 """Standings, games and a card table in the browser, for a run or a league.
 
     site = Site(source, routes=[Route("/bots", bots)], links=[Link("Bots", "/bots")], templates=loader)
-    async with serve_site(site, "127.0.0.1:0") as url:
+    async with serve_site(site, Address("127.0.0.1", 0)) as url:
         ...
 
 A route of one's own returns `site.page(request, "bots.html", ...)`, and its template extends "base.html".
 The pages allow no inline script and no `style` attribute.
 """
 
-from handfoot_harness.web.listing import GameFilter, GameList, find_games
+from handfoot_harness.store.listing import GameFilter, GameList, find_games
 from handfoot_harness.web.server import Tls, serve_site
 from handfoot_harness.web.site import Link, Site
 from handfoot_harness.web.source import Replay, RunSource, Source

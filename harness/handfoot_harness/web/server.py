@@ -16,6 +16,7 @@ import psutil
 import trio
 from hypercorn.config import Config, Sockets
 
+from handfoot_harness.address import Address
 from handfoot_harness.errors import UsageError
 from handfoot_harness.web.site import Site
 
@@ -59,8 +60,8 @@ class _Config(Config):
 
 
 @asynccontextmanager
-async def serve_site(site: Site, address: str, tls: Tls | None = None) -> AsyncIterator[str]:
-    """Serve on HOST:PORT until the block ends. Port 0 takes a free one. Yields the site's URL."""
+async def serve_site(site: Site, address: Address, tls: Tls | None = None) -> AsyncIterator[str]:
+    """Serve until the block ends. Port 0 takes a free one. Yields the site's URL."""
     with _listen(address) as listener:
         config, (host, port, *_) = _Config(listener, tls), listener.getsockname()
         app: Any = site.app  # Hypercorn and Starlette spell the ASGI types differently
@@ -74,13 +75,10 @@ async def serve_site(site: Site, address: str, tls: Tls | None = None) -> AsyncI
                 _hang_up(host, port)
 
 
-def _listen(address: str) -> socket.socket:
-    host, colon, port = address.rpartition(":")
-    if not (host and colon and port.isascii() and port.isdigit() and len(port) < 6 and int(port) < 2**16):
-        raise UsageError(f"The pages need an address as HOST:PORT, such as 127.0.0.1:8000; got {address}.")
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+def _listen(address: Address) -> socket.socket:
+    family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
     try:
-        listener = socket.create_server((host.strip("[]"), int(port)), family=family)
+        listener = socket.create_server((address.host.strip("[]"), address.port), family=family)
     except (OSError, TypeError):
         raise UsageError(
             f"Cannot listen on {address}: it is in use, or not an address of this machine. Choose another."

@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 from urllib.parse import urlencode
 
 import trio
-from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, PrefixLoader, StrictUndefined
+from jinja2 import BaseLoader, ChoiceLoader, PackageLoader, PrefixLoader
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -16,16 +16,15 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from handfoot_harness.display import results
-from handfoot_harness.display.charts import Axis
+from handfoot_harness.display.charts import elo_axis
+from handfoot_harness.display.html import html_templates
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.live.bulletin import Bulletin
-from handfoot_harness.live.feed import Leaderboard
-from handfoot_harness.printing import printable
+from handfoot_harness.store.listing import GameFilter
 from handfoot_harness.story.frames import team_names
 from handfoot_harness.web import game_routes
 from handfoot_harness.web.events import Emit, EventStream
 from handfoot_harness.web.guard import Guard
-from handfoot_harness.web.listing import GameFilter
 from handfoot_harness.web.source import Source
 
 _LAST_GAMES: Final = 8
@@ -60,28 +59,17 @@ class Site:
     ) -> None:
         self.source, self.bulletin = source, Bulletin()
         own = PackageLoader(__package__)
-        self.templates = Environment(
-            loader=ChoiceLoader([*filter(None, [templates]), own, PrefixLoader({"web": own})]),
-            autoescape=True,
-            auto_reload=False,
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            # Escaping leaves in the marks that reverse the direction of the text around them.
-            finalize=lambda value: printable(value) if type(value) is str else value,
-        )
+        loaders = [*filter(None, [templates]), own, PrefixLoader({"web": own})]
+        self.templates = html_templates(ChoiceLoader(loaders))
         self.templates.globals.update(
             source=source,
             bulletin=self.bulletin,
             links=[Link("Standings", "/"), Link("Games", "/games"), Link("Live", "/live"), *links],
             bot_path=bot_path,
             live_part=self._live_part,
-            elo_axis=_elo_axis,
+            elo_axis=lambda board: elo_axis(board.results.standings),
             team_names=team_names,
             table_notes=results.table_notes,
-            rating=results.rating,
-            signed=results.signed,
-            unsigned=results.unsigned,
         )
         self._parts: dict[str, str] = {}
         self._parts_of: trio.Event | None = None
@@ -133,10 +121,3 @@ class Site:
                 await changed.wait()
 
         return EventStream(produce)
-
-
-def _elo_axis(board: Leaderboard) -> Axis:
-    rated = [
-        (row.standing.elo, row.standing.elo95 or 0) for row in board.rows if row.standing.elo is not None
-    ]
-    return Axis.linear(elo + side * elo95 for elo, elo95 in rated for side in (-1, 1))

@@ -12,9 +12,9 @@ from handfoot_harness.live.run import RunFeed
 from handfoot_harness.referee.clock import TimeControl
 from handfoot_harness.referee.games import PlayedGame
 from handfoot_harness.store.games import GameStore
+from handfoot_harness.store.listing import GameFilter, GameList, find_games
 from handfoot_harness.story import ALL_HANDS, Viewpoint
 from handfoot_harness.tournament.settings import RunSettings
-from handfoot_harness.web.listing import GameFilter, GameList, find_games
 
 
 @dataclass(frozen=True)

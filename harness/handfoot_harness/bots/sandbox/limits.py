@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Final, Self
 
 from handfoot_harness.errors import HandfootError, UsageError
+from handfoot_harness.printing import quantity
 
 MIB: Final = 2**20
 _RANGES: Final = {
@@ -54,7 +55,7 @@ class Sandbox:
     def __str__(self) -> str:
         return (
             f"Each bot has {self.memory_mib} MiB of memory, {self.processes} processes and threads, "
-            f"{self.cores} core{'s' * (self.cores > 1)} in its own turns, {self.scratch_mib} MiB of scratch "
+            f"{quantity(self.cores, 'core')} in its own turns, {self.scratch_mib} MiB of scratch "
             f"and no network. A build has {self.build_seconds} s, {self.build_memory_mib} MiB of memory, "
             f"{self.build_size_mib} MiB of files and {'the' if self.build_network else 'no'} network."
         )

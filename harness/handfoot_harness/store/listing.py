@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Final, Self
 
 from handfoot_harness.ratings import FAULT_REASONS
-from handfoot_harness.store.games import COLUMNS, GameRow, GameStore
+from handfoot_harness.store.games import GameRow, GameStore
 
 PAGE_SIZE: Final = 50
 RESULTS: Final = ("won", "drawn", "lost")
@@ -69,8 +69,8 @@ def find_games(
 
     def find(*more: tuple[str, object]) -> list[GameRow]:
         where = " AND ".join([*tests, *(f"{column} = ?" for column, _ in more)])
-        query = f"SELECT {COLUMNS} FROM games {index} WHERE {where} ORDER BY number DESC LIMIT {most + 1}"
-        return list(map(GameRow._make, store.database.rows(query, *values, *(value for _, value in more))))
+        clauses = f"{index} WHERE {where} ORDER BY number DESC LIMIT {most + 1}"
+        return list(store.select(clauses, *values, *(value for _, value in more)))
 
     rows: set[GameRow] = set() if wanted.bot else set(find())
     for name in [wanted.bot] if names is None and wanted.bot else names or ():

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from handfoot import Forfeit, Phase, Reason, RoundRecord, replay
-from handfoot_harness.report.play import PlayStatistics, play_statistics
+from handfoot_harness.report.play_statistics import PlayStatistics, play_statistics
 from tests.report.runs import reference_records
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from handfoot import ACTIONS, Card, Kind, Record, RoundRecord, Rules
+from handfoot._actions import LAYS
+from handfoot._team import CANASTA_SIZE, CLEAN_BONUS, DIRTY_BONUS, RED_THREE_BONUS
 
 
 @dataclass(slots=True)
@@ -40,9 +42,9 @@ class PlayStatistics:
         """They add up to the team's score."""
         return {
             "melded cards": self.points_melded,
-            "clean canastas": _CLEAN_BONUS * self.clean_canastas,
-            "dirty canastas": _DIRTY_BONUS * self.dirty_canastas,
-            "red threes": _RED_BONUS * self.red_threes,
+            "clean canastas": CLEAN_BONUS * self.clean_canastas,
+            "dirty canastas": DIRTY_BONUS * self.dirty_canastas,
+            "red threes": RED_THREE_BONUS * self.red_threes,
             "going out": rules.out_bonus * self.went_out,
             "cards left in hand": -self.points_left,
         }
@@ -67,18 +69,6 @@ def play_statistics(records: Iterable[Record]) -> dict[str, PlayStatistics]:
 
 
 _DRAW, _TAKE, _DISCARD = Kind.DRAW, Kind.TAKE, Kind.DISCARD
-_CANASTA = 7
-_CLEAN_BONUS, _DIRTY_BONUS, _RED_BONUS = 500, 300, 100
-
-
-def _cards_laid(kind: Kind, rank: Card | None, wild: Card | None) -> tuple[Card, ...]:
-    if rank is None or kind not in (Kind.MELD, Kind.ADD):
-        return ()
-    return (rank, rank, wild or rank) if kind is Kind.MELD else (wild or rank,)
-
-
-_LAID = [_cards_laid(action.kind, action.card, action.wild) for action in ACTIONS]
-_LAID_POINTS = [sum(card.points for card in cards) for cards in _LAID]
 _TAKEN_AS = {action.card: action for action in ACTIONS if action.kind is Kind.MELD and not action.wild}
 
 
@@ -108,15 +98,16 @@ def _count_round(
             teams[1 - side].piles_given += 1
             held[seat] += pile
             action, pile = _TAKEN_AS[top], 0
-        if laid := len(_LAID[action.number]):
+        if lay := LAYS.get(action):
+            laid = len(lay.cards)
             # A team that lays a card must complete its opening in that turn.
             if not team.opened:
                 team.opened, team.turns_to_open = 1, turns // 2 + 1
             held[seat] -= laid
-            team.points_melded += _LAID_POINTS[action.number]
+            team.points_melded += lay.points
             size, dirty = melds[side].pop(action.card, (0, False))
             size, dirty = size + laid, dirty or action.wild is not None
-            if size < _CANASTA:
+            if size < CANASTA_SIZE:
                 melds[side][action.card] = size, dirty
             elif dirty:
                 team.dirty_canastas += 1

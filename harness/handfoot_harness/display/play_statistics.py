@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from handfoot import Rules
 from handfoot_harness.display.results import UNKNOWN
-from handfoot_harness.report.play import PlayStatistics
+from handfoot_harness.report.play_statistics import PlayStatistics
 from handfoot_harness.report.summary import RunSummary
 
 

@@ -3,9 +3,9 @@ import random
 
 import pytest
 
+from handfoot_harness.store.database import StorageError
 from handfoot_harness.store.games import GameStore
-from handfoot_harness.web import GameFilter, find_games
-from handfoot_harness.web.listing import FAULTS, RESULTS
+from handfoot_harness.store.listing import FAULTS, RESULTS, GameFilter, find_games
 
 
 @pytest.fixture(scope="module")
@@ -45,3 +45,11 @@ def test_the_pages_of_every_filter_hold_exactly_its_games_newest_first(store):
 def test_a_game_between_two_names_of_one_bot_is_listed_once(store):
     found = find_games(store, GameFilter(bot="x"), names=["a", "b"], most=500)
     assert len(found.rows) == 200
+
+
+def test_a_damaged_row_is_reported_instead_of_listed(tmp_path):
+    GameStore.create(tmp_path, {})
+    with GameStore.open(tmp_path, write=True) as store:
+        store.database.row("INSERT INTO games VALUES (NULL, 1, '', 0, 0, 'a', 'b', 'x', 0, 1, NULL, 0)")
+        with pytest.raises(StorageError, match="damaged"):
+            find_games(store, GameFilter())

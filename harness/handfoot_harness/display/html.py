@@ -1,0 +1,22 @@
+"""Templates for pages, in which everybody's text stays text."""
+
+from jinja2 import BaseLoader, Environment, StrictUndefined
+
+from handfoot_harness.display import results
+from handfoot_harness.printing import printable
+
+
+def html_templates(loader: BaseLoader) -> Environment:
+    """With the functions that write ratings, as the terminal does."""
+    environment = Environment(
+        loader=loader,
+        autoescape=True,
+        auto_reload=False,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        # Escaping leaves in the marks that reverse the direction of the text around them.
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.globals.update(rating=results.rating, signed=results.signed, unsigned=results.unsigned)
+    return environment
