@@ -5,6 +5,7 @@ import queue
 import sys
 import time
 import traceback
+from typing import Any
 
 os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
 
@@ -31,7 +32,8 @@ def play(kind: type[Bot], address: str, token: str) -> None:
     replies.put(pb.PlayRequest(hello=hello).SerializeToString())
     games = _Games(kind)
     with grpc.insecure_channel(address, _CHANNEL_OPTIONS) as channel:
-        stream = channel.stream_stream(_wire.PLAY_METHOD)(iter(replies.get, None))
+        call: Any = channel.stream_stream(_wire.PLAY_METHOD)
+        stream = call(iter(replies.get, None))
         try:
             for data in stream:
                 replies.put(games.reply_to(pb.PlayResponse.FromString(data)))

@@ -106,7 +106,7 @@ def read_event(event: pb.Event) -> Event | None:
     match event.WhichOneof("kind"):
         case "played":
             action = read_action(event.played.action)
-            return action and Played(event.played.seat, action, read_cards(event.played.cards))
+            return Played(event.played.seat, action, read_cards(event.played.cards)) if action else None
         case "round_started":
             return RoundStarted(event.round_started.round, read_cards(event.round_started.hand))
         case "back_hand_picked_up":

@@ -1,3 +1,5 @@
+"""Each test names its clock: pytest-trio ignores one that comes from `usefixtures`."""
+
 from dataclasses import replace
 
 import pytest
@@ -14,8 +16,6 @@ from handfoot_harness.referee.games import GameEnded, Moved
 from handfoot_harness.story import tell
 from tests.live.games import NOTE, table_events
 from tests.story.games import texts
-
-pytestmark = pytest.mark.usefixtures("autojump_clock")
 
 
 class Ear(list):
@@ -37,7 +37,7 @@ async def play(hub, events):
     await trio.sleep(1)
 
 
-async def test_a_watcher_who_comes_in_mid_game_hears_every_move_once(nursery):
+async def test_a_watcher_who_comes_in_mid_game_hears_every_move_once(autojump_clock, nursery):
     events, early, late = table_events(), Ear(), Ear()
     async with open_hub(shows_cards=True) as hub:
         nursery.start_soon(lambda: hub.watch(early.news, moves=True))
@@ -52,7 +52,7 @@ async def test_a_watcher_who_comes_in_mid_game_hears_every_move_once(nursery):
 
 
 @pytest.mark.parametrize("watchers", [1, 50, 500])
-async def test_a_move_is_held_back_for_under_a_tenth_of_a_second(nursery, watchers):
+async def test_a_move_is_held_back_for_under_a_tenth_of_a_second(autojump_clock, nursery, watchers):
     events, ears = table_events(), [Ear() for _ in range(watchers)]
     async with open_hub(shows_cards=True) as hub:
         for ear in ears:
@@ -64,7 +64,7 @@ async def test_a_move_is_held_back_for_under_a_tenth_of_a_second(nursery, watche
             assert all(ear.of(Moved)[-1] == move for ear in ears)
 
 
-async def test_without_watchers_nothing_is_told_or_written(monkeypatch):
+async def test_without_watchers_nothing_is_told_or_written(autojump_clock, monkeypatch):
     monkeypatch.setattr(Telling, "frames_from", pytest.fail)
     monkeypatch.setattr(hub_module.wire, "write_news", pytest.fail)
     async with open_hub(shows_cards=True) as hub:
@@ -74,7 +74,7 @@ async def test_without_watchers_nothing_is_told_or_written(monkeypatch):
             await hub.follow(Ear().frames, 1)
 
 
-async def test_the_tables_show_the_round_and_the_score(nursery):
+async def test_the_tables_show_the_round_and_the_score(autojump_clock, nursery):
     events, ear = table_events(), Ear()
     async with open_hub(shows_cards=True) as hub:
         await play(hub, events[:-2])
@@ -85,7 +85,7 @@ async def test_the_tables_show_the_round_and_the_score(nursery):
     assert not ear.of(Moved)
 
 
-async def test_a_followed_game_is_the_game_that_is_stored():
+async def test_a_followed_game_is_the_game_that_is_stored(autojump_clock):
     events, ear = table_events(), Ear()
     async with open_hub(shows_cards=True) as hub, trio.open_nursery() as nursery:
         await play(hub, events[:40])
@@ -97,7 +97,7 @@ async def test_a_followed_game_is_the_game_that_is_stored():
     assert texts(ear) == texts(tell(events[-1].played))
 
 
-async def test_a_greedy_follower_waits_but_one_of_a_slow_game_does_not(monkeypatch):
+async def test_a_greedy_follower_waits_but_one_of_a_slow_game_does_not(autojump_clock, monkeypatch):
     monkeypatch.setattr(game_module, "_FRAMES_IN_A_BURST", 32)
     monkeypatch.setattr(game_module, "_FRAMES_A_SECOND", 10)
     greedy, patient = Ear(), Ear()
@@ -110,7 +110,7 @@ async def test_a_greedy_follower_waits_but_one_of_a_slow_game_does_not(monkeypat
         nursery.cancel_scope.cancel()
 
 
-async def test_games_from_a_cluster_can_be_watched_though_only_their_ends_arrive(nursery):
+async def test_games_from_a_cluster_can_be_watched_though_only_their_ends_arrive(autojump_clock, nursery):
     ended, news, frames = table_events()[-1], Ear(), Ear()
     async with open_hub(shows_cards=True) as hub:
         nursery.start_soon(lambda: hub.watch(news.news, moves=True))
@@ -121,7 +121,7 @@ async def test_games_from_a_cluster_can_be_watched_though_only_their_ends_arrive
     assert texts(frames) == texts(tell(ended.played))
 
 
-async def test_a_game_that_is_cut_short_ends_its_followers_and_leaves_the_tables(nursery):
+async def test_a_game_that_is_cut_short_ends_its_followers_and_leaves_the_tables(autojump_clock, nursery):
     news, frames = Ear(), Ear()
     async with open_hub(shows_cards=True) as hub, trio.open_nursery() as followers:
         await play(hub, table_events()[:5])
@@ -134,7 +134,7 @@ async def test_a_game_that_is_cut_short_ends_its_followers_and_leaves_the_tables
     assert len(frames) == 5 and not frames[-1].result
 
 
-async def test_a_spectator_gets_no_hidden_card_note_or_telling_clock(nursery):
+async def test_a_spectator_gets_no_hidden_card_note_or_telling_clock(autojump_clock, nursery):
     *events, ended = table_events()[:30] + table_events()[-1:]
     record = replace(ended.played.record, forfeit=Forfeit(0, Reason.ILLEGAL, "you hold no ace"))
     news, frames = Ear(), Ear()
@@ -150,7 +150,7 @@ async def test_a_spectator_gets_no_hidden_card_note_or_telling_clock(nursery):
     assert {move.clock for move in news.of(Moved) if move.actions[0].kind is Kind.DRAW} == {None}
 
 
-async def test_a_stalled_watcher_is_dropped_and_the_others_miss_nothing(nursery, monkeypatch):
+async def test_a_stalled_watcher_is_dropped_and_the_others_miss_nothing(autojump_clock, nursery, monkeypatch):
     monkeypatch.setattr(hub_module, "BACKLOG_LIMIT", 1000)
     events, ear = table_events(), Ear()
 
@@ -166,7 +166,7 @@ async def test_a_stalled_watcher_is_dropped_and_the_others_miss_nothing(nursery,
     assert ear.of(Moved) == list(events[1:100])
 
 
-async def test_a_watcher_past_the_limit_is_refused(nursery, monkeypatch):
+async def test_a_watcher_past_the_limit_is_refused(autojump_clock, nursery, monkeypatch):
     monkeypatch.setattr(hub_module, "MOST_CALLS", 1)
     async with open_hub(shows_cards=True) as hub:
         nursery.start_soon(hub.watch, Ear().news)

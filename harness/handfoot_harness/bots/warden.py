@@ -105,7 +105,7 @@ async def open_warden() -> AsyncIterator[Warden]:
         # In a session of its own, so that Ctrl-C reaches the referee alone, and no bot seems to crash.
         process = subprocess.Popen(
             [sys.executable, "-I", "-S", warden_main.__file__, str(scratch)],
-            stdin=theirs,
+            stdin=theirs.fileno(),
             stdout=subprocess.DEVNULL,
             cwd="/",
             env={

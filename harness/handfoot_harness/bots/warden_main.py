@@ -65,11 +65,11 @@ class Warden:
         signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
         while True:
-            ready, _, _ = select.select([self._referee, woken], [], [])
+            ready, _, _ = select.select([self._referee.fileno(), woken], [], [])
             if woken in ready:
                 os.read(woken, 4096)
                 self._reap()
-            if self._referee in ready and not self._obey():
+            if self._referee.fileno() in ready and not self._obey():
                 return
 
     def end_all(self) -> None:

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -52,14 +52,14 @@ def elo_axis(standings: Iterable[Standing]) -> Axis:
 
 def _round_step(least: float) -> int:
     """The first of 1, 2, 5, 10, 20… that is large enough."""
-    steps = (digit * 10**power for power in itertools.count() for digit in (1, 2, 5))
+    steps: Iterator[int] = (digit * 10**power for power in itertools.count() for digit in (1, 2, 5))
     return next(step for step in steps if step >= least)
 
 
 class Bar(NamedTuple):
     low: int
     high: int
-    count: int
+    games: int
     height: float
 
 
