@@ -74,3 +74,10 @@ def test_a_resume_that_is_refused_leaves_the_run_finished(handfoot):
     handfoot("match", "random", "greedy", *handfoot.quick, "--games", 2, "--out", "run")
     assert "--jobs" in handfoot("resume", "run", "--games", 50, "--jobs", 0, status=2).stderr
     assert handfoot.json("report", "run")["finished"]
+
+
+def test_a_bots_helper_script_runs_whatever_its_run_bit(handfoot):
+    handfoot.write("helped/bot.toml", 'run = ["python", "main.py"]\nbuild = ["sh", "-c", "./tools/write"]')
+    handfoot.write("helped/tools/write", "#!/bin/sh\ncp draft.py main.py\n")
+    handfoot.write("helped/draft.py", BATCHER)
+    assert handfoot.json("match", "helped", "greedy", *handfoot.quick, "--games", 2)["games"] == 2

@@ -162,6 +162,12 @@ def _lay_out(bot: BotCopy, manifest: Manifest, folder: Path) -> None:
     """Copy the files, and mend what Windows and zip files do to scripts: CRLF, and no run bit."""
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(bot.folder, folder, symlinks=True)
+    # The hash ignores run bits, so they must not decide what can be run.
+    for path in folder.rglob("*"):
+        if path.is_file() and not path.is_symlink():
+            with path.open("rb") as file:
+                if file.read(4).startswith((b"#!", b"\x7fELF")):
+                    path.chmod(0o755)
     for word in (*manifest.run, *manifest.build):
         path = Path(os.path.realpath(folder / word))
         if not (os.path.isfile(path) and path.is_relative_to(folder.resolve())):

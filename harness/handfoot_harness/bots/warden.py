@@ -1,6 +1,7 @@
 """Starting processes through the warden, which sees to it that none outlives the referee."""
 
 import array
+import fcntl
 import itertools
 import json
 import os
@@ -113,7 +114,9 @@ async def open_warden() -> AsyncIterator[Warden]:
             },
             start_new_session=True,
         )
+    held = os.open(scratch, os.O_RDONLY)
     try:
+        fcntl.flock(held, fcntl.LOCK_SH)  # systemd clears old files out of /tmp, but not from a locked folder
         with trio.socket.from_stdlib_socket(ours) as channel:
             async with trio.open_nursery() as nursery:
                 warden = Warden(channel, scratch, nursery)
@@ -121,6 +124,7 @@ async def open_warden() -> AsyncIterator[Warden]:
                 yield warden
                 nursery.cancel_scope.cancel()
     finally:
+        os.close(held)
         with trio.CancelScope(shield=True):
             await trio.to_thread.run_sync(process.wait)
         shutil.rmtree(scratch, ignore_errors=True)  # in case the warden was killed

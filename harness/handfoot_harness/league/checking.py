@@ -1,14 +1,19 @@
 """Building and checking the submissions that wait, oldest first, and one at a time for each member."""
 
+import errno
 import logging
+import math
+import os
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from typing import Final
 
 import trio
 
+from handfoot_harness.bots.sandbox import SandboxError
 from handfoot_harness.check import Step, Verdict, check_bot
 from handfoot_harness.errors import HandfootError
+from handfoot_harness.event_loop import leaves
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.submissions import LOG_LIMIT, State, Submission, check_log, select, settle
 from handfoot_harness.printing import printable
@@ -16,6 +21,7 @@ from handfoot_harness.referee.arena import Arena
 from handfoot_harness.store.database import Database
 
 _log: Final = logging.getLogger(__name__)
+_SHORTAGES: Final = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 _LOOK_AGAIN_SECONDS: Final = 2
 """For what the organiser's commands change, from another process."""
 
@@ -86,6 +92,10 @@ class Checker:
             try:
                 passed = await self._examine(submission, log)
             except Exception as error:  # whatever a submission sets off, the league plays on
+                if _is_the_machines_fault(error):
+                    waiting.deadline = math.inf
+                    await self._put_off(submission, error)
+                    return
                 _log.warning("The check of submission %d broke down.", submission.id, exc_info=True)
                 cause = error if isinstance(error, HandfootError) else "The organiser's log has the cause."
                 log.append(f"\nThe check broke down. {self._without_paths(str(cause))}\n")
@@ -98,6 +108,15 @@ class Checker:
         _log.info("Submission %d, %s by %s, %s.", settled.id, settled.name, settled.owner, outcome)
         await self.on_settled()
         del self._logs[submission.id]
+        self._busy_users.remove(submission.user)
+        self.wake()
+
+    async def _put_off(self, submission: Submission, error: Exception) -> None:
+        """It keeps its place, as its member may be unable to send it again."""
+        _log.warning("Submission %d must wait, and is tried again in a minute: %s", submission.id, error)
+        del self._logs[submission.id]
+        self.wake()
+        await trio.sleep(60)
         self._busy_users.remove(submission.user)
         self.wake()
 
@@ -121,6 +140,15 @@ class Checker:
 
     def _without_paths(self, text: str) -> str:
         return text.replace(f"{self.league.folder}/", "")
+
+
+def _is_the_machines_fault(error: Exception) -> bool:
+    # By its words, because `shutil.copytree` gathers its errors as text.
+    return any(
+        isinstance(cause, SandboxError)
+        or (isinstance(cause, OSError) and any(os.strerror(code) in str(cause) for code in _SHORTAGES))
+        for cause in leaves(error)
+    )
 
 
 def _stored_progress(ledger: Database, id: int) -> Progress:

@@ -92,7 +92,10 @@ class LeagueClient:
             code, details = error.code(), error.details() or ""
             if code in _SILENCES or "http2" in details:
                 raise UnreachableError(self._route.explain_silence(details)) from None
-            raise HandfootError(details or f"The league refused, with {code.name}.") from None
+            is_a_wrong_call = code in (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.NOT_FOUND)
+            raise (UsageError if is_a_wrong_call else HandfootError)(
+                details or f"The league refused, with {code.name}."
+            ) from None
 
 
 _SILENCES: Final = (

@@ -17,7 +17,7 @@ from handfoot_harness.errors import UsageError
 from handfoot_harness.league.folder import INCOMING, League
 from handfoot_harness.league.refusals import Cause, RefusedError
 from handfoot_harness.league.settings import MIB
-from handfoot_harness.league.submissions import Submission, claim_name, count_upload, enqueue
+from handfoot_harness.league.submissions import Submission, claim_name, count_upload, enqueue, select
 from handfoot_harness.league.unpacking import sync_path, unpack_upload
 from handfoot_harness.league.users import User
 
@@ -34,6 +34,7 @@ class Intake:
     def __init__(self, league: League, on_arrival: Callable[[Submission], None]) -> None:
         self._league, self._on_arrival = league, on_arrival
         self._uploading: Counter[int] = Counter()
+        self._sizes: dict[str, int] = {}
         self._unpacking = trio.CapacityLimiter(_UNPACKING_AT_ONCE)
         self._incoming = league.folder / INCOMING
         self.in_hand = 0
@@ -85,7 +86,19 @@ class Intake:
         # The ladder must still have room for its games when uploads have none.
         if shutil.disk_usage(league.folder).free < 2 * settings.archive_limits.unpacked + _SPARE_DISK:
             raise _no_room("its disk is nearly full")
+        kept = {each.hash for each in await league.ask(select, "user = ? AND state != 'rejected'", user.id)}
+        if await trio.to_thread.run_sync(sum, map(self._size, kept)) >= settings.stored_mib * MIB:
+            raise RefusedError(
+                Cause.NOT_NOW,
+                f"Your versions have reached this league's limit of {settings.stored_mib:,} MiB for each "
+                "member. Ask the organiser to raise stored_mib.",
+            )
         await league.ask(count_upload, user, settings.uploads_per_hour)
+
+    def _size(self, hash: str) -> int:
+        if hash not in self._sizes:
+            self._sizes[hash] = sum(path.lstat().st_size for path in (self._league.bots / hash).rglob("*"))
+        return self._sizes[hash]
 
     async def _save(self, chunks: AsyncIterable[bytes], file: Path, size: int | None) -> None:
         give_up, received = trio.current_time() + _UPLOAD_SECONDS, 0

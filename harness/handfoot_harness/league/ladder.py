@@ -12,7 +12,7 @@ import trio
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.league import logs
 from handfoot_harness.league.folder import League
-from handfoot_harness.league.ledger import ladder_seed
+from handfoot_harness.league.ledger import ladder_seed, renew_ladder_seed
 from handfoot_harness.league.matchmaking import Matchmaker, Pair
 from handfoot_harness.league.submissions import Submission, select
 from handfoot_harness.league.table_time import TableTime
@@ -60,11 +60,10 @@ class Ladder:
         self._first_games: dict[int, PlayedGame] = {}
         """By deal, until its other game is over."""
         self._table_freed = trio.Event()
-        with league.ledger() as ledger:
-            self._seed = ladder_seed(ledger)
 
     async def run(self) -> None:
         """Until cancelled. Each game is stored as it ends, and half a deal is finished first."""
+        self._seed = await self._league.ask(ladder_seed)
         past = await trio.to_thread.run_sync(_read_past, self._league)
         self._matchmaker = Matchmaker(past.deals, (self._league.settings.games_per_pairing + 1) // 2)
         self._next_deal = past.next_deal
@@ -72,6 +71,10 @@ class Ladder:
             for half in past.halves:
                 await self._wait_for_a_table()
                 await nursery.start(self._finish, *half)
+        # A restored backup numbers its deals as the league did before. They must not have the same cards.
+        if all(is_public(self._store, 2 * deal + 1) for _, deal in past.halves):
+            self._seed = await self._league.ask(renew_ladder_seed)
+        async with trio.open_nursery() as nursery:
             while True:
                 await self._wait_for_a_table()
                 if pair := await self._next_pair():

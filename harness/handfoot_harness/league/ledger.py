@@ -77,5 +77,11 @@ def open_ledger(folder: Path) -> Iterator[Database]:
 
 
 def ladder_seed(ledger: Database) -> str:
-    """Never published: it gives every deck that the ladder will ever deal."""
+    """Never published: it gives the decks that the ladder is dealing."""
     return str(ledger.row("SELECT ladder_seed FROM league")[0])
+
+
+def renew_ladder_seed(ledger: Database) -> str:
+    with ledger.transaction() as connection:
+        connection.execute("UPDATE league SET ladder_seed = ?", [seed := new_seed()])
+    return seed

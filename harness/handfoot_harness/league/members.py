@@ -66,7 +66,8 @@ def write_marks(ledger: Database, path: Path, board: Scoreboard) -> None:
                 row: dict[str, object] = {"bot": guard(version.name), "version": version.version}
                 if version.name in ranked:
                     rank, bot = ranked[version.name]
-                    row |= {"rank": rank, "elo": round(bot.elo or 0, 1), "elo95": round(bot.elo95 or 0, 1)}
+                    row |= {"rank": rank, "elo": bot.elo and round(bot.elo, 1)}
+                    row["elo95"] = bot.elo95 and round(bot.elo95, 1)
                     row |= {"wins": bot.wins, "draws": bot.draws, "losses": bot.losses}
                     row["faults"] = sum(bot.faults.values())
                 table.writerow({"user": guard(member.user.name)} | row)

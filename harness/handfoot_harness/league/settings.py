@@ -37,6 +37,7 @@ class LeagueSettings:
     upload_mib: int
     unpacked_mib: int
     files: int
+    stored_mib: int
     checks_at_once: int
     check_time: int
     sandbox: Sandbox
@@ -137,6 +138,7 @@ def _parse(values: _Values, folder: Path) -> LeagueSettings:
         upload_mib=values.number("upload_mib", 64, 1, 4096),
         unpacked_mib=values.number("unpacked_mib", 512, 1, 8192),
         files=values.number("files", 20_000, 2, 200_000),
+        stored_mib=values.number("stored_mib", 8192, 1, 10**9),
         checks_at_once=values.number("checks_at_once", 2, 1, 64),
         check_time=values.number("check_time", 1200, 1, 86_400),
         sandbox=values.sandbox(folder),

@@ -63,7 +63,7 @@ class Arena:
         """A fresh process. A failed build raises `BrokenBotError`; a failed start is the player's fault."""
         program = await self.builder.program(bot)
         async with self._turn_to_start():
-            return await start_player(
+            player = await start_player(
                 bot.name,
                 bot.hash,
                 program,
@@ -72,6 +72,13 @@ class Arena:
                 self.bridge.stopwatch,
                 self.options.start_seconds,
             )
+        if player.connection.fault and isinstance(self._starter, Confinement):
+            try:
+                await self._starter.probe()  # so that no bot forfeits for the machine's fault
+            except BaseException:
+                player.dismiss()
+                raise
+        return player
 
     async def start_or_raise(self, bot: BotCopy) -> Player:
         """Raise `BrokenBotError` unless the bot builds and says hello."""

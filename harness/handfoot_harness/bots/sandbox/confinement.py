@@ -158,9 +158,10 @@ class Confinement:
         self._nursery.start_soon(guard.watch)
         return guard
 
-    async def _probe(self) -> None:
+    async def probe(self) -> None:
+        """Raises `SandboxError` unless a sandbox works now."""
         folder = self._warden.scratch / "probe"
-        folder.mkdir()
+        folder.mkdir(parents=True, exist_ok=True)
         products.make_readable(folder)
         command = (sys.executable, "-I", "-S", "-c", _PROBE, *map(str, python_env.kit_paths().values()))
         launch = Launch(command, folder, {"PATH": self.path})
@@ -192,7 +193,7 @@ async def open_confinement(
     layout = await _find_layout(replace(sandbox, hidden=(*sandbox.hidden, cache, warden.scratch)), warden)
     async with trio.open_nursery() as nursery:
         confinement = Confinement(layout, warden, nursery)
-        await confinement._probe()
+        await confinement.probe()
         yield confinement
         nursery.cancel_scope.cancel()
 

@@ -1,5 +1,6 @@
 """Files on their way into a sandbox, and a build's files on their way out."""
 
+import errno
 import os
 import shutil
 import stat
@@ -12,6 +13,8 @@ from handfoot_harness.bots.sandbox.limits import MIB
 
 _BLOCK: Final = 4096
 _DEEPEST: Final = 100
+_SPARE_DISK: Final = 128 * MIB
+"""No build takes the last of the disk, which games need."""
 
 
 class TooLargeError(Exception):
@@ -34,6 +37,7 @@ def take_products(source: Path, target: Path, limit_mib: int) -> None:
     will be on disk, where a sparse file or a thousand hard links take more room than they did.
     """
     room = limit_mib * MIB
+    free = shutil.disk_usage(target).free - _SPARE_DISK
 
     def copy(folder: Path, to: Path, depth: int) -> None:
         nonlocal room
@@ -48,6 +52,8 @@ def take_products(source: Path, target: Path, limit_mib: int) -> None:
             room -= (found.st_size // _BLOCK + 1) * _BLOCK
             if room < 0:
                 raise TooLargeError(f"left more than the sandbox's {limit_mib} MiB of files")
+            if limit_mib * MIB - room > free:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(target))
             if stat.S_ISLNK(found.st_mode):
                 os.symlink(os.readlink(path), to / name)
             elif stat.S_ISDIR(found.st_mode):
