@@ -93,6 +93,8 @@ def saved_as(text):
 @pytest.mark.parametrize("page", list(filter(runnable, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    for folder in ("examples", "sample_bots"):  # as in a checkout
+        (tmp_path / folder).symlink_to(CHECKOUT / folder)
     for kind, text in runnable(page):
         if name := saved_as(text):
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
