@@ -1,6 +1,6 @@
 """Whether the referee stays small and steady through a long run, and through one of many bots.
 
-python -m benchmarks.soak [--games 20000] [--bots 50] [flags of `handfoot tournament`, such as --rules partners]
+python -m benchmarks.soak [--games 20000] [--bots 50] [flags of `handfoot tournament`]
 """
 
 import argparse

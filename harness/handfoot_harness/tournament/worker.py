@@ -7,7 +7,7 @@ import threading
 import time
 from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -141,10 +141,8 @@ class _Host:
         except RuntimeError:  # its nursery, or its trio, has ended
             self._thread.join()
         while self._thread.is_alive() or done.done():
-            try:
-                return done.result(timeout=0.2)
-            except TimeoutError:
-                continue
+            if wait([done], timeout=0.2).done:
+                return done.result()
         raise ArenaClosedError("A worker's referee keeps stopping in the middle of its games.")
 
     async def try_once(self, bot: BotCopy) -> int:

@@ -1,0 +1,71 @@
+"""What earlier releases made still opens, whole, and plays. scripts/make_release_fixtures.sh stored it."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.commands import wait_until
+from tests.league.leagues import Club, bot
+
+RELEASES = sorted((Path(__file__).parents[1] / "fixtures").glob("*/folders.tar.xz"))
+
+
+@pytest.fixture(params=RELEASES, ids=lambda path: path.parent.name)
+def kept(request, tmp_path):
+    """Unpacks a release's folders, and gives a way to read what that release said of them."""
+    subprocess.run(["tar", "--no-same-owner", "-xf", request.param, "-C", tmp_path], check=True)
+    return lambda name: (tmp_path / name).read_text()
+
+
+def holds(now, then):
+    """Later releases may add keys."""
+    if isinstance(then, dict):
+        return all(holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == pytest.approx(then, abs=0.05) if isinstance(then, float) else now == then
+
+
+def lines(text):
+    return list(map(json.loads, text.splitlines()))
+
+
+def test_there_is_a_release_to_hold_to():
+    assert RELEASES
+
+
+def test_its_run_opens_with_the_same_games_and_figures_and_can_be_made_longer(kept, handfoot):
+    records = lines(kept("run.jsonl"))
+    assert any(record.get("forfeit") for record in records)
+    assert holds(handfoot.records("run"), records)
+    assert holds(handfoot.json("report", "run"), json.loads(kept("run.json")))
+    notes = kept("replay.txt").count("to choose from")
+    assert handfoot("replay", "run", "--game", 1).stdout.count("to choose from") == notes > 0
+
+    assert handfoot.json("resume", "run", "--games", 4, "--jobs", 1)["games"] == 12
+    assert holds(handfoot.records("run")[:6], records)
+    handfoot("verify", "-", "--seed", "kept", input=handfoot("export", "run").stdout)
+
+
+def test_its_bots_play_the_same_games_on_the_same_seed(kept, handfoot, tmp_path):
+    subprocess.run([sys.executable, "-m", "unittest", "--quiet"], cwd=tmp_path / "ada", check=True)
+    handfoot("match", "ada", "noter.py", *handfoot.quick, "--games", 2, "--seed", "kept", "--out", "again")
+    for now, then in zip(handfoot.records("again"), lines(kept("run.jsonl"))[:2], strict=True):
+        assert holds(now["rounds"], then["rounds"])
+        assert now["hashes"] == then["hashes"]
+
+
+def test_its_league_serves_its_members_games_and_final_and_plays_on(kept, handfoot):
+    assert holds(handfoot.records("league"), lines(kept("league.jsonl")))
+    club = Club(handfoot).serve("--trust-bots")
+    standings = handfoot.json("standings", "--league", club.address)
+    assert holds(standings, json.loads(kept("standings.json")))
+    final = handfoot("export", "league/finals/1").stdout
+    handfoot("verify", "-", "--seed", standings["finals"][0]["seed"], input=final)
+
+    club.organise("freeze", "--lift")
+    assert club.submit(kept("token").strip(), "ada.py", bot())[0].version == 2
+    wait_until(lambda: len(club.games("ada@2")) == 4)
