@@ -8,7 +8,6 @@ where three seats wait for the fourth, every stream is busy all the time.
 
 import argparse
 import asyncio
-import queue
 import subprocess
 import sys
 import tempfile
@@ -57,11 +56,11 @@ async def _serve(address: str, streams: int, seconds: float) -> float:
         await server.stop(1)
 
 
-def _client(address: str) -> None:
-    replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    with grpc.insecure_channel(address) as channel:
-        for message in channel.stream_stream("/bench/Echo")(iter(replies.get, None)):
-            replies.put(message)
+async def _client(address: str) -> None:
+    async with grpc.aio.insecure_channel(address) as channel:
+        call = channel.stream_stream("/bench/Echo")()
+        while (message := await call.read()) is not grpc.aio.EOF:
+            await call.write(message)
 
 
 def main() -> None:
@@ -71,7 +70,7 @@ def main() -> None:
     parser.add_argument("--client-of", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.client_of:
-        _client(arguments.client_of)
+        asyncio.run(_client(arguments.client_of))
     else:
         print(f"{round_trips_per_second(arguments.streams, arguments.seconds):,.0f} round trips/s")
 

@@ -1,24 +1,17 @@
-"""The stream to the referee."""
+"""Replying to the referee for a class of bots."""
 
-import os
-import queue
 import sys
 import time
 import traceback
-from typing import Any
-
-os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
-
-import grpc
 
 from handfoot import Bot
 from handfoot._bot import answer, seat_bot
 
 from . import _wire
 from ._proto import bot_pb2 as pb
+from ._stream import StreamError, open_stream
 
 _MAX_GAMES = 1024
-_CHANNEL_OPTIONS = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", -1)]
 
 
 def play(kind: type[Bot], address: str, token: str) -> None:
@@ -28,23 +21,17 @@ def play(kind: type[Bot], address: str, token: str) -> None:
         rules_revision=_wire.RULES_REVISION,
         max_games=_MAX_GAMES,
     )
-    replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-    replies.put(pb.PlayRequest(hello=hello).SerializeToString())
-    games = _Games(kind)
-    with grpc.insecure_channel(address, _CHANNEL_OPTIONS) as channel:
-        call: Any = channel.stream_stream(_wire.PLAY_METHOD)
-        stream = call(iter(replies.get, None))
+    reply, games = pb.PlayRequest(hello=hello).SerializeToString(), _Games(kind)
+    with open_stream(address) as stream:
         try:
-            for data in stream:
-                replies.put(games.reply_to(pb.PlayResponse.FromString(data)))
+            while (data := stream.exchange(reply)) is not None:
+                reply = games.reply_to(pb.PlayResponse.FromString(data))
+        except StreamError as error:
+            sys.exit(f"The referee at {address} ended the stream: {error}")
         except Exception as error:
-            if error is stream and isinstance(error, grpc.Call):
-                sys.exit(f"The referee at {address} ended the stream: {error.details()}")
             # Now, while the stream is open: once it closes, the referee soon kills this process.
             _print_traceback(error)
             sys.exit(1)
-        finally:
-            replies.put(None)
 
 
 def _print_traceback(error: Exception) -> None:

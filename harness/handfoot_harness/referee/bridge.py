@@ -152,11 +152,32 @@ class Service:
 GRPC_MESSAGE_LIMIT: Final = 64 * 2**20
 
 
+class _Crossing:
+    """Calls for the other thread, in order. Waking it is costly, so one waking serves all that gather."""
+
+    def __init__(self, wake: Callable[[Callable[[], None]], object]) -> None:
+        self._wake, self._is_woken = wake, False
+        self._calls: deque[tuple[Callable[..., object], tuple[object, ...]]] = deque()
+
+    def put(self, callback: Callable[..., object], *args: object) -> None:
+        self._calls.append((callback, args))
+        if not self._is_woken:
+            self._is_woken = True
+            self._wake(self._run)
+
+    def _run(self) -> None:
+        self._is_woken = False
+        for _ in range(len(self._calls)):
+            callback, args = self._calls.popleft()
+            callback(*args)
+
+
 class Bridge:
     def __init__(self) -> None:
         self.stopwatch = Stopwatch()
         self._loop = asyncio.new_event_loop()
-        self._trio = trio.lowlevel.current_trio_token()
+        self._to_asyncio = _Crossing(self._loop.call_soon_threadsafe)
+        self._to_trio = _Crossing(trio.lowlevel.current_trio_token().run_sync_soon)
 
     @asynccontextmanager
     async def serve(
@@ -225,10 +246,10 @@ class Bridge:
         return server, port
 
     def _in_asyncio(self, callback: Callable[[], object]) -> None:
-        self._loop.call_soon_threadsafe(callback)
+        self._to_asyncio.put(callback)
 
     def _in_trio(self, callback: Callable[..., object], *args: object) -> None:
-        self._trio.run_sync_soon(callback, *args)
+        self._to_trio.put(callback, *args)
 
     async def _run(self, work: Awaitable[_T]) -> _T:
         """Not cancellable, so that a server is never left half started or half stopped."""
