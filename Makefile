@@ -14,7 +14,7 @@ test: .venv/.test
 	$(BIN)/pytest -n 2
 
 test-slow: .venv/.test
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m slow -n 2
 
 lint: .venv/.test .venv/.lint
 	$(BIN)/ruff check .

@@ -33,7 +33,7 @@ from handfoot_bot import Bot, run
 
 class Thinker(Bot):
     def act(self, view):
-        until = time.process_time() + 0.001
+        until = time.process_time() + 0.004
         while time.process_time() < until:
             pass
         return view.legal[0]
@@ -45,8 +45,8 @@ INTAKE_GAMES = 8000
 
 def scaling_rows(scratch: Path) -> Iterator[Row]:
     (bot := scratch / "thinker.py").write_text(THINKER)
-    one, two = (time_match(str(bot), str(bot), 64, "--cluster", "local", "--jobs", jobs) for jobs in (1, 2))
-    yield Row("bots that think for 1 ms a decision, one worker", one.games, "games/s")
+    one, two = (time_match(str(bot), str(bot), 48, "--cluster", "local", "--jobs", jobs) for jobs in (1, 2))
+    yield Row("bots that think for 4 ms a decision, one worker", one.games, "games/s")
     yield Row("two workers", two.games, "games/s")
     yield Row("two / one", two.games / one.games, "times", 1.7)
     yield Row("  with the cluster's start", two.whole_command / one.whole_command, "times")

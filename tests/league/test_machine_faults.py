@@ -41,6 +41,7 @@ def test_a_sandbox_that_breaks_stops_a_run_without_a_forfeit(handfoot, own_tmp):
     assert not any(record.get("forfeit") for record in handfoot.records("run"))
 
 
+@pytest.mark.slow
 def test_a_submission_that_the_machine_cannot_check_waits_until_it_can(handfoot, own_tmp):
     club = Club(handfoot, games_per_pairing=0).serve()
     break_the_sandbox(own_tmp)
@@ -70,6 +71,7 @@ async def test_a_build_never_takes_the_last_of_the_disk(tmp_path, monkeypatch):
     assert not list((tmp_path / "kept").iterdir())
 
 
+@pytest.mark.slow
 def test_a_restored_backup_deals_fresh_cards(handfoot):
     club = Club(handfoot, house='["greedy", "random"]')
     club.organise("backup", "restored")

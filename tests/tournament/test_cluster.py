@@ -70,6 +70,7 @@ def test_a_worker_killed_in_mid_run_loses_and_doubles_no_game(handfoot, holder, 
     assert not list(survivor.cache.parent.rglob("*.sqlite*"))
 
 
+@pytest.mark.slow
 def test_a_local_cluster_listens_on_loopback_alone_and_ends_with_ctrl_c(handfoot, holder, tmp_path):
     match = ("match", holder, "greedy", *handfoot.quick, "--games", "4", "--seed", "s")
     run = handfoot.start(*match, "--cluster", "local", "--out", "run")

@@ -24,11 +24,16 @@ def copy_bots(written: Sequence[str], store: Path) -> list[BotCopy]:
     return [replace(copy, name=name) for copy, name in zip(copies, names, strict=True)]
 
 
+def split_name(written: str) -> tuple[str, str]:
+    """The two sides of NAME=BOT. The name is empty if none is given."""
+    if "=" not in written or os.path.exists(written):
+        return "", written
+    name, _, source = written.partition("=")
+    return check_name(name), source
+
+
 def copy_bot(written: str, store: Path, limits: archives.ArchiveLimits | None = None) -> BotCopy:
-    given, source = None, written
-    if "=" in written and not os.path.exists(written):
-        given, _, source = written.partition("=")
-        check_name(given)
+    given, source = split_name(written)
     store.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=store, prefix=".copying-") as scratch:
         staged = Path(scratch, "bot").resolve()

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from handfoot_harness.bots.archives import SUFFIXES
-from handfoot_harness.bots.names import check_name
-from handfoot_harness.bots.sources import copy_bot
+from handfoot_harness.bots.sources import copy_bot, split_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,12 +22,10 @@ class Parcel:
 @contextmanager
 def pack_bot(written: str) -> Iterator[Parcel]:
     """An archive goes as it is, for the league to judge. Anything else goes as a run would copy it."""
-    name, _, source = (
-        written.partition("=") if "=" in written and not os.path.exists(written) else ("", "", written)
-    )
+    name, source = split_name(written)
     path = Path(os.path.expanduser(source))
     if os.path.isfile(path) and path.name.lower().endswith(SUFFIXES):
-        yield Parcel(path, name and check_name(name))
+        yield Parcel(path, name)
         return
     with tempfile.TemporaryDirectory(prefix="handfoot-") as scratch:
         copy = copy_bot(written, Path(scratch))

@@ -10,17 +10,13 @@ from handfoot_harness.display.results import add_figures, plain_table, rating, t
 from handfoot_harness.league.deadline import describe_deadline, show_time
 from handfoot_harness.live.feed import Leaderboard
 from handfoot_harness.live.wire import optional, read_leaderboard
-from handfoot_harness.printing import printable
+from handfoot_harness.printing import printable, quantity
 
 
 def standings_json(answer: pb.GetStandingsResponse) -> dict[str, Any]:
     board = read_leaderboard(answer.leaderboard)
     return board.results.to_json() | {
-        "standings": [
-            row.standing.to_json()
-            | {"owner": row.owner, "version": row.version, "provisional": row.provisional}
-            for row in board.rows
-        ],
+        "standings": [row.to_json() for row in board.rows],
         "league": answer.league_name,
         "deadline": optional(answer, "deadline"),
         "finals": [
@@ -44,7 +40,9 @@ def standings_view(answer: pb.GetStandingsResponse) -> RenderableType:
         else:
             notes.append(f"The SHA-256 hash of the seed of final {final.number}:\n{final.seed_hash}")
     return Group(
-        Text.assemble((printable(answer.league_name), "bold"), (f" · {board.games:,} games\n", "dim")),
+        Text.assemble(
+            (printable(answer.league_name), "bold"), (f" · {quantity(board.games, 'game')}\n", "dim")
+        ),
         _table(board),
         Text(printable("\n".join(["", *notes])), style="dim"),
     )

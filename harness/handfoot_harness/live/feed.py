@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Protocol, Self, TypeAlias
+from typing import Any, Protocol, Self, TypeAlias
 
 from handfoot import GameResult, Rules
 from handfoot_harness.errors import HandfootError
@@ -20,6 +20,10 @@ class Row:
     owner: str | None = None
     version: int | None = None
     provisional: bool | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        in_league = {"owner": self.owner, "version": self.version, "provisional": self.provisional}
+        return self.standing.to_json() | ({} if self.version is None else in_league)
 
 
 @dataclass(frozen=True, slots=True)

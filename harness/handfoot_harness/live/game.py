@@ -16,9 +16,9 @@ from handfoot_harness.story import Frame, LiveStories, Viewpoint, tell
 _MADE_AT_ONCE: Final = 16
 """About 3 ms of work, after which the tables have their turn."""
 _GIVEN_AT_ONCE: Final = 128
-_FRAMES_A_SECOND: Final = 300
-"""About a twentieth of a core, and far more than anybody can watch."""
-_FRAMES_IN_A_BURST: Final = 2000
+_FRAMES_A_SECOND: Final = 120
+"""A few percent of a core, and several times what anybody can watch."""
+_FRAMES_IN_A_BURST: Final = 1000
 
 
 class Allowance:

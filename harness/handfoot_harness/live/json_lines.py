@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from handfoot_harness.live.feed import Ending, Leaderboard, News, Row, TableClosed, TableOpened, Tables
+from handfoot_harness.live.feed import Ending, Leaderboard, News, TableClosed, TableOpened, Tables
 from handfoot_harness.referee.games import Moved
 
 
@@ -28,12 +28,7 @@ def _event(news: News) -> dict[str, Any]:
         case Tables(listed, count):
             return {"event": "tables", "count": count, "tables": list(map(asdict, listed))}
         case Leaderboard(games, rows, total_games):
-            standings = list(map(_standing, rows))
+            standings = [row.to_json() for row in rows]
             return {"event": "standings", "games": games, "total_games": total_games, "standings": standings}
         case Ending():
             return {"event": str(news)}
-
-
-def _standing(row: Row) -> dict[str, Any]:
-    in_league = {"owner": row.owner, "version": row.version, "provisional": row.provisional}
-    return row.standing.to_json() | ({} if row.version is None else in_league)

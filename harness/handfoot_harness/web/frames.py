@@ -1,5 +1,6 @@
 """Frames as JSON for the card table's script. Each holds only the parts that differ from the one before."""
 
+from collections import deque
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,9 +14,16 @@ class FrameWriter:
     def __init__(self) -> None:
         self._parts: dict[str, Any] = {}
         self._teams: tuple[Team, ...] = ()
+        self._written: list[dict[str, Any]] = []
 
     def write(self, frames: Iterable[Frame]) -> list[dict[str, Any]]:
-        return list(map(self._changes, frames))
+        """A frame may be asked for again, and is worked out only once."""
+        written = []
+        for frame in frames:
+            if frame.step == len(self._written):
+                self._written.append(self._changes(frame))
+            written.append(self._written[frame.step])
+        return written
 
     def _changes(self, frame: Frame) -> dict[str, Any]:
         parts = _parts(frame)
@@ -31,6 +39,20 @@ class FrameWriter:
         changes = {key: part for key, part in parts.items() if self._parts.get(key, ...) != part}
         self._parts |= changes
         return changes
+
+
+class FrameWriters:
+    """Browsers that follow one game get the very same frames, and so can share a writer."""
+
+    def __init__(self) -> None:
+        self._latest: deque[tuple[Frame, FrameWriter]] = deque(maxlen=8)
+
+    def starting_with(self, first: Frame) -> FrameWriter:
+        for frame, writer in self._latest:
+            if frame is first:
+                return writer
+        self._latest.append((first, writer := FrameWriter()))
+        return writer
 
 
 def _parts(frame: Frame) -> dict[str, Any]:

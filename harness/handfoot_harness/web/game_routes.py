@@ -16,7 +16,7 @@ from handfoot_harness.live.feed import NotInPlayError, Passage
 from handfoot_harness.store.listing import FAULTS, RESULTS, GameFilter, parse_number
 from handfoot_harness.story import Viewpoint, tell
 from handfoot_harness.web.events import Emit, EventStream
-from handfoot_harness.web.frames import FrameWriter
+from handfoot_harness.web.frames import FrameWriter, FrameWriters
 from handfoot_harness.web.source import Replay, Source
 
 _TOLD_AT_ONCE: Final = 1
@@ -28,6 +28,7 @@ class GameRoutes:
 
     def __init__(self, source: Source, page: Callable[..., Response]) -> None:
         self._source, self._page = source, page
+        self._writers = FrameWriters()
         self._tellers = trio.CapacityLimiter(_TOLD_AT_ONCE)
         self.routes = [
             Route("/games", self._list),
@@ -69,10 +70,13 @@ class GameRoutes:
 
     async def _follow(self, request: Request) -> Response:
         game, skip = (_number(request.query_params.get(key, "0"), 400) for key in ("game", "skip"))
-        writer = FrameWriter()
 
         async def produce(emit: Emit) -> None:
+            writer: FrameWriter | None = None
+
             async def hear(passage: Passage) -> None:
+                nonlocal writer
+                writer = writer or self._writers.starting_with(passage.frames[0])
                 head = {"game": passage.game, "firstStep": passage.first_step}
                 await emit("frames", head | {"frames": writer.write(passage.frames)})
 
