@@ -106,7 +106,9 @@ def damaged(path: Path, cause: object) -> StorageError:
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
     address = f"{path.absolute().as_uri()}?{mode}"
-    return sqlite3.connect(address, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+    return sqlite3.connect(
+        address, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+    )
 
 
 def _version(connection: sqlite3.Connection, schema: Schema, path: Path) -> int:
