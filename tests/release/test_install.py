@@ -98,7 +98,7 @@ def test_an_install_plays_writes_a_bot_shows_pages_and_runs_a_league(home, sourc
 
     web, api = free_address(), free_address()
     with user.serving(f"handfoot watch run --web --listen {web}", web):
-        assert "steady" in page(web)
+        wait_until(lambda: "steady" in page(web), 60)  # the pages open before the standings are read
 
     user("handfoot league init club")
     token = user("handfoot league invite club grace").strip()
@@ -111,7 +111,7 @@ def test_an_install_plays_writes_a_bot_shows_pages_and_runs_a_league(home, sourc
             return sum(row["games"] for row in rows if row["owner"] == "grace")
 
         wait_until(games_of_ada, 600)
-        assert "ada" in page(web)
+        wait_until(lambda: "ada" in page(web), 60)
 
 
 def binary_of(source):
