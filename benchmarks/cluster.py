@@ -19,7 +19,7 @@ from benchmarks.rows import Row
 from benchmarks.timed_runs import time_match
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.event_loop import run_trio
-from handfoot_harness.referee.games import PlayedGame, TableEvent
+from handfoot_harness.model.games import PlayedGame, TableEvent
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament import worker
 from handfoot_harness.tournament.folder import create_run

@@ -24,7 +24,6 @@ from pathlib import Path
 
 import psutil
 
-from handfoot_harness._proto import watch_pb2
 from handfoot_harness.bots.sources import copy_bot
 from handfoot_harness.league import users
 from handfoot_harness.league.address import Route
@@ -34,8 +33,9 @@ from handfoot_harness.league.house import hold_to_the_rules, seat_house_bots
 from handfoot_harness.league.parcels import Parcel
 from handfoot_harness.league.submissions import enqueue, select, settle
 from handfoot_harness.live.wire import SERVICE
-from handfoot_harness.referee.bridge import grpc
+from handfoot_harness.rpc.bridge import grpc
 from handfoot_harness.store.games import GameStore
+from handfoot_protocol.v1 import watch_pb2
 
 BOTS, GAMES, UPLOADS, WATCHERS = 100, 200_000, 20, 100
 UPLOAD_BYTES = 4 * 2**20

@@ -21,11 +21,11 @@ from pathlib import Path
 
 import psutil
 
-from handfoot_harness._proto import watch_pb2 as pb
 from handfoot_harness.live.run import find_socket
 from handfoot_harness.live.wire import SERVICE
-from handfoot_harness.referee.bridge import grpc
+from handfoot_harness.rpc.bridge import grpc
 from handfoot_harness.store.games import GameStore
+from handfoot_protocol.v1 import watch_pb2 as pb
 
 WATCHERS = 50
 STAMPER = """

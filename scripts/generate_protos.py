@@ -7,18 +7,13 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-
-
-def package_of(stem: str) -> str:
-    return "handfoot_bot._proto" if stem == "bot" else "handfoot_harness._proto"
+PACKAGE = "handfoot_protocol.v1"
 
 
 def relocate(code: str) -> str:
-    """protoc names modules after the proto package, `handfoot.v1`, which would lie inside the engine."""
-    code = re.sub(
-        r"from handfoot\.v1 import (\w+)_pb2", lambda m: f"from {package_of(m[1])} import {m[1]}_pb2", code
-    )
-    return re.sub(r"handfoot\.v1\.(\w+)_pb2", lambda m: f"{package_of(m[1])}.{m[1]}_pb2", code)
+    """Move the generated modules to `PACKAGE`. protoc puts them in `handfoot.v1`, inside the engine."""
+    code = code.replace("from handfoot.v1 import", f"from {PACKAGE} import")
+    return re.sub(r"handfoot\.v1\.(\w+_pb2)", rf"{PACKAGE}.\1", code)
 
 
 def main() -> None:
@@ -30,7 +25,7 @@ def main() -> None:
             [sys.executable, "-m", "grpc_tools.protoc", *options, *protos], cwd=ROOT / "protos", check=True
         )
         for made in Path(out).rglob("*_pb2.py*"):
-            folder = ROOT.joinpath("harness", *package_of(made.stem.removesuffix("_pb2")).split("."))
+            folder = ROOT.joinpath("harness", *PACKAGE.split("."))
             folder.mkdir(exist_ok=True)
             (folder / "__init__.py").write_text('"""Generated from protos/ by `make protos`."""\n')
             (folder / made.name).write_text(relocate(made.read_text()))

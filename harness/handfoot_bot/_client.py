@@ -6,9 +6,9 @@ import traceback
 
 from handfoot import Bot
 from handfoot._bot import answer, seat_bot
+from handfoot_protocol import codec
+from handfoot_protocol.v1 import bot_pb2 as pb
 
-from . import _wire
-from ._proto import bot_pb2 as pb
 from ._stream import StreamError, open_stream
 
 _MAX_GAMES = 1024
@@ -17,8 +17,8 @@ _MAX_GAMES = 1024
 def play(kind: type[Bot], address: str, token: str) -> None:
     hello = pb.Hello(
         token=token,
-        protocol_revision=_wire.PROTOCOL_REVISION,
-        rules_revision=_wire.RULES_REVISION,
+        protocol_revision=codec.PROTOCOL_REVISION,
+        rules_revision=codec.RULES_REVISION,
         max_games=_MAX_GAMES,
     )
     reply, games = pb.PlayRequest(hello=hello).SerializeToString(), _Games(kind)
@@ -55,13 +55,13 @@ class _Games:
                 return self._answer(message.request_id, message.questions)
             case "starts":
                 for start in message.starts.games:
-                    rules = _wire.read_rules(start.rules)
+                    rules = codec.read_rules(start.rules)
                     self._bots[start.game_id] = seat_bot(self._kind, rules, start.seat, start.seed)
             case "ends":
                 for end in message.ends.games:
                     bot = self._bots.pop(end.game_id)
                     _tell(bot, end)
-                    bot.on_game_end(_wire.read_result(end))
+                    bot.on_game_end(codec.read_result(end))
         return pb.PlayRequest(request_id=message.request_id, ack=pb.Ack()).SerializeToString()
 
     def _answer(self, request_id: int, message: pb.Questions) -> bytes:
@@ -75,13 +75,13 @@ class _Games:
             _tell(bot, question)
             ids.append(question.game_id)
             bots.append(bot)
-            views.append(_wire.read_view(question.view, bot.rules))
-        return _wire.write_answers(request_id, ids, answer(bots, views))
+            views.append(codec.read_view(question.view, bot.rules))
+        return codec.write_answers(request_id, ids, answer(bots, views))
 
 
 def _tell(bot: Bot, message: pb.Question | pb.GameEnd) -> None:
     if getattr(bot.on_event, "__func__", None) is Bot.on_event:  # decoding events is not free
         return
     for written in message.events:
-        if event := _wire.read_event(written):
+        if event := codec.read_event(written):
             bot.on_event(event)

@@ -11,7 +11,7 @@ os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
 
 import grpc
 
-from ._wire import PLAY_METHOD
+from handfoot_protocol.codec import PLAY_METHOD
 
 _OPTIONS: Final = [
     ("grpc.enable_http_proxy", 0),

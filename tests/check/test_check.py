@@ -5,8 +5,8 @@ import pytest
 from handfoot import DUEL
 from handfoot_harness.bots.sources import copy_bot
 from handfoot_harness.check import Verdict, check_bot
+from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
-from handfoot_harness.referee.clock import TimeControl
 from tests.faults.unruly import PATIENT, copied, unruly
 
 STEPS = [

@@ -13,7 +13,7 @@ from handfoot_harness.display.card_table import CardTable
 from handfoot_harness.display.keys import split_keys
 from handfoot_harness.display.reel import Reel, check_pace
 from handfoot_harness.errors import UsageError
-from handfoot_harness.referee.games import Note, PlayedGame
+from handfoot_harness.model.games import Note, PlayedGame
 from handfoot_harness.story import ALL_HANDS, tell
 from tests.story.games import HOSTILE, eager_game
 

@@ -6,7 +6,7 @@ import pytest
 
 from handfoot_harness.display.log import open_log
 from handfoot_harness.display.spool import open_spool
-from handfoot_harness.referee.games import GameEnded, PlayedGame
+from handfoot_harness.model.games import GameEnded, PlayedGame
 from handfoot_harness.story import tell
 from tests.story.games import eager_game, texts
 

@@ -8,9 +8,9 @@ import pytest
 
 import handfoot
 from handfoot import ACTIONS, PARTNERS, Kind
-from handfoot_bot._proto import bot_pb2 as pb
-from handfoot_bot._wire import ACTION_MESSAGE
-from handfoot_harness.referee.refereed import ProtocolError, RefereedGame
+from handfoot_harness.referee.game import ProtocolError, RefereedGame
+from handfoot_protocol.codec import ACTION_MESSAGE
+from handfoot_protocol.v1 import bot_pb2 as pb
 from tests.faults.unruly import PATIENT, SHORT_DUEL, setup
 
 STOPS = {Kind.DRAW, Kind.ASK, Kind.YES, Kind.NO, Kind.DISCARD}

@@ -9,8 +9,8 @@ import pytest
 from handfoot import DUEL, Game
 from handfoot_harness.bots.sources import copy_bot
 from handfoot_harness.errors import BrokenBotError, UsageError
+from handfoot_harness.model.games import Setup
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
-from handfoot_harness.referee.games import Setup
 from handfoot_harness.store.record_files import read_records
 from handfoot_harness.tournament.rules_files import load_rules
 from tests.faults.unruly import SHORT_DUEL, stored, unruly

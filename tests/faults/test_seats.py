@@ -9,9 +9,9 @@ import trio
 
 import handfoot
 from handfoot import PARTNERS, Reason
+from handfoot_harness.model.games import Moved
+from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
-from handfoot_harness.referee.clock import TimeControl
-from handfoot_harness.referee.games import Moved
 from handfoot_harness.tournament import logs
 from tests.faults.unruly import PATIENT, alive, copied, family, setup
 

@@ -7,8 +7,8 @@ import trio
 
 from handfoot_harness.bots.sources import copy_bot
 from handfoot_harness.errors import BrokenBotError
+from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
-from handfoot_harness.referee.clock import TimeControl
 from tests.faults.unruly import PATIENT, copied, setup, stored, unruly
 
 MAIN = """

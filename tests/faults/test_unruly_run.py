@@ -9,8 +9,8 @@ import pytest
 
 from benchmarks.kills import working_in
 from handfoot import seat_seed
-from handfoot_bot._wire import CARD_NUMBER
 from handfoot_harness.tournament import logs
+from handfoot_protocol.codec import CARD_NUMBER
 from tests.commands import Handfoot
 from tests.faults.unruly import stored, unruly
 

@@ -8,8 +8,8 @@ import psutil
 
 from handfoot import DUEL
 from handfoot_harness.bots.sources import copy_bot
-from handfoot_harness.referee.clock import TimeControl
-from handfoot_harness.referee.games import Setup
+from handfoot_harness.model.games import Setup
+from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.store.games import GameStore
 
 SHORT_DUEL = replace(DUEL, decks=2, rounds=1)

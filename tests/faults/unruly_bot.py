@@ -14,7 +14,7 @@ from pathlib import Path
 
 import grpc
 
-from handfoot_bot._proto import bot_pb2 as pb
+from handfoot_protocol.v1 import bot_pb2 as pb
 
 METHOD = "/handfoot.v1.RefereeService/Play"
 VALUE = sys.argv[2] if len(sys.argv) > 2 else ""

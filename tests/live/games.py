@@ -6,8 +6,8 @@ from functools import cache
 
 from handfoot import Game, Rules
 from handfoot_harness.live.run import find_socket
-from handfoot_harness.referee.clock import TimeControl
-from handfoot_harness.referee.games import GameEnded, GameStarted, Moved, Note, PlayedGame, Setup
+from handfoot_harness.model.games import GameEnded, GameStarted, Moved, Note, PlayedGame, Setup
+from handfoot_harness.model.time_control import TimeControl
 from tests.commands import wait_until
 from tests.story.games import Eager
 

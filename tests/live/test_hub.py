@@ -12,7 +12,7 @@ from handfoot_harness.live import hub as hub_module
 from handfoot_harness.live.feed import DroppedError, NotInPlayError, TableClosed, TableOpened, Tables
 from handfoot_harness.live.game import Telling
 from handfoot_harness.live.hub import open_hub
-from handfoot_harness.referee.games import GameEnded, Moved
+from handfoot_harness.model.games import GameEnded, Moved
 from handfoot_harness.story import tell
 from tests.live.games import NOTE, table_events
 from tests.story.games import texts

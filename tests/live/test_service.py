@@ -13,7 +13,7 @@ from handfoot_harness.live.hub import open_hub
 from handfoot_harness.live.service import watch_service
 from handfoot_harness.live.wire import SERVICE
 from handfoot_harness.ratings import FAULT_REASONS, Standing
-from handfoot_harness.referee.bridge import grpc, open_bridge
+from handfoot_harness.rpc.bridge import grpc, open_bridge
 from handfoot_harness.story import tell
 from tests.live.games import NOTE, table_events
 

@@ -10,8 +10,8 @@ import sys
 
 import grpc
 
-from handfoot_bot._proto import bot_pb2 as pb
-from handfoot_bot._wire import PLAY_METHOD
+from handfoot_protocol.codec import PLAY_METHOD
+from handfoot_protocol.v1 import bot_pb2 as pb
 from tests.commands import QUICK_RULES
 from tests.story.games import HOSTILE
 

@@ -5,9 +5,9 @@ import random
 import pytest
 
 from handfoot import DUEL, PARTNERS, Game, Rules, Team, View
-from handfoot_bot import _wire
-from handfoot_bot._proto import bot_pb2 as pb
 from handfoot_harness.referee import messages
+from handfoot_protocol import codec
+from handfoot_protocol.v1 import bot_pb2 as pb
 
 
 def read_back(writer, view, events=(), clock=None, game_id=7):
@@ -29,9 +29,9 @@ def test_every_question_of_a_game_reads_back_as_it_was(rules):
             clock = rng.choice([None, (0.0, 0.0), (rng.random() * 20, rng.random())])
             question = read_back(writer, view, events, clock, rng.randrange(1, 2**32))
 
-            assert _wire.read_view(question.view, rules) == view
-            assert tuple(map(_wire.read_action, question.legal)) == view.legal
-            assert list(map(_wire.read_event, question.events)) == events
+            assert codec.read_view(question.view, rules) == view
+            assert tuple(map(codec.read_action, question.legal)) == view.legal
+            assert list(map(codec.read_event, question.events)) == events
             assert question.HasField("clock") == bool(clock)
             assert (question.clock.remaining_seconds, question.clock.limit_seconds) == (clock or (0, 0))
             assert list(question.view.hand) == sorted(question.view.hand)
@@ -48,11 +48,11 @@ def test_every_question_of_a_game_reads_back_as_it_was(rules):
         for seat in range(rules.players):
             events = game.news(seat)
             (end,) = pb.PlayResponse.FromString(messages.ends([(1, events, game.result)], seat)).ends.games
-            assert list(map(_wire.read_event, end.events)) == events
-            assert _wire.read_result(end) == game.result
+            assert list(map(codec.read_event, end.events)) == events
+            assert codec.read_result(end) == game.result
 
 
 def test_hands_and_piles_too_long_for_one_byte_read_back():
     rules = Rules(players=2, decks=10)
     view = View(rules=rules, hand="456789TJQK" * 13, pile="456789TJQK" * 14, teams=(Team(total=-900), Team()))
-    assert _wire.read_view(read_back(messages.QuestionWriter(), view).view, rules) == view
+    assert codec.read_view(read_back(messages.QuestionWriter(), view).view, rules) == view

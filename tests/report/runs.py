@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from handfoot import Forfeit, Record
-from handfoot_harness.referee.games import AnswerTime, PlayedGame, SeatUsage
+from handfoot_harness.model.games import AnswerTime, PlayedGame, SeatUsage
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.schedule import pairings
 from handfoot_harness.tournament.settings import Entrant, RunSettings

@@ -5,8 +5,8 @@ import pytest
 import trio
 
 from handfoot import Rules
-from handfoot_harness.referee.clock import TimeControl
-from handfoot_harness.referee.games import Setup
+from handfoot_harness.model.games import Setup
+from handfoot_harness.model.time_control import TimeControl
 from tests.sandbox.trials import make_bot, printed, sandboxed
 
 _PLAYS = """

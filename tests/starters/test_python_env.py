@@ -9,9 +9,9 @@ import pytest
 from handfoot import DUEL
 from handfoot_harness.bots.sources import copy_bot
 from handfoot_harness.errors import BrokenBotError
+from handfoot_harness.model.games import Setup
+from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import open_arena
-from handfoot_harness.referee.clock import TimeControl
-from handfoot_harness.referee.games import Setup
 from handfoot_harness.starters.writing import write_starter
 
 pytestmark = pytest.mark.slow

@@ -7,9 +7,9 @@ import trio
 
 from handfoot import PARTNERS, Kind
 from handfoot_harness.bots.sources import copy_bot, copy_bots
+from handfoot_harness.model.games import Moved, Setup
+from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import open_arena
-from handfoot_harness.referee.clock import TimeControl
-from handfoot_harness.referee.games import Moved, Setup
 from handfoot_harness.starters.language import STARTERS, Language
 from tests.commands import Handfoot
 from tests.starters.toolchains import require_toolchain

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from handfoot import Bot, Forfeit, Reason, play_game
-from handfoot_harness.referee.games import AnswerTime, Note, PlayedGame, SeatUsage
+from handfoot_harness.model.games import AnswerTime, Note, PlayedGame, SeatUsage
 from handfoot_harness.store.games import GameStore
 
 

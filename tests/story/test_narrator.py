@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from handfoot import Forfeit, Kind, Reason, RoundRecord, replay
-from handfoot_harness.referee.clock import TimeControl
-from handfoot_harness.referee.games import AnswerTime, Note, PlayedGame
+from handfoot_harness.model.games import AnswerTime, Note, PlayedGame
+from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.story import ALL_HANDS, SPECTATOR, Viewpoint, tell
 from handfoot_harness.story.words import plural
 from tests.story.games import HOSTILE, eager_game, texts

@@ -5,7 +5,7 @@ import pytest
 
 from handfoot import Bot, Forfeit, Played, Reason, RoundRecord, RoundStarted
 from handfoot_harness.errors import HandfootError, UsageError
-from handfoot_harness.referee.games import Note, PlayedGame, SeatUsage
+from handfoot_harness.model.games import Note, PlayedGame, SeatUsage
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.story import tell
 from handfoot_harness.story.stored import position, read_game

@@ -13,6 +13,7 @@ _FOLDER: Final = ".venv"
 _KIT_MODULES: Final = (
     "handfoot",
     "handfoot_bot",
+    "handfoot_protocol",
     "handfoot_rl",
     "grpc",
     "google.protobuf",

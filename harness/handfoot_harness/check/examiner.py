@@ -13,9 +13,9 @@ from handfoot_harness.check import failures
 from handfoot_harness.check.scenes import Scene, Sitting, batch_of, moves, scenes, several_games
 from handfoot_harness.check.steps import Checked, Step, Verdict
 from handfoot_harness.errors import BrokenBotError, HandfootError
+from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import Arena, ignore
-from handfoot_harness.referee.clock import TimeControl
-from handfoot_harness.referee.connection import Fault
+from handfoot_harness.referee.grpc_seat import Fault
 from handfoot_harness.referee.players import Player
 
 _SPARRING: Final = Path(__file__).with_name("sparring")

@@ -8,9 +8,9 @@ from handfoot_harness.bots.output import last_lines
 from handfoot_harness.bots.process import Launch
 from handfoot_harness.check.scenes import moves
 from handfoot_harness.check.steps import Step, Verdict
+from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.printing import printable
-from handfoot_harness.referee.clock import TimeControl
-from handfoot_harness.referee.connection import Fault
+from handfoot_harness.referee.grpc_seat import Fault
 
 _IN_PLAY: Final = {
     Reason.ILLEGAL: (

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Final, NamedTuple
 
 from handfoot import DUEL, PARTNERS, Action, Game, Kind, Record, Rules
-from handfoot_harness.referee.games import Setup
+from handfoot_harness.model.games import Setup
 
 _SEED: Final = "check"
 _SHORT_DUEL: Final = replace(DUEL, rounds=1)

@@ -36,8 +36,8 @@ def check(
     from handfoot_harness.check import Checked, Step, check_bot
     from handfoot_harness.display.console import open_console, remark
     from handfoot_harness.event_loop import run_trio
+    from handfoot_harness.model.time_control import TimeControl, check_seconds
     from handfoot_harness.referee.arena import ArenaOptions, open_arena
-    from handfoot_harness.referee.clock import TimeControl, check_seconds
     from handfoot_harness.tournament.rules_files import load_rules
     from handfoot_harness.tournament.settings import check_batch
 

@@ -42,8 +42,8 @@ def submit(
     no_wait: Annotated[bool, Option("--no-wait", help="Do not stay for the build and the check.")] = False,
 ) -> None:
     """Send a bot to a league, which builds it, checks it, and puts it on the ladder."""
-    from handfoot_harness._proto import league_pb2 as pb
     from handfoot_harness.league.parcels import pack_bot
+    from handfoot_protocol.v1 import league_pb2 as pb
 
     def show(progress: pb.FollowSubmissionResponse) -> None:
         if progress.ahead:

@@ -8,7 +8,7 @@ from typing import Final, TextIO
 from rich.text import Text
 
 from handfoot_harness.display.spool import open_spool
-from handfoot_harness.referee.games import GameEnded, Listener, TableEvent
+from handfoot_harness.model.games import GameEnded, Listener, TableEvent
 from handfoot_harness.story import Frame, Line, LiveStories, Tone, tell
 
 TEAM_COLOURS: Final = ("cyan", "yellow")

@@ -7,7 +7,7 @@ from typing import Final, Self
 
 from handfoot_harness.address import Address
 from handfoot_harness.errors import UsageError
-from handfoot_harness.referee.bridge import grpc
+from handfoot_harness.rpc.bridge import grpc
 
 DEFAULT_PORT: Final = 7460
 _USES_TLS: Final = {"grpcs": True, "https": True, "grpc": False, "http": False}

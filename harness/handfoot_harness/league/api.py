@@ -8,7 +8,6 @@ from typing import Final
 import trio
 from google.protobuf.message import DecodeError
 
-from handfoot_harness._proto import league_pb2 as pb
 from handfoot_harness.league.client import CHUNK_LIMIT, SERVICE
 from handfoot_harness.league.deadline import read_deadline
 from handfoot_harness.league.finals import all_finals
@@ -18,7 +17,8 @@ from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.league.submissions import Submission, own_submission
 from handfoot_harness.league.users import User, authenticate
 from handfoot_harness.live.wire import write_leaderboard
-from handfoot_harness.referee.bridge import Call, Handler, Service, grpc
+from handfoot_harness.rpc.bridge import Call, Handler, Service, grpc
+from handfoot_protocol.v1 import league_pb2 as pb
 
 _CODES: Final = {
     Cause.UNKNOWN_TOKEN: grpc.StatusCode.UNAUTHENTICATED,

@@ -8,12 +8,12 @@ from typing import Any, Final, Self
 
 from google.protobuf.message import Message
 
-from handfoot_harness._proto import league_pb2 as pb
 from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.league.address import Route
 from handfoot_harness.league.parcels import Parcel
 from handfoot_harness.live.feed import UnreachableError
-from handfoot_harness.referee.bridge import grpc
+from handfoot_harness.rpc.bridge import grpc
+from handfoot_protocol.v1 import league_pb2 as pb
 
 SERVICE: Final = "handfoot.v1.LeagueService"
 CHUNK_LIMIT: Final = 2**20

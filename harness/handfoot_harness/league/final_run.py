@@ -17,7 +17,7 @@ from handfoot_harness.league.folder import MARKS, REPORT, League
 from handfoot_harness.league.members import write_marks
 from handfoot_harness.league.submissions import select
 from handfoot_harness.live.hub import Hub
-from handfoot_harness.referee.games import GameEnded, GameStarted, Moved, TableEvent
+from handfoot_harness.model.games import GameEnded, GameStarted, Moved, TableEvent
 from handfoot_harness.store import games
 from handfoot_harness.tournament.folder import create_run_of, open_run
 from handfoot_harness.tournament.runner import RunOptions, play_run_in

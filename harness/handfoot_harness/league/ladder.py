@@ -18,7 +18,7 @@ from handfoot_harness.league.submissions import Submission, select
 from handfoot_harness.league.table_time import TableTime
 from handfoot_harness.league.withholding import IS_PUBLIC, is_public
 from handfoot_harness.live.hub import Hub
-from handfoot_harness.referee.games import GameEnded, PlayedGame, TableEvent
+from handfoot_harness.model.games import GameEnded, PlayedGame, TableEvent
 from handfoot_harness.store.database import Database
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.venue import Block, Venue

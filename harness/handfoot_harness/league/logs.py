@@ -12,8 +12,8 @@ from handfoot_harness.league.refusals import Cause, RefusedError
 from handfoot_harness.league.submissions import Submission, check_log, select, split_label
 from handfoot_harness.league.users import User
 from handfoot_harness.league.withholding import IS_PUBLIC
+from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.printing import printable
-from handfoot_harness.referee.games import PlayedGame
 from handfoot_harness.store.database import Database
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.textfiles import nearest

@@ -19,7 +19,7 @@ from handfoot_harness.league.pages import league_site
 from handfoot_harness.league.running import PlayOptions, run_league
 from handfoot_harness.league.settings import FILE_NAME, MIB
 from handfoot_harness.live.service import watch_service
-from handfoot_harness.referee.bridge import grpc
+from handfoot_harness.rpc.bridge import grpc
 from handfoot_harness.web import Tls, serve_site
 
 _log: Final = logging.getLogger(__name__)

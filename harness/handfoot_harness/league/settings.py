@@ -9,8 +9,8 @@ from handfoot import Rules
 from handfoot_harness.bots.archives import ArchiveLimits
 from handfoot_harness.bots.sandbox import Sandbox
 from handfoot_harness.errors import UsageError
+from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.printing import printable
-from handfoot_harness.referee.clock import TimeControl
 from handfoot_harness.textfiles import read_toml
 from handfoot_harness.tournament.rules_files import load_rules
 

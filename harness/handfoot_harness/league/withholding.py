@@ -4,7 +4,7 @@ from collections.abc import Container
 from dataclasses import replace
 from typing import Final
 
-from handfoot_harness.referee.games import PlayedGame
+from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.store.games import GameStore
 
 IS_PUBLIC: Final = (

@@ -8,12 +8,12 @@ from typing import TypeVar
 import trio
 from google.protobuf.message import DecodeError, Message
 
-from handfoot_harness._proto import watch_pb2 as pb
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.live.feed import DroppedError, HearFrames, HearNews, NotInPlayError, UnreachableError
 from handfoot_harness.live.frame_wire import read_passage
 from handfoot_harness.live.wire import SERVICE, read_news
-from handfoot_harness.referee.bridge import grpc
+from handfoot_harness.rpc.bridge import grpc
+from handfoot_protocol.v1 import watch_pb2 as pb
 
 _T = TypeVar("_T")
 

@@ -7,8 +7,8 @@ from typing import Any, Protocol, Self, TypeAlias
 
 from handfoot import GameResult, Rules
 from handfoot_harness.errors import HandfootError
+from handfoot_harness.model.games import Moved
 from handfoot_harness.ratings import Results, Standing
-from handfoot_harness.referee.games import Moved
 from handfoot_harness.story import Frame
 
 

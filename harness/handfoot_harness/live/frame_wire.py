@@ -4,8 +4,12 @@ from collections.abc import Iterable
 from typing import Final
 
 from handfoot import Card, Cards, Phase, Team
-from handfoot_bot._proto import bot_pb2
-from handfoot_bot._wire import (
+from handfoot_harness.bots.names import LONGEST
+from handfoot_harness.live.feed import Passage
+from handfoot_harness.live.wire import optional, read_result, write_result
+from handfoot_harness.story import Frame, Line, Seat, Tone
+from handfoot_harness.story.words import one_line
+from handfoot_protocol.codec import (
     ACTION_MESSAGE,
     CARD_BY_NUMBER,
     CARD_NUMBER,
@@ -16,12 +20,8 @@ from handfoot_bot._wire import (
     read_cards,
     read_rules,
 )
-from handfoot_harness._proto import watch_pb2 as pb
-from handfoot_harness.bots.names import LONGEST
-from handfoot_harness.live.feed import Passage
-from handfoot_harness.live.wire import optional, read_result, write_result
-from handfoot_harness.story import Frame, Line, Seat, Tone
-from handfoot_harness.story.words import one_line
+from handfoot_protocol.v1 import bot_pb2
+from handfoot_protocol.v1 import watch_pb2 as pb
 
 _TONE_NUMBER: Final = {tone: pb.Tone.Value(f"TONE_{tone.name}") for tone in Tone}
 _TONE: Final = {number: tone for tone, number in _TONE_NUMBER.items()}

@@ -10,7 +10,7 @@ import trio
 from handfoot import Game
 from handfoot_harness.live.feed import TableInPlay
 from handfoot_harness.live.frame_wire import write_frame
-from handfoot_harness.referee.games import GameEnded, GameStarted, Moved, PlayedGame
+from handfoot_harness.model.games import GameEnded, GameStarted, Moved, PlayedGame
 from handfoot_harness.story import Frame, LiveStories, Viewpoint, tell
 
 _MADE_AT_ONCE: Final = 16

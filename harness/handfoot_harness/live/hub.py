@@ -13,7 +13,6 @@ from typing import Final, TypeAlias
 import trio
 
 from handfoot import GameResult, Kind
-from handfoot_harness._proto import watch_pb2 as pb
 from handfoot_harness.live import wire
 from handfoot_harness.live.feed import (
     DroppedError,
@@ -28,8 +27,9 @@ from handfoot_harness.live.feed import (
     Tables,
 )
 from handfoot_harness.live.game import Allowance, LiveGame, Telling
-from handfoot_harness.referee.games import GameEnded, GameStarted, Moved, PlayedGame, TableEvent
+from handfoot_harness.model.games import GameEnded, GameStarted, Moved, PlayedGame, TableEvent
 from handfoot_harness.story import ALL_HANDS, SPECTATOR
+from handfoot_protocol.v1 import watch_pb2 as pb
 
 Send: TypeAlias = Callable[[bytes], Awaitable[None]]
 

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from handfoot_harness.live.feed import Ending, Leaderboard, News, TableClosed, TableOpened, Tables
-from handfoot_harness.referee.games import Moved
+from handfoot_harness.model.games import Moved
 
 
 async def print_news(news: Sequence[News]) -> None:

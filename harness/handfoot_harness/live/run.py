@@ -27,8 +27,8 @@ from handfoot_harness.live.feed import (
 )
 from handfoot_harness.live.hub import Hub, open_hub
 from handfoot_harness.live.service import watch_service
-from handfoot_harness.referee.bridge import Bridge, grpc
-from handfoot_harness.referee.games import Listener
+from handfoot_harness.model.games import Listener
+from handfoot_harness.rpc.bridge import Bridge, grpc
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.folder import is_being_played
 from handfoot_harness.tournament.scoreboard import Scoreboard

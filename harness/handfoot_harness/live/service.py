@@ -5,11 +5,11 @@ from typing import Final
 
 from google.protobuf.message import DecodeError
 
-from handfoot_harness._proto import watch_pb2 as pb
 from handfoot_harness.live.feed import DroppedError, NotInPlayError
 from handfoot_harness.live.hub import Hub
 from handfoot_harness.live.wire import SERVICE
-from handfoot_harness.referee.bridge import Call, Handler, Service, grpc
+from handfoot_harness.rpc.bridge import Call, Handler, Service, grpc
+from handfoot_protocol.v1 import watch_pb2 as pb
 
 _REQUEST_LIMIT: Final = 1024
 

@@ -6,12 +6,12 @@ from typing import Any, Final
 from google.protobuf.message import Message
 
 from handfoot import Action, Forfeit, GameResult
-from handfoot_bot._proto import bot_pb2
-from handfoot_bot._wire import ACTION_MESSAGE, REASON_BY_NUMBER, REASON_NUMBER, read_action, read_rules
-from handfoot_harness._proto import watch_pb2 as pb
 from handfoot_harness.live.feed import Leaderboard, News, Row, TableClosed, TableInPlay, TableOpened, Tables
+from handfoot_harness.model.games import Moved
 from handfoot_harness.ratings import FAULT_REASONS, Standing
-from handfoot_harness.referee.games import Moved
+from handfoot_protocol.codec import ACTION_MESSAGE, REASON_BY_NUMBER, REASON_NUMBER, read_action, read_rules
+from handfoot_protocol.v1 import bot_pb2
+from handfoot_protocol.v1 import watch_pb2 as pb
 
 SERVICE: Final = "handfoot.v1.WatchService"
 

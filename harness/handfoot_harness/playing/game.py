@@ -8,10 +8,10 @@ from pathlib import Path
 import trio
 
 from handfoot import Action, View
-from handfoot_harness.playing.person import Person
+from handfoot_harness.model.games import GameEnded, PlayedGame, Setup, TableEvent
+from handfoot_harness.playing.human_seat import Person
 from handfoot_harness.playing.seats import Occupant, check_seat_count, read_seats, take_seats
 from handfoot_harness.referee.arena import open_arena
-from handfoot_harness.referee.games import GameEnded, PlayedGame, Setup, TableEvent
 from handfoot_harness.referee.players import Player
 from handfoot_harness.story import SPECTATOR, Frame, LiveStories, Viewpoint
 from handfoot_harness.tournament.folder import Run, create_run_of

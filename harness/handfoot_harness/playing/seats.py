@@ -13,9 +13,9 @@ from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.names import RESERVED, check_name, unique_names
 from handfoot_harness.bots.sources import copy_bot
 from handfoot_harness.errors import BrokenBotError, UsageError
-from handfoot_harness.playing.person import Person
+from handfoot_harness.playing.human_seat import Person
 from handfoot_harness.referee.arena import Arena
-from handfoot_harness.referee.connection import Connection
+from handfoot_harness.referee.grpc_seat import Connection
 from handfoot_harness.referee.players import Player
 
 HUMAN: Final = "human"

@@ -16,12 +16,12 @@ from handfoot_harness.bots.sandbox.confinement import Confinement, open_confinem
 from handfoot_harness.bots.warden import Warden, open_warden
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.machine import usable_cores
-from handfoot_harness.referee.bridge import Bridge, open_bridge
-from handfoot_harness.referee.clock import TimeControl
-from handfoot_harness.referee.door import Door, open_door
-from handfoot_harness.referee.games import GameEnded, GameStarted, Listener, PlayedGame, SeatUsage, Setup
+from handfoot_harness.model.games import GameEnded, GameStarted, Listener, PlayedGame, SeatUsage, Setup
+from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.players import IdlePlayers, Player, start_player
+from handfoot_harness.referee.server import Door, open_door
 from handfoot_harness.referee.table import Table
+from handfoot_harness.rpc.bridge import Bridge, open_bridge
 
 
 def ignore(_: object) -> None:

@@ -25,9 +25,9 @@ from handfoot import (
     View,
 )
 from handfoot._counts import ORDER, unpack
-from handfoot_bot._proto import bot_pb2 as pb
-from handfoot_bot._wire import ACTION_MESSAGE, CARD_NUMBER, PHASE_NUMBER, REASON_NUMBER
-from handfoot_harness.referee.clock import TimeControl
+from handfoot_harness.model.time_control import TimeControl
+from handfoot_protocol.codec import ACTION_MESSAGE, CARD_NUMBER, PHASE_NUMBER, REASON_NUMBER
+from handfoot_protocol.v1 import bot_pb2 as pb
 
 _NUMBERS: Final = bytes.maketrans("".join(CARD_NUMBER).encode(), bytes(CARD_NUMBER.values()))
 _EACH_KIND: Final = [card.encode().translate(_NUMBERS) for card in ORDER]

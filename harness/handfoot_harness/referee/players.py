@@ -12,10 +12,10 @@ from handfoot_harness.bots.builds import Program
 from handfoot_harness.bots.process import Process
 from handfoot_harness.bots.sandbox.confinement import Confinement
 from handfoot_harness.bots.warden import Warden
-from handfoot_harness.referee.connection import STREAM_ENDED, Connection, Fault
-from handfoot_harness.referee.door import Door
-from handfoot_harness.referee.games import SeatUsage
-from handfoot_harness.referee.stopwatch import Stopwatch
+from handfoot_harness.model.games import SeatUsage
+from handfoot_harness.referee.grpc_seat import STREAM_ENDED, Connection, Fault
+from handfoot_harness.referee.server import Door
+from handfoot_harness.rpc.clock import Stopwatch
 
 _EXIT_SECONDS: Final = 2.0
 # A shutdown signals every process at once. Runtimes that catch the signal exit with 128 more than its number.

@@ -7,11 +7,11 @@ from typing import Final
 import trio
 
 from handfoot import Forfeit, Reason
+from handfoot_harness.model.games import Listener, Setup
+from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee import messages
-from handfoot_harness.referee.clock import TimeControl
-from handfoot_harness.referee.connection import Connection
-from handfoot_harness.referee.games import Listener, Setup
-from handfoot_harness.referee.refereed import ProtocolError, RefereedGame
+from handfoot_harness.referee.game import ProtocolError, RefereedGame
+from handfoot_harness.referee.grpc_seat import Connection
 
 _FINISH_THINKING_SECONDS: Final = 0.5
 

@@ -11,8 +11,8 @@ from typing import Any, Final, NamedTuple, Self
 
 from handfoot import Reason, Record
 from handfoot_harness.errors import UsageError
+from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.ratings import Outcome
-from handfoot_harness.referee.games import PlayedGame
 from handfoot_harness.store import packing
 from handfoot_harness.store.database import Database, Schema, create_database, damaged, open_database
 

@@ -12,7 +12,7 @@ from itertools import accumulate, pairwise
 from typing import Final, NamedTuple
 
 from handfoot import ACTIONS, Record
-from handfoot_harness.referee.games import AnswerTime, Note, PlayedGame, SeatUsage
+from handfoot_harness.model.games import AnswerTime, Note, PlayedGame, SeatUsage
 
 _SEAT: Final = struct.Struct("<fQI")  # CPU seconds, peak bytes, number of answers
 _LONGEST_HALF_FLOAT: Final = 65504.0

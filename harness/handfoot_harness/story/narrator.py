@@ -6,12 +6,12 @@ from typing import Any, Final
 
 from handfoot import Action, Card, Forfeit, GameResult, Kind, Reason, Record, Round, Rules
 from handfoot._record import winning_team
-from handfoot_bot._wire import NOTE_LIMIT
 from handfoot_harness.bots.names import LONGEST
-from handfoot_harness.referee.clock import TimeControl
-from handfoot_harness.referee.games import GameEnded, GameStarted, Moved, PlayedGame, TableEvent
+from handfoot_harness.model.games import GameEnded, GameStarted, Moved, PlayedGame, TableEvent
+from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.story import words
 from handfoot_harness.story.frames import ALL_HANDS, Frame, Line, Seat, Tone, Viewpoint, team_names
+from handfoot_protocol.codec import NOTE_LIMIT
 
 _DETAIL_LIMIT: Final = 600
 _MAY_NAME_CARDS: Final = (Reason.ILLEGAL, Reason.PROTOCOL)

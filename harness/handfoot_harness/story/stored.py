@@ -10,8 +10,8 @@ from handfoot import Action, Bot, Event, Game, Record, RecordError, Round, View
 from handfoot._bot import seat_bot
 from handfoot_bot import load
 from handfoot_harness.errors import HandfootError, UsageError
-from handfoot_harness.referee.clock import TimeControl
-from handfoot_harness.referee.games import PlayedGame
+from handfoot_harness.model.games import PlayedGame
+from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.store import games
 from handfoot_harness.store.record_files import game_number, read_records
 from handfoot_harness.tournament.settings import RunSettings

@@ -14,8 +14,8 @@ from handfoot_harness.bots.copies import BotCopy, content_hash
 from handfoot_harness.bots.sources import copy_bots
 from handfoot_harness.errors import BrokenBotError, UsageError
 from handfoot_harness.locks import is_held, only_writer
+from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.referee.arena import ArenaOptions
-from handfoot_harness.referee.games import PlayedGame
 from handfoot_harness.store import games
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament import logs

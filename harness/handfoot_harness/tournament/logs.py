@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Final
 
+from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.printing import printable
-from handfoot_harness.referee.games import PlayedGame
 from handfoot_harness.store.database import StorageError
 
 FOLDER_NAME: Final = "logs"

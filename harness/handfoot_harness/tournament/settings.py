@@ -8,8 +8,8 @@ from typing import Any, Final, Self
 from handfoot import PARTNERS, Rules
 from handfoot_harness.bots.sandbox import Sandbox, choose_sandbox
 from handfoot_harness.errors import UsageError
+from handfoot_harness.model.time_control import TimeControl, check_seconds
 from handfoot_harness.ratings import Sprt, StoppingRule, UntilSure
-from handfoot_harness.referee.clock import TimeControl, check_seconds
 from handfoot_harness.store.database import damaged
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.rules_files import load_rules

@@ -12,11 +12,11 @@ from handfoot import Rules
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.errors import UsageError
 from handfoot_harness.machine import usable_cores
+from handfoot_harness.model.games import Listener, Setup
+from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.printing import quantity
 from handfoot_harness.referee.arena import Arena, ArenaOptions, open_arena
-from handfoot_harness.referee.bridge import Bridge
-from handfoot_harness.referee.clock import TimeControl
-from handfoot_harness.referee.games import Listener, Setup
+from handfoot_harness.rpc.bridge import Bridge
 
 MOST_JOBS: Final = 512
 _MOST_JOBS_BY_DEFAULT: Final = 32

@@ -9,8 +9,8 @@ from starlette.requests import Request
 
 from handfoot_harness.live.feed import Feed
 from handfoot_harness.live.run import RunFeed
-from handfoot_harness.referee.clock import TimeControl
-from handfoot_harness.referee.games import PlayedGame
+from handfoot_harness.model.games import PlayedGame
+from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.store.listing import GameFilter, GameList, find_games
 from handfoot_harness.story import ALL_HANDS, Viewpoint

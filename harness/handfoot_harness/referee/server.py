@@ -11,9 +11,9 @@ import trio
 from google.protobuf.message import DecodeError
 
 from handfoot import Reason
-from handfoot_bot._proto import bot_pb2 as pb
-from handfoot_harness.referee.bridge import Bridge, Call, Service, grpc
-from handfoot_harness.referee.connection import MESSAGE_LIMIT, Connection
+from handfoot_harness.referee.grpc_seat import MESSAGE_LIMIT, Connection
+from handfoot_harness.rpc.bridge import Bridge, Call, Service, grpc
+from handfoot_protocol.v1 import bot_pb2 as pb
 
 # The oldest revisions that can play. A new setting would raise the second, for games that use it.
 _PROTOCOL_NEEDED: Final = 1

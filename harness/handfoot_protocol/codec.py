@@ -23,8 +23,7 @@ from handfoot import (
     View,
 )
 from handfoot._bot import Answer
-
-from ._proto import bot_pb2 as pb
+from handfoot_protocol.v1 import bot_pb2 as pb
 
 PROTOCOL_REVISION: Final = 1
 RULES_REVISION: Final = 1

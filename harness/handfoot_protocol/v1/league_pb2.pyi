@@ -24,7 +24,7 @@ import google.protobuf.descriptor
 import google.protobuf.internal.containers
 import google.protobuf.internal.enum_type_wrapper
 import google.protobuf.message
-import handfoot_harness._proto.watch_pb2
+import handfoot_protocol.v1.watch_pb2
 import sys
 import typing
 
@@ -235,7 +235,7 @@ class GetStandingsResponse(google.protobuf.message.Message):
     deadline: builtins.float
     """When submissions are or were frozen, in seconds since 1970."""
     @property
-    def leaderboard(self) -> handfoot_harness._proto.watch_pb2.Leaderboard:
+    def leaderboard(self) -> handfoot_protocol.v1.watch_pb2.Leaderboard:
         """Each bot's active version."""
 
     @property
@@ -246,7 +246,7 @@ class GetStandingsResponse(google.protobuf.message.Message):
         self,
         *,
         league_name: builtins.str = ...,
-        leaderboard: handfoot_harness._proto.watch_pb2.Leaderboard | None = ...,
+        leaderboard: handfoot_protocol.v1.watch_pb2.Leaderboard | None = ...,
         deadline: builtins.float | None = ...,
         finals: collections.abc.Iterable[global___Final] | None = ...,
     ) -> None: ...

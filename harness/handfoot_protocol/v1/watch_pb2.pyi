@@ -18,7 +18,7 @@ import google.protobuf.descriptor
 import google.protobuf.internal.containers
 import google.protobuf.internal.enum_type_wrapper
 import google.protobuf.message
-import handfoot_bot._proto.bot_pb2
+import handfoot_protocol.v1.bot_pb2
 import sys
 import typing
 
@@ -250,12 +250,12 @@ class FaultCount(google.protobuf.message.Message):
 
     REASON_FIELD_NUMBER: builtins.int
     COUNT_FIELD_NUMBER: builtins.int
-    reason: handfoot_bot._proto.bot_pb2.Reason.ValueType
+    reason: handfoot_protocol.v1.bot_pb2.Reason.ValueType
     count: builtins.int
     def __init__(
         self,
         *,
-        reason: handfoot_bot._proto.bot_pb2.Reason.ValueType = ...,
+        reason: handfoot_protocol.v1.bot_pb2.Reason.ValueType = ...,
         count: builtins.int = ...,
     ) -> None: ...
     def ClearField(self, field_name: typing.Literal["count", b"count", "reason", b"reason"]) -> None: ...
@@ -332,13 +332,13 @@ class TableOpened(google.protobuf.message.Message):
     @property
     def seats(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
     @property
-    def rules(self) -> handfoot_bot._proto.bot_pb2.Rules: ...
+    def rules(self) -> handfoot_protocol.v1.bot_pb2.Rules: ...
     def __init__(
         self,
         *,
         game: builtins.int = ...,
         seats: collections.abc.Iterable[builtins.str] | None = ...,
-        rules: handfoot_bot._proto.bot_pb2.Rules | None = ...,
+        rules: handfoot_protocol.v1.bot_pb2.Rules | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["rules", b"rules"]) -> builtins.bool: ...
     def ClearField(self, field_name: typing.Literal["game", b"game", "rules", b"rules", "seats", b"seats"]) -> None: ...
@@ -365,13 +365,13 @@ class Moved(google.protobuf.message.Message):
     tell whether the seat could have taken the pile.
     """
     @property
-    def actions(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[handfoot_bot._proto.bot_pb2.Action]: ...
+    def actions(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[handfoot_protocol.v1.bot_pb2.Action]: ...
     def __init__(
         self,
         *,
         game: builtins.int = ...,
         seat: builtins.int = ...,
-        actions: collections.abc.Iterable[handfoot_bot._proto.bot_pb2.Action] | None = ...,
+        actions: collections.abc.Iterable[handfoot_protocol.v1.bot_pb2.Action] | None = ...,
         note: builtins.str = ...,
         clock_seconds: builtins.float | None = ...,
     ) -> None: ...
@@ -419,7 +419,7 @@ class FinalScore(google.protobuf.message.Message):
         """By team, over the finished rounds."""
 
     @property
-    def forfeit(self) -> handfoot_bot._proto.bot_pb2.Forfeit:
+    def forfeit(self) -> handfoot_protocol.v1.bot_pb2.Forfeit:
         """Present if a fault ended the game. A spectator gets no detail that could name a hidden card."""
 
     def __init__(
@@ -427,7 +427,7 @@ class FinalScore(google.protobuf.message.Message):
         *,
         totals: collections.abc.Iterable[builtins.int] | None = ...,
         winner: builtins.int | None = ...,
-        forfeit: handfoot_bot._proto.bot_pb2.Forfeit | None = ...,
+        forfeit: handfoot_protocol.v1.bot_pb2.Forfeit | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_winner", b"_winner", "forfeit", b"forfeit", "winner", b"winner"]) -> builtins.bool: ...
     def ClearField(self, field_name: typing.Literal["_winner", b"_winner", "forfeit", b"forfeit", "totals", b"totals", "winner", b"winner"]) -> None: ...
@@ -513,28 +513,28 @@ class Frame(google.protobuf.message.Message):
     round: builtins.int
     """From 0."""
     stock_size: builtins.int
-    phase: handfoot_bot._proto.bot_pb2.Phase.ValueType
+    phase: handfoot_protocol.v1.bot_pb2.Phase.ValueType
     """Unspecified once the round is over."""
     to_act: builtins.int
     """Absent once the round or the game is over."""
     note: builtins.str
     """The bot's words on that action. Empty for a spectator."""
     @property
-    def rules(self) -> handfoot_bot._proto.bot_pb2.Rules: ...
+    def rules(self) -> handfoot_protocol.v1.bot_pb2.Rules: ...
     @property
     def seats(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___FrameSeat]: ...
     @property
-    def teams(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[handfoot_bot._proto.bot_pb2.Team]: ...
+    def teams(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[handfoot_protocol.v1.bot_pb2.Team]: ...
     @property
     def scores(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___RoundScore]:
         """The rounds that have ended."""
 
     @property
-    def pile(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[handfoot_bot._proto.bot_pb2.Card.ValueType]:
+    def pile(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[handfoot_protocol.v1.bot_pb2.Card.ValueType]:
         """The top card is last."""
 
     @property
-    def due(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[handfoot_bot._proto.bot_pb2.Card.ValueType]:
+    def due(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[handfoot_protocol.v1.bot_pb2.Card.ValueType]:
         """The rest of a taken pile, which waits for the opening."""
 
     @property
@@ -542,7 +542,7 @@ class Frame(google.protobuf.message.Message):
         """What has just happened, in plain English. The wording may change."""
 
     @property
-    def played(self) -> handfoot_bot._proto.bot_pb2.Played:
+    def played(self) -> handfoot_protocol.v1.bot_pb2.Played:
         """The action that led here. Absent for a deal and for the result. Its `cards` are those of a draw
         that the watcher may see.
         """
@@ -555,18 +555,18 @@ class Frame(google.protobuf.message.Message):
         self,
         *,
         step: builtins.int = ...,
-        rules: handfoot_bot._proto.bot_pb2.Rules | None = ...,
+        rules: handfoot_protocol.v1.bot_pb2.Rules | None = ...,
         round: builtins.int = ...,
         seats: collections.abc.Iterable[global___FrameSeat] | None = ...,
-        teams: collections.abc.Iterable[handfoot_bot._proto.bot_pb2.Team] | None = ...,
+        teams: collections.abc.Iterable[handfoot_protocol.v1.bot_pb2.Team] | None = ...,
         scores: collections.abc.Iterable[global___RoundScore] | None = ...,
-        pile: collections.abc.Iterable[handfoot_bot._proto.bot_pb2.Card.ValueType] | None = ...,
-        due: collections.abc.Iterable[handfoot_bot._proto.bot_pb2.Card.ValueType] | None = ...,
+        pile: collections.abc.Iterable[handfoot_protocol.v1.bot_pb2.Card.ValueType] | None = ...,
+        due: collections.abc.Iterable[handfoot_protocol.v1.bot_pb2.Card.ValueType] | None = ...,
         stock_size: builtins.int = ...,
-        phase: handfoot_bot._proto.bot_pb2.Phase.ValueType = ...,
+        phase: handfoot_protocol.v1.bot_pb2.Phase.ValueType = ...,
         to_act: builtins.int | None = ...,
         lines: collections.abc.Iterable[global___StoryLine] | None = ...,
-        played: handfoot_bot._proto.bot_pb2.Played | None = ...,
+        played: handfoot_protocol.v1.bot_pb2.Played | None = ...,
         note: builtins.str = ...,
         result: global___FinalScore | None = ...,
     ) -> None: ...
@@ -620,11 +620,11 @@ class ShownCards(google.protobuf.message.Message):
 
     CARDS_FIELD_NUMBER: builtins.int
     @property
-    def cards(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[handfoot_bot._proto.bot_pb2.Card.ValueType]: ...
+    def cards(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[handfoot_protocol.v1.bot_pb2.Card.ValueType]: ...
     def __init__(
         self,
         *,
-        cards: collections.abc.Iterable[handfoot_bot._proto.bot_pb2.Card.ValueType] | None = ...,
+        cards: collections.abc.Iterable[handfoot_protocol.v1.bot_pb2.Card.ValueType] | None = ...,
     ) -> None: ...
     def ClearField(self, field_name: typing.Literal["cards", b"cards"]) -> None: ...
 

@@ -5,12 +5,12 @@ import random
 import pytest
 
 from handfoot import PARTNERS, Action, Game, Reason
-from handfoot_bot._proto import bot_pb2 as pb
-from handfoot_bot._wire import ACTION_MESSAGE
+from handfoot_harness.model.games import Setup
+from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import ignore
-from handfoot_harness.referee.clock import TimeControl
-from handfoot_harness.referee.games import Setup
-from handfoot_harness.referee.refereed import ProtocolError, RefereedGame
+from handfoot_harness.referee.game import ProtocolError, RefereedGame
+from handfoot_protocol.codec import ACTION_MESSAGE
+from handfoot_protocol.v1 import bot_pb2 as pb
 
 TIME = TimeControl.parse("20+0.5", None)
 

@@ -6,11 +6,11 @@ from typing import Final
 
 from handfoot import ACTIONS, Action, Forfeit, Game, IllegalActionError, Kind, Phase, Reason, Record, Round
 from handfoot._legal import ONLY_DRAW
-from handfoot_bot._proto import bot_pb2 as pb
-from handfoot_bot._wire import NOTE_LIMIT, read_action
-from handfoot_harness.referee.clock import TimeControl
-from handfoot_harness.referee.games import AnswerTime, Listener, Moved, Note, Setup
+from handfoot_harness.model.games import AnswerTime, Listener, Moved, Note, Setup
+from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.messages import QuestionWriter
+from handfoot_protocol.codec import NOTE_LIMIT, read_action
+from handfoot_protocol.v1 import bot_pb2 as pb
 
 _MOST_ACTIONS: Final = 1000  # more than there are cards to lay, so that the rest need not be read
 _LAYS: Final = {Kind.TAKE: 2, Kind.MELD: 3, Kind.ADD: 1, Kind.RED: 1}

@@ -8,10 +8,10 @@ import trio
 from google.protobuf.message import DecodeError
 
 from handfoot import Reason
-from handfoot_bot._proto import bot_pb2 as pb
-from handfoot_harness.referee.bridge import GRPC_MESSAGE_LIMIT, Call
 from handfoot_harness.referee.messages import with_request_id
-from handfoot_harness.referee.stopwatch import Stopwatch
+from handfoot_harness.rpc.bridge import GRPC_MESSAGE_LIMIT, Call
+from handfoot_harness.rpc.clock import Stopwatch
+from handfoot_protocol.v1 import bot_pb2 as pb
 
 MESSAGE_LIMIT: Final = 2**20
 STREAM_ENDED: Final = "its stream to the referee ended"

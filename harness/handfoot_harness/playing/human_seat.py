@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 from handfoot import Action, Rules, View
 from handfoot._bot import Answer
-from handfoot_bot._proto import bot_pb2 as pb
-from handfoot_bot._wire import read_view, write_answers
-from handfoot_harness.referee.connection import Connection
-from handfoot_harness.referee.stopwatch import Stopwatch
+from handfoot_harness.referee.grpc_seat import Connection
+from handfoot_harness.rpc.clock import Stopwatch
+from handfoot_protocol.codec import read_view, write_answers
+from handfoot_protocol.v1 import bot_pb2 as pb
 
 
 class Person(Connection):

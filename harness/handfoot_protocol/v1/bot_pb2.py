@@ -28,7 +28,7 @@ DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15handfoot/v1/bo
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
-_builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'handfoot_bot._proto.bot_pb2', _globals)
+_builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'handfoot_protocol.v1.bot_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\013handfoot.v1B\010BotProtoP\001Z\026handfoot/v1;handfootv1'

@@ -1,0 +1,1 @@
+"""gRPC for trio programs: the bridge to its asyncio thread, and the clock that times messages."""

@@ -1,0 +1,303 @@
+"""gRPC servers for trio. This module owns the one gRPC thread and all of asyncio.
+
+Every method is served as a stream of bytes in each direction, which on the wire covers unary calls too.
+"""
+
+import asyncio
+import os
+import threading
+from collections import deque
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, Final, TypeVar
+
+# With gRPC's fork handlers on, some child processes crash as they start, and look like faulty bots.
+os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
+os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+
+import grpc as grpc  # other modules take it from here, so that those settings come first
+import trio
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from handfoot_harness.errors import UsageError
+from handfoot_harness.rpc.clock import BEAT_SECONDS, Stopwatch
+
+_T = TypeVar("_T")
+_QUEUE_LIMIT: Final = 4
+_Context = grpc.aio.ServicerContext[bytes, bytes]
+
+
+class Call:
+    """One call, as trio sees it. Both of its queues are bounded."""
+
+    def __init__(self, bridge: "Bridge", context: _Context) -> None:
+        self.metadata: Mapping[str, str | bytes] = dict(tuple(context.invocation_metadata() or ()))
+        self.peer = context.peer()
+        self.sent_at: float | None = None
+        """When the last message was handed to gRPC, by the stopwatch. None while it is on its way there."""
+        self.ended = False
+        """The client will send no more."""
+        self.too_large = False
+        """It ended with a message past the server's limit."""
+        self.on_change: Callable[[], None] = lambda: None
+        """Called in trio when a message has come or `ended` has been set."""
+        self._bridge, self._context = bridge, context
+        self._inbox: deque[tuple[bytes, float]] = deque()
+        self._outbox: deque[tuple[bytes, trio.Event | None]] = deque()
+        self._status: tuple[grpc.StatusCode, str] | None = None
+        self._has_room, self._has_work = asyncio.Event(), asyncio.Event()
+        self._scope = trio.CancelScope()
+
+    def poll(self) -> tuple[bytes, float] | None:
+        """The next message and when it arrived, if there is one."""
+        if not self._inbox:
+            return None
+        message = self._inbox.popleft()
+        if len(self._inbox) >= _QUEUE_LIMIT - 1:
+            self._bridge._in_asyncio(self._has_room.set)
+        return message
+
+    async def receive(self) -> bytes | None:
+        """The next message, or None at the end. This takes over `on_change`."""
+        await trio.lowlevel.checkpoint()
+        while True:
+            ended = self.ended
+            if message := self.poll():
+                return message[0]
+            if ended:
+                return None
+            changed = trio.Event()
+            self.on_change = changed.set
+            await changed.wait()
+
+    def post(self, data: bytes, written: trio.Event | None = None) -> None:
+        """Send without waiting. Raises `trio.WouldBlock` if the client has stopped reading."""
+        if len(self._outbox) >= _QUEUE_LIMIT:
+            raise trio.WouldBlock
+        self.sent_at = None
+        self._outbox.append((data, written))
+        self._bridge._in_asyncio(self._has_work.set)
+
+    async def send(self, data: bytes) -> None:
+        """Send, at the pace at which the client reads."""
+        written = trio.Event()
+        self.post(data, written)
+        await written.wait()
+
+    def finish(self, code: grpc.StatusCode = grpc.StatusCode.OK, details: str = "") -> None:
+        """End the call after the messages already posted. Only the first status counts."""
+        if self._status is None:
+            self._status = code, details
+            self._bridge._in_asyncio(self._has_work.set)
+
+    def _changed(self) -> None:
+        self.on_change()
+
+    async def _pump(self, message_limit: int) -> None:
+        reader = asyncio.ensure_future(self._read(message_limit))
+        try:
+            while self._outbox or self._status is None:
+                if not self._outbox:
+                    await self._has_work.wait()
+                    self._has_work.clear()
+                    continue
+                data, written = self._outbox.popleft()
+                self.sent_at = self._bridge.stopwatch.now()
+                try:
+                    await self._context.write(data)
+                except Exception:  # gRPC has several, and no public base class, for a client that has gone
+                    return
+                if written is not None:
+                    self._bridge._in_trio(written.set)
+            self._context.set_code(self._status[0])
+            self._context.set_details(self._status[1])
+        finally:
+            reader.cancel()
+            self.ended = True
+            self._bridge._in_trio(self._changed)
+            self._bridge._in_trio(self._scope.cancel)
+
+    async def _read(self, message_limit: int) -> None:
+        with suppress(Exception):  # as for writing
+            while isinstance(data := await self._context.read(), bytes):
+                if len(data) > message_limit:
+                    self.too_large = True
+                    break
+                self._inbox.append((data, self._bridge.stopwatch.now()))
+                self._bridge._in_trio(self._changed)
+                while len(self._inbox) >= _QUEUE_LIMIT:
+                    await self._has_room.wait()
+                    self._has_room.clear()
+        self.ended = True
+        self._bridge._in_trio(self._changed)
+
+
+Handler = Callable[[Call], Awaitable[None]]
+"""Runs in trio, and is cancelled if the client goes away. The call is finished when it returns."""
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    methods: Mapping[str, Handler]
+    message_limit: int
+    """In bytes. A larger message ends the client's stream, and sets `Call.too_large`."""
+    streams_per_connection: int = 1000
+
+
+# gRPC drops a message past its own limit without telling the handler why the call ended. So its
+# limit lies well above ours, as a guard for memory alone.
+GRPC_MESSAGE_LIMIT: Final = 64 * 2**20
+
+
+class _Crossing:
+    """Calls for the other thread, in order. Waking it is costly, so one waking serves all that gather."""
+
+    def __init__(self, wake: Callable[[Callable[[], None]], object]) -> None:
+        self._wake, self._is_woken = wake, False
+        self._calls: deque[tuple[Callable[..., object], tuple[object, ...]]] = deque()
+
+    def put(self, callback: Callable[..., object], *args: object) -> None:
+        self._calls.append((callback, args))
+        if not self._is_woken:
+            self._is_woken = True
+            self._wake(self._run)
+
+    def _run(self) -> None:
+        self._is_woken = False
+        for _ in range(len(self._calls)):
+            callback, args = self._calls.popleft()
+            callback(*args)
+
+
+class Bridge:
+    def __init__(self) -> None:
+        self.stopwatch = Stopwatch()
+        self._loop = asyncio.new_event_loop()
+        self._to_asyncio = _Crossing(self._loop.call_soon_threadsafe)
+        self._to_trio = _Crossing(trio.lowlevel.current_trio_token().run_sync_soon)
+
+    @asynccontextmanager
+    async def serve(
+        self,
+        service: Service | Sequence[Service],
+        address: str,
+        credentials: grpc.ServerCredentials | None = None,
+        *,
+        memory_limit: int = GRPC_MESSAGE_LIMIT,
+    ) -> AsyncIterator[int]:
+        """Serve, with health checks and reflection, until the block ends. Yields the port."""
+        services = [service] if isinstance(service, Service) else service
+        async with trio.open_nursery() as handlers:
+            is_open = True
+
+            def accept(handler: Handler, call: Call) -> None:
+                if is_open:
+                    handlers.start_soon(_handle, handler, call)
+
+            server, port = await self._run(self._start(services, address, credentials, memory_limit, accept))
+            try:
+                yield port
+            finally:
+                is_open = False
+                handlers.cancel_scope.cancel()
+                await self._run(server.stop(0.1))
+
+    async def _start(
+        self,
+        services: Sequence[Service],
+        address: str,
+        credentials: grpc.ServerCredentials | None,
+        memory_limit: int,
+        accept: Callable[[Handler, Call], None],
+    ) -> tuple[grpc.aio.Server, int]:
+        def method(service: Service, handler: Handler) -> Any:
+            async def pump(_: object, context: _Context) -> None:
+                call = Call(self, context)
+                self._in_trio(accept, handler, call)
+                await call._pump(service.message_limit)
+
+            return grpc.stream_stream_rpc_method_handler(pump)
+
+        # Without so_reuseport=0, a second server would bind the same port silently.
+        options = [("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", memory_limit)]
+        options.append(("grpc.max_concurrent_streams", min(each.streams_per_connection for each in services)))
+        server = grpc.aio.server(options=options)
+        checks = health.aio.HealthServicer()
+        for service in services:
+            methods = {name: method(service, handler) for name, handler in service.methods.items()}
+            server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service.name, methods)])
+            await checks.set(service.name, health_pb2.HealthCheckResponse.SERVING)
+        health_pb2_grpc.add_HealthServicer_to_server(checks, server)
+        names = [*(service.name for service in services), health.SERVICE_NAME, reflection.SERVICE_NAME]
+        reflection.enable_server_reflection(names, server)
+        try:
+            if credentials:
+                port = server.add_secure_port(address, credentials)
+            else:
+                port = server.add_insecure_port(address)
+        except RuntimeError:
+            raise UsageError(
+                f"Cannot listen on {address}: it is in use, or no address of this machine. Choose another."
+            ) from None
+        await server.start()
+        return server, port
+
+    def _in_asyncio(self, callback: Callable[[], object]) -> None:
+        self._to_asyncio.put(callback)
+
+    def _in_trio(self, callback: Callable[..., object], *args: object) -> None:
+        self._to_trio.put(callback, *args)
+
+    async def _run(self, work: Awaitable[_T]) -> _T:
+        """Not cancellable, so that a server is never left half started or half stopped."""
+
+        async def awaited() -> _T:
+            return await work
+
+        done = trio.Event()
+        future = asyncio.run_coroutine_threadsafe(awaited(), self._loop)
+        future.add_done_callback(lambda _: self._in_trio(done.set))
+        with trio.CancelScope(shield=True):
+            await done.wait()
+        return future.result()
+
+    def _beat(self) -> None:
+        self.stopwatch.beat()
+        self._loop.call_later(BEAT_SECONDS, self._beat)
+
+
+async def _handle(handler: Handler, call: Call) -> None:
+    try:
+        with call._scope:
+            await handler(call)
+        call.finish()
+    finally:
+        call.finish(grpc.StatusCode.UNAVAILABLE, "the server is stopping")
+
+
+async def _settle() -> None:
+    """A task that is still pending when its loop closes prints a traceback."""
+    if tasks := asyncio.all_tasks() - {asyncio.current_task()}:
+        _, late = await asyncio.wait(tasks, timeout=0.1)
+        for task in late:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+@asynccontextmanager
+async def open_bridge() -> AsyncIterator[Bridge]:
+    bridge = Bridge()
+    loop = bridge._loop
+    thread = threading.Thread(target=loop.run_forever, name="grpc", daemon=True)
+    thread.start()
+    bridge._in_asyncio(bridge._beat)
+    try:
+        yield bridge
+    finally:
+        await bridge._run(_settle())
+        bridge._in_asyncio(loop.stop)
+        thread.join()
+        loop.close()
