@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from handfoot import Action, Rules, View
 from handfoot._bot import Answer
 from handfoot_harness.referee.grpc_seat import Connection
-from handfoot_harness.rpc.clock import Stopwatch
+from handfoot_harness.rpc.clock import RefereeClock
 from handfoot_protocol.codec import read_view, write_answers
 from handfoot_protocol.v1 import bot_pb2 as pb
 
 
 class Person(Connection):
-    def __init__(self, stopwatch: Stopwatch, rules: Rules) -> None:
+    def __init__(self, stopwatch: RefereeClock, rules: Rules) -> None:
         super().__init__(stopwatch, timed=False)
         self.on_question: Callable[[], None] = lambda: None
         self._rules = rules

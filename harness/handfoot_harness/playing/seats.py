@@ -75,14 +75,14 @@ async def take_seats(arena: Arena, occupants: Sequence[Occupant], rules: Rules) 
                 nursery.start_soon(start, seat, occupant.bot)
     for seat, occupant in enumerate(occupants):
         if occupant.is_human:
-            players[seat] = Player(occupant.name, "", Person(arena.bridge.stopwatch, rules))
+            players[seat] = Player(occupant.name, "", Person(arena.bridge.clock, rules))
         elif not occupant.bot:
             players[seat] = Player(occupant.name, "", await _attach(arena, seat, arena.options.say))
     return [players[seat] for seat in range(len(occupants))]
 
 
 async def _attach(arena: Arena, seat: int, say: Callable[[str], None]) -> Connection:
-    connection, changed = Connection(arena.bridge.stopwatch, timed=False), trio.Event()
+    connection, changed = Connection(arena.bridge.clock, timed=False), trio.Event()
     connection.on_change = changed.set
     address = await arena.door.address(tcp=True)  # not every language's gRPC has Unix sockets
     with arena.door.expect(connection) as token:

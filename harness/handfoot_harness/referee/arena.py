@@ -69,7 +69,7 @@ class Arena:
                 program,
                 self._starter,
                 self.door,
-                self.bridge.stopwatch,
+                self.bridge.clock,
                 self.options.start_seconds,
             )
         if player.connection.fault and isinstance(self._starter, Confinement):
@@ -105,11 +105,11 @@ class Arena:
         swapped, seats = setups[0].swapped, setups[0].rules.players
         finished: list[PlayedGame] = []
         while waiting := setups[len(finished) :]:
-            pauses = self.bridge.stopwatch.pauses
+            pauses = self.bridge.clock.pauses
             async with self._seated([bots[seat % len(bots)] for seat in range(seats)], swapped) as players:
                 at_once = min(player.max_games for player in players)
                 played = await self._play_table(players, waiting[:at_once], time, listener)
-                if self.bridge.stopwatch.pauses != pauses and any(map(_may_be_innocent, played)):
+                if self.bridge.clock.pauses != pauses and any(map(_may_be_innocent, played)):
                     continue  # the machine stood still: play again, with fresh processes
                 for player in players:
                     self._put_back(player, swapped)

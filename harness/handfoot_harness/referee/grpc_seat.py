@@ -10,7 +10,7 @@ from google.protobuf.message import DecodeError
 from handfoot import Reason
 from handfoot_harness.referee.messages import with_request_id
 from handfoot_harness.rpc.bridge import GRPC_MESSAGE_LIMIT, Call
-from handfoot_harness.rpc.clock import Stopwatch
+from handfoot_harness.rpc.clock import RefereeClock
 from handfoot_protocol.v1 import bot_pb2 as pb
 
 MESSAGE_LIMIT: Final = 2**20
@@ -39,7 +39,7 @@ class Fault:
 class Connection:
     """Made before the bot connects. Once it has a `fault`, it is of no more use."""
 
-    def __init__(self, stopwatch: Stopwatch, *, timed: bool = True) -> None:
+    def __init__(self, stopwatch: RefereeClock, *, timed: bool = True) -> None:
         self.timed = timed
         """False for a person, or a bot in a debugger: no clock and no limit."""
         self.hello: pb.Hello | None = None

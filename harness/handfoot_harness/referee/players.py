@@ -15,7 +15,7 @@ from handfoot_harness.bots.warden import Warden
 from handfoot_harness.model.games import SeatUsage
 from handfoot_harness.referee.grpc_seat import STREAM_ENDED, Connection, Fault
 from handfoot_harness.referee.server import Door
-from handfoot_harness.rpc.clock import Stopwatch
+from handfoot_harness.rpc.clock import RefereeClock
 
 _EXIT_SECONDS: Final = 2.0
 # A shutdown signals every process at once. Runtimes that catch the signal exit with 128 more than its number.
@@ -92,7 +92,7 @@ async def start_player(
     program: Program,
     starter: Warden | Confinement,
     door: Door,
-    stopwatch: Stopwatch,
+    stopwatch: RefereeClock,
     seconds: float,
 ) -> Player:
     """Start a process and wait for its hello. If that fails, the player's connection has a fault."""

@@ -20,6 +20,17 @@ _PROTOCOL_NEEDED: Final = 1
 _RULES_NEEDED: Final = 1
 _STREAMS: Final = 4  # on one connection: a bot needs one, and a tool such as grpcurl two
 
+# A bot that is stopped in a debugger acknowledges nothing, and gRPC closes a connection whose ping or
+# settings go unacknowledged for a minute. So send no pings and wait for ever. Bots are on this machine,
+# where the kernel closes a dead process's socket, and the game's clock limits a bot that hangs.
+_NEVER: Final = 2**31 - 1
+_NO_TRANSPORT_TIMEOUTS: Final = (
+    ("grpc.http2.bdp_probe", 0),
+    ("grpc.keepalive_time_ms", _NEVER),
+    ("grpc.http2.ping_timeout_ms", _NEVER),
+    ("grpc.http2.settings_timeout", _NEVER),
+)
+
 
 class Door:
     def __init__(self, bridge: Bridge, socket: Path, nursery: trio.Nursery) -> None:
@@ -28,7 +39,13 @@ class Door:
         """Why calls that showed no good token were turned away."""
         self._bridge, self._nursery = bridge, nursery
         self._expected: dict[str, Connection] = {}
-        self._service = Service("handfoot.v1.RefereeService", {"Play": self._admit}, MESSAGE_LIMIT, _STREAMS)
+        self._service = Service(
+            "handfoot.v1.RefereeService",
+            {"Play": self._admit},
+            MESSAGE_LIMIT,
+            _STREAMS,
+            _NO_TRANSPORT_TIMEOUTS,
+        )
         self._tcp_address: str | None = None
         self._opening_tcp = trio.Lock()
 

@@ -1,4 +1,4 @@
-"""gRPC servers for trio. This module owns the one gRPC thread and all of asyncio.
+"""Run gRPC servers from trio. This module owns the one gRPC thread and all of asyncio.
 
 Every method is served as a stream of bytes in each direction, which on the wire covers unary calls too.
 """
@@ -22,7 +22,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from handfoot_harness.errors import UsageError
-from handfoot_harness.rpc.clock import BEAT_SECONDS, Stopwatch
+from handfoot_harness.rpc.clock import BEAT_SECONDS, RefereeClock
 
 _T = TypeVar("_T")
 _QUEUE_LIMIT: Final = 4
@@ -36,7 +36,7 @@ class Call:
         self.metadata: Mapping[str, str | bytes] = dict(tuple(context.invocation_metadata() or ()))
         self.peer = context.peer()
         self.sent_at: float | None = None
-        """When the last message was handed to gRPC, by the stopwatch. None while it is on its way there."""
+        """When the last message was handed to gRPC, by the bridge's clock. None while it is on its way there."""
         self.ended = False
         """The client will send no more."""
         self.too_large = False
@@ -104,7 +104,7 @@ class Call:
                     self._has_work.clear()
                     continue
                 data, written = self._outbox.popleft()
-                self.sent_at = self._bridge.stopwatch.now()
+                self.sent_at = self._bridge.clock.now()
                 try:
                     await self._context.write(data)
                 except Exception:  # gRPC has several, and no public base class, for a client that has gone
@@ -125,7 +125,7 @@ class Call:
                 if len(data) > message_limit:
                     self.too_large = True
                     break
-                self._inbox.append((data, self._bridge.stopwatch.now()))
+                self._inbox.append((data, self._bridge.clock.now()))
                 self._bridge._in_trio(self._changed)
                 while len(self._inbox) >= _QUEUE_LIMIT:
                     await self._has_room.wait()
@@ -140,11 +140,15 @@ Handler = Callable[[Call], Awaitable[None]]
 
 @dataclass(frozen=True)
 class Service:
+    """A gRPC service: its full name, and a handler for each method."""
+
     name: str
     methods: Mapping[str, Handler]
     message_limit: int
     """In bytes. A larger message ends the client's stream, and sets `Call.too_large`."""
     streams_per_connection: int = 1000
+    options: Sequence[tuple[str, int]] = ()
+    """More gRPC options for the server. They also apply to any other service on the same address."""
 
 
 # gRPC drops a message past its own limit without telling the handler why the call ended. So its
@@ -153,7 +157,7 @@ GRPC_MESSAGE_LIMIT: Final = 64 * 2**20
 
 
 class _Crossing:
-    """Calls for the other thread, in order. Waking it is costly, so one waking serves all that gather."""
+    """Queues callbacks for the other thread. Waking that thread is slow, so it runs all of them at once."""
 
     def __init__(self, wake: Callable[[Callable[[], None]], object]) -> None:
         self._wake, self._is_woken = wake, False
@@ -173,8 +177,10 @@ class _Crossing:
 
 
 class Bridge:
+    """Runs gRPC servers on an asyncio thread, and hands their calls to handlers that run in trio."""
+
     def __init__(self) -> None:
-        self.stopwatch = Stopwatch()
+        self.clock = RefereeClock()
         self._loop = asyncio.new_event_loop()
         self._to_asyncio = _Crossing(self._loop.call_soon_threadsafe)
         self._to_trio = _Crossing(trio.lowlevel.current_trio_token().run_sync_soon)
@@ -224,6 +230,7 @@ class Bridge:
         # Without so_reuseport=0, a second server would bind the same port silently.
         options = [("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", memory_limit)]
         options.append(("grpc.max_concurrent_streams", min(each.streams_per_connection for each in services)))
+        options += [option for each in services for option in each.options]
         server = grpc.aio.server(options=options)
         checks = health.aio.HealthServicer()
         for service in services:
@@ -265,7 +272,7 @@ class Bridge:
         return future.result()
 
     def _beat(self) -> None:
-        self.stopwatch.beat()
+        self.clock.beat()
         self._loop.call_later(BEAT_SECONDS, self._beat)
 
 

@@ -1,4 +1,4 @@
-"""The time that bots are charged by. It stands still while the referee cannot take their answers."""
+"""The clock that measures bots' answers. It stops while the referee is unable to receive them."""
 
 import time
 from collections.abc import Callable
@@ -15,8 +15,11 @@ _REAL_TIME: Final[Callable[[], float]] = (
 )
 
 
-class Stopwatch:
-    """The thread that stamps messages calls `beat` every `BEAT_SECONDS`. Time stops when a beat is late."""
+class RefereeClock:
+    """Counts real time, except the time during which the gRPC thread was held up.
+
+    That thread calls `beat` every `BEAT_SECONDS`. When a beat is late, the clock stops until it comes.
+    """
 
     def __init__(self, real_time: Callable[[], float] = _REAL_TIME) -> None:
         self._real_time = real_time

@@ -1,0 +1,45 @@
+"""A bot that the user starts by hand, as in a debugger."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tests.commands import QUICK_RULES
+
+STOPS_ONCE = """
+    import os, signal
+    from handfoot_bot import Bot, run
+
+    class Stops(Bot):
+        stopped = False
+
+        def act(self, view):
+            if not self.stopped:
+                self.stopped = True
+                os.kill(os.getpid(), signal.SIGSTOP)
+            return view.legal[0]
+
+    run(Stops)
+"""
+
+
+@pytest.mark.slow
+def test_an_attached_bot_may_stay_at_a_breakpoint_for_over_a_minute(handfoot):
+    rules = handfoot.write("quick.toml", QUICK_RULES)
+    game = handfoot.start("play", "attach", "greedy", "--rules", rules, "--seed", "1")
+    line = next(line for line in game.stderr if "HANDFOOT_TOKEN" in line)
+    environment = os.environ | dict(word.split("=") for word in line.split())
+    command = [sys.executable, handfoot.write("stops.py", STOPS_ONCE)]
+    with subprocess.Popen(command, cwd=handfoot.folder, env=environment) as bot:
+        try:
+            assert os.WIFSTOPPED(os.waitpid(bot.pid, os.WUNTRACED)[1])
+            time.sleep(70)
+            bot.send_signal(signal.SIGCONT)
+            shown = game.communicate()[0]
+        finally:
+            bot.kill()
+    assert "Game over" in shown and "forfeit" not in shown
