@@ -1,0 +1,276 @@
+/* The rules of Hand and Foot canasta in C11.
+ *
+ * The library has no dependencies and no global state, and it never allocates memory. Any number of
+ * threads may call it at once, as long as they do not write to the same struct. A seed gives the same
+ * results on every machine.
+ *
+ * To play a round:
+ *
+ *     hf_rules rules = hf_partners();
+ *     hf_rng rng = hf_rng_new(1, 0);
+ *     hf_state state;
+ *     hf_deal_shuffled(&state, &rules, &rng, 0, 0, 0);
+ *     while (state.phase != HF_PHASE_OVER) {
+ *         hf_apply(&state, hf_random_action(&state, &rng));
+ *     }
+ *     int margin = hf_score(&state, 0) - hf_score(&state, 1);
+ *
+ * You fill in hf_rules and hf_view yourself, and the library checks them. Only the library writes an
+ * hf_state or an hf_sampler; you may read them, and copy them by assignment. No pointer may be NULL.
+ */
+#ifndef HANDFOOT_H
+#define HANDFOOT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Cards and actions ---- */
+
+/* A card is its position in "456789TJQKA2XRB". The first eleven are the natural ranks. */
+enum {
+    HF_RANKS = 11,
+    HF_TWO = 11,
+    HF_JOKER = 12,
+    HF_RED_THREE = 13,
+    HF_BLACK_THREE = 14,
+    HF_KINDS = 15,
+    HF_NONE = -1 /* no card, no seat or no action */
+};
+
+enum {
+    HF_MAX_SEATS = 4,
+    HF_MAX_CARDS = 540, /* ten decks */
+    HF_CANASTA_SIZE = 7,
+    HF_MAX_CANASTAS = HF_MAX_CARDS / HF_CANASTA_SIZE,
+    HF_MAX_MELDS = HF_MAX_CANASTAS + HF_RANKS,
+    HF_MAX_TOTAL = 1000000000 /* a team's total lies between minus this and this */
+};
+
+/* An action is its position in Python's handfoot.ACTIONS. Add a rank or a card where it says so:
+ * "meld K 2" is HF_MELD_TWO + 9. */
+enum {
+    HF_DRAW = 0,
+    HF_TAKE = 1,
+    HF_MELD = 2,        /* + rank */
+    HF_MELD_TWO = 13,   /* + rank */
+    HF_MELD_JOKER = 24, /* + rank */
+    HF_ADD = 35,        /* + rank */
+    HF_ADD_TWO = 46,    /* + rank */
+    HF_ADD_JOKER = 57,  /* + rank */
+    HF_RED = 68,
+    HF_ASK = 69, /* + rank */
+    HF_YES = 80,
+    HF_NO = 81,
+    HF_DISCARD = 82, /* + card */
+    HF_ACTIONS = 97
+};
+
+/* A set of actions. Action n is bit n of `low`, or bit n - 64 of `high`. */
+typedef struct {
+    uint64_t low, high;
+} hf_action_set;
+
+enum { HF_PHASE_DRAW, HF_PHASE_PLAY, HF_PHASE_ANSWER, HF_PHASE_OVER };
+
+/* Return the card that a character such as 'K' stands for, or HF_NONE. */
+int hf_card_from_char(char text);
+
+/* Return the points of a card, or 0 for a number that is not a card. */
+int hf_card_points(int card);
+
+/* Return an action's text, such as "meld K 2", or "" for a number that is not an action. */
+const char *hf_action_text(int action);
+
+/* Return the action with exactly this text, or HF_NONE. */
+int hf_action_from_text(const char *text);
+
+/* ---- Errors ---- */
+
+typedef enum {
+    HF_OK = 0,
+    HF_BAD_RULES,
+    HF_BAD_DECK,
+    HF_BAD_ROUND,
+    HF_BAD_SEAT,
+    HF_BAD_ARGUMENT,
+    HF_ILLEGAL_ACTION,
+    HF_BAD_MELDS,
+    HF_BAD_TURN,
+    HF_BAD_SIZES,
+    HF_BAD_KNOWN,
+    HF_TOO_MANY_CARDS,
+    HF_NO_SAMPLE
+} hf_status;
+
+/* Return a sentence that explains a status. */
+const char *hf_status_text(hf_status status);
+
+/* ---- Random numbers ---- */
+
+/* A SplitMix64 generator. */
+typedef struct {
+    uint64_t state;
+} hf_rng;
+
+/* Return a generator. Different streams of one seed are independent. */
+hf_rng hf_rng_new(uint64_t seed, uint64_t stream);
+
+/* Return 64 random bits. */
+uint64_t hf_rng_next(hf_rng *rng);
+
+/* Return a number from 0 to limit - 1. */
+uint32_t hf_rng_below(hf_rng *rng, uint32_t limit);
+
+/* ---- Settings ---- */
+
+typedef struct {
+    int32_t players, decks, hand_size, rounds, out_bonus, out_clean, out_dirty;
+} hf_rules;
+
+/* Return the default settings. */
+hf_rules hf_partners(void);
+
+/* Return HF_OK if the settings are allowed, and otherwise HF_BAD_RULES. */
+hf_status hf_check_rules(const hf_rules *rules);
+
+/* ---- A round with every card known ---- */
+
+/* Cards in no order. */
+typedef struct {
+    uint8_t count[16]; /* by card; the last entry is always 0 */
+    uint64_t at_least; /* bit 16 * n + card is set if count[card] > n, for n from 0 to 3 */
+    int32_t size;
+} hf_cards;
+
+/* A meld of three to seven cards. With seven it is a canasta. */
+typedef struct {
+    uint8_t rank, naturals, twos, jokers;
+} hf_meld;
+
+/* What a team has on the table. In a mask of ranks, bit r stands for rank r. */
+typedef struct {
+    uint8_t size[HF_RANKS];    /* by rank: the cards in the open meld, or 0 if there is none */
+    uint8_t wilds[HF_RANKS];   /* by rank: how many of those cards are wild */
+    uint8_t jokers[HF_RANKS];  /* by rank: how many of those wilds are jokers */
+    uint8_t started[HF_RANKS]; /* by rank: how many melds the team had started before this one */
+    uint8_t melded[16];        /* by card: all that it has laid, with canastas and red threes */
+    uint16_t open;             /* the mask of ranks with an open meld */
+    uint16_t takes_wild;       /* the mask of open melds to which a wild may be added */
+    uint16_t sixes;            /* the mask of open melds with six cards */
+    uint8_t melds_started;
+    uint8_t clean, dirty, red_threes;
+    bool opened;
+    int32_t points; /* of the melded cards, without bonuses */
+    int32_t threshold;
+    int32_t total;                     /* the team's score before this round */
+    uint8_t canastas[HF_MAX_CANASTAS]; /* oldest first, each as 16 * rank + 4 * twos + jokers */
+} hf_team;
+
+typedef struct {
+    hf_action_set legal; /* for the seat hf_to_act; empty once the round is over */
+    hf_rules rules;
+    int32_t round;           /* from 0 */
+    int32_t turn;            /* the seat whose turn it is; while it asks, its partner acts */
+    int32_t phase;           /* an HF_PHASE_ value */
+    int32_t question;        /* the rank just asked about, or HF_NONE */
+    int32_t went_out;        /* a seat, or HF_NONE */
+    uint16_t asked, refused; /* masks of the ranks asked about in this turn, and of those refused */
+    int32_t stock_size;
+    hf_cards hands[HF_MAX_SEATS];
+    hf_cards backs[HF_MAX_SEATS]; /* a back hand is empty once it has been picked up */
+    hf_cards due;                 /* the rest of a taken pile, until the opening is complete */
+    hf_cards pile;
+    /* By seat and card: what everyone knows that the seat holds or is due, because it took those cards
+     * with a pile and has not played such a card since. */
+    uint8_t known[HF_MAX_SEATS][16];
+    hf_team teams[2];                 /* seat s is in teams[s % 2] */
+    uint8_t pile_order[HF_MAX_CARDS]; /* the top card is pile_order[pile.size - 1] */
+    uint8_t stock[HF_MAX_CARDS];      /* the top card is stock[stock_size - 1] */
+} hf_state;
+
+/* Start a round from a deck of `size` cards, top card first. The totals are the teams' scores so far. */
+hf_status hf_deal(hf_state *state, const hf_rules *rules, const uint8_t *deck, int32_t size, int32_t round,
+                  int32_t total0, int32_t total1);
+
+/* Start a round from a deck that is shuffled with `rng`. */
+hf_status hf_deal_shuffled(hf_state *state, const hf_rules *rules, hf_rng *rng, int32_t round, int32_t total0,
+                           int32_t total1);
+
+/* Return the seat that must choose an action. */
+int hf_to_act(const hf_state *state);
+
+/* Return whether an action is legal. Any number may be given. */
+bool hf_is_legal(const hf_state *state, int action);
+
+/* Write the legal actions in rising order, and return how many there are. */
+int hf_legal_actions(const hf_state *state, uint8_t actions[HF_ACTIONS]);
+
+/* Play an action for the seat to act. An illegal one returns HF_ILLEGAL_ACTION and changes nothing. */
+hf_status hf_apply(hf_state *state, int action);
+
+/* Return what a team (0 or 1) scores in this round, or would score if the round ended now. */
+int32_t hf_score(const hf_state *state, int team);
+
+/* Return what a team (0 or 1) has on the table: melded cards, canastas and red threes. */
+int32_t hf_table_score(const hf_state *state, int team);
+
+/* ---- What one seat can see ---- */
+
+typedef struct {
+    hf_meld melds[HF_MAX_MELDS]; /* canastas and open melds */
+    int32_t meld_count;
+    int32_t red_threes;
+    int32_t total;
+} hf_team_view;
+
+/* To fill in a view, start from all zeros and remember to set `question`. */
+typedef struct {
+    hf_rules rules;
+    int32_t round, seat, turn, phase;
+    int32_t question;        /* the rank just asked about, or HF_NONE */
+    uint16_t asked, refused; /* masks of ranks */
+    int32_t stock_size;
+    int32_t pile_size;
+    int32_t hand_sizes[HF_MAX_SEATS]; /* without back hands that are still face down */
+    uint8_t has_back_hand[HF_MAX_SEATS];
+    uint8_t hand[16];                /* by card */
+    uint8_t due[16];                 /* by card */
+    uint8_t known[HF_MAX_SEATS][16]; /* by seat and card: cards known to be in a hand; may be all zeros */
+    hf_team_view teams[2];
+    uint8_t pile[HF_MAX_CARDS]; /* the top card is last */
+} hf_view;
+
+/* Write what a seat can see, with the cards that each seat is publicly known to hold. */
+hf_status hf_view_of(const hf_state *state, int seat, hf_view *view);
+
+/* A checked view, from which rounds can be sampled quickly. */
+typedef struct {
+    hf_state seen;                /* the round without its hidden cards; do not play it */
+    int32_t seat;                 /* whose view this is */
+    int32_t hidden[HF_MAX_SEATS]; /* by seat: how many cards of its hand are not known */
+    uint8_t has_back_hand[HF_MAX_SEATS];
+    int32_t pool_size;
+    uint8_t pool[HF_MAX_CARDS]; /* the cards whose place is not known */
+} hf_sampler;
+
+/* Check a view and prepare to sample from it. A view that no game can reach returns an error. */
+hf_status hf_sampler_init(hf_sampler *sampler, const hf_view *view);
+
+/* Write a round that agrees with the view, with its hidden cards dealt at random. This can only fail, with
+ * HF_NO_SAMPLE, for a view from the middle of another seat's turn. */
+hf_status hf_sample(const hf_sampler *sampler, hf_rng *rng, hf_state *state);
+
+/* ---- Policies ---- */
+
+/* Return a legal action, each with the same chance, or HF_NONE if the round is over. */
+int hf_random_action(const hf_state *state, hf_rng *rng);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
