@@ -15,11 +15,11 @@ from scipy.stats import kurtosis
 
 from benchmarks.ratings_deals import COPIES, WEAKENED, real_margins
 from benchmarks.ratings_sprt import run_sprt
-from handfoot_harness.display.results import with_interval
 from handfoot_harness.ratings import Sprt, SprtDecision, UntilSure, UntilSureDecision
 from handfoot_harness.ratings.head_to_head import elo_difference, mean_margin
 from handfoot_harness.ratings.scale import elo_of
 from handfoot_harness.ratings.tally import MarginSums, PairingTally
+from handfoot_harness.report.formatting import with_interval
 
 POINTS = 200
 SMALLEST_ELO = 20

@@ -3,9 +3,10 @@ import itertools
 
 from rich.console import Console
 
-from handfoot_harness.display.results import evidence_view, percent, results_view
+from handfoot_harness.display.results import evidence_view, results_view
 from handfoot_harness.printing import printable
 from handfoot_harness.ratings import Evidence, Outcome, Sprt, Tally, UntilSure, summarize
+from handfoot_harness.report.formatting import percent
 from tests.ratings.tallies import of_deals, of_games, tally_of, with_margins
 
 

@@ -2,8 +2,8 @@
 
 from jinja2 import BaseLoader, Environment, StrictUndefined
 
-from handfoot_harness.display import results
 from handfoot_harness.printing import printable
+from handfoot_harness.report import formatting
 
 
 def html_templates(loader: BaseLoader) -> Environment:
@@ -18,5 +18,10 @@ def html_templates(loader: BaseLoader) -> Environment:
         # Escaping leaves in the marks that reverse the direction of the text around them.
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.globals.update(rating=results.rating, signed=results.signed, unsigned=results.unsigned)
+    environment.globals.update(
+        rating=formatting.rating,
+        signed=formatting.signed,
+        table_notes=formatting.table_notes,
+        unsigned=formatting.unsigned,
+    )
     return environment

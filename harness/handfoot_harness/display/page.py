@@ -9,8 +9,8 @@ from jinja2 import Environment, PackageLoader
 from handfoot_harness.display import play_statistics, results
 from handfoot_harness.display.charts import Axis, elo_axis, histogram, stack
 from handfoot_harness.display.html import html_templates
-from handfoot_harness.display.summary import duration
 from handfoot_harness.ratings import Pairing
+from handfoot_harness.report.formatting import duration, percent, table_notes, with_interval
 from handfoot_harness.report.summary import RunSummary, summarize_run
 from handfoot_harness.tournament.rules_files import rules_name
 
@@ -49,7 +49,7 @@ def render_page(summary: RunSummary, *, title: str | None = None, public: bool =
         public=public,
         summary=summary,
         rules=rules_name(settings.rules),
-        notes=results.table_notes(summary.results),
+        notes=table_notes(summary.results),
         elo_axis=elo_axis(standings),
         crossed=standings[:MOST_IN_CROSS_TABLE],
         shares=results.score_shares(summary.results),
@@ -100,8 +100,8 @@ def _environment() -> Environment:
     environment.globals.update(
         duration=duration,
         histogram=histogram,
-        percent=results.percent,
+        percent=percent,
         play_figures=play_statistics.play_figures,
-        with_interval=results.with_interval,
+        with_interval=with_interval,
     )
     return environment

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from handfoot import Rules
-from handfoot_harness.display.results import UNKNOWN
+from handfoot_harness.report.formatting import UNKNOWN
 from handfoot_harness.report.play_statistics import PlayStatistics
 from handfoot_harness.report.summary import RunSummary
 

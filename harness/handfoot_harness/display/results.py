@@ -10,8 +10,16 @@ from rich.text import Text
 
 from handfoot_harness.printing import printable
 from handfoot_harness.ratings import Pairing, Results, SprtDecision, SprtState, Standing, UntilSureState
+from handfoot_harness.report.formatting import (
+    UNKNOWN,
+    percent,
+    rating,
+    signed,
+    table_notes,
+    unsigned,
+    with_interval,
+)
 
-UNKNOWN = "–"
 MAX_PAIRING_ROWS = 28
 """A round robin of eight. A gauntlet's pairings are always listed."""
 
@@ -73,18 +81,6 @@ def standings_table(results: Results) -> RenderableType:
             Text(f"{faults:,}", style="red" if faults else "dim"),
         )
     return Group(table, *(Text(printable(note), style="dim") for note in _notes(results)))
-
-
-def table_notes(results: Results) -> list[str]:
-    """What a reader must know to read the ratings rightly."""
-    notes = []
-    if any(standing.penalized for standing in results.standings):
-        notes.append("* Rests on a sweep, which shows no limit to the gap: it may be far larger.")
-    if results.groups > 1:
-        notes.append("The groups never met: ratings compare only within a group.")
-    if results.anchor:
-        notes.append(f"Intervals are for the distance from {results.anchor}.")
-    return notes
 
 
 def _notes(results: Results) -> list[str]:
@@ -219,28 +215,3 @@ def plain_table() -> Table:
 def add_figures(table: Table, *headings: str) -> None:
     for heading in headings:
         table.add_column(heading, justify="right", no_wrap=True)
-
-
-def signed(value: float | None) -> str:
-    if value is None:
-        return UNKNOWN
-    return f"{round(value):+,}" if round(value) else "0"
-
-
-def rating(standing: Standing, results: Results) -> str:
-    """About a mean of zero, a rating has a sign. Anchored, it is a plain number."""
-    written = signed(standing.elo).removeprefix("+") if results.anchor else signed(standing.elo)
-    return written + ("*" if standing.penalized else "")
-
-
-def unsigned(value: float | None) -> str:
-    return UNKNOWN if value is None else f"{value:,.0f}"
-
-
-def with_interval(value: float | None, half_width: float | None) -> str:
-    return signed(value) if half_width is None else f"{signed(value)} ± {unsigned(half_width)}"
-
-
-def percent(share: float) -> str:
-    """Whole per cent, in which only a sweep reads 0 or 100."""
-    return str(round(100 * share) if share in (0, 1) else min(99, max(1, round(100 * share))))

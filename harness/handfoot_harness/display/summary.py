@@ -7,8 +7,9 @@ from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from handfoot_harness.display.play_statistics import COLUMNS, play_figures, play_scope, reason_for_lead
-from handfoot_harness.display.results import UNKNOWN, add_figures, plain_table, tables_view, verdict_view
+from handfoot_harness.display.results import add_figures, plain_table, tables_view, verdict_view
 from handfoot_harness.printing import printable, quantity
+from handfoot_harness.report.formatting import duration
 from handfoot_harness.report.summary import Clocks, FaultKind, RunSummary
 from handfoot_harness.tournament.rules_files import rules_name
 
@@ -21,14 +22,14 @@ def print_summary(console: Console, summary: RunSummary) -> None:
     heading = quantity(games, "game") + ("" if summary.finished else " so far")
     details = f" · {rules_name(settings.rules)} · {settings.time} s · seed {printable(settings.seed)}"
     console.print(Text.assemble((heading, "bold"), (details, "dim")), "", sep="\n", soft_wrap=True)
-    if games and summary.clocks:
-        console.print(clocks_table(summary.clocks), "")
-    if summary.play:
-        console.print(play_table(summary), "")
     console.print(tables_view(summary.results))
     # Unwrapped, so that a path or a command can be copied.
     for kind in summary.faults:
         console.print("", *fault_lines(kind, folder), sep="\n", soft_wrap=True)
+    if summary.play:
+        console.print("", play_table(summary))
+    if games and summary.clocks:
+        console.print("", clocks_table(summary.clocks))
     console.print(Text(f"\nThe games are in {folder}", "dim"), soft_wrap=True)
     if summary.results.verdict:
         console.print("", verdict_view(summary.results.verdict), sep="\n", soft_wrap=True)
@@ -64,9 +65,3 @@ def clocks_table(by_bot: dict[str, Clocks]) -> RenderableType:
         times = [duration(clocks.quantile(share)) for share in (0.5, 0.99, 1)]
         table.add_row(name, *times, f"{clocks.cpu_seconds:,.1f} s", f"{clocks.peak_memory / 2**20:,.0f} MiB")
     return table
-
-
-def duration(seconds: float | None) -> str:
-    if seconds is None:
-        return UNKNOWN
-    return f"{seconds:,.2f} s" if seconds >= 1 else f"{seconds * 1000:.{1 if seconds < 0.1 else 0}f} ms"

@@ -15,10 +15,11 @@ from handfoot_harness.display.keys import draw, has_keys_and_screen, next_key, o
 from handfoot_harness.display.legends import key_line
 from handfoot_harness.display.log import write_lines
 from handfoot_harness.display.reel import DEFAULT_PACE, Reel
-from handfoot_harness.display.results import rating, standings_table, unsigned
+from handfoot_harness.display.results import standings_table
 from handfoot_harness.live.bulletin import Bulletin
 from handfoot_harness.live.feed import Feed, Leaderboard, News, NotInPlayError, Passage, TableInPlay
 from handfoot_harness.printing import quantity
+from handfoot_harness.report.formatting import rating, unsigned
 from handfoot_harness.story import ALL_HANDS, Frame
 from handfoot_harness.story.frames import team_names
 from handfoot_harness.story.words import one_line

@@ -15,7 +15,6 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from handfoot_harness.display import results
 from handfoot_harness.display.charts import elo_axis
 from handfoot_harness.display.html import html_templates
 from handfoot_harness.errors import HandfootError
@@ -69,7 +68,6 @@ class Site:
             live_part=self._live_part,
             elo_axis=lambda board: elo_axis(board.results.standings),
             team_names=team_names,
-            table_notes=results.table_notes,
         )
         self._parts: dict[str, str] = {}
         self._parts_of: trio.Event | None = None

@@ -12,7 +12,6 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from handfoot_harness.address import Address
-from handfoot_harness.display.results import percent
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.league.deadline import describe_deadline, read_deadline, show_time
 from handfoot_harness.league.finals import all_finals, deciding_final
@@ -24,6 +23,7 @@ from handfoot_harness.league.pages.source import LeagueSource
 from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.league.standings import PROVISIONAL_ABOVE
 from handfoot_harness.league.submissions import count_waiting, split_label
+from handfoot_harness.report.formatting import percent
 from handfoot_harness.tournament.rules_files import rules_name
 from handfoot_harness.web import Link, Site
 

@@ -1,0 +1,48 @@
+"""Functions that write a report's numbers and table notes as text, for the terminal and for web pages."""
+
+from handfoot_harness.ratings import Results, Standing
+
+UNKNOWN = "–"
+
+
+def signed(value: float | None) -> str:
+    if value is None:
+        return UNKNOWN
+    return f"{round(value):+,}" if round(value) else "0"
+
+
+def rating(standing: Standing, results: Results) -> str:
+    """About a mean of zero, a rating has a sign. Anchored, it is a plain number."""
+    written = signed(standing.elo).removeprefix("+") if results.anchor else signed(standing.elo)
+    return written + ("*" if standing.penalized else "")
+
+
+def unsigned(value: float | None) -> str:
+    return UNKNOWN if value is None else f"{value:,.0f}"
+
+
+def with_interval(value: float | None, half_width: float | None) -> str:
+    return signed(value) if half_width is None else f"{signed(value)} ± {unsigned(half_width)}"
+
+
+def percent(share: float) -> str:
+    """Whole per cent, in which only a sweep reads 0 or 100."""
+    return str(round(100 * share) if share in (0, 1) else min(99, max(1, round(100 * share))))
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return UNKNOWN
+    return f"{seconds:,.2f} s" if seconds >= 1 else f"{seconds * 1000:.{1 if seconds < 0.1 else 0}f} ms"
+
+
+def table_notes(results: Results) -> list[str]:
+    """What a reader must know to read the ratings rightly."""
+    notes = []
+    if any(standing.penalized for standing in results.standings):
+        notes.append("* Rests on a sweep, which shows no limit to the gap: it may be far larger.")
+    if results.groups > 1:
+        notes.append("The groups never met: ratings compare only within a group.")
+    if results.anchor:
+        notes.append(f"Intervals are for the distance from {results.anchor}.")
+    return notes
