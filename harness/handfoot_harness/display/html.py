@@ -19,6 +19,8 @@ def html_templates(loader: BaseLoader) -> Environment:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.globals.update(
+        margin=formatting.margin,
+        margin_notes=formatting.margin_notes,
         rating=formatting.rating,
         signed=formatting.signed,
         table_notes=formatting.table_notes,

@@ -9,8 +9,8 @@ from jinja2 import Environment, PackageLoader
 from handfoot_harness.display import play_statistics, results
 from handfoot_harness.display.charts import Axis, elo_axis, histogram, stack
 from handfoot_harness.display.html import html_templates
-from handfoot_harness.ratings import Pairing
-from handfoot_harness.report.formatting import duration, percent, table_notes, with_interval
+from handfoot_harness.ratings import Pairing, Standing
+from handfoot_harness.report.formatting import duration, margin_notes, percent, table_notes, with_interval
 from handfoot_harness.report.summary import RunSummary, summarize_run
 from handfoot_harness.tournament.rules_files import rules_name
 
@@ -23,7 +23,11 @@ class _Distribution:
     mean: float | None
     games: Counter[int]
     """By margin."""
-    pairing: Pairing | None = None
+    figures: Pairing | Standing
+
+    @property
+    def pairing(self) -> Pairing | None:
+        return self.figures if isinstance(self.figures, Pairing) else None
 
 
 def report_page(folder: Path, *, title: str | None = None, public: bool = False) -> str:
@@ -49,7 +53,7 @@ def render_page(summary: RunSummary, *, title: str | None = None, public: bool =
         public=public,
         summary=summary,
         rules=rules_name(settings.rules),
-        notes=table_notes(summary.results),
+        notes=table_notes(summary.results) + margin_notes(standings),
         elo_axis=elo_axis(standings),
         crossed=standings[:MOST_IN_CROSS_TABLE],
         shares=results.score_shares(summary.results),
@@ -88,7 +92,7 @@ def _distributions(summary: RunSummary) -> list[_Distribution]:
             )
             for one in pairings
         ]
-    by_bot = {one.name: _Distribution(one.name, one.margin, Counter()) for one in standings}
+    by_bot = {one.name: _Distribution(one.name, one.margin, Counter(), one) for one in standings}
     for (a, b), games in summary.margins.items():
         by_bot[a].games.update(games)
         by_bot[b].games.update({-margin: count for margin, count in games.items()})

@@ -38,8 +38,12 @@ def play_figures(play: PlayStatistics) -> list[str]:
 
 
 def play_scope(summary: RunSummary) -> str:
-    sampled = summary.play_games < summary.results.games
-    return f"Counted in the first {summary.play_games:,} games." if sampled else ""
+    notes = []
+    if summary.play_games < summary.results.games:
+        notes.append(f"Counted in the first {summary.play_games:,} games.")
+    if summary.faults:
+        notes.append("Rounds that a forfeit cut short are left out.")
+    return " ".join(notes)
 
 
 def points_per_round(play: PlayStatistics, rules: Rules) -> dict[str, float]:

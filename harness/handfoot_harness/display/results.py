@@ -11,10 +11,10 @@ from rich.text import Text
 from handfoot_harness.printing import printable
 from handfoot_harness.ratings import Pairing, Results, SprtDecision, SprtState, Standing, UntilSureState
 from handfoot_harness.report.formatting import (
-    UNKNOWN,
+    margin,
+    margin_notes,
     percent,
     rating,
-    signed,
     table_notes,
     unsigned,
     with_interval,
@@ -77,14 +77,14 @@ def standings_table(results: Results) -> RenderableType:
             rating(standing, results),
             "fixed" if standing.name == results.anchor else unsigned(standing.elo95),
             *(f"{count:,}" for count in (standing.games, standing.wins, standing.draws, standing.losses)),
-            *([signed(standing.margin)] if with_margins else []),
+            *([margin(standing)] if with_margins else []),
             Text(f"{faults:,}", style="red" if faults else "dim"),
         )
     return Group(table, *(Text(printable(note), style="dim") for note in _notes(results)))
 
 
 def _notes(results: Results) -> list[str]:
-    notes = table_notes(results)
+    notes = table_notes(results) + margin_notes(results.standings)
     for standing in results.standings:
         if reasons := [f"{count:,} {reason}" for reason, count in standing.faults.items() if count]:
             notes.append(f"Faults of {standing.name}: {', '.join(reasons)}.")
@@ -146,8 +146,7 @@ def pairings_table(pairings: Sequence[Pairing]) -> Table:
     if len(pairings) > 1 and any(one.sprt for one in pairings):
         columns["LLR"] = [f"{one.sprt.llr:+.2f} {one.sprt.decision or '  '}" for one in pairings if one.sprt]
     if any(one.margin for one in pairings):
-        margins = [one.margin for one in pairings]
-        columns["Margin"] = [with_interval(one.mean, one.half_width) if one else UNKNOWN for one in margins]
+        columns["Margin"] = [margin(one) for one in pairings]
     table = plain_table()
     if any(one.forfeited_deals for one in pairings):
         columns["Left out"] = [f"{one.forfeited_deals:,}" for one in pairings]

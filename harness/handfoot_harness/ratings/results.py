@@ -18,7 +18,7 @@ class UntilSureDecision(StrEnum):
     B = "b"
     WITHIN = "within"
     FORFEITS = "forfeits"
-    """Most deals were forfeited, so that points cannot tell."""
+    """So many deals were forfeited that points cannot tell the bots apart."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,8 @@ class Standing:
     losses: int
     margin: float | None
     faults: Mapping[str, int]
+    forfeited_deals: int = 0
+    """The deals that `margin` leaves out, because this bot or its opponent forfeited a game."""
 
     @property
     def games(self) -> int:

@@ -5,7 +5,9 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from handfoot import PARTNERS, Rules
 from handfoot_harness.errors import UsageError
+from handfoot_harness.ratings.forfeits import worst_case
 from handfoot_harness.ratings.head_to_head import cells
 from handfoot_harness.ratings.results import SprtDecision, SprtState, UntilSureDecision, UntilSureState
 from handfoot_harness.ratings.scale import score_of
@@ -27,6 +29,7 @@ _UNSEEN_SWING_WHEN_LEVEL = 8000
 """A few rare swings can be a bot's whole lead, so it takes more to say that there is none."""
 
 _FORFEITS_TO_GIVE_UP = 20
+"""This many forfeited deals end a match if they are half of all deals, or if they alone prevent a verdict."""
 
 
 @dataclass(frozen=True)
@@ -86,19 +89,35 @@ class UntilSure:
             raise UsageError(f"--within needs a number of points above 0, such as 200; got {self.points:g}.")
 
     def judge(self, pairing: PairingTally) -> UntilSureState:
+        """Decide only what also holds with each bot's own forfeits counted as heavy losses."""
         sums = pairing.margins
-        radius = _anytime_radius(sums)
-        ahead = 0.0 if radius is None else min(1.0, (sums.mean / radius) ** 2)
-        within = min(1.0, max(0.0, _llr_of_level(sums, self.points) / -math.log(ERROR_RATE)))
+        a_leads = sums.total > 0
+        ahead, within = _evidence_of_lead(sums, a_leads), self._evidence_of_level(sums)
+        would_decide = 1 in (ahead, within)
+        if pairing.forfeited_deals:
+            worst = {for_a: worst_case(pairing, for_a=for_a) for for_a in (True, False)}
+            ahead = min(ahead, _evidence_of_lead(worst[a_leads], a_leads))
+            within = min(within, *map(self._evidence_of_level, worst.values()))
         decision = None
         if ahead == 1:
-            decision = UntilSureDecision.A if sums.mean > 0 else UntilSureDecision.B
+            decision = UntilSureDecision.A if a_leads else UntilSureDecision.B
         elif within == 1:
             decision = UntilSureDecision.WITHIN
-        elif pairing.forfeited_deals >= max(_FORFEITS_TO_GIVE_UP, sums.deals):
+        elif pairing.forfeited_deals >= max(_FORFEITS_TO_GIVE_UP, 0 if would_decide else sums.deals):
             decision = UntilSureDecision.FORFEITS
         margin = sums.mean if sums.deals else None
-        return UntilSureState(self.points, sums.deals, margin, radius, ahead, within, decision)
+        return UntilSureState(self.points, sums.deals, margin, _anytime_radius(sums), ahead, within, decision)
+
+    def _evidence_of_level(self, sums: MarginSums) -> float:
+        return min(1.0, max(0.0, _llr_of_level(sums, self.points) / -math.log(ERROR_RATE)))
+
+
+def _evidence_of_lead(sums: MarginSums, of_a: bool) -> float:
+    """Return the share, from 0 to 1, of the evidence that it takes to say that this bot is ahead."""
+    radius = _anytime_radius(sums)
+    if radius is None or (sums.total > 0) != of_a:
+        return 0.0
+    return min(1.0, (sums.mean / radius) ** 2)
 
 
 def _llr_of_level(sums: MarginSums, points: float) -> float:
@@ -136,11 +155,11 @@ class Evidence:
     The rule is about `first`, by default the `a` of the first outcome.
     """
 
-    def __init__(self, rule: StoppingRule, first: str | None = None) -> None:
+    def __init__(self, rule: StoppingRule, first: str | None = None, rules: Rules = PARTNERS) -> None:
         self.rule = rule
         self.first = first
         self.deciding_deal: int | None = None
-        self._counted = PairingTally("a", "b")
+        self._counted = PairingTally("a", "b", rules=rules)
         self._next_deal = 0
         self._early: dict[Hashable, list[Outcome]] = {}
         self.state: SprtState | UntilSureState = rule.judge(self._counted)

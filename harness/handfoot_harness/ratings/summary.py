@@ -38,7 +38,9 @@ def summarize(
     standings = _standings(names, played, anchor)
     fixed = [one.name for one in standings if anchor and one.name == anchor[0] and one.games]
     results = Results(tally.games, standings, tuple(pairings), fixed[0] if fixed else None)
-    return replace(results, verdict=verdict(pairings[0])) if len(names) == 2 and played else results
+    if len(names) == 2 and played:
+        return replace(results, verdict=verdict(pairings[0], played[0]))
+    return results
 
 
 def _find_anchor(wanted: str, names: Sequence[str]) -> str:
@@ -114,4 +116,5 @@ def _standing(
         losses=losses,
         margin=margin_total / margin_games if margin_games else None,
         faults=faults,
+        forfeited_deals=sum(pairing.forfeited_deals for pairing in pairings),
     )

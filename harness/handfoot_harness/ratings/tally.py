@@ -2,6 +2,9 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from handfoot import PARTNERS, Rules
 
 FAULT_REASONS = ("illegal", "timeout", "crash", "protocol")
 
@@ -54,6 +57,14 @@ class MarginSums:
         self.total += both_games
         self.squares += both_games * both_games
 
+    def __add__(self, other: "MarginSums") -> "MarginSums":
+        return MarginSums(self.deals + other.deals, self.total + other.total, self.squares + other.squares)
+
+    def shifted(self, points: int) -> "MarginSums":
+        """Return the sums with `points` added to every deal."""
+        squares = self.squares + 2 * points * self.total + self.deals * points * points
+        return MarginSums(self.deals, self.total + self.deals * points, squares)
+
     @property
     def mean(self) -> float:
         """Points per game."""
@@ -63,6 +74,10 @@ class MarginSums:
     def scatter(self) -> float:
         """The sum of the deals' squared distances from the mean, in points per game."""
         return (self.deals * self.squares - self.total**2) / (4 * self.deals)
+
+
+_Game: TypeAlias = tuple[int, int | None, bool]
+"""The half points of `a`, its margin, and whether the game was forfeited."""
 
 
 @dataclass(slots=True)
@@ -78,36 +93,50 @@ class PairingTally:
     unpaired: list[int] = field(default_factory=lambda: [0, 0, 0])
     """Losses, draws and wins in games that are not, or not yet, part of a whole deal."""
     margins: MarginSums = field(default_factory=MarginSums)
-    forfeited_deals: int = 0
+    """Over the deals without a forfeit."""
+    forfeited_margins: dict[tuple[int, int], MarginSums] = field(default_factory=dict)
+    """The other deals, by how many of their games `a` and `b` forfeited. A forfeited game adds no points."""
+    widest_margin: int = 0
+    """The largest point difference in a game of a whole deal, whoever won it."""
+    rules: Rules = PARTNERS
     faults: dict[tuple[str, str], int] = field(default_factory=dict)
     """Forfeits by bot and reason."""
-    _waiting: dict[Hashable, tuple[int, int | None, bool]] = field(default_factory=dict)
+    _waiting: dict[Hashable, _Game] = field(default_factory=dict)
 
     def add(
         self, half_points: int, deal: Hashable | None, margin: int | None = None, fault: str | None = None
     ) -> None:
         self.games[half_points] += 1
-        forfeited = fault is not None
+        game = (half_points, margin, fault is not None)
         if fault is not None:
             charge = (self.a if half_points == 0 else self.b, fault)
             self.faults[charge] = self.faults.get(charge, 0) + 1
         if deal is None:
             self.unpaired[half_points] += 1
-            self._add_margins(margin, margin, forfeited)
+            self._add_margins(game, game)
         elif (first := self._waiting.pop(deal, None)) is None:
             self.unpaired[half_points] += 1
-            self._waiting[deal] = (half_points, margin, forfeited)
+            self._waiting[deal] = game
         else:
-            first_points, first_margin, first_forfeited = first
+            first_points, _, _ = first
             self.unpaired[first_points] -= 1
             self.deals[first_points + half_points] += 1
-            self._add_margins(first_margin, margin, first_forfeited or forfeited)
+            self._add_margins(first, game)
 
-    def _add_margins(self, first: int | None, second: int | None, forfeited: bool) -> None:
-        if forfeited:
-            self.forfeited_deals += 1
-        elif first is not None and second is not None:
-            self.margins.add(first + second)
+    def _add_margins(self, first: _Game, second: _Game) -> None:
+        (_, one, one_forfeited), (_, other, other_forfeited) = first, second
+        if one_forfeited or other_forfeited:
+            scores = [half_points for half_points, _, forfeited in (first, second) if forfeited]
+            played = sum(margin or 0 for _, margin, forfeited in (first, second) if not forfeited)
+            self.forfeited_margins.setdefault((scores.count(0), scores.count(2)), MarginSums()).add(played)
+            self.widest_margin = max(self.widest_margin, abs(played))
+        elif one is not None and other is not None:
+            self.margins.add(one + other)
+            self.widest_margin = max(self.widest_margin, abs(one), abs(other))
+
+    @property
+    def forfeited_deals(self) -> int:
+        return sum(sums.deals for sums in self.forfeited_margins.values())
 
     @property
     def is_paired(self) -> bool:
@@ -124,9 +153,11 @@ class Tally:
     """All that ratings need to know of any number of games, in space for the pairings alone.
 
     `names` fixes the order of bots and pairings. Other bots follow in alphabetical order.
+    `rules` are those of the games; they set how heavy a loss a forfeit counts as.
     """
 
-    def __init__(self, names: Sequence[str] = ()) -> None:
+    def __init__(self, names: Sequence[str] = (), rules: Rules = PARTNERS) -> None:
+        self._rules = rules
         self._places = {name: place for place, name in enumerate(dict.fromkeys(names))}
         self._pairings: dict[tuple[str, str], PairingTally] = {}
 
@@ -139,7 +170,7 @@ class Tally:
         """The tally of these two bots. A new one is kept from the side of `a`."""
         found = self._pairings.get((a, b)) or self._pairings.get((b, a))
         if found is None:
-            found = self._pairings[a, b] = PairingTally(a, b)
+            found = self._pairings[a, b] = PairingTally(a, b, rules=self._rules)
         return found
 
     @property

@@ -3,6 +3,8 @@
 import math
 
 from handfoot_harness.printing import quantity
+from handfoot_harness.ratings.forfeits import heavy_loss, worst_case
+from handfoot_harness.ratings.head_to_head import mean_margin
 from handfoot_harness.ratings.results import (
     Pairing,
     SprtDecision,
@@ -11,6 +13,7 @@ from handfoot_harness.ratings.results import (
     UntilSureState,
 )
 from handfoot_harness.ratings.scale import NORMAL, Z95, certainty
+from handfoot_harness.ratings.tally import PairingTally
 
 _SURE = 0.975
 """The certainty at which a 95% interval leaves out zero."""
@@ -25,20 +28,46 @@ _FEWEST_GAMES = 10
 _LEAST_EVIDENCE = 1e-6
 
 
-def verdict(pairing: Pairing) -> str:
+def verdict(pairing: Pairing, tally: PairingTally) -> str:
+    """Return the closing sentence of a match. `tally` holds the games that `pairing` was computed from."""
     if pairing.sprt:
         sentence = _sprt_verdict(pairing, pairing.sprt)
     elif pairing.until_sure:
-        sentence = _until_sure_verdict(pairing, pairing.until_sure)
+        sentence = _until_sure_verdict(pairing, pairing.until_sure, tally)
     else:
-        sentence = _fixed_verdict(pairing)
+        sentence = _fixed_verdict(pairing, tally)
     if _wins_and_points_disagree(pairing):
         winner, scorer = _ranked(pairing, pairing.elo or 0)
         sentence += f" Wins and points disagree: {winner} wins more games, and {scorer} scores more."
     if count := pairing.forfeited_deals:
         deals = quantity(count, "deal")
         sentence += f" Forfeits count as losses, and keep {deals} out of the margin."
+    if tally.margins.total and not _leads_despite_forfeits(tally):
+        leader, _ = _ranked(pairing, tally.margins.total)
+        sentence += (
+            f" That margin favours {leader}, but not if each game that {leader} forfeited "
+            f"counts as a loss by {heavy_loss(tally):,} points."
+        )
     return sentence
+
+
+def _leads_despite_forfeits(tally: PairingTally) -> bool:
+    """Return whether the bot with the better margin keeps a lead when its forfeits count as heavy losses."""
+    lead = tally.margins.total
+    return lead * worst_case(tally, for_a=lead > 0).total > 0
+
+
+def _certainty_of_points_lead(tally: PairingTally) -> float | None:
+    """Return how sure the lead on points is. None unless it is clear also with the leader's forfeits."""
+    if not _leads_despite_forfeits(tally):
+        return None
+    chances = []
+    for sums in (tally.margins, worst_case(tally, for_a=tally.margins.total > 0)):
+        margin = mean_margin(sums)
+        if not (margin and margin.half_width and abs(margin.mean) > margin.half_width):
+            return None
+        chances.append(certainty(abs(margin.mean), margin.half_width))
+    return min(chances)
 
 
 def _wins_and_points_disagree(pairing: Pairing) -> bool:
@@ -49,7 +78,7 @@ def _wins_and_points_disagree(pairing: Pairing) -> bool:
     return elo * margin.mean < 0 and abs(elo) > elo95 and abs(margin.mean) > margin.half_width
 
 
-def _fixed_verdict(pairing: Pairing) -> str:
+def _fixed_verdict(pairing: Pairing, tally: PairingTally) -> str:
     elo, elo95, los, margin = pairing.elo, pairing.elo95, pairing.los, pairing.margin
     if elo is None or elo95 is None or los is None or pairing.games < _FEWEST_GAMES:
         return "Too few games to tell which bot is stronger: play 100 or so."
@@ -59,12 +88,12 @@ def _fixed_verdict(pairing: Pairing) -> str:
         return f"{leader} is stronger than {trailer}, by {lead} ({_sure(los)})."
 
     more = _about(pairing.games * ((_CLEAR_ERRORS * elo95 / Z95 / max(abs(elo), _SMALL_ELO)) ** 2 - 1))
-    if margin and margin.half_width and abs(margin.mean) > margin.half_width:
+    if margin and (chance := _certainty_of_points_lead(tally)):
         leader, trailer = _ranked(pairing, margin.mean)
         lead = f"{abs(margin.mean):,.0f} ± {margin.half_width:,.0f} points a game"
         return (
             f"{leader} outscores {trailer} by {lead} "
-            f"({_sure(certainty(margin.mean, margin.half_width))}), but wins alone would take "
+            f"({_sure(chance)}), but wins alone would take "
             f"about {more} more games to tell them apart."
         )
     if abs(elo) + elo95 < _SMALL_ELO * 1.5 or elo95 < _SMALL_ELO * Z95 / _CLEAR_ERRORS:
@@ -97,9 +126,9 @@ def _sprt_verdict(pairing: Pairing, test: SprtState) -> str:
     return f"The test has not decided between {a} and {b}: expect about {_about(more)} more games."
 
 
-def _until_sure_verdict(pairing: Pairing, test: UntilSureState) -> str:
+def _until_sure_verdict(pairing: Pairing, test: UntilSureState, tally: PairingTally) -> str:
     if test.decision is UntilSureDecision.FORFEITS:
-        return "Most deals were forfeited, so points cannot tell the bots apart: mend the faults first."
+        return "So many deals were forfeited that points cannot tell the bots apart: fix the faults first."
     if test.decision is UntilSureDecision.WITHIN:
         return (
             f"{pairing.a} and {pairing.b} are within {test.points:,g} points a game of each other (95% sure)."
@@ -110,6 +139,8 @@ def _until_sure_verdict(pairing: Pairing, test: UntilSureState) -> str:
     lead = f"{abs(test.margin):,.0f} points a game"
     if test.decision:
         return f"{leader} is ahead of {trailer} (at least 95% sure), by about {lead}."
+    if tally.margins.total and not _leads_despite_forfeits(tally):
+        return "Not sure yet: the forfeits could hide which bot is ahead on points."
     more = pairing.games * (1 / max(test.ahead, test.within, _LEAST_EVIDENCE) - 1)
     state = f"{leader} leads by {lead}" if round(test.margin) else "the points are level"
     return f"Not sure yet: {state}; expect about {_about(more)} more games."

@@ -1,8 +1,11 @@
 """Functions that write a report's numbers and table notes as text, for the terminal and for web pages."""
 
-from handfoot_harness.ratings import Results, Standing
+from collections.abc import Iterable
+
+from handfoot_harness.ratings import Pairing, Results, Standing
 
 UNKNOWN = "–"
+_FORFEITS_MARK = "†"
 
 
 def signed(value: float | None) -> str:
@@ -23,6 +26,26 @@ def unsigned(value: float | None) -> str:
 
 def with_interval(value: float | None, half_width: float | None) -> str:
     return signed(value) if half_width is None else f"{signed(value)} ± {unsigned(half_width)}"
+
+
+def margin(row: Standing | Pairing) -> str:
+    """Write a bot's or a pairing's margin, with a mark if it leaves out forfeited deals."""
+    if row.margin is None:
+        return UNKNOWN
+    if isinstance(row, Pairing):
+        written = with_interval(row.margin.mean, row.margin.half_width)
+    else:
+        written = signed(row.margin)
+    return written + (_FORFEITS_MARK if row.forfeited_deals else "")
+
+
+def margin_notes(rows: Iterable[Standing | Pairing]) -> list[str]:
+    """Return the note that explains the mark of `margin`, if one of these rows has it."""
+    if any(row.forfeited_deals and row.margin is not None for row in rows):
+        return [
+            f"{_FORFEITS_MARK} Leaves out deals with a forfeit, so it can flatter the bot that forfeited."
+        ]
+    return []
 
 
 def percent(share: float) -> str:

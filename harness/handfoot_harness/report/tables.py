@@ -59,6 +59,7 @@ def _bot_rows(summary: RunSummary) -> Iterator[Row]:
             "longest_answer_ms": _rounded(clocks.quantile(1), 2, scale=1000),
             "cpu_seconds": _rounded(clocks.cpu_seconds),
             "peak_memory_mib": _rounded(clocks.peak_memory / 2**20),
+            "forfeited_deals": standing.forfeited_deals,
         }
 
 

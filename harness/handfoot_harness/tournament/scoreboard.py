@@ -17,8 +17,10 @@ class Scoreboard:
         self.games = 0
         self.last_id = 0
         """`GameStore.rows(last_id)` gives the games that it has yet to see."""
-        self._tally = Tally(settings.names)
-        self._evidence = Evidence(settings.stopping, settings.names[0]) if settings.stopping else None
+        self._tally = Tally(settings.names, settings.rules)
+        self._evidence = (
+            Evidence(settings.stopping, settings.names[0], settings.rules) if settings.stopping else None
+        )
         for row in rows:
             self.add(row)
 
