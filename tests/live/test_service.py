@@ -18,7 +18,7 @@ from handfoot_harness.story import tell
 from tests.live.games import NOTE, table_events
 
 FAULTS = dict.fromkeys(FAULT_REASONS, 0) | {"crash": 2}
-BOARD = Leaderboard(7, (Row(Standing("ada", 12.5, None, True, 1, 4, 1, 2, -3.0, FAULTS), "Zoë", 3, True),))
+BOARD = Leaderboard(7, (Row(Standing("ada", 12.5, None, True, 1, 4, 1, 2, -3.0, FAULTS, 2), "Zoë", 3, True),))
 
 
 @asynccontextmanager

@@ -5,11 +5,12 @@ from typing import Any
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from handfoot_harness.display.results import add_figures, plain_table, rating, table_notes, unsigned
+from handfoot_harness.display.results import add_figures, plain_table
 from handfoot_harness.league.deadline import describe_deadline, show_time
 from handfoot_harness.live.feed import Leaderboard
 from handfoot_harness.live.wire import optional, read_leaderboard
 from handfoot_harness.printing import printable, quantity
+from handfoot_harness.report.formatting import rating, table_notes, unsigned
 from handfoot_protocol.v1 import league_pb2 as pb
 
 

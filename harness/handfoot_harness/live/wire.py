@@ -138,6 +138,7 @@ def _read_row(row: pb.LeaderboardRow) -> Row:
         losses=row.losses,
         margin=optional(row, "margin"),
         faults=dict.fromkeys(FAULT_REASONS, 0) | faults,
+        forfeited_deals=row.forfeited_deals,
     )
     return Row(standing, optional(row, "owner"), optional(row, "version"), optional(row, "provisional"))
 

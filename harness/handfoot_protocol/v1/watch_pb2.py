@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from handfoot_protocol.v1 import bot_pb2 as handfoot_dot_v1_dot_bot__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17handfoot/v1/watch.proto\x12\x0bhandfoot.v1\x1a\x15handfoot/v1/bot.proto\"\x1d\n\x0cWatchRequest\x12\r\n\x05moves\x18\x01 \x01(\x08\"8\n\rWatchResponse\x12\'\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x17.handfoot.v1.WatchEvent\"\xf5\x01\n\nWatchEvent\x12/\n\x0bleaderboard\x18\x01 \x01(\x0b\x32\x18.handfoot.v1.LeaderboardH\x00\x12%\n\x06tables\x18\x02 \x01(\x0b\x32\x13.handfoot.v1.TablesH\x00\x12\x30\n\x0ctable_opened\x18\x03 \x01(\x0b\x32\x18.handfoot.v1.TableOpenedH\x00\x12#\n\x05moved\x18\x04 \x01(\x0b\x32\x12.handfoot.v1.MovedH\x00\x12\x30\n\x0ctable_closed\x18\x05 \x01(\x0b\x32\x18.handfoot.v1.TableClosedH\x00\x42\x06\n\x04kind\"\x92\x01\n\x0bLeaderboard\x12\r\n\x05games\x18\x01 \x01(\x04\x12\x18\n\x0btotal_games\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12)\n\x04rows\x18\x03 \x03(\x0b\x32\x1b.handfoot.v1.LeaderboardRow\x12\x0e\n\x06\x61nchor\x18\x04 \x01(\t\x12\x0f\n\x07verdict\x18\x05 \x01(\tB\x0e\n\x0c_total_games\"\xe7\x02\n\x0eLeaderboardRow\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x03\x65lo\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05\x65lo95\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x11\n\tpenalized\x18\x04 \x01(\x08\x12\x12\n\x05group\x18\x05 \x01(\rH\x02\x88\x01\x01\x12\x0c\n\x04wins\x18\x06 \x01(\x04\x12\r\n\x05\x64raws\x18\x07 \x01(\x04\x12\x0e\n\x06losses\x18\x08 \x01(\x04\x12\x13\n\x06margin\x18\t \x01(\x01H\x03\x88\x01\x01\x12\'\n\x06\x66\x61ults\x18\n \x03(\x0b\x32\x17.handfoot.v1.FaultCount\x12\x12\n\x05owner\x18\x0b \x01(\tH\x04\x88\x01\x01\x12\x14\n\x07version\x18\x0c \x01(\rH\x05\x88\x01\x01\x12\x18\n\x0bprovisional\x18\r \x01(\x08H\x06\x88\x01\x01\x42\x06\n\x04_eloB\x08\n\x06_elo95B\x08\n\x06_groupB\t\n\x07_marginB\x08\n\x06_ownerB\n\n\x08_versionB\x0e\n\x0c_provisional\"@\n\nFaultCount\x12#\n\x06reason\x18\x01 \x01(\x0e\x32\x13.handfoot.v1.Reason\x12\r\n\x05\x63ount\x18\x02 \x01(\x04\"A\n\x06Tables\x12(\n\x06tables\x18\x01 \x03(\x0b\x32\x18.handfoot.v1.TableInPlay\x12\r\n\x05\x63ount\x18\x02 \x01(\r\"Y\n\x0bTableInPlay\x12\x0c\n\x04game\x18\x01 \x01(\x04\x12\r\n\x05seats\x18\x02 \x03(\t\x12\r\n\x05round\x18\x03 \x01(\r\x12\x0e\n\x06rounds\x18\x04 \x01(\r\x12\x0e\n\x06totals\x18\x05 \x03(\x11\"M\n\x0bTableOpened\x12\x0c\n\x04game\x18\x01 \x01(\x04\x12\r\n\x05seats\x18\x02 \x03(\t\x12!\n\x05rules\x18\x03 \x01(\x0b\x32\x12.handfoot.v1.Rules\"\x85\x01\n\x05Moved\x12\x0c\n\x04game\x18\x01 \x01(\x04\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12$\n\x07\x61\x63tions\x18\x03 \x03(\x0b\x32\x13.handfoot.v1.Action\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x1a\n\rclock_seconds\x18\x05 \x01(\x01H\x00\x88\x01\x01\x42\x10\n\x0e_clock_seconds\"S\n\x0bTableClosed\x12\x0c\n\x04game\x18\x01 \x01(\x04\x12\r\n\x05seats\x18\x02 \x03(\t\x12\'\n\x06result\x18\x03 \x01(\x0b\x32\x17.handfoot.v1.FinalScore\"c\n\nFinalScore\x12\x0e\n\x06totals\x18\x01 \x03(\x11\x12\x13\n\x06winner\x18\x02 \x01(\rH\x00\x88\x01\x01\x12%\n\x07\x66orfeit\x18\x03 \x01(\x0b\x32\x14.handfoot.v1.ForfeitB\t\n\x07_winner\"0\n\rFollowRequest\x12\x0c\n\x04game\x18\x01 \x01(\x04\x12\x11\n\tskip_game\x18\x02 \x01(\x04\"m\n\x0e\x46ollowResponse\x12\x0c\n\x04game\x18\x01 \x01(\x04\x12\"\n\x06\x66rames\x18\x02 \x03(\x0b\x32\x12.handfoot.v1.Frame\x12\x13\n\x0bpast_frames\x18\x03 \x01(\r\x12\x14\n\x0cpast_seconds\x18\x04 \x01(\x01\"\xd4\x03\n\x05\x46rame\x12\x0c\n\x04step\x18\x01 \x01(\r\x12!\n\x05rules\x18\x02 \x01(\x0b\x32\x12.handfoot.v1.Rules\x12\r\n\x05round\x18\x03 \x01(\r\x12%\n\x05seats\x18\x04 \x03(\x0b\x32\x16.handfoot.v1.FrameSeat\x12 \n\x05teams\x18\x05 \x03(\x0b\x32\x11.handfoot.v1.Team\x12\'\n\x06scores\x18\x06 \x03(\x0b\x32\x17.handfoot.v1.RoundScore\x12\x1f\n\x04pile\x18\x07 \x03(\x0e\x32\x11.handfoot.v1.Card\x12\x1e\n\x03\x64ue\x18\x08 \x03(\x0e\x32\x11.handfoot.v1.Card\x12\x12\n\nstock_size\x18\t \x01(\r\x12!\n\x05phase\x18\n \x01(\x0e\x32\x12.handfoot.v1.Phase\x12\x13\n\x06to_act\x18\x0b \x01(\rH\x00\x88\x01\x01\x12%\n\x05lines\x18\x0c \x03(\x0b\x32\x16.handfoot.v1.StoryLine\x12#\n\x06played\x18\r \x01(\x0b\x32\x13.handfoot.v1.Played\x12\x0c\n\x04note\x18\x0e \x01(\t\x12\'\n\x06result\x18\x0f \x01(\x0b\x32\x17.handfoot.v1.FinalScoreB\t\n\x07_to_act\"\xc5\x01\n\tFrameSeat\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\thand_size\x18\x02 \x01(\r\x12\x16\n\x0e\x62\x61\x63k_hand_size\x18\x03 \x01(\r\x12%\n\x04hand\x18\x04 \x01(\x0b\x32\x17.handfoot.v1.ShownCards\x12*\n\tback_hand\x18\x05 \x01(\x0b\x32\x17.handfoot.v1.ShownCards\x12\x1a\n\rclock_seconds\x18\x06 \x01(\x01H\x00\x88\x01\x01\x42\x10\n\x0e_clock_seconds\".\n\nShownCards\x12 \n\x05\x63\x61rds\x18\x01 \x03(\x0e\x32\x11.handfoot.v1.Card\"\x1c\n\nRoundScore\x12\x0e\n\x06scores\x18\x01 \x03(\x11\"V\n\tStoryLine\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x1f\n\x04tone\x18\x02 \x01(\x0e\x32\x11.handfoot.v1.Tone\x12\x11\n\x04seat\x18\x03 \x01(\rH\x00\x88\x01\x01\x42\x07\n\x05_seat*o\n\x04Tone\x12\x14\n\x10TONE_UNSPECIFIED\x10\x00\x12\x0e\n\nTONE_PLAIN\x10\x01\x12\x10\n\x0cTONE_NOTABLE\x10\x02\x12\x10\n\x0cTONE_HEADING\x10\x03\x12\r\n\tTONE_NOTE\x10\x04\x12\x0e\n\nTONE_FAULT\x10\x05\x32\x95\x01\n\x0cWatchService\x12@\n\x05Watch\x12\x19.handfoot.v1.WatchRequest\x1a\x1a.handfoot.v1.WatchResponse0\x01\x12\x43\n\x06\x46ollow\x12\x1a.handfoot.v1.FollowRequest\x1a\x1b.handfoot.v1.FollowResponse0\x01\x42\x33\n\x0bhandfoot.v1B\nWatchProtoP\x01Z\x16handfoot/v1;handfootv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17handfoot/v1/watch.proto\x12\x0bhandfoot.v1\x1a\x15handfoot/v1/bot.proto\"\x1d\n\x0cWatchRequest\x12\r\n\x05moves\x18\x01 \x01(\x08\"8\n\rWatchResponse\x12\'\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x17.handfoot.v1.WatchEvent\"\xf5\x01\n\nWatchEvent\x12/\n\x0bleaderboard\x18\x01 \x01(\x0b\x32\x18.handfoot.v1.LeaderboardH\x00\x12%\n\x06tables\x18\x02 \x01(\x0b\x32\x13.handfoot.v1.TablesH\x00\x12\x30\n\x0ctable_opened\x18\x03 \x01(\x0b\x32\x18.handfoot.v1.TableOpenedH\x00\x12#\n\x05moved\x18\x04 \x01(\x0b\x32\x12.handfoot.v1.MovedH\x00\x12\x30\n\x0ctable_closed\x18\x05 \x01(\x0b\x32\x18.handfoot.v1.TableClosedH\x00\x42\x06\n\x04kind\"\x92\x01\n\x0bLeaderboard\x12\r\n\x05games\x18\x01 \x01(\x04\x12\x18\n\x0btotal_games\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12)\n\x04rows\x18\x03 \x03(\x0b\x32\x1b.handfoot.v1.LeaderboardRow\x12\x0e\n\x06\x61nchor\x18\x04 \x01(\t\x12\x0f\n\x07verdict\x18\x05 \x01(\tB\x0e\n\x0c_total_games\"\x80\x03\n\x0eLeaderboardRow\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x03\x65lo\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05\x65lo95\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x11\n\tpenalized\x18\x04 \x01(\x08\x12\x12\n\x05group\x18\x05 \x01(\rH\x02\x88\x01\x01\x12\x0c\n\x04wins\x18\x06 \x01(\x04\x12\r\n\x05\x64raws\x18\x07 \x01(\x04\x12\x0e\n\x06losses\x18\x08 \x01(\x04\x12\x13\n\x06margin\x18\t \x01(\x01H\x03\x88\x01\x01\x12\'\n\x06\x66\x61ults\x18\n \x03(\x0b\x32\x17.handfoot.v1.FaultCount\x12\x12\n\x05owner\x18\x0b \x01(\tH\x04\x88\x01\x01\x12\x14\n\x07version\x18\x0c \x01(\rH\x05\x88\x01\x01\x12\x18\n\x0bprovisional\x18\r \x01(\x08H\x06\x88\x01\x01\x12\x17\n\x0f\x66orfeited_deals\x18\x0e \x01(\x04\x42\x06\n\x04_eloB\x08\n\x06_elo95B\x08\n\x06_groupB\t\n\x07_marginB\x08\n\x06_ownerB\n\n\x08_versionB\x0e\n\x0c_provisional\"@\n\nFaultCount\x12#\n\x06reason\x18\x01 \x01(\x0e\x32\x13.handfoot.v1.Reason\x12\r\n\x05\x63ount\x18\x02 \x01(\x04\"A\n\x06Tables\x12(\n\x06tables\x18\x01 \x03(\x0b\x32\x18.handfoot.v1.TableInPlay\x12\r\n\x05\x63ount\x18\x02 \x01(\r\"Y\n\x0bTableInPlay\x12\x0c\n\x04game\x18\x01 \x01(\x04\x12\r\n\x05seats\x18\x02 \x03(\t\x12\r\n\x05round\x18\x03 \x01(\r\x12\x0e\n\x06rounds\x18\x04 \x01(\r\x12\x0e\n\x06totals\x18\x05 \x03(\x11\"M\n\x0bTableOpened\x12\x0c\n\x04game\x18\x01 \x01(\x04\x12\r\n\x05seats\x18\x02 \x03(\t\x12!\n\x05rules\x18\x03 \x01(\x0b\x32\x12.handfoot.v1.Rules\"\x85\x01\n\x05Moved\x12\x0c\n\x04game\x18\x01 \x01(\x04\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12$\n\x07\x61\x63tions\x18\x03 \x03(\x0b\x32\x13.handfoot.v1.Action\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x1a\n\rclock_seconds\x18\x05 \x01(\x01H\x00\x88\x01\x01\x42\x10\n\x0e_clock_seconds\"S\n\x0bTableClosed\x12\x0c\n\x04game\x18\x01 \x01(\x04\x12\r\n\x05seats\x18\x02 \x03(\t\x12\'\n\x06result\x18\x03 \x01(\x0b\x32\x17.handfoot.v1.FinalScore\"c\n\nFinalScore\x12\x0e\n\x06totals\x18\x01 \x03(\x11\x12\x13\n\x06winner\x18\x02 \x01(\rH\x00\x88\x01\x01\x12%\n\x07\x66orfeit\x18\x03 \x01(\x0b\x32\x14.handfoot.v1.ForfeitB\t\n\x07_winner\"0\n\rFollowRequest\x12\x0c\n\x04game\x18\x01 \x01(\x04\x12\x11\n\tskip_game\x18\x02 \x01(\x04\"m\n\x0e\x46ollowResponse\x12\x0c\n\x04game\x18\x01 \x01(\x04\x12\"\n\x06\x66rames\x18\x02 \x03(\x0b\x32\x12.handfoot.v1.Frame\x12\x13\n\x0bpast_frames\x18\x03 \x01(\r\x12\x14\n\x0cpast_seconds\x18\x04 \x01(\x01\"\xd4\x03\n\x05\x46rame\x12\x0c\n\x04step\x18\x01 \x01(\r\x12!\n\x05rules\x18\x02 \x01(\x0b\x32\x12.handfoot.v1.Rules\x12\r\n\x05round\x18\x03 \x01(\r\x12%\n\x05seats\x18\x04 \x03(\x0b\x32\x16.handfoot.v1.FrameSeat\x12 \n\x05teams\x18\x05 \x03(\x0b\x32\x11.handfoot.v1.Team\x12\'\n\x06scores\x18\x06 \x03(\x0b\x32\x17.handfoot.v1.RoundScore\x12\x1f\n\x04pile\x18\x07 \x03(\x0e\x32\x11.handfoot.v1.Card\x12\x1e\n\x03\x64ue\x18\x08 \x03(\x0e\x32\x11.handfoot.v1.Card\x12\x12\n\nstock_size\x18\t \x01(\r\x12!\n\x05phase\x18\n \x01(\x0e\x32\x12.handfoot.v1.Phase\x12\x13\n\x06to_act\x18\x0b \x01(\rH\x00\x88\x01\x01\x12%\n\x05lines\x18\x0c \x03(\x0b\x32\x16.handfoot.v1.StoryLine\x12#\n\x06played\x18\r \x01(\x0b\x32\x13.handfoot.v1.Played\x12\x0c\n\x04note\x18\x0e \x01(\t\x12\'\n\x06result\x18\x0f \x01(\x0b\x32\x17.handfoot.v1.FinalScoreB\t\n\x07_to_act\"\xc5\x01\n\tFrameSeat\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\thand_size\x18\x02 \x01(\r\x12\x16\n\x0e\x62\x61\x63k_hand_size\x18\x03 \x01(\r\x12%\n\x04hand\x18\x04 \x01(\x0b\x32\x17.handfoot.v1.ShownCards\x12*\n\tback_hand\x18\x05 \x01(\x0b\x32\x17.handfoot.v1.ShownCards\x12\x1a\n\rclock_seconds\x18\x06 \x01(\x01H\x00\x88\x01\x01\x42\x10\n\x0e_clock_seconds\".\n\nShownCards\x12 \n\x05\x63\x61rds\x18\x01 \x03(\x0e\x32\x11.handfoot.v1.Card\"\x1c\n\nRoundScore\x12\x0e\n\x06scores\x18\x01 \x03(\x11\"V\n\tStoryLine\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x1f\n\x04tone\x18\x02 \x01(\x0e\x32\x11.handfoot.v1.Tone\x12\x11\n\x04seat\x18\x03 \x01(\rH\x00\x88\x01\x01\x42\x07\n\x05_seat*o\n\x04Tone\x12\x14\n\x10TONE_UNSPECIFIED\x10\x00\x12\x0e\n\nTONE_PLAIN\x10\x01\x12\x10\n\x0cTONE_NOTABLE\x10\x02\x12\x10\n\x0cTONE_HEADING\x10\x03\x12\r\n\tTONE_NOTE\x10\x04\x12\x0e\n\nTONE_FAULT\x10\x05\x32\x95\x01\n\x0cWatchService\x12@\n\x05Watch\x12\x19.handfoot.v1.WatchRequest\x1a\x1a.handfoot.v1.WatchResponse0\x01\x12\x43\n\x06\x46ollow\x12\x1a.handfoot.v1.FollowRequest\x1a\x1b.handfoot.v1.FollowResponse0\x01\x42\x33\n\x0bhandfoot.v1B\nWatchProtoP\x01Z\x16handfoot/v1;handfootv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,8 +33,8 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'handfoot_protocol.v1.watch_
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\013handfoot.v1B\nWatchProtoP\001Z\026handfoot/v1;handfootv1'
-  _globals['_TONE']._serialized_start=2534
-  _globals['_TONE']._serialized_end=2645
+  _globals['_TONE']._serialized_start=2559
+  _globals['_TONE']._serialized_end=2670
   _globals['_WATCHREQUEST']._serialized_start=63
   _globals['_WATCHREQUEST']._serialized_end=92
   _globals['_WATCHRESPONSE']._serialized_start=94
@@ -44,35 +44,35 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LEADERBOARD']._serialized_start=401
   _globals['_LEADERBOARD']._serialized_end=547
   _globals['_LEADERBOARDROW']._serialized_start=550
-  _globals['_LEADERBOARDROW']._serialized_end=909
-  _globals['_FAULTCOUNT']._serialized_start=911
-  _globals['_FAULTCOUNT']._serialized_end=975
-  _globals['_TABLES']._serialized_start=977
-  _globals['_TABLES']._serialized_end=1042
-  _globals['_TABLEINPLAY']._serialized_start=1044
-  _globals['_TABLEINPLAY']._serialized_end=1133
-  _globals['_TABLEOPENED']._serialized_start=1135
-  _globals['_TABLEOPENED']._serialized_end=1212
-  _globals['_MOVED']._serialized_start=1215
-  _globals['_MOVED']._serialized_end=1348
-  _globals['_TABLECLOSED']._serialized_start=1350
-  _globals['_TABLECLOSED']._serialized_end=1433
-  _globals['_FINALSCORE']._serialized_start=1435
-  _globals['_FINALSCORE']._serialized_end=1534
-  _globals['_FOLLOWREQUEST']._serialized_start=1536
-  _globals['_FOLLOWREQUEST']._serialized_end=1584
-  _globals['_FOLLOWRESPONSE']._serialized_start=1586
-  _globals['_FOLLOWRESPONSE']._serialized_end=1695
-  _globals['_FRAME']._serialized_start=1698
-  _globals['_FRAME']._serialized_end=2166
-  _globals['_FRAMESEAT']._serialized_start=2169
-  _globals['_FRAMESEAT']._serialized_end=2366
-  _globals['_SHOWNCARDS']._serialized_start=2368
-  _globals['_SHOWNCARDS']._serialized_end=2414
-  _globals['_ROUNDSCORE']._serialized_start=2416
-  _globals['_ROUNDSCORE']._serialized_end=2444
-  _globals['_STORYLINE']._serialized_start=2446
-  _globals['_STORYLINE']._serialized_end=2532
-  _globals['_WATCHSERVICE']._serialized_start=2648
-  _globals['_WATCHSERVICE']._serialized_end=2797
+  _globals['_LEADERBOARDROW']._serialized_end=934
+  _globals['_FAULTCOUNT']._serialized_start=936
+  _globals['_FAULTCOUNT']._serialized_end=1000
+  _globals['_TABLES']._serialized_start=1002
+  _globals['_TABLES']._serialized_end=1067
+  _globals['_TABLEINPLAY']._serialized_start=1069
+  _globals['_TABLEINPLAY']._serialized_end=1158
+  _globals['_TABLEOPENED']._serialized_start=1160
+  _globals['_TABLEOPENED']._serialized_end=1237
+  _globals['_MOVED']._serialized_start=1240
+  _globals['_MOVED']._serialized_end=1373
+  _globals['_TABLECLOSED']._serialized_start=1375
+  _globals['_TABLECLOSED']._serialized_end=1458
+  _globals['_FINALSCORE']._serialized_start=1460
+  _globals['_FINALSCORE']._serialized_end=1559
+  _globals['_FOLLOWREQUEST']._serialized_start=1561
+  _globals['_FOLLOWREQUEST']._serialized_end=1609
+  _globals['_FOLLOWRESPONSE']._serialized_start=1611
+  _globals['_FOLLOWRESPONSE']._serialized_end=1720
+  _globals['_FRAME']._serialized_start=1723
+  _globals['_FRAME']._serialized_end=2191
+  _globals['_FRAMESEAT']._serialized_start=2194
+  _globals['_FRAMESEAT']._serialized_end=2391
+  _globals['_SHOWNCARDS']._serialized_start=2393
+  _globals['_SHOWNCARDS']._serialized_end=2439
+  _globals['_ROUNDSCORE']._serialized_start=2441
+  _globals['_ROUNDSCORE']._serialized_end=2469
+  _globals['_STORYLINE']._serialized_start=2471
+  _globals['_STORYLINE']._serialized_end=2557
+  _globals['_WATCHSERVICE']._serialized_start=2673
+  _globals['_WATCHSERVICE']._serialized_end=2822
 # @@protoc_insertion_point(module_scope)

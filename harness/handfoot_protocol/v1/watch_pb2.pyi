@@ -187,6 +187,7 @@ class LeaderboardRow(google.protobuf.message.Message):
     OWNER_FIELD_NUMBER: builtins.int
     VERSION_FIELD_NUMBER: builtins.int
     PROVISIONAL_FIELD_NUMBER: builtins.int
+    FORFEITED_DEALS_FIELD_NUMBER: builtins.int
     name: builtins.str
     elo: builtins.float
     """The rating, and half the width of its 95% interval. Absent while unknown."""
@@ -204,6 +205,8 @@ class LeaderboardRow(google.protobuf.message.Message):
     """These three are present in a league alone. A rating is provisional while it is uncertain."""
     version: builtins.int
     provisional: builtins.bool
+    forfeited_deals: builtins.int
+    """The deals that `margin` leaves out, because this bot or its opponent forfeited a game."""
     @property
     def faults(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___FaultCount]:
         """Its forfeits. Reasons without any are left out."""
@@ -224,9 +227,10 @@ class LeaderboardRow(google.protobuf.message.Message):
         owner: builtins.str | None = ...,
         version: builtins.int | None = ...,
         provisional: builtins.bool | None = ...,
+        forfeited_deals: builtins.int = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_elo", b"_elo", "_elo95", b"_elo95", "_group", b"_group", "_margin", b"_margin", "_owner", b"_owner", "_provisional", b"_provisional", "_version", b"_version", "elo", b"elo", "elo95", b"elo95", "group", b"group", "margin", b"margin", "owner", b"owner", "provisional", b"provisional", "version", b"version"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_elo", b"_elo", "_elo95", b"_elo95", "_group", b"_group", "_margin", b"_margin", "_owner", b"_owner", "_provisional", b"_provisional", "_version", b"_version", "draws", b"draws", "elo", b"elo", "elo95", b"elo95", "faults", b"faults", "group", b"group", "losses", b"losses", "margin", b"margin", "name", b"name", "owner", b"owner", "penalized", b"penalized", "provisional", b"provisional", "version", b"version", "wins", b"wins"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_elo", b"_elo", "_elo95", b"_elo95", "_group", b"_group", "_margin", b"_margin", "_owner", b"_owner", "_provisional", b"_provisional", "_version", b"_version", "draws", b"draws", "elo", b"elo", "elo95", b"elo95", "faults", b"faults", "forfeited_deals", b"forfeited_deals", "group", b"group", "losses", b"losses", "margin", b"margin", "name", b"name", "owner", b"owner", "penalized", b"penalized", "provisional", b"provisional", "version", b"version", "wins", b"wins"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_elo", b"_elo"]) -> typing.Literal["elo"] | None: ...
     @typing.overload
