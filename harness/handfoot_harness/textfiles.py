@@ -27,17 +27,29 @@ _MARKS = (
 )
 
 
+GUESSED_ENCODING = "cp1252"
+"""Text that is not Unicode is read as Windows-1252, although its bytes cannot confirm that."""
+
+
 def decode(data: bytes, name: object) -> str:
-    """The text in `data`, with `\\n` line ends and no byte order mark. `name` is for messages."""
-    for encoding in _likely_encodings(data):
+    """Return the text in `data`, with `\\n` line ends and no byte order mark. `name` is for messages."""
+    if decoded := try_decode(data):
+        return decoded[0]
+    raise UsageError(f"{name} is not a text file, or its encoding is damaged. Save it as plain UTF-8 text.")
+
+
+def try_decode(data: bytes, chosen_encoding: str | None = None) -> tuple[str, str] | None:
+    """Return the text as `decode` does, and the encoding that was used, or None if it is not text."""
+    for encoding in [chosen_encoding] if chosen_encoding else _likely_encodings(data):
         try:
             text = data.decode(encoding)
-        except UnicodeDecodeError:
+        except UnicodeError:
             continue
         if "\0" not in text:
             # Joining files leaves marks in the middle, and DOS tools end a file with Ctrl-Z.
-            return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
-    raise UsageError(f"{name} is not a text file, or its encoding is damaged. Save it as plain UTF-8 text.")
+            text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+            return text, encoding
+    return None
 
 
 def _likely_encodings(data: bytes) -> tuple[str, ...]:
@@ -49,11 +61,16 @@ def _likely_encodings(data: bytes) -> tuple[str, ...]:
     even, odd = start[0::2].count(0), start[1::2].count(0)
     if max(even, odd) > len(start) // 4:
         return ("utf-16-le" if odd > even else "utf-16-be",)
-    return ("utf-8", "cp1252")
+    return ("utf-8", GUESSED_ENCODING)
 
 
 def read_text(path: str | os.PathLike[str], limit: int) -> str:
     """The decoded text of a file of at most `limit` bytes."""
+    return decode(read_bytes(path, limit), path)
+
+
+def read_bytes(path: str | os.PathLike[str], limit: int) -> bytes:
+    """Return the content of a file, or refuse it if it has more than `limit` bytes."""
     with _opened(path) as file:
         # A pipe or a device has no size, so the read is bounded as well.
         too_large = os.fstat(file.fileno()).st_size > limit
@@ -62,7 +79,7 @@ def read_text(path: str | os.PathLike[str], limit: int) -> str:
         raise UsageError(
             f"{path} is larger than the limit of {_size(limit)}. Check that it is the right file."
         )
-    return decode(data, path)
+    return data
 
 
 def read_lines(path: str | os.PathLike[str], limit: int) -> Iterator[str]:

@@ -1,33 +1,36 @@
-"""Reading a class list: a name on each line, or a table from a spreadsheet or a course system."""
+"""Read a class list: a name on each line, or a table from a spreadsheet or a learning platform.
+
+Whatever is guessed or skipped goes into the roster's notes, for the organiser to check.
+"""
 
 import csv
-import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final
 
 from handfoot_harness.errors import UsageError
+from handfoot_harness.league.roster_layout import (
+    EMAIL_ADDRESS,
+    Layout,
+    LayoutError,
+    Row,
+    find_layout,
+    is_comment,
+)
 from handfoot_harness.league.users import check_user_name
-from handfoot_harness.textfiles import read_text
+from handfoot_harness.textfiles import GUESSED_ENCODING, read_bytes, try_decode
 
 MOST_USERS: Final = 10_000
 _SIZE_LIMIT: Final = 4 * 2**20
-_DELIMITERS: Final = ",;\t|"
-_HEADER_SEARCH_ROWS: Final = 20
-
-# Headings without their case, spaces and punctuation. Of those that name a user, the earlier is preferred.
-_NAMES: Final = (
-    *("user", "username", "login", "loginid", "userid"),
-    *("name", "fullname", "student", "studentname", "member"),
-    *("users", "usernames", "names", "students", "members"),
+_SKIPPED_LINES_SHOWN: Final = 20
+_NAME_THE_ENCODING: Final = (
+    "Save it as CSV in UTF-8, or name its encoding, as in --encoding windows-1251 (Cyrillic), "
+    "windows-1250 (Central European), windows-1252 (Western), shift_jis or gbk."
 )
-_FIRST: Final = ("firstname", "givenname", "forename", "first")
-_LAST: Final = ("lastname", "surname", "familyname", "last")
-_EMAIL: Final = ("email", "emailaddress", "mail", "emails")
-_ADDRESS: Final = re.compile(r"\w[\w.+'-]*@[\w.-]+\.\w+")
-
-_Row = tuple[int, list[str]]
+_ACCENTED_WORD: Final = re.compile(r"\b\w*[^\x00-\x7f\W]\w*")
+# Other scripts, read as Windows-1252, give runs of accented letters that Western languages do not have.
+_GARBLED: Final = re.compile(r"[\xc0-\xff]{4,}|\b[\xc0-\xff]{2,}\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,98 +41,114 @@ class Invitee:
 
 
 @dataclass(frozen=True)
-class _Columns:
-    name: tuple[int, ...] = (0,)
-    email: int | None = None
-    width: int = 1
+class Roster:
+    invitees: list[Invitee]
+    notes: list[str]
+    """Sentences that tell the organiser how the file was read, and which lines were skipped."""
 
 
-class _BadRowError(Exception):
-    """The cause and cure for one row; the reader adds the place."""
-
-
-def read_roster(path: str) -> list[Invitee]:
-    text = read_text(path, _SIZE_LIMIT)
+def read_roster(
+    path: str, *, columns: Sequence[str] = (), has_header: bool = True, encoding: str | None = None
+) -> Roster:
+    """Read every user, or raise `UsageError`. `columns` are the headings or numbers of the name's parts."""
+    text, notes = _read_text(path, encoding)
     try:
-        columns, rows = _find_table(text)
+        layout = find_layout(text, columns, has_header)
     except csv.Error as error:
         raise UsageError(f"{path} cannot be read as a table: {error}.") from None
-    if len(rows) > MOST_USERS:
+    except LayoutError as error:
+        raise UsageError(f"{path} {error} Nobody was invited.") from None
+    if len(layout.body) > MOST_USERS:
         raise UsageError(f"{path} has more than the limit of {MOST_USERS:,} users. Split it.")
-    seen: dict[str, tuple[int, Invitee]] = {}
-    for line, cells in rows:
-        try:
-            invitee = _invitee(cells, columns)
-        except (_BadRowError, UsageError) as error:
-            raise UsageError(f"{path}, line {line}: {error} Nobody was invited.") from None
-        first, _ = seen.setdefault(invitee.name.casefold(), (line, invitee))
-        if first != line:
-            raise UsageError(
-                f"{path}, lines {first} and {line}: both are {invitee.name!r}. Remove one or, if they are "
-                "two people, give them different names. Nobody was invited."
-            )
-    if not seen:
+    rows, skipped = _separate_users(layout)
+    if not rows:
         raise UsageError(f"{path} names nobody. Write one user on each line.")
+    if layout.header:
+        headings = " and ".join(repr(layout.header.cell(index)[:60]) for index in layout.name_columns)
+        notes.append(f"Line {layout.header.line} is the header. Names are from {headings} (see --column).")
+    elif has_header:
+        notes.append(f"No header was found, so the first user is {rows[0].quoted} (see --column).")
+    notes += [f"Skipped line {row.line}, {row.quoted}: {why}." for row, why in skipped[:_SKIPPED_LINES_SHOWN]]
+    if rest := skipped[_SKIPPED_LINES_SHOWN:]:
+        notes.append(f"Skipped {len(rest):,} more, up to line {rest[-1][0].line}.")
+    return Roster(_invitees(path, rows, layout), notes)
+
+
+def _read_text(path: str, encoding: str | None) -> tuple[str, list[str]]:
+    """Return the file's text, and a warning if its encoding is a guess."""
+    try:
+        decoded = try_decode(read_bytes(path, _SIZE_LIMIT), encoding)
+    except LookupError:
+        raise UsageError(f"{path}: there is no encoding called {encoding!r}. {_NAME_THE_ENCODING}") from None
+    if decoded is None:
+        raise UsageError(f"{path} is not a text file in {encoding or 'UTF-8'}. {_NAME_THE_ENCODING}")
+    text, used = decoded
+    if encoding or used != GUESSED_ENCODING:
+        return text, []
+    if garbled := _GARBLED.search(text):
+        raise UsageError(
+            f"{path} is not in UTF-8, and as Windows-1252 it has the unlikely word {garbled[0][:40]!r}. "
+            f"{_NAME_THE_ENCODING} Nobody was invited."
+        )
+    example = f", which gives {word[0][:40]!r}" if (word := _ACCENTED_WORD.search(text)) else ""
+    return text, [
+        f"Warning: {path} is not in UTF-8, and was read as Windows-1252{example}. If names are misspelt, "
+        "revoke them and give the roster again with --encoding."
+    ]
+
+
+def _separate_users(layout: Layout) -> tuple[list[Row], list[tuple[Row, str]]]:
+    """Return the rows that are users, and each other row with the reason why it is not."""
+    users: list[Row] = []
+    skipped = [(row, "it is above the header") for row in layout.above_header]
+    headings = layout.headings
+    # Canvas puts rows about the assignments before the students, and only students have an ID.
+    canvas_id = 1 if headings[1:2] == ["id"] and any("sis" in each for each in headings[2:5]) else None
+    for row in layout.body:
+        if is_comment(row):
+            skipped.append((row, "it starts with #"))
+        elif layout.header and row.cells == layout.header.cells:
+            skipped.append((row, "it repeats the header"))
+        elif row.cells[0] == "Points Possible" or (canvas_id and not users and not row.cell(canvas_id)):
+            skipped.append((row, "it describes the assignments"))
+        elif canvas_id and row.cells[0] in ("Student, Test", "Test Student"):
+            skipped.append((row, "it is Canvas's test student"))
+        else:
+            users.append(row)
+    return users, skipped
+
+
+def _invitees(path: str, rows: Sequence[Row], layout: Layout) -> list[Invitee]:
+    seen: dict[str, tuple[int, Invitee]] = {}
+    email_column = layout.email_column()
+    for row in rows:
+        try:
+            invitee = _invitee(row, layout, email_column)
+        except UsageError as error:
+            raise UsageError(f"{path}, line {row.line}: {error} Nobody was invited.") from None
+        first, _ = seen.setdefault(invitee.name.casefold(), (row.line, invitee))
+        if first != row.line:
+            raise UsageError(
+                f"{path}, lines {first} and {row.line}: both are {invitee.name!r}. Remove one or, if they "
+                "are two people, give them different names or choose another --column. Nobody was invited."
+            )
     return [invitee for _, invitee in seen.values()]
 
 
-def _find_table(text: str) -> tuple[_Columns, list[_Row]]:
-    """The delimiter is the one under which a header shows the most columns."""
-    text = re.sub(r"\Asep=.\n", "\n", text)
-    tables = []
-    for delimiter in _DELIMITERS:
-        rows = _rows(text, delimiter)
-        for index, (_, cells) in enumerate(rows[:_HEADER_SEARCH_ROWS]):
-            if columns := _read_header(cells):
-                body = [row for row in rows[index + 1 :] if row[1] != cells]
-                tables.append((columns, body))
-                break
-    if tables:
-        return max(tables, key=lambda table: table[0].width)
-    return _Columns(), max((_rows(text, each) for each in _DELIMITERS), key=_cell_count)
-
-
-def _rows(text: str, delimiter: str) -> list[_Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-    return [(line, cells) for line, cells in rows if any(cells) and not _is_comment(cells)]
-
-
-def _is_comment(cells: Sequence[str]) -> bool:
-    return cells[0].startswith("#") and not _read_header(cells[1:])
-
-
-def _cell_count(rows: Sequence[_Row]) -> int:
-    return sum(len(cells) for _, cells in rows)
-
-
-def _read_header(cells: Sequence[str]) -> _Columns | None:
-    headings = [re.sub(r"[\W_]", "", cell).casefold() for cell in cells]
-
-    def find(wanted: Sequence[str]) -> int | None:
-        return next((headings.index(heading) for heading in wanted if heading in headings), None)
-
-    name, first, last, email = map(find, (_NAMES, _FIRST, _LAST, _EMAIL))
-    if name is not None:
-        return _Columns((name,), email, len(cells))
-    if first is not None and last is not None:
-        return _Columns((first, last), email, len(cells))
-    return None if email is None else _Columns((email,), email, len(cells))
-
-
-def _invitee(cells: list[str], columns: _Columns) -> Invitee:
-    if any(cells[columns.width :]):
-        raise _BadRowError(
+def _invitee(row: Row, layout: Layout, email_column: int | None) -> Invitee:
+    if any(row.cells[layout.width :]):
+        raise UsageError(
             "it has more values than there are headings. Start the file with a header such as user,email, "
             "and put quotes round a name with a comma."
         )
-    cells = cells + [""] * columns.width
-    name = " ".join(cells[index] for index in columns.name).strip()
-    email = "" if columns.email is None else cells[columns.email]
-    if email and not _ADDRESS.fullmatch(email):
-        raise _BadRowError(f"{email[:80]!r} is not an email address. Mend it, or leave the cell empty.")
-    if _ADDRESS.fullmatch(name):  # owners' names are public, so an address is not shown whole
+    name = " ".join(map(row.cell, layout.name_columns)).strip()
+    email = "" if email_column is None else row.cell(email_column)
+    if email and not EMAIL_ADDRESS.fullmatch(email):
+        raise UsageError(f"{email[:80]!r} is not an email address. Fix it, or leave the cell empty.")
+    if EMAIL_ADDRESS.fullmatch(name):  # owners' names are public, so an address is not shown whole
         name, email = name.partition("@")[0].replace("+", "-"), email or name
     if not name:
-        raise _BadRowError("the user's name is missing. Fill it in, or remove the row.")
+        raise UsageError(
+            "the user's name is missing. Fill it in, remove the row, or choose another --column."
+        )
     return Invitee(check_user_name(name), email)
