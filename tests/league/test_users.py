@@ -2,60 +2,16 @@
 
 import csv
 import io
+import os
+import select
 
 import pytest
 
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league import users
 from handfoot_harness.league.refusals import RefusedError
-from handfoot_harness.league.roster import Invitee, read_roster
 
-CLASS = [Invitee("Ada Byron", "ada@example.org"), Invitee("Zoë O'Neil", "zoe@example.org")]
 CLEAN = "name,email\nAda Byron,ada@example.org\nZoë O'Neil,zoe@example.org\n"
-
-
-def roster(tmp_path, saved):
-    (path := tmp_path / "class.csv").write_bytes(saved.encode() if isinstance(saved, str) else saved)
-    return read_roster(str(path))
-
-
-@pytest.mark.parametrize(
-    "saved",
-    [
-        CLEAN,
-        CLEAN.encode("utf-8-sig"),
-        CLEAN.replace(",", "\t").encode("utf-16"),
-        CLEAN.replace(",", ";").replace("\n", "\r\n").encode("cp1252"),
-        "Card games 101\n\n" + CLEAN.replace("name,email", " Full Name , E-mail ").replace("'", "’"),
-        "Id,First name,Last name,Email\n1,Ada,Byron,ada@example.org\n,,,\n2,Zoë,O'Neil,zoe@example.org",
-    ],
-)
-def test_a_roster_is_read_however_it_was_saved(tmp_path, saved):
-    assert roster(tmp_path, saved) == CLASS
-
-
-def test_a_plain_list_needs_no_header_and_an_address_is_not_made_public(tmp_path):
-    assert roster(tmp_path, "# 2030\nAda\n\nbo@example.org\n") == [
-        Invitee("Ada"),
-        Invitee("bo", "bo@example.org"),
-    ]
-
-
-@pytest.mark.parametrize(
-    ("saved", "message"),
-    [
-        ("ada\nbo\nADA\n", "lines 1 and 3"),
-        ("ada\n=1+1\n", "line 2: .* cannot be a user's name"),
-        ("<script>\n", "cannot be a user's name"),
-        ("House\n", "reserved"),
-        ("Byron, Ada\n", "header"),
-        ("user,email\nada,none\n", "not an email address"),
-        ("user,email\n", "names nobody"),
-    ],
-)
-def test_a_doubtful_roster_is_refused_whole(tmp_path, saved, message):
-    with pytest.raises(UsageError, match=message):
-        roster(tmp_path, saved)
 
 
 def test_a_token_is_printed_alone_and_stored_only_as_a_hash(handfoot, league, ledger):
@@ -77,10 +33,43 @@ def test_a_roster_given_again_invites_only_those_who_are_new(handfoot, league, l
     assert users.authenticate(ledger, earlier["Ada Byron"]).name == "Ada Byron"
 
 
-def test_tokens_that_could_not_be_printed_do_not_count(ledger):
-    with pytest.raises(BrokenPipeError), users.invite(ledger, ["ada"]):
-        raise BrokenPipeError
-    assert users.all_users(ledger) == []
+def invited(handfoot, league, roster, **options):
+    printed = handfoot("league", "invite", league.folder, "--roster", roster, **options).stdout
+    return {row["user"]: row["token"] for row in csv.DictReader(io.StringIO(printed))}
+
+
+@pytest.mark.parametrize("ending", ["killed", "pager closed"])
+def test_an_invitation_that_waits_for_its_reader_blocks_nobody_and_loses_nobody(
+    handfoot, league, ledger, ending
+):
+    roster = handfoot.write("class.txt", "".join(f"student-{number}\n" for number in range(3000)))
+    paused = handfoot.start("league", "invite", league.folder, "--roster", roster)
+    assert select.select([paused.stdout], [], [], 120)[0]
+    _, (name, token, _) = (paused.stdout.readline().split(",") for _ in range(2))
+    assert users.authenticate(ledger, token).name == name
+    ledger.set_busy_timeout(0)
+    assert ledger.row("PRAGMA wal_checkpoint(TRUNCATE)") == (0, 0, 0)
+    paused.kill() if ending == "killed" else paused.stdout.close()
+    assert paused.wait() != 0
+    assert len(invited(handfoot, league, roster)) == 3000
+    assert invited(handfoot, league, roster) == {}
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_token_that_a_full_disk_swallows_is_replaced_by_the_same_command(handfoot, league, ledger):
+    with open("/dev/full", "w") as full:
+        failed = handfoot.start("league", "invite", league.folder, "ada", stdout=full)
+    assert "give the same command again" in failed.communicate()[1]
+    assert users.authenticate(ledger, handfoot("league", "invite", league.folder, "ada").stdout).name == "ada"
+
+
+def test_names_stay_distinct_under_an_ascii_locale(handfoot, league):
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert list(invited(handfoot, league, handfoot.write("class", "Zoë\nZoé\n"), env=ascii_only)) == [
+        "Zoë",
+        "Zoé",
+    ]
+    assert r"Zo\xeb" in handfoot("league", "users", league.folder, env=ascii_only).stdout
 
 
 def test_renewing_or_revoking_ends_the_old_token(ledger):

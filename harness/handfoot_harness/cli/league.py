@@ -1,6 +1,7 @@
 """The organiser's commands: `handfoot league …`."""
 
 import csv
+import io
 import json
 import shlex
 import sys
@@ -41,6 +42,14 @@ def invite(
     roster: Annotated[
         str | None, Option(metavar="FILE", help="A class: a name on each line, or a CSV with a header.")
     ] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="HEADING", help="The roster's column of names, or its number. Repeat it to join two."),
+    ] = None,
+    no_header: Annotated[bool, Option("--no-header", help="The roster's first line is a user too.")] = False,
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="The roster's encoding, such as windows-1251.")
+    ] = None,
     renew: Annotated[bool, Option("--renew", help="Replace the token of a user who has one.")] = False,
 ) -> None:
     """Print a new user's token or, for a roster, a CSV of tokens. No token can be shown again."""
@@ -51,28 +60,53 @@ def invite(
 
     if (user is None) == (roster is None):
         raise UsageError("Name one USER, or give a class with --roster FILE.")
+    if roster is None and (column or no_header or encoding):
+        raise UsageError(
+            "--column, --no-header and --encoding describe a roster. Give it with --roster FILE."
+        )
     league = open_league(folder)
-    invitees = [Invitee(users.check_user_name(user or ""))] if roster is None else read_roster(roster)
-    # The tokens count only once they are printed, so none is lost to a closed pipe or a full disk.
+    if roster is None:
+        invitees = [Invitee(users.check_user_name(user or ""))]
+    else:
+        found = read_roster(roster, columns=column or (), has_header=not no_header, encoding=encoding)
+        invitees = found.invitees
+        for note in found.notes:
+            print(printable(note), file=sys.stderr)
     with (
         league.ledger() as ledger,
         users.invite(ledger, [one.name for one in invitees], renew=renew) as tokens,
     ):
         if roster is not None:
-            table = csv.writer(sys.stdout, lineterminator="\n")
-            table.writerow(["user", "token", "email"])
-            table.writerows(
-                [guard(one.name), tokens[one.name], one.email] for one in invitees if one.name in tokens
-            )
+            rows = [[guard(one.name), tokens[one.name], one.email] for one in invitees if one.name in tokens]
+            _print_tokens([["user", "token", "email"], *rows])
         elif tokens:
-            print(*tokens.values())
+            _print_tokens([list(tokens.values())])
         else:
             raise UsageError(f"{invitees[0].name} has a token already. To replace it, add --renew.")
-        sys.stdout.flush()
     if roster is not None:
         kept = len(invitees) - len(tokens)
         others = f" {kept:,} had a token already, and keep it." if kept else ""
         print(f"Invited {len(tokens):,}.{others}", file=sys.stderr)
+
+
+def _print_tokens(rows: list[list[str]]) -> None:
+    """Print CSV in UTF-8 whatever the locale is, so that no two names come out alike."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
+        sys.stdout.flush()
+    except OSError as error:
+        raise UsageError(
+            f"The tokens could not all be printed: {error.strerror}. Hand out none of them, and give the "
+            "same command again: it replaces them."
+        ) from None
+
+
+def _keep_names_distinct() -> None:
+    """Print a letter that the locale lacks as an escape, such as `\\xeb`, and not as a question mark."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @app.command()
@@ -82,7 +116,8 @@ def users(folder: Folder, as_json: options.AsJson = False) -> None:
     from handfoot_harness.league.folder import open_league
     from handfoot_harness.league.members import list_members, members_view
 
-    with open_league(folder).ledger() as ledger:
+    _keep_names_distinct()
+    with open_league(folder).ledger(write=False) as ledger:
         members = list_members(ledger)
     if as_json:
         print(json.dumps({"format": 1, "users": [member.to_json() for member in members]}))
@@ -96,6 +131,7 @@ def revoke(folder: Folder, user: Annotated[str, Argument(metavar="USER")]) -> No
     from handfoot_harness.league import submissions, users
     from handfoot_harness.league.folder import open_league
 
+    _keep_names_distinct()
     with open_league(folder).ledger() as ledger:
         revoked = users.revoke(ledger, user)
         print(f"Revoked the token of {revoked.name}. `handfoot league invite` gives a new one.")
@@ -109,6 +145,7 @@ def retire(folder: Folder, bot: Annotated[str, Argument(metavar="NAME", help="Th
     from handfoot_harness.league import submissions
     from handfoot_harness.league.folder import open_league
 
+    _keep_names_distinct()
     with open_league(folder).ledger() as ledger:
         retired = submissions.retire(ledger, bot)
     print(f"Retired {retired.name}, the bot of {retired.owner}.")

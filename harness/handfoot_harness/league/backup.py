@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Final
@@ -12,6 +11,7 @@ from handfoot_harness.league import ledger
 from handfoot_harness.league.finals import Stage, all_finals
 from handfoot_harness.league.folder import BOTS, CACHE, FINALS, INCOMING, MARKS, REPORT, League
 from handfoot_harness.league.submissions import State, select
+from handfoot_harness.scratch import scratch_folder
 from handfoot_harness.store import games
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament import logs
@@ -27,8 +27,8 @@ def back_up(league: League, target: Path) -> None:
     if target.resolve().is_relative_to(league.folder):
         raise UsageError(f"{target} is inside the league, and would be lost with it. Name a folder outside.")
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name[:50]}-") as scratch:
-        draft = League(Path(scratch, "league"), league.settings)
+    with scratch_folder(target.parent) as scratch:
+        draft = League(scratch / "league", league.settings)
         draft.folder.mkdir(0o700)
         try:
             _copy(league, draft)
@@ -43,7 +43,7 @@ def back_up(league: League, target: Path) -> None:
 def _copy(league: League, draft: League) -> None:
     """In this order, all that a copy refers to is copied after it, and so is there."""
     _copy_games(league.folder, draft.folder)
-    with league.ledger() as original:
+    with league.ledger(write=False) as original:
         original.back_up(draft.folder / ledger.FILE_NAME)
     with draft.ledger() as copied:
         submissions, finals = select(copied, "state != 'rejected'"), all_finals(copied)

@@ -1,5 +1,6 @@
 """A league's folder: what is where, and making a new one."""
 
+import logging
 import shutil
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -16,10 +17,16 @@ from handfoot_harness.league.settings import LeagueSettings, read_settings
 from handfoot_harness.league.submissions import Submission
 from handfoot_harness.store import games
 from handfoot_harness.store.database import Database
+from handfoot_harness.store.errors import DatabaseBusyError
 from handfoot_harness.store.games import GameStore
 
 _T = TypeVar("_T")
 _Arguments = TypeVarTuple("_Arguments")
+
+_log: Final = logging.getLogger(__name__)
+_ATTEMPTS_BEFORE_WARNING: Final = 3
+BUSY_SECONDS: Final = 0.5
+"""How long a running league waits for a database at a time. A signal cannot interrupt that wait."""
 
 BOTS: Final = "bots"
 CACHE: Final = "cache"
@@ -57,17 +64,28 @@ class League:
         name = submission.label if submission.version else submission.name
         return BotCopy(name, submission.hash, self.bots / submission.hash)
 
-    def ledger(self) -> AbstractContextManager[Database]:
-        return ledger.open_ledger(self.folder)
+    def ledger(self, *, write: bool = True) -> AbstractContextManager[Database]:
+        return ledger.open_ledger(self.folder, write=write)
 
     async def ask(self, work: Callable[[Database, *_Arguments], _T], *arguments: *_Arguments) -> _T:
-        """`work(ledger, *arguments)` in a thread, since a write waits for the disk and for other writers."""
+        """Run `work(ledger, *arguments)` in a thread, since a write waits for the disk and for other writers.
+
+        While another program holds the database, the work is tried again, so it must be safe to repeat.
+        """
 
         def run() -> _T:
             with self.ledger() as opened:
+                opened.set_busy_timeout(BUSY_SECONDS)
                 return work(opened, *arguments)
 
-        return await trio.to_thread.run_sync(run)
+        attempts = 0
+        while True:
+            try:
+                return await trio.to_thread.run_sync(run)
+            except DatabaseBusyError as error:
+                if (attempts := attempts + 1) == _ATTEMPTS_BEFORE_WARNING:
+                    _log.warning("Waiting for the database. %s", error)
+                await trio.sleep(BUSY_SECONDS)
 
 
 def open_league(folder: Path) -> League:

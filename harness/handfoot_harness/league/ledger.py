@@ -56,6 +56,7 @@ _SCHEMA: Final = Schema(
             problem TEXT NOT NULL DEFAULT ''
         )
         """,
+        "ALTER TABLE users ADD COLUMN token_printed INTEGER NOT NULL DEFAULT 1",
     ),
 )
 
@@ -70,9 +71,9 @@ def create_ledger(folder: Path) -> None:
 
 
 @contextmanager
-def open_ledger(folder: Path) -> Iterator[Database]:
+def open_ledger(folder: Path, *, write: bool = True) -> Iterator[Database]:
     """A connection is cheap, so each piece of work opens its own, in whichever thread it runs."""
-    with closing(open_database(folder / FILE_NAME, _SCHEMA, write=True, durable=True)) as ledger:
+    with closing(open_database(folder / FILE_NAME, _SCHEMA, write=write, durable=True)) as ledger:
         yield ledger
 
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Final, NamedTuple
 
@@ -12,6 +13,7 @@ from handfoot_harness.league.submissions import State, Submission, select
 from handfoot_harness.live.feed import Leaderboard, Row
 from handfoot_harness.ratings import Standing, Tally, summarize
 from handfoot_harness.store.database import Database
+from handfoot_harness.store.errors import DatabaseBusyError
 from handfoot_harness.store.games import GameStore
 
 PROVISIONAL_ABOVE: Final = 60
@@ -139,7 +141,8 @@ class Standings:
         elif versions == {label: each.version for label, each in self.table.versions.items()}:
             return self.table
         table = self._table(versions)
-        self._note_history(ledger, table)
+        with suppress(DatabaseBusyError):  # the next table adds what this one could not
+            self._note_history(ledger, table)
         return table
 
     def _fit(self, versions: Mapping[str, Submission]) -> None:

@@ -47,18 +47,26 @@ def check_user_name(written: str) -> str:
 
 @contextmanager
 def invite(ledger: Database, names: Sequence[str], *, renew: bool = False) -> Iterator[dict[str, str]]:
-    """The new tokens by name, valid if the block ends well. Who has one is left out, unless `renew`."""
+    """Store new tokens, and yield them by name for the block to print. No transaction is open meanwhile.
+
+    A user who has a token is left out, unless `renew` is set. If the block does not end well, its tokens
+    count as never printed, and the next invitation of those users replaces them.
+    """
     tokens = {}
     with ledger.transaction() as connection:
         for name in map(check_user_name, names):
             token = f"hf_{secrets.token_hex(20)}"
             if connection.execute(
-                "INSERT INTO users VALUES (NULL, ?, ?, ?, ?) ON CONFLICT (folded) "
-                "DO UPDATE SET token_hash = excluded.token_hash WHERE token_hash IS NULL OR ?",
+                "INSERT INTO users VALUES (NULL, ?, ?, ?, ?, 0) ON CONFLICT (folded) "
+                "DO UPDATE SET token_hash = excluded.token_hash, token_printed = 0 "
+                "WHERE token_hash IS NULL OR NOT token_printed OR ?",
                 (name, name.casefold(), _hash(token), time.time(), renew),
             ).rowcount:
                 tokens[name] = token
-        yield tokens
+    yield tokens
+    with ledger.transaction() as connection:
+        hashes = [(_hash(token),) for token in tokens.values()]
+        connection.executemany("UPDATE users SET token_printed = 1 WHERE token_hash = ?", hashes)
 
 
 def revoke(ledger: Database, name: str) -> User:
