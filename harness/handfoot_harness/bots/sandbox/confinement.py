@@ -30,6 +30,7 @@ from handfoot_harness.bots.sandbox.layout import (
 from handfoot_harness.bots.sandbox.limits import Sandbox, SandboxError
 from handfoot_harness.bots.sandbox.runtimes import find_runtimes
 from handfoot_harness.bots.warden import Warden
+from handfoot_harness.machine_faults import is_machine_fault
 
 _INSTALL: Final = (
     "Install bubblewrap 0.8 or later and libseccomp (Debian: apt install bubblewrap libseccomp2)."
@@ -144,6 +145,8 @@ class Confinement:
         except products.TooLargeError as error:
             return str(error)
         except OSError as error:
+            if is_machine_fault(error):
+                raise
             return f"left files that could not be stored ({error.strerror})"
         return ""
 
@@ -207,11 +210,12 @@ async def _find_layout(sandbox: Sandbox, warden: Warden) -> Layout:
         if not os.path.isdir(folder):
             raise _unusable(f"{folder} is not a folder", "Take it out of the sandbox's runtimes.")
     try:
-        syscalls.write_filter(syscall_filter := warden.scratch / "syscalls")
+        syscalls.write_filter(bot_filter := warden.scratch / "bot-syscalls", for_build=False)
+        syscalls.write_filter(build_filter := warden.scratch / "build-syscalls", for_build=True)
     except OSError as error:
         raise _unusable(str(error), _INSTALL) from None
     runtimes = await trio.to_thread.run_sync(find_runtimes, sandbox.runtimes, abandon_on_cancel=True)
-    return Layout(sandbox, os.path.abspath(bubblewrap), syscall_filter, runtimes, can_change_user())
+    return Layout(sandbox, os.path.abspath(bubblewrap), bot_filter, build_filter, runtimes, can_change_user())
 
 
 def _unusable(cause: str, cure: str) -> SandboxError:

@@ -65,7 +65,8 @@ class Cell:
 class Layout:
     sandbox: Sandbox
     bubblewrap: str
-    syscall_filter: Path
+    bot_filter: Path
+    build_filter: Path
     runtimes: Runtimes
     changes_user: bool
 
@@ -77,8 +78,9 @@ class Layout:
         account = f"bot:x:{user}:{user if self.changes_user else os.getgid()}::/tmp:/bin/sh"
         # Runtimes reserve far more than they use, so this only stops a burst between two looks of the guard.
         data_bytes = (2 * self.memory_mib(cell) + 512) * MIB
+        syscall_filter = self.build_filter if cell.is_build else self.bot_filter
         words = (
-            *("/bin/sh", "-c", _PRELUDE.format(account), self.syscall_filter, self.bubblewrap),
+            *("/bin/sh", "-c", _PRELUDE.format(account), syscall_filter, self.bubblewrap),
             *self._isolation(cell),
             *self._files(cell),
             *("--remount-ro", "/", "--chdir", BOT, "--"),

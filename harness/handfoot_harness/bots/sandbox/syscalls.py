@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Final
 
 _ALLOW, _FAIL_WITH = 0x7FFF0000, 0x00050000
-_GREATER, _MASKED_EQUAL = 6, 7
+_NOT_EQUAL, _EQUAL, _GREATER, _MASKED_EQUAL = 1, 4, 6, 7
+_UNKNOWN_CALL = -1
 _CLONE_NEWUSER, _MAP_SHARED_ANONYMOUS, _F_SETSIG, _PR_SET_PDEATHSIG, _AF_NETLINK = 0x10000000, 0x21, 10, 1, 16
 
 # They seem not to exist, so that libraries fall back on what older kernels have.
@@ -31,6 +32,28 @@ _SIGNAL_ARGUMENT: Final = {
     "pidfd_send_signal": 1,
 }
 
+# Every sandbox shows the same system files, and the seats of one bot share its files too. The kernel keeps
+# locks, watches and cached pages for each file, so one sandbox could leave a message there for another.
+_FILE_WATCHES: Final = ("inotify_init", "inotify_init1", "fanotify_init")
+_PAGE_CACHE_QUERIES: Final = ("mincore", "cachestat", "move_pages")
+_REFUSED_FCNTL: Final = {
+    "F_SETLEASE": 1024,
+    "F_NOTIFY": 1026,
+    "F_SET_RW_HINT": 1036,
+    "F_SETDELEG": 1040,
+}
+_LOCKING_FCNTL: Final = {
+    "F_SETLK": 6,
+    "F_SETLKW": 7,
+    "F_SETLK64": 13,
+    "F_SETLKW64": 14,
+    "F_OFD_SETLK": 37,
+    "F_OFD_SETLKW": 38,
+}
+_RWF_NOWAIT, _RWF_DONTCACHE, _MADV_PAGEOUT = 0x08, 0x80, 21
+# Older releases of libseccomp do not know these names. The numbers are the same on x86, ARM and RISC-V.
+_RECENT_CALLS: Final = {"cachestat": 451}
+
 
 class _Comparison(ctypes.Structure):
     _fields_ = (
@@ -41,13 +64,16 @@ class _Comparison(ctypes.Structure):
     )
 
 
+_Rule = tuple[str, int, list[_Comparison]]
+"""A call's name, the error that it gets, and when. With an error of 0, it succeeds and does nothing."""
+
+
 def _has(argument: int, value: int, mask: int = 0xFFFFFFFF) -> _Comparison:
     """Always masked, as the kernel ignores the upper half of an int."""
     return _Comparison(argument, _MASKED_EQUAL, mask, value)
 
 
-def _rules() -> Iterator[tuple[str, int, list[_Comparison]]]:
-    """Each call's name, the error that it gets, and when."""
+def _containment_rules() -> Iterator[_Rule]:
     for name in " ".join(_MISSING).split():
         yield name, errno.ENOSYS, []
     for name in _IGNORED:
@@ -63,14 +89,53 @@ def _rules() -> Iterator[tuple[str, int, list[_Comparison]]]:
     yield "socket", errno.EAFNOSUPPORT, [_Comparison(0, _GREATER, _AF_NETLINK, 0)]
 
 
-def write_filter(path: Path) -> None:
-    """In the form that bubblewrap loads. Raises `OSError` if libseccomp is missing or refuses a rule."""
+def _observation_rules() -> Iterator[_Rule]:
+    """Stop a sandbox from seeing which shared files another one opens or reads."""
+    for name in (*_FILE_WATCHES, *_PAGE_CACHE_QUERIES):
+        yield name, errno.ENOSYS, []
+    for name in ("fcntl", "fcntl64"):
+        for command in _REFUSED_FCNTL.values():
+            yield name, errno.EINVAL, [_has(1, command)]
+    for flag in (_RWF_NOWAIT, _RWF_DONTCACHE):
+        yield "preadv2", errno.EOPNOTSUPP, [_has(5, flag, mask=flag)]
+    # These drop pages from the cache, after which the time of a read would show who else has read them.
+    yield "fadvise64", 0, []
+    yield "madvise", 0, [_has(2, _MADV_PAGEOUT)]
+    yield "process_madvise", errno.ENOSYS, []
+
+
+def _marking_rules() -> Iterator[_Rule]:
+    """Stop a bot from marking shared files. A build knows no cards, and its tools need these calls.
+
+    A filter cannot tell a shared file from a private one. The calls seem to succeed, because programs such
+    as SQLite stop if they fail. F_GETLK is allowed: it finds no lock, since no bot can take one.
+    """
+    yield "flock", 0, []
+    for name in ("fcntl", "fcntl64"):
+        for command in _LOCKING_FCNTL.values():
+            yield name, 0, [_has(1, command)]
+    # Whoever may write to /dev/null may also set its times. `Path.touch` takes success to mean that the
+    # file exists, so its form of the call (a path and no times) must fail. It then creates the file.
+    no_path, path = _Comparison(1, _EQUAL, 0, 0), _Comparison(1, _NOT_EQUAL, 0, 0)
+    no_times, times = _Comparison(2, _EQUAL, 0, 0), _Comparison(2, _NOT_EQUAL, 0, 0)
+    yield "utimensat", errno.EPERM, [path, no_times]
+    yield "utimensat", 0, [path, times]
+    yield "utimensat", 0, [no_path]
+    for name in ("utime", "utimes", "futimesat"):
+        yield name, 0, []
+
+
+def write_filter(path: Path, *, for_build: bool) -> None:
+    """Write a filter for bubblewrap to load. Raises `OSError` if libseccomp is missing or refuses a rule."""
+    rules = [*_containment_rules(), *_observation_rules(), *(() if for_build else _marking_rules())]
     library = ctypes.CDLL("libseccomp.so.2")
     library.seccomp_init.restype = ctypes.c_void_p
     context = ctypes.c_void_p(library.seccomp_init(ctypes.c_uint32(_ALLOW)))
     try:
-        for name, error, comparisons in _rules():
+        for name, error, comparisons in rules:
             number = library.seccomp_syscall_resolve_name(name.encode())
+            if number == _UNKNOWN_CALL:
+                number = _RECENT_CALLS.get(name, number)
             array = (_Comparison * len(comparisons))(*comparisons)
             if library.seccomp_rule_add_array(context, _FAIL_WITH | error, number, len(array), array):
                 raise OSError(f"libseccomp is too old to know {name}")
