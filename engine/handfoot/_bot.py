@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import random
 import time
-from collections.abc import Sequence
+import warnings
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from types import FunctionType, MappingProxyType
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ._actions import DRAW, Action, IllegalActionError
 from ._events import Event, GameResult
@@ -16,22 +19,59 @@ from ._rules import PARTNERS, Rules
 from ._view import View
 
 
-class Bot:
-    """Write `act`; the rest is optional. One instance plays one seat of one game."""
+class _FromLastView:
+    """Supply `seat` or `rules` to an instance that was made by hand. An assignment overrides this."""
 
-    rules: Rules
-    seat: int
+    def __init__(self, name: str, default: object) -> None:
+        self._name, self._default = name, default
+
+    def __get__(self, bot: Bot | None, owner: type | None = None) -> Any:
+        if bot is None:
+            return self._default
+        if self._name not in bot._viewed:
+            bot._assumed = {**bot._assumed, self._name: self._default}
+        return bot._viewed.get(self._name, self._default)
+
+
+class Bot:
+    """Write `act`; the rest is optional. One instance plays one seat of one game.
+
+    An instance that is made by hand, as in `Mine().act(view)`, takes its `seat` and `rules` from each view.
+    """
+
+    if TYPE_CHECKING:
+        rules: Rules
+        seat: int
+    else:
+        rules, seat = _FromLastView("rules", PARTNERS), _FromLastView("seat", 0)
     rng: random.Random
     """Seeded for this seat and deal, so that a game can be repeated."""
 
     _deadline = math.inf
     _note = ""
+    _is_seated = False
+    _viewed: Mapping[str, object] = MappingProxyType({})
+    _assumed: Mapping[str, object] = MappingProxyType({})
 
     def __new__(cls, *args: object, **kwargs: object) -> Self:
         # Here, not in __init__: a subclass need not call super(), and `Mine().act(view)` works in a test.
         bot = super().__new__(cls)
-        bot.rules, bot.seat, bot.rng = PARTNERS, 0, random.Random(0)
+        bot.rng = random.Random(0)
         return bot
+
+    def __init_subclass__(cls, **kwargs: object) -> None:
+        super().__init_subclass__(**kwargs)
+        for name, wrap in (("act", _follow_view), ("act_batch", _follow_views)):
+            owner = next(base for base in cls.__mro__ if name in vars(base))
+            if owner is cls or not issubclass(owner, Bot):  # otherwise it is wrapped already
+                setattr(cls, name, wrap(vars(owner)[name]))
+
+    @classmethod
+    def for_seat(cls, seat: int, rules: Rules = PARTNERS, *, seed: int = 0) -> Self:
+        """Make an instance for one seat of a new game and call `on_game_start`, as a match does."""
+        if seat not in range(rules.players):
+            raise ValueError(f"seat must be from 0 to {rules.players - 1}, not {seat!r}")
+        return seat_bot(cls, rules, seat, seed)
 
     def act(self, view: View) -> Action | str:
         """Choose one of `view.legal`. Not called when `draw` is the only one."""
@@ -61,9 +101,57 @@ class Bot:
         self._note = f"{self._note}; {text}" if self._note else str(text)
 
 
-def seat_bot(kind: type[Bot], rules: Rules, seat: int, seed: int) -> Bot:
+_BotT = TypeVar("_BotT", bound=Bot)
+
+
+def _follow_view(act: Any) -> Any:
+    if not isinstance(act, FunctionType):
+        return act
+
+    @functools.wraps(act)
+    def act_in_seat(bot: Bot, /, *args: object, **kwargs: object) -> Any:
+        if not bot._is_seated:
+            _take_seat(bot, args[0] if args else kwargs.get("view"))
+        return act(bot, *args, **kwargs)
+
+    return act_in_seat
+
+
+def _follow_views(act_batch: Any) -> Any:
+    if not isinstance(act_batch, classmethod | staticmethod):
+        return act_batch
+    function, first = act_batch.__func__, int(isinstance(act_batch, classmethod))
+
+    @functools.wraps(function)
+    def act_in_seats(*args: Any, **kwargs: Any) -> Any:
+        bots, views = (*args, *kwargs.values())[first : first + 2]
+        for bot, view in zip(bots, views, strict=False):
+            if isinstance(bot, Bot) and not bot._is_seated:
+                _take_seat(bot, view)
+        return function(*args, **kwargs)
+
+    return type(act_batch)(act_in_seats)
+
+
+def _take_seat(bot: Bot, view: object) -> None:
+    """Follow the view, and warn if the bot has already used a default that turns out to be wrong."""
+    if not isinstance(view, View):
+        return
+    bot._viewed = {"seat": view.seat, "rules": view.rules}
+    for name, assumed in bot._assumed.items():
+        if name not in vars(bot) and assumed != bot._viewed[name]:
+            kind = type(bot).__name__
+            warnings.warn(
+                f"{kind} read self.{name} before its first view and got {assumed}, but the view has "
+                f"{bot._viewed[name]}. Make the instance with {kind}.for_seat(seat, rules).",
+                RuntimeWarning,
+                stacklevel=3,
+            )
+
+
+def seat_bot(kind: type[_BotT], rules: Rules, seat: int, seed: int) -> _BotT:
     bot = kind.__new__(kind)
-    bot.rules, bot.seat = rules, seat
+    bot.rules, bot.seat, bot._is_seated = rules, seat, True
     bot.rng.seed(seed)
     bot.__init__()  # type: ignore[misc]
     bot.on_game_start()

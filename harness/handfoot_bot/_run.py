@@ -1,7 +1,9 @@
-"""Starting a bot, and loading one without starting it."""
+"""Start a bot."""
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from handfoot import Bot
 
@@ -28,22 +30,23 @@ def run(bot: type[Bot]) -> None:
 
 
 def load(path: str | os.PathLike[str]) -> type[Bot]:
-    """The class that a Python file, or a folder's main.py, passes to `run`. For tests and `play_game`."""
-    import runpy
+    """Return the class that a bot passes to `run`, for tests and `play_game`.
 
+    `path` is a Python file, a bot's folder or a sample's name. Each call makes a new copy of the bot's
+    modules. While the `Bot` methods of the class run, imports and relative paths start from the bot's folder.
+    """
+    from ._load import bind_class, load_copy  # a bot in a match starts sooner without them
+
+    return bind_class(load_copy(path))
+
+
+@contextmanager
+def collect_instead_of_running() -> Iterator[list[type[Bot]]]:
+    """Within this block, `run` only adds its class to the list."""
     global _loading
-    file = os.path.abspath(os.path.join(path, "main.py") if os.path.isdir(path) else path)
-    found: list[type[Bot]] = []
-    outer, _loading = _loading, found
-    folder = os.path.dirname(file)
-    sys.path.append(folder)
+    outer = _loading
+    _loading = []
     try:
-        # As __main__, so that a guarded call of `run` happens too. runpy hands back a copy of the
-        # globals, but the bot's functions keep the originals alive.
-        runpy.run_path(file, run_name="__main__")
+        yield _loading
     finally:
         _loading = outer
-        sys.path.remove(folder)
-    if not found:
-        raise ValueError(f"{file} does not call handfoot_bot.run")
-    return found[-1]

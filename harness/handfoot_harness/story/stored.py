@@ -90,7 +90,7 @@ class Position:
     """What came next in the game. None at the end of a round."""
 
     def ask(self, bot: type[Bot] | str | os.PathLike[str]) -> Action:
-        """What a fresh instance does here, once it has heard `events`. `bot` is a class, or its file."""
+        """Return what a new instance does here after `events`. `bot` is a class, or what `load` takes."""
         view = self.view
         if not view.legal:
             why = "the round is over" if view.is_over else f"it is for seat {view.to_act} to act"

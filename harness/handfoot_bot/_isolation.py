@@ -1,0 +1,125 @@
+"""Give a bot that runs inside another program its own modules, import path and working folder."""
+
+import os
+import pkgutil
+import sys
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from importlib.machinery import PathFinder
+from pathlib import Path
+from types import ModuleType
+from typing import Any, ParamSpec, TypeVar
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+_lock = threading.RLock()
+_active: "BotContext | None" = None
+
+
+class BotContext:
+    """The state that one copy of a bot would have in a process of its own.
+
+    It is in place only during `call`, which costs a few microseconds. Modules from outside the bot's folder,
+    such as NumPy, are shared with the program. The state belongs to the whole process, so calls into
+    different bots from several threads take turns.
+    """
+
+    def __init__(self, folder: Path, argv: Sequence[str], *, imports_from: Path, shadows: bool) -> None:
+        """With `shadows`, the modules in `imports_from` win over installed ones of the same name."""
+        self.modules: dict[str, ModuleType] = {"__main__": ModuleType("__main__")}
+        self._folder = str(folder)
+        shared = [entry for entry in map(os.path.realpath, sys.path) if entry != str(imports_from)]
+        path = [str(imports_from), *shared] if shadows else [*shared, str(imports_from)]
+        # The cache of finders is separate too, because its keys may be relative paths.
+        self._state: tuple[list[str], dict[str, Any], list[str]] = (path, {}, list(argv))
+        # A virtual environment may lie inside the bot's folder.
+        self._shared_folders = tuple(entry + os.sep for entry in shared if self._is_inside(entry))
+        self._names = _own_names(imports_from, shared, shadows=shadows)
+        self._shared_names = set(sys.modules) - self._names
+
+    def call(self, function: Callable[_P, _T], /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        """Call a function with this bot's state in place."""
+        if _active is self:  # without the lock, so that the bot's own threads can call its methods
+            return function(*args, **kwargs)
+        with _lock:
+            outer = _active
+            try:
+                _switch_to(self)
+                return function(*args, **kwargs)
+            finally:
+                _switch_to(outer)
+
+    def _enter(self) -> None:
+        self._outer_folder = os.getcwd()
+        os.chdir(self._folder)
+        self._outer_state = sys.path, sys.path_importer_cache, sys.argv
+        sys.path, sys.path_importer_cache, sys.argv = self._state
+        modules = sys.modules
+        hidden = [name for name in self._names if name in modules]
+        if packages := tuple(f"{name}." for name in hidden if hasattr(modules[name], "__path__")):
+            hidden += [name for name in list(modules) if name.startswith(packages)]
+        self._outer_modules = {name: modules.pop(name) for name in hidden if name in modules}
+        modules.update(self.modules)
+        self._module_count = len(modules)
+
+    def _leave(self) -> None:
+        modules = sys.modules
+        if len(modules) != self._module_count:
+            self._adopt(list(modules))
+        self.modules = {name: modules.pop(name) for name in self.modules if name in modules}
+        modules.update(self._outer_modules)
+        self._state = sys.path, sys.path_importer_cache, sys.argv
+        sys.path, sys.path_importer_cache, sys.argv = self._outer_state
+        os.chdir(self._outer_folder)
+
+    def _adopt(self, names: Iterable[str]) -> None:
+        """Take over the modules that the bot has just imported from its own folder."""
+        for name in names:
+            if name.partition(".")[0] in self._names:
+                self.modules[name] = sys.modules[name]
+            elif name not in self._shared_names:
+                if self._is_own(sys.modules[name]):
+                    self._names.add(name)
+                    self.modules[name] = sys.modules[name]
+                else:
+                    self._shared_names.add(name)
+
+    def _is_own(self, module: ModuleType) -> bool:
+        spec = getattr(module, "__spec__", None)
+        places = [spec.origin, *(spec.submodule_search_locations or ())] if spec else []
+        return any(
+            self._is_inside(place) and not place.startswith(self._shared_folders)
+            for place in places
+            if isinstance(place, str)
+        )
+
+    def _is_inside(self, path: str) -> bool:
+        return path.startswith(self._folder + os.sep)
+
+
+def _switch_to(context: BotContext | None) -> None:
+    global _active
+    leaving, _active = _active, None
+    if leaving:
+        leaving._leave()
+    if context:
+        context._enter()
+        _active = context
+
+
+def _own_names(folder: Path, shared: Sequence[str], *, shadows: bool) -> set[str]:
+    """Return the top-level names that the bot would import from its folder and not from elsewhere."""
+    modules = {module.name for module in pkgutil.iter_modules([str(folder)])}
+    namespaces = {path.name for path in folder.iterdir() if path.is_dir() and path.name.isidentifier()}
+
+    def is_installed(name: str) -> bool:
+        if name in sys.modules:  # an editable install may be on no path
+            origin = getattr(sys.modules[name], "__file__", None)
+            if origin and not Path(origin).resolve().is_relative_to(folder):
+                return True
+        spec = PathFinder.find_spec(name, shared)
+        return spec is not None and spec.origin is not None
+
+    names = {name for name in modules | namespaces if (shadows and name in modules) or not is_installed(name)}
+    return (names - {*sys.builtin_module_names, "handfoot", "handfoot_bot"}) | {"__main__"}

@@ -1,0 +1,93 @@
+"""Load a Python bot into this process without starting it."""
+
+import functools
+import inspect
+import os
+import sys
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import Any
+
+from handfoot import Bot
+
+from ._isolation import BotContext
+from ._run import collect_instead_of_running
+from ._sources import BotSource, find_source
+
+_ENTRY_POINTS = ("__init__", "act", "act_batch", "on_game_start", "on_event", "on_game_end")
+
+
+@dataclass(frozen=True, slots=True)
+class LoadedBot:
+    """One copy of a bot, with its own modules and globals. Run all its code through `context.call`."""
+
+    kind: type[Bot]
+    context: BotContext
+
+
+def bind_class(loaded: LoadedBot) -> type[Bot]:
+    """Return the bot's class, changed so that its `Bot` methods enter its context by themselves."""
+    kind = loaded.kind
+    if getattr(sys.modules.get(kind.__module__), kind.__name__, None) is kind:
+        # It comes from an installed package, so others may use it too.
+        kind = type(kind.__name__, (kind,), {"__module__": kind.__module__})
+    for name in _ENTRY_POINTS:
+        method = inspect.getattr_static(kind, name)
+        if isinstance(method, classmethod | staticmethod):
+            setattr(kind, name, type(method)(_bind(method.__func__, loaded.context)))
+        elif inspect.isfunction(method):
+            setattr(kind, name, _bind(method, loaded.context))
+    return kind
+
+
+def load_copy(path: str | os.PathLike[str]) -> LoadedBot:
+    """Load a bot and leave its methods unwrapped, so that a caller can enter its context once per answer."""
+    source = find_source(path)
+    context = BotContext(
+        source.folder,
+        (str(source.file), *source.arguments),
+        imports_from=source.folder if source.module else source.file.parent,
+        shadows=not source.is_single_file,
+    )
+    with collect_instead_of_running() as found:
+        try:
+            context.call(_execute, source)
+        except SystemExit as stop:  # as in `sys.exit(main())`
+            if stop.code or not found:
+                raise ValueError(f"{source.file} exited while it was loaded: {stop.code or 0}") from stop
+        except (ImportError, FileNotFoundError) as error:
+            if source.has_build:
+                error.add_note(
+                    "A match runs this bot's build and installs its requirements.txt, but `load` does "
+                    f"neither. Do that yourself in {source.folder}, with this Python."
+                )
+            raise
+    if not found:
+        raise ValueError(f"{source.file} does not call handfoot_bot.run")
+    if source.is_single_file and (neighbours := sorted(context.modules.keys() - {"__main__"})):
+        warnings.warn(
+            f"{source.file} imports {neighbours[0]} from beside it. That fails in a match, which copies a "
+            "single file alone. Put the bot in a folder with a bot.toml.",
+            stacklevel=3,
+        )
+    return LoadedBot(found[-1], context)
+
+
+def _execute(source: BotSource) -> None:
+    """Run the file as `__main__`. Unlike `runpy`, this keeps the module, which `pickle` may need later."""
+    main = sys.modules["__main__"]
+    main.__file__ = str(source.file)
+    if source.module:
+        name = ".".join(source.file.relative_to(source.folder).with_suffix("").parts)
+        main.__spec__, main.__package__ = find_spec(name), name.rpartition(".")[0]
+    exec(compile(source.file.read_bytes(), source.file, "exec", dont_inherit=True), vars(main))
+
+
+def _bind(function: Callable[..., Any], context: BotContext) -> Callable[..., Any]:
+    @functools.wraps(function)
+    def in_context(*args: Any, **kwargs: Any) -> Any:
+        return context.call(function, *args, **kwargs)
+
+    return in_context

@@ -1,0 +1,83 @@
+"""Find the Python program that a bot's path or a sample's name stands for."""
+
+import errno
+import os
+import shlex
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+_PACKAGES = Path(__file__).resolve().parent.parent
+# A wheel carries the samples inside the harness. An editable install finds them in the checkout.
+_SAMPLE_FOLDERS = (_PACKAGES / "handfoot_harness" / "_data" / "sample_bots", _PACKAGES.parent / "sample_bots")
+
+
+@dataclass(frozen=True, slots=True)
+class BotSource:
+    folder: Path
+    """The bot's working folder."""
+    file: Path
+    arguments: tuple[str, ...] = ()
+    module: str = ""
+    """The module's name, for a bot that is started with `python -m`."""
+    is_single_file: bool = False
+    """A match copies such a file without its neighbours."""
+    has_build: bool = False
+
+
+def find_source(bot: str | os.PathLike[str]) -> BotSource:
+    """Find a .py file, a bot's folder or a sample. As in the commands, a path wins over a sample's name."""
+    path = Path(bot).expanduser()
+    if not path.exists():
+        path = _sample(os.fspath(bot))
+    path = path.resolve()
+    if path.name.lower() == "bot.toml":
+        path = path.parent
+    folder = path if path.is_dir() else path.parent
+    manifest = next((each for each in sorted(folder.iterdir()) if each.name.lower() == "bot.toml"), None)
+    if path.is_dir():
+        return _read_manifest(manifest) if manifest else BotSource(folder, folder / "main.py")
+    if path.name.lower().endswith((".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz")):
+        raise ValueError(f"{path} is an archive. Unpack it, and load the folder.")
+    try:
+        if manifest and (source := _read_manifest(manifest)).file == path:
+            return source
+    except ValueError:
+        pass  # the bot.toml is for some other program
+    return BotSource(folder, path, is_single_file=True)
+
+
+def _sample(name: str) -> Path:
+    samples = {path.parent.name: path.parent for top in _SAMPLE_FOLDERS for path in top.glob("*/bot.toml")}
+    if name not in samples:
+        raise FileNotFoundError(errno.ENOENT, "There is no such file, folder or sample bot", name)
+    return samples[name]
+
+
+def _read_manifest(path: Path) -> BotSource:
+    """Read only what loading needs. The commands check the rest."""
+    folder = path.parent
+    try:
+        data = path.read_bytes()
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+        values = tomllib.loads(text)
+        run = values.get("run", [])
+        words = shlex.split(run) if isinstance(run, str) else [str(word) for word in run]
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{path} cannot be read: {error}") from None
+    has_build = bool(values.get("build")) or (folder / "requirements.txt").is_file()
+    is_python = bool(words) and Path(words[0]).name.startswith("python")
+    for index, word in enumerate(words):
+        rest = tuple(words[index + 1 :])
+        if is_python and word == "-m" and rest:
+            place = folder.joinpath(*rest[0].split("."))
+            file = place / "__main__.py" if place.is_dir() else place.with_suffix(".py")
+            return BotSource(folder, file, rest[1:], module=rest[0], has_build=has_build)
+        if word.lower().endswith(".py"):
+            return BotSource(folder, folder / word, rest, has_build=has_build)
+    if (folder / "main.py").is_file():  # a script of the bot's own starts it
+        return BotSource(folder, folder / "main.py", has_build=has_build)
+    raise ValueError(
+        f"{folder} cannot be loaded, because it is not a Python bot: it runs `{shlex.join(words)}`. "
+        "Play it with `handfoot match` or `handfoot_harness.play_match`."
+    )

@@ -1,0 +1,125 @@
+"""A loaded bot behaves as it does in a match, and leaves the program that loaded it unchanged."""
+
+import os
+import sys
+import textwrap
+from types import ModuleType
+
+import pytest
+
+from handfoot import DUEL, Game, Record, play_game
+from handfoot_bot import load
+from handfoot_harness import position
+
+MAIN = """
+    import importlib, pickle, sys
+    import tactics
+    from handfoot_bot import Bot, run
+
+    sys.path.insert(0, "lib")
+
+    class Memory:
+        pass
+
+    class Tree(Bot):
+        def act(self, view):
+            from parts.late import WORD
+            import vendored
+            assert importlib.import_module("tactics") is tactics
+            pickle.dumps(Memory())
+            tactics.calls += 1
+            self.said = [tactics.WORD, WORD, vendored.WORD, open("word.txt").read(), *sys.argv[1:]]
+            self.calls = tactics.calls
+            return view.legal[0] if self.said == ["elm"] * 5 else self.rng.choice(view.legal)
+
+    if __name__ == "__main__":
+        sys.exit(run(Tree))
+"""
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(textwrap.dedent(text))
+    return folder
+
+
+def tree(parent, word):
+    modules = dict.fromkeys(("tactics.py", "parts/late.py", "lib/vendored.py"), f"WORD, calls = {word!r}, 0")
+    manifest = f'run = "python -u tree.py {word}"'
+    return write(parent / word, modules | {"tree.py": MAIN, "word.txt": word, "bot.toml": manifest})
+
+
+@pytest.fixture
+def view():
+    return Game.from_seed("s", DUEL).view()
+
+
+def test_each_copy_has_its_own_modules_files_and_arguments(tmp_path, view, monkeypatch):
+    monkeypatch.setitem(sys.modules, "tactics", ours := ModuleType("tactics"))
+    before = os.getcwd(), list(sys.path), list(sys.argv), sys.modules["__main__"]
+    elm, fir = tree(tmp_path, "elm"), tree(tmp_path, "fir")
+    bots = [load(path)() for path in (elm, fir, elm / "tree.py")]
+    for bot in (*bots, bots[0]):
+        bot.act(view)
+    assert [bot.said for bot in bots] == [["elm"] * 5, ["fir"] * 5, ["elm"] * 5]
+    assert [bot.calls for bot in bots] == [2, 1, 1]
+    assert (os.getcwd(), sys.path, sys.argv, sys.modules["__main__"]) == before
+    assert sys.modules["tactics"] is ours
+    assert not {"parts", "parts.late", "vendored"} & set(sys.modules)
+
+
+def test_loaded_bots_play_the_game_that_they_play_in_a_match(handfoot):
+    elm, fir = tree(handfoot.folder, "elm"), tree(handfoot.folder, "fir")
+    handfoot("match", "elm", "fir", *handfoot.quick, "--games", 2, "--seed", "s", "--out", "run")
+    record = Record.from_json(handfoot.records("run")[0])
+    assert not record.forfeit
+    assert play_game([load(elm), load(fir)], record.rules, seed="s").rounds == record.rounds
+    here = position(handfoot.folder / "run", game=1, step=2)
+    assert here.ask("steady") in here.view.legal
+
+
+def test_a_bot_can_load_another_and_an_error_restores_the_folder(tmp_path, view):
+    elm = tree(tmp_path, "elm")
+    main = f"""
+        from handfoot_bot import Bot, load, run
+        Inner = load({str(elm)!r})
+        class Outer(Bot):
+            def act(self, view):
+                (inner := Inner()).act(view)
+                from .tactics import WORD
+                raise KeyError(inner.said[0], WORD, open("word.txt").read())
+        run(Outer)
+    """
+    files = {"oak/__main__.py": main, "oak/tactics.py": "WORD = 'oak'", "word.txt": "oak"}
+    oak = write(tmp_path / "oak", files | {"bot.toml": 'run = "python -m oak"'})
+    before = os.getcwd()
+    with pytest.raises(KeyError, match="'elm', 'oak', 'oak'"):
+        load(oak)().act(view)
+    assert os.getcwd() == before
+
+
+def test_a_single_file_hides_no_library_and_is_warned_about_its_neighbours(tmp_path):
+    main = """
+        import random
+        from handfoot_bot import Bot, run
+        run(type("Dice", (Bot,), {"roll": random.Random}))
+    """
+    write(
+        tmp_path, {"random.py": main, "needy.py": f"import beside\n{textwrap.dedent(main)}", "beside.py": ""}
+    )
+    assert load(tmp_path / "random.py").roll is sys.modules["random"].Random
+    with pytest.warns(UserWarning, match="imports beside from beside it. That fails in a match"):
+        load(tmp_path / "needy.py")
+
+
+def test_what_cannot_be_loaded_says_why(tmp_path):
+    with pytest.raises(FileNotFoundError, match="no such file, folder or sample bot: 'stedy'"):
+        load("stedy")
+    with pytest.raises(ValueError, match="not a Python bot"):
+        load("greedy-go")
+    with pytest.raises(ValueError, match="is an archive"):
+        load(write(tmp_path, {"bot.zip": ""}) / "bot.zip")
+    write(tmp_path, {"bot.toml": 'run = "python main.py"\nbuild = "make"', "main.py": "open('built')"})
+    with pytest.raises(FileNotFoundError, match="A match runs this bot's build"):
+        load(tmp_path)
