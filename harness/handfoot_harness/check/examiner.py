@@ -34,13 +34,15 @@ async def check_bot(
     rules: Rules | None = None,
     batch: int | None = None,
     on_step: Callable[[Step], None] = ignore,
+    has_flags: bool = False,
 ) -> Checked:
     """Whatever the bot does is in the result, and no process is left. `rules` adds a game under them.
 
     A bot that declares batches plays a few games at once. With `batch`, it must, and plays up to that many.
     The arena's limits bound the build and each start, and `time` each game.
+    Advice names flags such as --time only with `has_flags`: a league's member cannot give them.
     """
-    examiner = _Examiner(arena, bot, time or TimeControl(), on_step)
+    examiner = _Examiner(arena, bot, time or TimeControl(), on_step, has_flags)
     try:
         await examiner.examine(rules, batch)
     finally:
@@ -61,8 +63,9 @@ class _Examiner:
     """One process plays all the games, for as long as it lasts: some bots take seconds to start."""
 
     def __init__(
-        self, arena: Arena, bot: BotCopy, time: TimeControl, on_step: Callable[[Step], None]
+        self, arena: Arena, bot: BotCopy, time: TimeControl, on_step: Callable[[Step], None], has_flags: bool
     ) -> None:
+        self._has_flags = has_flags
         self.steps: list[Step] = []
         self.started: list[Player] = []
         self._arena, self._bot, self._time, self._on_step = arena, bot, time, on_step
@@ -108,7 +111,8 @@ class _Examiner:
         fault = None if hello else await player.settle_fault()
         assert player.process
         if fault and fault.reason is not Reason.PROTOCOL and not refused:
-            self._add(failures.start_failure(fault, player.process.launch, player.take_usage().output))
+            output = player.take_usage().output
+            self._add(failures.start_failure(fault, player.process, output, has_flags=self._has_flags))
             return self._add(_skipped("greeting"))
         self._add(Step("start-up", Verdict.PASS, "connected to the referee"))
         if fault:
@@ -156,7 +160,13 @@ class _Examiner:
         both_presets = name == "partners" and self.steps[-1].verdict is Verdict.FAIL
         self._give_up = both_presets or mishap.fault.reason is Reason.TIMEOUT
         return failures.play_failure(
-            name, mishap.fault, mishap.record, mishap.seat, mishap.output, self._time
+            name,
+            mishap.fault,
+            mishap.record,
+            mishap.seat,
+            mishap.output,
+            self._time,
+            has_flags=self._has_flags,
         )
 
     async def _play_fairly(self, sitting: Sitting) -> list[Record] | _Mishap:

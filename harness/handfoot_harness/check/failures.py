@@ -1,34 +1,24 @@
-"""A fault in words: what was expected, what came, and how to mend it."""
+"""A fault in words: what was expected, what came, and how to fix it."""
 
 from collections.abc import Sequence
 from typing import Final
 
 from handfoot import Reason, Record
 from handfoot_harness.bots.output import last_lines
-from handfoot_harness.bots.process import Launch
+from handfoot_harness.bots.process import Process
+from handfoot_harness.check import advice
 from handfoot_harness.check.scenes import moves
 from handfoot_harness.check.steps import Step, Verdict
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.printing import printable
 from handfoot_harness.referee.grpc_seat import Fault
 
-_IN_PLAY: Final = {
-    Reason.ILLEGAL: (
-        "one of the legal actions",
-        "Choose from the question's legal list (view.legal in Python), which changes after every action.",
-    ),
-    Reason.CRASH: (
-        "a reply to every message, until the referee ends the stream",
-        "Mend the error that its output shows. To use a debugger: handfoot play attach greedy",
-    ),
-    Reason.TIMEOUT: (
-        "a reply to every message in time, on a clock of {time} s",
-        "Reply to `starts` and `ends` with `ack`, and watch the question's clock (self.time_left in Python). "
-        "If it is meant to think longer, give a longer --time.",
-    ),
+_EXPECTED_IN_PLAY: Final = {
+    Reason.ILLEGAL: "one of the legal actions",
+    Reason.CRASH: "a reply to every message, until the referee ends the stream",
+    Reason.TIMEOUT: "a reply to every message in time, on a clock of {time} s",
     Reason.PROTOCOL: (
-        "one reply to each message, with its request_id: `answers` to `questions`, `ack` to the rest",
-        "Follow the comments in bot.proto. One action from the legal list is always a valid answer.",
+        "one reply to each message, with its request_id: `answers` to `questions`, `ack` to the rest"
     ),
 }
 
@@ -39,22 +29,18 @@ def build_failure(message: str) -> Step:
         "build",
         "a build that exits with status 0, and a program for `run` to start",
         first,
-        "Run the commands of bot.toml by hand in a fresh copy of its folder, and mend what they report.",
+        "Run the commands of bot.toml by hand in a fresh copy of its folder, and fix what they report.",
         [line.removeprefix("  ") for line in rest],
     )
 
 
-def start_failure(fault: Fault, launch: Launch, output: str) -> Step:
-    slow = (
-        " If it needs longer to load, give a longer --start-time." if fault.reason is Reason.TIMEOUT else ""
-    )
+def start_failure(fault: Fault, process: Process, output: str, *, has_flags: bool) -> Step:
     return _failure(
         "start-up",
         "a process that connects to HANDFOOT_ADDRESS and calls RefereeService.Play",
         fault.detail,
-        "Check `run` in bot.toml. The program must connect without TLS and send a `hello` before it reads; "
-        f"in Python, run(YourBot) does that.{slow}",
-        [f"command:  {launch}", *_output(output)],
+        advice.for_start(fault.reason, process, output, has_flags=has_flags),
+        [f"command:  {process.launch}", *_output(output)],
     )
 
 
@@ -68,8 +54,10 @@ def greeting_failure(came: str, output: str) -> Step:
     )
 
 
-def play_failure(name: str, fault: Fault, record: Record, seat: int, output: str, time: TimeControl) -> Step:
-    expected, cure = _IN_PLAY[fault.reason]
+def play_failure(
+    name: str, fault: Fault, record: Record, seat: int, output: str, time: TimeControl, *, has_flags: bool
+) -> Step:
+    expected, cure = _EXPECTED_IN_PLAY[fault.reason], advice.for_play(fault.reason, has_flags=has_flags)
     evidence = [*_position(record, seat), *_output(output)]
     return _failure(name, expected.format(time=time), f"{fault.reason}: {fault.detail}", cure, evidence)
 

@@ -56,7 +56,9 @@ def check(
 
     async def examine() -> Checked:
         async with open_arena(ArenaOptions(start_seconds=start_time, say=say, sandbox=limits)) as arena:
-            return await check_bot(arena, copy, time=control, rules=other_rules, batch=batch, on_step=show)
+            return await check_bot(
+                arena, copy, time=control, rules=other_rules, batch=batch, on_step=show, has_flags=True
+            )
 
     with tempfile.TemporaryDirectory(prefix="handfoot-") as store:
         copy = copy_bot(bot, Path(store))
