@@ -1,10 +1,12 @@
 import asyncio
 import json
+from pathlib import Path
 
+import numpy
 import pytest
 
 import handfoot_harness
-from handfoot import Rules, verify
+from handfoot import Bot, Rules, verify
 from handfoot_harness import HandfootError, play_match, play_tournament, read_results, resume
 
 QUICK = {"rules": Rules(players=2, decks=2, rounds=1), "time": "600", "jobs": 1, "seed": "s"}
@@ -33,6 +35,44 @@ def test_a_tournament_plays_inside_a_running_asyncio_loop_as_in_a_notebook(tmp_p
 
     results = asyncio.run(cell())
     assert [(pairing.a, pairing.b) for pairing in results.pairings] == [("a", "b"), ("a", "random")]
+
+
+def test_numbers_work_where_the_command_line_takes_them(tmp_path):
+    flags = QUICK | {"seed": 7, "time": 600, "games": numpy.int64(2), "anchor": ["random", numpy.float32(5)]}
+    report = play_match("greedy", "random", out=tmp_path / "run", **flags).to_json()
+    assert (report["seed"], report["games"], report["anchor"]) == ("7", 2, "random")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        *[("games", "10"), ("games", 2.5), ("games", float("nan")), ("batch", "2"), ("jobs", [1])],
+        *[("seed", b"s"), ("time", (20, 0.1)), ("move_time", "1"), ("start_time", "1"), ("within", "200")],
+        *[("rules", {"players": 2}), ("anchor", "greedy=1000"), ("anchor", ("greedy", "1000"))],
+        *[("sprt", "0,20"), ("sprt", 20), ("sprt", (0, "20")), ("cluster", 8786), ("out", 1)],
+        *[("sandbox", "no"), ("until_sure", "no"), ("skip_broken", "no"), ("build_network", "no")],
+    ],
+)
+def test_a_flag_of_the_wrong_type_is_named(name, value, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(TypeError, match=f"{name}.* needs .*, not "):
+        play_match("greedy", "random", **{name: value})
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: play_match(Bot, "random"), "a needs the path of a bot's file"),
+        (lambda: play_tournament(["random", None]), "each of bots needs"),
+        (lambda: play_tournament(Path("bots")), "bots needs a list"),
+        (lambda: resume("run", games="4"), "games needs a whole number"),
+        (lambda: read_results(None), "folder needs a path"),
+    ],
+)
+def test_another_argument_of_the_wrong_type_is_named(call, words):
+    with pytest.raises(TypeError, match=words):
+        call()
 
 
 def test_mistakes_raise_and_leave_no_folder(tmp_path, monkeypatch):

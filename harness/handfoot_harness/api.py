@@ -1,12 +1,16 @@
 """What `match`, `tournament`, `resume`, `report` and `export` do, as functions."""
 
 import logging
+import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias, TypedDict, Unpack
+from typing import Any, Final, TypeAlias, TypedDict, Unpack
 
 from handfoot import Record, Rules
+from handfoot_harness import arguments
+from handfoot_harness.bots.sandbox import Sandbox
+from handfoot_harness.errors import UsageError
 from handfoot_harness.event_loop import run_trio
 from handfoot_harness.live.run import broadcast_run
 from handfoot_harness.ratings import Pairing, Standing, StoppingRule
@@ -36,6 +40,49 @@ class _Flags(TypedDict, total=False):
     jobs: int | None
     cluster: str | None
     out: _Path | None
+
+
+def _check_rules(name: str, value: object) -> Rules | str:
+    needed = "a Rules, the name of a preset or the path of a rules file"
+    return value if isinstance(value, Rules) else arguments.path(name, value, needed)
+
+
+def _check_anchor(name: str, value: object) -> tuple[str, float]:
+    bot, elo = arguments.pair(name, value, '("greedy", 1000)')
+    anchor = arguments.text("the anchor's name", bot), arguments.number("the anchor's rating", elo)
+    if not math.isfinite(anchor[1]):
+        raise UsageError(f"The anchor's rating must be a finite number; got {elo}.")
+    return anchor
+
+
+def _check_sprt(name: str, value: object) -> tuple[float, float]:
+    elo0, elo1 = (
+        arguments.number(f"each Elo of {name}", elo) for elo in arguments.pair(name, value, "(0, 20)")
+    )
+    return elo0, elo1
+
+
+def _check_bot(name: str, value: object) -> str:
+    return arguments.path(name, value, "the path of a bot's file or folder, or the name of a sample bot")
+
+
+_CHECKS: Final[dict[str, Callable[[str, object], object]]] = {
+    **dict.fromkeys(("games", "batch", "jobs"), arguments.whole_number),
+    **dict.fromkeys(("move_time", "start_time", "within"), arguments.number),
+    **dict.fromkeys(("seed", "time"), arguments.text_or_number),
+    **dict.fromkeys(("skip_broken", "build_network", "until_sure"), arguments.switch),
+    "sandbox": lambda name, value: value if isinstance(value, Sandbox) else arguments.switch(name, value),
+    "cluster": arguments.text,
+    "out": arguments.path,
+    "rules": _check_rules,
+    "anchor": _check_anchor,
+    "sprt": _check_sprt,
+}
+
+
+def _checked(**given: object) -> dict[str, Any]:
+    """Return the arguments in their plain types. Those that are None are left out, to take their defaults."""
+    return {name: _CHECKS[name](name, value) for name, value in given.items() if value is not None}
 
 
 class RunResults:
@@ -76,41 +123,47 @@ def play_match(
     **flags: Unpack[_Flags],
 ) -> RunResults:
     """Play two bots head to head. Each is written as a `BOT` is on the command line."""
-    return _play_new([a, b], stopping_rule(sprt, until_sure, within), False, flags)
+    given = _checked(sprt=sprt or None, until_sure=until_sure, within=within)
+    stopping = stopping_rule(given.get("sprt"), given.get("until_sure", False), given.get("within"))
+    return _play_new([_check_bot("a", a), _check_bot("b", b)], stopping, False, flags)
 
 
 def play_tournament(bots: Sequence[_Path], *, gauntlet: bool = False, **flags: Unpack[_Flags]) -> RunResults:
     """Play a round robin, or with `gauntlet` only the first bot against the rest."""
     if isinstance(bots, str):
         raise TypeError(f"play_tournament takes a list of bots, not the one text {bots!r}")
-    return _play_new(bots, None, gauntlet, flags)
+    if not isinstance(bots, Iterable):
+        raise arguments.wrong_type("bots", "a list of bots", bots)
+    paths = [_check_bot("each of bots", bot) for bot in bots]
+    return _play_new(paths, None, arguments.switch("gauntlet", gauntlet), flags)
 
 
 def resume(
     folder: _Path, *, games: int | None = None, jobs: int | None = None, cluster: str | None = None
 ) -> RunResults:
     """Finish an interrupted run. `games` sets a new total for each pairing."""
-    options = _options(jobs, cluster)
-    with open_run(Path(folder)) as run:
-        if games is not None:
-            run.set_games(games)
+    given = _checked(games=games, jobs=jobs, cluster=cluster)
+    options = _options(given.get("jobs"), given.get("cluster"))
+    with open_run(Path(arguments.path("folder", folder))) as run:
+        if "games" in given:
+            run.set_games(given["games"])
         return _play(run, options)
 
 
 def read_results(folder: _Path) -> RunResults:
     """Those of a run that is finished, interrupted or still being played."""
-    return RunResults(Path(folder))
+    return RunResults(Path(arguments.path("folder", folder)))
 
 
 def _play_new(
-    bots: Sequence[_Path], stopping: StoppingRule | None, gauntlet: bool, flags: _Flags
+    bots: Sequence[str], stopping: StoppingRule | None, gauntlet: bool, flags: _Flags
 ) -> RunResults:
     if unknown := sorted(flags.keys() - _Flags.__optional_keys__):
         raise TypeError(f"unknown argument {unknown[0]!r}; the flags are {', '.join(_Flags.__annotations__)}")
-    rest: dict[str, Any] = dict(flags)
+    rest = _checked(**flags)
     options, out = _options(rest.pop("jobs", None), rest.pop("cluster", None)), rest.pop("out", None)
     settings = parse_settings(stopping=stopping, gauntlet=gauntlet, **rest)
-    with create_run([os.fspath(bot) for bot in bots], settings, None if out is None else Path(out)) as run:
+    with create_run(bots, settings, None if out is None else Path(out)) as run:
         return _play(run, options)
 
 
