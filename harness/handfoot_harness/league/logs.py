@@ -46,9 +46,9 @@ class BotLogs:
 
 def write_output(league: League, played: PlayedGame) -> None:
     for seat, label in enumerate(played.record.seats or ()):
-        if entry := log_entry(played, seat):
-            name, version = split_label(label)
-            _append(league, name, entry.replace(" ===\n", f", version {version} ===\n", 1))
+        name, version = split_label(label)
+        if entry := log_entry(played, seat, version):
+            _append(league, name, entry)
 
 
 def write_remark(league: League, name: str, text: str) -> None:

@@ -9,7 +9,7 @@ from handfoot import Rules
 from handfoot_harness.bots.archives import ArchiveLimits
 from handfoot_harness.bots.sandbox import Sandbox
 from handfoot_harness.errors import UsageError
-from handfoot_harness.model.time_control import TimeControl
+from handfoot_harness.model.time_control import LONGEST_SECONDS, TimeControl, check_seconds
 from handfoot_harness.printing import printable
 from handfoot_harness.textfiles import read_toml
 from handfoot_harness.tournament.rules_files import load_rules
@@ -56,9 +56,7 @@ def read_settings(folder: Path) -> LeagueSettings:
     try:
         return _parse(_Values(written), folder)
     except UsageError as error:
-        # The clock's and the rules' own messages speak of flags.
-        message = str(error).replace("--move-time", "move_time").replace("--time 20+0.1", 'time = "20+0.1"')
-        raise UsageError(f"{path}: {message.replace('--time', 'time')}") from None
+        raise UsageError(f"{path}: {error}") from None
 
 
 @dataclass(frozen=True)
@@ -91,10 +89,17 @@ class _Values:
         move = self.written.get("move_time")
         if move is not None and type(move) not in (int, float):
             raise UsageError("move_time must be a number of seconds, without quotes, as in move_time = 2.")
+        if move is not None:
+            check_seconds("move_time", move)
         bank = self.written.get("time")
-        return TimeControl.parse(
-            str(bank) if type(bank) in (int, float) else self.text("time", "20+0.1"), move
-        )
+        text = str(bank) if type(bank) in (int, float) else self.text("time", "20+0.1")
+        try:
+            return TimeControl.parse(text, move)
+        except UsageError:
+            raise UsageError(
+                f"time needs BANK+INC in seconds from 0 to {LONGEST_SECONDS:,}, not both 0, "
+                f'as in time = "20+0.1"; got {text!r}.'
+            ) from None
 
     def texts(self, key: str, default: list[str], example: str) -> tuple[str, ...]:
         value = self.written.get(key, default)

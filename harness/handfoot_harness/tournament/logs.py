@@ -16,13 +16,14 @@ def log_path(run_folder: Path, name: str) -> Path:
     return run_folder / FOLDER_NAME / f"{name}.log"
 
 
-def log_entry(played: PlayedGame, seat: int) -> str:
-    """Empty if there is nothing to tell."""
+def log_entry(played: PlayedGame, seat: int, version: int | None = None) -> str:
+    """Return what a seat printed, under a heading; empty if there is nothing. A league gives `version`."""
     record, output = played.record, played.usage[seat].output
     entry = output.removesuffix("\n") + "\n" if output else ""
     if (forfeit := record.forfeit) and forfeit.seat == seat:
         entry += f"--- forfeit ({forfeit.reason}): {printable(forfeit.detail)}\n"
-    return entry and f"=== game {record.game}, seat {seat} ===\n{entry}"
+    of_version = "" if version is None else f", version {version}"
+    return entry and f"=== game {record.game}, seat {seat}{of_version} ===\n{entry}"
 
 
 def write_logs(run_folder: Path, played: PlayedGame) -> None:
