@@ -8,6 +8,7 @@ from handfoot_harness.errors import UsageError
 
 LONGEST: Final = 40
 RESERVED: Final = ("human", "attach")
+_GENERIC: Final = ("main", "main__", "bot", "app", "index", "run", "src")
 _NAME: Final = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_.-]{{0,{LONGEST - 1}}}")
 
 
@@ -22,6 +23,11 @@ def check_name(name: str) -> str:
             f"The name {name!r} is reserved for a seat of `handfoot play`. Give another, as in NAME=BOT."
         )
     return name
+
+
+def is_generic(name: str) -> bool:
+    """Return whether many bots would get this name from their file or folder, as `main.py` gets "main"."""
+    return name.lower() in _GENERIC
 
 
 def name_from(text: str) -> str:

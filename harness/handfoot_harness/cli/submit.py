@@ -1,6 +1,7 @@
 """A member's commands: `handfoot submit`, `handfoot standings` and `handfoot logs`."""
 
 import json
+import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -42,6 +43,8 @@ def submit(
     no_wait: Annotated[bool, Option("--no-wait", help="Do not stay for the build and the check.")] = False,
 ) -> None:
     """Send a bot to a league, which builds it, checks it, and puts it on the ladder."""
+    from handfoot_harness.bots.names import is_generic
+    from handfoot_harness.bots.sources import split_name
     from handfoot_harness.league.parcels import pack_bot
     from handfoot_protocol.v1 import league_pb2 as pb
 
@@ -60,6 +63,13 @@ def submit(
             )
         later = f"`handfoot logs {printable(sent.bot_name)}` will show the verdict."
         _remark(f"The league has {printable(sent.bot_name)}, as submission {sent.id}.")
+        if is_generic(sent.bot_name) and not split_name(bot)[0]:
+            _remark(
+                printable(
+                    f"Everyone will see {bot} under the name {sent.bot_name!r}. "
+                    f"To choose a name: handfoot submit {shlex.quote(f'NAME={bot}')}"
+                )
+            )
         if no_wait:
             return _remark(later)
         try:

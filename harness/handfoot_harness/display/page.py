@@ -12,6 +12,7 @@ from handfoot_harness.display.html import html_templates
 from handfoot_harness.ratings import Pairing, Standing
 from handfoot_harness.report.formatting import duration, margin_notes, percent, table_notes, with_interval
 from handfoot_harness.report.summary import RunSummary, summarize_run
+from handfoot_harness.tournament.bot_paths import describe_paths
 from handfoot_harness.tournament.rules_files import rules_name
 
 MOST_IN_CROSS_TABLE = 60
@@ -52,6 +53,7 @@ def render_page(summary: RunSummary, *, title: str | None = None, public: bool =
         title=title or _title(summary),
         public=public,
         summary=summary,
+        path_notes=[] if public else describe_paths(summary.paths),
         rules=rules_name(settings.rules),
         notes=table_notes(summary.results) + margin_notes(standings),
         elo_axis=elo_axis(standings),

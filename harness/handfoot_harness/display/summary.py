@@ -11,6 +11,7 @@ from handfoot_harness.display.results import add_figures, plain_table, tables_vi
 from handfoot_harness.printing import printable, quantity
 from handfoot_harness.report.formatting import duration
 from handfoot_harness.report.summary import Clocks, FaultKind, RunSummary
+from handfoot_harness.tournament.bot_paths import describe_paths
 from handfoot_harness.tournament.rules_files import rules_name
 
 _TRACEBACK_LINES = 4
@@ -30,6 +31,8 @@ def print_summary(console: Console, summary: RunSummary) -> None:
         console.print("", play_table(summary))
     if games and summary.clocks:
         console.print("", clocks_table(summary.clocks))
+    if summary.paths:
+        console.print("", *map(printable, describe_paths(summary.paths)), sep="\n", soft_wrap=True)
     console.print(Text(f"\nThe games are in {folder}", "dim"), soft_wrap=True)
     if summary.results.verdict:
         console.print("", verdict_view(summary.results.verdict), sep="\n", soft_wrap=True)

@@ -12,6 +12,7 @@ from typing import Any
 from handfoot_harness.ratings import Results
 from handfoot_harness.report.play_statistics import PlayStatistics, play_statistics
 from handfoot_harness.store.games import GameRow, GameStore
+from handfoot_harness.tournament.bot_paths import read_paths
 from handfoot_harness.tournament.logs import log_path
 from handfoot_harness.tournament.scoreboard import Scoreboard
 from handfoot_harness.tournament.settings import RunSettings
@@ -68,6 +69,8 @@ class RunSummary:
     finished: bool
     results: Results
     faults: tuple[FaultKind, ...]
+    paths: dict[str, str] = field(default_factory=dict)
+    """Where each bot came from, for those whose names do not say."""
     clocks: dict[str, Clocks] = field(default_factory=dict)
     """By bot, best first. This and what follows are empty in a brief summary."""
     play: dict[str, PlayStatistics] = field(default_factory=dict)
@@ -82,6 +85,7 @@ class RunSummary:
             "folder": str(self.folder),
             "seed": self.settings.seed,
             "finished": self.finished,
+            "paths": self.paths,
             "forfeits": [asdict(kind) for kind in self.faults],
             "clocks": [{"name": name, **clocks.to_json()} for name, clocks in self.clocks.items()],
             "play": [{"name": name, **play.to_json()} for name, play in self.play.items()],
@@ -106,7 +110,7 @@ def summarize_run(
         board.settings = replace(board.settings, anchor=anchor or board.settings.anchor)
         results = board.results()
         faults = _faults(store, counted(store.forfeits(), board), folder)
-        summary = RunSummary(folder, board.settings, board.is_finished, results, faults)
+        summary = RunSummary(folder, board.settings, board.is_finished, results, faults, read_paths(store))
         if brief:
             return summary
         names = [standing.name for standing in results.standings]

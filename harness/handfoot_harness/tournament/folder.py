@@ -19,6 +19,7 @@ from handfoot_harness.referee.arena import ArenaOptions
 from handfoot_harness.store import games
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament import logs
+from handfoot_harness.tournament.bot_paths import save_paths
 from handfoot_harness.tournament.scoreboard import Scoreboard
 from handfoot_harness.tournament.settings import MOST_BOTS, Entrant, RunSettings
 
@@ -105,6 +106,7 @@ def create_run(bots: Sequence[str], settings: RunSettings, out: Path | None = No
         return [Entrant(copy.name, copy.hash, place) for place, copy in enumerate(copies)]
 
     with create_run_of(enter, settings, out) as run:
+        save_paths(run.store, {entrant.name: bots[entrant.position] for entrant in run.settings.entrants})
         yield run
 
 

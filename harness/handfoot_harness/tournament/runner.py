@@ -13,6 +13,7 @@ from handfoot_harness.model.games import GameEnded, Listener, TableEvent
 from handfoot_harness.referee.arena import ignore
 from handfoot_harness.rpc.bridge import Bridge
 from handfoot_harness.tournament import logs, schedule
+from handfoot_harness.tournament.bot_paths import describe_paths, read_paths
 from handfoot_harness.tournament.folder import Run
 from handfoot_harness.tournament.venue import Venue, check_jobs, open_venue, play_all
 
@@ -37,6 +38,8 @@ class RunOptions:
 async def play_run(run: Run, options: RunOptions) -> None:
     """Each game is stored as it ends, so cancelling this loses only the games in play."""
     if not run.board.is_finished:
+        for line in describe_paths(read_paths(run.store)):
+            options.say(line)
         bots = await trio.to_thread.run_sync(run.bots, abandon_on_cancel=True)
         async with open_venue(
             run.arena_options(options.say), jobs=options.jobs, cluster=options.cluster
