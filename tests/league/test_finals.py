@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import json
+import shutil
 import signal
 
 import pytest
@@ -10,7 +11,7 @@ import pytest
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.store.games import GameStore
 from tests.commands import wait_until
-from tests.league.leagues import Club, bot
+from tests.league.leagues import MANIFEST, Club, bot, zipped
 
 
 def test_a_final_takes_what_arrived_before_the_freeze_and_anyone_can_verify_it(handfoot):
@@ -98,3 +99,37 @@ def test_a_cluster_plays_the_ladder_and_the_final(handfoot):
     assert json.loads(club.organise("final", "--games", 4, "--json").stdout)["games"] == 4
     assert not any(row.fault for row in club.games())
     assert (club.stop(), "Traceback" in club.stderr) == (0, False)
+
+
+@pytest.mark.slow
+def test_a_final_says_which_bot_holds_it_up_and_retiring_that_bot_frees_it(handfoot):
+    club = Club(handfoot, games_per_pairing=0).serve("--trust-bots")
+    compiler = handfoot.folder / handfoot.write("compiler", "")
+    manifest = MANIFEST + f'build = ["cat", "{compiler}"]\n'
+    files = {"bot.toml": manifest, "main.py": bot("import time; time.sleep(0.01)")}
+    assert club.submit(club.invite("ada"), "elm.zip", zipped(files))[0].version == 1
+    caller = handfoot.start("league", "final", club.folder, "--games", 40)
+    final = club.folder / "finals" / "1"
+    before = wait_until(lambda: stored(final))
+    club.stop()
+    caller.wait()
+    compiler.unlink()
+    shutil.rmtree(club.folder / "cache")
+    assert "league retire" in club.organise("final", "--trust-bots", status=1).stderr
+
+    club.serve("--trust-bots")
+    caller = handfoot.start("league", "final", club.folder, "--json")
+    assert "elm cannot be built" in next(line for line in caller.stderr if "held up" in line)
+    with club.browser() as browser:
+        health = browser.get("/health")
+        assert health.status_code == 503
+        assert health.json()["status"].startswith("final 1 is held up: elm cannot be built")
+        assert "compiler" not in health.text
+        club.organise("retire", "elm")
+        results = json.loads(caller.communicate()[0])
+        assert browser.get("/health").json()["status"] == "ok"
+        assert browser.get("/games/1000000040").status_code == 200
+    games = stored(final)
+    assert (len(games), games[: len(before)]) == (40, before)
+    assert [(row.b, row.score, row.fault) for row in games[-2:]] == [("elm", 1, "crash")] * 2
+    handfoot("verify", "-", "--seed", results["seed"], input=handfoot("export", final).stdout)

@@ -3,7 +3,9 @@
 import errno
 import os
 import shutil
+import sqlite3
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -84,3 +86,50 @@ def test_a_restored_backup_deals_fresh_cards(handfoot):
         assert first == second
         decks.append(first)
     assert decks[0] != decks[1]
+
+
+@pytest.mark.slow
+def test_a_league_outlasts_a_program_that_holds_its_databases(handfoot):
+    club = Club(handfoot, house='["greedy", "random"]', games_per_pairing=100_000).serve("--trust-bots")
+    token = club.invite("ada")
+    gate = handfoot.folder / "gate"
+    waits = f"import os, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.05)\n"
+    sent = club.send(token, "cat.py", waits + bot()).submission
+    with (
+        closing(sqlite3.connect(club.folder / "league.db")) as ledger,
+        closing(sqlite3.connect(club.folder / "games.db")) as games,
+    ):
+        for connection in (ledger, games):
+            connection.execute("BEGIN IMMEDIATE")
+        gate.touch()
+        wait_until(lambda: "Waiting for the database" in club.stderr and "ladder is held up" in club.stderr)
+        before = len(club.games())
+    assert club.verdict(token, sent)[0].version == 1
+    wait_until(lambda: len(club.games()) > before)
+    assert not any(row.fault for row in club.games())
+    assert club.stop() == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("limit", "flags"),
+    [
+        ("handfoot_harness.bots.sandbox.products._SPARE_DISK", ()),
+        ("handfoot_harness.machine_faults._FULL_BELOW_BYTES", ("--trust-bots",)),
+    ],
+)
+def test_a_build_that_meets_a_full_disk_waits_for_room(handfoot, monkeypatch, limit, flags):
+    # The disk counts as full, for the server alone, while `site` holds this file.
+    module, name = limit.rsplit(".", 1)
+    full = handfoot.write("site/sitecustomize.py", f"import {module}\n{module}.{name} = 2**62\n")
+    monkeypatch.setenv("PYTHONPATH", str(handfoot.folder / "site"))
+    club = Club(handfoot, games_per_pairing=0).serve(*flags)
+    script = f"test ! -e {handfoot.folder / full}" if flags else "true"
+    files = {"bot.toml": MANIFEST + f'build = ["sh", "-c", "{script}"]\n', "main.py": bot()}
+    token = club.invite("ada")
+    sent = club.send(token, "cat.zip", zipped(files)).submission
+    wait_until(lambda: "must wait" in club.stderr or "rejected" in club.stderr)
+    assert os.strerror(errno.ENOSPC) in club.stderr
+    club.stop()
+    (handfoot.folder / full).unlink()
+    assert club.serve(*flags).verdict(token, sent)[0].version == 1

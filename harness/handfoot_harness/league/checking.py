@@ -4,8 +4,10 @@ import errno
 import logging
 import math
 import os
+import tempfile
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Final
 
 import trio
@@ -16,12 +18,12 @@ from handfoot_harness.errors import HandfootError
 from handfoot_harness.event_loop import leaves
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.submissions import LOG_LIMIT, State, Submission, check_log, select, settle
+from handfoot_harness.machine_faults import is_disk_full, is_machine_fault
 from handfoot_harness.printing import printable
 from handfoot_harness.referee.arena import Arena
 from handfoot_harness.store.database import Database
 
 _log: Final = logging.getLogger(__name__)
-_SHORTAGES: Final = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 _LOOK_AGAIN_SECONDS: Final = 2
 """For what the organiser's commands change, from another process."""
 
@@ -136,6 +138,10 @@ class Checker:
         if any(has_built) and (build_log := (await self.arena.builder.program(bot)).build_log):
             tell(f"\nThe build's log:\n{printable(build_log[-LOG_LIMIT // 4 :]).rstrip()}\n")
         tell(f"\n{checked.conclusion}\n")
+        # A build or a bot that meets a full disk fails in its own words, so the disk itself is asked.
+        for folder in (self.league.folder, Path(tempfile.gettempdir())):
+            if not checked.passed and is_disk_full(folder):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
         return checked.passed
 
     def _without_paths(self, text: str) -> str:
@@ -143,12 +149,7 @@ class Checker:
 
 
 def _is_the_machines_fault(error: Exception) -> bool:
-    # By its words, because `shutil.copytree` gathers its errors as text.
-    return any(
-        isinstance(cause, SandboxError)
-        or (isinstance(cause, OSError) and any(os.strerror(code) in str(cause) for code in _SHORTAGES))
-        for cause in leaves(error)
-    )
+    return any(isinstance(cause, SandboxError) or is_machine_fault(cause) for cause in leaves(error))
 
 
 def _stored_progress(ledger: Database, id: int) -> Progress:

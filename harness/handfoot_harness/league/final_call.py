@@ -6,6 +6,7 @@ from typing import Final
 
 import trio
 from rich.console import Console
+from rich.text import Text
 
 from handfoot_harness.display.progress import show_progress
 from handfoot_harness.errors import HandfootError, UsageError
@@ -15,6 +16,7 @@ from handfoot_harness.league.journal import keep_journal
 from handfoot_harness.league.running import PlayOptions, run_league
 from handfoot_harness.league.submissions import count_waiting, select
 from handfoot_harness.locks import is_held
+from handfoot_harness.printing import printable
 from handfoot_harness.store import games
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.scoreboard import Scoreboard
@@ -39,7 +41,7 @@ async def see_final_through(league: League, wanted: FinalOptions, play: PlayOpti
     if is_held(league.lock):
         number = await _call(league, wanted, console)
         console.print("The league's server plays it, and goes on if you stop this command.")
-        await _follow(league, number, console)
+        await _follow(league, number, console, show_problems=True)
     else:
         keep_journal(league)
         async with run_league(league, play) as running, trio.open_nursery() as nursery:
@@ -66,7 +68,8 @@ async def _call(league: League, wanted: FinalOptions, console: Console) -> int:
     return final.number
 
 
-async def _follow(league: League, number: int, console: Console) -> None:
+async def _follow(league: League, number: int, console: Console, *, show_problems: bool = False) -> None:
+    shown_problem = ""
     folder = league.final_folder(number)
     board: Scoreboard | None = None
 
@@ -88,8 +91,13 @@ async def _follow(league: League, number: int, console: Console) -> None:
         nursery.start_soon(show)
         while True:
             is_served = is_held(league.lock)
-            if (await league.ask(all_finals))[number - 1].stage is not Stage.CALLED:
+            final = (await league.ask(all_finals))[number - 1]
+            if final.stage is not Stage.CALLED:
                 break
+            if show_problems and final.problem not in ("", shown_problem):
+                shown_problem = final.problem
+                message = f"Final {number} is held up, and the server keeps trying. {final.problem}"
+                console.print(Text(printable(message)), soft_wrap=True)
             if not is_served:
                 raise HandfootError(
                     "The league's server has stopped. The final goes on when it starts again, "

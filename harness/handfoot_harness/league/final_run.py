@@ -12,8 +12,9 @@ from handfoot_harness.bots.sandbox import Sandbox
 from handfoot_harness.display.page import report_page
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.event_loop import leaves
-from handfoot_harness.league.finals import GAME_BASE, Final, call_off, finish_final
-from handfoot_harness.league.folder import MARKS, REPORT, League
+from handfoot_harness.league.final_forfeits import forfeit_retired_bots
+from handfoot_harness.league.finals import GAME_BASE, Final, call_off, finish_final, set_problem
+from handfoot_harness.league.folder import BUSY_SECONDS, MARKS, REPORT, League
 from handfoot_harness.league.members import write_marks
 from handfoot_harness.league.submissions import select
 from handfoot_harness.live.hub import Hub
@@ -30,9 +31,18 @@ _log: Constant = logging.getLogger(__name__)
 async def play_final(
     league: League, final: Final, anchor: str, venue: Venue, hub: Hub, sandbox: Sandbox | None
 ) -> None:
-    """From wherever it had got to. A bot that can no longer start is left out, and its log says why."""
+    """Play a final from wherever it had got to.
+
+    Before the first game, a bot that cannot start is left out, and its log says why. After it, a bot that
+    cannot be built raises `BrokenBotError`, unless it has been retired.
+    """
     folder, base = league.final_folder(final.number), final.number * GAME_BASE
     in_play: set[int] = set()
+    game_ended = trio.Event()
+
+    async def clear_problem() -> None:
+        await game_ended.wait()
+        await league.ask(set_problem, final, "")
 
     def hear(event: TableEvent) -> None:
         if isinstance(event, Moved):
@@ -44,13 +54,20 @@ async def play_final(
             number = base + (event.played.record.game or 0)
             event = GameEnded(replace(event.played, record=replace(event.played.record, game=number)))
             in_play.discard(number)
+            game_ended.set()
         hub.hear(event)
 
     try:
         await trio.to_thread.run_sync(_prepare, league, final, anchor, sandbox)
         with open_run(folder) as run:
             _log.info("Final %d: %d bots, %d games.", final.number, len(run.settings.names), run.board.total)
-            await play_run_in(venue, run, RunOptions(say=_log.warning, listener=hear))
+            run.store.database.set_busy_timeout(BUSY_SECONDS)
+            if run.board.games:
+                await forfeit_retired_bots(league, run, venue)
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(clear_problem)
+                await play_run_in(venue, run, RunOptions(say=_log.warning, listener=hear))
+                nursery.cancel_scope.cancel()
             title = f"{league.settings.name}: final {final.number}"
             page = await trio.to_thread.run_sync(
                 lambda: report_page(folder, title=title, public=True), abandon_on_cancel=True
@@ -58,9 +75,12 @@ async def play_final(
             (folder / REPORT).write_text(page, encoding="utf-8")
             await league.ask(write_marks, folder / MARKS, run.board)
     except* BrokenBotError as errors:
-        if _has_begun(folder):  # its deals have been seen, so it can only go on
-            raise
         error = next(leaves(errors))
+        if _has_begun(folder):  # its deals have been seen, so it can only go on
+            raise BrokenBotError(
+                f"{error}\nRepair what the bot needs, or take it out with `handfoot league retire`: "
+                "it then forfeits its remaining games in the final."
+            ) from None
         shutil.rmtree(folder, ignore_errors=True)
         _log.warning("Final %d is called off. %s", final.number, error)
         await league.ask(call_off, final, str(error))

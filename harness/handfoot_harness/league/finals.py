@@ -35,7 +35,7 @@ class Final:
     """For each pairing, once called."""
     with_house: bool
     problem: str
-    """For the organiser: why it could not be played when it was last called."""
+    """For the organiser: why it was called off or, while it is called, why it is held up."""
 
     @property
     def seed_hash(self) -> str:
@@ -108,9 +108,18 @@ def call_off(ledger: Database, final: Final, problem: str) -> None:
         )
 
 
+def set_problem(ledger: Database, final: Final, problem: str) -> None:
+    """Record why a called final is held up. An empty text says that it goes on."""
+    with ledger.transaction() as connection:
+        connection.execute(
+            "UPDATE finals SET problem = ? WHERE number = ? AND state = 'called'", (problem, final.number)
+        )
+
+
 def finish_final(ledger: Database, final: Final) -> None:
     with ledger.transaction() as connection:
         if connection.execute(
-            "UPDATE finals SET state = 'finished' WHERE number = ? AND state = 'called'", [final.number]
+            "UPDATE finals SET state = 'finished', problem = '' WHERE number = ? AND state = 'called'",
+            [final.number],
         ).rowcount:
             announce_final(ledger)

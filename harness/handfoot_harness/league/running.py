@@ -13,23 +13,27 @@ from handfoot_harness.errors import BrokenBotError, UsageError
 from handfoot_harness.event_loop import leaves
 from handfoot_harness.league.checking import Checker
 from handfoot_harness.league.final_run import play_final
-from handfoot_harness.league.finals import Stage, all_finals
-from handfoot_harness.league.folder import League
+from handfoot_harness.league.finals import Stage, all_finals, set_problem
+from handfoot_harness.league.folder import BUSY_SECONDS, League
 from handfoot_harness.league.house import hold_to_the_rules, seat_house_bots
 from handfoot_harness.league.intake import Intake
 from handfoot_harness.league.ladder import Ladder
 from handfoot_harness.league.standings import Standings
-from handfoot_harness.league.submissions import Submission, count_waiting
+from handfoot_harness.league.submissions import Submission, count_waiting, select
 from handfoot_harness.league.sweeping import keep_sweeping
 from handfoot_harness.live.hub import Hub, open_hub
 from handfoot_harness.locks import is_held, only_writer
 from handfoot_harness.machine import usable_cores
+from handfoot_harness.machine_faults import is_machine_fault
 from handfoot_harness.referee.arena import Arena, ArenaOptions, open_arena
+from handfoot_harness.store.errors import DatabaseBusyError
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.venue import LocalVenue, Venue, open_venue
 
 _log: Final = logging.getLogger(__name__)
 _MOST_TABLES_BY_DEFAULT: Final = 16
+_RETRY_SECONDS: Final = 60
+_BUSY_RETRY_SECONDS: Final = 5
 _POLL_SECONDS: Final = 0.5
 """The organiser's commands reach a running league through its ledger alone."""
 
@@ -71,16 +75,34 @@ class RunningLeague:
     async def play(self) -> None:
         """Until cancelled. The ladder rests during a final, which so has the machine to itself."""
         while True:
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._ladder.run)
-                while (await self.league.ask(all_finals))[-1].stage is not Stage.CALLED:
-                    await trio.sleep(_POLL_SECONDS)
-                nursery.cancel_scope.cancel()
             try:
+                await self._play_ladder_until_a_final()
                 await self.play_called_final()
-            except* BrokenBotError as errors:
-                _log.warning("The final is held up, and is tried again in a minute. %s", next(leaves(errors)))
-                await trio.sleep(60)
+            except* (BrokenBotError, DatabaseBusyError, OSError) as errors:
+                if any(isinstance(each, OSError) and not is_machine_fault(each) for each in leaves(errors)):
+                    raise
+                await self._wait_after(next(leaves(errors)))
+
+    async def _play_ladder_until_a_final(self) -> None:
+        if (await self.league.ask(all_finals))[-1].stage is Stage.CALLED:
+            return
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._ladder.run)
+            while (await self.league.ask(all_finals))[-1].stage is not Stage.CALLED:
+                await trio.sleep(_POLL_SECONDS)
+            nursery.cancel_scope.cancel()
+
+    async def _wait_after(self, error: BaseException) -> None:
+        """Say why play is held up, and wait for a while, or until the organiser retires a bot."""
+        seconds = _BUSY_RETRY_SECONDS if isinstance(error, DatabaseBusyError) else _RETRY_SECONDS
+        active = await self.league.ask(select, "state = 'active'")
+        final = (await self.league.ask(all_finals))[-1]
+        what = "final" if final.stage is Stage.CALLED else "ladder"
+        _log.warning("The %s is held up, and is tried again in %d s. %s", what, seconds, error)
+        await self.league.ask(set_problem, final, str(error))
+        with trio.move_on_after(seconds):
+            while await self.league.ask(select, "state = 'active'") == active:
+                await trio.sleep(_POLL_SECONDS)
 
     async def play_called_final(self) -> None:
         """Uploads that arrived before the freeze are checked first."""
@@ -111,6 +133,7 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
         stack.enter_context(league.ledger())  # or each short connection would make and remove its journal
         store = stack.enter_context(GameStore.open(league.folder, write=True))
         hold_to_the_rules(league, store)
+        store.database.set_busy_timeout(BUSY_SECONDS)
         try:
             venue = await stack.enter_async_context(
                 open_venue(arena_options, jobs=options.tables, cluster=options.cluster)

@@ -5,7 +5,6 @@ import os
 import platform
 import re
 import sys
-import tempfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from handfoot_harness.bots.manifest import FILE_NAME, read_manifest
 from handfoot_harness.bots.names import RESERVED, name_from
 from handfoot_harness.bots.samples import BOT_PROTO, PROTO_IN_A_BOT, SAMPLES
 from handfoot_harness.errors import UsageError
+from handfoot_harness.scratch import scratch_folder
 from handfoot_harness.starters.language import STARTERS, Language
 
 
@@ -38,8 +38,8 @@ def write_starter(folder: Path, language: Language = Language.PYTHON) -> Path:
 
 def _sample_files(language: Language, name: str) -> dict[Path, bytes]:
     sample = SAMPLES / STARTERS[language].sample
-    with tempfile.TemporaryDirectory() as scratch:
-        copy = Path(scratch).resolve()
+    with scratch_folder() as scratch:
+        copy = scratch.resolve()
         copy_files(sample, read_manifest(sample), copy)
         files = {path.relative_to(copy): path.read_bytes() for path in copy.rglob("*") if path.is_file()}
     # The sample's name and description would be untrue of the author's bot.

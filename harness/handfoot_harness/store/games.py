@@ -17,6 +17,7 @@ from handfoot_harness.store import packing
 from handfoot_harness.store.database import Database, Schema, create_database, damaged, open_database
 
 FILE_NAME: Final = "games.db"
+_RECORDS_AT_ONCE: Final = 100
 
 # `games` is narrow, so that standings never read a record. It repeats what `records` holds.
 _SCHEMA: Final = Schema(
@@ -152,12 +153,17 @@ class GameStore:
             return packing.unpack(*blobs) if blobs else None
 
     def records(self) -> Iterator[Record]:
-        """By game number."""
+        """Yield the games that are stored now, by number. No read stays open while the caller has one."""
+        query = (
+            "SELECT number, play FROM games JOIN records USING (id) WHERE number > ? AND +games.id <= ? "
+            f"ORDER BY number LIMIT {_RECORDS_AT_ONCE}"
+        )
+        (last_id,), after = self.database.row("SELECT max(id) FROM games"), -1
         with self._undamaged():
-            for (blob,) in self.database.rows(
-                "SELECT play FROM games JOIN records USING (id) ORDER BY number"
-            ):
-                yield packing.unpack_play(blob).record
+            while batch := list(self.database.rows(query, after, last_id)):
+                after = batch[-1][0]
+                for _, blob in batch:
+                    yield packing.unpack_play(blob).record
 
     def times(self, last_deal: int | None = None) -> Iterator[tuple[str, packing.SeatTimes]]:
         """The bot's name and its times, for every seat of every game."""

@@ -1,6 +1,7 @@
 """Putting the league's pages together."""
 
 import json
+import re
 import time
 from pathlib import Path
 from urllib.parse import quote
@@ -14,7 +15,7 @@ from starlette.staticfiles import StaticFiles
 from handfoot_harness.address import Address
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.league.deadline import describe_deadline, read_deadline, show_time
-from handfoot_harness.league.finals import all_finals, deciding_final
+from handfoot_harness.league.finals import Stage, all_finals, deciding_final
 from handfoot_harness.league.pages.bots import BotPages
 from handfoot_harness.league.pages.finals import FinalPages
 from handfoot_harness.league.pages.members import MemberPages
@@ -64,18 +65,23 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
 
     async def health(_: Request) -> Response:
         try:
-            waiting = await league.ask(count_waiting)
+            waiting, final = await league.ask(lambda ledger: (count_waiting(ledger), all_finals(ledger)[-1]))
         except HandfootError:
             return JSONResponse({"status": "the league's database cannot be read"}, 503)
-        table = running.standings.table
+        table, status = running.standings.table, "ok"
+        if final.stage is Stage.CALLED and final.problem:
+            # Anyone may ask, and the lines after the first can quote a member's build log.
+            cause = re.sub(r"/\S+", "…", final.problem.partition("\n")[0])
+            status = f"final {final.number} is held up: {cause}"
         return JSONResponse(
             {
-                "status": "ok",
+                "status": status,
                 "bots": len(table.active),
                 "games": table.games,
                 "waiting": waiting,
                 "final": running.final_in_play,
-            }
+            },
+            200 if status == "ok" else 503,
         )
 
     routes = [
