@@ -52,3 +52,16 @@ def test_rows_are_from_the_side_of_the_pairings_first_bot(store):
     assert (row.a, row.score, row.fault, row.outcome.margin) == ("x", 0, "crash", None)
     assert [row.number for row in store.rows()] == [2, 1]
     assert [each.game for each in store.records()] == [1, 2]
+
+
+def test_a_paused_export_holds_no_snapshot_and_ends_with_the_games_that_it_found(store, tmp_path):
+    whole = record(1)
+    for number in range(150, 0, -1):
+        store.add(PlayedGame(replace(whole, game=number)))
+    with GameStore.open(tmp_path) as reader:
+        records = reader.records()
+        assert next(records).game == 1
+        store.add(PlayedGame(replace(whole, game=151)))
+        store.database.set_busy_timeout(0)
+        assert store.database.row("PRAGMA wal_checkpoint(TRUNCATE)") == (0, 0, 0)
+        assert [each.game for each in records] == list(range(2, 151))

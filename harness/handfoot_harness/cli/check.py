@@ -26,8 +26,6 @@ def check(
     build_network: options.BuildNetwork = False,
 ) -> None:
     """Build a bot, and put it through each part of the protocol."""
-    import tempfile
-    from pathlib import Path
 
     from rich.text import Text
 
@@ -38,6 +36,7 @@ def check(
     from handfoot_harness.event_loop import run_trio
     from handfoot_harness.model.time_control import TimeControl, check_seconds
     from handfoot_harness.referee.arena import ArenaOptions, open_arena
+    from handfoot_harness.scratch import scratch_folder
     from handfoot_harness.tournament.rules_files import load_rules
     from handfoot_harness.tournament.settings import check_batch
 
@@ -60,8 +59,8 @@ def check(
                 arena, copy, time=control, rules=other_rules, batch=batch, on_step=show, has_flags=True
             )
 
-    with tempfile.TemporaryDirectory(prefix="handfoot-") as store:
-        copy = copy_bot(bot, Path(store))
+    with scratch_folder() as store:
+        copy = copy_bot(bot, store)
         checked = run_trio(examine)
     console.print("", checked.conclusion, sep="\n", soft_wrap=True)
     if not checked.passed:
