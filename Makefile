@@ -1,19 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check
+CORE := engine/handfoot/native
 
 # Without bytecode, each of the many bot processes would compile the kit anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-slow lint protos bench
+.PHONY: native run test test-slow lint protos bench
 
-run: .venv/.run
+run: .venv/.run native
 	$(BIN)/handfoot tournament random greedy steady --games 20
 
-test: .venv/.test
+test: .venv/.test native
 	$(BIN)/pytest -n 2
 
-test-slow: .venv/.test
+test-slow: .venv/.test native
 	$(BIN)/pytest -m slow -n 2
 
 lint: .venv/.test .venv/.lint
@@ -26,8 +27,15 @@ lint: .venv/.test .venv/.lint
 protos: .venv-protos/.ready
 	.venv-protos/bin/python scripts/generate_protos.py
 
-bench: .venv/.bench
+bench: .venv/.bench native
 	$(BIN)/python -m benchmarks
+
+native: $(CORE)/libhandfoot.so
+
+# Status 3 means that there is no C compiler. Installing then builds the core with one from a Python package.
+$(CORE)/libhandfoot.so: $(CORE)/src $(wildcard $(CORE)/src/*.[ch]) scripts/build_native.py | $(BIN)/python
+	@echo "Building the native core" >&2
+	@$(BIN)/python scripts/build_native.py || { [ $$? = 3 ] && $(BIN)/python $(PIP) --no-deps --editable .; }
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("handfoot needs Python 3.11 or later: make PYTHON=python3.11")'

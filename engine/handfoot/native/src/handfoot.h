@@ -151,16 +151,17 @@ typedef struct {
     uint8_t rank, naturals, twos, jokers;
 } hf_meld;
 
-/* What a team has on the table. In a mask of ranks, bit r stands for rank r. */
+/* What a team has on the table. In a mask of ranks, bit r stands for rank r. Arrays by rank or by card
+ * are padded with zeros to 16 entries. */
 typedef struct {
-    uint8_t size[HF_RANKS];    /* by rank: the cards in the open meld, or 0 if there is none */
-    uint8_t wilds[HF_RANKS];   /* by rank: how many of those cards are wild */
-    uint8_t jokers[HF_RANKS];  /* by rank: how many of those wilds are jokers */
-    uint8_t started[HF_RANKS]; /* by rank: how many melds the team had started before this one */
-    uint8_t melded[16];        /* by card: all that it has laid, with canastas and red threes */
-    uint16_t open;             /* the mask of ranks with an open meld */
-    uint16_t takes_wild;       /* the mask of open melds to which a wild may be added */
-    uint16_t sixes;            /* the mask of open melds with six cards */
+    uint8_t size[16];    /* by rank: the cards in the open meld, or 0 if there is none */
+    uint8_t wilds[16];   /* by rank: how many of those cards are wild */
+    uint8_t jokers[16];  /* by rank: how many of those wilds are jokers */
+    uint8_t started[16]; /* by rank: how many melds the team had started before this one */
+    uint8_t melded[16];  /* by card: all that it has laid, with canastas and red threes */
+    uint16_t open;       /* the mask of ranks with an open meld */
+    uint16_t takes_wild; /* the mask of open melds to which a wild may be added */
+    uint16_t sixes;      /* the mask of open melds with six cards */
     uint8_t melds_started;
     uint8_t clean, dirty, red_threes;
     bool opened;
@@ -264,10 +265,71 @@ hf_status hf_sampler_init(hf_sampler *sampler, const hf_view *view);
  * HF_NO_SAMPLE, for a view from the middle of another seat's turn. */
 hf_status hf_sample(const hf_sampler *sampler, hf_rng *rng, hf_state *state);
 
-/* ---- Policies ---- */
+/* ---- Policies and rollouts ---- */
 
-/* Return a legal action, each with the same chance, or HF_NONE if the round is over. */
+/* A policy uses only what the seat to act can see. Each returns HF_NONE if the round is over. */
+enum { HF_POLICY_RANDOM, HF_POLICY_GREEDY, HF_POLICY_QUICK, HF_POLICIES };
+
+/* Return a legal action, each with the same chance. */
 int hf_random_action(const hf_state *state, hf_rng *rng);
+
+/* Return what the sample bot `greedy` would play. */
+int hf_greedy_action(const hf_state *state);
+
+/* Return the choice of a few rules of thumb, which are stronger than `greedy`. */
+int hf_quick_action(const hf_state *state);
+
+/* Return the action of an HF_POLICY_ value, or HF_NONE for any other number. */
+int hf_policy_action(const hf_state *state, int policy, hf_rng *rng);
+
+/* Finish the round with every seat playing a policy. Return the number of actions played. */
+int32_t hf_play_out(hf_state *state, int policy, hf_rng *rng);
+
+/* Play each action in the same `samples` sampled rounds, and finish each round with a policy. The result of
+ * action a in the i-th sample is written to margins[i * action_count + a]: the round's score for the team
+ * of the view's seat, minus the other team's. The view's seat must be the one to act.
+ *
+ * The samples are numbered from `first_sample`, and each depends only on the seed and its number. So a
+ * search can be split between calls or threads in any way, and gives the same margins. */
+hf_status hf_rollouts(const hf_sampler *sampler, const uint8_t *actions, int32_t action_count, int policy,
+                      uint64_t seed, uint64_t first_sample, int32_t samples, int32_t *margins);
+
+/* ---- Whole games, many at once, for training ---- */
+
+enum { HF_OBSERVATION_SIZE = 187 };
+
+/* Write what a seat can see as numbers, and a 1 for each of its legal actions. This is the encoding of
+ * Python's handfoot_rl.encode, which docs/learning.md describes. */
+hf_status hf_encode(const hf_state *state, int seat, float observation[HF_OBSERVATION_SIZE],
+                    int8_t mask[HF_ACTIONS]);
+
+/* A game in training. It always waits for a choice: a draw that is the only legal action is played at once.
+ */
+typedef struct {
+    hf_state state;
+    hf_rng deals, choices; /* these are separate, so that the deals do not depend on the play */
+    int32_t opponent;      /* the policy that plays team 1, or HF_NONE if the caller plays every seat */
+} hf_game;
+
+/* Where the results for `count` games go. Each array has one row for each game. */
+typedef struct {
+    float *observations; /* HF_OBSERVATION_SIZE in a row, for the seat to act */
+    int8_t *masks;       /* HF_ACTIONS in a row */
+    int32_t *seats;      /* the seat to act */
+    /* hf_games_reset does not use the rest. */
+    int32_t *margins;          /* of the rounds that ended in this step, for the team that acted */
+    uint8_t *ended;            /* 1 if the game ended in this step, so that the row shows the next game */
+    int32_t *totals;           /* two in a row, written only for a game that ended */
+    float *final_observations; /* for the seat that acted, written only for a game that ended */
+} hf_games_output;
+
+/* Start `count` games. The deals of game i depend only on the seed and on i. */
+hf_status hf_games_reset(hf_game *games, int32_t count, const hf_rules *rules, int opponent, uint64_t seed,
+                         const hf_games_output *output);
+
+/* Play one action in each game. A game that ends is followed by a new one. If an action is illegal, no game
+ * changes and the first such game's index is returned. Otherwise HF_NONE is returned. */
+int32_t hf_games_step(hf_game *games, int32_t count, const int32_t *actions, const hf_games_output *output);
 
 #ifdef __cplusplus
 }

@@ -23,6 +23,14 @@ static inline int hf_lowest(uint64_t bits) { return __builtin_ctzll(bits); }
 /* Return the position of the highest bit that is set. There must be one. */
 static inline int hf_highest(uint64_t bits) { return 63 - __builtin_clzll(bits); }
 
+/* Count the bits that are set in a mask of cards. Not every processor has an instruction for this. */
+static inline int hf_count_bits(unsigned bits) {
+    bits -= bits >> 1 & 0x5555;
+    bits = (bits & 0x3333) + (bits >> 2 & 0x3333);
+    bits = (bits + (bits >> 4)) & 0x0F0F;
+    return (int)((bits + (bits >> 8)) & 0x1F);
+}
+
 static inline int hf_copies_in_a_deck(int card) { return card < HF_JOKER ? 4 : 2; }
 
 /* ---- Random numbers ---- */
@@ -104,6 +112,14 @@ static inline hf_lay_cards hf_cards_of_lay(int sort) {
 
 static inline bool hf_contains(hf_action_set set, int action) {
     return (action < 64 ? set.low : set.high) >> (action & 63) & 1;
+}
+
+/* Return the action with the lowest number, or HF_NONE. */
+static inline int hf_first_action(hf_action_set set) {
+    if (set.low) {
+        return hf_lowest(set.low);
+    }
+    return set.high ? 64 + hf_lowest(set.high) : HF_NONE;
 }
 
 /* Return the ranks that go with `first`, which is HF_MELD or another action to which a rank is added. */

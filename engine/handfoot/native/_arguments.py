@@ -1,0 +1,42 @@
+"""Checks of Python values on their way into C, where a number that is too large would silently wrap."""
+
+import operator
+from typing import Final
+
+from .._counts import ORDER
+from .._quote import quote
+from .._rules import Rules
+from ._structs import RulesStruct
+
+_CARD_NUMBERS: Final = bytes.maketrans(ORDER.encode(), bytes(range(len(ORDER))))
+LARGEST_INT32: Final = 2**31 - 1
+
+
+def whole_number(name: str, value: object, least: int, most: int) -> int:
+    """Return `value` as an int, which may come as a NumPy integer, or raise an error that names it."""
+    try:
+        number = operator.index(value)  # type: ignore[arg-type]
+    except TypeError:
+        raise TypeError(f"{name} must be a whole number, not {quote(value)}") from None
+    if not least <= number <= most:
+        raise ValueError(f"{name} must be from {least:,} to {most:,}, not {quote(number)}")
+    return number
+
+
+def seed_number(seed: object) -> int:
+    """Return the lowest 64 bits of a seed, which may be any whole number."""
+    try:
+        return operator.index(seed) % 2**64  # type: ignore[arg-type]
+    except TypeError:
+        raise TypeError(f"seed must be a whole number, not {quote(seed)}") from None
+
+
+def rules_struct(rules: Rules) -> RulesStruct:
+    if not isinstance(rules, Rules):
+        raise TypeError(f"rules must be a handfoot.Rules, such as handfoot.DUEL, not {quote(rules)}")
+    return RulesStruct(*[getattr(rules, field[0]) for field in RulesStruct._fields_])
+
+
+def card_numbers(cards: str) -> bytes:
+    """Return the number of each card in a text that `parse_cards` has checked."""
+    return cards.encode().translate(_CARD_NUMBERS)
