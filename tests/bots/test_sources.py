@@ -15,7 +15,7 @@ from handfoot_harness.errors import UsageError
 def bot(tmp_path):
     files = {"bot.toml": "run = 'python main.py'\nexclude = ['*.ckpt', '!best.ckpt']", "main.py": "pass\n"}
     files |= {"data/best.ckpt": "1", "data/old.ckpt": "2", ".git/HEAD": "", "__pycache__/main.pyc": ""}
-    files |= {"env/pyvenv.cfg": "", "target/CACHEDIR.TAG": "", "runs/1/games.db": "", "club/league.toml": ""}
+    files |= {"env/pyvenv.cfg": "", "target/CACHEDIR.TAG": "", "runs/1/run.lock": "", "club/league.toml": ""}
     for name, text in files.items():
         (tmp_path / "ada" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "ada" / name).write_text(text)

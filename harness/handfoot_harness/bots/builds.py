@@ -12,7 +12,8 @@ from typing import Final
 
 import trio
 
-from handfoot_harness.bots import python_env
+from handfoot_harness.bots import build_cache, python_env
+from handfoot_harness.bots.build_cache import cache_folder as cache_folder
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.manifest import Manifest, read_manifest
 from handfoot_harness.bots.output import last_lines
@@ -21,11 +22,10 @@ from handfoot_harness.bots.sandbox.confinement import Confinement
 from handfoot_harness.bots.sandbox.products import make_readable
 from handfoot_harness.bots.toolchains import missing_program
 from handfoot_harness.bots.warden import Warden
+from handfoot_harness.bots.working_folder import copy_build, lay_out, make_launch
 from handfoot_harness.errors import BrokenBotError
-from handfoot_harness.locks import try_to_lock
 
 BUILD_SECONDS: Final = 1800
-_LARGEST_SCRIPT: Final = 2**20
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,12 +33,6 @@ class Program:
     launch: Launch
     manifest: Manifest
     build_log: str = ""
-
-
-def cache_folder() -> Path:
-    if chosen := os.environ.get("HANDFOOT_CACHE"):
-        return Path(chosen).absolute()
-    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")).absolute() / "handfoot"
 
 
 class Builder:
@@ -55,11 +49,16 @@ class Builder:
         self._builds = cache / kind
         self._path = confinement.path if confinement else os.environ.get("PATH", os.defpath)
         self._programs: dict[str, Program] = {}
+        self._entries: dict[str, Path] = {}
+        # A league has a cache of its own, and removes a build when its bot leaves the ladder.
+        self._needs_pruning = cache == cache_folder()
         self._locks: defaultdict[str, trio.Lock] = defaultdict(trio.Lock)
 
     async def program(self, bot: BotCopy) -> Program:
         """Raises `BrokenBotError` if it cannot be built."""
         async with self._locks[bot.hash]:
+            if (entry := self._entries.get(bot.hash)) and not build_cache.mark_used(entry):
+                self._programs.pop(bot.hash, None)
             if bot.hash not in self._programs:
                 self._programs[bot.hash] = await self._prepare(bot)
         return self._programs[bot.hash]
@@ -74,21 +73,30 @@ class Builder:
 
         async with self._locks[hash]:
             self._programs.pop(hash, None)
+            self._entries.pop(hash, None)
             await trio.to_thread.run_sync(remove)
 
     async def _prepare(self, bot: BotCopy) -> Program:
         manifest = read_manifest(bot.folder, shown_as=bot.name)
         log = ""
-        if manifest.build or (bot.folder / python_env.REQUIREMENTS).is_file():
-            folder = self._builds / _build_key(bot, manifest)
-            log = await self._build_once(bot, manifest, folder)
+        # A bot may write beside its files, so it runs neither in the run's copy nor in the cache.
+        folder = self._warden.scratch / "bots" / bot.hash[:16]
+        if manifest.build or python_env.find_requirements(bot.folder):
+            entry = self._builds / _build_key(bot)
+            log = await self._build_once(bot, manifest, entry)
+            self._entries[bot.hash] = entry
+            if self._confinement:
+                folder = entry  # the sandbox shows it read-only
+            else:
+                await trio.to_thread.run_sync(copy_build, entry, folder)
         else:
-            # A bot may write beside its files, so it never runs in the copy that the run keeps.
-            folder = self._warden.scratch / "bots" / bot.hash[:16]
-            await trio.to_thread.run_sync(_lay_out, bot, manifest, folder)
+            await trio.to_thread.run_sync(lay_out, bot, manifest, folder)
             if self._confinement:
                 await trio.to_thread.run_sync(make_readable, folder)
-        launch = _launch(manifest.run, folder, self._path)
+        if self._needs_pruning:
+            self._needs_pruning = False
+            await trio.to_thread.run_sync(build_cache.prune, self._builds.parent)
+        launch = make_launch(manifest.run, folder, self._path)
         if missing := missing_program(launch.command[:1], launch.environment["PATH"]):
             raise BrokenBotError(f"{bot.name} cannot start: {missing}\n  command: {launch}")
         return Program(launch, manifest, log)
@@ -97,24 +105,26 @@ class Builder:
         """In its final place, as virtual environments cannot be moved. The log marks a finished build."""
         finished = folder.with_suffix(".log")
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with folder.with_suffix(".lock").open("w") as lock:
-            while not try_to_lock(lock):
-                await trio.sleep(0.1)
-            if not (finished.exists() and folder.exists()):
+        while not (lock := build_cache.try_to_lock_entry(folder)):
+            await trio.sleep(0.1)
+        with lock:
+            if not build_cache.mark_used(folder):
                 finished.unlink(missing_ok=True)
                 log = await self._build(bot, manifest, folder)
                 finished.write_text(log, encoding="utf-8")
         return finished.read_text(encoding="utf-8")
 
     async def _build(self, bot: BotCopy, manifest: Manifest, folder: Path) -> str:
-        await trio.to_thread.run_sync(_lay_out, bot, manifest, folder)
-        build = _launch(manifest.build, folder, self._path)
-        programs = [*manifest.needs, *build.command[:1]]
+        await trio.to_thread.run_sync(lay_out, bot, manifest, folder)
+        setup = await trio.to_thread.run_sync(python_env.create_environment, folder)
+        build = make_launch(manifest.build, folder, self._path)
+        programs = [
+            name for name in (*manifest.needs, *build.command[:1]) if name not in python_env.PIP_NAMES
+        ]
         if missing := missing_program(programs, build.environment["PATH"]):
             raise BrokenBotError(f"{bot.name} cannot be built: {missing}")
         self._say(f"Building {bot.name}, once for this version.")
-        if steps := [_launch(command, folder, self._path) for command in python_env.setup_commands(folder)]:
-            python_env.add_kit(folder)
+        steps = [make_launch(command, folder, self._path) for command in setup]
         steps += [build] if manifest.build else []
         if self._confinement:
             return await _run_confined(self._confinement, bot, steps)
@@ -150,48 +160,7 @@ def broken(headline: str, launch: Launch, output: str) -> str:
     return "\n".join([headline, f"  command: {launch}", *log])
 
 
-def _build_key(bot: BotCopy, manifest: Manifest) -> str:
-    """A build that involves Python holds only for this interpreter and this kit."""
-    if (bot.folder / python_env.REQUIREMENTS).is_file() or manifest.build[0] in ("python", "python3"):
-        python = repr((sys.executable, sys.version, python_env.kit_paths()))
-        return f"{bot.hash[:32]}-{hashlib.sha256(python.encode()).hexdigest()[:8]}"
-    return bot.hash[:32]
-
-
-def _lay_out(bot: BotCopy, manifest: Manifest, folder: Path) -> None:
-    """Copy the files, and mend what Windows and zip files do to scripts: CRLF, and no run bit."""
-    shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(bot.folder, folder, symlinks=True)
-    # The hash ignores run bits, so they must not decide what can be run.
-    for path in folder.rglob("*"):
-        if path.is_file() and not path.is_symlink():
-            with path.open("rb") as file:
-                if file.read(4).startswith((b"#!", b"\x7fELF")):
-                    path.chmod(0o755)
-    for word in (*manifest.run, *manifest.build):
-        path = Path(os.path.realpath(folder / word))
-        if not (os.path.isfile(path) and path.is_relative_to(folder.resolve())):
-            continue
-        path.chmod(0o755)
-        if path.stat().st_size <= _LARGEST_SCRIPT:
-            content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
-            if (content.startswith(b"#!") or path.suffix == ".sh") and b"\0" not in content:
-                path.write_bytes(content.replace(b"\r\n", b"\n"))
-
-
-def _launch(command: Sequence[str], folder: Path, path: str) -> Launch:
-    python = python_env.interpreter(folder)
-    words = list(command)
-    if words and words[0] in ("python", "python3"):
-        words[0] = python
-    environment = {  # sudo and some job runners leave the whole command line, with its seed, in a variable
-        name: value
-        for name, value in os.environ.items()
-        if not (name.startswith("HANDFOOT_") or "--seed" in value)
-    }
-    environment["PATH"] = os.pathsep.join([os.path.dirname(python), path])
-    environment["PYTHONUNBUFFERED"] = "1"  # so that what a bot prints lands under the game that it came from
-    environment["PWD"] = str(folder)
-    if words and "/" not in words[0] and os.path.isfile(folder / words[0]):
-        words[0] = words[0] if shutil.which(words[0], path=environment["PATH"]) else f"./{words[0]}"
-    return Launch(tuple(words), folder, environment)
+def _build_key(bot: BotCopy) -> str:
+    """Name a build. It has a Python environment, so it holds only for this interpreter and this kit."""
+    python = repr((sys.executable, sys.version, python_env.kit_paths()))
+    return f"{bot.hash[:32]}-{hashlib.sha256(python.encode()).hexdigest()[:12]}"

@@ -2,30 +2,16 @@
 
 import hashlib
 import os
-import re
 import shutil
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final
 
-import pathspec
-
+from handfoot_harness.bots.left_out import CopyFilter
 from handfoot_harness.bots.manifest import FILE_NAME, Manifest
 from handfoot_harness.errors import UsageError
 
-_LEFT_OUT: Final = (
-    ".git",
-    ".venv",
-    "__pycache__/",
-    "__MACOSX/",
-    ".DS_Store",
-    ".cache/",
-    ".*_cache/",
-    ".hypothesis/",
-)
-# A folder with one of these is a cache, a virtual environment, a run or a league.
-_MARKS: Final = frozenset({"CACHEDIR.TAG", "pyvenv.cfg", "games.db", "run.lock", "league.toml"})
 _DEEPEST: Final = 64
 
 
@@ -36,14 +22,29 @@ class BotCopy:
     name: str
     hash: str
     folder: Path
+    warnings: tuple[str, ...] = field(default=(), compare=False)
+    """What the user should know about files that were left out."""
 
 
-def copy_files(source: Path, manifest: Manifest, target: Path) -> None:
-    """Links that stay inside the bot remain links. What others lead to is copied in their place."""
+class OutsideLinkError(UsageError):
+    """An archive has a link to something outside the bot."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"the link {name[:100]!r} leads outside the bot")
+
+
+def copy_files(
+    source: Path, manifest: Manifest, target: Path, outside_links: Collection[Path] = ()
+) -> list[str]:
+    """Copy a bot's files to `target`, and return warnings about what was left out.
+
+    Links that stay inside the bot remain links. What others lead to is copied in their place.
+    The bot is refused if the copy would include one of `outside_links`, which come from an archive.
+    """
     try:
-        left_out = pathspec.GitIgnoreSpec.from_lines([*_LEFT_OUT, *manifest.exclude])
-    except (ValueError, re.error) as error:
-        raise UsageError(f"{source}: exclude needs .gitignore patterns ({str(error)[:200]}).") from None
+        copy_filter = CopyFilter(manifest.exclude)
+    except UsageError as error:
+        raise UsageError(f"{source}: {error}.") from None
     root = source.resolve()
 
     def copy(folder: Path, prefix: str, above: tuple[Path, ...]) -> None:
@@ -55,25 +56,25 @@ def copy_files(source: Path, manifest: Manifest, target: Path) -> None:
         for entry in sorted(folder.iterdir()):
             name = prefix + entry.name
             is_manifest = name.lower() == FILE_NAME
-            if not is_manifest and left_out.match_file(name + "/" * entry.is_dir()):
-                continue
             to = target / name
+            is_inside_link = entry.is_symlink() and entry.exists() and entry.resolve().is_relative_to(root)
+            if not (is_manifest or copy_filter.keeps(entry, name)):
+                continue
+            if entry in outside_links:
+                raise OutsideLinkError(name)
             to.parent.mkdir(parents=True, exist_ok=True)
-            if (
-                entry.is_symlink()
-                and entry.exists()
-                and entry.resolve().is_relative_to(root)
-                and not is_manifest
-            ):
+            if is_inside_link and not is_manifest:
                 to.symlink_to(os.path.relpath(entry.resolve(), (root / name).parent))
             elif entry.is_dir():
-                if _MARKS.isdisjoint(os.listdir(entry)) and not target.is_relative_to(entry.resolve()):
+                if not target.is_relative_to(entry.resolve()):
+                    to.mkdir(exist_ok=True)
                     copy(entry, name + "/", (*above, real))
             elif entry.is_file():
                 shutil.copyfile(entry, to)
                 to.chmod(0o755 if entry.stat().st_mode & 0o100 else 0o644)
 
     copy(source, "", ())
+    return copy_filter.warnings()
 
 
 def content_hash(folder: Path) -> str:

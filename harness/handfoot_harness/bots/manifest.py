@@ -28,11 +28,28 @@ class Manifest:
     description: str = ""
 
 
+def find_any_case(folder: Path, name: str) -> Path | None:
+    """Find the lower-case `name` in any letter case, as systems that ignore case may have saved it."""
+    if (folder / name).exists():
+        return folder / name
+    return next((path for path in sorted(folder.iterdir()) if path.name.lower() == name), None)
+
+
+def find_misnamed(folder: Path, name: str) -> str | None:
+    """Find a file that was probably meant to be `name`, such as one to which Notepad added `.txt`."""
+    stem, suffix = name.split(".")
+    likely = {
+        f"{name}.txt",
+        f"{name}.rtf",
+        f"{stem}.txt",
+        f"{stem}s.{suffix}",
+        f"{stem.rstrip('s')}.{suffix}",
+    }
+    return next((path.name for path in sorted(folder.iterdir()) if path.name.lower().strip() in likely), None)
+
+
 def find_manifest(folder: Path) -> Path | None:
-    """In any letter case, as systems that ignore case may have saved it."""
-    if (folder / FILE_NAME).is_file():
-        return folder / FILE_NAME
-    return next((path for path in sorted(folder.iterdir()) if path.name.lower() == FILE_NAME), None)
+    return find_any_case(folder, FILE_NAME)
 
 
 def read_manifest(folder: Path, shown_as: object = None) -> Manifest:
@@ -40,6 +57,8 @@ def read_manifest(folder: Path, shown_as: object = None) -> Manifest:
     shown = shown_as or folder
     path = find_manifest(folder)
     if path is None:
+        if misnamed := find_misnamed(folder, FILE_NAME):
+            raise UsageError(f"{shown} has no {FILE_NAME}, but it has {misnamed!r}. Rename that file.")
         raise UsageError(
             f'{shown} has no {FILE_NAME}. Add one with a line such as run = ["python", "main.py"], '
             "or start from `handfoot new`."

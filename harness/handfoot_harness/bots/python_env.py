@@ -1,15 +1,32 @@
-"""An environment of its own for a Python bot with a requirements.txt."""
+"""A Python environment for each bot that is built, so that no build installs into handfoot's own.
+
+A bot with a requirements.txt gets those packages and the kit. Any other bot with a `build` gets an empty
+environment that also sees handfoot's packages.
+"""
 
 import importlib.metadata
 import importlib.util
 import os
+import shutil
+import site
 import sys
 import sysconfig
+import venv
 from pathlib import Path
 from typing import Final
 
+from handfoot_harness.bots.manifest import find_any_case
+
 REQUIREMENTS: Final = "requirements.txt"
+PIP_NAMES: Final = ("pip", "pip3", f"pip3.{sys.version_info.minor}")
 _FOLDER: Final = ".venv"
+_OVERLAY_FOLDER: Final = ".handfoot-venv"
+"""Not `.venv`, which the build may want to make for itself."""
+_PIP_SCRIPT: Final = """#!/bin/sh
+python="$(dirname "$0")/python"
+"$python" -c "import pip" 2>/dev/null || "$python" -m ensurepip >/dev/null
+exec "$python" -m pip "$@"
+"""
 _KIT_MODULES: Final = (
     "handfoot",
     "handfoot_bot",
@@ -22,17 +39,65 @@ _KIT_MODULES: Final = (
 )
 
 
+def find_requirements(bot: Path) -> Path | None:
+    found = find_any_case(bot, REQUIREMENTS)
+    return found if found and found.is_file() else None
+
+
+def environment(bot: Path) -> Path | None:
+    """Return the virtual environment of the bot in this folder, if it has one."""
+    if find_requirements(bot):
+        return bot / _FOLDER
+    return bot / _OVERLAY_FOLDER if (bot / _OVERLAY_FOLDER / "pyvenv.cfg").is_file() else None
+
+
 def interpreter(bot: Path) -> str:
-    """What `python` means for the bot in this folder."""
-    return str(bot / _FOLDER / "bin" / "python") if (bot / REQUIREMENTS).is_file() else sys.executable
+    """Return what `python` means for the bot in this folder."""
+    own = environment(bot)
+    return str(own / "bin" / "python") if own else sys.executable
 
 
-def setup_commands(bot: Path) -> list[tuple[str, ...]]:
-    if not (bot / REQUIREMENTS).is_file():
+def program_folders(bot: Path) -> list[str]:
+    """Return the folders that go at the front of the bot's PATH."""
+    pythons = [interpreter(bot)] if find_requirements(bot) else [interpreter(bot), sys.executable]
+    return list(dict.fromkeys(map(os.path.dirname, pythons)))
+
+
+def create_environment(bot: Path) -> list[tuple[str, ...]]:
+    """Start the environment for a build in this folder, and return the commands that complete it."""
+    requirements = find_requirements(bot)
+    if requirements is None:
+        _create_overlay(bot / _OVERLAY_FOLDER)
         return []
-    offline = ("--no-index", "--find-links", "wheels") if (bot / "wheels").is_dir() else ()
-    install = ("-m", "pip", "install", "--disable-pip-version-check", *offline, "-r", REQUIREMENTS)
+    _add_kit(bot)
+    wheels = find_any_case(bot, "wheels")
+    offline = ("--no-index", "--find-links", wheels.name) if wheels and wheels.is_dir() else ()
+    install = ("-m", "pip", "install", "--disable-pip-version-check", *offline, "-r", requirements.name)
     return [(sys.executable, "-m", "venv", _FOLDER), (interpreter(bot), *install)]
+
+
+def _create_overlay(folder: Path) -> None:
+    """Create an environment that imports handfoot's packages, pip included, but installs into itself."""
+    _remove(folder)
+    venv.create(folder, symlinks=True)
+    inherited = [*site.getsitepackages(), *([site.getusersitepackages()] if site.ENABLE_USER_SITE else [])]
+    lines = [f"import site; site.addsitedir({path!a})\n" for path in inherited]
+    (_site_packages(folder) / "handfoot-packages.pth").write_text("".join(lines))
+    for name in PIP_NAMES:
+        (folder / "bin" / name).write_text(_PIP_SCRIPT)
+        (folder / "bin" / name).chmod(0o755)
+
+
+def _remove(path: Path) -> None:
+    """Remove what the bot brought under an environment's name. It could hold links to write through."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def _site_packages(folder: Path) -> Path:
+    return Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)}))
 
 
 def kit_paths() -> dict[str, Path]:
@@ -44,11 +109,12 @@ def kit_paths() -> dict[str, Path]:
     return paths
 
 
-def add_kit(bot: Path) -> None:
+def _add_kit(bot: Path) -> None:
     """Link the harness's own kit into the environment. That needs no network, and the bot's packages win.
 
-    It precedes `setup_commands`: pip must see the kit, and a package could plant links to write through.
+    It is done first: pip must see the kit, and a package could plant links to write through.
     """
+    _remove(bot / _FOLDER)
     kit = bot / _FOLDER / "kit"
     for name, path in kit_paths().items():
         link = kit.joinpath(*name.split(".")[:-1], path.name)
@@ -61,6 +127,6 @@ def add_kit(bot: Path) -> None:
     record.mkdir()
     (record / "METADATA").write_text(f"Metadata-Version: 2.1\nName: handfoot\nVersion: {version}\n")
 
-    packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(bot / _FOLDER)}))
+    packages = _site_packages(bot / _FOLDER)
     packages.mkdir(parents=True, exist_ok=True)
     (packages / "handfoot-kit.pth").write_text(os.path.relpath(kit, packages) + "\n")

@@ -1,27 +1,55 @@
 """From a BOT as written on the command line to a named, hashed copy."""
 
-import json
+import logging
 import os
 import shutil
-import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Final
 
 from handfoot_harness.bots import archives
-from handfoot_harness.bots.copies import BotCopy, copy_files, keep
-from handfoot_harness.bots.manifest import FILE_NAME, read_manifest
+from handfoot_harness.bots.copies import BotCopy, OutsideLinkError, copy_files, keep
+from handfoot_harness.bots.manifest import FILE_NAME, find_any_case, find_misnamed, read_manifest
 from handfoot_harness.bots.names import RESERVED, check_name, name_from, unique_names
+from handfoot_harness.bots.python_env import REQUIREMENTS
 from handfoot_harness.bots.samples import BOT_PROTO, PROTO_IN_A_BOT, sample_folders
+from handfoot_harness.bots.single_file import copy_single_file
 from handfoot_harness.errors import UsageError
+from handfoot_harness.machine_faults import is_machine_fault
+from handfoot_harness.printing import printable
+from handfoot_harness.scratch import scratch_folder
 from handfoot_harness.textfiles import nearest
+
+_log: Final = logging.getLogger("handfoot")
+
+
+class UnusableBotError(UsageError):
+    """A file or folder exists, but it is damaged or is not a bot."""
+
+
+class CannotStoreError(UsageError):
+    """A bot cannot be copied because of this machine, such as a full disk. The bot is not at fault."""
 
 
 def copy_bots(written: Sequence[str], store: Path) -> list[BotCopy]:
     """Copy each bot to `store/<hash>`, and give them unique names."""
-    copies = [copy_bot(bot, store) for bot in written]
-    names = unique_names(copy.name for copy in copies)
-    return [replace(copy, name=name) for copy, name in zip(copies, names, strict=True)]
+    return list(copy_bots_by_place(written, store, skip_broken=False).values())
+
+
+def copy_bots_by_place(written: Sequence[str], store: Path, *, skip_broken: bool) -> dict[int, BotCopy]:
+    """As `copy_bots`, keyed by place in `written`. `skip_broken` drops unusable bots with a warning."""
+    copies: dict[str, BotCopy] = {}
+    for bot in dict.fromkeys(written):
+        try:
+            copies[bot] = copy_bot(bot, store)
+        except UnusableBotError as error:
+            if not skip_broken:
+                raise
+            _log.warning("%s", printable(f"Leaving out {bot}. {error}"))
+    kept = {place: copies[bot] for place, bot in enumerate(written) if bot in copies}
+    names = unique_names(copy.name for copy in kept.values())
+    return {place: replace(kept[place], name=name) for place, name in zip(kept, names, strict=True)}
 
 
 def split_name(written: str) -> tuple[str, str]:
@@ -33,51 +61,64 @@ def split_name(written: str) -> tuple[str, str]:
 
 
 def copy_bot(written: str, store: Path, limits: archives.ArchiveLimits | None = None) -> BotCopy:
+    """Copy a bot to `store/<hash>`. Warnings about files that were left out go to the `handfoot` logger."""
     given, source = split_name(written)
+    path = Path(os.path.expanduser(source))
+    if is_sample := not (source and os.path.exists(path)):
+        path = _sample(source)
     store.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=store, prefix=".copying-") as scratch:
+    with scratch_folder(store) as scratch:
         staged = Path(scratch, "bot").resolve()
         staged.mkdir()
         try:
-            name = _stage(source, staged, limits or archives.ArchiveLimits())
+            if is_sample and read_manifest(path).language != "Python":
+                (staged / PROTO_IN_A_BOT).parent.mkdir(parents=True)
+                shutil.copyfile(BOT_PROTO, staged / PROTO_IN_A_BOT)
+            name, warnings = _stage(path, staged, limits or archives.ArchiveLimits())
+            name = given or check_name(name_from(name))
         except OSError as error:
-            where = f" ({error.filename})" if error.filename and scratch not in str(error.filename) else ""
-            raise UsageError(f"{source} cannot be copied{where}: {error.strerror or error}.") from None
-        name = given or check_name(name_from(name))
+            where = (
+                f" ({error.filename})" if error.filename and str(scratch) not in str(error.filename) else ""
+            )
+            message = f"{source} cannot be copied{where}: {error.strerror or error}."
+            is_unreadable = isinstance(error, PermissionError) and bool(where)
+            if is_machine_fault(error) and not is_unreadable:
+                raise CannotStoreError(message) from error
+            raise UnusableBotError(message) from None
+        except UsageError as error:
+            raise UnusableBotError(str(error)) from None
+        if not find_any_case(staged, REQUIREMENTS) and (misnamed := find_misnamed(staged, REQUIREMENTS)):
+            warnings.append(f"the packages in {misnamed!r} are not installed. Rename it to {REQUIREMENTS}.")
         digest = keep(staged, store)
-    return BotCopy(name, digest, store.resolve() / digest)
+    copy = BotCopy(name, digest, store.resolve() / digest, tuple(f"Warning: {name}: {w}" for w in warnings))
+    for warning in copy.warnings:
+        _log.warning("%s", warning)
+    return copy
 
 
-def _stage(source: str, staged: Path, limits: archives.ArchiveLimits) -> str:
-    """Put the bot's files in `staged`, and return what it calls itself."""
-    path = Path(os.path.expanduser(source))
-    if not source or not os.path.exists(path):
-        path = _sample(source)
-        if read_manifest(path).language != "Python":
-            (staged / PROTO_IN_A_BOT).parent.mkdir(parents=True)
-            shutil.copyfile(BOT_PROTO, staged / PROTO_IN_A_BOT)
+def _stage(path: Path, staged: Path, limits: archives.ArchiveLimits) -> tuple[str, list[str]]:
+    """Put the bot's files in `staged`. Return what it calls itself, and warnings for the user."""
     if path.name.lower() == FILE_NAME:
         path = path.parent
     if path.is_dir():
         manifest = read_manifest(path)
-        copy_files(path, manifest, staged)
-        return manifest.name or Path(os.path.abspath(path)).name
+        return manifest.name or Path(os.path.abspath(path)).name, copy_files(path, manifest, staged)
     if path.suffix.lower() == ".py":
-        # -P keeps its folder off the import path, so that a bot called random.py does not hide Python's.
-        file = f"{name_from(path.stem)}.py"
-        shutil.copyfile(path, staged / file)
-        (staged / FILE_NAME).write_text(f"run = {json.dumps(['python', '-P', file])}\n")
-        return path.stem
+        return path.stem, copy_single_file(path, staged)
     for suffix in archives.SUFFIXES:
         if path.name.lower().endswith(suffix):
-            unpacked = staged.with_name("unpacked")
-            unpacked.mkdir()
-            folder = archives.unpack(path, unpacked, limits)
-            manifest = read_manifest(folder, shown_as=path)
-            copy_files(folder, manifest, staged)
-            return manifest.name or (path.name[: -len(suffix)] if folder == unpacked else folder.name)
+            top = staged.with_name("unpacked")
+            top.mkdir()
+            bot = archives.unpack(path, top, limits)
+            manifest = read_manifest(bot.folder, shown_as=path)
+            try:
+                warnings = copy_files(bot.folder, manifest, staged, bot.outside_links)
+            except OutsideLinkError as error:
+                raise UsageError(f"{path} is refused: {error}.") from None
+            name = manifest.name or (path.name[: -len(suffix)] if bot.folder == top else bot.folder.name)
+            return name, [*bot.warnings, *warnings]
     raise UsageError(
-        f"{source} is not a bot. Name a folder with a {FILE_NAME}, a .zip, a .tar.gz or a .py file."
+        f"{path} is not a bot. Name a folder with a {FILE_NAME}, a .zip, a .tar.gz or a .py file."
     )
 
 

@@ -72,7 +72,8 @@ class Intake:
             raise RefusedError(
                 Cause.TOO_LARGE,
                 f"The upload is larger than this league's limit of {self._league.settings.upload_mib:,} MiB. "
-                "Leave out what the bot does not need, with `exclude` in bot.toml.",
+                "Pack the archive again without the files that the bot does not need. Or "
+                "give `handfoot submit` the folder, and list those files under `exclude` in bot.toml.",
             )
 
     async def _admit(self, user: User, bot_name: str) -> None:

@@ -2,7 +2,6 @@
 
 import os
 import tarfile
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from handfoot_harness.bots.archives import SUFFIXES
 from handfoot_harness.bots.sources import copy_bot, split_name
+from handfoot_harness.scratch import scratch_folder
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,8 +27,8 @@ def pack_bot(written: str) -> Iterator[Parcel]:
     if os.path.isfile(path) and path.name.lower().endswith(SUFFIXES):
         yield Parcel(path, name)
         return
-    with tempfile.TemporaryDirectory(prefix="handfoot-") as scratch:
-        copy = copy_bot(written, Path(scratch))
+    with scratch_folder() as scratch:
+        copy = copy_bot(written, scratch)
         file = Path(scratch, f"{copy.name}.tar.gz")
         with tarfile.open(file, "w:gz", compresslevel=6) as archive:
             for entry in sorted(copy.folder.iterdir()):

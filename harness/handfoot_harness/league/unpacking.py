@@ -5,6 +5,7 @@ not be stopped, and would hold the interpreter's lock against the referee.
 """
 
 import contextlib
+import errno
 import json
 import os
 import resource
@@ -15,9 +16,10 @@ from typing import Final
 
 from handfoot_harness.bots.archives import ArchiveLimits
 from handfoot_harness.bots.copies import BotCopy
-from handfoot_harness.bots.sources import copy_bot
+from handfoot_harness.bots.sources import CannotStoreError, copy_bot
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league.refusals import Cause, RefusedError
+from handfoot_harness.machine_faults import is_machine_fault
 
 _CPU_SECONDS: Final = 60
 _MEMORY: Final = 512 * 2**20
@@ -25,7 +27,10 @@ _FILES_SYNCED_SINGLY: Final = 100
 
 
 async def unpack_upload(file: Path, name: str, store: Path, limits: ArchiveLimits) -> BotCopy:
-    """A copy under `store` that would survive a power cut. Without a `name`, the bot's own is used."""
+    """Return a copy under `store` that would survive a power cut. Without a `name`, the bot's own is used.
+
+    Raises `OSError` if this machine is at fault, as when its disk is full.
+    """
     import trio
 
     written = f"{name}={file}" if name else str(file)
@@ -41,9 +46,11 @@ async def unpack_upload(file: Path, name: str, store: Path, limits: ArchiveLimit
             f"{_MEMORY // 2**20} MiB of memory, or is damaged. Pack the bot again.",
         )
     answer = json.loads(ended.stdout)
+    if "errno" in answer:
+        raise OSError(answer["errno"], os.strerror(answer["errno"]))
     if "error" in answer:
         raise RefusedError(Cause.UNUSABLE, answer["error"].replace(f"{file.parent}/", ""))
-    return BotCopy(answer["name"], answer["hash"], store / answer["hash"])
+    return BotCopy(answer["name"], answer["hash"], store / answer["hash"], tuple(answer["warnings"]))
 
 
 def sync_path(path: Path | str) -> None:
@@ -70,11 +77,17 @@ def _main(written: str, store: str, *limits: str) -> None:
             resource.setrlimit(kind, (most, most))
     try:
         copy = copy_bot(written, Path(store), ArchiveLimits(*map(int, limits)))
+        _sync_tree(copy.folder)
+    except CannotStoreError as error:
+        print(json.dumps({"errno": getattr(error.__cause__, "errno", None) or errno.EIO}))
     except UsageError as error:
         print(json.dumps({"error": str(error)}))
+    except OSError as error:
+        if not is_machine_fault(error):
+            raise
+        print(json.dumps({"errno": error.errno}))
     else:
-        _sync_tree(copy.folder)
-        print(json.dumps({"name": copy.name, "hash": copy.hash}))
+        print(json.dumps({"name": copy.name, "hash": copy.hash, "warnings": copy.warnings}))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """What runs on a cluster's worker: the same arena as anywhere, kept open from one task to the next."""
 
 import io
+import os
 import tarfile
 import tempfile
 import threading
@@ -17,7 +18,7 @@ import trio
 from distributed import get_worker
 
 from handfoot import Reason
-from handfoot_harness.bots.builds import cache_folder
+from handfoot_harness.bots.build_cache import cache_folder
 from handfoot_harness.bots.copies import BotCopy, content_hash, keep
 from handfoot_harness.errors import BrokenBotError, HandfootError, UsageError
 from handfoot_harness.event_loop import run_trio
@@ -195,6 +196,8 @@ def _in_arena(
     own = [replace(bot, folder=_store() / bot.hash) for bot in bots]
     if hashes := tuple({bot.hash for bot in own if not bot.folder.is_dir()}):
         return Lacking(worker, hashes)
+    for bot in own:
+        os.utime(bot.folder)  # the cache is pruned by this time
     with _hosts_lock:
         if visit.id in _left:
             raise ArenaClosedError("The run is over.")
