@@ -16,6 +16,7 @@ from handfoot_harness.league.roster_layout import (
     LayoutError,
     Row,
     find_layout,
+    fold_heading,
     is_comment,
 )
 from handfoot_harness.league.users import check_user_name
@@ -24,6 +25,7 @@ from handfoot_harness.textfiles import GUESSED_ENCODING, read_bytes, try_decode
 MOST_USERS: Final = 10_000
 _SIZE_LIMIT: Final = 4 * 2**20
 _SKIPPED_LINES_SHOWN: Final = 20
+_SUMMARIES: Final = ("total", "totals", "grandtotal", "average", "overallaverage", "summe", "gesamt")
 _NAME_THE_ENCODING: Final = (
     "Save it as CSV in UTF-8, or name its encoding, as in --encoding windows-1251 (Cyrillic), "
     "windows-1250 (Central European), windows-1252 (Western), shift_jis or gbk."
@@ -103,16 +105,18 @@ def _separate_users(layout: Layout) -> tuple[list[Row], list[tuple[Row, str]]]:
     skipped = [(row, "it is above the header") for row in layout.above_header]
     headings = layout.headings
     # Canvas puts rows about the assignments before the students, and only students have an ID.
-    canvas_id = 1 if headings[1:2] == ["id"] and any("sis" in each for each in headings[2:5]) else None
+    is_canvas = "id" in headings and any(each.startswith("sis") for each in headings)
     for row in layout.body:
         if is_comment(row):
             skipped.append((row, "it starts with #"))
         elif layout.header and row.cells == layout.header.cells:
             skipped.append((row, "it repeats the header"))
-        elif row.cells[0] == "Points Possible" or (canvas_id and not users and not row.cell(canvas_id)):
+        elif "Points Possible" in row.cells or (is_canvas and not (users or row.cell(headings.index("id")))):
             skipped.append((row, "it describes the assignments"))
-        elif canvas_id and row.cells[0] in ("Student, Test", "Test Student"):
+        elif is_canvas and {"Student, Test", "Test Student"}.intersection(row.cells):
             skipped.append((row, "it is Canvas's test student"))
+        elif layout.width > 1 and row is layout.body[-1] and fold_heading(row.cells[0]) in _SUMMARIES:
+            skipped.append((row, "it sums up the table"))
         else:
             users.append(row)
     return users, skipped
