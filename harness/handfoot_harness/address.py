@@ -1,13 +1,23 @@
-"""HOST:PORT."""
+"""Network addresses in the form HOST:PORT, and how many connections a port may hold."""
 
 import ipaddress
 import re
+import socket
 from dataclasses import dataclass
 from typing import Final, Self
 
 from handfoot_harness.errors import UsageError
 
 _HOST_AND_PORT: Final = re.compile(r"(\[[0-9A-Fa-f:.]+\]|[A-Za-z0-9][\w.-]*)(?::(\d{1,5}))?", re.ASCII)
+_MOST_CONNECTIONS: Final = 4096
+
+
+def connection_limit() -> int:
+    """Return how many connections one public port may hold, so that descriptors remain for the games."""
+    import resource  # Windows has none, and members may submit from there
+
+    descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return _MOST_CONNECTIONS if descriptors < 0 else min(descriptors // 4, _MOST_CONNECTIONS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,10 +36,24 @@ class Address:
 
     @property
     def is_loopback(self) -> bool:
+        ip = self._ip()
+        return ip.is_loopback if ip else self.host.lower() == "localhost"
+
+    @property
+    def is_this_machine(self) -> bool:
+        """Whether connecting to it means loopback. That is also so for 0.0.0.0 and for NAME.localhost."""
+        if ip := self._ip():
+            return ip.is_loopback or ip.is_unspecified
+        return self.host.lower().rstrip(".").rpartition(".")[2] == "localhost"
+
+    def _ip(self) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+        """Return the host as an IP address, in any spelling that the system takes, or None for a name."""
         try:
-            return ipaddress.ip_address(self.host.strip("[]")).is_loopback
-        except ValueError:
-            return self.host.lower() == "localhost"
+            found = socket.getaddrinfo(self.host.strip("[]").encode(), None, flags=socket.AI_NUMERICHOST)
+        except OSError:
+            return None
+        ip = ipaddress.ip_address(found[0][4][0])
+        return getattr(ip, "ipv4_mapped", None) or ip
 
     def for_members(self, *, tls: bool) -> str:
         """With a scheme only where a member's command would guess wrong."""

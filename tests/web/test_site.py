@@ -16,7 +16,7 @@ from starlette.routing import Route
 from handfoot_harness.address import Address
 from handfoot_harness.errors import UsageError
 from handfoot_harness.story import SPECTATOR
-from handfoot_harness.web import Link, RunSource, Site, Tls, serve_site, server
+from handfoot_harness.web import Link, RunSource, Site, Tls, connection, serve_site
 from handfoot_harness.web.events import EventStream
 from tests.commands import require
 from tests.live.games import NOTE
@@ -100,7 +100,7 @@ def test_a_browser_that_has_stopped_reading_cannot_keep_the_server_from_stopping
         await emit("flood", "x" * 2**25)
 
     routes = [Route("/flood", lambda _: EventStream(flood))]
-    monkeypatch.setattr(server, "_STALLED_MILLISECONDS", 0)  # never, so that only stopping can end it
+    monkeypatch.setattr(connection, "STALL_SECONDS", 3600)  # so that only stopping can end it
     with socket.socket() as browser, serving(RunSource(run), with_hub=True, routes=routes) as served:
         browser.connect(("127.0.0.1", httpx.URL(served.url).port))
         browser.sendall(b"GET /flood HTTP/1.1\r\nHost: localhost\r\n\r\n")

@@ -8,6 +8,7 @@ from typing import Final, Self
 from handfoot_harness.address import Address
 from handfoot_harness.errors import UsageError
 from handfoot_harness.rpc.bridge import grpc
+from handfoot_harness.rpc.channels import open_channel
 
 DEFAULT_PORT: Final = 7460
 _USES_TLS: Final = {"grpcs": True, "https": True, "grpc": False, "http": False}
@@ -34,9 +35,7 @@ class Route:
         return cls(address, tls, _read_authority(ca) if ca and tls else None)
 
     def connect(self) -> grpc.Channel:
-        if self.tls:
-            return grpc.secure_channel(f"dns:///{self.address}", grpc.ssl_channel_credentials(self.authority))
-        return grpc.insecure_channel(f"dns:///{self.address}")
+        return open_channel(self.address, grpc.ssl_channel_credentials(self.authority) if self.tls else None)
 
     def explain_silence(self, details: str) -> str:
         """For a call that ended with UNAVAILABLE."""

@@ -6,7 +6,7 @@ import signal
 import ssl
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Final
 
 import trio
@@ -20,6 +20,7 @@ from handfoot_harness.league.running import PlayOptions, run_league
 from handfoot_harness.league.settings import FILE_NAME, MIB
 from handfoot_harness.live.service import watch_service
 from handfoot_harness.rpc.bridge import grpc
+from handfoot_harness.rpc.channels import public_server_options
 from handfoot_harness.web import Tls, serve_site
 
 _log: Final = logging.getLogger(__name__)
@@ -54,7 +55,10 @@ async def _serve(
     pair = [(tls.key.read_bytes(), tls.certificate.read_bytes())] if tls else []
     credentials = grpc.ssl_server_credentials(pair) if pair else None
     async with run_league(league, options) as running:
-        services = [league_service(running), watch_service(running.hub)]
+        services = [
+            replace(league_service(running), options=public_server_options()),
+            watch_service(running.hub),
+        ]
         bridge = running.venue.bridge
         async with bridge.serve(services, str(doors.listen), credentials, memory_limit=4 * MIB) as port:
             listen = Address(doors.listen.host, port)

@@ -70,6 +70,8 @@ class RemoteFeed:
             return DroppedError(details)
         if code is grpc.StatusCode.NOT_FOUND and isinstance(request, pb.FollowRequest):
             return NotInPlayError(request.game)
+        if code is grpc.StatusCode.FAILED_PRECONDITION:  # the port of a league's pages names the right one
+            return HandfootError(details)
         if code is grpc.StatusCode.UNIMPLEMENTED:
             return HandfootError(f"{self.address} is not a league's gRPC port: it has nothing to watch.")
         return UnreachableError(self.explain_silence(details))

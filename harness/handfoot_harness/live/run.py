@@ -28,7 +28,8 @@ from handfoot_harness.live.feed import (
 from handfoot_harness.live.hub import Hub, open_hub
 from handfoot_harness.live.service import watch_service
 from handfoot_harness.model.games import Listener
-from handfoot_harness.rpc.bridge import Bridge, grpc
+from handfoot_harness.rpc.bridge import Bridge
+from handfoot_harness.rpc.channels import open_unix_channel
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.folder import is_being_played
 from handfoot_harness.tournament.scoreboard import Scoreboard
@@ -172,4 +173,4 @@ class RunFeed:
     def _remote(self) -> RemoteFeed | None:
         if not (socket := find_socket(self._folder)):
             return None
-        return RemoteFeed(str(self._folder), lambda: grpc.insecure_channel(f"unix://{socket}"))
+        return RemoteFeed(str(self._folder), lambda: open_unix_channel(socket))

@@ -1,8 +1,10 @@
 """watch.proto's service, over a hub."""
 
+import logging
 from collections.abc import Awaitable, Callable
 from typing import Final
 
+import trio
 from google.protobuf.message import DecodeError
 
 from handfoot_harness.live.feed import DroppedError, NotInPlayError
@@ -12,6 +14,7 @@ from handfoot_harness.rpc.bridge import Call, Handler, Service, grpc
 from handfoot_protocol.v1 import watch_pb2 as pb
 
 _REQUEST_LIMIT: Final = 1024
+_REQUEST_SECONDS: Final = 30
 
 
 def watch_service(hub: Hub) -> Service:
@@ -28,14 +31,19 @@ def watch_service(hub: Hub) -> Service:
 def _handler(answer: Callable[[Call, bytes], Awaitable[None]]) -> Handler:
     async def handle(call: Call) -> None:
         try:
-            if (request := await call.receive()) is None:
+            with trio.fail_after(_REQUEST_SECONDS):
+                request = await call.receive()
+            if request is None:
                 raise DecodeError
             await answer(call, request)
-        except DecodeError:
+        except (DecodeError, trio.TooSlowError):
             call.finish(grpc.StatusCode.INVALID_ARGUMENT, "send one request, as watch.proto describes it")
         except DroppedError as error:
             call.finish(grpc.StatusCode.RESOURCE_EXHAUSTED, str(error))
         except NotInPlayError as error:
             call.finish(grpc.StatusCode.NOT_FOUND, str(error))
+        except Exception:  # a failure in one watcher's call must not stop the games
+            logging.getLogger(__name__).exception("A watcher's call failed.")
+            call.finish(grpc.StatusCode.INTERNAL, "the server failed, and its log has the cause")
 
     return handle

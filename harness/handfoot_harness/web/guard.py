@@ -8,6 +8,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from handfoot_harness.address import Address
+
 _HEADERS: Final = {
     "content-security-policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -16,7 +18,6 @@ _HEADERS: Final = {
     "x-content-type-options": "nosniff",
     "referrer-policy": "same-origin",
     "cross-origin-resource-policy": "same-origin",
-    "cache-control": "private, no-cache",
 }
 
 
@@ -31,12 +32,23 @@ class Guard:
                 headers = MutableHeaders(scope=message)
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
+                # Only static files have an ETag. A stored page would show on Back after signing out.
+                headers.setdefault("cache-control", "private, no-cache" if "etag" in headers else "no-store")
             await send(message)
 
+        if scope["type"] == "http" and _came_through_local_tls_proxy(scope):
+            scope = {**scope, "scheme": "https"}
         app = self.app
         if scope["type"] == "http" and self.only_localhost and not _names_no_site(Headers(scope=scope)):
             app = PlainTextResponse("Open this page as localhost, or by its IP address.", 421)
         await app(scope, receive, send_with_headers)
+
+
+def _came_through_local_tls_proxy(scope: Scope) -> bool:
+    """Believe X-Forwarded-Proto only from loopback. In a list, the first entry is the browser's own."""
+    forwarded = Headers(scope=scope).get("x-forwarded-proto", "").partition(",")[0]
+    client = scope.get("client")
+    return forwarded.strip().lower() == "https" and client is not None and Address(*client).is_loopback
 
 
 def _names_no_site(headers: Headers) -> bool:

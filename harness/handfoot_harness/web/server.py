@@ -1,26 +1,24 @@
-"""Serving a site with Hypercorn, inside the caller's trio loop."""
+"""Serve a site inside the caller's trio loop. A failure in one connection ends only that connection."""
 
-import contextlib
 import logging
-import os
 import socket
 import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Final
+from typing import Final
 
-import hypercorn.trio
-import psutil
 import trio
-from hypercorn.config import Config, Sockets
+from starlette.types import ASGIApp
 
-from handfoot_harness.address import Address
+from handfoot_harness.address import Address, connection_limit
 from handfoot_harness.errors import UsageError
+from handfoot_harness.web.connection import Connection
 from handfoot_harness.web.site import Site
 
-_STALLED_MILLISECONDS: Final = 60_000
+_ACCEPT_RETRY_SECONDS: Final = 0.1
+_log: Final = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -31,68 +29,76 @@ class Tls:
     key: Path
 
     def check(self) -> None:
+        """Raise `UsageError` if the files cannot be used."""
+        self._context()
+
+    def _context(self) -> ssl.SSLContext:
+        context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        context.set_ciphers("ECDHE+AESGCM")  # HTTP/2 forbids most other ciphers of TLS 1.2
+        context.set_alpn_protocols(["h2", "http/1.1"])
         try:
-            ssl.create_default_context(ssl.Purpose.CLIENT_AUTH).load_cert_chain(
-                self.certificate, self.key, ""
-            )
+            context.load_cert_chain(self.certificate, self.key, "")
         except OSError as error:
             why = "they are not a matching pair" if isinstance(error, ssl.SSLError) else error.strerror
             raise UsageError(
                 f"{self.certificate} and {self.key} cannot be used for TLS: {why}. "
                 "Give a certificate and its key as PEM files, with no passphrase."
             ) from None
-
-
-class _Config(Config):
-    include_server_header = False
-    graceful_timeout = 0
-    ssl_handshake_timeout = 10
-    errorlog = logging.getLogger(__name__)
-
-    def __init__(self, listener: socket.socket, tls: Tls | None) -> None:
-        self._listener = listener
-        if tls:
-            tls.check()
-            self.certfile, self.keyfile = str(tls.certificate), str(tls.key)
-
-    def create_sockets(self) -> Sockets:
-        return Sockets([self._listener], [], []) if self.ssl_enabled else Sockets([], [self._listener], [])
+        return context
 
 
 @asynccontextmanager
 async def serve_site(site: Site, address: Address, tls: Tls | None = None) -> AsyncIterator[str]:
     """Serve until the block ends. Port 0 takes a free one. Yields the site's URL."""
-    with _listen(address) as listener:
-        config, (host, port, *_) = _Config(listener, tls), listener.getsockname()
-        app: Any = site.app  # Hypercorn and Starlette spell the ASGI types differently
+    context = tls._context() if tls else None
+    with _listen(address) as listening:
+        host, port = listening.getsockname()[:2]
         async with trio.open_nursery() as nursery:
             nursery.start_soon(site.bulletin.keep_up, site.source.feed)
-            (url,) = await nursery.start(hypercorn.trio.serve, app, config)
+            nursery.start_soon(_accept_connections, trio.SocketListener(listening), site.app, context)
             try:
-                yield url
+                yield f"{'https' if tls else 'http'}://{Address(f'[{host}]' if ':' in host else host, port)}"
             finally:
                 nursery.cancel_scope.cancel()
-                _hang_up(host, port)
 
 
-def _listen(address: Address) -> socket.socket:
-    family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
+def _listen(address: Address) -> trio.socket.SocketType:
+    is_ipv6 = ":" in address.host
     try:
-        listener = socket.create_server((address.host.strip("[]"), address.port), family=family)
+        listening = socket.create_server(
+            (address.host.strip("[]"), address.port),
+            family=socket.AF_INET6 if is_ipv6 else socket.AF_INET,
+            backlog=socket.SOMAXCONN,
+            dualstack_ipv6=is_ipv6 and socket.has_dualstack_ipv6(),  # [::] then takes IPv4 too, as in gRPC
+        )
     except (OSError, TypeError):
         raise UsageError(
             f"Cannot listen on {address}: it is in use, or not an address of this machine. Choose another."
         ) from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    if hasattr(socket, "TCP_USER_TIMEOUT"):  # drops a browser that has stopped reading
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _STALLED_MILLISECONDS)
-    return listener
+    return trio.socket.from_stdlib_socket(listening)
 
 
-def _hang_up(host: str, port: int) -> None:
-    """Hypercorn shields its writes from cancelling, so one stalled browser would keep it from stopping."""
-    for connection in psutil.Process().net_connections("tcp"):
-        here = connection.laddr
-        if connection.raddr and here and here.port == port and host in (here.ip, "0.0.0.0", "::"):
-            with contextlib.suppress(OSError), socket.socket(fileno=os.dup(connection.fd)) as accepted:
-                accepted.shutdown(socket.SHUT_RDWR)
+async def _accept_connections(
+    listener: trio.SocketListener, app: ASGIApp, tls: ssl.SSLContext | None
+) -> None:
+    """Accept connections up to the limit. Further ones wait in the kernel's queue."""
+    places = trio.Semaphore(connection_limit())
+
+    async def serve(stream: trio.SocketStream) -> None:
+        try:
+            secured = trio.SSLStream(stream, tls, server_side=True, https_compatible=True) if tls else None
+            await Connection(app, stream, secured).serve()
+        except* Exception:  # clients cause these at will, so they must not fill the log
+            _log.debug("A connection failed.", exc_info=True)
+        finally:
+            stream.socket.close()
+            places.release()
+
+    async with trio.open_nursery() as connections:
+        while True:
+            await places.acquire()
+            try:
+                connections.start_soon(serve, await listener.accept())
+            except OSError:  # the machine is short of descriptors or of memory
+                places.release()
+                await trio.sleep(_ACCEPT_RETRY_SECONDS)

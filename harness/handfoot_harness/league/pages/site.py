@@ -21,6 +21,7 @@ from handfoot_harness.league.pages.finals import FinalPages
 from handfoot_harness.league.pages.members import MemberPages
 from handfoot_harness.league.pages.records import RecordRoutes
 from handfoot_harness.league.pages.source import LeagueSource
+from handfoot_harness.league.pages.wrong_port import WrongPortResponse
 from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.league.standings import PROVISIONAL_ABOVE
 from handfoot_harness.league.submissions import count_waiting, split_label
@@ -52,10 +53,16 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
                 decided=deciding_final(ledger),
             )
 
+    def grpc_address(request: Request) -> str:
+        return settings.public_address or _as_reached(listen, request).for_members(tls=tls)
+
+    async def wrong_port(request: Request) -> Response:
+        return WrongPortResponse(grpc_address(request))
+
     def join(request: Request) -> Response:
         with league.ledger() as ledger:
             deadline = read_deadline(ledger)
-        address = settings.public_address or _as_reached(listen, request).for_members(tls=tls)
+        address = grpc_address(request)
         return page(request, "join.html", address=address, deadline=deadline, sandbox=running.sandbox)
 
     async def rules(_: Request) -> Response:
@@ -89,6 +96,7 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
         Route("/join", join),
         Route("/rules.toml", rules),
         Route("/health", health),
+        Route("/handfoot.v1.{service}/{method}", wrong_port, methods=["POST"]),
         *BotPages(running, page).routes,
         *FinalPages(league, page).routes,
         *MemberPages(running, page).routes,

@@ -54,6 +54,7 @@ public final class Main {
   private void play(String address, String token) throws InterruptedException, StatusException {
     ManagedChannel channel =
         Grpc.newChannelBuilder(address, InsecureChannelCredentials.create())
+            .proxyDetector(target -> null) // the referee is on this machine, so never use a proxy
             .maxInboundMessageSize(Integer.MAX_VALUE)
             .build();
     var stream = RefereeServiceGrpc.newBlockingV2Stub(channel).play();
