@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import logging
 import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Final
 
 from handfoot_harness.bots.copies import BotCopy, content_hash
-from handfoot_harness.bots.sources import copy_bots
+from handfoot_harness.bots.sources import copy_bots_by_place
 from handfoot_harness.errors import BrokenBotError, UsageError
 from handfoot_harness.locks import is_held, only_writer
 from handfoot_harness.model.games import PlayedGame
@@ -102,19 +103,27 @@ def create_run(bots: Sequence[str], settings: RunSettings, out: Path | None = No
         )
 
     def enter(copies_folder: Path) -> list[Entrant]:
-        copies = copy_bots(bots, copies_folder)
-        return [Entrant(copy.name, copy.hash, place) for place, copy in enumerate(copies)]
+        copies = copy_bots_by_place(bots, copies_folder, skip_broken=settings.skip_broken)
+        if len(copies) < 2:
+            raise BrokenBotError("Fewer than two bots can be read, so there is nothing to play.")
+        if settings.gauntlet and 0 not in copies:
+            raise BrokenBotError(f"{bots[0]} cannot be read, and every game of its gauntlet needs it.")
+        return [Entrant(copy.name, copy.hash, place) for place, copy in copies.items()]
 
-    with create_run_of(enter, settings, out) as run:
+    with create_run_of(enter, settings, out, bots_named=len(bots)) as run:
         save_paths(run.store, {entrant.name: bots[entrant.position] for entrant in run.settings.entrants})
         yield run
 
 
 @contextmanager
 def create_run_of(
-    enter: Callable[[Path], Sequence[Entrant]], settings: RunSettings, out: Path | None
+    enter: Callable[[Path], Sequence[Entrant]],
+    settings: RunSettings,
+    out: Path | None,
+    *,
+    bots_named: int = 0,
 ) -> Iterator[Run]:
-    """`enter` copies the bots into the folder that it is given."""
+    """`enter` copies the bots into the folder that it is given. It may drop some of `bots_named`."""
     # An unfinished `handfoot play` cannot be resumed, so its folder is of no use.
     leave_nothing = (BaseException,) if settings.one_game else (BrokenBotError, UsageError)
     folder, made = _make_folder(out)
@@ -122,6 +131,8 @@ def create_run_of(
         _refuse_a_used_folder(folder)
         try:
             settings = replace(settings, entrants=tuple(enter(folder / _BOTS)))
+            if len(settings.entrants) < bots_named:
+                settings = _without_missing_anchor(settings)
             Scoreboard(settings).results()  # refuses an anchor that names no bot
             GameStore.create(folder, {"run": settings.to_json()})
         except BaseException:
@@ -135,6 +146,15 @@ def create_run_of(
                     if next(store.rows(), None) is None:
                         _remove(folder, made)
                 raise
+
+
+def _without_missing_anchor(settings: RunSettings) -> RunSettings:
+    """Drop an anchor that names no entrant. It may be a bot whose name could not be read."""
+    if not settings.anchor or settings.anchor[0].lower() in map(str.lower, settings.names):
+        return settings
+    remark = "Without %s as the anchor, the ratings have a mean of zero."
+    logging.getLogger("handfoot").warning(remark, settings.anchor[0])
+    return replace(settings, anchor=None)
 
 
 def _make_folder(out: Path | None) -> tuple[Path, list[Path]]:
