@@ -150,6 +150,7 @@ def _take_seat(bot: Bot, view: object) -> None:
 
 
 def seat_bot(kind: type[_BotT], rules: Rules, seat: int, seed: int) -> _BotT:
+    """Make a bot for one seat of one game, and call its `on_game_start`."""
     bot = kind.__new__(kind)
     bot.rules, bot.seat, bot._is_seated = rules, seat, True
     bot.rng.seed(seed)
@@ -160,10 +161,12 @@ def seat_bot(kind: type[_BotT], rules: Rules, seat: int, seed: int) -> _BotT:
 
 @dataclass(slots=True)
 class Answer:
+    """The actions that a seat plays before it is asked again, with a note about the last one."""
+
     actions: list[Action] = field(default_factory=list)
     note: str = ""
     not_an_action: str = ""
-    """Why the last thing that `act` returned is no action at all, if so."""
+    """If the seat followed `actions` with something that is no action at all, this says what was wrong."""
 
 
 def answer(bots: Sequence[Bot], views: Sequence[View]) -> list[Answer]:

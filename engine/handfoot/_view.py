@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import random
 from collections.abc import Iterable, Mapping, Sequence
 
 from . import _round  # the two modules name each other's class
-from ._actions import Action, Kind
+from ._actions import ACTIONS, Action, Kind
 from ._cards import CARD, COUNTS_IN_A_DECK, NATURALS, Cards, counts_of, parse_cards
 from ._counts import ALL_KINDS, BIT, HIDDEN, ONE, ONE_HIDDEN, SIZE_SHIFT, pack, spell
 from ._phase import Phase
@@ -16,6 +17,8 @@ from ._state import State
 from ._team import Team
 
 _ENDS_AN_ANSWER = frozenset({Kind.DRAW, Kind.ASK, Kind.YES, Kind.NO, Kind.DISCARD})
+_LAID = {Kind.TAKE: 2, Kind.MELD: 3, Kind.ADD: 1, Kind.RED: 1}
+_CARDS_LAID = {action: _LAID[action.kind] for action in ACTIONS if action.kind not in _ENDS_AN_ANSWER}
 _SEEN, _SIZE = ONE_HIDDEN - 1, -ONE_HIDDEN  # the two parts of a count vector
 _PHASES = {str(phase): phase for phase in Phase}
 _NOTHING_LAID = (Team(), Team())
@@ -223,6 +226,24 @@ class View(State):
     def __repr__(self) -> str:
         """Python that builds this view again."""
         return f"View({', '.join(f'{name}={value!r}' for name, value in self._arguments().items())})"
+
+
+def find_early_stop(state: _round.Round, actions: Sequence[Action]) -> Action | None:
+    """Return the first of these actions after which an answer must end, as `View.after` defines it.
+
+    The search ends with None at an illegal action. `state` is not changed.
+    """
+    held = state._hands[state.to_act] >> SIZE_SHIFT
+    if sum([_CARDS_LAID.get(action, math.inf) for action in actions]) < held:
+        return None  # the usual case: they only lay cards, and leave some in the hand
+    trial = state.clone()
+    for action in actions:
+        if action not in trial.legal:
+            return None
+        trial.apply(action)
+        if action.kind in _ENDS_AN_ANSWER or trial.is_over or trial._backs != state._backs:
+            return action
+    return None
 
 
 def _turn_is_possible(sample: _round.Round) -> bool:

@@ -1,11 +1,11 @@
-"""Replying to the referee for a class of bots."""
+"""Connect a class of bots to the referee, and reply to its messages."""
 
 import sys
 import time
 import traceback
 
 from handfoot import Bot
-from handfoot._bot import answer, seat_bot
+from handfoot.internal import answer, seat_bot, set_deadline
 from handfoot_protocol import codec
 from handfoot_protocol.v1 import bot_pb2 as pb
 
@@ -15,6 +15,7 @@ _MAX_GAMES = 1024
 
 
 def play(kind: type[Bot], address: str, token: str) -> None:
+    """Play games for the referee at `address` until it ends the stream."""
     hello = pb.Hello(
         token=token,
         protocol_revision=codec.PROTOCOL_REVISION,
@@ -35,7 +36,7 @@ def play(kind: type[Bot], address: str, token: str) -> None:
 
 
 def _print_traceback(error: Exception) -> None:
-    """Without the frames of the kit that lead to the author's code."""
+    """Print the traceback, without the kit's frames that lead to the author's code."""
     frames = error.__traceback__
     while frames and frames.tb_frame.f_globals.get("__package__") in ("handfoot", "handfoot_bot"):
         frames = frames.tb_next
@@ -43,7 +44,7 @@ def _print_traceback(error: Exception) -> None:
 
 
 class _Games:
-    """The bots of the games in play."""
+    """Keeps one bot for each game in play, and passes the referee's messages to it."""
 
     def __init__(self, kind: type[Bot]) -> None:
         self._kind = kind
@@ -71,7 +72,7 @@ class _Games:
             bot = self._bots[question.game_id]
             if question.HasField("clock"):
                 clock = question.clock
-                bot._deadline = now + min(clock.remaining_seconds, clock.limit_seconds)
+                set_deadline(bot, now + min(clock.remaining_seconds, clock.limit_seconds))
             _tell(bot, question)
             ids.append(question.game_id)
             bots.append(bot)

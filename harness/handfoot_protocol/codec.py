@@ -1,4 +1,7 @@
-"""The bot's side of the protocol's messages, and the tables that the referee's side shares."""
+"""Convert between the messages of bot.proto and the engine's types.
+
+The referee's outgoing messages are in `encoder`, which a bot has no need to import.
+"""
 
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
@@ -22,13 +25,14 @@ from handfoot import (
     Team,
     View,
 )
-from handfoot._bot import Answer
+from handfoot.internal import Answer
 from handfoot_protocol.v1 import bot_pb2 as pb
 
 PROTOCOL_REVISION: Final = 1
 RULES_REVISION: Final = 1
 PLAY_METHOD: Final = "/handfoot.v1.RefereeService/Play"
 NOTE_LIMIT: Final = 200
+_MOST_ACTIONS: Final = 1000  # more than there are cards to lay, so the rest of an answer need not be read
 
 CARD_NUMBER: Final = {card: pb.Card.Value(f"CARD_{card.name}") for card in Card}
 PHASE_NUMBER: Final = {phase: pb.Phase.Value(f"PHASE_{phase.name}") for phase in Phase if phase != "over"}
@@ -50,8 +54,27 @@ _ACTION: Final = {(made.kind, made.card, made.wild): action for action, made in 
 
 
 def read_action(action: pb.Action) -> Action | None:
-    """None if the fields make none of the 97 actions."""
+    """Return the action, or None if the fields make none of the 97 actions."""
     return _ACTION.get((action.kind, action.card, action.wild))
+
+
+def read_answer(answer: pb.Answer) -> Answer:
+    """Read an answer's actions, up to the first message that is no action."""
+    actions: list[Action] = []
+    note = answer.note[:NOTE_LIMIT]
+    for written in answer.actions[: _MOST_ACTIONS + 1]:
+        action = _ACTION.get((written.kind, written.card, written.wild))
+        if action is None:
+            # With no kind, the note says what went wrong: see `write_answers`.
+            why = (not written.kind and " ".join(note.split())) or _describe_non_action(written)
+            return Answer(actions, not_an_action=why)
+        actions.append(action)
+    return Answer(actions, note)
+
+
+def _describe_non_action(written: pb.Action) -> str:
+    fields = ", ".join(str(written).splitlines()[:3])[:NOTE_LIMIT]
+    return f"{{{fields}}} is none of the 97 actions: pick one from the question's legal list"
 
 
 def read_rules(rules: pb.Rules) -> Rules:
@@ -101,7 +124,7 @@ def _meld(data: bytes) -> Meld:
 
 
 def read_event(event: pb.Event) -> Event | None:
-    """None for a kind from a later revision."""
+    """Return the event, or None if it is of a kind from a later revision."""
     match event.WhichOneof("kind"):
         case "played":
             action = read_action(event.played.action)
@@ -127,6 +150,7 @@ def read_result(end: pb.GameEnd) -> GameResult:
 
 
 def write_answers(request_id: int, game_ids: Sequence[int], answers: Sequence[Answer]) -> bytes:
+    """Serialize a bot's reply, with an answer for each game."""
     message = pb.PlayRequest(request_id=request_id)
     add = message.answers.answers.add
     for game_id, answer in zip(game_ids, answers, strict=True):

@@ -9,8 +9,7 @@ import pytest
 import handfoot
 from handfoot import ACTIONS, PARTNERS, Kind
 from handfoot_harness.referee.game import ProtocolError, RefereedGame
-from handfoot_protocol.codec import ACTION_MESSAGE
-from handfoot_protocol.v1 import bot_pb2 as pb
+from handfoot_harness.referee.seat import Answer
 from tests.faults.unruly import PATIENT, SHORT_DUEL, setup
 
 STOPS = {Kind.DRAW, Kind.ASK, Kind.YES, Kind.NO, Kind.DISCARD}
@@ -47,7 +46,7 @@ def test_an_answer_is_played_refused_or_forfeited_as_the_protocol_says():
             actions, expected, standing = made_up(refereed.game.round, rng)
             seen[expected] += 1
             heard.clear()
-            answer = pb.Answer(actions=[ACTION_MESSAGE[action] for action in actions])
+            answer = Answer(actions)
             if expected.startswith("past"):
                 with pytest.raises(ProtocolError):
                     refereed.apply(answer)

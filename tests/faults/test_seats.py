@@ -12,6 +12,7 @@ from handfoot import PARTNERS, Reason
 from handfoot_harness.model.games import Moved
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
+from handfoot_harness.referee.seat import TimeLimit
 from handfoot_harness.tournament import logs
 from tests.faults.unruly import PATIENT, alive, copied, family, setup
 
@@ -148,19 +149,19 @@ async def test_a_bot_that_never_reads_does_not_hold_up_the_referee(tmp_path):
 async def test_a_bot_that_replies_blindly_until_its_stream_is_full_still_runs_out_of_time(tmp_path):
     more_than_a_stream_holds = bytes(32 * 2**20)
     async with open_arena() as arena:
-        connection = (await arena.start(copied(tmp_path, "Deaf", tmp_path))).connection
-        connection.request(more_than_a_stream_holds, "ack", 600, "late")
+        connection = (await arena.start(copied(tmp_path, "Deaf", tmp_path))).seat
+        connection._send(more_than_a_stream_holds, "ack", TimeLimit(600, "late"))
         await until(lambda: connection._call.sent_at is not None)
         (tmp_path / "1").touch()
         await until(lambda: connection.reply)
-        connection.request(b"", "ack", 0.1, "late")
+        connection._send(b"", "ack", TimeLimit(0.1, "late"))
         await until(lambda: connection.check_time() and connection.fault)
     assert connection.fault.reason is Reason.TIMEOUT
 
 
 async def test_time_spent_waiting_on_a_busy_referee_is_not_charged(tmp_path):
     async def hog():
-        while not players[0].connection.is_due or players[0].connection._expected != "answers":
+        while not players[0].seat.is_due or players[0].seat._expected_kind != "answers":
             await trio.lowlevel.checkpoint()
         time.sleep(1.5)
 

@@ -9,8 +9,7 @@ from handfoot_harness.model.games import Setup
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import ignore
 from handfoot_harness.referee.game import ProtocolError, RefereedGame
-from handfoot_protocol.codec import ACTION_MESSAGE
-from handfoot_protocol.v1 import bot_pb2 as pb
+from handfoot_harness.referee.seat import Answer
 
 TIME = TimeControl.parse("20+0.5", None)
 
@@ -22,7 +21,7 @@ def new_game(deal=0):
 
 
 def answer(actions):
-    return pb.Answer(actions=[ACTION_MESSAGE[Action(action)] for action in actions])
+    return Answer([Action(action) for action in actions])
 
 
 def longest_answer(view, rng):

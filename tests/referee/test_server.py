@@ -18,7 +18,7 @@ async def test_standard_tools_find_the_service_healthy_and_nothing_else_served()
             return health.status, reflection.get_services(), reflection.FindFileContainingSymbol(SERVICE)
 
     async with open_arena() as arena:
-        status, services, file = await trio.to_thread.run_sync(look, await arena.door.address())
+        status, services, file = await trio.to_thread.run_sync(look, await arena.server.address())
     assert status == health_pb2.HealthCheckResponse.SERVING
     assert [name for name in services if not name.startswith("grpc.")] == [SERVICE]
     assert [method.name for method in file.service[0].method] == ["Play"]
@@ -27,7 +27,7 @@ async def test_standard_tools_find_the_service_healthy_and_nothing_else_served()
 async def test_a_connection_may_open_only_a_few_streams():
     client = h2.connection.H2Connection()
     client.initiate_connection()
-    async with open_arena() as arena, await trio.open_unix_socket(arena.door.socket) as stream:
+    async with open_arena() as arena, await trio.open_unix_socket(arena.server.socket) as stream:
         await stream.send_all(client.data_to_send())
         while not client.receive_data(await stream.receive_some()):
             pass
@@ -45,7 +45,7 @@ async def test_the_server_sends_no_ping_that_a_bot_in_a_debugger_could_not_ackno
         "content-type": "application/grpc",
         "te": "trailers",
     }
-    async with open_arena() as arena, await trio.open_unix_socket(arena.door.socket) as stream:
+    async with open_arena() as arena, await trio.open_unix_socket(arena.server.socket) as stream:
         for stream_id in (1, 3, 5):  # gRPC's default is to ping as soon as data has arrived
             client.send_headers(stream_id, headers.items())
             client.send_data(stream_id, bytes(5), end_stream=True)

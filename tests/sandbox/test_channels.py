@@ -81,7 +81,7 @@ async def test_a_seat_finds_no_lock_watch_or_time_of_its_partner(tmp_path):
         program = await arena.builder.program(bot)
         seats = []
         for _ in range(2):
-            seats.append(await arena._starter.start_bot(program.launch, arena.door.socket, "", tcp=False))
+            seats.append(await arena._starter.start_bot(program.launch, arena.server.socket, "", tcp=False))
             assert await _next_line(seats[-1]) == "ready"
         found = []
         for seat in seats:

@@ -28,7 +28,7 @@ ctypes.CDLL(None).pthread_exit(None)
 async def test_a_bot_that_hoards_memory_is_killed_and_told_why(tmp_path, how):
     async with sandboxed(tmp_path, memory_mib=64) as arena:
         player = await arena.start(make_bot(tmp_path, f"{_HOARDS[how]}\ntime.sleep(60)"))
-    assert player.connection.fault.detail == "it used more than the sandbox's 64 MiB of memory"
+    assert player.seat.fault.detail == "it used more than the sandbox's 64 MiB of memory"
 
 
 async def test_memory_that_could_not_be_counted_is_refused(tmp_path):
@@ -67,7 +67,7 @@ async def test_a_bot_that_hoards_sockets_is_killed_and_told_why(tmp_path):
     play = "import socket; held = [socket.socketpair() for _ in range(150)]; time.sleep(60)"
     async with sandboxed(tmp_path) as arena:
         player = await arena.start(make_bot(tmp_path, play))
-    assert player.connection.fault.detail == "it opened more than the sandbox's 256 sockets"
+    assert player.seat.fault.detail == "it opened more than the sandbox's 256 sockets"
 
 
 async def test_the_scratch_folder_fills_at_its_size(tmp_path):

@@ -73,7 +73,7 @@ async def test_it_declares_batches_and_exits_quietly_when_the_stream_ends(sample
 async def test_it_says_why_the_referee_refused_it(sample, tmp_path, tcp):
     async with open_arena() as arena:
         launch = (await arena.builder.program(copy_bot(sample, tmp_path))).launch
-        referee = {"HANDFOOT_ADDRESS": await arena.door.address(tcp=tcp), "HANDFOOT_TOKEN": "wrong"}
+        referee = {"HANDFOOT_ADDRESS": await arena.server.address(tcp=tcp), "HANDFOOT_TOKEN": "wrong"}
         environment = {**launch.environment, **referee}
         ended = await trio.run_process(
             launch.command, cwd=launch.folder, env=environment, capture_stderr=True, check=False

@@ -15,8 +15,9 @@ from handfoot_harness.check.steps import Checked, Step, Verdict
 from handfoot_harness.errors import BrokenBotError, HandfootError
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import Arena, ignore
-from handfoot_harness.referee.grpc_seat import Fault
+from handfoot_harness.referee.grpc_seat import GrpcSeat
 from handfoot_harness.referee.players import Player
+from handfoot_harness.referee.seat import Fault
 
 _SPARRING: Final = Path(__file__).with_name("sparring")
 _BATCH_STEP: Final = "batches"
@@ -105,9 +106,10 @@ class _Examiner:
         return True
 
     async def _greet(self) -> None:
-        before = self._arena.door.refusals.copy()
+        before = self._arena.server.refusals.copy()
         player = await self._start(self._bot)
-        hello, refused = player.connection.hello, self._arena.door.refusals - before
+        assert isinstance(player.seat, GrpcSeat)
+        hello, refused = player.seat.hello, self._arena.server.refusals - before
         fault = None if hello else await player.settle_fault()
         assert player.process
         if fault and fault.reason is not Reason.PROTOCOL and not refused:
@@ -204,7 +206,7 @@ class _Examiner:
             fault, seat = Fault(record.forfeit.reason, record.forfeit.detail), record.forfeit.seat
             mishap = _Mishap(fault, record, seat, played[0].usage[seat].output)
         for seat in sitting.seats:
-            connection = players[seat].connection
+            connection = players[seat].seat
             if not mishap and connection.fault and not connection.reply:  # it never acknowledged the end
                 mishap = _Mishap(connection.fault, records[0], seat, played[0].usage[seat].output)
         for player in own[1:]:
@@ -230,10 +232,10 @@ class _Examiner:
         self._player, self._is_used = None, False
 
     async def _sparring_players(self, count: int) -> list[Player]:
-        self._sparring = [player for player in self._sparring if not player.connection.fault]
+        self._sparring = [player for player in self._sparring if not player.seat.fault]
         while len(self._sparring) < count:
             player = await self._start(BotCopy("sparring", content_hash(_SPARRING), _SPARRING))
-            player.connection.timed = False
+            player.seat.timed = False
             self._sparring.append(player)
         return self._sparring[:count]
 

@@ -11,7 +11,7 @@ from handfoot_harness.check.scenes import moves
 from handfoot_harness.check.steps import Step, Verdict
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.printing import printable
-from handfoot_harness.referee.grpc_seat import Fault
+from handfoot_harness.referee.seat import Fault
 
 _EXPECTED_IN_PLAY: Final = {
     Reason.ILLEGAL: "one of the legal actions",

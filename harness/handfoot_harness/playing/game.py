@@ -1,4 +1,4 @@
-"""The game of `handfoot play`. The referee never waits for its display, which reads at its own pace."""
+"""Run the game of `handfoot play`. The referee never waits for the display, which has its own pace."""
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,8 +9,8 @@ import trio
 
 from handfoot import Action, View
 from handfoot_harness.model.games import GameEnded, PlayedGame, Setup, TableEvent
-from handfoot_harness.playing.human_seat import Person
-from handfoot_harness.playing.seats import Occupant, check_seat_count, read_seats, take_seats
+from handfoot_harness.playing.human_seat import HumanSeat
+from handfoot_harness.playing.seats import SeatSpec, check_seat_count, read_seats, take_seats
 from handfoot_harness.referee.arena import open_arena
 from handfoot_harness.referee.players import Player
 from handfoot_harness.story import SPECTATOR, Frame, LiveStories, Viewpoint
@@ -19,18 +19,18 @@ from handfoot_harness.tournament.settings import Entrant, RunSettings
 
 
 class GameInPlay:
+    """The game as a display sees it: the frames so far, and any question that waits for a person."""
+
     def __init__(self, players: Sequence[Player]) -> None:
         self.people = {
-            seat: player.connection
-            for seat, player in enumerate(players)
-            if isinstance(player.connection, Person)
+            seat: player.seat for seat, player in enumerate(players) if isinstance(player.seat, HumanSeat)
         }
         self.is_over = False
         self.on_change: Callable[[], None] = lambda: None
         """Called when there are new frames, or a question for a person."""
-        self._timed = [seat for seat, player in enumerate(players) if player.connection.timed]
+        self._timed = [seat for seat, player in enumerate(players) if player.seat.timed]
         self._events: list[TableEvent] = []
-        self._tellings: dict[Viewpoint, tuple[LiveStories, list[Frame], int]] = {}
+        self._frames_by_viewpoint: dict[Viewpoint, tuple[LiveStories, list[Frame], int]] = {}
         for person in self.people.values():
             person.on_question = lambda: self.on_change()
 
@@ -40,11 +40,15 @@ class GameInPlay:
         self.on_change()
 
     def frames(self, viewpoint: Viewpoint) -> Sequence[Frame]:
-        """So far. Every viewpoint has the same steps."""
-        stories, frames, told = self._tellings.get(viewpoint) or (LiveStories(viewpoint, self._timed), [], 0)
+        """Return the frames so far. Every viewpoint has the same steps."""
+        stories, frames, told = self._frames_by_viewpoint.get(viewpoint) or (
+            LiveStories(viewpoint, self._timed),
+            [],
+            0,
+        )
         for event in self._events[told:]:
             frames += stories.hear(event)[1]
-        self._tellings[viewpoint] = stories, frames, len(self._events)
+        self._frames_by_viewpoint[viewpoint] = stories, frames, len(self._events)
         return frames
 
     @property
@@ -53,32 +57,34 @@ class GameInPlay:
         return next(filter(None, (person.view for person in self.people.values())), None)
 
     async def changed(self) -> None:
-        """This takes over `on_change`."""
+        """Wait for the next change. This replaces `on_change`."""
         event = trio.Event()
         self.on_change = event.set
         await event.wait()
 
     async def answer(self, seat: int, actions: Sequence[Action]) -> None:
-        """Returns once the referee has played the actions."""
+        """Answer for a person, and wait until the referee has played the actions."""
         self.people[seat].answer(actions)
         await self.changed()
 
 
 @dataclass(frozen=True)
 class OneGame:
+    """A run that consists of a single game, with the specs of its seats."""
+
     run: Run
-    occupants: Sequence[Occupant]
+    specs: Sequence[SeatSpec]
 
     @property
     def played(self) -> PlayedGame | None:
-        """None until it is over."""
+        """The stored game, or None until it is over."""
         return self.run.store.game(1)
 
     async def play(self, say: Callable[[str], None], show: Callable[[GameInPlay], Awaitable[None]]) -> None:
         """Play for as long as `show` runs. The game is stored as it ends, however far `show` has got."""
         settings = self.run.settings
         async with open_arena(self.run.arena_options(say)) as arena:
-            players = await take_seats(arena, self.occupants, settings.rules)
+            players = await take_seats(arena, self.specs)
             game = GameInPlay(players)
 
             def listen(event: TableEvent) -> None:
@@ -103,13 +109,13 @@ class OneGame:
 
 @contextmanager
 def create_game(seats: Sequence[str], settings: RunSettings, out: Path | None = None) -> Iterator[OneGame]:
-    """A run of one game, dealt as game 1 of a match. If an error ends the block first, nothing is left."""
+    """Create a run of one game, dealt like game 1 of a match. An error before its end removes the run."""
     check_seat_count(seats, settings.rules)
-    occupants: list[Occupant] = []
+    specs: list[SeatSpec] = []
 
     def enter(copies: Path) -> list[Entrant]:
-        occupants.extend(read_seats(seats, settings.rules, copies))
-        return [Entrant(each.name, each.hash, seat) for seat, each in enumerate(occupants[:2])]
+        specs.extend(read_seats(seats, settings.rules, copies))
+        return [Entrant(each.name, each.hash, seat) for seat, each in enumerate(specs[:2])]
 
     with create_run_of(enter, replace(settings, games=1, one_game=True), out) as run:
-        yield OneGame(run, occupants)
+        yield OneGame(run, specs)

@@ -1,34 +1,41 @@
-"""A person in a seat. They get the messages that a bot would get, so they can see no more than a bot."""
+"""A seat for a person at the terminal."""
 
 from collections.abc import Callable, Sequence
 
-from handfoot import Action, Rules, View
-from handfoot._bot import Answer
-from handfoot_harness.referee.grpc_seat import Connection
-from handfoot_harness.rpc.clock import RefereeClock
-from handfoot_protocol.codec import read_view, write_answers
-from handfoot_protocol.v1 import bot_pb2 as pb
+from handfoot import Action, View
+from handfoot_harness.model.time_control import TimeControl
+from handfoot_harness.referee.seat import Answer, BaseSeat, GameEnd, GameStart, Question, TimeLimit
 
 
-class Person(Connection):
-    def __init__(self, stopwatch: RefereeClock, rules: Rules) -> None:
-        super().__init__(stopwatch, timed=False)
+class HumanSeat(BaseSeat):
+    """Holds each question until the person answers it. They see what a bot would see, and have no clock."""
+
+    def __init__(self) -> None:
+        super().__init__(timed=False)
         self.on_question: Callable[[], None] = lambda: None
-        self._rules = rules
-        self._question = pb.Question()
+        self._question: Question | None = None
 
     @property
     def view(self) -> View | None:
-        """What they see, while the referee waits for their answer."""
-        return read_view(self._question.view, self._rules) if self.is_due else None
-
-    def request(self, body: bytes, expected: str, limit: float, too_late: str) -> None:
-        self.reply = None
-        if not self.fault and (questions := pb.PlayResponse.FromString(body).questions.questions):
-            self._question, self._expected = questions[0], expected
-            self.on_question()
+        """What the person sees, while the referee waits for their answer."""
+        return self._question.view if self._question and self.is_due else None
 
     def answer(self, actions: Sequence[Action]) -> None:
-        written = write_answers(0, [self._question.game_id], [Answer(list(actions))])
-        self.reply, self._expected = pb.PlayRequest.FromString(written), None
-        self.on_change()
+        """Give the referee the person's answer to the open question."""
+        assert self._question
+        self._deliver_reply(0.0, [(self._question.game, Answer(list(actions)))])
+
+    def start_games(self, games: Sequence[GameStart], seat: int, time: TimeControl, limit: TimeLimit) -> None:
+        self._acknowledge(limit)
+
+    def ask(self, questions: Sequence[Question], limit: TimeLimit) -> None:
+        if self._expect_reply(limit):
+            [self._question] = questions
+            self.on_question()
+
+    def end_games(self, games: Sequence[GameEnd], limit: TimeLimit) -> None:
+        self._acknowledge(limit)
+
+    def _acknowledge(self, limit: TimeLimit) -> None:
+        if self._expect_reply(limit):
+            self._deliver_reply(0.0)

@@ -1,1 +1,1 @@
-"""The referee: the gRPC bridge, connections to bots, clocks and tables."""
+"""The referee: it seats players at tables, keeps their clocks and plays their answers."""

@@ -1,4 +1,4 @@
-"""The one way to play a game: for `play`, `match`, `check`, a league and a cluster's workers."""
+"""Build and start bots, and play their games. Every command that plays a game does it here."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, nullcontext
@@ -18,20 +18,21 @@ from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.machine import usable_cores
 from handfoot_harness.model.games import GameEnded, GameStarted, Listener, PlayedGame, SeatUsage, Setup
 from handfoot_harness.model.time_control import TimeControl
-from handfoot_harness.referee.players import IdlePlayers, Player, start_player
-from handfoot_harness.referee.server import Door, open_door
+from handfoot_harness.referee.grpc_seat import explain_crash
+from handfoot_harness.referee.players import Player, PlayerPool, start_player
+from handfoot_harness.referee.server import BotServer, open_bot_server
 from handfoot_harness.referee.table import Table
 from handfoot_harness.rpc.bridge import Bridge, open_bridge
 
 
 def ignore(_: object) -> None:
-    """A listener for when nobody is."""
+    """Do nothing. This is the default listener."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ArenaOptions:
     start_seconds: float = 60.0
-    """For a process to say hello. A third of it is the limit on acknowledging a game's start or end."""
+    """The time for a process to say hello. It gets a third of this to acknowledge a game's start or end."""
     idle_limit: int = 48
     """The most processes that are kept between games."""
     cache: Path = field(default_factory=cache_folder)
@@ -42,25 +43,27 @@ class ArenaOptions:
 
 
 class Arena:
+    """Seats players at tables, and keeps their processes between games. `open_arena` makes one."""
+
     def __init__(
         self,
         options: ArenaOptions,
         bridge: Bridge,
         warden: Warden,
         confinement: Confinement | None,
-        door: Door,
+        server: BotServer,
         nursery: trio.Nursery,
     ) -> None:
-        self.options, self.bridge, self.door = options, bridge, door
+        self.options, self.bridge, self.server = options, bridge, server
         self.builder = Builder(warden, options.cache, options.say, confinement)
         self._starter, self._nursery = confinement or warden, nursery
-        self._idle = IdlePlayers(options.idle_limit)
+        self._idle = PlayerPool(options.idle_limit)
         self._warned_of: set[str] = set()
         # A start uses a whole core, and many at once would eat into the clocks of bots in play.
         self._starting = trio.Semaphore(usable_cores())
 
     async def start(self, bot: BotCopy) -> Player:
-        """A fresh process. A failed build raises `BrokenBotError`; a failed start is the player's fault."""
+        """Start a process. A failed build raises `BrokenBotError`; a failed start sets the seat's fault."""
         program = await self.builder.program(bot)
         async with self._turn_to_start():
             player = await start_player(
@@ -68,11 +71,11 @@ class Arena:
                 bot.hash,
                 program,
                 self._starter,
-                self.door,
+                self.server,
                 self.bridge.clock,
                 self.options.start_seconds,
             )
-        if player.connection.fault and isinstance(self._starter, Confinement):
+        if player.seat.fault and isinstance(self._starter, Confinement):
             try:
                 await self._starter.probe()  # so that no bot forfeits for the machine's fault
             except BaseException:
@@ -90,7 +93,7 @@ class Arena:
         return player
 
     async def try_start(self, bot: BotCopy) -> int:
-        """As `start_or_raise`, keeping the process for a game. Returns the games it can play at once."""
+        """Start the bot or raise, and keep it for a game. Return how many games it can play at once."""
         player = await self.start_or_raise(bot)
         self._put_back(player, swapped=False)
         return player.max_games
@@ -132,16 +135,22 @@ class Arena:
             listener(GameEnded(game))
         return played
 
+    def release_idle_players(self) -> None:
+        """Ask the processes that are kept between games to exit."""
+        for player in self._idle.take_all():
+            self._nursery.start_soon(player.leave)
+
     async def _play_table(
         self, players: Sequence[Player], setups: Sequence[Setup], time: TimeControl, listener: Listener
     ) -> list[PlayedGame]:
         names, hashes = tuple(player.name for player in players), tuple(player.hash for player in players)
         for setup in setups:
             listener(GameStarted(setup, names, time))
-        connections = [player.connection for player in players]
-        table = Table(setups, connections, time, self.options.start_seconds / 3, listener)
+        table = Table(
+            setups, [player.seat for player in players], time, self.options.start_seconds / 3, listener
+        )
         await table.play()
-        await table.tell_results()
+        await table.send_results()
         faults = [await player.settle_fault() for player in players]
         usage = [player.take_usage() for player in players]
         if not any(refereed.game.result.forfeit for refereed in table.games):
@@ -157,7 +166,7 @@ class Arena:
                 and forfeit.reason is Reason.CRASH
                 and (fault := faults[forfeit.seat])
             ):
-                fault = fault.in_view_of(usage[forfeit.seat].output)
+                fault = explain_crash(fault, usage[forfeit.seat].output)
                 record = replace(record, forfeit=replace(forfeit, reason=fault.reason, detail=fault.detail))
                 output = last_lines(usage[forfeit.seat].output)
             shares = tuple(_share(used, setups, is_first=not played) for used in usage)
@@ -172,7 +181,7 @@ class Arena:
 
     @asynccontextmanager
     async def _seated(self, bots: Sequence[BotCopy], swapped: bool) -> AsyncIterator[list[Player]]:
-        """A player for each seat. Those still in the list when the block ends are dismissed."""
+        """Yield a player for each seat. Those still in the list when the block ends are dismissed."""
         by_seat = [self._idle.take((bot.name, bot.hash, swapped)) for bot in bots]
         players: list[Player] = []
 
@@ -192,14 +201,14 @@ class Arena:
                 player.dismiss()
 
     def _put_back(self, player: Player, swapped: bool) -> None:
-        if player.connection.fault:
+        if player.seat.fault:
             player.dismiss()
         elif surplus := self._idle.put((player.name, player.hash, swapped), player):
             self._nursery.start_soon(surplus.leave)
 
     @asynccontextmanager
     async def _turn_to_start(self) -> AsyncIterator[None]:
-        """A turn lapses after a second, so that a bot that is slow to connect holds up no others."""
+        """Limit how many bots start at once. Each counts for a second at most, so a slow one blocks none."""
         await self._starting.acquire()
         done = trio.CancelScope(deadline=trio.current_time() + 1)
 
@@ -216,7 +225,7 @@ class Arena:
 
 
 def _share(used: SeatUsage, setups: Sequence[Setup], *, is_first: bool) -> SeatUsage:
-    """Games played at once share their processes' CPU time. The output goes with the first."""
+    """Divide a process's CPU time among the games that it played at once. The first gets the output."""
     output = used.output if is_first else ""
     if output and len(setups) > 1:
         output = f"--- played at once: games {', '.join(str(setup.number) for setup in setups)}\n{output}"
@@ -232,18 +241,17 @@ def _may_be_innocent(played: PlayedGame) -> bool:
 async def open_arena(
     options: ArenaOptions | None = None, shared: Bridge | None = None
 ) -> AsyncIterator[Arena]:
-    """However the block ends, no bot's process is left. A process that has a bridge must share it."""
+    """Yield an arena, and end all its bots afterwards. Pass `shared` if this process has a bridge already."""
     options = options or ArenaOptions()
     async with (
         nullcontext(shared) if shared else open_bridge() as bridge,
         open_warden() as warden,
         open_confinement(options.sandbox, warden, options.cache) as confinement,
-        open_door(bridge, warden.scratch / "referee") as door,
+        open_bot_server(bridge, warden.scratch / "referee") as server,
         trio.open_nursery() as nursery,
     ):
         if options.sandbox:
             options.say(f"The sandbox is on. {options.sandbox}")
-        arena = Arena(options, bridge, warden, confinement, door, nursery)
+        arena = Arena(options, bridge, warden, confinement, server, nursery)
         yield arena
-        for player in arena._idle.take_all():
-            nursery.start_soon(player.leave)
+        arena.release_idle_players()

@@ -1,21 +1,12 @@
-"""One game under the referee's eye: its clocks, and what an answer may hold. No waiting happens here."""
+"""Apply the referee's rules to one game: keep its clocks, and check and play each answer."""
 
-import math
 from dataclasses import replace
-from typing import Final
 
-from handfoot import ACTIONS, Action, Forfeit, Game, IllegalActionError, Kind, Phase, Reason, Record, Round
-from handfoot._legal import ONLY_DRAW
+from handfoot import Action, Forfeit, Game, IllegalActionError, Phase, Reason, Record
+from handfoot.internal import ONLY_DRAW, find_early_stop
 from handfoot_harness.model.games import AnswerTime, Listener, Moved, Note, Setup
 from handfoot_harness.model.time_control import TimeControl
-from handfoot_harness.referee.messages import QuestionWriter
-from handfoot_protocol.codec import NOTE_LIMIT, read_action
-from handfoot_protocol.v1 import bot_pb2 as pb
-
-_MOST_ACTIONS: Final = 1000  # more than there are cards to lay, so that the rest need not be read
-_LAYS: Final = {Kind.TAKE: 2, Kind.MELD: 3, Kind.ADD: 1, Kind.RED: 1}
-_CARDS_LAID: Final[dict[Action | None, int]] = {a: _LAYS[a.kind] for a in ACTIONS if a.kind in _LAYS}
-"""For the actions that an answer may go on after."""
+from handfoot_harness.referee.seat import Answer, Question
 
 
 class ProtocolError(Exception):
@@ -23,6 +14,8 @@ class ProtocolError(Exception):
 
 
 class RefereedGame:
+    """A game with its clocks, answer times and notes. It never waits: `Table` does that."""
+
     def __init__(self, setup: Setup, time: TimeControl, timed: list[bool], listener: Listener) -> None:
         self.setup = setup
         self.game = Game(setup.rules, setup.decks)
@@ -30,7 +23,6 @@ class RefereedGame:
         self.answers: list[AnswerTime] = []
         self.notes: list[Note] = []
         self._increment, self._timed, self._listener = time.increment, timed, listener
-        self._writer = QuestionWriter()
         self._step = 0
 
     def start_turn(self) -> None:
@@ -43,39 +35,33 @@ class RefereedGame:
                 game.apply(ONLY_DRAW[0])
                 self._played(seat, [ONLY_DRAW[0]], "")
 
-    def question(self, game_id: int, limit: float) -> bytes:
+    def question(self, index: int) -> Question:
+        """Make the question for the seat that is to act. `index` is this game's position at its table."""
         seat = self.game.to_act
-        clock = (self.clocks[seat], limit) if self._timed[seat] else None
-        return self._writer.write(game_id, self.game.view(), self.game.news(seat), clock)
+        return Question(index, self.game.view(seat), self.game.news(seat), self.clocks[seat])
 
     def charge(self, seconds: float) -> None:
+        """Take an answer's time off the clock of the seat that is to act."""
         seat = self.game.to_act
         if self._timed[seat]:
             self.clocks[seat] = max(self.clocks[seat] - seconds, 0.0)
             self.answers.append(AnswerTime(self._step, seat, seconds))
 
-    def apply(self, answer: pb.Answer) -> None:
-        """Play an answer. An illegal action forfeits the game; the actions before it stand."""
-        game = self.game
-        seat, note = game.to_act, answer.note[:NOTE_LIMIT]
-        actions = list(map(read_action, answer.actions[: _MOST_ACTIONS + 1]))
-        if len(actions) != 1:
-            _check_shape(game.round, actions)
+    def apply(self, answer: Answer) -> None:
+        """Play an answer. An illegal action forfeits the game, and the actions before it stand."""
+        game, actions, refusal = self.game, answer.actions, answer.not_an_action
+        seat = game.to_act
+        if refusal or len(actions) != 1:
+            self._check_shape(answer)
         played: list[Action] = []
-        refusal = ""
-        for action in actions:
-            if action is None:
-                message = answer.actions[len(played)]
-                refusal = (not message.kind and " ".join(note.split())) or _not_an_action(message)
-                break
-            try:
+        try:
+            for action in actions:
                 game.apply(action)
-            except IllegalActionError as error:
-                refusal = str(error)
-                break
-            played.append(action)
+                played.append(action)
+        except IllegalActionError as error:
+            refusal = str(error)
         if played:
-            self._played(seat, played, "" if refusal else note)
+            self._played(seat, played, "" if refusal else answer.note)
         if refusal:
             game.forfeit(Forfeit(seat, Reason.ILLEGAL, refusal))
         self.start_turn()
@@ -97,23 +83,10 @@ class RefereedGame:
         clock = self.clocks[seat] if self._timed[seat] else None
         self._listener(Moved(self.setup.number, seat, actions, note, clock))
 
-
-def _check_shape(state: Round, actions: list[Action | None]) -> None:
-    """Before any is played, as a game that a forbidden answer had finished could not be forfeited."""
-    if not actions:
-        raise ProtocolError("it gave an answer with no action")
-    seat, leading = state.to_act, actions[:-1]
-    if sum([_CARDS_LAID.get(action, math.inf) for action in leading]) < len(state.hand(seat)):
-        return  # they only lay cards, and not all
-    trial = state.clone()
-    for action in leading:
-        if action is None or action not in trial.legal:
-            return
-        trial.apply(action)
-        if action not in _CARDS_LAID or trial.is_over or trial.has_back_hand != state.has_back_hand:
-            raise ProtocolError(f"its answer went on after '{action}', where it had to stop")
-
-
-def _not_an_action(message: pb.Action) -> str:
-    fields = ", ".join(str(message).splitlines()[:3])[:NOTE_LIMIT]
-    return f"{{{fields}}} is none of the 97 actions: pick one from the question's legal list"
+    def _check_shape(self, answer: Answer) -> None:
+        """Refuse an empty or overlong answer before it is played: a finished game cannot be forfeited."""
+        if not (answer.actions or answer.not_an_action):
+            raise ProtocolError("it gave an answer with no action")
+        followed = answer.actions if answer.not_an_action else answer.actions[:-1]
+        if stop := find_early_stop(self.game.round, followed):
+            raise ProtocolError(f"its answer went on after '{stop}', where it had to stop")

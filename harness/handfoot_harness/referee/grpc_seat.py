@@ -1,151 +1,141 @@
-"""One bot's stream, in lock step: each message from the referee gets one reply, and nothing else may come."""
+"""A seat for a bot that connects over gRPC."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from typing import Final
 
 import trio
 from google.protobuf.message import DecodeError
 
 from handfoot import Reason
-from handfoot_harness.referee.messages import with_request_id
+from handfoot_harness.model.time_control import TimeControl
+from handfoot_harness.referee.seat import BaseSeat, Fault, GameEnd, GameStart, Question, TimeLimit
 from handfoot_harness.rpc.bridge import GRPC_MESSAGE_LIMIT, Call
 from handfoot_harness.rpc.clock import RefereeClock
+from handfoot_protocol import encoder
+from handfoot_protocol.codec import read_answer
 from handfoot_protocol.v1 import bot_pb2 as pb
 
 MESSAGE_LIMIT: Final = 2**20
-STREAM_ENDED: Final = "its stream to the referee ended"
+STREAM_ENDED: Final = Fault(Reason.CRASH, "its stream to the referee ended")
 
-# An answer may be stamped on the gRPC thread and not be in the queue yet.
-_GRACE_SECONDS: Final = 0.01
 # A message that waits this long to be sent is stuck behind one that the bot has not read.
 _STUCK_SECONDS: Final = 1.0
 _TOO_LARGE: Final = f"it sent a message of more than {MESSAGE_LIMIT // 2**20} MiB"
 
 
-@dataclass(frozen=True, slots=True)
-class Fault:
-    """Something that ends a process's play. Its detail goes into records, so it holds no measured time."""
+class GrpcSeat(BaseSeat):
+    """One bot's stream. Each message from the referee gets one reply, and anything else is a fault.
 
-    reason: Reason
-    detail: str
+    The seat is made before the bot connects, and `accept` joins the two.
+    """
 
-    def in_view_of(self, output: str) -> "Fault":
-        """When gRPC drops a message as too large, it tells only the sender, whose output may show it."""
-        was_dropped = self.reason is Reason.CRASH and f" vs. {GRPC_MESSAGE_LIMIT})" in output
-        return Fault(Reason.PROTOCOL, _TOO_LARGE) if was_dropped else self
-
-
-class Connection:
-    """Made before the bot connects. Once it has a `fault`, it is of no more use."""
-
-    def __init__(self, stopwatch: RefereeClock, *, timed: bool = True) -> None:
-        self.timed = timed
-        """False for a person, or a bot in a debugger: no clock and no limit."""
+    def __init__(self, clock: RefereeClock, *, timed: bool = True) -> None:
+        super().__init__(timed=timed)
         self.hello: pb.Hello | None = None
-        self.fault: Fault | None = None
-        self.reply: pb.PlayRequest | None = None
-        self.seconds = 0.0
-        """How long `reply` took."""
-        self.on_change: Callable[[], None] = lambda: None
-        """Called when `hello`, `reply` or `fault` has been set."""
+        """The bot's first message. `on_change` is called when it has come."""
         self.on_request: Callable[[], None] = lambda: None
         self.on_reply: Callable[[], None] = lambda: None
         """Between these two calls the bot has work to do. A sandbox may suspend it at other times."""
-        self._stopwatch = stopwatch
+        self._clock = clock
         self._call: Call | None = None
-        self._request_id = self._games = 0
-        self._expected: str | None = None
-        self._limit = self._posted_at = 0.0
-        self._too_late = ""
+        self._request_id = self._seat = 0
+        # Each stream numbers its own games, so that their ids tell a bot nothing about the schedule.
+        self._game_ids = range(1, 1)
+        self._expected_kind = ""
+        self._posted_at = 0.0
         self._closed = False
 
     def accept(self, call: Call, hello: pb.Hello) -> None:
-        self._call, self.hello = call, hello
-        call.on_change = self._read
-        self._read()
+        """Take the stream of a bot that has shown this seat's token."""
+        self._call, self.hello, self.max_games = call, hello, max(hello.max_games, 1)
+        call.on_change = self._poll
+        self._poll()
         self.on_change()
 
-    @property
-    def is_due(self) -> bool:
-        """Whether a reply is awaited."""
-        return self._expected is not None
+    def start_games(self, games: Sequence[GameStart], seat: int, time: TimeControl, limit: TimeLimit) -> None:
+        self._seat = seat
+        self._game_ids = range(self._game_ids.stop, self._game_ids.stop + len(games))
+        control = None
+        if self.timed:
+            control = pb.TimeControl(
+                bank_seconds=time.bank, increment_seconds=time.increment, move_seconds=time.move or 0
+            )
+        numbered = [(game_id, *game) for game_id, game in zip(self._game_ids, games, strict=True)]
+        self._send(encoder.starts(numbered, seat, control), "ack", limit)
 
-    def reserve_game_ids(self, count: int) -> int:
-        """The first of `count` new ids. They tell a bot nothing about the schedule."""
-        self._games += count
-        return self._games - count + 1
+    def ask(self, questions: Sequence[Question], limit: TimeLimit) -> None:
+        ids, timed = self._game_ids, self.timed
+        written = [
+            encoder.question(ids[q.game], q.view, q.events, (q.clock, limit.seconds) if timed else None)
+            for q in questions
+        ]
+        self._send(encoder.questions(written), "answers", limit)
 
-    def request(self, body: bytes, expected: str, limit: float, too_late: str) -> None:
-        """Send a message that calls for a reply of the kind `expected` within `limit` seconds."""
-        self.reply = None
-        if self.fault or not self._call:
-            return
-        self._request_id += 1
-        self._expected, self._too_late = expected, too_late
-        self._limit = limit if self.timed else float("inf")
-        self._posted_at = self._stopwatch.now()
-        self.on_request()
-        try:
-            self._call.post(with_request_id(self._request_id, body))
-        except trio.WouldBlock:
-            self.fail(Reason.PROTOCOL, "it replies without reading its stream")
-
-    def check_time(self) -> float:
-        """Fail it if its reply is overdue. Returns the seconds until that is worth checking again."""
-        if self._expected is None or not self._call:
-            return float("inf")
-        sent_at = self._call.sent_at
-        now = self._stopwatch.now()
-        if sent_at is None:
-            sent_at = min(now, self._posted_at + _STUCK_SECONDS)
-        left = self._limit + _GRACE_SECONDS - (now - sent_at)
-        if left <= 0:
-            self._read()
-            if self._expected:
-                self.seconds = self._limit
-                self.fail(Reason.TIMEOUT, self._too_late)
-        return max(left, 0.001)
-
-    def fail(self, reason: Reason, detail: str) -> None:
-        """Only the first fault counts."""
-        if not self.fault:
-            self.fault, self._expected = Fault(reason, detail), None
-            self.on_change()
+    def end_games(self, games: Sequence[GameEnd], limit: TimeLimit) -> None:
+        numbered = [(game_id, *game) for game_id, game in zip(self._game_ids, games, strict=True)]
+        self._send(encoder.ends(numbered, self._seat), "ack", limit)
 
     def close(self) -> None:
         self._closed = True
         if self._call:
             self._call.finish()
 
-    def _read(self) -> None:
+    def _send(self, body: bytes, expected_kind: str, limit: TimeLimit) -> None:
+        if not (self._call and self._expect_reply(limit)):
+            return
+        self._request_id += 1
+        self._expected_kind, self._posted_at = expected_kind, self._clock.now()
+        self.on_request()
+        try:
+            self._call.post(encoder.with_request_id(self._request_id, body))
+        except trio.WouldBlock:
+            self.fail(Reason.PROTOCOL, "it replies without reading its stream")
+
+    def _seconds_waited(self) -> float:
+        assert self._call
+        sent_at = self._call.sent_at
+        if sent_at is None:
+            return max(self._clock.now() - self._posted_at - _STUCK_SECONDS, 0.0)
+        return self._clock.now() - sent_at
+
+    def _poll(self) -> None:
         assert self._call
         ended = self._call.ended  # read first: a last message may still be put in the queue before it
         while not self.fault and (message := self._call.poll()):
-            self._take(*message)
+            self._receive(*message)
         if ended and self._call.too_large:
             self.fail(Reason.PROTOCOL, _TOO_LARGE)
         elif ended and not self._closed:
-            self.fail(Reason.CRASH, STREAM_ENDED)
+            self.fail(STREAM_ENDED.reason, STREAM_ENDED.detail)
 
-    def _take(self, data: bytes, arrived_at: float) -> None:
+    def _receive(self, data: bytes, arrived_at: float) -> None:
         assert self._call
         sent_at = self._call.sent_at
-        if self._expected and sent_at is not None and arrived_at - sent_at > self._limit:
-            self.seconds = self._limit
-            return self.fail(Reason.TIMEOUT, self._too_late)
+        if self.is_due and sent_at is not None and self._fail_if_late(arrived_at - sent_at):
+            return None
         try:
             reply = pb.PlayRequest.FromString(data)
         except DecodeError:
             return self.fail(Reason.PROTOCOL, "it sent bytes that are not a PlayRequest")
         kind = reply.WhichOneof("kind")
-        if not self._expected or sent_at is None or arrived_at < sent_at:
+        if not self.is_due or sent_at is None or arrived_at < sent_at:
             return self.fail(Reason.PROTOCOL, "it sent a message unasked: out of turn, or a second reply")
         if reply.request_id != self._request_id:
             return self.fail(Reason.PROTOCOL, "it replied twice, or with the wrong request_id")
-        if kind != self._expected:
+        if kind != self._expected_kind:
             came = f"`{kind}`" if kind else "an empty message"
-            return self.fail(Reason.PROTOCOL, f"it replied with {came} where `{self._expected}` was due")
-        self.reply, self.seconds, self._expected = reply, arrived_at - sent_at, None
+            return self.fail(Reason.PROTOCOL, f"it replied with {came} where `{self._expected_kind}` was due")
         self.on_reply()
-        return self.on_change()
+        # One answer too many is enough for the table to refuse the reply, so the rest are not decoded.
+        first_id, written = self._game_ids.start, reply.answers.answers[: len(self._game_ids) + 1]
+        answers = [(answer.game_id - first_id, read_answer(answer)) for answer in written]
+        return self._deliver_reply(arrived_at - sent_at, answers)
+
+
+def explain_crash(fault: Fault, output: str) -> Fault:
+    """Turn a crash into a protocol fault if the bot's output shows that its message was too large.
+
+    gRPC reports such a message only to its sender, so the text is all that the referee has to go by.
+    """
+    was_dropped = fault.reason is Reason.CRASH and f" vs. {GRPC_MESSAGE_LIMIT})" in output
+    return Fault(Reason.PROTOCOL, _TOO_LARGE) if was_dropped else fault

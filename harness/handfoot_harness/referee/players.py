@@ -1,4 +1,4 @@
-"""A bot's process together with its connection, and the pool that keeps such players between games."""
+"""Start and stop players, and keep idle ones for later games."""
 
 import signal
 from collections.abc import Hashable
@@ -13,8 +13,9 @@ from handfoot_harness.bots.process import Process
 from handfoot_harness.bots.sandbox.confinement import Confinement
 from handfoot_harness.bots.warden import Warden
 from handfoot_harness.model.games import SeatUsage
-from handfoot_harness.referee.grpc_seat import STREAM_ENDED, Connection, Fault
-from handfoot_harness.referee.server import Door
+from handfoot_harness.referee.grpc_seat import STREAM_ENDED, GrpcSeat
+from handfoot_harness.referee.seat import Fault, Seat
+from handfoot_harness.referee.server import BotServer
 from handfoot_harness.rpc.clock import RefereeClock
 
 _EXIT_SECONDS: Final = 2.0
@@ -24,31 +25,29 @@ _SHUTDOWN_SECONDS: Final = 1.0
 
 
 class Player:
-    """`process` is None for a person, or a bot that was started by hand."""
+    """A named seat and the process behind it. A person or a bot started by hand has no process."""
 
-    def __init__(self, name: str, hash: str, connection: Connection, process: Process | None = None) -> None:
-        self.name, self.hash, self.connection, self.process = name, hash, connection, process
+    def __init__(self, name: str, hash: str, seat: Seat, process: Process | None = None) -> None:
+        self.name, self.hash, self.seat, self.process = name, hash, seat, process
         self._cpu_reported = 0.0
         if process:
             process.on_end = self._process_ended
-            connection.on_request, connection.on_reply = process.resume, process.suspend
             if process.ended.is_set():
                 self._process_ended()
 
     @property
     def max_games(self) -> int:
-        hello = self.connection.hello
-        return max(hello.max_games, 1) if hello else 1
+        return self.seat.max_games
 
     async def settle_fault(self) -> Fault | None:
-        """If it is at fault, end its process. A stream that broke is put down to the exit that follows."""
-        fault, process = self.connection.fault, self.process
+        """Return its fault, if any, and end its process. If it exits, that explains a broken stream."""
+        fault, process = self.seat.fault, self.process
         if fault and process:
-            if fault.detail == STREAM_ENDED:
+            if fault == STREAM_ENDED:
                 process.resume()
                 with trio.move_on_after(_EXIT_SECONDS):
                     await process.ended.wait()
-                    fault = self.connection.fault = Fault(Reason.CRASH, f"it {process.ending}")
+                    fault = self.seat.fault = Fault(Reason.CRASH, f"it {process.ending}")
             process.usage()
             self.dismiss()
             with trio.move_on_after(_EXIT_SECONDS):
@@ -58,6 +57,7 @@ class Player:
         return fault
 
     def take_usage(self) -> SeatUsage:
+        """Return what its process has used and printed since the last call."""
         if not self.process:
             return SeatUsage()
         cpu, memory = self.process.usage()
@@ -65,14 +65,14 @@ class Player:
         return SeatUsage(cpu, memory, self.process.take_output())
 
     def dismiss(self) -> None:
-        """End it at once."""
-        self.connection.close()
+        """Close its seat and kill its process at once."""
+        self.seat.close()
         if self.process:
             self.process.kill()
 
     async def leave(self, seconds: float = 1.0) -> None:
         """Close its stream, and give it time to exit by itself."""
-        self.connection.close()
+        self.seat.close()
         try:
             if self.process:
                 self.process.resume()
@@ -83,7 +83,7 @@ class Player:
 
     def _process_ended(self) -> None:
         assert self.process
-        self.connection.fail(Reason.CRASH, f"it {self.process.ending}")
+        self.seat.fail(Reason.CRASH, f"it {self.process.ending}")
 
 
 async def start_player(
@@ -91,43 +91,44 @@ async def start_player(
     hash: str,
     program: Program,
     starter: Warden | Confinement,
-    door: Door,
-    stopwatch: RefereeClock,
+    server: BotServer,
+    clock: RefereeClock,
     seconds: float,
 ) -> Player:
-    """Start a process and wait for its hello. If that fails, the player's connection has a fault."""
-    connection = Connection(stopwatch)
-    with door.expect(connection) as token:
-        process = await _spawn(program, starter, door, token)
-        player = Player(name, hash, connection, process)
+    """Start a process and wait for its hello. If that fails, the player's seat has a fault."""
+    seat = GrpcSeat(clock)
+    with server.expect(seat) as token:
+        process = await _spawn(program, starter, server, token)
+        seat.on_request, seat.on_reply = process.resume, process.suspend
+        player = Player(name, hash, seat, process)
         try:
-            give_up = stopwatch.now() + seconds
-            while not (connection.hello or connection.fault):
-                if stopwatch.now() >= give_up:
-                    connection.fail(Reason.TIMEOUT, f"it did not connect and say hello within {seconds:g} s")
+            give_up = clock.now() + seconds
+            while not (seat.hello or seat.fault):
+                if clock.now() >= give_up:
+                    seat.fail(Reason.TIMEOUT, f"it did not connect and say hello within {seconds:g} s")
                     break
                 changed = trio.Event()
-                connection.on_change = changed.set
-                with trio.move_on_after(max(give_up - stopwatch.now(), 0.001)):
+                seat.on_change = changed.set
+                with trio.move_on_after(max(give_up - clock.now(), 0.001)):
                     await changed.wait()
         except BaseException:
             player.dismiss()
             raise
-    if not connection.fault:
+    if not seat.fault:
         process.suspend()
     return player
 
 
-async def _spawn(program: Program, starter: Warden | Confinement, door: Door, token: str) -> Process:
+async def _spawn(program: Program, starter: Warden | Confinement, server: BotServer, token: str) -> Process:
     if isinstance(starter, Confinement):
-        return await starter.start_bot(program.launch, door.socket, token, tcp=program.manifest.tcp)
-    address = await door.address(tcp=program.manifest.tcp)
+        return await starter.start_bot(program.launch, server.socket, token, tcp=program.manifest.tcp)
+    address = await server.address(tcp=program.manifest.tcp)
     environment = {**program.launch.environment, "HANDFOOT_ADDRESS": address, "HANDFOOT_TOKEN": token}
     return await starter.spawn(replace(program.launch, environment=environment))
 
 
-class IdlePlayers:
-    """Starting a process costs more than a game, so they are kept. Past a limit, the longest idle goes."""
+class PlayerPool:
+    """Keeps idle players, because starting a process costs more than a game. The oldest are dropped first."""
 
     def __init__(self, limit: int) -> None:
         self._limit = limit
@@ -137,13 +138,13 @@ class IdlePlayers:
         for index in reversed(range(len(self._players))):
             if self._players[index][0] == key:
                 player = self._players.pop(index)[1]
-                if not player.connection.fault:
+                if not player.seat.fault:
                     return player
                 player.dismiss()
         return None
 
     def put(self, key: Hashable, player: Player) -> Player | None:
-        """Returns the player that has to make room, if any."""
+        """Add a player. If the pool is then too large, remove the oldest one and return it."""
         self._players.append((key, player))
         return self._players.pop(0)[1] if len(self._players) > self._limit else None
 

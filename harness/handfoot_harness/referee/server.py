@@ -1,4 +1,4 @@
-"""Where bots connect. Each is expected, and shows a token that works once."""
+"""The gRPC server to which bots connect."""
 
 import secrets
 from collections import Counter
@@ -11,7 +11,7 @@ import trio
 from google.protobuf.message import DecodeError
 
 from handfoot import Reason
-from handfoot_harness.referee.grpc_seat import MESSAGE_LIMIT, Connection
+from handfoot_harness.referee.grpc_seat import MESSAGE_LIMIT, GrpcSeat
 from handfoot_harness.rpc.bridge import Bridge, Call, Service, grpc
 from handfoot_protocol.v1 import bot_pb2 as pb
 
@@ -32,13 +32,15 @@ _NO_TRANSPORT_TIMEOUTS: Final = (
 )
 
 
-class Door:
+class BotServer:
+    """Joins each bot's stream to its seat. A bot names its seat with a token that works once."""
+
     def __init__(self, bridge: Bridge, socket: Path, nursery: trio.Nursery) -> None:
         self.socket = socket
         self.refusals: Counter[str] = Counter()
         """Why calls that showed no good token were turned away."""
         self._bridge, self._nursery = bridge, nursery
-        self._expected: dict[str, Connection] = {}
+        self._expected: dict[str, GrpcSeat] = {}
         self._service = Service(
             "handfoot.v1.RefereeService",
             {"Play": self._admit},
@@ -50,27 +52,26 @@ class Door:
         self._opening_tcp = trio.Lock()
 
     async def address(self, *, tcp: bool = False) -> str:
-        """A gRPC target. The loopback port opens only once it is asked for."""
+        """Return the server's gRPC target. The loopback port opens only once it is asked for."""
         if not tcp:
             return f"unix://{self.socket}"
         async with self._opening_tcp:
             if self._tcp_address is None:
-                self._tcp_address = f"127.0.0.1:{await self._nursery.start(self._serve, '127.0.0.1:0')}"
+                self._tcp_address = f"127.0.0.1:{await self._nursery.start(self.serve, '127.0.0.1:0')}"
         return self._tcp_address
 
     @contextmanager
-    def expect(self, connection: Connection) -> Iterator[str]:
-        """A token that, until the block ends, lets one stream become this connection."""
+    def expect(self, seat: GrpcSeat) -> Iterator[str]:
+        """Yield a token with which one bot can take this seat until the block ends."""
         token = secrets.token_hex(16)
-        self._expected[token] = connection
+        self._expected[token] = seat
         try:
             yield token
         finally:
             self._expected.pop(token, None)
 
-    async def _serve(
-        self, address: str, task_status: trio.TaskStatus[int] = trio.TASK_STATUS_IGNORED
-    ) -> None:
+    async def serve(self, address: str, task_status: trio.TaskStatus[int] = trio.TASK_STATUS_IGNORED) -> None:
+        """Listen on an address until cancelled. The task reports its port when it has started."""
         async with self._bridge.serve(self._service, address) as port:
             task_status.started(port)
             await trio.sleep_forever()
@@ -83,8 +84,8 @@ class Door:
         if not first.HasField("hello"):
             self._refuse(call, grpc.StatusCode.INVALID_ARGUMENT, "the first message must be a hello")
             return
-        connection = self._expected.pop(first.hello.token, None)
-        if connection is None:
+        seat = self._expected.pop(first.hello.token, None)
+        if seat is None:
             self._refuse(
                 call,
                 grpc.StatusCode.UNAUTHENTICATED,
@@ -93,9 +94,9 @@ class Door:
             return
         if too_old := _too_old(first.hello):
             call.finish(grpc.StatusCode.FAILED_PRECONDITION, too_old)
-            connection.fail(Reason.PROTOCOL, too_old)
+            seat.fail(Reason.PROTOCOL, too_old)
             return
-        connection.accept(call, first.hello)
+        seat.accept(call, first.hello)
         await trio.sleep_forever()
 
     def _refuse(self, call: Call, code: grpc.StatusCode, why: str) -> None:
@@ -114,10 +115,10 @@ def _too_old(hello: pb.Hello) -> str | None:
 
 
 @asynccontextmanager
-async def open_door(bridge: Bridge, socket: Path) -> AsyncIterator[Door]:
-    """`socket` should lie in a private folder with a short path."""
+async def open_bot_server(bridge: Bridge, socket: Path) -> AsyncIterator[BotServer]:
+    """Serve bots until the block ends. `socket` should lie in a private folder with a short path."""
     async with trio.open_nursery() as nursery:
-        door = Door(bridge, socket, nursery)
-        await nursery.start(door._serve, await door.address())
-        yield door
+        server = BotServer(bridge, socket, nursery)
+        await nursery.start(server.serve, await server.address())
+        yield server
         nursery.cancel_scope.cancel()

@@ -5,14 +5,13 @@ import random
 import pytest
 
 from handfoot import DUEL, PARTNERS, Game, Rules, Team, View
-from handfoot_harness.referee import messages
-from handfoot_protocol import codec
+from handfoot_protocol import codec, encoder
 from handfoot_protocol.v1 import bot_pb2 as pb
 
 
-def read_back(writer, view, events=(), clock=None, game_id=7):
-    written = messages.questions([writer.write(game_id, view, list(events), clock)])
-    message = pb.PlayResponse.FromString(messages.with_request_id(300, written))
+def read_back(view, events=(), clock=None, game_id=7):
+    written = encoder.questions([encoder.question(game_id, view, list(events), clock)])
+    message = pb.PlayResponse.FromString(encoder.with_request_id(300, written))
     assert message.request_id == 300
     (question,) = message.questions.questions
     assert question.game_id == game_id
@@ -21,13 +20,13 @@ def read_back(writer, view, events=(), clock=None, game_id=7):
 
 @pytest.mark.parametrize("rules", [PARTNERS, DUEL, Rules(players=2, decks=10, hand_size=15, rounds=1)])
 def test_every_question_of_a_game_reads_back_as_it_was(rules):
-    rng, writer = random.Random(1), messages.QuestionWriter()
+    rng = random.Random(1)
     for deal in range(3):
         game = Game.from_seed("wire", rules, deal=deal)
         while not game.is_over:
             view, events = game.view(), game.news(game.to_act)
             clock = rng.choice([None, (0.0, 0.0), (rng.random() * 20, rng.random())])
-            question = read_back(writer, view, events, clock, rng.randrange(1, 2**32))
+            question = read_back(view, events, clock, rng.randrange(1, 2**32))
 
             assert codec.read_view(question.view, rules) == view
             assert tuple(map(codec.read_action, question.legal)) == view.legal
@@ -47,7 +46,7 @@ def test_every_question_of_a_game_reads_back_as_it_was(rules):
 
         for seat in range(rules.players):
             events = game.news(seat)
-            (end,) = pb.PlayResponse.FromString(messages.ends([(1, events, game.result)], seat)).ends.games
+            (end,) = pb.PlayResponse.FromString(encoder.ends([(1, events, game.result)], seat)).ends.games
             assert list(map(codec.read_event, end.events)) == events
             assert codec.read_result(end) == game.result
 
@@ -55,4 +54,4 @@ def test_every_question_of_a_game_reads_back_as_it_was(rules):
 def test_hands_and_piles_too_long_for_one_byte_read_back():
     rules = Rules(players=2, decks=10)
     view = View(rules=rules, hand="456789TJQK" * 13, pile="456789TJQK" * 14, teams=(Team(total=-900), Team()))
-    assert codec.read_view(read_back(messages.QuestionWriter(), view).view, rules) == view
+    assert codec.read_view(read_back(view).view, rules) == view

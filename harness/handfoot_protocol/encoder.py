@@ -1,4 +1,4 @@
-"""The referee's messages, as bytes.
+"""Serialize the messages that the referee sends to a bot.
 
 Building message objects would cost more than the rest of a turn. But a serialized message is just its
 fields one after another, so whatever repeats is serialized once, and the pieces are joined.
@@ -12,6 +12,7 @@ from typing import Final
 
 from handfoot import (
     BackHandPickedUp,
+    Card,
     Event,
     GameResult,
     Kind,
@@ -24,13 +25,12 @@ from handfoot import (
     Team,
     View,
 )
-from handfoot._counts import ORDER, unpack
-from handfoot_harness.model.time_control import TimeControl
+from handfoot.internal import compact_view, meld_texts
 from handfoot_protocol.codec import ACTION_MESSAGE, CARD_NUMBER, PHASE_NUMBER, REASON_NUMBER
 from handfoot_protocol.v1 import bot_pb2 as pb
 
 _NUMBERS: Final = bytes.maketrans("".join(CARD_NUMBER).encode(), bytes(CARD_NUMBER.values()))
-_EACH_KIND: Final = [card.encode().translate(_NUMBERS) for card in ORDER]
+_EACH_KIND: Final = [card.encode().translate(_NUMBERS) for card in Card]
 _QUESTIONS, _VIEW = pb.Questions.QUESTIONS_FIELD_NUMBER, pb.Question.VIEW_FIELD_NUMBER
 _HAND, _PILE, _HAND_SIZES = (
     pb.View.HAND_FIELD_NUMBER,
@@ -49,7 +49,7 @@ _LEGAL: Final = {
 
 @cache
 def _head(number: int, size: int) -> bytes:
-    """What comes before the content of a length-delimited field whose number is below 16."""
+    """Return the tag and length of a length-delimited field whose number is below 16."""
     head = [number << 3 | 2]
     while size > 0x7F:
         head.append(size & 0x7F | 0x80)
@@ -65,13 +65,8 @@ def with_request_id(request_id: int, body: bytes) -> bytes:
     return pb.PlayResponse(request_id=request_id).SerializeToString() + body
 
 
-def starts(games: Iterable[tuple[int, Rules, int]], seat: int, time: TimeControl | None) -> bytes:
-    """`games` gives each one's id, its rules and the seat's seed."""
-    control = None
-    if time:
-        control = pb.TimeControl(
-            bank_seconds=time.bank, increment_seconds=time.increment, move_seconds=time.move or 0
-        )
+def starts(games: Iterable[tuple[int, Rules, int]], seat: int, control: pb.TimeControl | None) -> bytes:
+    """Serialize the start of games. `games` gives each one's id, its rules and the seat's seed."""
     written = [
         pb.GameStart(
             game_id=game_id, rules=pb.Rules(**rules.to_json()), seat=seat, seed=seed, time_control=control
@@ -82,13 +77,13 @@ def starts(games: Iterable[tuple[int, Rules, int]], seat: int, time: TimeControl
 
 
 def ends(games: Iterable[tuple[int, list[Event], GameResult]], seat: int) -> bytes:
-    """`games` gives each one's id, the seat's last events and the result."""
+    """Serialize the end of games. `games` gives each one's id, the seat's last events and the result."""
     message = pb.PlayResponse()
     for game_id, events, result in games:
         end = message.ends.games.add(game_id=game_id, totals=result.totals, winner=result.winner)
         end.events.extend(pb.Question.FromString(b"".join(_events(events))).events)
         if forfeit := result.forfeit:
-            # The words for a broken rule can give away a hand, and a crash's the author's secrets.
+            # Other seats do not get the detail, which could reveal a hand or the author's secrets.
             detail = forfeit.detail if forfeit.seat == seat else ""
             end.forfeit.CopyFrom(
                 pb.Forfeit(seat=forfeit.seat, reason=REASON_NUMBER[forfeit.reason], detail=detail)
@@ -97,57 +92,46 @@ def ends(games: Iterable[tuple[int, list[Event], GameResult]], seat: int) -> byt
 
 
 def questions(written: Iterable[bytes]) -> bytes:
+    """Join the results of `question` into one message."""
     each = b"".join([_head(_QUESTIONS, len(question)) + question for question in written])
-    return (
-        _head.__wrapped__(pb.PlayResponse.QUESTIONS_FIELD_NUMBER, len(each)) + each
-    )  # of any size: not kept
+    # These sizes vary too much to be worth caching.
+    return _head.__wrapped__(pb.PlayResponse.QUESTIONS_FIELD_NUMBER, len(each)) + each
 
 
-class QuestionWriter:
-    """Writes one game's questions. It remembers the teams' tables, as a turn changes at most one."""
+def question(game_id: int, view: View, events: list[Event], clock: tuple[float, float] | None) -> bytes:
+    """Serialize one question. `clock` gives the seconds remaining, and the limit on this answer."""
+    written_view = _view(view)
+    return b"".join(
+        [
+            _game_id(game_id),
+            _CLOCK.pack(_CLOCK_HEAD, clock[0], _LIMIT_TAG, clock[1]) if clock else b"",
+            _head(_VIEW, len(written_view)),
+            written_view,
+            *_events(events),
+            *map(_LEGAL.__getitem__, view.legal),
+        ]
+    )
 
-    def __init__(self) -> None:
-        self._first: Team | None = None
-        self._second: Team | None = None
-        self._teams = [b"", b""]
 
-    def write(
-        self, game_id: int, view: View, events: list[Event], clock: tuple[float, float] | None
-    ) -> bytes:
-        """`clock` is the seconds remaining, and the limit on this answer."""
-        written_view = self._view(view)
-        return b"".join(
-            [
-                _game_id(game_id),
-                _CLOCK.pack(_CLOCK_HEAD, clock[0], _LIMIT_TAG, clock[1]) if clock else b"",
-                _head(_VIEW, len(written_view)),
-                written_view,
-                *_events(events),
-                *map(_LEGAL.__getitem__, view.legal),
-            ]
+def _view(view: View) -> bytes:
+    hand_counts, pile_text, has_due_or_asked = compact_view(view)
+    hand = b"".join(map(mul, _EACH_KIND, hand_counts))
+    pile = pile_text.encode().translate(_NUMBERS)
+    first, second = view.teams
+    return b"".join(
+        (
+            _position(view.seat, view.round, view.phase, view.turn, view.has_back_hand),
+            _stock_size(view.stock_size),
+            _hand_sizes(view.hand_sizes),
+            _head(_HAND, len(hand)),
+            hand,
+            _head(_PILE, len(pile)),
+            pile,
+            _team(first),
+            _team(second),
+            _rest_of_the_turn(view) if has_due_or_asked else b"",
         )
-
-    def _view(self, view: View) -> bytes:
-        first, second = view.teams
-        if first is not self._first:
-            self._first, self._teams[0] = first, _team(first)
-        if second is not self._second:
-            self._second, self._teams[1] = second, _team(second)
-        hand = b"".join(map(mul, _EACH_KIND, unpack(view._hands[view.seat])))
-        pile = view._pile.encode().translate(_NUMBERS)
-        return b"".join(
-            (
-                _position(view.seat, view.round, view.phase, view.turn, view.has_back_hand),
-                _stock_size(len(view._stock)),
-                _hand_sizes(view.hand_sizes),
-                _head(_HAND, len(hand)),
-                hand,
-                _head(_PILE, len(pile)),
-                pile,
-                *self._teams,
-                _rest_of_the_turn(view) if view._due or view._asked else b"",
-            )
-        )
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -181,9 +165,17 @@ def _rest_of_the_turn(view: View) -> bytes:
     ).SerializeToString()
 
 
+# Recently written teams, by identity: a team never changes, and a turn replaces at most one of the two.
+# Each entry keeps its team alive, so that no other team can get the same id.
+_KNOWN_TEAMS: Final[dict[int, tuple[Team, bytes]]] = {}
+_MOST_KNOWN_TEAMS: Final = 2048
+
+
 def _team(team: Team) -> bytes:
-    melds = [_meld(meld._text) for meld in (*team._melds.values(), *team.canastas)]
-    return _field(
+    if known := _KNOWN_TEAMS.get(id(team)):
+        return known[1]
+    melds = map(_meld, meld_texts(team))
+    written = _field(
         pb.View.TEAMS_FIELD_NUMBER,
         b"".join(
             [
@@ -193,6 +185,10 @@ def _team(team: Team) -> bytes:
             ]
         ),
     )
+    if len(_KNOWN_TEAMS) >= _MOST_KNOWN_TEAMS:
+        _KNOWN_TEAMS.clear()
+    _KNOWN_TEAMS[id(team)] = team, written
+    return written
 
 
 @lru_cache(maxsize=4096)
@@ -235,7 +231,7 @@ _KEPT_EVENTS: Final[list[Event]] = []
 
 
 def _events(events: list[Event]) -> list[bytes]:
-    """As fields of a question."""
+    """Serialize events as fields of a question."""
     known = _KNOWN_EVENTS.get
     return [known(id(event)) or _question_event(event) for event in events]
 

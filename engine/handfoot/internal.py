@@ -1,0 +1,40 @@
+"""What the bot kit, the protocol and the harness need from the engine, beyond its public names.
+
+This module is not public Python, and may change in any release. It is the only way into the engine's
+private modules and attributes: `make lint` refuses any other.
+"""
+
+from ._bot import Answer, Bot, answer, seat_bot
+from ._counts import unpack
+from ._legal import ONLY_DRAW
+from ._team import Team
+from ._view import View, find_early_stop
+
+__all__ = [
+    "ONLY_DRAW",
+    "Answer",
+    "answer",
+    "compact_view",
+    "find_early_stop",
+    "meld_texts",
+    "seat_bot",
+    "set_deadline",
+]
+
+
+def set_deadline(bot: Bot, deadline: float) -> None:
+    """Set the moment, by `time.monotonic`, at which the bot's `time_left` reaches zero."""
+    bot._deadline = deadline
+
+
+def compact_view(view: View) -> tuple[bytes, str, bool]:
+    """Return parts of a view without building card objects, for encoders that must be fast.
+
+    They are the hand's counts by `Card.number`, the pile as text, and whether `due` or `asked` has cards.
+    """
+    return unpack(view._hands[view.seat]), view._pile, bool(view._due or view._asked)
+
+
+def meld_texts(team: Team) -> list[str]:
+    """Return the team's open melds and then its canastas, each as text."""
+    return [meld._text for meld in (*team._melds.values(), *team.canastas)]
