@@ -7,7 +7,7 @@ import pytest
 
 import handfoot_harness
 from handfoot import Bot, Rules, verify
-from handfoot_harness import HandfootError, play_match, play_tournament, read_results, resume
+from handfoot_harness import HandfootError, play_match, play_tournament, position, read_results, resume
 
 QUICK = {"rules": Rules(players=2, decks=2, rounds=1), "time": "600", "jobs": 1, "seed": "s"}
 
@@ -68,6 +68,9 @@ def test_a_flag_of_the_wrong_type_is_named(name, value, tmp_path, monkeypatch):
         (lambda: play_tournament(Path("bots")), "bots needs a list"),
         (lambda: resume("run", games="4"), "games needs a whole number"),
         (lambda: read_results(None), "folder needs a path"),
+        (lambda: position("run", step="4"), "step needs a whole number"),
+        (lambda: position("run", game="1"), "game needs a whole number"),
+        (lambda: position(None), "source needs a path"),
     ],
 )
 def test_another_argument_of_the_wrong_type_is_named(call, words):

@@ -3,6 +3,7 @@
 import struct
 from operator import mod
 
+from ._arguments import check_rules, seed_text
 from ._cards import ONE_DECK
 from ._rules import Rules
 
@@ -11,6 +12,7 @@ def shuffled_deck(rules: Rules, seed: str, *, pairing: str = "0-1", deal: int = 
     """The same cards on any machine and any Python version."""
     import hashlib  # loads OpenSSL, which a bot that never deals need not wait for
 
+    check_rules(rules)
     cards = list(ONE_DECK * rules.decks)
     stream = hashlib.shake_256(_keyed(seed, f"deck/{pairing}/{deal}/{round}")).digest(8 * len(cards))
     numbers = struct.unpack(f">{len(cards)}Q", stream)
@@ -32,5 +34,5 @@ def _keyed(seed: str, label: str) -> bytes:
     import hmac
 
     return hmac.digest(
-        seed.encode("utf-8", "surrogatepass"), label.encode("utf-8", "surrogatepass"), "sha256"
+        seed_text(seed).encode("utf-8", "surrogatepass"), label.encode("utf-8", "surrogatepass"), "sha256"
     )

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from ._actions import DRAW, TAKE, Action
+from ._arguments import check_rules
 from ._cards import as_cards
 from ._deck import shuffled_deck
 from ._events import BackHandPickedUp, Event, GameResult, Played, RoundEnded, RoundStarted
@@ -25,6 +26,7 @@ class Game:
     """Plays one round after another. `decks` has a deck for each."""
 
     def __init__(self, rules: Rules, decks: Sequence[str]) -> None:
+        check_rules(rules)
         if len(decks) < rules.rounds:
             raise ValueError(f"{rules.rounds} rounds need as many decks, not {len(decks)}")
         self.rules = rules
@@ -43,6 +45,7 @@ class Game:
     @classmethod
     def from_seed(cls, seed: str, rules: Rules = PARTNERS, *, pairing: str = "0-1", deal: int = 0) -> Game:
         """The game that a run with this seed deals."""
+        check_rules(rules)
         rounds = range(rules.rounds)
         return cls(rules, [shuffled_deck(rules, seed, pairing=pairing, deal=deal, round=r) for r in rounds])
 

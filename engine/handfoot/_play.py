@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ._actions import DRAW, IllegalActionError
+from ._arguments import check_rules
 from ._bot import Bot, answer, seat_bot
 from ._deck import seat_seed
 from ._game import Game
@@ -18,6 +19,9 @@ def play_game(bots: Sequence[type[Bot]], rules: Rules = PARTNERS, *, seed: str =
     The cards and the bots' seeds are those of that deal in a match with the same seed. A bot's
     exception or illegal action is raised, not scored.
     """
+    check_rules(rules)
+    if isinstance(bots, type | str):
+        raise TypeError("give a list of bots, as in play_game([Mine, Theirs])")
     if len(bots) not in (2, rules.players):
         raise ValueError(f"give a bot for each team, or for each of the {rules.players} seats")
     if not all(isinstance(kind, type) and issubclass(kind, Bot) for kind in bots):

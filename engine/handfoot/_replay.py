@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ._actions import Action, IllegalActionError
 from ._deck import shuffled_deck
+from ._quote import quote
 from ._record import Record, RecordError, RoundRecord
 from ._round import Round
 
@@ -14,6 +15,8 @@ def replay(record: Record) -> Iterator[tuple[Round, Action | None]]:
     The same `Round` is yielded again as it changes, so clone what you keep. A record that breaks the
     rules raises `RecordError` at that point.
     """
+    if not isinstance(record, Record):
+        raise TypeError(f"give a Record, as from Record.from_json(data), not {quote(record)}")
     _check_length(record)
     totals = (0, 0)
     for number, played in enumerate(record.rounds):

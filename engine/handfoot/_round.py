@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from . import _view  # the two modules name each other's class
+from ._arguments import check_rules
 from ._cards import Card, Cards, as_cards, is_whole, parse_cards, points_of
 from ._counts import pack
 from ._phase import Phase
@@ -21,6 +22,7 @@ class Round(State):
     def __init__(
         self, rules: Rules, deck: Iterable[str], *, round: int = 0, totals: tuple[int, int] = (0, 0)
     ) -> None:
+        check_rules(rules)
         cards = parse_cards(deck)
         if not is_whole(cards, rules.decks):
             raise ValueError(f"these {len(cards)} cards are not {rules.decks} whole decks of 54")

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from . import _round  # the two modules name each other's class
 from ._actions import ACTIONS, Action, Kind
+from ._arguments import check_rules
 from ._cards import CARD, COUNTS_IN_A_DECK, NATURALS, Cards, counts_of, parse_cards
 from ._counts import ALL_KINDS, BIT, HIDDEN, ONE, ONE_HIDDEN, SIZE_SHIFT, pack, spell
 from ._phase import Phase
@@ -56,6 +57,7 @@ class View(State):
         question: str | None = None,
     ) -> None:
         """By default this seat has drawn, the others hold full hands, and the rest is in the stock."""
+        check_rules(rules)
         players = rules.players
         sizes = hand_sizes or [rules.hand_size] * players
         backs = has_back_hand or [True] * players

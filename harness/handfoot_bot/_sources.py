@@ -27,6 +27,8 @@ class BotSource:
 
 def find_source(bot: str | os.PathLike[str]) -> BotSource:
     """Find a .py file, a bot's folder or a sample. As in the commands, a path wins over a sample's name."""
+    if not isinstance(bot, str | os.PathLike):
+        raise TypeError(f"give the path of a bot's file or folder, or a sample's name, not {bot!r}")
     path = Path(bot).expanduser()
     if not path.exists():
         path = _sample(os.fspath(bot))

@@ -10,6 +10,8 @@ from ._encoding import Observation, decode, encode
 
 def bot_from_policy(policy: Callable[[Observation], SupportsIndex]) -> type[Bot]:
     """A class for `handfoot_bot.run` or `play_game`. `policy` gets what the environment would give it."""
+    if not callable(policy):
+        raise TypeError(f"policy must be a function that takes an observation, not {type(policy).__name__}")
 
     class PolicyBot(Bot):
         def act(self, view: View) -> Action:

@@ -9,6 +9,7 @@ import handfoot
 from handfoot import Action, Bot, Event, Game, Record, RecordError, Round, View
 from handfoot._bot import seat_bot
 from handfoot_bot import load
+from handfoot_harness import arguments
 from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.model.time_control import TimeControl
@@ -107,7 +108,10 @@ def position(
     source: str | os.PathLike[str], *, game: int | None = None, step: int = 0, seat: int | None = None
 ) -> Position:
     """The table as `handfoot replay` shows it at `step`. `seat` is by default the one that is to act."""
-    stored = read_game(source, game)
+    number = None if game is None else arguments.whole_number("game", game)
+    seat = None if seat is None else arguments.whole_number("seat", seat)
+    step = arguments.whole_number("step", step)
+    stored = read_game(arguments.path("source", source), number)
     stored.check_step(step)
     if seat is not None:
         stored.check_seat(seat)
