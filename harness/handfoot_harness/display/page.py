@@ -63,7 +63,7 @@ def render_page(summary: RunSummary, *, title: str | None = None, public: bool =
         margin_axis=Axis.linear([0, *(margin for one in distributions for margin in one.games)]),
         play_columns=play_statistics.COLUMNS,
         play_scope=play_statistics.play_scope(summary),
-        reason=play_statistics.reason_for_lead(summary.play, settings.rules),
+        reason=play_statistics.reason_for_lead(summary),
         points=points,
         points_axis=Axis.linear(
             end for row in points.values() for one in row for end in (one.start, one.end)

@@ -1,6 +1,5 @@
 """Play statistics in words and figures, for the terminal and the page alike."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from handfoot import Rules
@@ -50,9 +49,10 @@ def points_per_round(play: PlayStatistics, rules: Rules) -> dict[str, float]:
     return {source: points / play.rounds for source, points in play.points_by_source(rules).items()}
 
 
-def reason_for_lead(play: Mapping[str, PlayStatistics], rules: Rules) -> str | None:
-    """For two bots, best first: where the first gains and loses its points."""
-    if len(play) != 2:
+def reason_for_lead(summary: RunSummary) -> str | None:
+    """Say where the better of two bots gains and loses its points, unless forfeits could hide its losses."""
+    play, rules = summary.play, summary.settings.rules
+    if len(play) != 2 or summary.faults:
         return None
     leader, _ = play
     own, other = (points_per_round(one, rules) for one in play.values())

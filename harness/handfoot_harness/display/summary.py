@@ -56,7 +56,7 @@ def play_table(summary: RunSummary) -> RenderableType:
     add_figures(table, *(column.heading for column in COLUMNS))
     for name, play in summary.play.items():
         table.add_row(Text(name), *play_figures(play))
-    notes = (play_scope(summary), reason_for_lead(summary.play, summary.settings.rules))
+    notes = (play_scope(summary), reason_for_lead(summary))
     return Group(table, *(Text(note, style="dim") for note in notes if note))
 
 
