@@ -4,11 +4,19 @@ from dataclasses import replace
 
 import pytest
 
-from handfoot_harness.display.log import open_log
+from handfoot_harness.display.log import open_log, styled
 from handfoot_harness.display.spool import open_spool
 from handfoot_harness.model.games import GameEnded, PlayedGame
 from handfoot_harness.story import tell
 from tests.story.games import eager_game, texts
+
+
+def test_a_seats_whole_label_is_coloured_even_if_its_name_looks_like_a_label():
+    record = eager_game()
+    record = replace(record, seats=("x (seat 0) y",) * record.rules.players)
+    line = next(line for frame in tell(record) for line in frame.lines if line.seat == 0)
+    [span] = styled(line).spans
+    assert line.text[span.start : span.end] == "x (seat 0) y (seat 0)"
 
 
 def test_the_log_tells_a_game_that_arrives_finished_as_from_a_cluster(tmp_path):

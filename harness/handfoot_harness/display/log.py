@@ -23,8 +23,7 @@ _TONES: Final = {
 def styled(line: Line) -> Text:
     text = Text(line.text, _TONES.get(line.tone, ""))
     if line.seat is not None and line.tone is not Tone.FAULT:
-        name, seat, _ = line.text.partition(f"(seat {line.seat})")
-        text.stylize(TEAM_COLOURS[line.seat % 2], 0, len(name + seat))
+        text.stylize(TEAM_COLOURS[line.seat % 2], 0, len(line.label))
     return text
 
 

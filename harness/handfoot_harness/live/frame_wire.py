@@ -1,6 +1,6 @@
 """A story's frames as watch.proto's messages, and back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Final
 
 from handfoot import Card, Cards, Phase, Team
@@ -65,11 +65,12 @@ def _read_frame(frame: pb.Frame) -> Frame:
     """A frame promises text that is safe to print, and the server may be anybody's."""
     first, second = map(_read_team, frame.teams)
     was_played = frame.HasField("played")
+    seats = tuple(map(_read_seat, frame.seats))
     return Frame(
         step=frame.step,
         rules=read_rules(frame.rules),
         round=frame.round,
-        seats=tuple(map(_read_seat, frame.seats)),
+        seats=seats,
         teams=(first, second),
         scores=tuple((each.scores[0], each.scores[1]) for each in frame.scores),
         pile=read_cards(frame.pile),
@@ -77,16 +78,20 @@ def _read_frame(frame: pb.Frame) -> Frame:
         stock_size=frame.stock_size,
         phase=PHASE_BY_NUMBER.get(frame.phase, Phase.OVER),
         to_act=optional(frame, "to_act"),
-        lines=tuple(
-            Line(one_line(line.text, _LONGEST_LINE), _TONE.get(line.tone, Tone.PLAIN), optional(line, "seat"))
-            for line in frame.lines
-        ),
+        lines=tuple(_read_line(line, seats) for line in frame.lines),
         actor=frame.played.seat if was_played else None,
         action=read_action(frame.played.action) if was_played else None,
         drawn=read_cards(frame.played.cards),
         note=one_line(frame.note, 10 * NOTE_LIMIT),  # a control code is spelt out in several characters
         result=read_result(frame.result) if frame.HasField("result") else None,
     )
+
+
+def _read_line(line: pb.StoryLine, seats: Sequence[Seat]) -> Line:
+    text, tone = one_line(line.text, _LONGEST_LINE), _TONE.get(line.tone, Tone.PLAIN)
+    if line.HasField("seat") and line.seat < len(seats):
+        return Line(text, tone, line.seat, seats[line.seat].name)
+    return Line(text, tone)
 
 
 def _write_seat(seat: Seat) -> pb.FrameSeat:

@@ -40,7 +40,17 @@ class Line:
     """One line with no control codes. A page must still escape it."""
     tone: Tone = Tone.PLAIN
     seat: int | None = None
-    """The seat that it is about. The text then starts with that seat's name."""
+    """The seat that it is about. The text then starts with its `label`."""
+    name: str = ""
+    """The name of that seat."""
+
+    @property
+    def label(self) -> str:
+        return "" if self.seat is None else seat_label(self.name, self.seat)
+
+
+def seat_label(name: str, seat: int) -> str:
+    return f"{name} (seat {seat})"
 
 
 @dataclass(frozen=True, slots=True)

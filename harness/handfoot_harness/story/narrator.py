@@ -10,7 +10,16 @@ from handfoot_harness.bots.names import LONGEST
 from handfoot_harness.model.games import GameEnded, GameStarted, Moved, PlayedGame, TableEvent
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.story import words
-from handfoot_harness.story.frames import ALL_HANDS, Frame, Line, Seat, Tone, Viewpoint, team_names
+from handfoot_harness.story.frames import (
+    ALL_HANDS,
+    Frame,
+    Line,
+    Seat,
+    Tone,
+    Viewpoint,
+    seat_label,
+    team_names,
+)
 from handfoot_protocol.codec import NOTE_LIMIT
 
 _DETAIL_LIMIT: Final = 600
@@ -115,10 +124,10 @@ class Narrator:
         return f"Game over: {winner} {'win' if ' & ' in winner else 'wins'}{how}"
 
     def _who(self, seat: int) -> str:
-        return f"{self._names[seat]} (seat {seat})"
+        return seat_label(self._names[seat], seat)
 
     def _about(self, seat: int, text: str, tone: Tone) -> Line:
-        return Line(f"{self._who(seat)} {text}", tone, seat)
+        return Line(f"{self._who(seat)} {text}", tone, seat, self._names[seat])
 
     def _frame(self, lines: Sequence[Line], **happened: Any) -> Frame:
         now, viewpoint = self._round, self._viewpoint

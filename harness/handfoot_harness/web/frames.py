@@ -68,7 +68,7 @@ def _parts(frame: Frame) -> dict[str, Any]:
         "kind": action and action.kind.name.lower(),
         "startsTurn": action is not None and action.kind in (Kind.DRAW, Kind.TAKE),
         "note": frame.note,
-        "lines": [(line.text, line.tone, line.seat) for line in frame.lines],
+        "lines": [(line.text, line.tone, line.seat, line.name) for line in frame.lines],
         "result": result and {"winner": result.winner},
         **{f"seat{number}": _seat(seat) for number, seat in enumerate(frame.seats)},
     }

@@ -2,12 +2,10 @@
 
 import { byId, html } from "./elements.js";
 
-export function line([text, tone, seat]) {
-  const mark = `(seat ${seat})`;
-  const at = seat === null ? -1 : text.indexOf(mark);
-  if (at < 0) return html("span", `tone-${tone}`, text);
-  const who = html("b", `team${seat % 2}`, text.slice(0, at), html("sup", "", seat));
-  return html("span", `tone-${tone}`, who, text.slice(at + mark.length));
+export function line([text, tone, seat, name]) {
+  if (seat === null) return html("span", `tone-${tone}`, text);
+  const who = html("b", `team${seat % 2}`, `${name} `, html("sup", "", seat));
+  return html("span", `tone-${tone}`, who, text.slice(`${name} (seat ${seat})`.length));
 }
 
 /** Adds the steps that it lacks. `link` gives a step's address. */
