@@ -13,7 +13,7 @@ from typing import Final
 import trio
 
 from handfoot_harness.bots import build_cache, python_env
-from handfoot_harness.bots.build_cache import cache_folder as cache_folder
+from handfoot_harness.bots.build_cache import cache_folder
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.manifest import Manifest, read_manifest
 from handfoot_harness.bots.output import last_lines

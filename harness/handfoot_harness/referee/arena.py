@@ -8,7 +8,8 @@ from pathlib import Path
 import trio
 
 from handfoot import Reason
-from handfoot_harness.bots.builds import Builder, broken, cache_folder
+from handfoot_harness.bots.build_cache import cache_folder
+from handfoot_harness.bots.builds import Builder, broken
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.output import last_lines
 from handfoot_harness.bots.sandbox import Sandbox
