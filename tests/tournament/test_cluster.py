@@ -1,6 +1,7 @@
 import ipaddress
 import signal
 import socket
+from contextlib import ExitStack
 
 import psutil
 import pytest
@@ -139,3 +140,26 @@ def test_an_address_with_no_scheduler_is_a_wrong_call(handfoot):
         failed = handfoot("match", "random", "greedy", "--cluster", address, "--out", "run", status=2)
     assert f"No Dask scheduler answers at {address}" in failed.stderr
     assert not (handfoot.folder / "run").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("frozen", ["worker", "scheduler", "local worker"])
+def test_ctrl_c_ends_a_run_whose_cluster_is_frozen(handfoot, holder, tmp_path, frozen):
+    with ExitStack() as stack:
+        address = "local"
+        if frozen != "local worker":
+            cluster = stack.enter_context(DaskCluster(tmp_path))
+            cluster.add_worker()
+            address = cluster.address
+        run = handfoot.start("match", holder, "greedy", *handfoot.quick, "--cluster", address, "--out", "run")
+        [bot, *_] = wait_until(lambda: held(handfoot))
+        family = psutil.Process(run.pid).children(recursive=True)
+        victim = psutil.Process(cluster.scheduler.pid) if frozen == "scheduler" else bot.parent().parent()
+        victim.suspend()
+        stack.callback(lambda: have_ended([victim]) or victim.kill())
+        run.send_signal(signal.SIGINT)
+        _, errors = run.communicate(timeout=60)
+        assert run.returncode == 130
+        assert "handfoot resume run" in errors
+        assert "Traceback" not in errors
+        wait_until(lambda: have_ended(family))

@@ -1,12 +1,13 @@
 """The `handfoot` command. Each command imports what it needs as it runs, so that `--help` is quick."""
 
+import errno
 import io
 import os
 import signal
 import sys
 
 from handfoot_harness.errors import HandfootError
-from handfoot_harness.machine import require_posix
+from handfoot_harness.machine import open_file_advice, require_posix
 from handfoot_harness.printing import printable
 
 INTERRUPTED = 130
@@ -29,6 +30,8 @@ def main() -> None:
     except BrokenPipeError:
         _end_quietly()
     except OSError as error:
+        if error.errno == errno.EMFILE:
+            _fail(f"Too many files are open. {open_file_advice()}", 2)
         _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.", 2)
     except SystemExit as stop:
         if isinstance(stop.__context__, BrokenPipeError):  # typer makes a failure of it

@@ -17,6 +17,7 @@ from distributed import Client, KilledWorker, LocalCluster
 
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.errors import HandfootError, UsageError
+from handfoot_harness.machine import require_open_files
 from handfoot_harness.referee.arena import ArenaOptions, ignore
 from handfoot_harness.referee.bridge import Bridge, open_bridge
 from handfoot_harness.referee.games import GameEnded, Listener
@@ -27,6 +28,9 @@ _T = TypeVar("_T")
 _DEALS_IN_A_BLOCK: Final = 8
 _CONNECT_SECONDS: Final = 10
 _ATTEMPTS: Final = 5
+_LEAVE_SECONDS: Final = 3
+_COORDINATOR_FILES: Final = 48
+_FILES_PER_LOCAL_WORKER: Final = 12
 
 
 class ClusterVenue:
@@ -128,17 +132,22 @@ async def _in_thread(work: Callable[[], _T]) -> _T:
 
 
 def _run_on(
-    client: Client, workers: list[str] | None, function: Callable[..., None], *arguments: Any
+    client: Client,
+    workers: list[str] | None,
+    function: Callable[..., None],
+    *arguments: Any,
+    seconds: float | None = None,
 ) -> None:
     """In a thread there, as the worker's event loop must go on."""
-    client.run(asyncio.to_thread, function, *arguments, workers=workers)
+    client.run(asyncio.to_thread, function, *arguments, workers=workers, callback_timeout=seconds)
 
 
 def _connect(address: str, workers: int, opened: ExitStack) -> Client:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     if address != "local":
         try:
-            opened.enter_context(client := Client(address, timeout=_CONNECT_SECONDS, set_as_default=False))
+            client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            opened.callback(_disconnect, client)
             return client
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise UsageError(
@@ -158,8 +167,14 @@ def _connect(address: str, workers: int, opened: ExitStack) -> Client:
         silence_logs=logging.CRITICAL,
         preload=["import os\nos.setpgrp()\n"],  # so that Ctrl-C reaches the coordinator alone
     )
-    opened.enter_context(client := Client(opened.enter_context(cluster), set_as_default=False))
+    client = Client(opened.enter_context(cluster), set_as_default=False)
+    opened.callback(_disconnect, client)
     return client
+
+
+def _disconnect(client: Client) -> None:
+    with suppress(TimeoutError):  # the scheduler is frozen
+        client.close(timeout=_LEAVE_SECONDS)
 
 
 @asynccontextmanager
@@ -167,12 +182,15 @@ async def open_cluster(
     address: str, options: ArenaOptions, *, local_workers: int, most_tables: int | None
 ) -> AsyncIterator[ClusterVenue]:
     """`address` is a scheduler's, or `local` for a cluster of this machine alone that ends with the block."""
+    local_files = _FILES_PER_LOCAL_WORKER * local_workers if address == "local" else 0
+    require_open_files(_COORDINATOR_FILES + local_files)
     visit = worker.Visit(secrets.token_hex(8), replace(options, say=ignore))
     opened = ExitStack()
 
     def leave(client: Client) -> None:
-        with suppress(Exception):  # a worker that is not told leaves once it has been idle for a while
-            _run_on(client, None, worker.leave, visit.id)
+        # A frozen worker never answers. One that is not told leaves once it has been idle for a while.
+        with suppress(Exception):
+            _run_on(client, None, worker.leave, visit.id, seconds=_LEAVE_SECONDS)
 
     try:
         client = await trio.to_thread.run_sync(_connect, address, local_workers, opened)

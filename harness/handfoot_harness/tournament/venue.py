@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from typing import Final, Protocol
 
@@ -11,7 +11,7 @@ import trio
 from handfoot import Rules
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.errors import UsageError
-from handfoot_harness.machine import usable_cores
+from handfoot_harness.machine import bot_process_limit, open_file_advice, usable_cores
 from handfoot_harness.model.games import Listener, Setup
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.printing import quantity
@@ -20,6 +20,8 @@ from handfoot_harness.rpc.bridge import Bridge
 
 MOST_JOBS: Final = 512
 _MOST_JOBS_BY_DEFAULT: Final = 32
+# Four seats in play, and as many idle processes for each side of the deal.
+_PROCESSES_PER_TABLE: Final = 12
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -77,6 +79,9 @@ class Venue(Protocol):
 class LocalVenue:
     arena: Arena
     slots: int
+    _trials: trio.CapacityLimiter = field(
+        default_factory=lambda: trio.CapacityLimiter(max(bot_process_limit() // 3, 1)), init=False
+    )
 
     @property
     def bridge(self) -> Bridge:
@@ -86,7 +91,8 @@ class LocalVenue:
         return batch
 
     async def try_start(self, bot: BotCopy) -> int:
-        return await self.arena.try_start(bot)
+        async with self._trials:
+            return await self.arena.try_start(bot)
 
     async def play(self, block: Block, listener: Listener) -> None:
         await block.play_in(self.arena, listener)
@@ -111,7 +117,12 @@ async def open_venue(
         )
     tables = jobs or min(cores, _MOST_JOBS_BY_DEFAULT)
     if cluster is None:
-        async with open_arena(replace(options, idle_limit=40 + 4 * tables)) as arena:
+        processes = bot_process_limit()
+        if tables > (most := max(processes // _PROCESSES_PER_TABLE, 1)):
+            options.say(f"Playing at {quantity(most, 'table')} instead of {tables}. {open_file_advice()}")
+            tables = most
+        idle_limit = min(40 + 4 * tables, processes - 4 * tables, processes * 2 // 3)
+        async with open_arena(replace(options, idle_limit=max(idle_limit, 0))) as arena:
             yield LocalVenue(arena, tables)
         return
 
