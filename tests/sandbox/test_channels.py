@@ -11,7 +11,7 @@ from tests.sandbox.trials import make_bot, printed, sandboxed
 
 # Each seat looks for the other's marks, leaves its own, and then looks for the other's activity.
 _SEAT = """
-import ctypes, fcntl, json, select, signal, struct
+import ctypes, fcntl, mmap, select, signal, struct, threading
 libc = ctypes.CDLL(None, use_errno=True)
 signal.signal(signal.SIGIO, lambda *_: found.add("signal from a watch or a lease"))
 found = set()
@@ -48,6 +48,20 @@ attempt(os.utime, "/dev/full")
 attempt(os.utime, os.open("/dev/full", os.O_WRONLY))
 libc.utimensat(-100, b"/dev/full", struct.pack("4q", 0, 2**30 - 1, 0, 2**30 - 1), 0)  # UTIME_NOW
 
+libc.mmap.restype = ctypes.c_void_p
+word = ctypes.c_void_p(libc.mmap(None, 4, mmap.PROT_READ, mmap.MAP_PRIVATE, os.open("data", 0), 0))
+futex = ctypes.CDLL("libseccomp.so.2").seccomp_syscall_resolve_name(b"futex")
+if libc.syscall(futex, word, 1, 99, None, None, 0) > 0:  # FUTEX_WAKE
+    found.add("futex")
+
+def wait(operation):
+    while True:
+        libc.syscall(futex, word, operation, ctypes.c_int.from_address(word.value), None, None, -1)
+
+for operation in (0, 9, 9 | 256):  # FUTEX_WAIT, and FUTEX_WAIT_BITSET with either clock
+    threading.Thread(target=wait, args=[operation], daemon=True).start()
+time.sleep(0.1)
+
 before = times()
 attempt(fcntl.fcntl, files["."], fcntl.F_NOTIFY, fcntl.DN_ACCESS)
 if (watch := libc.inotify_init()) >= 0:
@@ -75,7 +89,7 @@ async def _next_line(process):
     return output.strip()
 
 
-async def test_a_seat_finds_no_lock_watch_or_time_of_its_partner(tmp_path):
+async def test_a_seat_finds_no_lock_watch_futex_or_time_of_its_partner(tmp_path):
     bot = make_bot(tmp_path, _SEAT, files={"data": "shared"})
     async with sandboxed(tmp_path) as arena:
         program = await arena.builder.program(bot)
@@ -137,5 +151,8 @@ async def test_sqlite_multiprocessing_and_file_copies_work_and_a_build_has_real_
         print(os.path.exists("/tmp/a") and os.path.exists("/tmp/b"))
         with multiprocessing.get_context("fork").Pool(2) as pool:
             print(sum(pool.map(abs, range(-9, 0))))
+        began = time.monotonic()
+        print(multiprocessing.Semaphore(0).acquire(timeout=0.3), time.monotonic() - began >= 0.29)
     """
-    assert await printed(tmp_path, play, build) == ["draw", "delete", "2", "wal", "2", "True", "45"]
+    said = await printed(tmp_path, play, build)
+    assert said == ["draw", "delete", "2", "wal", "2", "True", "45", "False", "True"]

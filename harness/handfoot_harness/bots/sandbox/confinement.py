@@ -212,10 +212,12 @@ async def _find_layout(sandbox: Sandbox, warden: Warden) -> Layout:
     try:
         syscalls.write_filter(bot_filter := warden.scratch / "bot-syscalls", for_build=False)
         syscalls.write_filter(build_filter := warden.scratch / "build-syscalls", for_build=True)
+        syscalls.write_futex_filter(futex_filter := warden.scratch / "futex-syscalls")
     except OSError as error:
         raise _unusable(str(error), _INSTALL) from None
     runtimes = await trio.to_thread.run_sync(find_runtimes, sandbox.runtimes, abandon_on_cancel=True)
-    return Layout(sandbox, os.path.abspath(bubblewrap), bot_filter, build_filter, runtimes, can_change_user())
+    filters = (bot_filter, build_filter, futex_filter)
+    return Layout(sandbox, os.path.abspath(bubblewrap), *filters, runtimes, can_change_user())
 
 
 def _unusable(cause: str, cure: str) -> SandboxError:

@@ -1,7 +1,7 @@
 """The first process in a sandbox: it limits and starts the command, and ends all else when that ends.
 
 It runs as a script, on the standard library alone, and imports little, as every bot waits for it.
-Arguments: USER PROCESSES DATA_BYTES PORT SOCKET MARK COMMAND...
+Arguments: USER PROCESSES DATA_BYTES SECCOMP_CALL PORT SOCKET MARK COMMAND...
 """
 
 import os
@@ -80,15 +80,24 @@ def _wait_for(command: int) -> int:
     return status if status >= 0 else 128 - status
 
 
-def main(user: str, processes: str, data_bytes: str, port: str, socket: str, mark: str, *command: str) -> int:
+def main(
+    user: str, processes: str, data_bytes: str, seccomp: str, port: str, socket: str, mark: str, *command: str
+) -> int:
+    sys.path.append(os.path.dirname(__file__))
+    futex_waits = __import__("futex_waits")
+    listener = futex_waits.intercept(int(seccomp))
     os.umask(0o022)
     os.fchmod(1, 0o666)  # so that another user can open /dev/stdout
     if not (child := os.fork()):
+        if listener is not None:
+            os.close(listener)
         _limit(int(user), int(processes), int(data_bytes))
         if port:
             _start_relay(int(port), socket)
             os.wait()
         _become(list(command))
+    if listener is not None:
+        futex_waits.serve(listener, child, int(user))
     status = _wait_for(child)
     if mark and status == 0:
         # A build's files vanish with the sandbox. This tells the referee to take hold of them, and end it.

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final
 
-from handfoot_harness.bots.sandbox import init_main
+from handfoot_harness.bots.sandbox import futex_waits, init_main, syscalls
 from handfoot_harness.bots.sandbox.limits import MIB, Sandbox
 from handfoot_harness.bots.sandbox.runtimes import Runtimes
 
@@ -67,6 +67,7 @@ class Layout:
     bubblewrap: str
     bot_filter: Path
     build_filter: Path
+    futex_filter: Path
     runtimes: Runtimes
     changes_user: bool
 
@@ -85,6 +86,7 @@ class Layout:
             *self._files(cell),
             *("--remount-ro", "/", "--chdir", BOT, "--"),
             *(sys.executable, "-I", "-S", cell.init, user, self.sandbox.processes, data_bytes),
+            syscalls.call_number("seccomp"),
             *(RELAY_PORT if cell.relay else "", SOCKET, cell.mark if cell.stays else ""),
             *command,
         )
@@ -143,6 +145,8 @@ class Layout:
                 *(Path(path) for path in certificates if not path.startswith(("/etc/ssl/certs/", "/usr/")))
             )
         yield from ("--dir", "/run", "--ro-bind", init_main.__file__, cell.init)
+        yield from ("--ro-bind", futex_waits.__file__, "/run/futex_waits.py")
+        yield from ("--ro-bind", self.futex_filter, futex_waits.FILTER)
         if cell.is_build:
             yield from ("--ro-bind", cell.folder, SOURCE, *_memory_disk(BOT, sandbox.build_size_mib))
         else:

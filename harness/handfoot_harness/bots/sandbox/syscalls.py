@@ -3,11 +3,11 @@
 import ctypes
 import errno
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Final
 
-_ALLOW, _FAIL_WITH = 0x7FFF0000, 0x00050000
+_ALLOW, _FAIL_WITH, _NOTIFY = 0x7FFF0000, 0x00050000, 0x7FC00000
 _NOT_EQUAL, _EQUAL, _GREATER, _MASKED_EQUAL = 1, 4, 6, 7
 _UNKNOWN_CALL = -1
 _CLONE_NEWUSER, _MAP_SHARED_ANONYMOUS, _F_SETSIG, _PR_SET_PDEATHSIG, _AF_NETLINK = 0x10000000, 0x21, 10, 1, 16
@@ -51,8 +51,10 @@ _LOCKING_FCNTL: Final = {
     "F_OFD_SETLKW": 38,
 }
 _RWF_NOWAIT, _RWF_DONTCACHE, _MADV_PAGEOUT = 0x08, 0x80, 21
+_FUTEX_WAIT, _FUTEX_WAIT_BITSET, _FUTEX_WAIT_REQUEUE_PI = 0, 9, 11
+_FUTEX_COMMAND = 0xFFFFFEFF  # with the flag for a private futex, but without the choice of clock
 # Older releases of libseccomp do not know these names. The numbers are the same on x86, ARM and RISC-V.
-_RECENT_CALLS: Final = {"cachestat": 451}
+_RECENT_CALLS: Final = {"futex_waitv": 449, "cachestat": 451, "futex_wait": 455}
 
 
 class _Comparison(ctypes.Structure):
@@ -102,6 +104,10 @@ def _observation_rules() -> Iterator[_Rule]:
     yield "fadvise64", 0, []
     yield "madvise", 0, [_has(2, _MADV_PAGEOUT)]
     yield "process_madvise", errno.ENOSYS, []
+    # The usual ways to wait on a shared futex go to `futex_waits`. These are the others.
+    for name in ("futex_waitv", "futex_wait", "futex_time64"):
+        yield name, errno.ENOSYS, []
+    yield "futex", errno.ENOSYS, [_has(1, _FUTEX_WAIT_REQUEUE_PI, mask=_FUTEX_COMMAND)]
 
 
 def _marking_rules() -> Iterator[_Rule]:
@@ -128,16 +134,29 @@ def _marking_rules() -> Iterator[_Rule]:
 def write_filter(path: Path, *, for_build: bool) -> None:
     """Write a filter for bubblewrap to load. Raises `OSError` if libseccomp is missing or refuses a rule."""
     rules = [*_containment_rules(), *_observation_rules(), *(() if for_build else _marking_rules())]
+    _compile(path, ((name, _FAIL_WITH | error, comparisons) for name, error, comparisons in rules))
+
+
+def write_futex_filter(path: Path) -> None:
+    """Write the filter that hands waits on shared futexes to the sandbox's first process."""
+    waits = (_FUTEX_WAIT, _FUTEX_WAIT_BITSET)
+    _compile(path, (("futex", _NOTIFY, [_has(1, wait, mask=_FUTEX_COMMAND)]) for wait in waits))
+
+
+def call_number(name: str) -> int:
+    """Return a system call's number on this machine."""
+    number: int = ctypes.CDLL("libseccomp.so.2").seccomp_syscall_resolve_name(name.encode())
+    return _RECENT_CALLS.get(name, number) if number == _UNKNOWN_CALL else number
+
+
+def _compile(path: Path, actions: Iterable[tuple[str, int, list[_Comparison]]]) -> None:
     library = ctypes.CDLL("libseccomp.so.2")
     library.seccomp_init.restype = ctypes.c_void_p
     context = ctypes.c_void_p(library.seccomp_init(ctypes.c_uint32(_ALLOW)))
     try:
-        for name, error, comparisons in rules:
-            number = library.seccomp_syscall_resolve_name(name.encode())
-            if number == _UNKNOWN_CALL:
-                number = _RECENT_CALLS.get(name, number)
+        for name, action, comparisons in actions:
             array = (_Comparison * len(comparisons))(*comparisons)
-            if library.seccomp_rule_add_array(context, _FAIL_WITH | error, number, len(array), array):
+            if library.seccomp_rule_add_array(context, action, call_number(name), len(array), array):
                 raise OSError(f"libseccomp is too old to know {name}")
         with path.open("wb") as file:
             if failure := library.seccomp_export_bpf(context, file.fileno()):
