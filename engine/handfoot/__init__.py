@@ -1,11 +1,14 @@
 """Hand and Foot canasta: the rules, and a library for writing bots. Standard library only, no I/O."""
 
+from typing import TYPE_CHECKING
+
 from ._actions import ACTIONS, Action, IllegalActionError, Kind
 from ._bot import Bot
 from ._cards import NATURALS, WILDS, Card, Cards
 from ._deck import seat_seed, shuffled_deck
 from ._events import BackHandPickedUp, Event, GameResult, Played, RoundEnded, RoundStarted
 from ._game import Game
+from ._known_cards import KnownCards
 from ._phase import Phase
 from ._play import play_game
 from ._record import Forfeit, Reason, Record, RecordError, RoundRecord
@@ -32,6 +35,7 @@ __all__ = [
     "GameResult",
     "IllegalActionError",
     "Kind",
+    "KnownCards",
     "Meld",
     "Phase",
     "Played",
@@ -51,3 +55,15 @@ __all__ = [
     "shuffled_deck",
     "verify",
 ]
+
+if TYPE_CHECKING:
+    from . import native as native
+else:
+
+    def __getattr__(name):
+        """Load the compiled core only when `handfoot.native` is first used."""
+        if name != "native":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        import importlib
+
+        return importlib.import_module(".native", __name__)

@@ -2,17 +2,17 @@
 
 import secrets
 from collections.abc import Mapping
-from typing import Any, ClassVar, Final, SupportsIndex
+from typing import Any, ClassVar, SupportsIndex
 
 import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from handfoot import ACTIONS, Game, Rules, View
+from handfoot import Game, Rules, View
 
-from ._encoding import HIGH, LOW, Observation, decode, encode
-
-_POINTS_PER_REWARD: Final = 1000
+from ._encoding import Observation, decode, encode
+from ._rewards import POINTS_PER_REWARD, check_reward
+from ._spaces import action_space, observation_space
 
 
 class HandFootEnv(AECEnv):  # type: ignore[misc]
@@ -31,8 +31,7 @@ class HandFootEnv(AECEnv):  # type: ignore[misc]
         super().__init__()
         if not isinstance(rules, Rules):
             raise TypeError(f"rules must be a handfoot.Rules, such as handfoot.DUEL, not {rules!r}")
-        if reward not in ("win", "points"):
-            raise ValueError(f"reward must be 'win' or 'points', not {reward!r}")
+        check_reward(reward)
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise ValueError(f"render_mode must be 'ansi', 'human' or None, not {render_mode!r}")
         self.rules = rules
@@ -40,14 +39,8 @@ class HandFootEnv(AECEnv):  # type: ignore[misc]
         self._reward = reward
         self._seats = {f"player_{seat}": seat for seat in range(rules.players)}
         self.possible_agents = list(self._seats)
-        self.action_spaces = {agent: spaces.Discrete(len(ACTIONS)) for agent in self._seats}
-        self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=spaces.Box(LOW, HIGH, dtype=np.float32),
-                action_mask=spaces.Box(0, 1, (len(ACTIONS),), np.int8),
-            )
-            for agent in self._seats
-        }
+        self.action_spaces = {agent: action_space() for agent in self._seats}
+        self.observation_spaces = {agent: observation_space() for agent in self._seats}
         self._seed, self._next_deal = secrets.token_hex(16), 0
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
@@ -96,7 +89,7 @@ class HandFootEnv(AECEnv):  # type: ignore[misc]
     def _gain_of_first_team(self, totals_before: tuple[int, int]) -> float:
         lead = self.game.totals[0] - self.game.totals[1]
         if self._reward == "points":
-            return (lead - totals_before[0] + totals_before[1]) / _POINTS_PER_REWARD
+            return (lead - totals_before[0] + totals_before[1]) / POINTS_PER_REWARD
         return float(np.sign(lead)) if self.game.is_over else 0.0
 
     def _go_to_next_choice(self) -> None:

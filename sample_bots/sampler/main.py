@@ -1,10 +1,9 @@
 """Plays by habit, unless roll-outs over samples of the hidden cards show that another turn is better."""
 
-from memory import Memory
 from search import candidates, race
 
 from handfoot import Action, Event, Round, View
-from handfoot_bot import Bot, run
+from handfoot_bot import Bot, KnownCards, run
 
 
 class Sampler(Bot):
@@ -12,7 +11,7 @@ class Sampler(Bot):
     """The most turns to play in roll-outs for one decision. A count, so that games can be repeated."""
 
     def __init__(self) -> None:
-        self.memory = Memory()
+        self.memory = KnownCards()
         self.planned: list[Action] = []
         self.reason = ""
 

@@ -100,6 +100,7 @@ typedef enum {
     HF_ILLEGAL_ACTION,
     HF_BAD_MELDS,
     HF_BAD_TURN,
+    HF_BAD_BACK_HAND,
     HF_BAD_SIZES,
     HF_BAD_KNOWN,
     HF_TOO_MANY_CARDS,

@@ -91,9 +91,11 @@ static hf_status lay_team(hf_team *team, const hf_team_view *view, bool is_layin
 static hf_status set_turn(hf_state *state, const hf_view *view) {
     const hf_team *team = &state->teams[view->turn & 1];
     bool has_drawn = view->phase == HF_PHASE_PLAY || view->phase == HF_PHASE_ANSWER;
-    bool question_fits = view->phase == HF_PHASE_ANSWER ? view->rules.players == 4 && view->question >= 0 &&
-                                                              view->question < HF_RANKS && team->opened
-                                                        : view->question == HF_NONE;
+    bool question_fits = view->phase == HF_PHASE_ANSWER
+                             ? view->rules.players == 4 && view->question >= 0 && view->question < HF_RANKS &&
+                                   team->opened && team->sixes >> view->question & 1 &&
+                                   view->hand_sizes[view->turn] >= 2
+                             : view->question == HF_NONE;
     bool asks_fit = !(view->refused & ~(team->sixes & view->asked)) && view->asked <= HF_ALL_RANKS &&
                     (!view->asked || view->phase != HF_PHASE_DRAW);
     bool due_fits = !state->due.size || (has_drawn && team->points && !team->opened);
@@ -145,6 +147,14 @@ static hf_status set_table(hf_state *state, const hf_view *view) {
         bool is_laying = view->phase == HF_PHASE_PLAY && team == (view->turn & 1);
         if (lay_team(&state->teams[team], &view->teams[team], is_laying) != HF_OK) {
             return HF_BAD_MELDS;
+        }
+    }
+    /* Nobody reaches a back hand before the team has opened. Where going out takes canastas, play from such a
+     * view could come to a dead end. */
+    for (int seat = 0; seat < view->rules.players; seat++) {
+        const hf_team *team = &state->teams[seat & 1];
+        if (!view->has_back_hand[seat] && !team->opened && !hf_may_go_out(team, &view->rules)) {
+            return HF_BAD_BACK_HAND;
         }
     }
     hf_add_counts(&state->due, view->due);
@@ -205,7 +215,8 @@ static void deal_hidden_cards(const hf_sampler *sampler, hf_rng *rng, hf_state *
 /* A seat that has asked holds a seventh card, and a seat that is laying can end its turn. */
 static bool explains_the_turn(const hf_state *state) {
     if (state->phase == HF_PHASE_ANSWER) {
-        return hf_held(&state->hands[state->turn], 1) & (1U << state->question | HF_WILD_CARDS);
+        const hf_cards *hand = &state->hands[state->turn];
+        return hf_held(hand, 1) & (1U << state->question | HF_WILD_CARDS);
     }
     return !has_no_legal_action(state);
 }

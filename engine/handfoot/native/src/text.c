@@ -57,6 +57,8 @@ const char *hf_status_text(hf_status status) {
         return "no game reaches this view: a meld breaks the rules, or a team has melded without opening";
     case HF_BAD_TURN:
         return "no game reaches this view: its phase, question, due cards and hand do not fit together";
+    case HF_BAD_BACK_HAND:
+        return "no game reaches this view: a seat is on its back hand before its team has opened";
     case HF_BAD_SIZES:
         return "no game reaches this view: a hand, the pile or the stock has an impossible size";
     case HF_BAD_KNOWN:

@@ -1,11 +1,18 @@
-"""The cards that other seats are known to hold, because they took them with a pile."""
+"""A tracker of the cards that other seats are known to hold."""
 
 from collections import Counter, defaultdict
 
-from handfoot import Card, Event, Kind, Played, RoundStarted
+from ._actions import Kind
+from ._cards import Card
+from ._events import Event, Played, RoundStarted
 
 
-class Memory:
+class KnownCards:
+    """Remembers the cards that each seat took with a pile and has not played since.
+
+    Pass it every event of one game, as `Bot.on_event` gets them. It starts afresh with each round.
+    """
+
     def __init__(self) -> None:
         self._held: defaultdict[int, Counter[Card]] = defaultdict(Counter)
 
@@ -13,13 +20,15 @@ class Memory:
         if isinstance(event, RoundStarted):
             self._held.clear()
         elif isinstance(event, Played):
-            # A card that leaves a hand may have been a known one. Counters never go below nothing.
-            self._held[event.seat] -= Counter(_leaving_the_hand(event))
+            held = self._held[event.seat]
+            for card in _leaving_the_hand(event):  # any of them may have been a known one
+                if held[card]:
+                    held[card] -= 1
             if event.action.kind is Kind.TAKE:
-                self._held[event.seat].update(event.cards[:-1])
+                held.update(event.cards[:-1])
 
     def known_to(self, seat: int) -> dict[int, str]:
-        """By seat, without that seat's own hand: the argument `known` of `View.sample`."""
+        """Return the known cards of every seat but this one, as `View.sample` and `rollouts` take them."""
         return {other: "".join(cards.elements()) for other, cards in self._held.items() if other != seat}
 
 

@@ -1,0 +1,68 @@
+"""Plays the native core and the Python engine side by side, and fails at the first difference.
+
+For a long run: python -m tests.native.comparison 10000000
+"""
+
+import itertools
+import random
+import sys
+
+import handfoot
+from handfoot import Rules, native, shuffled_deck
+from tests.engine.positions import any_rules, choose
+
+
+def any_allowed_rules(rng):
+    """Draw each setting from its whole range."""
+    while True:
+        try:
+            return Rules(
+                players=rng.choice([2, 4]),
+                decks=rng.randint(2, 10),
+                hand_size=rng.randint(5, 20),
+                rounds=rng.randint(1, 20),
+                out_bonus=rng.randint(0, 10_000),
+                out_clean=rng.randint(0, 5),
+                out_dirty=rng.randint(0, 5),
+            )
+        except ValueError:
+            continue
+
+
+def side_by_side(seed):
+    """Yield both engines' rounds at each position of one seeded round, the last included."""
+    rng = random.Random(seed)
+    rules = rng.choice([any_rules, any_allowed_rules])(rng)
+    start = {
+        "round": rng.randrange(4),
+        "totals": (rng.randrange(-1000, 10_000), rng.randrange(-1000, 10_000)),
+    }
+    deck = shuffled_deck(rules, str(seed))
+    if rng.random() < 0.25:  # long runs of one card make the hands in which opening is hardest to judge
+        deck = "".join(sorted(deck, key=lambda card: ord(card) + rng.gauss(0, 4)))
+    reference, core = handfoot.Round(rules, deck, **start), native.Round(rules, deck, **start)
+    eagerness = rng.choice([0, 0.5, 0.95, None])
+    while True:
+        assert core.legal == reference.legal, f"seed {seed}: {reference.view()}"
+        assert (core.to_act, core.scores) == (reference.to_act, reference.scores), f"seed {seed}"
+        yield reference, core
+        if reference.is_over:
+            assert (core.is_over, core.went_out) == (True, reference.went_out), f"seed {seed}"
+            return
+        action = core.choose() if eagerness is None else choose(rng, reference.legal, eagerness)
+        reference.apply(action)
+        core.apply(action)
+
+
+def compare(decisions):
+    """Compare rounds until there have been so many choices between two or more actions."""
+    made = 0
+    for seed in itertools.count():
+        made += sum(len(reference.legal) > 1 for reference, _ in side_by_side(seed))
+        if made >= decisions:
+            print(f"The engines agree on {made:,} decisions in {seed + 1:,} rounds.")
+            return
+
+
+if __name__ == "__main__":
+    compare(int(sys.argv[1]))
