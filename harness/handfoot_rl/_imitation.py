@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from handfoot import ACTIONS, Action, Record, RecordError
-from handfoot._record import winning_team
 
 from ._encoding import OBSERVATION_SIZE
 
@@ -19,7 +18,7 @@ def encode_games(records: Iterable[Record], *, bot: str | None = None) -> dict[s
     number of its choice. `outcome` is 1, 0 or -1 as its team won, drew or lost. `game` is the record's
     position in `records`. Forced draws are left out, as they are in the environments.
     """
-    from handfoot.native._library import hf_encode  # a trained bot need not load the core
+    from handfoot.native.internal import hf_encode  # a trained bot need not load the core
 
     observation, mask = np.empty(OBSERVATION_SIZE, np.float32), np.empty(len(ACTIONS), np.int8)
     addresses = observation.ctypes.data, mask.ctypes.data
@@ -34,7 +33,7 @@ def encode_games(records: Iterable[Record], *, bot: str | None = None) -> dict[s
             for seat in range(record.rules.players)
             if bot is None or (record.seats and record.seats[seat] == bot)
         ]
-        winner = winning_team(record.totals, record.forfeit)
+        winner = record.winner
         for state, seat, action in _choices(record, game) if seats else ():
             if seat in seats:
                 hf_encode(state, seat, *addresses)
@@ -56,6 +55,7 @@ def encode_games(records: Iterable[Record], *, bot: str | None = None) -> dict[s
 def _choices(record: Record, game: int) -> Iterator[tuple[object, int, Action]]:
     """Replay a game in the core. Yield its state, the seat to act and the action, at each choice."""
     from handfoot.native import Round
+    from handfoot.native.internal import state_of
 
     totals = (0, 0)
     for number, played in enumerate(record.rounds):
@@ -63,7 +63,7 @@ def _choices(record: Record, game: int) -> Iterator[tuple[object, int, Action]]:
             state = Round(record.rules, played.deck, number, totals)
             for action in played.actions:
                 if state.legal != ("draw",):
-                    yield state._state, state.to_act, action
+                    yield state_of(state), state.to_act, action
                 state.apply(action)
         except ValueError as error:
             raise RecordError(f"record {game}, round {number}: {error}") from None

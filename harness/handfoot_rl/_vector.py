@@ -11,10 +11,19 @@ from numpy.typing import ArrayLike, NDArray
 
 from handfoot import ACTIONS, IllegalActionError, Rules, View
 from handfoot.native import Policy, Round
-from handfoot.native._arguments import rules_struct, seed_number, whole_number
-from handfoot.native._library import check, hf_games_reset, hf_games_step
-from handfoot.native._policies import policy_number
-from handfoot.native._structs import NONE, GamesOutputStruct, GameStruct
+from handfoot.native.internal import (
+    NONE,
+    GamesOutputStruct,
+    GameStruct,
+    check,
+    hf_games_reset,
+    hf_games_step,
+    policy_number,
+    round_from_state,
+    rules_struct,
+    seed_number,
+    whole_number,
+)
 
 from ._encoding import OBSERVATION_SIZE, Observation, decode
 from ._rewards import POINTS_PER_REWARD, Reward, check_reward
@@ -130,7 +139,7 @@ class HandFootVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
     def _round(self, row: int) -> Round:
         if not self._resets:
             raise RuntimeError("call reset() first")
-        return Round._of(self.rules, self._games[row].state).clone()
+        return round_from_state(self.rules, self._games[row].state)
 
     def _refuse(self, row: int, number: int) -> NoReturn:
         try:
