@@ -28,10 +28,12 @@ from handfoot_harness.bots.sources import copy_bot
 from handfoot_harness.league import users
 from handfoot_harness.league.address import Route
 from handfoot_harness.league.client import LeagueClient
+from handfoot_harness.league.db.submissions import active_versions, all_submissions
+from handfoot_harness.league.db.users import all_users
 from handfoot_harness.league.folder import League, create_league
 from handfoot_harness.league.house import hold_to_the_rules, seat_house_bots
 from handfoot_harness.league.parcels import Parcel
-from handfoot_harness.league.submissions import enqueue, select, settle
+from handfoot_harness.league.submissions import enqueue, settle
 from handfoot_harness.live.wire import SERVICE
 from handfoot_harness.rpc.bridge import grpc
 from handfoot_harness.store.games import GameStore
@@ -65,7 +67,7 @@ def make_league(scratch: Path) -> tuple[League, list[str]]:
     names = [f"member{number:02}" for number in range(BOTS - len(league.settings.house))]
     with league.ledger() as ledger:
         with users.invite(ledger, names) as tokens:
-            members = users.all_users(ledger)
+            members = all_users(ledger)
         fields = []
         for version in (1, 2):
             for user in members:
@@ -73,7 +75,7 @@ def make_league(scratch: Path) -> tuple[League, list[str]]:
                 copy = copy_bot(str(file), league.bots)
                 sent, _ = enqueue(ledger, user, copy.name, copy.hash, time.time(), 1)
                 settle(ledger, sent, passed=True, log="")
-            fields.append(select(ledger, "state = 'active'"))
+            fields.append(active_versions(ledger))
     match = ["match", "greedy", "steady", "--games", "2", "--jobs", "1", "--out", str(scratch / "real")]
     subprocess.run([*COMMAND, *match], check=True, capture_output=True)
     with GameStore.open(scratch / "real") as real, GameStore.open(league.folder, write=True) as store:
@@ -214,7 +216,7 @@ def main() -> None:
         with GameStore.open(league.folder) as store, league.ledger() as ledger:
             rows = list(store.rows(GAMES))
             longest = max(answer.seconds for row in rows for answer in store.game(row.number).answers)
-            checked = Counter(str(each.state) for each in select(ledger)[-UPLOADS:])
+            checked = Counter(str(each.state) for each in all_submissions(ledger)[-UPLOADS:])
     faults = dict(Counter(row.fault for row in rows if row.fault)) or "none"
     print(f"{len(rows)} games at {CLOCK} s; longest answer {1000 * longest:.0f} ms; forfeits: {faults}")
     print(f"The uploads at the end: {dict(checked)}")

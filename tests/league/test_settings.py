@@ -8,10 +8,10 @@ import pytest
 from handfoot import DUEL
 from handfoot_harness.bots.sandbox import Sandbox
 from handfoot_harness.errors import UsageError
+from handfoot_harness.league.db.submissions import active_versions, all_submissions
 from handfoot_harness.league.folder import create_league, open_league
 from handfoot_harness.league.house import seat_house_bots
 from handfoot_harness.league.settings import TEMPLATE, LeagueSettings
-from handfoot_harness.league.submissions import select
 from tests.league.leagues import bot
 
 CLEAN = 'name = "Café cup"\nrules = "duel"\nbots_per_user = 2\nhouse = ["greedy"]\nmemory_mib = 256\n'
@@ -84,7 +84,7 @@ def test_a_league_is_private_and_never_overwritten(league, tmp_path):
 def test_house_bots_follow_the_file_and_a_changed_one_gets_a_new_version(league, ledger):
     def seat(house):
         anchor = seat_house_bots(reopened(league, f"house = {house}"))
-        return anchor, [each.label for each in select(ledger, "state = 'active'")]
+        return anchor, [each.label for each in active_versions(ledger)]
 
     (league.folder / "own.py").write_text(bot())
     assert seat('["random", "greedy", "own.py"]') == ("greedy", ["random@1", "greedy@1", "own@1"])
@@ -104,4 +104,4 @@ def test_house_bots_follow_the_file_and_a_changed_one_gets_a_new_version(league,
 def test_a_house_that_cannot_be_seated_changes_nothing(league, ledger, text, message):
     with pytest.raises(UsageError, match=message):
         seat_house_bots(reopened(league, text))
-    assert select(ledger) == []
+    assert all_submissions(ledger) == []

@@ -7,16 +7,20 @@ import pytest
 
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league import users
-from handfoot_harness.league.deadline import parse_deadline, read_deadline, set_deadline
-from handfoot_harness.league.finals import Stage, all_finals, call_final, finish_final
+from handfoot_harness.league.db.finals import Stage, all_finals, finish_final
+from handfoot_harness.league.db.league import read_deadline, set_deadline
+from handfoot_harness.league.db.submissions import all_submissions, check_log
+from handfoot_harness.league.db.users import all_users
+from handfoot_harness.league.deadline import parse_deadline
+from handfoot_harness.league.finals import call_final
 from handfoot_harness.league.refusals import RefusedError
-from handfoot_harness.league.submissions import check_log, count_upload, enqueue, retire, select, settle
+from handfoot_harness.league.submissions import count_upload, enqueue, retire, settle
 
 
 @pytest.fixture
 def members(ledger):
     with users.invite(ledger, ["ada", "bo"]):
-        return users.all_users(ledger)
+        return all_users(ledger)
 
 
 def send(ledger, user, name, hash, *, at=None, most=1, passed=None):
@@ -25,7 +29,7 @@ def send(ledger, user, name, hash, *, at=None, most=1, passed=None):
 
 
 def states(ledger):
-    return [(each.name, each.version, str(each.state)) for each in select(ledger)]
+    return [(each.name, each.version, str(each.state)) for each in all_submissions(ledger)]
 
 
 def test_only_a_version_that_passed_replaces_the_old_one(ledger, members):

@@ -128,14 +128,15 @@ def users(folder: Folder, as_json: options.AsJson = False) -> None:
 @app.command()
 def revoke(folder: Folder, user: Annotated[str, Argument(metavar="USER")]) -> None:
     """Make a user's token worthless. Their bot plays on until you retire it."""
-    from handfoot_harness.league import submissions, users
+    from handfoot_harness.league import users
+    from handfoot_harness.league.db.submissions import active_versions
     from handfoot_harness.league.folder import open_league
 
     _keep_names_distinct()
     with open_league(folder).ledger() as ledger:
         revoked = users.revoke(ledger, user)
         print(f"Revoked the token of {revoked.name}. `handfoot league invite` gives a new one.")
-        for bot in submissions.select(ledger, "user = ? AND state = 'active'", revoked.id):
+        for bot in (each for each in active_versions(ledger) if each.user == revoked.id):
             print(f"{bot.name} plays on, until `handfoot league retire` takes it off the ladder.")
 
 
@@ -160,7 +161,9 @@ def freeze(
     lift: Annotated[bool, Option("--lift", help="Open submissions again, with no deadline.")] = False,
 ) -> None:
     """Close submissions. An upload counts if its last byte arrives in time."""
-    from handfoot_harness.league import deadline, finals
+    from handfoot_harness.league import deadline
+    from handfoot_harness.league.db import finals
+    from handfoot_harness.league.db.league import freeze_now, read_deadline, set_deadline
     from handfoot_harness.league.folder import open_league
 
     if at is not None and lift:
@@ -168,14 +171,14 @@ def freeze(
     with open_league(folder).ledger() as ledger:
         final = finals.all_finals(ledger)[-1]
         if at is None and not lift:
-            deadline.freeze_now(ledger)
+            freeze_now(ledger)
         elif final.stage is finals.Stage.CALLED:
             raise UsageError(
                 f"Final {final.number} is under way. Submissions can open again once it is over."
             )
         else:
-            deadline.set_deadline(ledger, None if at is None else deadline.parse_deadline(at))
-        print(deadline.describe_deadline(deadline.read_deadline(ledger)))
+            set_deadline(ledger, None if at is None else deadline.parse_deadline(at))
+        print(deadline.describe_deadline(read_deadline(ledger)))
     print(f"The seed of final {final.number} has the SHA-256 hash {final.seed_hash}")
 
 

@@ -9,13 +9,15 @@ import trio
 from google.protobuf.message import DecodeError
 
 from handfoot_harness.league.client import CHUNK_LIMIT, SERVICE
-from handfoot_harness.league.deadline import read_deadline
-from handfoot_harness.league.finals import all_finals
+from handfoot_harness.league.db.finals import all_finals
+from handfoot_harness.league.db.league import read_deadline
+from handfoot_harness.league.db.submissions import Submission
+from handfoot_harness.league.db.users import User
 from handfoot_harness.league.logs import read_logs
 from handfoot_harness.league.refusals import Cause, RefusedError, logged_as_trouble
 from handfoot_harness.league.running import RunningLeague
-from handfoot_harness.league.submissions import Submission, own_submission
-from handfoot_harness.league.users import User, authenticate
+from handfoot_harness.league.submissions import own_submission
+from handfoot_harness.league.users import authenticate
 from handfoot_harness.live.wire import write_leaderboard
 from handfoot_harness.rpc.bridge import Call, Handler, Service, grpc
 from handfoot_protocol.v1 import league_pb2 as pb

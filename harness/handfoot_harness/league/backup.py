@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Final
 
 from handfoot_harness.errors import UsageError
-from handfoot_harness.league import ledger
-from handfoot_harness.league.finals import Stage, all_finals
+from handfoot_harness.league.db import schema
+from handfoot_harness.league.db.finals import Stage, all_finals
+from handfoot_harness.league.db.submissions import State, unrejected_submissions
 from handfoot_harness.league.folder import BOTS, CACHE, FINALS, INCOMING, MARKS, REPORT, League
-from handfoot_harness.league.submissions import State, select
 from handfoot_harness.scratch import scratch_folder
 from handfoot_harness.store import games
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament import logs
 
-_DATABASES: Final = (ledger.FILE_NAME, games.FILE_NAME)
+_DATABASES: Final = (schema.FILE_NAME, games.FILE_NAME)
 _FOLDERS: Final = (BOTS, CACHE, FINALS, INCOMING, logs.FOLDER_NAME)
 
 
@@ -44,9 +44,9 @@ def _copy(league: League, draft: League) -> None:
     """In this order, all that a copy refers to is copied after it, and so is there."""
     _copy_games(league.folder, draft.folder)
     with league.ledger(write=False) as original:
-        original.back_up(draft.folder / ledger.FILE_NAME)
+        original.back_up(draft.folder / schema.FILE_NAME)
     with draft.ledger() as copied:
-        submissions, finals = select(copied, "state != 'rejected'"), all_finals(copied)
+        submissions, finals = unrejected_submissions(copied), all_finals(copied)
     draft.bots.mkdir()
     for each in submissions:
         if not (draft.bots / each.hash).exists():

@@ -16,8 +16,16 @@ from handfoot_harness.bots.sandbox import SandboxError
 from handfoot_harness.check import Step, Verdict, check_bot
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.event_loop import leaves
+from handfoot_harness.league.db.submissions import (
+    State,
+    Submission,
+    check_log,
+    count_waiting_before,
+    submissions_by_ids,
+    waiting_submissions,
+)
 from handfoot_harness.league.folder import League
-from handfoot_harness.league.submissions import LOG_LIMIT, State, Submission, check_log, select, settle
+from handfoot_harness.league.submissions import LOG_LIMIT, settle
 from handfoot_harness.machine_faults import is_disk_full, is_machine_fault
 from handfoot_harness.printing import printable
 from handfoot_harness.referee.arena import Arena
@@ -59,7 +67,7 @@ class Checker:
         async with trio.open_nursery() as nursery:
             while True:
                 changed, busy_before = self._changed, set(self._busy_users)
-                for submission in await self.league.ask(select, "state = 'waiting'"):
+                for submission in await self.league.ask(waiting_submissions):
                     # A check that ended while the ledger was being read may still be listed.
                     is_free = submission.user not in self._busy_users | busy_before
                     if is_free and len(self._logs) < self.league.settings.checks_at_once:
@@ -153,8 +161,8 @@ def _is_the_machines_fault(error: Exception) -> bool:
 
 
 def _stored_progress(ledger: Database, id: int) -> Progress:
-    (submission,) = select(ledger, "s.id = ?", id)
+    (submission,) = submissions_by_ids(ledger, id)
     if submission.state is not State.WAITING:
         return Progress(submission, check_log(ledger, submission), 0)
-    (ahead,) = ledger.row("SELECT count(*) FROM submissions WHERE state = 'waiting' AND id < ?", id)
+    ahead = count_waiting_before(ledger, id)
     return Progress(submission, "", ahead)

@@ -4,24 +4,9 @@ import time
 from datetime import datetime
 
 from handfoot_harness.errors import UsageError
+from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.refusals import Cause, RefusedError
 from handfoot_harness.store.database import Database
-
-
-def read_deadline(ledger: Database) -> float | None:
-    deadline: float | None = ledger.row("SELECT deadline FROM league")[0]
-    return deadline
-
-
-def set_deadline(ledger: Database, deadline: float | None) -> None:
-    with ledger.transaction() as connection:
-        connection.execute("UPDATE league SET deadline = ?", [deadline])
-
-
-def freeze_now(ledger: Database) -> None:
-    """A league that is frozen already keeps the time at which it froze."""
-    with ledger.transaction() as connection:
-        connection.execute("UPDATE league SET deadline = min(coalesce(deadline, ?1), ?1)", [time.time()])
 
 
 def refuse_after_deadline(ledger: Database, moment: float) -> None:

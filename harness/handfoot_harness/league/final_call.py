@@ -10,11 +10,12 @@ from rich.text import Text
 
 from handfoot_harness.display.progress import show_progress
 from handfoot_harness.errors import HandfootError, UsageError
-from handfoot_harness.league.finals import Stage, all_finals, call_final, deciding_final
+from handfoot_harness.league.db.finals import Stage, all_finals
+from handfoot_harness.league.db.submissions import active_versions, count_waiting
+from handfoot_harness.league.finals import call_final, deciding_final
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.journal import keep_journal
 from handfoot_harness.league.running import PlayOptions, run_league
-from handfoot_harness.league.submissions import count_waiting, select
 from handfoot_harness.locks import is_held
 from handfoot_harness.printing import printable
 from handfoot_harness.store import games
@@ -53,8 +54,8 @@ async def see_final_through(league: League, wanted: FinalOptions, play: PlayOpti
         raise HandfootError(f"Final {number} could not be played. {final.problem}")
     with GameStore.open(league.final_folder(number)) as store:
         names = RunSettings.read(store).names
-    for absent in await league.ask(select, "state = 'active' AND user IS NOT NULL"):
-        if absent.name not in names:
+    for absent in await league.ask(active_versions):
+        if absent.user is not None and absent.name not in names:
             console.print(f"Warning: {absent.name}, of {absent.owner}, could not start, and was left out.")
     return number
 

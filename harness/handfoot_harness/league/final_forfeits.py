@@ -8,8 +8,8 @@ import trio
 
 from handfoot import Forfeit, Game, Reason
 from handfoot_harness.errors import BrokenBotError
+from handfoot_harness.league.db.submissions import active_versions
 from handfoot_harness.league.folder import League
-from handfoot_harness.league.submissions import select
 from handfoot_harness.model.games import PlayedGame, SeatUsage, Setup
 from handfoot_harness.tournament import schedule
 from handfoot_harness.tournament.folder import Run
@@ -24,7 +24,7 @@ async def forfeit_retired_bots(league: League, run: Run, venue: Venue) -> None:
 
     The bot stays in the run, since the numbers of all games depend on the list of bots.
     """
-    active = {(each.name, each.hash) for each in await league.ask(select, "state = 'active'")}
+    active = {(each.name, each.hash) for each in await league.ask(active_versions)}
     if not (retired := [each.name for each in run.settings.entrants if (each.name, each.hash) not in active]):
         return
     bots = {bot.name: bot for bot in await trio.to_thread.run_sync(run.bots, abandon_on_cancel=True)}

@@ -12,11 +12,12 @@ from handfoot_harness.bots.sandbox import Sandbox
 from handfoot_harness.display.page import report_page
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.event_loop import leaves
+from handfoot_harness.league.db.finals import Final, call_off, finish_final, set_problem
+from handfoot_harness.league.db.submissions import active_versions
 from handfoot_harness.league.final_forfeits import forfeit_retired_bots
-from handfoot_harness.league.finals import GAME_BASE, Final, call_off, finish_final, set_problem
+from handfoot_harness.league.finals import GAME_BASE
 from handfoot_harness.league.folder import BUSY_SECONDS, MARKS, REPORT, League
 from handfoot_harness.league.members import write_marks
-from handfoot_harness.league.submissions import select
 from handfoot_harness.live.hub import Hub
 from handfoot_harness.model.games import GameEnded, GameStarted, Moved, TableEvent
 from handfoot_harness.store import games
@@ -105,7 +106,7 @@ def _prepare(league: League, final: Final, anchor: str, sandbox: Sandbox | None)
         return
     shutil.rmtree(folder, ignore_errors=True)
     with league.ledger() as ledger:
-        active = select(ledger, "state = 'active' AND (user IS NOT NULL OR ?)", final.with_house)
+        active = [each for each in active_versions(ledger) if each.user is not None or final.with_house]
     if len(active) < 2:
         raise BrokenBotError("Fewer than two bots have passed their checks, so there is nothing to play.")
 

@@ -12,9 +12,10 @@ import trio
 
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.errors import UsageError
-from handfoot_harness.league import ledger, settings
+from handfoot_harness.league import settings
+from handfoot_harness.league.db import schema
+from handfoot_harness.league.db.submissions import Submission
 from handfoot_harness.league.settings import LeagueSettings, read_settings
-from handfoot_harness.league.submissions import Submission
 from handfoot_harness.store import games
 from handfoot_harness.store.database import Database
 from handfoot_harness.store.errors import DatabaseBusyError
@@ -65,7 +66,7 @@ class League:
         return BotCopy(name, submission.hash, self.bots / submission.hash)
 
     def ledger(self, *, write: bool = True) -> AbstractContextManager[Database]:
-        return ledger.open_ledger(self.folder, write=write)
+        return schema.open_ledger(self.folder, write=write)
 
     async def ask(self, work: Callable[[Database, *_Arguments], _T], *arguments: *_Arguments) -> _T:
         """Run `work(ledger, *arguments)` in a thread, since a write waits for the disk and for other writers.
@@ -89,7 +90,7 @@ class League:
 
 
 def open_league(folder: Path) -> League:
-    if not (folder / ledger.FILE_NAME).is_file():
+    if not (folder / schema.FILE_NAME).is_file():
         raise UsageError(
             f"{folder} holds no league. Check the path, or make one with `handfoot league init DIR`."
         )
@@ -98,7 +99,7 @@ def open_league(folder: Path) -> League:
 
 def create_league(folder: Path) -> League:
     """The ledger comes last, so an interrupted attempt can be repeated. A league.toml that is there stays."""
-    if (folder / ledger.FILE_NAME).exists():
+    if (folder / schema.FILE_NAME).exists():
         raise UsageError(f"{folder} already holds a league, which is never overwritten. Choose a new folder.")
     has_settings = (folder / settings.FILE_NAME).exists()
     if folder.exists() and not has_settings and not (folder.is_dir() and not any(folder.iterdir())):
@@ -110,5 +111,5 @@ def create_league(folder: Path) -> League:
     folder.chmod(0o700)  # it holds the seeds, and everybody's code
     if not (folder / games.FILE_NAME).exists():
         GameStore.create(folder, {})
-    ledger.create_ledger(folder)
+    schema.create_ledger(folder)
     return open_league(folder)

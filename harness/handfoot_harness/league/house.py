@@ -7,9 +7,10 @@ from handfoot import Rules
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.sources import copy_bot
 from handfoot_harness.errors import UsageError
+from handfoot_harness.league.db.submissions import Submission, active_versions
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.settings import FILE_NAME
-from handfoot_harness.league.submissions import Submission, add_house_bot, retire, select
+from handfoot_harness.league.submissions import add_house_bot, retire
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.rules_files import rules_name
 
@@ -17,7 +18,7 @@ from handfoot_harness.tournament.rules_files import rules_name
 def seat_house_bots(league: League) -> str:
     """Returns the anchor's name. A sample stays as first copied, so that an upgrade moves no rating."""
     with league.ledger() as ledger:
-        seated = {each.name.lower(): each for each in select(ledger, "user IS NULL AND state = 'active'")}
+        seated = {each.name.lower(): each for each in active_versions(ledger) if each.user is None}
         wanted: dict[str, tuple[str, BotCopy]] = {}
         for written in league.settings.house:
             copy = _copy(league, written, seated)

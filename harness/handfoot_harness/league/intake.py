@@ -14,12 +14,13 @@ import trio
 from handfoot_harness.bots.archives import SUFFIXES
 from handfoot_harness.bots.names import check_name, name_from
 from handfoot_harness.errors import UsageError
+from handfoot_harness.league.db.submissions import State, Submission, submissions_of_user
+from handfoot_harness.league.db.users import User
 from handfoot_harness.league.folder import INCOMING, League
 from handfoot_harness.league.refusals import Cause, RefusedError
 from handfoot_harness.league.settings import MIB
-from handfoot_harness.league.submissions import Submission, claim_name, count_upload, enqueue, select
+from handfoot_harness.league.submissions import claim_name, count_upload, enqueue
 from handfoot_harness.league.unpacking import sync_path, unpack_upload
-from handfoot_harness.league.users import User
 
 _SILENCE_SECONDS: Final = 60
 _UPLOAD_SECONDS: Final = 1800
@@ -87,7 +88,8 @@ class Intake:
         # The ladder must still have room for its games when uploads have none.
         if shutil.disk_usage(league.folder).free < 2 * settings.archive_limits.unpacked + _SPARE_DISK:
             raise _no_room("its disk is nearly full")
-        kept = {each.hash for each in await league.ask(select, "user = ? AND state != 'rejected'", user.id)}
+        own = await league.ask(submissions_of_user, user)
+        kept = {each.hash for each in own if each.state is not State.REJECTED}
         if await trio.to_thread.run_sync(sum, map(self._size, kept)) >= settings.stored_mib * MIB:
             raise RefusedError(
                 Cause.NOT_NOW,

@@ -11,12 +11,12 @@ import trio
 
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.league import logs
+from handfoot_harness.league.db.games import deals_by_pairing, is_public, last_game_number, unfinished_deals
+from handfoot_harness.league.db.league import ladder_seed, renew_ladder_seed
+from handfoot_harness.league.db.submissions import State, Submission, active_versions, submissions_by_ids
 from handfoot_harness.league.folder import League
-from handfoot_harness.league.ledger import ladder_seed, renew_ladder_seed
 from handfoot_harness.league.matchmaking import Matchmaker, Pair
-from handfoot_harness.league.submissions import Submission, select
 from handfoot_harness.league.table_time import TableTime
-from handfoot_harness.league.withholding import IS_PUBLIC, is_public
 from handfoot_harness.live.hub import Hub
 from handfoot_harness.model.games import GameEnded, PlayedGame, TableEvent
 from handfoot_harness.store.database import Database
@@ -89,7 +89,7 @@ class Ladder:
                 await self._table_freed.wait()
 
     async def _next_pair(self) -> Pair | None:
-        active = await self._league.ask(select, "state = 'active'")
+        active = await self._league.ask(active_versions)
         # A newcomer meets the anchor first, which gives it a rating, and `random` last, which tells little.
         active.sort(key=lambda each: (each.name.lower() != self._anchor, -each.id))
         now, matchmaker = trio.current_time(), self._matchmaker
@@ -120,7 +120,7 @@ class Ladder:
         self.time.seat(pair, visit.began)
         task_status.started()
         try:
-            visit.versions = await self._league.ask(select, "s.id IN (?, ?)", *pair)
+            visit.versions = await self._league.ask(submissions_by_ids, *pair)
             yield visit
         except* BrokenBotError:
             await self._bench(visit.versions)
@@ -168,18 +168,14 @@ class Ladder:
 
 
 def _are_active(ledger: Database, pair: Pair) -> bool:
-    return len(select(ledger, "s.id IN (?, ?) AND state = 'active'", *pair)) == 2
+    return sum(each.state is State.ACTIVE for each in submissions_by_ids(ledger, *pair)) == 2
 
 
 def _read_past(league: League) -> _Past:
     with GameStore.open(league.folder) as store:
-        rows = store.database.rows
-        # A deal's second game is never stored without its first.
-        counts = rows("SELECT pairing, count(*) FROM games WHERE NOT swapped GROUP BY pairing")
-        deals = Counter({_pair(pairing): count for pairing, count in counts})
-        halves = rows(f"SELECT pairing, deal FROM games WHERE NOT {IS_PUBLIC}")
-        (last,) = store.database.row("SELECT coalesce(max(number), 0) FROM games")
-        return _Past(deals, (last + 1) // 2, [(_pair(pairing), deal) for pairing, deal in halves])
+        deals = Counter({_pair(pairing): count for pairing, count in deals_by_pairing(store).items()})
+        halves = [(_pair(pairing), deal) for pairing, deal in unfinished_deals(store)]
+        return _Past(deals, (last_game_number(store) + 1) // 2, halves)
 
 
 def _pair(pairing: str) -> Pair:

@@ -6,12 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
-from handfoot_harness.league.finals import Stage, all_finals
+from handfoot_harness.league.db.finals import Stage, all_finals
+from handfoot_harness.league.db.games import latest_public_forfeits
+from handfoot_harness.league.db.submissions import (
+    Submission,
+    check_log,
+    submissions_named,
+    submissions_of_user,
+)
+from handfoot_harness.league.db.users import User
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.refusals import Cause, RefusedError
-from handfoot_harness.league.submissions import Submission, check_log, select, split_label
-from handfoot_harness.league.users import User
-from handfoot_harness.league.withholding import IS_PUBLIC
+from handfoot_harness.league.submissions import split_label
 from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.printing import printable
 from handfoot_harness.store.database import Database
@@ -65,7 +71,7 @@ def _append(league: League, name: str, entry: str) -> None:
 
 
 def read_logs(ledger: Database, league: League, user: User, name: str) -> BotLogs:
-    own = select(ledger, "s.name = ? AND user = ?", name, user.id)
+    own = [each for each in submissions_named(ledger, name) if each.user == user.id]
     if not own:
         raise _not_yours(ledger, user, name)
     versions = [each for each in own if each.version]
@@ -84,12 +90,8 @@ def read_logs(ledger: Database, league: League, user: User, name: str) -> BotLog
 
 def latest_faults(store: GameStore, labels: str) -> list[Fault]:
     """`labels` is one version's, or `NAME@*`."""
-    query = (
-        "SELECT number, iif(score, b, a) AS loser FROM games INDEXED BY faults WHERE fault IS NOT NULL "
-        f"AND loser GLOB ? AND {IS_PUBLIC} ORDER BY number DESC LIMIT {_FAULTS_SHOWN}"
-    )
     faults = []
-    for number, label in reversed(list(store.database.rows(query, labels))):
+    for number, label in reversed(latest_public_forfeits(store, labels, _FAULTS_SHOWN)):
         if (played := store.game(number)) and (forfeit := played.record.forfeit):
             version = split_label(label)[1] or 0
             faults.append(Fault(number, version, str(forfeit.reason), printable(forfeit.detail)))
@@ -104,11 +106,11 @@ def _tail(path: Path) -> str:
 
 
 def _not_yours(ledger: Database, user: User, name: str) -> RefusedError:
-    if others := select(ledger, "s.name = ? AND version IS NOT NULL", name):
+    if others := [each for each in submissions_named(ledger, name) if each.version]:
         return RefusedError(
             Cause.NOT_YOURS, f"{others[0].name} is not yours. Only its owner may read its logs."
         )
-    names = sorted({each.name for each in select(ledger, "user = ?", user.id)})
+    names = sorted({each.name for each in submissions_of_user(ledger, user)})
     guess = nearest(name, names)
     cure = f"Did you mean {guess!r}?" if guess else f"Yours: {', '.join(names[:20]) or 'none yet'}."
     return RefusedError(Cause.NOT_FOUND, f"You have no bot called {name[:60]!r}. {cure}")

@@ -10,9 +10,9 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from handfoot_harness.display.results import add_figures, plain_table
+from handfoot_harness.league.db.submissions import State, Submission, all_submissions
+from handfoot_harness.league.db.users import User, all_users
 from handfoot_harness.league.deadline import show_time
-from handfoot_harness.league.submissions import State, Submission, select
-from handfoot_harness.league.users import User, all_users
 from handfoot_harness.report.cells import guard
 from handfoot_harness.store.database import Database
 from handfoot_harness.tournament.scoreboard import Scoreboard
@@ -42,7 +42,7 @@ class Member:
 
 def list_members(ledger: Database) -> list[Member]:
     by_user: defaultdict[int | None, list[Submission]] = defaultdict(list)
-    for submission in select(ledger):
+    for submission in all_submissions(ledger):
         by_user[submission.user].append(submission)
     return [Member(user, by_user[user.id]) for user in all_users(ledger)]
 

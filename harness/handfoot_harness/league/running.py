@@ -12,14 +12,14 @@ from handfoot_harness.bots.sandbox import SandboxError
 from handfoot_harness.errors import BrokenBotError, UsageError
 from handfoot_harness.event_loop import leaves
 from handfoot_harness.league.checking import Checker
+from handfoot_harness.league.db.finals import Stage, all_finals, set_problem
+from handfoot_harness.league.db.submissions import Submission, active_versions, count_waiting
 from handfoot_harness.league.final_run import play_final
-from handfoot_harness.league.finals import Stage, all_finals, set_problem
 from handfoot_harness.league.folder import BUSY_SECONDS, League
 from handfoot_harness.league.house import hold_to_the_rules, seat_house_bots
 from handfoot_harness.league.intake import Intake
 from handfoot_harness.league.ladder import Ladder
 from handfoot_harness.league.standings import Standings
-from handfoot_harness.league.submissions import Submission, count_waiting, select
 from handfoot_harness.league.sweeping import keep_sweeping
 from handfoot_harness.live.hub import Hub, open_hub
 from handfoot_harness.locks import is_held, only_writer
@@ -95,13 +95,13 @@ class RunningLeague:
     async def _wait_after(self, error: BaseException) -> None:
         """Say why play is held up, and wait for a while, or until the organiser retires a bot."""
         seconds = _BUSY_RETRY_SECONDS if isinstance(error, DatabaseBusyError) else _RETRY_SECONDS
-        active = await self.league.ask(select, "state = 'active'")
+        active = await self.league.ask(active_versions)
         final = (await self.league.ask(all_finals))[-1]
         what = "final" if final.stage is Stage.CALLED else "ladder"
         _log.warning("The %s is held up, and is tried again in %d s. %s", what, seconds, error)
         await self.league.ask(set_problem, final, str(error))
         with trio.move_on_after(seconds):
-            while await self.league.ask(select, "state = 'active'") == active:
+            while await self.league.ask(active_versions) == active:
                 await trio.sleep(_POLL_SECONDS)
 
     async def play_called_final(self) -> None:

@@ -8,8 +8,9 @@ from typing import Final, NamedTuple
 
 import trio
 
+from handfoot_harness.league.db.ratings import add_ratings, games_at_last_rating
+from handfoot_harness.league.db.submissions import State, Submission, all_versions
 from handfoot_harness.league.folder import League
-from handfoot_harness.league.submissions import State, Submission, select
 from handfoot_harness.live.feed import Leaderboard, Row
 from handfoot_harness.ratings import Standing, Tally, summarize
 from handfoot_harness.store.database import Database
@@ -84,17 +85,6 @@ class Table:
         return Leaderboard(self.games, rows, anchor=anchor)
 
 
-class Point(NamedTuple):
-    games: int
-    elo: float
-    elo95: float
-
-
-def rating_history(ledger: Database, version: Submission) -> list[Point]:
-    query = "SELECT games, elo, elo95 FROM ratings WHERE submission = ? ORDER BY games"
-    return list(map(Point._make, ledger.rows(query, version.id)))
-
-
 class Standings:
     """Reads only the games that are new to it. `on_change` gets each new table."""
 
@@ -132,7 +122,7 @@ class Standings:
                     self._last_id = row.id
                     met.add((row.a, row.b))
         # After the games, so that it has every version that they name.
-        versions = {each.label: each for each in select(ledger, "version IS NOT NULL")}
+        versions = {each.label: each for each in all_versions(ledger)}
         if self._last_id != before:
             self._fit(versions)
             self._count(met)
@@ -179,7 +169,7 @@ class Standings:
 
     def _note_history(self, ledger: Database, table: Table) -> None:
         if self._noted is None:
-            self._noted = dict(ledger.rows("SELECT submission, max(games) FROM ratings GROUP BY submission"))
+            self._noted = games_at_last_rating(ledger)
         points = [
             (each.version.id, standing.games, standing.elo, standing.elo95)
             for each in table.versions.values()
@@ -188,6 +178,5 @@ class Standings:
             >= max(_FIRST_NOTED_GAMES, _HISTORY_GROWTH * self._noted.get(each.version.id, 0))
         ]
         if points:
-            with ledger.transaction() as connection:
-                connection.executemany("INSERT OR REPLACE INTO ratings VALUES (?, ?, ?, ?)", points)
+            add_ratings(ledger, points)
             self._noted.update((id, games) for id, games, *_ in points)

@@ -7,10 +7,9 @@ from typing import Final
 import trio
 
 from handfoot_harness.bots.builds import Builder
+from handfoot_harness.league.db.submissions import State, all_submissions
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.intake import Intake
-from handfoot_harness.league.submissions import State
-from handfoot_harness.store.database import Database
 
 _PAUSE_SECONDS: Final = 3
 
@@ -25,7 +24,7 @@ async def keep_sweeping(
         async with intake.store_lock:
             if intake.in_hand:
                 continue
-            rows = await league.ask(_submissions)
+            rows = [(each.id, each.hash, each.state) for each in await league.ask(all_submissions)]
             live = {
                 hash for id, hash, state in rows if state in (State.WAITING, State.ACTIVE) or is_playing(id)
             }
@@ -35,10 +34,6 @@ async def keep_sweeping(
                     swept.add(id)
             kept = live | {hash for _, hash, state in rows if state != State.REJECTED}
             await trio.to_thread.run_sync(_remove_others, league, kept)
-
-
-def _submissions(ledger: Database) -> list[tuple[int, str, str]]:
-    return list(ledger.rows("SELECT id, hash, state FROM submissions"))
 
 
 def _remove_others(league: League, kept: set[str]) -> None:

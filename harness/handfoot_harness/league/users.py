@@ -2,33 +2,27 @@
 
 import hashlib
 import secrets
-import time
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import Final
 
 from handfoot_harness.errors import UsageError
+from handfoot_harness.league.db.users import (
+    HOUSE,
+    User,
+    all_users,
+    clear_token,
+    mark_tokens_printed,
+    store_token,
+    user_by_token_hash,
+)
 from handfoot_harness.league.refusals import Cause, RefusedError
 from handfoot_harness.store.database import Database
 from handfoot_harness.textfiles import nearest
 
-HOUSE: Final = "house"
-"""Shown as the owner of the organiser's bots."""
-
 LONGEST_NAME: Final = 60
 _PUNCTUATION: Final = " _.-',@"
-_SELECT: Final = "SELECT id, name, invited_at, token_hash FROM users"
-
-
-@dataclass(frozen=True, slots=True)
-class User:
-    id: int
-    name: str
-    invited_at: float
-    token_hash: bytes | None = field(repr=False)
-    """None once revoked."""
 
 
 def check_user_name(written: str) -> str:
@@ -53,20 +47,13 @@ def invite(ledger: Database, names: Sequence[str], *, renew: bool = False) -> It
     count as never printed, and the next invitation of those users replaces them.
     """
     tokens = {}
-    with ledger.transaction() as connection:
+    with ledger.transaction():
         for name in map(check_user_name, names):
             token = f"hf_{secrets.token_hex(20)}"
-            if connection.execute(
-                "INSERT INTO users VALUES (NULL, ?, ?, ?, ?, 0) ON CONFLICT (folded) "
-                "DO UPDATE SET token_hash = excluded.token_hash, token_printed = 0 "
-                "WHERE token_hash IS NULL OR NOT token_printed OR ?",
-                (name, name.casefold(), _hash(token), time.time(), renew),
-            ).rowcount:
+            if store_token(ledger, name, _hash(token), renew=renew):
                 tokens[name] = token
     yield tokens
-    with ledger.transaction() as connection:
-        hashes = [(_hash(token),) for token in tokens.values()]
-        connection.executemany("UPDATE users SET token_printed = 1 WHERE token_hash = ?", hashes)
+    mark_tokens_printed(ledger, map(_hash, tokens.values()))
 
 
 def revoke(ledger: Database, name: str) -> User:
@@ -76,23 +63,13 @@ def revoke(ledger: Database, name: str) -> User:
         guess = nearest(name, (user.name for user in users.values()))
         cure = f"Did you mean {guess!r}?" if guess else "`handfoot league users` lists them."
         raise UsageError(f"There is no user called {name!r}. {cure}")
-    with ledger.transaction() as connection:
-        connection.execute("UPDATE users SET token_hash = NULL WHERE id = ?", [user.id])
+    clear_token(ledger, user)
     return user
 
 
-def all_users(ledger: Database) -> list[User]:
-    return [User(*row) for row in ledger.rows(f"{_SELECT} ORDER BY folded")]
-
-
-def user_by_id(ledger: Database, id: int) -> User | None:
-    row = ledger.row(f"{_SELECT} WHERE id = ?", id)
-    return User(*row) if row else None
-
-
 def authenticate(ledger: Database, token: str) -> User:
-    if row := ledger.row(f"{_SELECT} WHERE token_hash = ?", _hash(token.strip())):
-        return User(*row)
+    if user := user_by_token_hash(ledger, _hash(token.strip())):
+        return user
     raise RefusedError(
         Cause.UNKNOWN_TOKEN,
         "The token is unknown, or was revoked. Check that it is whole, or ask the organiser for a new one.",

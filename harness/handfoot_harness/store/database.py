@@ -52,6 +52,11 @@ class Database:
         with explained(self.path), closing(self._current().execute(query, values)) as cursor:
             return cursor.fetchone()
 
+    def execute(self, statement: str, *values: object) -> sqlite3.Cursor:
+        """Run a statement that changes data. Outside a transaction, it is committed at once."""
+        with explained(self.path):
+            return self._connection.execute(statement, values)
+
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         with explained(self.path), self._connection:

@@ -10,14 +10,16 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
-from handfoot_harness.league import finals
-from handfoot_harness.league.deadline import read_deadline
-from handfoot_harness.league.finals import GAME_BASE, Stage, all_finals
+from handfoot_harness.league.db import finals
+from handfoot_harness.league.db.finals import Stage, all_finals
+from handfoot_harness.league.db.games import count_games
+from handfoot_harness.league.db.league import read_deadline
+from handfoot_harness.league.db.submissions import all_versions
+from handfoot_harness.league.finals import GAME_BASE
 from handfoot_harness.league.folder import REPORT, League
 from handfoot_harness.league.pages.records import number_in
 from handfoot_harness.league.pages.source import folder_of_game, games_of
 from handfoot_harness.league.pages.visitors import Page
-from handfoot_harness.league.submissions import select
 from handfoot_harness.ratings import Results
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.schedule import total_games
@@ -53,10 +55,10 @@ class FinalPages:
         except ValueError as error:
             raise HTTPException(400, str(error)) from None
         with GameStore.open(folder) as store:
-            run, (played,) = RunSettings.read(store), store.database.row("SELECT count(*) FROM games")
+            run, played = RunSettings.read(store), count_games(store)
             found = games_of(store, wanted, [wanted.bot], most=20)
         with self._league.ledger() as ledger:
-            versions = {(each.name, each.hash): each for each in select(ledger, "version")}
+            versions = {(each.name, each.hash): each for each in all_versions(ledger)}
         return self._page(
             request,
             "final.html",

@@ -11,7 +11,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from handfoot_harness.league.deadline import read_deadline
+from handfoot_harness.league.db.league import read_deadline
+from handfoot_harness.league.db.submissions import submissions_of_user
+from handfoot_harness.league.db.users import User
 from handfoot_harness.league.logs import read_logs
 from handfoot_harness.league.pages import visitors
 from handfoot_harness.league.pages.records import number_in
@@ -19,8 +21,8 @@ from handfoot_harness.league.pages.upload_form import UploadForm
 from handfoot_harness.league.pages.visitors import STATUS, Page, refuse_other_sites, visitor
 from handfoot_harness.league.refusals import RefusedError, logged_as_trouble
 from handfoot_harness.league.running import RunningLeague
-from handfoot_harness.league.submissions import own_submission, select
-from handfoot_harness.league.users import User, authenticate
+from handfoot_harness.league.submissions import own_submission
+from handfoot_harness.league.users import authenticate
 
 _SIGN_IN_BYTES: Final = 4096
 _SIGN_IN_SECONDS: Final = 30
@@ -78,7 +80,7 @@ class MemberPages:
 
     async def _desk(self, request: Request, user: User, refusal: RefusedError | None = None) -> Response:
         own, deadline = await self._league.ask(
-            lambda ledger: (select(ledger, "user = ?", user.id), read_deadline(ledger))
+            lambda ledger: (submissions_of_user(ledger, user), read_deadline(ledger))
         )
         return self._page(
             request,

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from handfoot_harness.display.charts import Axis
-from handfoot_harness.league.standings import Point, Rated
+from handfoot_harness.league.db.ratings import Point
+from handfoot_harness.league.standings import Rated
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,11 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
+from handfoot_harness.league.db.games import public_records
+from handfoot_harness.league.db.submissions import submissions_named
 from handfoot_harness.league.finals import GAME_BASE
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.pages.source import folder_of_game
-from handfoot_harness.league.submissions import select
-from handfoot_harness.league.withholding import IS_PUBLIC
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.store.listing import parse_number
 from handfoot_harness.store.packing import unpack_play
@@ -39,7 +39,7 @@ class RecordRoutes:
         after, name = number_in(request.query_params.get("after", "0"), 400), request.query_params.get("bot")
         if name:
             with self._league.ledger() as ledger:
-                if not (versions := select(ledger, "s.name = ? AND version", name)):
+                if not (versions := [each for each in submissions_named(ledger, name) if each.version]):
                     raise HTTPException(404, "There is no such bot.")
             name = versions[0].name
         lines = self._lines(self._league.folder, after, f"{name}@*" if name else "*")
@@ -79,14 +79,10 @@ def number_in(text: str, status: int = 404) -> int:
 
 
 def _read(folder: Path, after: int, last: int, pattern: str) -> list[tuple[int, str]]:
-    query = (
-        "SELECT number, play FROM games JOIN records USING (id) WHERE number > ?1 AND number <= ?2 "
-        f"AND (+a GLOB ?3 OR +b GLOB ?3) AND {IS_PUBLIC} ORDER BY number LIMIT {_GAMES_AT_ONCE}"
-    )
     with GameStore.open(folder) as store:
         return [
             (number, json.dumps(unpack_play(blob).record.to_json(), separators=(",", ":")) + "\n")
-            for number, blob in store.database.rows(query, after, last, pattern)
+            for number, blob in public_records(store, after, last, pattern, _GAMES_AT_ONCE)
         ]
 
 

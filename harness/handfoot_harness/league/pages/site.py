@@ -14,8 +14,11 @@ from starlette.staticfiles import StaticFiles
 
 from handfoot_harness.address import Address
 from handfoot_harness.errors import HandfootError
-from handfoot_harness.league.deadline import describe_deadline, read_deadline, show_time
-from handfoot_harness.league.finals import Stage, all_finals, deciding_final
+from handfoot_harness.league.db.finals import Stage, all_finals
+from handfoot_harness.league.db.league import read_deadline
+from handfoot_harness.league.db.submissions import count_waiting
+from handfoot_harness.league.deadline import describe_deadline, show_time
+from handfoot_harness.league.finals import deciding_final
 from handfoot_harness.league.pages.bots import BotPages
 from handfoot_harness.league.pages.finals import FinalPages
 from handfoot_harness.league.pages.members import MemberPages
@@ -24,7 +27,7 @@ from handfoot_harness.league.pages.source import LeagueSource
 from handfoot_harness.league.pages.wrong_port import WrongPortResponse
 from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.league.standings import PROVISIONAL_ABOVE
-from handfoot_harness.league.submissions import count_waiting, split_label
+from handfoot_harness.league.submissions import split_label
 from handfoot_harness.report.formatting import percent
 from handfoot_harness.tournament.rules_files import rules_name
 from handfoot_harness.web import Link, Site

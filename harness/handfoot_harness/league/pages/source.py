@@ -5,12 +5,14 @@ from pathlib import Path
 
 from starlette.requests import Request
 
+from handfoot_harness.league.db.games import is_public
+from handfoot_harness.league.db.submissions import submissions_of_user
 from handfoot_harness.league.finals import GAME_BASE
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.pages.visitors import visitor
 from handfoot_harness.league.running import RunningLeague
-from handfoot_harness.league.submissions import select, split_label
-from handfoot_harness.league.withholding import is_public, without_secrets
+from handfoot_harness.league.submissions import split_label
+from handfoot_harness.league.withholding import without_secrets
 from handfoot_harness.store import games
 from handfoot_harness.store.games import GameRow, GameStore
 from handfoot_harness.story import ALL_HANDS, SPECTATOR
@@ -45,7 +47,7 @@ class LeagueSource:
             return Replay(without_secrets(played, ()), SPECTATOR, remark=remark)
         with self._league.ledger() as ledger:
             user = visitor(ledger, request)
-            own = {each.name for each in select(ledger, "user = ? AND version", user.id)} if user else set()
+            own = {each.name for each in submissions_of_user(ledger, user) if each.version} if user else set()
         seats = [seat for seat, label in enumerate(played.record.seats or ()) if split_label(label)[0] in own]
         return Replay(without_secrets(played, seats), ALL_HANDS, self._league.settings.time, remark)
 

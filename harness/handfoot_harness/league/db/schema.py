@@ -1,4 +1,4 @@
-"""league.db: all that a league knows, except its games.
+"""Define, create and open league.db, which holds all that a league knows except its games.
 
 The server and the organiser's commands write to it at the same time, each in short transactions.
 """
@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Final
 
-from handfoot_harness.league.finals import announce_final
+from handfoot_harness.league.db.finals import announce_final
 from handfoot_harness.store.database import Database, Schema, create_database, open_database
 from handfoot_harness.tournament.settings import new_seed
 
@@ -75,14 +75,3 @@ def open_ledger(folder: Path, *, write: bool = True) -> Iterator[Database]:
     """A connection is cheap, so each piece of work opens its own, in whichever thread it runs."""
     with closing(open_database(folder / FILE_NAME, _SCHEMA, write=write, durable=True)) as ledger:
         yield ledger
-
-
-def ladder_seed(ledger: Database) -> str:
-    """Never published: it gives the decks that the ladder is dealing."""
-    return str(ledger.row("SELECT ladder_seed FROM league")[0])
-
-
-def renew_ladder_seed(ledger: Database) -> str:
-    with ledger.transaction() as connection:
-        connection.execute("UPDATE league SET ladder_seed = ?", [seed := new_seed()])
-    return seed

@@ -1,0 +1,53 @@
+"""The league's own queries on games.db. A game is public once both games of its deal are over."""
+
+from typing import Final
+
+from handfoot_harness.store.games import GameStore
+
+_IS_PUBLIC: Final = (
+    "EXISTS (SELECT 1 FROM games AS other WHERE other.number = games.number + 1 - 2 * games.swapped)"
+)
+"""SQL over the table `games`. On the ladder and in a run alike, a deal's games have numbers in a row."""
+
+
+def is_public(store: GameStore, number: int) -> bool:
+    return bool(store.database.row(f"SELECT 1 FROM games WHERE number = ? AND {_IS_PUBLIC}", number))
+
+
+def count_games(store: GameStore) -> int:
+    return int(store.database.row("SELECT count(*) FROM games")[0])
+
+
+def last_game_number(store: GameStore) -> int:
+    """Return the highest number of a stored game, or 0 if there is none."""
+    return int(store.database.row("SELECT coalesce(max(number), 0) FROM games")[0])
+
+
+def deals_by_pairing(store: GameStore) -> dict[str, int]:
+    """Count the deals that each pairing has begun. A second game is never stored without its first."""
+    return dict(store.database.rows("SELECT pairing, count(*) FROM games WHERE NOT swapped GROUP BY pairing"))
+
+
+def unfinished_deals(store: GameStore) -> list[tuple[str, int]]:
+    """Return the pairing and the number of each deal that lacks its second game."""
+    return list(store.database.rows(f"SELECT pairing, deal FROM games WHERE NOT {_IS_PUBLIC}"))
+
+
+def latest_public_forfeits(store: GameStore, labels: str, limit: int) -> list[tuple[int, str]]:
+    """Return the game's number and the loser's label, latest first. `labels` is a GLOB pattern."""
+    query = (
+        "SELECT number, iif(score, b, a) AS loser FROM games INDEXED BY faults WHERE fault IS NOT NULL "
+        f"AND loser GLOB ? AND {_IS_PUBLIC} ORDER BY number DESC LIMIT ?"
+    )
+    return list(store.database.rows(query, labels, limit))
+
+
+def public_records(
+    store: GameStore, after: int, last: int, labels: str, limit: int
+) -> list[tuple[int, bytes]]:
+    """Return the numbers and packed records of a range of games. Either bot matches the GLOB `labels`."""
+    query = (
+        "SELECT number, play FROM games JOIN records USING (id) WHERE number > ?1 AND number <= ?2 "
+        f"AND (+a GLOB ?3 OR +b GLOB ?3) AND {_IS_PUBLIC} ORDER BY number LIMIT ?4"
+    )
+    return list(store.database.rows(query, after, last, labels, limit))

@@ -1,0 +1,142 @@
+"""Queries for submissions and the logs of their checks. Every list has the oldest first."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from handfoot_harness.league.db.users import HOUSE, User
+from handfoot_harness.store.database import Database
+
+
+class State(StrEnum):
+    WAITING = "waiting"
+    """To be built and checked."""
+    REJECTED = "rejected"
+    ACTIVE = "active"
+    REPLACED = "replaced"
+    RETIRED = "retired"
+
+
+@dataclass(frozen=True, slots=True)
+class Submission:
+    id: int
+    user: int | None
+    """None for a house bot."""
+    owner: str
+    name: str
+    version: int | None
+    """From 1 for each name, once accepted."""
+    hash: str
+    state: State
+    received_at: float
+
+    @property
+    def label(self) -> str:
+        """What records call this version. No name has an @."""
+        return f"{self.name}@{self.version}"
+
+
+def all_submissions(ledger: Database) -> list[Submission]:
+    return _select(ledger, "1")
+
+
+def submissions_by_ids(ledger: Database, *ids: int) -> list[Submission]:
+    return _select(ledger, f"s.id IN ({', '.join('?' * len(ids))})", *ids)
+
+
+def waiting_submissions(ledger: Database) -> list[Submission]:
+    return _select(ledger, "state = 'waiting'")
+
+
+def active_versions(ledger: Database) -> list[Submission]:
+    """Return the versions that are on the ladder, house bots included."""
+    return _select(ledger, "state = 'active'")
+
+
+def waiting_or_active(ledger: Database) -> list[Submission]:
+    return _select(ledger, "state IN ('waiting', 'active')")
+
+
+def all_versions(ledger: Database) -> list[Submission]:
+    """Return every submission that was ever accepted."""
+    return _select(ledger, "version IS NOT NULL")
+
+
+def unrejected_submissions(ledger: Database) -> list[Submission]:
+    return _select(ledger, "state != 'rejected'")
+
+
+def submissions_of_user(ledger: Database, user: User) -> list[Submission]:
+    return _select(ledger, "user = ?", user.id)
+
+
+def submissions_named(ledger: Database, name: str) -> list[Submission]:
+    """Return the submissions under a bot's name, in any letter case, whoever sent them."""
+    return _select(ledger, "s.name = ?", name)
+
+
+def count_waiting(ledger: Database) -> int:
+    return int(ledger.row("SELECT count(*) FROM submissions WHERE state = 'waiting'")[0])
+
+
+def count_waiting_before(ledger: Database, id: int) -> int:
+    return int(ledger.row("SELECT count(*) FROM submissions WHERE state = 'waiting' AND id < ?", id)[0])
+
+
+def add_submission(
+    ledger: Database, user: User | None, name: str, hash: str, received_at: float
+) -> Submission:
+    """Store a new submission, which waits for its check. A house bot has no user."""
+    statement = (
+        "INSERT INTO submissions (user, name, hash, state, received_at) VALUES (?, ?, ?, 'waiting', ?)"
+    )
+    id = ledger.execute(statement, user and user.id, name, hash, received_at).lastrowid
+    return _select(ledger, "s.id = ?", id)[0]
+
+
+def set_state(ledger: Database, submission: Submission, state: State) -> None:
+    ledger.execute("UPDATE submissions SET state = ? WHERE id = ?", state, submission.id)
+
+
+def activate(ledger: Database, submission: Submission) -> None:
+    """Make a submission its bot's next version, in place of the active one. Call it in a transaction."""
+    ledger.execute(
+        "UPDATE submissions SET state = 'replaced' WHERE name = ? AND state = 'active'", submission.name
+    )
+    ledger.execute(
+        "UPDATE submissions SET state = 'active', "
+        "version = (SELECT coalesce(max(version), 0) + 1 FROM submissions WHERE name = ?) WHERE id = ?",
+        submission.name,
+        submission.id,
+    )
+
+
+def check_log(ledger: Database, submission: Submission) -> str:
+    row = ledger.row("SELECT text FROM check_logs WHERE submission = ?", submission.id)
+    return row[0] if row else ""
+
+
+def add_check_log(ledger: Database, submission: Submission, text: str) -> None:
+    ledger.execute("INSERT INTO check_logs VALUES (?, ?)", submission.id, text)
+
+
+def delete_old_check_logs(ledger: Database, user_id: int | None, keep: int) -> None:
+    """Delete the logs of a user's past submissions, except for the latest `keep`."""
+    ledger.execute(
+        "DELETE FROM check_logs WHERE submission IN "
+        "(SELECT id FROM submissions WHERE user = ? AND state NOT IN ('waiting', 'active') "
+        "ORDER BY id DESC LIMIT -1 OFFSET ?)",
+        user_id,
+        keep,
+    )
+
+
+def _select(ledger: Database, condition: str, *values: object) -> list[Submission]:
+    """Return the submissions that meet a condition, which is SQL over the table `s`."""
+    query = (
+        "SELECT s.id, user, u.name, s.name, version, hash, state, received_at "
+        f"FROM submissions s LEFT JOIN users u ON u.id = user WHERE {condition} ORDER BY s.id"
+    )
+    return [
+        Submission(id, user, owner or HOUSE, name, version, hash, State(state), received_at)
+        for id, user, owner, name, version, hash, state, received_at in ledger.rows(query, *values)
+    ]
