@@ -50,6 +50,8 @@ class Checker:
     arena: Arena
     on_settled: Callable[[], Awaitable[None]]
     """Awaited before followers hear the verdict."""
+    warnings: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    """What unpacking left out of each waiting submission, for the log of its check."""
     _logs: dict[int, list[str]] = field(default_factory=dict)
     """Of the checks under way."""
     _busy_users: set[int | None] = field(default_factory=set)
@@ -145,6 +147,8 @@ class Checker:
         checked = await check_bot(self.arena, bot, time=settings.time, rules=settings.rules, on_step=on_step)
         if any(has_built) and (build_log := (await self.arena.builder.program(bot)).build_log):
             tell(f"\nThe build's log:\n{printable(build_log[-LOG_LIMIT // 4 :]).rstrip()}\n")
+        for warning in self.warnings.pop(submission.id, ()):
+            tell(f"\n{warning}\n")
         tell(f"\n{checked.conclusion}\n")
         # A build or a bot that meets a full disk fails in its own words, so the disk itself is asked.
         for folder in (self.league.folder, Path(tempfile.gettempdir())):

@@ -32,7 +32,7 @@ _SPARE_DISK: Final = 256 * MIB
 class Intake:
     """`on_arrival` hears of each new submission. There is one intake, in the process that holds the lock."""
 
-    def __init__(self, league: League, on_arrival: Callable[[Submission], None]) -> None:
+    def __init__(self, league: League, on_arrival: Callable[[Submission, tuple[str, ...]], None]) -> None:
         self._league, self._on_arrival = league, on_arrival
         self._uploading: Counter[int] = Counter()
         self._sizes: dict[str, int] = {}
@@ -134,7 +134,7 @@ class Intake:
         finally:
             self.in_hand -= 1
         if is_new:
-            self._on_arrival(submission)
+            self._on_arrival(submission, copy.warnings)
         return submission, is_new
 
 

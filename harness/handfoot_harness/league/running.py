@@ -64,8 +64,10 @@ class RunningLeague:
         self.checker = Checker(league, arena, self.standings.refresh)
         self.intake = Intake(league, self._on_arrival)
 
-    def _on_arrival(self, submission: Submission) -> None:
+    def _on_arrival(self, submission: Submission, warnings: tuple[str, ...]) -> None:
         _log.info("Submission %d, %s by %s, has arrived.", submission.id, submission.name, submission.owner)
+        if warnings:
+            self.checker.warnings[submission.id] = warnings
         self.checker.wake()
 
     def is_playing(self, id: int) -> bool:
