@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from handfoot import Game, Record
+from handfoot import Record, steps
 from handfoot_harness.store.games import GameStore
 
 HANDFOOT = [sys.executable, "-m", "handfoot_harness"]
@@ -50,9 +50,4 @@ def time_match(a: str, b: str, games: int, *flags: object) -> Speed:
 
 
 def _decisions(record: Record) -> int:
-    game, count = Game(record.rules, [each.deck for each in record.rounds]), 0
-    for each in record.rounds:
-        for action in each.actions:
-            count += len(game.legal) > 1
-            game.apply(action)
-    return count
+    return sum(len(step.before.legal) > 1 for step in steps(record))

@@ -15,6 +15,7 @@ from ._record import Forfeit, Reason, Record, RecordError, RoundRecord
 from ._replay import replay, verify
 from ._round import Round
 from ._rules import DUEL, PARTNERS, Rules
+from ._steps import Step, steps
 from ._team import Meld, Team
 from ._view import View
 
@@ -47,12 +48,14 @@ __all__ = [
     "RoundRecord",
     "RoundStarted",
     "Rules",
+    "Step",
     "Team",
     "View",
     "play_game",
     "replay",
     "seat_seed",
     "shuffled_deck",
+    "steps",
     "verify",
 ]
 

@@ -7,16 +7,24 @@ private modules and attributes: `make lint` refuses any other.
 from ._bot import Answer, Bot, answer, seat_bot
 from ._counts import unpack
 from ._legal import ONLY_DRAW
+from ._statistics import PlayStatistics, count_round
+from ._steps import decks_for_replay, events_until, play_step, position_at
 from ._team import Team
 from ._view import View, find_early_stop
 
 __all__ = [
     "ONLY_DRAW",
     "Answer",
+    "PlayStatistics",
     "answer",
     "compact_view",
+    "count_round",
+    "decks_for_replay",
+    "events_until",
     "find_early_stop",
     "meld_texts",
+    "play_step",
+    "position_at",
     "seat_bot",
     "set_deadline",
 ]

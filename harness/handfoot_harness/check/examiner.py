@@ -7,10 +7,11 @@ from typing import Final
 
 import trio
 
+import handfoot
 from handfoot import Reason, Record, Rules
 from handfoot_harness.bots.copies import BotCopy, content_hash
 from handfoot_harness.check import failures
-from handfoot_harness.check.scenes import Scene, Sitting, batch_of, moves, scenes, several_games
+from handfoot_harness.check.scenes import Scene, Sitting, batch_of, scenes, several_games
 from handfoot_harness.check.steps import Checked, Step, Verdict
 from handfoot_harness.errors import BrokenBotError, HandfootError
 from handfoot_harness.model.time_control import TimeControl
@@ -133,7 +134,9 @@ class _Examiner:
             outcome = await self._play_fairly(sitting)
             if isinstance(outcome, _Mishap):
                 return self._failure(scene.name, outcome)
-            own = (move for record in outcome for move in moves(record)[0] if move.seat in sitting.seats)
+            own = (
+                move for record in outcome for move in handfoot.steps(record) if move.seat in sitting.seats
+            )
             if scene.sought and any(map(scene.sought, own)):
                 return Step(scene.name, Verdict.PASS, scene.shown)
         if scene.sought:

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import Final
 
-from handfoot import Reason, Record
+from handfoot import Reason, Record, replay
 from handfoot_harness.bots.output import last_lines
 from handfoot_harness.bots.process import Process
 from handfoot_harness.check import advice
-from handfoot_harness.check.scenes import moves
 from handfoot_harness.check.steps import Step, Verdict
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.printing import printable
@@ -101,12 +100,12 @@ def _failure(name: str, expected: str, came: str, cure: str, evidence: Sequence[
 def _position(record: Record, seat: int) -> list[str]:
     if not record.forfeit:
         return ["when:     as it was told of the game's end"]
-    made, game = moves(record)
-    if not made:
+    if not record.rounds[0].actions:
         return ["when:     at the game's start"]
-    if game.to_act != seat:
+    *_, (state, _) = replay(record)
+    if state.to_act != seat:
         return ["when:     in another seat's turn"]
-    view = game.view()
+    view = state.view()
     return [
         f"when:     round {view.round + 1}, in seat {seat} of {record.rules.players}, holding {view.hand}",
         f"legal:    {', '.join(view.legal)}",

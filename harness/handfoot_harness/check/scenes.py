@@ -2,21 +2,15 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Final, NamedTuple
+from typing import Final
 
-from handfoot import DUEL, PARTNERS, Action, Game, Kind, Record, Rules
+from handfoot import DUEL, PARTNERS, Kind, Rules, Step
 from handfoot_harness.model.games import Setup
 
 _SEED: Final = "check"
 _SHORT_DUEL: Final = replace(DUEL, rounds=1)
 _SHORT_PARTNERS: Final = replace(PARTNERS, rounds=1)
 _CANNOT_OPEN: Final = "456789TJQKBBR"
-
-
-class Move(NamedTuple):
-    seat: int
-    action: Action
-    picks_up_back_hand: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,23 +27,9 @@ class Scene:
     sittings: tuple[Sitting, ...]
     shown: str
     """What the bot has done, if all goes well."""
-    sought: Callable[[Move], bool] | None = None
+    sought: Callable[[Step], bool] | None = None
     """With this, the sittings are attempts, which end once the bot has made such a move."""
     unseen: str = ""
-
-
-def moves(record: Record) -> tuple[list[Move], Game]:
-    """Also returns the game as it stood after the last of them."""
-    decks = [each.deck for each in record.rounds]
-    game = Game(record.rules, decks + decks[-1:] * record.rules.rounds)
-    made = []
-    for each in record.rounds:
-        for action in each.actions:
-            state, seat = game.round, game.to_act
-            had_back_hand = state.has_back_hand[seat]
-            game.apply(action)
-            made.append(Move(seat, action, had_back_hand and not state.has_back_hand[seat]))
-    return made, game
 
 
 def scenes(other_rules: Rules | None) -> Iterator[Scene]:
@@ -83,7 +63,7 @@ def scenes(other_rules: Rules | None) -> Iterator[Scene]:
     yield Scene(
         name="the back hand",
         sittings=tuple(Sitting((setup,), (0,)) for setup in (whole, *short)),
-        sought=lambda move: move.picks_up_back_hand,
+        sought=lambda move: move.picked_up_back_hand,
         shown="picked it up, and played on",
         unseen="it could have laid its whole front hand in each of 5 games, and never emptied it",
     )

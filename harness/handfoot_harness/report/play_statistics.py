@@ -1,122 +1,19 @@
-"""Why a bot wins: what its team does in a round, counted from game records."""
+"""Add up what each bot's team did in its rounds, to show why a bot wins."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
-from typing import Any
 
-from handfoot import ACTIONS, Card, Kind, Record, RoundRecord, Rules
-from handfoot._actions import LAYS
-from handfoot._team import CANASTA_SIZE, CLEAN_BONUS, DIRTY_BONUS, RED_THREE_BONUS
-
-
-@dataclass(slots=True)
-class PlayStatistics:
-    """One team's totals over finished rounds."""
-
-    rounds: int = 0
-    clean_canastas: int = 0
-    dirty_canastas: int = 0
-    piles_taken: int = 0
-    piles_given: int = 0
-    """Piles that the other team took after this one's discard."""
-    opened: int = 0
-    turns_to_open: int = 0
-    """The team's turns up to and with the opening one, over the rounds in which it opened."""
-    went_out: int = 0
-    red_threes: int = 0
-    points_melded: int = 0
-    points_left: int = 0
-    """In hands and back hands when the round ended."""
-
-    def add(self, other: "PlayStatistics") -> None:
-        for name in _FIELDS:
-            setattr(self, name, getattr(self, name) + getattr(other, name))
-
-    def means(self) -> dict[str, float | None]:
-        """Per round. Turns to open are per round in which the team opened."""
-        means = {name: getattr(self, name) / self.rounds if self.rounds else None for name in _FIELDS[1:]}
-        means["turns_to_open"] = self.turns_to_open / self.opened if self.opened else None
-        return means
-
-    def points_by_source(self, rules: Rules) -> dict[str, int]:
-        """They add up to the team's score."""
-        return {
-            "melded cards": self.points_melded,
-            "clean canastas": CLEAN_BONUS * self.clean_canastas,
-            "dirty canastas": DIRTY_BONUS * self.dirty_canastas,
-            "red threes": RED_THREE_BONUS * self.red_threes,
-            "going out": rules.out_bonus * self.went_out,
-            "cards left in hand": -self.points_left,
-        }
-
-    def to_json(self) -> dict[str, Any]:
-        return {"rounds": self.rounds, **self.means()}
-
-
-_FIELDS = tuple(field.name for field in fields(PlayStatistics))
+from handfoot import Record
+from handfoot.internal import PlayStatistics as PlayStatistics
+from handfoot.internal import count_round
 
 
 def play_statistics(records: Iterable[Record]) -> dict[str, PlayStatistics]:
-    """By bot, from records that name their seats and keep the rules. A forfeited round is left out."""
+    """Return the totals by bot, without forfeited rounds. The records must be legal and name their seats."""
     by_bot: dict[str, PlayStatistics] = {}
     for record in records:
         for number, played in enumerate(record.rounds):
             if played.scores is not None:
-                teams = _count_round(record.rules, number, played, played.scores)
+                teams = count_round(record.rules, number, played, played.scores)
                 for name, team in zip(record.seats or (), teams, strict=False):
                     by_bot.setdefault(name, PlayStatistics()).add(team)
     return by_bot
-
-
-_DRAW, _TAKE, _DISCARD = Kind.DRAW, Kind.TAKE, Kind.DISCARD
-_TAKEN_AS = {action.card: action for action in ACTIONS if action.kind is Kind.MELD and not action.wild}
-
-
-def _count_round(
-    rules: Rules, number: int, played: RoundRecord, scores: tuple[int, int]
-) -> tuple[PlayStatistics, PlayStatistics]:
-    """Counts cards instead of replaying, which spends most of its time on listing the legal actions."""
-    teams = PlayStatistics(rounds=1), PlayStatistics(rounds=1)
-    melds: tuple[dict[Card | None, tuple[int, bool]], ...] = ({}, {})
-    held = [2 * rules.hand_size] * rules.players
-    seat, stock, pile, turns, top = number % rules.players, rules.stock_size, 0, 0, None
-    last_seat = seat
-    for action in played.actions:
-        kind, last_seat = action.kind, seat
-        if kind is _DRAW:
-            held[seat] += 2 if stock > 1 else 1
-            stock -= 2
-            continue
-        if kind is _DISCARD:
-            held[seat] -= 1
-            seat, pile, turns, top = (seat + 1) % rules.players, pile + 1, turns + 1, action.card
-            continue
-        side = seat & 1
-        team = teams[side]
-        if kind is _TAKE:
-            team.piles_taken += 1
-            teams[1 - side].piles_given += 1
-            held[seat] += pile
-            action, pile = _TAKEN_AS[top], 0
-        if lay := LAYS.get(action):
-            laid = len(lay.cards)
-            # A team that lays a card must complete its opening in that turn.
-            if not team.opened:
-                team.opened, team.turns_to_open = 1, turns // 2 + 1
-            held[seat] -= laid
-            team.points_melded += lay.points
-            size, dirty = melds[side].pop(action.card, (0, False))
-            size, dirty = size + laid, dirty or action.wild is not None
-            if size < CANASTA_SIZE:
-                melds[side][action.card] = size, dirty
-            elif dirty:
-                team.dirty_canastas += 1
-            else:
-                team.clean_canastas += 1
-        elif kind is Kind.RED:
-            held[seat] -= 1
-            team.red_threes += 1
-    teams[last_seat & 1].went_out = int(held[last_seat] == 0)
-    for team, score in zip(teams, scores, strict=True):
-        team.points_left = sum(team.points_by_source(rules).values()) - score
-    return teams

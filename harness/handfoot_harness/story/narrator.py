@@ -1,11 +1,11 @@
-"""Making frames: as a game is played, or from its record."""
+"""Build frames, either as a game is played, or from its record."""
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Final
 
-from handfoot import Action, Card, Forfeit, GameResult, Kind, Reason, Record, Round, Rules
-from handfoot._record import winning_team
+from handfoot import Action, Card, Forfeit, Game, GameResult, Kind, Reason, Record, Rules, Step, steps
+from handfoot.internal import decks_for_replay, play_step
 from handfoot_harness.bots.names import LONGEST
 from handfoot_harness.model.games import GameEnded, GameStarted, Moved, PlayedGame, TableEvent
 from handfoot_harness.model.time_control import TimeControl
@@ -28,7 +28,7 @@ _MAY_NAME_CARDS: Final = (Reason.ILLEGAL, Reason.PROTOCOL)
 
 
 class Narrator:
-    """Tells one game. Call `start`, then `play` for each action, then `end`; each gives the new frames."""
+    """Builds one game's frames. Call `start`, then `play` for each action, then `end`."""
 
     def __init__(
         self,
@@ -38,13 +38,12 @@ class Narrator:
         viewpoint: Viewpoint = ALL_HANDS,
         clocks: Sequence[float | None] | None = None,
     ) -> None:
-        self._rules, self._decks, self._viewpoint = rules, decks, viewpoint
+        self._rules, self._game, self._viewpoint = rules, Game(rules, decks), viewpoint
         given = names or ["player"] * rules.players
         self._names = [words.one_line(name, LONGEST) or "player" for name in given]
         self._team_names = team_names(self._names)
         self._clocks = list(clocks or [None] * rules.players)
         self._scores: tuple[tuple[int, int], ...] = ()
-        self._totals = (0, 0)
         self._step = -1
 
     def start(self) -> list[Frame]:
@@ -53,26 +52,26 @@ class Narrator:
     def play(
         self, action: Action, *, note: str = "", clock: float | None = None, seconds: float | None = None
     ) -> list[Frame]:
-        """The action's frame, and the next deal's if it ends a round. `clock` is what the seat has left."""
-        now, before = self._round, self._round.clone()
-        seat = now.to_act
-        now.apply(action)
+        """Return the action's frame, and the next deal's if it ends a round. `clock` is the time left."""
+        step = play_step(self._game, self._step, action)
+        self._round = now = step.after
+        seat = step.seat
         is_draw = action.kind is Kind.DRAW
         if seat in self._viewpoint.seats:
-            drawn, note = before.stock[:2] if is_draw else (), words.one_line(note, NOTE_LIMIT)
+            drawn, note = step.drawn, words.one_line(note, NOTE_LIMIT)
         else:
             # Only a seat that could take the pile is asked before it draws, so a time would give away a pair.
             drawn, note, seconds, clock = (), "", None, None if is_draw else clock
         if clock is not None:
             self._clocks[seat] = clock
 
-        lines = self._lines(seat, action, before, drawn)
+        lines = self._lines(step, drawn)
         if note:
             lines.append(self._about(seat, f"notes: {note}", Tone.NOTE))
         if now.is_over:
             lines += self._score_round()
         frames = [self._frame(lines, actor=seat, action=action, drawn=drawn, note=note, seconds=seconds)]
-        if now.is_over and len(self._scores) < self._rules.rounds:
+        if now.is_over and not self._game.is_over:
             frames.append(self._deal())
         return frames
 
@@ -85,33 +84,33 @@ class Narrator:
             lines.append(self._about(forfeit.seat, text, Tone.FAULT))
             if forfeit.reason is Reason.TIMEOUT:
                 self._clocks[forfeit.seat] = None
-        result = GameResult(self._totals, winning_team(self._totals, forfeit), forfeit)
+            self._game.forfeit(forfeit)
+        result = self._game.result
         lines.append(Line(self._verdict(result), Tone.HEADING))
         return [replace(self._frame(lines, result=result), to_act=None)]
 
     def _deal(self) -> Frame:
-        number = len(self._scores)
-        self._round = Round(self._rules, self._decks[number], round=number, totals=self._totals)
+        self._round = self._game.round
+        number = self._round.round
         text = f"Round {number + 1} of {self._rules.rounds}: {self._who(self._round.turn)} starts"
         return self._frame([Line(text, Tone.HEADING)])
 
-    def _lines(self, seat: int, action: Action, before: Round, drawn: Sequence[Card]) -> list[Line]:
-        now, team = self._round, seat % 2
+    def _lines(self, step: Step, drawn: Sequence[Card]) -> list[Line]:
+        seat, action, before, now, team = step.seat, step.action, step.before, step.after, step.seat % 2
         done = []
         if now.teams is not before.teams:
             done = words.achievements(before.teams[team], now.teams[team], len(before.due))
-        if before.has_back_hand[seat] != now.has_back_hand[seat]:
+        if step.picked_up_back_hand:
             done.append("picks up the back hand")
         if now.went_out is not None:
             done.append("goes out")
         tone = Tone.NOTABLE if action.kind is Kind.TAKE else Tone.PLAIN
-        first = self._about(seat, words.deed(action, before, drawn), tone)
+        first = self._about(seat, words.describe_action(action, before, drawn), tone)
         return [first, *(self._about(seat, text, Tone.NOTABLE) for text in done)]
 
     def _score_round(self) -> list[Line]:
         now, scores = self._round, self._round.scores
         self._scores += (scores,)
-        self._totals = (self._totals[0] + scores[0], self._totals[1] + scores[1])
         why = " with the stock empty" if now.went_out is None else ""
         text = f"Round {now.round + 1} ends{why}: {words.by_team(self._team_names, scores)}"
         return [Line(text, Tone.HEADING)]
@@ -171,7 +170,7 @@ class LiveStories:
         self._narrators: dict[int, Narrator] = {}
 
     def hear(self, event: TableEvent) -> tuple[int, list[Frame]]:
-        """The game's number and its new frames. A game whose start was not heard has none."""
+        """Return the game's number and its new frames. There are none if its start was missed."""
         match event:
             case GameStarted(setup, names, time):
                 clocks = [time.bank if seat in self._timed else None for seat in range(len(names))]
@@ -192,18 +191,18 @@ class LiveStories:
 def tell(
     game: PlayedGame | Record, viewpoint: Viewpoint = ALL_HANDS, time: TimeControl | None = None
 ) -> Iterator[Frame]:
-    """Every frame of a stored game, which must follow the rules. With its `time`, the clocks are shown."""
+    """Yield every frame of a stored game, which must follow the rules. With `time`, clocks are shown."""
     played = game if isinstance(game, PlayedGame) else PlayedGame(game)
     record = played.record
     notes = {note.step: note.text for note in played.notes}
     times = {answer.step: answer.seconds for answer in played.answers}
     timed = {answer.seat for answer in played.answers}
     clocks = [time.bank if time and seat in timed else None for seat in range(record.rules.players)]
-    narrator = Narrator(record.rules, [each.deck for each in record.rounds], record.seats, viewpoint, clocks)
+    narrator = Narrator(record.rules, decks_for_replay(record), record.seats, viewpoint, clocks)
     frames = narrator.start()
-    for index, action in enumerate(action for each in record.rounds for action in each.actions):
+    for index, step in enumerate(steps(record)):
         yield from frames
-        seat = frames[-1].to_act or 0
+        seat, action = step.seat, step.action
         if time and (clock := clocks[seat]) is not None:
             clock += time.increment if action.kind in (Kind.DRAW, Kind.TAKE) else 0.0
             clocks[seat] = max(clock - times.get(index, 0.0), 0.0)

@@ -1,13 +1,12 @@
 """A stored game, from a run's folder or a file of records, and its position at any step."""
 
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import handfoot
-from handfoot import Action, Bot, Event, Game, Record, RecordError, Round, View
-from handfoot._bot import seat_bot
+from handfoot import Action, Bot, Event, Record, RecordError, Round, View
+from handfoot.internal import events_until, position_at, seat_bot
 from handfoot_bot import load
 from handfoot_harness import arguments
 from handfoot_harness.errors import HandfootError, UsageError
@@ -116,21 +115,6 @@ def position(
     if seat is not None:
         stored.check_seat(seat)
     record = stored.played.record
-    decks = [each.deck for each in record.rounds]
-    replayed = Game(record.rules, decks + decks[-1:] * (record.rules.rounds - len(decks)))
-    # The result's step has the same table as the one before it.
-    wanted = min(step, stored.last_step - 1)
-    now, played = next(each for index, each in enumerate(_steps(replayed, record)) if index == wanted)
+    now, played = position_at(record, step)
     view = now.view(seat)
-    events = replayed.news(view.seat)
-    dealt_already = replayed.round is not now
-    return Position(view, now, tuple(events[:-1] if dealt_already else events), played)
-
-
-def _steps(game: Game, record: Record) -> Iterator[tuple[Round, Action | None]]:
-    for each in record.rounds:
-        now = game.round
-        for action in each.actions:
-            yield now, action
-            game.apply(action)
-        yield now, None
+    return Position(view, now, tuple(events_until(record, step, view.seat)), played)

@@ -36,8 +36,8 @@ def by_team(names: Sequence[str], points: Sequence[int]) -> str:
     return ", ".join(f"{name} {each:,}" for name, each in zip(names, points, strict=True))
 
 
-def deed(action: Action, before: Round, drawn: Sequence[Card]) -> str:
-    """What a seat does, to follow its name. `drawn` is empty for a viewer who may not see a draw."""
+def describe_action(action: Action, before: Round, drawn: Sequence[Card]) -> str:
+    """Return the words that follow a seat's name. `drawn` is empty if the viewer may not see the draw."""
     match action.kind, action.card, action.wild:
         case Kind.DRAW, _, _:
             return f"draws {few(drawn) or ('two cards' if before.stock_size > 1 else 'the last card')}"
