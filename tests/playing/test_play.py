@@ -160,3 +160,26 @@ def test_an_attached_bot_has_no_clock_and_never_gets_a_note(handfoot):
     told = game.communicate()[0]
     assert "notes:" in told and "Game over" in told and "forfeit" not in told
     assert b"script" not in received
+
+
+def test_with_four_different_bots_each_gets_its_own_times_and_faults(handfoot):
+    slow = """
+        import time
+        from handfoot_bot import Bot, run
+
+        class Slow(Bot):
+            def act(self, view):
+                time.sleep(0.2)
+                return "take"
+
+        run(Slow)
+    """
+    seats = "a=greedy", "b=greedy", "c=greedy", handfoot.write("slow.py", slow)
+    handfoot("play", *seats, "--seed", "1", "--out", "run")
+    report = json.loads(handfoot("report", "run", "--json").stdout)
+    clocks = {row["name"]: row for row in report["clocks"]}
+    assert clocks.keys() == {"a", "b", "c", "slow"}
+    assert all(row["answers"] >= 1 for row in clocks.values())
+    assert clocks["slow"]["median"] >= 0.19
+    assert [fault["name"] for fault in report["forfeits"]] == ["slow"]
+    assert "slow" in handfoot("report", "run").stdout

@@ -12,6 +12,7 @@ from typing import Any
 from handfoot_harness.ratings import Results
 from handfoot_harness.report.play_statistics import PlayStatistics, play_statistics
 from handfoot_harness.store.games import GameRow, GameStore
+from handfoot_harness.store.packing import SeatTimes
 from handfoot_harness.tournament.bot_paths import read_paths
 from handfoot_harness.tournament.logs import log_path
 from handfoot_harness.tournament.scoreboard import Scoreboard
@@ -120,7 +121,7 @@ def summarize_run(
         play = play_statistics(record for record in records if record.game in sample)
         return replace(
             summary,
-            clocks=_clocks(store, names, board.deciding_deal),
+            clocks=_clocks(_times(store, board), names),
             play={name: play[name] for name in names if name in play},
             play_games=len(sample),
             margins=_margins(counted(store.rows(), board)),
@@ -168,15 +169,26 @@ def _faults(store: GameStore, forfeits: Iterable[GameRow], folder: Path) -> tupl
     kinds = []
     for (name, reason), number in sorted(firsts.items()):
         if (played := store.game(number)) and (forfeit := played.record.forfeit):
-            count, log = counts[name, reason], str(log_path(folder, name))
+            count = counts[name, reason]
+            if seats := played.record.seats:  # in `handfoot play`, the bot at fault may be a partner
+                name = seats[forfeit.seat]
+            log = str(log_path(folder, name))
             kinds.append(FaultKind(name, reason, count, number, forfeit.detail, played.fault_output, log))
     return tuple(kinds)
 
 
-def _clocks(store: GameStore, names: list[str], last_deal: int | None) -> dict[str, Clocks]:
+def _times(store: GameStore, board: Scoreboard) -> Iterable[tuple[str, SeatTimes]]:
+    """Return each seat's bot and times. The store names teams, but `handfoot play` can mix bots in a team."""
+    by_team = store.times(board.deciding_deal)
+    if board.settings.one_game and (played := store.game(1)) and played.record.seats:
+        return zip(played.record.seats, [times for _, times in by_team], strict=False)
+    return by_team
+
+
+def _clocks(seats: Iterable[tuple[str, SeatTimes]], names: list[str]) -> dict[str, Clocks]:
     by_bot = {name: Clocks() for name in names}
-    for name, times in store.times(last_deal):
-        clocks = by_bot[name]
+    for name, times in seats:
+        clocks = by_bot.get(name) or by_bot.setdefault(name, Clocks())
         clocks.answers.update(times.seconds)
         clocks.cpu_seconds += times.usage.cpu_seconds
         clocks.peak_memory = max(clocks.peak_memory, times.usage.peak_memory)
