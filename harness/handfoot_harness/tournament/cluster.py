@@ -18,9 +18,9 @@ from distributed import Client, KilledWorker, LocalCluster
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.machine import require_open_files
+from handfoot_harness.model.games import GameEnded, Listener
 from handfoot_harness.referee.arena import ArenaOptions, ignore
-from handfoot_harness.referee.bridge import Bridge, open_bridge
-from handfoot_harness.referee.games import GameEnded, Listener
+from handfoot_harness.rpc.bridge import Bridge, open_bridge
 from handfoot_harness.tournament import worker
 from handfoot_harness.tournament.venue import Block
 

@@ -22,8 +22,8 @@ from handfoot_harness.bots.build_cache import cache_folder
 from handfoot_harness.bots.copies import BotCopy, content_hash, keep
 from handfoot_harness.errors import BrokenBotError, HandfootError, UsageError
 from handfoot_harness.event_loop import run_trio
+from handfoot_harness.model.games import GameEnded, PlayedGame, TableEvent
 from handfoot_harness.referee.arena import Arena, ArenaOptions, open_arena
-from handfoot_harness.referee.games import GameEnded, PlayedGame, TableEvent
 from handfoot_harness.tournament.venue import Block
 
 _T = TypeVar("_T")
