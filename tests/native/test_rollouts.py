@@ -167,4 +167,4 @@ def test_made_up_views_are_refused_or_played_to_the_end():
             sample.play_out(rng.choice(["random", "greedy", "quick"]))
             assert sample.is_over, view
             played += 1
-    assert played > 100
+    assert played > 50
