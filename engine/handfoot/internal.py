@@ -9,10 +9,11 @@ from ._counts import unpack
 from ._legal import ONLY_DRAW
 from ._statistics import PlayStatistics, count_round
 from ._steps import decks_for_replay, events_until, play_step, position_at
-from ._team import Team
+from ._team import CANASTA_SIZE, Team
 from ._view import View, find_early_stop
 
 __all__ = [
+    "CANASTA_SIZE",
     "ONLY_DRAW",
     "Answer",
     "PlayStatistics",

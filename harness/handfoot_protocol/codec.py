@@ -4,7 +4,7 @@ The referee's outgoing messages are in `encoder`, which a bot has no need to imp
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Final
 
 from handfoot import (
@@ -25,7 +25,7 @@ from handfoot import (
     Team,
     View,
 )
-from handfoot.internal import Answer
+from handfoot.internal import CANASTA_SIZE, Answer
 from handfoot_protocol.v1 import bot_pb2 as pb
 
 PROTOCOL_REVISION: Final = 1
@@ -81,6 +81,26 @@ def read_rules(rules: pb.Rules) -> Rules:
     return Rules(**{field.name: getattr(rules, field.name) for field in rules.DESCRIPTOR.fields})
 
 
+def write_team(team: Team) -> pb.Team:
+    return pb.Team(
+        melds=map(write_meld, team.melds.values()),
+        canastas=map(write_meld, team.canastas),
+        red_threes=team.red_threes,
+        total=team.total,
+        threshold=team.threshold,
+        points=team.points,
+        opened=team.opened,
+    )
+
+
+def write_meld(meld: Meld) -> pb.Meld:
+    return pb.Meld(rank=CARD_NUMBER[meld.rank], naturals=meld.naturals, twos=meld.twos, jokers=meld.jokers)
+
+
+def read_team(team: pb.Team) -> Team:
+    return _team(team.SerializeToString())
+
+
 def read_view(view: pb.View, rules: Rules) -> View:
     first, second = view.teams
     return View(
@@ -90,7 +110,7 @@ def read_view(view: pb.View, rules: Rules) -> View:
         phase=PHASE_BY_NUMBER[view.phase],
         turn=view.turn,
         hand=_letters(view.hand),
-        teams=(_team(first.SerializeToString()), _team(second.SerializeToString())),
+        teams=(read_team(first), read_team(second)),
         pile=_letters(view.pile),
         stock_size=view.stock_size,
         hand_sizes=view.hand_sizes[:],
@@ -117,9 +137,11 @@ def _team(data: bytes) -> Team:
     return Team(melds, red_threes=team.red_threes, total=team.total)
 
 
-@cache
+@lru_cache(maxsize=4096)
 def _meld(data: bytes) -> Meld:
     meld = pb.Meld.FromString(data)
+    if meld.naturals + meld.twos + meld.jokers > CANASTA_SIZE:  # checked first, as the counts may be huge
+        raise ValueError("a meld has at most seven cards")
     return Meld(CARD_BY_NUMBER[meld.rank] * meld.naturals + "2" * meld.twos + "X" * meld.jokers)
 
 

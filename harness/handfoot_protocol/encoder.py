@@ -25,8 +25,8 @@ from handfoot import (
     Team,
     View,
 )
-from handfoot.internal import compact_view, meld_texts
-from handfoot_protocol.codec import ACTION_MESSAGE, CARD_NUMBER, PHASE_NUMBER, REASON_NUMBER
+from handfoot.internal import CANASTA_SIZE, compact_view, meld_texts
+from handfoot_protocol.codec import ACTION_MESSAGE, CARD_NUMBER, PHASE_NUMBER, REASON_NUMBER, write_meld
 from handfoot_protocol.v1 import bot_pb2 as pb
 
 _NUMBERS: Final = bytes.maketrans("".join(CARD_NUMBER).encode(), bytes(CARD_NUMBER.values()))
@@ -204,8 +204,10 @@ def _points(points: int, opened: bool) -> bytes:
 @cache
 def _meld(text: str) -> bytes:
     meld = Meld(text)
-    made = pb.Meld(rank=CARD_NUMBER[meld.rank], naturals=meld.naturals, twos=meld.twos, jokers=meld.jokers)
-    return (pb.Team(canastas=[made]) if meld.size == 7 else pb.Team(melds=[made])).SerializeToString()
+    made = write_meld(meld)
+    return (
+        pb.Team(canastas=[made]) if meld.size == CANASTA_SIZE else pb.Team(melds=[made])
+    ).SerializeToString()
 
 
 def _event(event: Event) -> pb.Event:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Final
 
-from handfoot import Card, Cards, Phase, Team
+from handfoot import Card, Cards, Phase
 from handfoot_harness.bots.names import LONGEST
 from handfoot_harness.live.feed import Passage
 from handfoot_harness.live.wire import optional, read_result, write_result
@@ -11,7 +11,6 @@ from handfoot_harness.story import Frame, Line, Seat, Tone
 from handfoot_harness.story.words import one_line
 from handfoot_protocol.codec import (
     ACTION_MESSAGE,
-    CARD_BY_NUMBER,
     CARD_NUMBER,
     NOTE_LIMIT,
     PHASE_BY_NUMBER,
@@ -19,6 +18,8 @@ from handfoot_protocol.codec import (
     read_action,
     read_cards,
     read_rules,
+    read_team,
+    write_team,
 )
 from handfoot_protocol.v1 import bot_pb2
 from handfoot_protocol.v1 import watch_pb2 as pb
@@ -36,7 +37,7 @@ def write_frame(frame: Frame) -> bytes:
         rules={name: getattr(frame.rules, name) for name in bot_pb2.Rules.DESCRIPTOR.fields_by_name},
         round=frame.round,
         seats=map(_write_seat, frame.seats),
-        teams=map(_write_team, frame.teams),
+        teams=map(write_team, frame.teams),
         scores=[pb.RoundScore(scores=scores) for scores in frame.scores],
         pile=_numbers(frame.pile),
         due=_numbers(frame.due),
@@ -63,7 +64,7 @@ def read_passage(data: bytes) -> Passage:
 
 def _read_frame(frame: pb.Frame) -> Frame:
     """A frame promises text that is safe to print, and the server may be anybody's."""
-    first, second = map(_read_team, frame.teams)
+    first, second = map(read_team, frame.teams)
     was_played = frame.HasField("played")
     seats = tuple(map(_read_seat, frame.seats))
     return Frame(
@@ -118,30 +119,6 @@ def _read_seat(seat: pb.FrameSeat) -> Seat:
         Cards(read_cards(seat.back_hand.cards)) if seat.HasField("back_hand") else None,
         optional(seat, "clock_seconds"),
     )
-
-
-def _write_team(team: Team) -> bot_pb2.Team:
-    written = bot_pb2.Team(
-        red_threes=team.red_threes,
-        total=team.total,
-        threshold=team.threshold,
-        points=team.points,
-        opened=team.opened,
-    )
-    for field, melds in ((written.melds, team.melds.values()), (written.canastas, team.canastas)):
-        for meld in melds:
-            field.add(rank=CARD_NUMBER[meld.rank], naturals=meld.naturals, twos=meld.twos, jokers=meld.jokers)
-    return written
-
-
-def _read_team(team: bot_pb2.Team) -> Team:
-    return Team(map(_read_meld, (*team.canastas, *team.melds)), red_threes=team.red_threes, total=team.total)
-
-
-def _read_meld(meld: bot_pb2.Meld) -> str:
-    if meld.naturals + meld.twos + meld.jokers > 7:
-        raise ValueError("a meld has at most seven cards")
-    return CARD_BY_NUMBER[meld.rank] * meld.naturals + "2" * meld.twos + "X" * meld.jokers
 
 
 def _numbers(cards: Iterable[Card]) -> list["bot_pb2.Card.ValueType"]:

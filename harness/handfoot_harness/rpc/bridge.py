@@ -36,7 +36,7 @@ class Call:
         self.metadata: Mapping[str, str | bytes] = dict(tuple(context.invocation_metadata() or ()))
         self.peer = context.peer()
         self.sent_at: float | None = None
-        """When the last message was handed to gRPC, by the bridge's clock. None while it is on its way there."""
+        """When the last message was handed to gRPC, by the bridge's clock. None until it has been."""
         self.ended = False
         """The client will send no more."""
         self.too_large = False
