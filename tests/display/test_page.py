@@ -19,6 +19,13 @@ def run(tmp_path_factory):
     return stored_run(tmp_path_factory.mktemp("run"), NAMES, deals=3, forfeits=forfeits)
 
 
+def test_a_margin_that_leaves_out_a_forfeit_is_marked_and_explained(run, tmp_path):
+    page = report_page(run)
+    assert "† Leaves out deals with a forfeit" in page
+    assert re.search(r"\d†</td>", page) and re.search(r"\d† points", page)
+    assert "†" not in report_page(stored_run(tmp_path, NAMES, deals=1))
+
+
 @pytest.mark.slow
 def test_in_a_browser_text_stays_text_nothing_loads_and_a_phone_is_wide_enough(run, tmp_path):
     (file := tmp_path / "page.html").write_text(report_page(run, title=HOSTILE), encoding="utf-8")

@@ -82,6 +82,13 @@ def test_only_its_owner_reads_a_bots_logs_and_they_reach_the_terminal_as_text(cl
         club.verdict(token, pb.Submission(id=2))
 
 
+def test_a_member_who_submits_main_py_is_told_how_to_choose_a_name(club, token):
+    club.handfoot.write("alder/main.py", "import no_such_thing")
+    sent = club.handfoot("submit", "alder/main.py", "--league", club.address, "--token", token, status=1)
+    assert "handfoot submit NAME=alder/main.py" in sent.stderr
+    assert "A single .py file runs without" in sent.stdout
+
+
 def test_nobody_replaces_anothers_bot_or_enters_a_second(club, token):
     for name in ("Cat", "greedy"):
         with pytest.raises(HandfootError, match="belongs to another owner"):
