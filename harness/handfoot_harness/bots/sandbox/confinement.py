@@ -77,7 +77,8 @@ _NEEDS_NETWORK: Final = re.compile(
 )
 _BRING_DEPENDENCIES: Final = (
     "\n  In the sandbox a build has no network. Bring its dependencies along, as the README from "
-    "`handfoot new` shows. On your own machine, you can also add --build-network."
+    "`handfoot new` shows. In a league only the organiser can allow the network. Elsewhere, `check` and "
+    "`match` take --build-network."
 )
 
 
