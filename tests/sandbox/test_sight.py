@@ -98,7 +98,8 @@ async def test_a_strict_umask_does_not_lock_a_bot_out_of_its_files(tmp_path):
     try:
         async with sandboxed(tmp_path) as arena:
             for build in (None, "os.umask(0o077); write('made')"):
-                bot = make_bot(tmp_path, "print({attempt(open, name) for name in os.listdir()})", build)
+                play = "print({attempt(os.open, name, os.O_RDONLY) for name in os.listdir()})"
+                bot = make_bot(tmp_path, play, build)
                 assert (await run_to_its_end(arena, bot))[1] == "{'worked'}\n"
     finally:
         os.umask(before)
