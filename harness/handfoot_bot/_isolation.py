@@ -20,7 +20,7 @@ _active: "BotContext | None" = None
 class BotContext:
     """The state that one copy of a bot would have in a process of its own.
 
-    It is in place only during `call`, which costs a few microseconds. Modules from outside the bot's folder,
+    It is in place only during `call`, which adds some microseconds. Modules from outside the bot's folder,
     such as NumPy, are shared with the program. The state belongs to the whole process, so calls into
     different bots from several threads take turns.
     """
