@@ -1,6 +1,13 @@
 import pytest
 
 from tests.commands import Handfoot
+from tests.proxies import MockProxy
+
+
+@pytest.fixture
+def proxy():
+    with MockProxy() as mock:
+        yield mock
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -2,27 +2,28 @@
 
 import socketserver
 import threading
-from contextlib import contextmanager
 
 
-@contextmanager
-def mock_proxy(monkeypatch, *variables):
-    """Name the mock in these environment variables, and clear every other proxy setting."""
-    requests = []
+class _Refusing(socketserver.StreamRequestHandler):
+    def handle(self):
+        self.server.requests.append(self.rfile.readline())
+        self.wfile.write(b"HTTP/1.1 502 Bad Gateway\r\n\r\n")
 
-    class Refusing(socketserver.StreamRequestHandler):
-        def handle(self):
-            requests.append(self.rfile.readline())
-            self.wfile.write(b"HTTP/1.1 502 Bad Gateway\r\n\r\n")
 
-    for name in ("http_proxy", "https_proxy", "grpc_proxy", "all_proxy", "no_proxy", "no_grpc_proxy"):
-        monkeypatch.delenv(name, raising=False)
-        monkeypatch.delenv(name.upper(), raising=False)
-    with socketserver.TCPServer(("127.0.0.1", 0), Refusing) as server:
-        for name in variables:
-            monkeypatch.setenv(name, f"http://127.0.0.1:{server.server_address[1]}")
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield requests
-        finally:
-            server.shutdown()
+class MockProxy(socketserver.TCPServer):
+    """`environment` sends every library to it, with no host left out."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Refusing)
+        self.requests, port = [], self.server_address[1]
+        variables = dict.fromkeys(("http_proxy", "https_proxy", "grpc_proxy"), f"http://127.0.0.1:{port}")
+        variables |= {"no_proxy": "", "no_grpc_proxy": ""}
+        self.environment = variables | {name.upper(): value for name, value in variables.items()}
+        self.environment["JAVA_TOOL_OPTIONS"] = (
+            f"-Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort={port} -Dhttp.nonProxyHosts="
+        )
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+    def server_close(self):
+        self.shutdown()
+        super().server_close()

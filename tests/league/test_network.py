@@ -1,14 +1,17 @@
 """A league's two ports as members meet them: by mistake, behind a proxy, and over a network that drops."""
 
 import socket
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import grpc
 import psutil
 import pytest
 import trio
+from h2.events import DataReceived
+from h2.settings import SettingCodes
 
 from handfoot_harness.address import Address
 from handfoot_harness.errors import HandfootError
@@ -19,14 +22,13 @@ from handfoot_harness.live.feed import UnreachableError
 from handfoot_harness.rpc import channels
 from tests.commands import Handfoot, wait_until
 from tests.league.leagues import Club
-from tests.proxies import mock_proxy
-from tests.web.wire import connect
+from tests.web.wire import Http2Client, connect
 
 
 @pytest.fixture(scope="module")
 def club(tmp_path_factory):
     with Handfoot(tmp_path_factory.mktemp("club")) as handfoot:
-        club = Club(handfoot, upload_mib=1).serve("--trust-bots")
+        club = Club(handfoot, upload_mib=1, house='["greedy", "random"]').serve("--trust-bots")
         club.token = club.invite("ada")
         yield club
         assert (club.stop(), "Traceback" in club.stderr) == (0, False)
@@ -70,15 +72,30 @@ def test_a_browser_stores_static_files_and_no_page(club):
 
 
 @pytest.mark.parametrize("variable", ["http_proxy", "https_proxy", "grpc_proxy"])
-def test_a_call_to_loopback_uses_no_proxy(club, monkeypatch, variable):
-    with mock_proxy(monkeypatch, variable) as requests:
-        for host in ("127.0.0.1", "localhost"):
-            with LeagueClient(Route.parse(club.address.replace("127.0.0.1", host))) as client:
-                assert client.standings().league_name
-        assert not requests
-        with grpc.insecure_channel(club.address) as plain, pytest.raises(grpc.RpcError):
-            plain.unary_unary("/grpc.health.v1.Health/Check")(b"", timeout=60)
-        assert requests, "gRPC would not have used the mock anyway"
+def test_a_call_to_loopback_uses_no_proxy(club, proxy, monkeypatch, variable):
+    for name, value in proxy.environment.items():
+        if name == variable:
+            monkeypatch.setenv(name, value)
+        else:
+            monkeypatch.delenv(name, raising=False)
+    for host in ("127.0.0.1", "localhost"):
+        with LeagueClient(Route.parse(club.address.replace("127.0.0.1", host))) as client:
+            assert client.standings().league_name
+    assert not proxy.requests
+    with grpc.insecure_channel(club.address) as plain, pytest.raises(grpc.RpcError):
+        plain.unary_unary("/grpc.health.v1.Health/Check")(b"", timeout=60)
+    assert proxy.requests, "gRPC would not have used the mock anyway"
+
+
+def test_a_stalled_download_keeps_no_snapshot_open(club):
+    wait_until(lambda: len(club.games()) >= 2)
+    with connect(club.url) as raw, closing(sqlite3.connect(club.folder / "games.db", timeout=30)) as database:
+        client = Http2Client(raw)
+        client.h2.update_settings({SettingCodes.INITIAL_WINDOW_SIZE: 1})
+        assert client.until(DataReceived, client.request("GET", "/records.jsonl")).data == b"{"
+        database.executescript("CREATE TABLE scratch (x); DROP TABLE scratch")
+        is_busy, *_ = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        assert not is_busy
 
 
 @pytest.mark.parametrize(
