@@ -70,13 +70,13 @@ async def test_it_declares_batches_and_exits_quietly_when_the_stream_ends(sample
 
 
 @pytest.mark.parametrize("tcp", [False, True])
-async def test_it_says_why_the_referee_refused_it(sample, tmp_path, tcp):
+async def test_it_uses_no_proxy_and_says_why_the_referee_refused_it(sample, tmp_path, proxy, tcp):
     async with open_arena() as arena:
         launch = (await arena.builder.program(copy_bot(sample, tmp_path))).launch
         referee = {"HANDFOOT_ADDRESS": await arena.server.address(tcp=tcp), "HANDFOOT_TOKEN": "wrong"}
-        environment = {**launch.environment, **referee}
+        environment = {**launch.environment, **proxy.environment, **referee}
         ended = await trio.run_process(
             launch.command, cwd=launch.folder, env=environment, capture_stderr=True, check=False
         )
-    assert ended.returncode == 1
+    assert (ended.returncode, proxy.requests) == (1, [])
     assert b"the token is unknown or used" in ended.stderr

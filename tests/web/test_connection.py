@@ -80,6 +80,15 @@ def test_an_exception_in_the_protocol_ends_only_its_connection(site):
         assert other.recv(100).startswith(b"HTTP/1.1 200")
 
 
+def test_a_websocket_that_sends_too_early_is_refused_and_not_logged(site, caplog):
+    upgrade = b"Connection: upgrade\r\nUpgrade: websocket\r\n"
+    upgrade += b"Sec-WebSocket-Key: a2V5\r\nSec-WebSocket-Version: 13\r\n\r\n"
+    with site() as served, connect(served.url) as raw:
+        raw.sendall(GET[:-2] + upgrade + b"too early")
+        assert not read_to_end(raw).startswith(b"HTTP/1.1 101")
+    assert not caplog.records
+
+
 def test_an_upload_that_is_refused_unread_gets_its_answer_and_leaves_no_socket(site):
     with site() as served, httpx.Client(base_url=served.url, trust_env=False, timeout=60) as client:
         assert {client.post("/nowhere", content=bytes(2**23)).status_code for _ in range(5)} == {404}

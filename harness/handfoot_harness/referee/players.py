@@ -16,6 +16,7 @@ from handfoot_harness.model.games import SeatUsage
 from handfoot_harness.referee.grpc_seat import STREAM_ENDED, GrpcSeat
 from handfoot_harness.referee.seat import Fault, Seat
 from handfoot_harness.referee.server import BotServer
+from handfoot_harness.rpc.channels import without_loopback_proxy
 from handfoot_harness.rpc.clock import RefereeClock
 
 _EXIT_SECONDS: Final = 2.0
@@ -123,7 +124,8 @@ async def _spawn(program: Program, starter: Warden | Confinement, server: BotSer
     if isinstance(starter, Confinement):
         return await starter.start_bot(program.launch, server.socket, token, tcp=program.manifest.tcp)
     address = await server.address(tcp=program.manifest.tcp)
-    environment = {**program.launch.environment, "HANDFOOT_ADDRESS": address, "HANDFOOT_TOKEN": token}
+    environment = without_loopback_proxy(program.launch.environment)
+    environment |= {"HANDFOOT_ADDRESS": address, "HANDFOOT_TOKEN": token}
     return await starter.spawn(replace(program.launch, environment=environment))
 
 

@@ -148,13 +148,13 @@ class _Request:
 
     async def answer(self, app: ASGIApp) -> None:
         with self._running, self._body_out:
-            try:
-                if self._scope["type"] == "http":
+            if self._scope["type"] == "http":
+                try:
                     await app(self._scope, self._receive, self._send)
-                else:
-                    await self._send({"type": "websocket.close"})
-            except* Exception:
-                _log.exception("The page %.200r failed.", self._scope["path"])
+                except* Exception:
+                    _log.exception("The page %.200r failed.", self._scope["path"])
+            else:
+                await self._send({"type": "websocket.close"})
         await self._send_to_client(None)
 
     async def _receive(self) -> Message:

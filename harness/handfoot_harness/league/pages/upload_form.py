@@ -1,5 +1,6 @@
 """Reading the upload form as it arrives, so that the intake's limits hold from the first byte."""
 
+import logging
 from collections.abc import AsyncGenerator
 from contextlib import suppress
 from typing import Final
@@ -15,6 +16,9 @@ _BESIDE_THE_FILE: Final = 16 * 1024
 """Bytes of fields and headers."""
 _HEAD_SECONDS: Final = 30
 _DRAIN_SECONDS: Final = 30
+
+# The parser logs each malformed form, which would reach the organiser's terminal. The member is told instead.
+logging.getLogger("python_multipart").addHandler(logging.NullHandler())
 
 
 class UploadForm:
