@@ -1,0 +1,1 @@
+"""The program that trains the evaluator's networks. docs/evaluator.md describes it."""

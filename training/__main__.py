@@ -1,0 +1,88 @@
+"""Train the evaluator's two networks on one core: `python -m training`.
+
+The weights replace those in the package, unless `--out` names another folder. A run that is stopped goes on
+from its last checkpoint when the command is repeated.
+"""
+
+import argparse
+import ctypes
+import os
+from pathlib import Path
+from typing import Final
+
+import jax
+
+from training.examples import ExampleBuffer, as_network, build_library
+from training.trainer import Schedule, train
+
+PLAYER_SCHEDULE: Final = Schedule(steady_rounds=5_000_000, rounds=6_000_000)
+LUCK_SCHEDULE: Final = Schedule(steady_rounds=200_000, rounds=450_000)
+EARLY_PLAYER_SCHEDULE: Final = Schedule(steady_rounds=40_000, rounds=40_000)
+"""The luck network learns from the games of this early player, so the two can be trained side by side."""
+
+PLAYER_SEED: Final = 1
+LUCK_SEED: Final = 2
+PACKAGE: Final = Path(__file__).resolve().parent.parent / "engine" / "handfoot" / "native" / "evaluator"
+
+
+def train_player(library: ctypes.CDLL, schedule: Schedule, checkpoint: Path) -> bytes:
+    def fill(weights: bytes, iteration: int, decay: float, buffer: ExampleBuffer) -> None:
+        library.fill_by_self_play(
+            as_network(library, weights),
+            ctypes.c_uint64(PLAYER_SEED),
+            ctypes.c_uint64(iteration),
+            ctypes.c_float(0.65 - 0.15 * decay),  # lambda
+            ctypes.c_float(0.12 - 0.07 * decay),  # the share of moves that explore
+            ctypes.byref(buffer),
+        )
+
+    return train(fill, schedule, checkpoint)
+
+
+def train_luck(library: ctypes.CDLL, player: bytes, checkpoint: Path) -> bytes:
+    def fill(weights: bytes, iteration: int, decay: float, buffer: ExampleBuffer) -> None:
+        library.fill_by_mixed_play(
+            as_network(library, weights),
+            as_network(library, player),
+            ctypes.c_uint64(LUCK_SEED),
+            ctypes.c_uint64(iteration),
+            ctypes.byref(buffer),
+        )
+
+    return train(fill, LUCK_SCHEDULE, checkpoint)
+
+
+def start_jax_with_one_thread() -> None:
+    """JAX starts a thread for each core that it sees, and their number can change how its sums round."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    jax.numpy.zeros(1).block_until_ready()
+    for thread in os.listdir("/proc/self/task"):
+        os.sched_setaffinity(int(thread), cores)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
+    parser.add_argument("--checkpoints", type=Path, default=Path("runs/training"), metavar="FOLDER")
+    parser.add_argument("--out", type=Path, default=PACKAGE, metavar="FOLDER")
+    parser.add_argument("--only", choices=["player", "luck"], help="train just this network")
+    arguments = parser.parse_args()
+    folder: Path = arguments.checkpoints
+    for path in (folder, arguments.out):
+        path.mkdir(parents=True, exist_ok=True)
+    start_jax_with_one_thread()
+    library = build_library()
+
+    early_player = folder / "early-player.weights"
+    if not early_player.exists():
+        early_player.write_bytes(train_player(library, EARLY_PLAYER_SCHEDULE, folder / "player.checkpoint"))
+    if arguments.only != "luck":
+        weights = train_player(library, PLAYER_SCHEDULE, folder / "player.checkpoint")
+        (arguments.out / "player.weights").write_bytes(weights)
+    if arguments.only != "player":
+        weights = train_luck(library, early_player.read_bytes(), folder / "luck.checkpoint")
+        (arguments.out / "luck.weights").write_bytes(weights)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,43 @@
+/* The training examples that the C programs here write, and that examples.py reads. */
+#ifndef HANDFOOT_EXAMPLES_H
+#define HANDFOOT_EXAMPLES_H
+
+#include "evaluator_network.h"
+
+typedef struct {
+    uint8_t ranks[HF_RANKS][HF_RANK_INPUTS];
+    uint8_t context[HF_CONTEXT_INPUTS];
+    uint8_t general[HF_GENERAL_INPUTS];
+    hf_baseline baseline;
+    float lead;           /* in the game, before this round */
+    float later_variance; /* of the sum of the later rounds' margins */
+    hf_value target;
+} example;
+
+/* Space for examples, and what happened in the games that filled it. */
+typedef struct {
+    example *examples;
+    int32_t capacity, count;
+    int32_t rounds;
+    int32_t preset_rounds[2]; /* under `duel` and under `partners` */
+    double squared_margins[2];
+} example_buffer;
+
+/* Add an example without its target, and return it. Return NULL if the buffer is full. */
+example *add_example(example_buffer *buffer, const hf_network *network, const hf_position *position);
+
+/* Count a finished round. */
+void count_round(example_buffer *buffer, const hf_state *state);
+
+/* Choose the rules for a game: mostly the two presets, and sometimes other settings. */
+hf_rules choose_rules(hf_rng *rng);
+
+/* Return a number from 0 up to 1. */
+static inline float uniform(hf_rng *rng) { return (float)hf_rng_below(rng, 1 << 24) / (1 << 24); }
+
+/* Return the value that lies the given share of the way from `a` to `b`. */
+static inline hf_value blend(hf_value a, hf_value b, float share) {
+    return (hf_value){a.points + share * (b.points - a.points), a.win + share * (b.win - a.win)};
+}
+
+#endif
