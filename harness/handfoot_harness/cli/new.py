@@ -16,6 +16,10 @@ def new(
     language: Annotated[
         Language, typer.Option(case_sensitive=False, help="The language to write it in.")
     ] = Language.PYTHON,
+    engine: Annotated[
+        bool,
+        typer.Option("--engine", help="Write a bot that searches with the native core: Python, Go or Rust."),
+    ] = False,
 ) -> None:
     """Write a bot that already plays, with its README."""
     from handfoot_harness.bots.manifest import read_manifest
@@ -23,7 +27,7 @@ def new(
     from handfoot_harness.printing import printable
     from handfoot_harness.starters.writing import write_starter
 
-    strategy = write_starter(folder, language)
+    strategy = write_starter(folder, language, engine=engine)
     manifest = read_manifest(folder)
     bot = shlex.quote(f"./{folder}" if str(folder).startswith("-") else str(folder))
     for line in (

@@ -16,18 +16,22 @@ from handfoot_harness.bots.names import RESERVED, name_from
 from handfoot_harness.bots.samples import BOT_PROTO, PROTO_IN_A_BOT, SAMPLES
 from handfoot_harness.errors import UsageError
 from handfoot_harness.scratch import scratch_folder
+from handfoot_harness.starters.engine import with_engine
 from handfoot_harness.starters.language import STARTERS, Language
 
 
-def write_starter(folder: Path, language: Language = Language.PYTHON) -> Path:
+def write_starter(folder: Path, language: Language = Language.PYTHON, *, engine: bool = False) -> Path:
     """Write a bot named after `folder`, and return the file that holds its strategy.
 
     The folder must be new, or hold only hidden entries such as .git. Nothing is ever overwritten.
+    With `engine`, the bot searches with the native core.
     """
     name = name_from(Path(os.path.abspath(folder)).name)
     if name.lower() in RESERVED:
         name += "-bot"
-    files = _sample_files(language, name) | _rendered_files(language, name)
+    files = _sample_files(language, name) | _rendered_files(language, name, engine)
+    if engine:
+        files = with_engine(files, language)
     try:
         _check_room(folder, files)
         _write_all_or_none(folder, files)
@@ -49,9 +53,9 @@ def _sample_files(language: Language, name: str) -> dict[Path, bytes]:
     return files
 
 
-def _rendered_files(language: Language, name: str) -> dict[Path, bytes]:
+def _rendered_files(language: Language, name: str, engine: bool) -> dict[Path, bytes]:
     templates = {"README.md": f"{language}/README.md.j2", ".gitignore": "gitignore.j2"}
-    if language is Language.PYTHON:
+    if language is Language.PYTHON and not engine:
         templates["test_main.py"] = "python/test_main.py.j2"
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
@@ -62,6 +66,7 @@ def _rendered_files(language: Language, name: str) -> dict[Path, bytes]:
     values = {
         "name": name,
         "language": language,
+        "engine": engine,
         "starter": STARTERS[language],
         "python": f"{sys.version_info.major}.{sys.version_info.minor}",
         "machine": platform.machine() if sys.platform == "linux" else "x86_64",

@@ -249,6 +249,12 @@ typedef struct {
 /* Write what a seat can see, with the cards that each seat is publicly known to hold. */
 hf_status hf_view_of(const hf_state *state, int seat, hf_view *view);
 
+/* Keep track of the cards that each seat is known to hold, from the actions that a bot is told about. Start
+ * each round with all zeros. For HF_TAKE, `pile` is the pile that was taken, with its top card last; for
+ * other actions it is not read. Copy the rows of the other seats into hf_view.known. */
+hf_status hf_track_known(uint8_t known[HF_MAX_SEATS][16], int seat, int action, const uint8_t *pile,
+                         int32_t pile_size);
+
 /* A checked view, from which rounds can be sampled quickly. */
 typedef struct {
     hf_state seen;                /* the round without its hidden cards; do not play it */
