@@ -14,7 +14,7 @@ run: .venv/.run native
 test: .venv/.test native
 	$(BIN)/pytest -n 2
 
-test-slow: .venv/.test native
+test-slow: .venv/.test .venv/.train native
 	$(BIN)/pytest -m slow -n 2
 
 lint: .venv/.test .venv/.lint
@@ -43,9 +43,10 @@ $(BIN)/python:
 
 .venv/.run: EXTRAS :=
 .venv/.test: EXTRAS := [cluster,rl,test]
+.venv/.train: EXTRAS := [train]
 .venv/.lint: EXTRAS := [lint]
-.venv/.bench: EXTRAS := [bench,cluster]
-.venv/.run .venv/.test .venv/.lint .venv/.bench: pyproject.toml | $(BIN)/python
+.venv/.bench: EXTRAS := [bench,cluster,rl]
+.venv/.run .venv/.test .venv/.train .venv/.lint .venv/.bench: pyproject.toml | $(BIN)/python
 	@echo "Installing handfoot$(EXTRAS) into .venv" >&2
 	@$(BIN)/python $(PIP) --editable '.$(EXTRAS)'
 	@touch $@
