@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -22,17 +23,23 @@ NOBODY = 65534
 IS_ROOT = os.geteuid() == 0
 # Root's own Python may lie where no other user can run it.
 PYTHON = os.environ.get("HANDFOOT_TEST_PYTHON") or ("/usr/bin/python3" if IS_ROOT else sys.executable)
+SEARCH = (
+    "import handfoot.native; view = handfoot.View(hand=list(handfoot.Card));"
+    "print(handfoot.native.rollouts(view, view.legal, 50))"
+)
 
 
 class User:
-    def __init__(self, home, folder):
+    def __init__(self, home, folder, programs="/usr/local/bin:/usr/bin:/bin"):
         self.folder = folder
         kept = {
-            name: value for name, value in os.environ.items() if not name.startswith(("HANDFOOT_", "XDG_"))
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("HANDFOOT_", "XDG_", "CC"))
         }
         self._options = {
             "cwd": folder,
-            "env": kept | {"HOME": str(home), "PATH": f"{folder}/venv/bin:/usr/local/bin:/usr/bin:/bin"},
+            "env": kept | {"HOME": str(home), "PATH": f"{folder}/venv/bin:{programs}"},
             "text": True,
         } | ({"user": NOBODY, "group": NOBODY, "extra_groups": []} if IS_ROOT else {})
 
@@ -95,6 +102,7 @@ def test_an_install_plays_writes_a_bot_shows_pages_and_runs_a_league(home, sourc
     assert not any(count for row in results["standings"] for count in row["faults"].values())
     assert "<svg" in user("handfoot report run --html -")
     user("handfoot new ada; cd ada; python -m unittest")
+    assert user(f"python -c '{SEARCH}'") == searched_in_the_checkout()
 
     web, api = free_address(), free_address()
     with user.serving(f"handfoot watch run --web --listen {web}", web):
@@ -112,6 +120,42 @@ def test_an_install_plays_writes_a_bot_shows_pages_and_runs_a_league(home, sourc
 
         wait_until(games_of_ada, 600)
         wait_until(lambda: "ada" in page(web), 60)
+
+
+@pytest.fixture(scope="module")
+def programs_without_a_compiler(home):
+    """A folder for PATH with every program of the system, apart from compilers, assemblers and linkers."""
+    folder = home / "programs"
+    folder.mkdir()
+    for program in Path("/usr/bin").iterdir():
+        if not re.search(r"(^|-)(g?cc|[cg]\+\+|c[89]9|cpp|clang|tcc|as|ld|gold)($|[-.+])", program.name):
+            (folder / program.name).symlink_to(program)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("install", "built_by_zig"),
+    [
+        ("git clone -q ~/source .; make run PYTHON={python}; ln -s .venv venv", True),
+        ("{python} -m venv venv; pip install -q git+file://$HOME/source", True),
+        ("{python} -m venv venv; pip install -q ~/dist/*.whl", False),
+    ],
+    ids=["make-run", "git", "wheel"],
+)
+def test_the_native_core_is_there_without_a_c_compiler(
+    home, programs_without_a_compiler, install, built_by_zig
+):
+    user = User(home, Path(User(home, home)("mktemp -d -p ~").strip()), programs_without_a_compiler)
+    user("for compiler in cc gcc clang; do ! command -v $compiler || exit 1; done")
+    user(install.format(python=PYTHON))
+    assert user(f"python -c '{SEARCH}'") == searched_in_the_checkout()
+    (library,) = user.folder.rglob("libhandfoot.so")
+    assert (b"GCC:" not in library.read_bytes()) == built_by_zig
+
+
+def searched_in_the_checkout():
+    """Every compiler must give the same results."""
+    return subprocess.run([sys.executable, "-c", SEARCH], capture_output=True, text=True, check=True).stdout
 
 
 def binary_of(source):
