@@ -26,15 +26,15 @@ import psutil
 
 from handfoot_harness.bots.sources import copy_bot
 from handfoot_harness.league import users
-from handfoot_harness.league.address import Route
-from handfoot_harness.league.client import LeagueClient
+from handfoot_harness.league.client.archive import Parcel
+from handfoot_harness.league.client.connection import LeagueClient
+from handfoot_harness.league.client.target import Route
 from handfoot_harness.league.db.submissions import active_versions, all_submissions
 from handfoot_harness.league.db.users import all_users
 from handfoot_harness.league.folder import League, create_league
-from handfoot_harness.league.house import hold_to_the_rules, seat_house_bots
-from handfoot_harness.league.parcels import Parcel
+from handfoot_harness.league.play.house_bots import hold_to_the_rules, seat_house_bots
 from handfoot_harness.league.submissions import enqueue, settle
-from handfoot_harness.live.wire import SERVICE
+from handfoot_harness.live.feed_codec import SERVICE
 from handfoot_harness.rpc.bridge import grpc
 from handfoot_harness.store.games import GameStore
 from handfoot_protocol.v1 import watch_pb2

@@ -21,8 +21,8 @@ from pathlib import Path
 
 import psutil
 
+from handfoot_harness.live.feed_codec import SERVICE
 from handfoot_harness.live.run import find_socket
-from handfoot_harness.live.wire import SERVICE
 from handfoot_harness.rpc.bridge import grpc
 from handfoot_harness.store.games import GameStore
 from handfoot_protocol.v1 import watch_pb2 as pb

@@ -10,7 +10,7 @@ import trio
 
 from handfoot_harness.bots.builds import Builder
 from handfoot_harness.bots.sources import copy_bot
-from handfoot_harness.bots.warden import open_warden
+from handfoot_harness.bots.supervisor_client import open_warden
 from tests.starters.test_python_env import write_wheel
 
 

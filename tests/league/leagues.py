@@ -10,10 +10,10 @@ from contextlib import contextmanager
 import httpx
 
 from handfoot_harness.league import users
-from handfoot_harness.league.address import Route
-from handfoot_harness.league.client import LeagueClient
+from handfoot_harness.league.client.archive import pack_bot
+from handfoot_harness.league.client.connection import LeagueClient
+from handfoot_harness.league.client.target import Route
 from handfoot_harness.league.folder import create_league
-from handfoot_harness.league.parcels import pack_bot
 from handfoot_harness.store.games import GameStore
 from tests.commands import QUICK_RULES, require, wait_until
 

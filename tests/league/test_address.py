@@ -9,8 +9,8 @@ import pytest
 
 from handfoot_harness.address import Address
 from handfoot_harness.errors import HandfootError, UsageError
-from handfoot_harness.league.address import Route
-from handfoot_harness.league.client import LeagueClient
+from handfoot_harness.league.client.connection import LeagueClient
+from handfoot_harness.league.client.target import Route
 from tests.commands import require
 from tests.league.leagues import Club
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import trio
 
-from handfoot_harness.bots.sandbox import products
+from handfoot_harness.bots.sandbox import build_output
 from handfoot_harness.errors import HandfootError
 from tests.commands import require, wait_until
 from tests.league.leagues import MANIFEST, Club, bot, zipped
@@ -69,7 +69,7 @@ async def test_a_build_never_takes_the_last_of_the_disk(tmp_path, monkeypatch):
     (tmp_path / "made/program").write_bytes(bytes(2**20))
     monkeypatch.setattr(products, "_SPARE_DISK", shutil.disk_usage(tmp_path).total)
     with pytest.raises(OSError, match=os.strerror(errno.ENOSPC)):
-        await trio.to_thread.run_sync(products.take_products, tmp_path / "made", tmp_path / "kept", 100)
+        await trio.to_thread.run_sync(build_output.take_products, tmp_path / "made", tmp_path / "kept", 100)
     assert not list((tmp_path / "kept").iterdir())
 
 
@@ -114,7 +114,7 @@ def test_a_league_outlasts_a_program_that_holds_its_databases(handfoot):
 @pytest.mark.parametrize(
     ("limit", "flags"),
     [
-        ("handfoot_harness.bots.sandbox.products._SPARE_DISK", ()),
+        ("handfoot_harness.bots.sandbox.build_output._SPARE_DISK", ()),
         ("handfoot_harness.machine_faults._FULL_BELOW_BYTES", ("--trust-bots",)),
     ],
 )

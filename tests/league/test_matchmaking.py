@@ -3,8 +3,8 @@
 import itertools
 from collections import Counter
 
-from handfoot_harness.league.matchmaking import Matchmaker
-from handfoot_harness.league.table_time import TableTime
+from handfoot_harness.league.play.matchmaking import Matchmaker
+from handfoot_harness.league.play.table_sharing import TableTime
 
 
 def play(matchmaker, deals):

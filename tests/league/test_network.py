@@ -15,8 +15,8 @@ from h2.settings import SettingCodes
 
 from handfoot_harness.address import Address
 from handfoot_harness.errors import HandfootError
-from handfoot_harness.league.address import Route
-from handfoot_harness.league.client import LeagueClient
+from handfoot_harness.league.client.connection import LeagueClient
+from handfoot_harness.league.client.target import Route
 from handfoot_harness.live.client import RemoteFeed
 from handfoot_harness.live.feed import UnreachableError
 from handfoot_harness.rpc import channels

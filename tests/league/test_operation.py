@@ -11,7 +11,7 @@ import pytest
 from handfoot import Record
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league import logs
-from handfoot_harness.league.backup import back_up
+from handfoot_harness.league.admin.backup import back_up
 from handfoot_harness.model.games import PlayedGame, SeatUsage
 from tests.commands import QUICK_RULES, wait_until
 from tests.league.leagues import Club, bot

@@ -3,7 +3,7 @@
 import pytest
 
 from handfoot_harness.errors import UsageError
-from handfoot_harness.league.roster import Invitee, read_roster
+from handfoot_harness.league.admin.roster import Invitee, read_roster
 
 CLASS = [Invitee("Ada Byron", "ada@example.org"), Invitee("Zoë O'Neil", "zoe@example.org")]
 CLEAN = "name,email\nAda Byron,ada@example.org\nZoë O'Neil,zoe@example.org\n"

@@ -12,8 +12,8 @@ from handfoot_harness.league.db.league import read_deadline, set_deadline
 from handfoot_harness.league.db.submissions import all_submissions, check_log
 from handfoot_harness.league.db.users import all_users
 from handfoot_harness.league.deadline import parse_deadline
-from handfoot_harness.league.finals import call_final
-from handfoot_harness.league.refusals import RefusedError
+from handfoot_harness.league.errors import RefusedError
+from handfoot_harness.league.play.finals import call_final
 from handfoot_harness.league.submissions import count_upload, enqueue, retire, settle
 
 

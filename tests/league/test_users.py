@@ -9,7 +9,7 @@ import pytest
 
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league import users
-from handfoot_harness.league.refusals import RefusedError
+from handfoot_harness.league.errors import RefusedError
 
 CLEAN = "name,email\nAda Byron,ada@example.org\nZoë O'Neil,zoe@example.org\n"
 

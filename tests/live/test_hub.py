@@ -13,9 +13,9 @@ from handfoot_harness.live.feed import DroppedError, NotInPlayError, TableClosed
 from handfoot_harness.live.game import Telling
 from handfoot_harness.live.hub import open_hub
 from handfoot_harness.model.games import GameEnded, Moved
-from handfoot_harness.story import tell
+from handfoot_harness.replay import tell
 from tests.live.games import NOTE, table_events
-from tests.story.games import texts
+from tests.replay.games import texts
 
 
 class Ear(list):

@@ -9,12 +9,12 @@ import trio
 
 from handfoot_harness.live.client import RemoteFeed
 from handfoot_harness.live.feed import Leaderboard, NotInPlayError, Row
+from handfoot_harness.live.feed_codec import SERVICE
 from handfoot_harness.live.hub import open_hub
 from handfoot_harness.live.service import watch_service
-from handfoot_harness.live.wire import SERVICE
 from handfoot_harness.ratings import FAULT_REASONS, Standing
+from handfoot_harness.replay import tell
 from handfoot_harness.rpc.bridge import grpc, open_bridge
-from handfoot_harness.story import tell
 from tests.live.games import NOTE, table_events
 
 FAULTS = dict.fromkeys(FAULT_REASONS, 0) | {"crash": 2}

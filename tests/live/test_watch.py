@@ -6,10 +6,10 @@ import signal
 import pytest
 
 from handfoot_harness.live.run import ADDRESS_FILE, find_socket
-from tests.display.terminal import open_terminal
 from tests.live.games import NOTE, HeldMatch
+from tests.replay.games import HOSTILE
 from tests.report.runs import stored_run
-from tests.story.games import HOSTILE
+from tests.terminal.terminal import open_terminal
 
 
 def read_until(process, text):

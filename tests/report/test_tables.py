@@ -6,7 +6,7 @@ import pytest
 from handfoot import Reason
 from handfoot_harness.ratings import summarize
 from handfoot_harness.report import tables
-from handfoot_harness.report.cells import guard, unguard
+from handfoot_harness.report.csv_cells import guard, unguard
 from handfoot_harness.report.results_csv import read_tally
 from handfoot_harness.report.summary import summarize_run
 from tests.report.runs import stored_run

@@ -4,7 +4,7 @@ import pytest
 
 from handfoot_harness.bots.builds import Builder
 from handfoot_harness.bots.sources import copy_bot
-from handfoot_harness.bots.warden import open_warden
+from handfoot_harness.bots.supervisor_client import open_warden
 from handfoot_harness.errors import BrokenBotError
 
 

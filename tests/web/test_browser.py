@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from handfoot_harness.live.feed import Leaderboard
+from handfoot_harness.replay import tell
 from handfoot_harness.store.games import GameStore
-from handfoot_harness.story import tell
 from handfoot_harness.tournament.scoreboard import Scoreboard
 from handfoot_harness.web import RunSource
 from tests.browser import open_browser

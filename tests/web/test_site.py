@@ -15,7 +15,7 @@ from starlette.routing import Route
 
 from handfoot_harness.address import Address
 from handfoot_harness.errors import UsageError
-from handfoot_harness.story import SPECTATOR
+from handfoot_harness.replay import SPECTATOR
 from handfoot_harness.web import Link, RunSource, Site, Tls, connection, serve_site
 from handfoot_harness.web.events import EventStream
 from tests.commands import require

@@ -18,10 +18,10 @@ from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.manifest import Manifest, read_manifest
 from handfoot_harness.bots.output import last_lines
 from handfoot_harness.bots.process import Launch
-from handfoot_harness.bots.sandbox.confinement import Confinement
-from handfoot_harness.bots.sandbox.products import make_readable
+from handfoot_harness.bots.sandbox.build_output import make_readable
+from handfoot_harness.bots.sandbox.launcher import Confinement
+from handfoot_harness.bots.supervisor_client import Warden
 from handfoot_harness.bots.toolchains import missing_program
-from handfoot_harness.bots.warden import Warden
 from handfoot_harness.bots.working_folder import copy_build, lay_out, make_launch
 from handfoot_harness.errors import BrokenBotError
 

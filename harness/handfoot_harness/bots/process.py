@@ -13,8 +13,8 @@ import psutil
 import trio
 
 from handfoot_harness.bots.output import Output
+from handfoot_harness.bots.supervisor import children
 from handfoot_harness.bots.toolchains import unrunnable_script
-from handfoot_harness.bots.warden_main import children
 
 _CHUNK: Final = 2**16
 _MOST_CHUNKS_IN_A_PIPE: Final = 16

@@ -1,6 +1,6 @@
 """Putting a bot in any language through each part of the protocol."""
 
-from handfoot_harness.check.examiner import check_bot
+from handfoot_harness.check.runner import check_bot
 from handfoot_harness.check.steps import Checked, Step, Verdict
 
 __all__ = ["Checked", "Step", "Verdict", "check_bot"]

@@ -7,7 +7,7 @@ def bots() -> None:
 
     from handfoot_harness.bots.manifest import read_manifest
     from handfoot_harness.bots.samples import sample_folders
-    from handfoot_harness.display.console import open_console
+    from handfoot_harness.terminal.console import open_console
 
     table = Table("Bot", "Language", "Idea", box=None, pad_edge=False)
     manifests = {name: read_manifest(folder) for name, folder in sample_folders().items()}

@@ -32,11 +32,11 @@ def check(
     from handfoot_harness.bots.sandbox import choose_sandbox
     from handfoot_harness.bots.sources import copy_bot
     from handfoot_harness.check import Checked, Step, check_bot
-    from handfoot_harness.display.console import open_console, remark
     from handfoot_harness.event_loop import run_trio
     from handfoot_harness.model.time_control import TimeControl, check_seconds
     from handfoot_harness.referee.arena import ArenaOptions, open_arena
     from handfoot_harness.scratch import scratch_folder
+    from handfoot_harness.terminal.console import open_console, remark
     from handfoot_harness.tournament.rules_files import load_rules
     from handfoot_harness.tournament.settings import check_batch
 

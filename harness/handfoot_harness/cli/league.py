@@ -54,9 +54,9 @@ def invite(
 ) -> None:
     """Print a new user's token or, for a roster, a CSV of tokens. No token can be shown again."""
     from handfoot_harness.league import users
+    from handfoot_harness.league.admin.roster import Invitee, read_roster
     from handfoot_harness.league.folder import open_league
-    from handfoot_harness.league.roster import Invitee, read_roster
-    from handfoot_harness.report.cells import guard
+    from handfoot_harness.report.csv_cells import guard
 
     if (user is None) == (roster is None):
         raise UsageError("Name one USER, or give a class with --roster FILE.")
@@ -112,9 +112,9 @@ def _keep_names_distinct() -> None:
 @app.command()
 def users(folder: Folder, as_json: options.AsJson = False) -> None:
     """List the users and their bots."""
-    from handfoot_harness.display.console import open_console
     from handfoot_harness.league.folder import open_league
     from handfoot_harness.league.members import list_members, members_view
+    from handfoot_harness.terminal.console import open_console
 
     _keep_names_distinct()
     with open_league(folder).ledger(write=False) as ledger:
@@ -200,11 +200,11 @@ def final(
     Give it again to go on with a final that was interrupted.
     """
     from handfoot_harness.cli.report import print_report
-    from handfoot_harness.display.console import open_console
     from handfoot_harness.event_loop import run_trio
-    from handfoot_harness.league.final_call import FinalOptions, see_final_through
+    from handfoot_harness.league.admin.final_command import FinalOptions, see_final_through
     from handfoot_harness.league.folder import MARKS, open_league
     from handfoot_harness.league.running import PlayOptions
+    from handfoot_harness.terminal.console import open_console
 
     league = open_league(folder)
     play = PlayOptions(jobs=jobs, cluster=cluster, trust_bots=trust_bots)
@@ -218,7 +218,7 @@ def final(
 @app.command()
 def backup(folder: Folder, target: Annotated[Path, Argument(metavar="TARGET", help="A new folder.")]) -> None:
     """Copy a league, also while it runs. The copy can be served as it is."""
-    from handfoot_harness.league.backup import back_up
+    from handfoot_harness.league.admin.backup import back_up
     from handfoot_harness.league.folder import open_league
 
     back_up(open_league(folder), target)
@@ -242,7 +242,7 @@ def serve(
     from handfoot_harness.event_loop import run_trio
     from handfoot_harness.league import server
     from handfoot_harness.league.folder import open_league
-    from handfoot_harness.league.journal import keep_journal
+    from handfoot_harness.league.log_setup import keep_journal
     from handfoot_harness.league.running import PlayOptions
 
     def on_ready(address: str, url: str) -> None:

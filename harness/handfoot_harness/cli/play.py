@@ -9,7 +9,7 @@ from typer import Argument, Option
 from handfoot_harness.cli import options
 
 if TYPE_CHECKING:
-    from handfoot_harness.playing.game import OneGame
+    from handfoot_harness.interactive.game import OneGame
 
 _SEATS_HELP = "Two or four, in playing order: each a bot, `human`, or `attach` for a bot that you start."
 _RULES_DEFAULT = "duel for two seats, partners for four"
@@ -34,11 +34,11 @@ def play(
     log: options.PlainLines = False,
 ) -> None:
     """Play one game, shown move by move."""
-    from handfoot_harness.display.console import open_console, remark
-    from handfoot_harness.display.game_screens import GameScreens
-    from handfoot_harness.display.reel import check_pace
     from handfoot_harness.event_loop import run_trio
-    from handfoot_harness.playing.game import create_game
+    from handfoot_harness.interactive.game import create_game
+    from handfoot_harness.terminal.console import open_console, remark
+    from handfoot_harness.terminal.game_screens import GameScreens
+    from handfoot_harness.terminal.playback import check_pace
     from handfoot_harness.tournament.settings import parse_settings
 
     check_pace(pace)

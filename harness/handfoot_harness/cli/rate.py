@@ -37,7 +37,7 @@ def rate(
         sys.stdout.write(json.dumps(results.to_json(), allow_nan=False) + "\n")
         return
 
-    from handfoot_harness.display.console import open_console
-    from handfoot_harness.display.results import results_view
+    from handfoot_harness.terminal.console import open_console
+    from handfoot_harness.terminal.results import results_view
 
     open_console().print(results_view(results))

@@ -22,15 +22,15 @@ def replay(
     """Step through a stored game."""
     from functools import cache
 
-    from handfoot_harness.display.card_table import print_table
-    from handfoot_harness.display.console import open_console
-    from handfoot_harness.display.keys import has_keys_and_screen
-    from handfoot_harness.display.log import write_steps
-    from handfoot_harness.display.reel import DEFAULT_PACE, Reel, check_pace
-    from handfoot_harness.display.replay import Viewer, snippet
     from handfoot_harness.event_loop import run_trio
-    from handfoot_harness.story import ALL_HANDS, Viewpoint, tell
-    from handfoot_harness.story.stored import read_game
+    from handfoot_harness.replay import ALL_HANDS, Viewpoint, tell
+    from handfoot_harness.replay.stored import read_game
+    from handfoot_harness.terminal.card_table import print_table
+    from handfoot_harness.terminal.console import open_console
+    from handfoot_harness.terminal.keys import has_keys_and_screen
+    from handfoot_harness.terminal.log import write_steps
+    from handfoot_harness.terminal.playback import DEFAULT_PACE, Reel, check_pace
+    from handfoot_harness.terminal.replay import Viewer, snippet
 
     check_pace(pace)
     stored = read_game(source, game)

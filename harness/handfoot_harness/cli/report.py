@@ -62,8 +62,8 @@ def print_report(
 
 
 def _print(summary: "RunSummary", as_json: bool) -> None:
-    from handfoot_harness.display.console import open_console
-    from handfoot_harness.display.summary import print_summary
+    from handfoot_harness.terminal.console import open_console
+    from handfoot_harness.terminal.summary import print_summary
 
     if as_json:
         print(json.dumps(summary.to_json(), allow_nan=False))
@@ -72,8 +72,8 @@ def _print(summary: "RunSummary", as_json: bool) -> None:
 
 
 def _write_page(summary: "RunSummary", path: Path) -> None:
-    from handfoot_harness.display.page import render_page
     from handfoot_harness.printing import printable
+    from handfoot_harness.report.html_page import render_page
 
     page = render_page(summary).encode()
     if str(path) == "-":

@@ -122,8 +122,8 @@ def resume(
     as_json: options.AsJson = False,
 ) -> None:
     """Finish an interrupted run, or make one longer."""
+    from handfoot_harness.executors.base import check_jobs
     from handfoot_harness.tournament.folder import open_run
-    from handfoot_harness.tournament.venue import check_jobs
 
     check_jobs(jobs)  # before the run is changed
     with open_run(folder) as run:
@@ -137,12 +137,12 @@ def resume(
 def _play(run: "Run", *, jobs: int | None, cluster: str | None, log: bool, as_json: bool) -> None:
     import trio
 
-    from handfoot_harness.display.console import open_console, remark
-    from handfoot_harness.display.log import open_log
-    from handfoot_harness.display.progress import show_progress
     from handfoot_harness.event_loop import run_trio
     from handfoot_harness.live.run import broadcast_run
     from handfoot_harness.referee.arena import ignore
+    from handfoot_harness.terminal.console import open_console, remark
+    from handfoot_harness.terminal.log import open_log
+    from handfoot_harness.terminal.progress import show_progress
     from handfoot_harness.tournament.runner import RunOptions, play_run
 
     console = open_console(stderr=True)

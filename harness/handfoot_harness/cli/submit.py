@@ -13,7 +13,7 @@ from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.printing import printable
 
 if TYPE_CHECKING:
-    from handfoot_harness.league.client import LeagueClient
+    from handfoot_harness.league.client.connection import LeagueClient
 
 LeagueAddress = Annotated[
     str | None,
@@ -45,7 +45,7 @@ def submit(
     """Send a bot to a league, which builds it, checks it, and puts it on the ladder."""
     from handfoot_harness.bots.names import is_generic
     from handfoot_harness.bots.sources import split_name
-    from handfoot_harness.league.parcels import pack_bot
+    from handfoot_harness.league.client.archive import pack_bot
     from handfoot_protocol.v1 import league_pb2 as pb
 
     def show(progress: pb.FollowSubmissionResponse) -> None:
@@ -84,8 +84,8 @@ def submit(
 
 def standings(league: LeagueAddress = None, ca: Authority = None, as_json: options.AsJson = False) -> None:
     """Show a league's table."""
-    from handfoot_harness.display.console import open_console
-    from handfoot_harness.league.telling import standings_json, standings_view
+    from handfoot_harness.league.client.output import standings_json, standings_view
+    from handfoot_harness.terminal.console import open_console
 
     with _client(league, ca) as client:
         answer = client.standings()
@@ -102,15 +102,15 @@ def logs(
     ca: Authority = None,
 ) -> None:
     """Show what your bot printed in a league, its faults, and the logs of its builds and checks."""
-    from handfoot_harness.league.telling import logs_text
+    from handfoot_harness.league.client.output import logs_text
 
     with _client(league, ca, _required(token)) as client:
         print(logs_text(client.logs(name)))
 
 
 def _client(league: str | None, ca: Path | None, token: str = "") -> "LeagueClient":
-    from handfoot_harness.league.address import Route
-    from handfoot_harness.league.client import LeagueClient
+    from handfoot_harness.league.client.connection import LeagueClient
+    from handfoot_harness.league.client.target import Route
 
     if not league:
         raise UsageError(

@@ -35,7 +35,7 @@ def watch(
     ca: Authority = None,
 ) -> None:
     """Follow a run or a league live."""
-    from handfoot_harness.display.reel import check_pace
+    from handfoot_harness.terminal.playback import check_pace
 
     check_pace(pace)
     if listen is not None and not web:
@@ -56,10 +56,10 @@ def watch(
 
 
 def _show(feed: "Feed", title: str, game: int | None, pace: float | None, as_json: bool) -> "Ending | None":
-    from handfoot_harness.display.console import open_console
-    from handfoot_harness.display.watch import show_feed
     from handfoot_harness.event_loop import run_trio
     from handfoot_harness.live.json_lines import print_news
+    from handfoot_harness.terminal.console import open_console
+    from handfoot_harness.terminal.watch import show_feed
 
     if as_json:
         return run_trio(lambda: feed.watch(print_news, moves=True))
@@ -81,7 +81,7 @@ def _watch_run(folder: Path, game: int | None, pace: float | None, as_json: bool
 
 
 def _watch_league(address: str, ca: Path | None, game: int | None, pace: float | None, as_json: bool) -> None:
-    from handfoot_harness.league.address import Route
+    from handfoot_harness.league.client.target import Route
     from handfoot_harness.live.client import RemoteFeed
 
     route = Route.parse(address, ca)

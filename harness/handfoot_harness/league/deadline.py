@@ -5,7 +5,7 @@ from datetime import datetime
 
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league.db.league import read_deadline
-from handfoot_harness.league.refusals import Cause, RefusedError
+from handfoot_harness.league.errors import Cause, RefusedError
 from handfoot_harness.store.database import Database
 
 

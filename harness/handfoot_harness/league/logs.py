@@ -15,8 +15,8 @@ from handfoot_harness.league.db.submissions import (
     submissions_of_user,
 )
 from handfoot_harness.league.db.users import User
+from handfoot_harness.league.errors import Cause, RefusedError
 from handfoot_harness.league.folder import League
-from handfoot_harness.league.refusals import Cause, RefusedError
 from handfoot_harness.league.submissions import split_label
 from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.printing import printable

@@ -9,12 +9,12 @@ from typing import Any
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from handfoot_harness.display.results import add_figures, plain_table
 from handfoot_harness.league.db.submissions import State, Submission, all_submissions
 from handfoot_harness.league.db.users import User, all_users
 from handfoot_harness.league.deadline import show_time
-from handfoot_harness.report.cells import guard
+from handfoot_harness.report.csv_cells import guard
 from handfoot_harness.store.database import Database
+from handfoot_harness.terminal.results import add_figures, plain_table
 from handfoot_harness.tournament.scoreboard import Scoreboard
 
 

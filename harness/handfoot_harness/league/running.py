@@ -11,16 +11,17 @@ import trio
 from handfoot_harness.bots.sandbox import SandboxError
 from handfoot_harness.errors import BrokenBotError, UsageError
 from handfoot_harness.event_loop import leaves
-from handfoot_harness.league.checking import Checker
+from handfoot_harness.executors.base import LocalVenue, Venue, open_venue
 from handfoot_harness.league.db.finals import Stage, all_finals, set_problem
 from handfoot_harness.league.db.submissions import Submission, active_versions, count_waiting
-from handfoot_harness.league.final_run import play_final
 from handfoot_harness.league.folder import BUSY_SECONDS, League
-from handfoot_harness.league.house import hold_to_the_rules, seat_house_bots
-from handfoot_harness.league.intake import Intake
-from handfoot_harness.league.ladder import Ladder
-from handfoot_harness.league.standings import Standings
-from handfoot_harness.league.sweeping import keep_sweeping
+from handfoot_harness.league.play.final_run import play_final
+from handfoot_harness.league.play.house_bots import hold_to_the_rules, seat_house_bots
+from handfoot_harness.league.play.ladder import Ladder
+from handfoot_harness.league.play.standings import Standings
+from handfoot_harness.league.uploads.checking import Checker
+from handfoot_harness.league.uploads.cleanup import keep_sweeping
+from handfoot_harness.league.uploads.receiver import Intake
 from handfoot_harness.live.hub import Hub, open_hub
 from handfoot_harness.locks import is_held, only_writer
 from handfoot_harness.machine import usable_cores
@@ -28,7 +29,6 @@ from handfoot_harness.machine_faults import is_machine_fault
 from handfoot_harness.referee.arena import Arena, ArenaOptions, open_arena
 from handfoot_harness.store.errors import DatabaseBusyError
 from handfoot_harness.store.games import GameStore
-from handfoot_harness.tournament.venue import LocalVenue, Venue, open_venue
 
 _log: Final = logging.getLogger(__name__)
 _MOST_TABLES_BY_DEFAULT: Final = 16

@@ -13,8 +13,8 @@ import trio
 
 from handfoot_harness.address import Address
 from handfoot_harness.errors import UsageError
-from handfoot_harness.league.api import league_service
 from handfoot_harness.league.folder import League
+from handfoot_harness.league.grpc_service import league_service
 from handfoot_harness.league.pages import league_site
 from handfoot_harness.league.running import PlayOptions, run_league
 from handfoot_harness.league.settings import FILE_NAME, MIB

@@ -21,7 +21,7 @@ from handfoot_harness.league.db.submissions import (
 from handfoot_harness.league.db.uploads import add_upload, delete_uploads_until, upload_times
 from handfoot_harness.league.db.users import User, user_by_id
 from handfoot_harness.league.deadline import refuse_after_deadline
-from handfoot_harness.league.refusals import Cause, RefusedError
+from handfoot_harness.league.errors import Cause, RefusedError
 from handfoot_harness.store.database import Database
 from handfoot_harness.textfiles import nearest
 

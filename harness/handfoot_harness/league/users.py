@@ -17,7 +17,7 @@ from handfoot_harness.league.db.users import (
     store_token,
     user_by_token_hash,
 )
-from handfoot_harness.league.refusals import Cause, RefusedError
+from handfoot_harness.league.errors import Cause, RefusedError
 from handfoot_harness.store.database import Database
 from handfoot_harness.textfiles import nearest
 

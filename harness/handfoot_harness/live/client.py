@@ -10,8 +10,8 @@ from google.protobuf.message import DecodeError, Message
 
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.live.feed import DroppedError, HearFrames, HearNews, NotInPlayError, UnreachableError
-from handfoot_harness.live.frame_wire import read_passage
-from handfoot_harness.live.wire import SERVICE, read_news
+from handfoot_harness.live.feed_codec import SERVICE, read_news
+from handfoot_harness.live.frame_codec import read_passage
 from handfoot_harness.rpc.bridge import grpc
 from handfoot_protocol.v1 import watch_pb2 as pb
 

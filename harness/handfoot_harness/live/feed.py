@@ -9,7 +9,7 @@ from handfoot import GameResult, Rules
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.model.games import Moved
 from handfoot_harness.ratings import Results, Standing
-from handfoot_harness.story import Frame
+from handfoot_harness.replay import Frame
 
 
 @dataclass(frozen=True, slots=True)

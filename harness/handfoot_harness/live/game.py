@@ -9,9 +9,9 @@ import trio
 
 from handfoot import Game
 from handfoot_harness.live.feed import TableInPlay
-from handfoot_harness.live.frame_wire import write_frame
+from handfoot_harness.live.frame_codec import write_frame
 from handfoot_harness.model.games import GameEnded, GameStarted, Moved, PlayedGame
-from handfoot_harness.story import Frame, LiveStories, Viewpoint, tell
+from handfoot_harness.replay import Frame, LiveStories, Viewpoint, tell
 
 _MADE_AT_ONCE: Final = 16
 """About 3 ms of work, after which the tables have their turn."""

@@ -13,7 +13,7 @@ from typing import Final, TypeAlias
 import trio
 
 from handfoot import GameResult, Kind
-from handfoot_harness.live import wire
+from handfoot_harness.live import feed_codec
 from handfoot_harness.live.feed import (
     DroppedError,
     HearFrames,
@@ -28,7 +28,7 @@ from handfoot_harness.live.feed import (
 )
 from handfoot_harness.live.game import Allowance, LiveGame, Telling
 from handfoot_harness.model.games import GameEnded, GameStarted, Moved, PlayedGame, TableEvent
-from handfoot_harness.story import ALL_HANDS, SPECTATOR
+from handfoot_harness.replay import ALL_HANDS, SPECTATOR
 from handfoot_protocol.v1 import watch_pb2 as pb
 
 Send: TypeAlias = Callable[[bytes], Awaitable[None]]
@@ -102,7 +102,7 @@ class Hub:
             self._changed.set()
 
     def show(self, leaderboard: Leaderboard) -> None:
-        if (data := wire.write_news([leaderboard])) != self._leaderboard:
+        if (data := feed_codec.write_news([leaderboard])) != self._leaderboard:
             self._leaderboard = data
             self._put(data)
 
@@ -112,7 +112,7 @@ class Hub:
             await self._joined.wait()
 
     async def watch(self, hear: HearNews, *, moves: bool = False) -> None:
-        await self.send_news(lambda data: hear(wire.read_news(data)), moves=moves)
+        await self.send_news(lambda data: hear(feed_codec.read_news(data)), moves=moves)
 
     async def follow(self, hear: HearFrames, game: int = 0, *, skip_game: int = 0) -> None:
         await self._follow(lambda passage, _: hear(passage), game, skip_game)
@@ -202,7 +202,7 @@ class Hub:
 
     def _games_so_far(self) -> bytes:
         events = (event for game in self._games.values() for event in (game.started, *game.events))
-        return wire.write_news(map(self._as_news, events))
+        return feed_codec.write_news(map(self._as_news, events))
 
     def _as_news(self, event: TableEvent) -> News:
         if isinstance(event, Moved):
@@ -228,14 +228,14 @@ class Hub:
 
     def _flush(self) -> None:
         if self._gathered:
-            self._put(wire.write_news(map(self._as_news, self._gathered)), is_moves=True)
+            self._put(feed_codec.write_news(map(self._as_news, self._gathered)), is_moves=True)
             self._gathered.clear()
         self._ticked.set()
         self._ticked = trio.Event()
 
     def _list_tables(self) -> None:
         listed = tuple(game.table() for game in itertools.islice(self._games.values(), MOST_TABLES_LISTED))
-        if (data := wire.write_news([Tables(listed, len(self._games))])) != self._tables:
+        if (data := feed_codec.write_news([Tables(listed, len(self._games))])) != self._tables:
             self._tables = data
             self._put(data)
 

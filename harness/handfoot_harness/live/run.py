@@ -13,7 +13,7 @@ from typing import Final
 
 import trio
 
-from handfoot_harness.bots.warden import make_scratch
+from handfoot_harness.bots.supervisor_client import make_scratch
 from handfoot_harness.errors import UsageError
 from handfoot_harness.live.client import RemoteFeed
 from handfoot_harness.live.feed import (

@@ -8,8 +8,8 @@ import trio
 from google.protobuf.message import DecodeError
 
 from handfoot_harness.live.feed import DroppedError, NotInPlayError
+from handfoot_harness.live.feed_codec import SERVICE
 from handfoot_harness.live.hub import Hub
-from handfoot_harness.live.wire import SERVICE
 from handfoot_harness.rpc.bridge import Call, Handler, Service, grpc
 from handfoot_protocol.v1 import watch_pb2 as pb
 

@@ -13,8 +13,8 @@ from handfoot_harness.bots.builds import Builder, broken
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.output import last_lines
 from handfoot_harness.bots.sandbox import Sandbox
-from handfoot_harness.bots.sandbox.confinement import Confinement, open_confinement
-from handfoot_harness.bots.warden import Warden, open_warden
+from handfoot_harness.bots.sandbox.launcher import Confinement, open_confinement
+from handfoot_harness.bots.supervisor_client import Warden, open_warden
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.machine import usable_cores
 from handfoot_harness.model.games import GameEnded, GameStarted, Listener, PlayedGame, SeatUsage, Setup

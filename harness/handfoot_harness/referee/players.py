@@ -10,8 +10,8 @@ import trio
 from handfoot import Reason
 from handfoot_harness.bots.builds import Program
 from handfoot_harness.bots.process import Process
-from handfoot_harness.bots.sandbox.confinement import Confinement
-from handfoot_harness.bots.warden import Warden
+from handfoot_harness.bots.sandbox.launcher import Confinement
+from handfoot_harness.bots.supervisor_client import Warden
 from handfoot_harness.model.games import SeatUsage
 from handfoot_harness.referee.grpc_seat import STREAM_ENDED, GrpcSeat
 from handfoot_harness.referee.seat import Fault, Seat

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from handfoot_harness.errors import UsageError
 from handfoot_harness.ratings import FAULT_REASONS, Tally
 from handfoot_harness.ratings.tally import PairingTally
-from handfoot_harness.report.cells import unguard
+from handfoot_harness.report.csv_cells import unguard
 from handfoot_harness.textfiles import nearest
 
 SIZE_LIMIT = 256 * 2**20

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TextIO, TypeAlias
 
 from handfoot_harness.ratings import Pairing
-from handfoot_harness.report.cells import guard
+from handfoot_harness.report.csv_cells import guard
 from handfoot_harness.report.play_statistics import PlayStatistics
 from handfoot_harness.report.summary import Clocks, RunSummary, counted
 from handfoot_harness.store.games import GameStore

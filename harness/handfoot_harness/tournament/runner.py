@@ -9,13 +9,13 @@ import trio
 
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.errors import BrokenBotError
+from handfoot_harness.executors.base import Venue, check_jobs, open_venue, play_all
 from handfoot_harness.model.games import GameEnded, Listener, TableEvent
 from handfoot_harness.referee.arena import ignore
 from handfoot_harness.rpc.bridge import Bridge
 from handfoot_harness.tournament import logs, schedule
 from handfoot_harness.tournament.bot_paths import describe_paths, read_paths
 from handfoot_harness.tournament.folder import Run
-from handfoot_harness.tournament.venue import Venue, check_jobs, open_venue, play_all
 
 
 @dataclass(frozen=True, kw_only=True)

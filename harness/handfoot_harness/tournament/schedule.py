@@ -5,8 +5,8 @@ from collections.abc import Container, Iterator, Mapping
 from typing import Final
 
 from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.executors.base import Block
 from handfoot_harness.tournament.settings import Entrant, RunSettings
-from handfoot_harness.tournament.venue import Block
 
 # Starting a process costs about as much as a game. So with more bots than can be kept alive, a few
 # stay alive while the others take turns to meet them, for several deals at a time.

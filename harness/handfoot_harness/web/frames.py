@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from handfoot import Kind, Team
-from handfoot_harness.story import Frame, Seat
+from handfoot_harness.replay import Frame, Seat
 
 
 class FrameWriter:

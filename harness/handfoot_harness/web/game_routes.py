@@ -13,8 +13,8 @@ from starlette.routing import Route
 
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.live.feed import NotInPlayError, Passage
+from handfoot_harness.replay import Viewpoint, tell
 from handfoot_harness.store.listing import FAULTS, RESULTS, GameFilter, parse_number
-from handfoot_harness.story import Viewpoint, tell
 from handfoot_harness.web.events import Emit, EventStream
 from handfoot_harness.web.frames import FrameWriter, FrameWriters
 from handfoot_harness.web.source import Replay, Source

@@ -15,15 +15,15 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from handfoot_harness.display.charts import elo_axis
-from handfoot_harness.display.html import html_templates
 from handfoot_harness.errors import HandfootError
-from handfoot_harness.live.bulletin import Bulletin
+from handfoot_harness.live.snapshot import Bulletin
+from handfoot_harness.replay.frames import team_names
+from handfoot_harness.report.charts import elo_axis
+from handfoot_harness.report.html_templates import html_templates
 from handfoot_harness.store.listing import GameFilter
-from handfoot_harness.story.frames import team_names
 from handfoot_harness.web import game_routes
 from handfoot_harness.web.events import Emit, EventStream
-from handfoot_harness.web.guard import Guard
+from handfoot_harness.web.security import Guard
 from handfoot_harness.web.source import Source
 
 _LAST_GAMES: Final = 8

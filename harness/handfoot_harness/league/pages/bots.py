@@ -15,8 +15,8 @@ from handfoot_harness.league.logs import latest_faults
 from handfoot_harness.league.pages.plot import plot_history
 from handfoot_harness.league.pages.source import games_of
 from handfoot_harness.league.pages.visitors import Page, visitor
+from handfoot_harness.league.play.standings import Rated, Score, Table
 from handfoot_harness.league.running import RunningLeague
-from handfoot_harness.league.standings import Rated, Score, Table
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.web import GameFilter
 

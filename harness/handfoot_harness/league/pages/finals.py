@@ -15,11 +15,11 @@ from handfoot_harness.league.db.finals import Stage, all_finals
 from handfoot_harness.league.db.games import count_games
 from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.db.submissions import all_versions
-from handfoot_harness.league.finals import GAME_BASE
 from handfoot_harness.league.folder import REPORT, League
 from handfoot_harness.league.pages.records import number_in
 from handfoot_harness.league.pages.source import folder_of_game, games_of
 from handfoot_harness.league.pages.visitors import Page
+from handfoot_harness.league.play.finals import GAME_BASE
 from handfoot_harness.ratings import Results
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.schedule import total_games

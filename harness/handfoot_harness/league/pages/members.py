@@ -14,12 +14,12 @@ from starlette.routing import Route
 from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.db.submissions import submissions_of_user
 from handfoot_harness.league.db.users import User
+from handfoot_harness.league.errors import RefusedError, logged_as_trouble
 from handfoot_harness.league.logs import read_logs
 from handfoot_harness.league.pages import visitors
 from handfoot_harness.league.pages.records import number_in
 from handfoot_harness.league.pages.upload_form import UploadForm
 from handfoot_harness.league.pages.visitors import STATUS, Page, refuse_other_sites, visitor
-from handfoot_harness.league.refusals import RefusedError, logged_as_trouble
 from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.league.submissions import own_submission
 from handfoot_harness.league.users import authenticate

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from handfoot_harness.display.charts import Axis
 from handfoot_harness.league.db.ratings import Point
-from handfoot_harness.league.standings import Rated
+from handfoot_harness.league.play.standings import Rated
+from handfoot_harness.report.charts import Axis
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ from starlette.routing import Route
 
 from handfoot_harness.league.db.games import public_records
 from handfoot_harness.league.db.submissions import submissions_named
-from handfoot_harness.league.finals import GAME_BASE
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.pages.source import folder_of_game
+from handfoot_harness.league.play.finals import GAME_BASE
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.store.listing import parse_number
 from handfoot_harness.store.packing import unpack_play

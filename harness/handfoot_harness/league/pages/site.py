@@ -18,15 +18,15 @@ from handfoot_harness.league.db.finals import Stage, all_finals
 from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.db.submissions import count_waiting
 from handfoot_harness.league.deadline import describe_deadline, show_time
-from handfoot_harness.league.finals import deciding_final
 from handfoot_harness.league.pages.bots import BotPages
 from handfoot_harness.league.pages.finals import FinalPages
 from handfoot_harness.league.pages.members import MemberPages
 from handfoot_harness.league.pages.records import RecordRoutes
 from handfoot_harness.league.pages.source import LeagueSource
 from handfoot_harness.league.pages.wrong_port import WrongPortResponse
+from handfoot_harness.league.play.finals import deciding_final
+from handfoot_harness.league.play.standings import PROVISIONAL_ABOVE
 from handfoot_harness.league.running import RunningLeague
-from handfoot_harness.league.standings import PROVISIONAL_ABOVE
 from handfoot_harness.league.submissions import split_label
 from handfoot_harness.report.formatting import percent
 from handfoot_harness.tournament.rules_files import rules_name

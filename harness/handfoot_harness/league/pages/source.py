@@ -7,15 +7,15 @@ from starlette.requests import Request
 
 from handfoot_harness.league.db.games import is_public
 from handfoot_harness.league.db.submissions import submissions_of_user
-from handfoot_harness.league.finals import GAME_BASE
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.pages.visitors import visitor
+from handfoot_harness.league.play.finals import GAME_BASE
 from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.league.submissions import split_label
-from handfoot_harness.league.withholding import without_secrets
+from handfoot_harness.league.visibility import without_secrets
+from handfoot_harness.replay import ALL_HANDS, SPECTATOR
 from handfoot_harness.store import games
 from handfoot_harness.store.games import GameRow, GameStore
-from handfoot_harness.story import ALL_HANDS, SPECTATOR
 from handfoot_harness.web import GameFilter, GameList, Replay, find_games
 
 

@@ -10,7 +10,7 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 from starlette.requests import ClientDisconnect, Request
 
-from handfoot_harness.league.refusals import Cause, RefusedError
+from handfoot_harness.league.errors import Cause, RefusedError
 
 _BESIDE_THE_FILE: Final = 16 * 1024
 """Bytes of fields and headers."""

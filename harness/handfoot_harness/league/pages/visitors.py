@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from handfoot_harness.league.db.users import User
-from handfoot_harness.league.refusals import Cause, RefusedError
+from handfoot_harness.league.errors import Cause, RefusedError
 from handfoot_harness.league.users import authenticate
 from handfoot_harness.store.database import Database
 

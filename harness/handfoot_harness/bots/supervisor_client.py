@@ -1,0 +1,130 @@
+"""Starting processes through the warden, which sees to it that none outlives the referee."""
+
+import array
+import fcntl
+import itertools
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any, Final
+
+import trio
+
+from handfoot_harness.bots import supervisor
+from handfoot_harness.bots.process import Launch, Process
+from handfoot_harness.errors import HandfootError
+
+_LONGEST_SOCKET_FOLDER: Final = 60
+
+
+class Warden:
+    def __init__(self, channel: trio.socket.SocketType, scratch: Path, nursery: trio.Nursery) -> None:
+        self.scratch = scratch
+        """A private folder with a short path, which the warden removes in the end."""
+        self._channel, self._nursery = channel, nursery
+        self._processes: dict[int, Process] = {}
+        self._ids = itertools.count()
+        self._sending = trio.Lock()
+
+    async def spawn(self, launch: Launch) -> Process:
+        """A program that cannot be run gives a process that ends at once, and says why in its `ending`."""
+        number = next(self._ids)
+        reading, writing = os.pipe()
+        process = self._processes[number] = Process(
+            launch, reading, kill=lambda: self._nursery.start_soon(self._send, {"id": number})
+        )
+        self._nursery.start_soon(process.read_output)
+        order = {
+            "id": number,
+            "command": launch.command,
+            "folder": str(launch.folder),
+            "environment": dict(launch.environment),
+        }
+        try:
+            with trio.CancelScope(shield=True):  # half an order would garble all later ones
+                await self._send(order, writing)
+        finally:
+            os.close(writing)
+        return process
+
+    async def _send(self, order: dict[str, Any], *descriptors: int) -> None:
+        data = json.dumps(order).encode() + b"\n"
+        attached = [(socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", descriptors).tobytes())]
+        async with self._sending:
+            try:
+                data = data[await self._channel.sendmsg([data], attached if descriptors else []) :]
+                while data:
+                    data = data[await self._channel.send(data) :]
+            except ConnectionError:
+                raise _gone() from None
+
+    async def _listen(self) -> None:
+        unread = b""
+        while True:
+            try:
+                data = await self._channel.recv(2**16)
+            except ConnectionError:
+                data = b""
+            if not data:
+                raise _gone()
+            *lines, unread = (unread + data).split(b"\n")
+            for news in map(json.loads, lines):
+                if "pid" in news:
+                    self._processes[news["id"]].pid = news["pid"]
+                elif "error" in news:
+                    self._processes.pop(news["id"]).could_not_run(news["error"])
+                else:
+                    self._processes.pop(news["id"]).exited(news["status"], news["cpu"], news["memory"])
+
+
+def _gone() -> HandfootError:
+    return HandfootError("The process that looks after the bots was killed. Finished games are kept.")
+
+
+def make_scratch() -> Path:
+    """A socket's path has about 100 bytes at most, and goes into an address, so this is short and plain."""
+    usual = tempfile.gettempdir()
+    is_plain = len(usual) <= _LONGEST_SOCKET_FOLDER and all(
+        c.isascii() and (c.isalnum() or c in "/_.-") for c in usual
+    )
+    return Path(tempfile.mkdtemp(prefix="handfoot-", dir=usual if is_plain else "/tmp"))
+
+
+@asynccontextmanager
+async def open_warden() -> AsyncIterator[Warden]:
+    """When the block ends, every process that it started has ended, with all of their children."""
+    scratch = make_scratch()
+    ours, theirs = socket.socketpair()
+    with theirs:
+        # In a session of its own, so that Ctrl-C reaches the referee alone, and no bot seems to crash.
+        process = subprocess.Popen(
+            [sys.executable, "-I", "-S", supervisor.__file__, str(scratch)],
+            stdin=theirs.fileno(),
+            stdout=subprocess.DEVNULL,
+            cwd="/",
+            env={
+                name: value for name, value in os.environ.items() if name.startswith(("LD_", "LC_", "LANG"))
+            },
+            start_new_session=True,
+        )
+    held = os.open(scratch, os.O_RDONLY)
+    try:
+        fcntl.flock(held, fcntl.LOCK_SH)  # systemd clears old files out of /tmp, but not from a locked folder
+        with trio.socket.from_stdlib_socket(ours) as channel:
+            async with trio.open_nursery() as nursery:
+                warden = Warden(channel, scratch, nursery)
+                nursery.start_soon(warden._listen)
+                yield warden
+                nursery.cancel_scope.cancel()
+    finally:
+        os.close(held)
+        with trio.CancelScope(shield=True):
+            await trio.to_thread.run_sync(process.wait)
+        shutil.rmtree(scratch, ignore_errors=True)  # in case the warden was killed

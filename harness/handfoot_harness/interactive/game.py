@@ -1,0 +1,121 @@
+"""Run the game of `handfoot play`. The referee never waits for the display, which has its own pace."""
+
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import trio
+
+from handfoot import Action, View
+from handfoot_harness.interactive.human_seat import HumanSeat
+from handfoot_harness.interactive.seats import SeatSpec, check_seat_count, read_seats, take_seats
+from handfoot_harness.model.games import GameEnded, PlayedGame, Setup, TableEvent
+from handfoot_harness.referee.arena import open_arena
+from handfoot_harness.referee.players import Player
+from handfoot_harness.replay import SPECTATOR, Frame, LiveStories, Viewpoint
+from handfoot_harness.tournament.folder import Run, create_run_of
+from handfoot_harness.tournament.settings import Entrant, RunSettings
+
+
+class GameInPlay:
+    """The game as a display sees it: the frames so far, and any question that waits for a person."""
+
+    def __init__(self, players: Sequence[Player]) -> None:
+        self.people = {
+            seat: player.seat for seat, player in enumerate(players) if isinstance(player.seat, HumanSeat)
+        }
+        self.is_over = False
+        self.on_change: Callable[[], None] = lambda: None
+        """Called when there are new frames, or a question for a person."""
+        self._timed = [seat for seat, player in enumerate(players) if player.seat.timed]
+        self._events: list[TableEvent] = []
+        self._frames_by_viewpoint: dict[Viewpoint, tuple[LiveStories, list[Frame], int]] = {}
+        for person in self.people.values():
+            person.on_question = lambda: self.on_change()
+
+    def hear(self, event: TableEvent) -> None:
+        self._events.append(event)
+        self.is_over = isinstance(event, GameEnded)
+        self.on_change()
+
+    def frames(self, viewpoint: Viewpoint) -> Sequence[Frame]:
+        """Return the frames so far. Every viewpoint has the same steps."""
+        stories, frames, told = self._frames_by_viewpoint.get(viewpoint) or (
+            LiveStories(viewpoint, self._timed),
+            [],
+            0,
+        )
+        for event in self._events[told:]:
+            frames += stories.hear(event)[1]
+        self._frames_by_viewpoint[viewpoint] = stories, frames, len(self._events)
+        return frames
+
+    @property
+    def question(self) -> View | None:
+        """The view of the person whom the referee is waiting for, if any."""
+        return next(filter(None, (person.view for person in self.people.values())), None)
+
+    async def changed(self) -> None:
+        """Wait for the next change. This replaces `on_change`."""
+        event = trio.Event()
+        self.on_change = event.set
+        await event.wait()
+
+    async def answer(self, seat: int, actions: Sequence[Action]) -> None:
+        """Answer for a person, and wait until the referee has played the actions."""
+        self.people[seat].answer(actions)
+        await self.changed()
+
+
+@dataclass(frozen=True)
+class OneGame:
+    """A run that consists of a single game, with the specs of its seats."""
+
+    run: Run
+    specs: Sequence[SeatSpec]
+
+    @property
+    def played(self) -> PlayedGame | None:
+        """The stored game, or None until it is over."""
+        return self.run.store.game(1)
+
+    async def play(self, say: Callable[[str], None], show: Callable[[GameInPlay], Awaitable[None]]) -> None:
+        """Play for as long as `show` runs. The game is stored as it ends, however far `show` has got."""
+        settings = self.run.settings
+        async with open_arena(self.run.arena_options(say)) as arena:
+            players = await take_seats(arena, self.specs)
+            game = GameInPlay(players)
+
+            def listen(event: TableEvent) -> None:
+                if isinstance(event, GameEnded):
+                    self.run.add(event.played)
+                game.hear(event)
+
+            async def referee() -> None:
+                setup = Setup.from_seed(settings.seed, settings.rules)
+                await arena.play_seated(players, [setup], settings.time, listen)
+                for player in players:
+                    nursery.start_soon(player.leave)
+
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(referee)
+                while not game.frames(SPECTATOR):
+                    await game.changed()
+                await show(game)
+                if not game.is_over:
+                    nursery.cancel_scope.cancel()
+
+
+@contextmanager
+def create_game(seats: Sequence[str], settings: RunSettings, out: Path | None = None) -> Iterator[OneGame]:
+    """Create a run of one game, dealt like game 1 of a match. An error before its end removes the run."""
+    check_seat_count(seats, settings.rules)
+    specs: list[SeatSpec] = []
+
+    def enter(copies: Path) -> list[Entrant]:
+        specs.extend(read_seats(seats, settings.rules, copies))
+        return [Entrant(each.name, each.hash, seat) for seat, each in enumerate(specs[:2])]
+
+    with create_run_of(enter, replace(settings, games=1, one_game=True), out) as run:
+        yield OneGame(run, specs)

@@ -1,0 +1,1 @@
+"""The work of an organiser: reading rosters, making backups and calling a final."""

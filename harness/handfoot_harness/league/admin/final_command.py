@@ -1,0 +1,108 @@
+"""Calling a final and staying for its end, whether this process plays it or the league's server does."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Final
+
+import trio
+from rich.console import Console
+from rich.text import Text
+
+from handfoot_harness.errors import HandfootError, UsageError
+from handfoot_harness.league.db.finals import Stage, all_finals
+from handfoot_harness.league.db.submissions import active_versions, count_waiting
+from handfoot_harness.league.folder import League
+from handfoot_harness.league.log_setup import keep_journal
+from handfoot_harness.league.play.finals import call_final, deciding_final
+from handfoot_harness.league.running import PlayOptions, run_league
+from handfoot_harness.locks import is_held
+from handfoot_harness.printing import printable
+from handfoot_harness.store import games
+from handfoot_harness.store.games import GameStore
+from handfoot_harness.terminal.progress import show_progress
+from handfoot_harness.tournament.scoreboard import Scoreboard
+from handfoot_harness.tournament.settings import RunSettings
+
+_POLL_SECONDS: Final = 0.25
+
+
+@dataclass(frozen=True, kw_only=True)
+class FinalOptions:
+    games: int
+    with_house: bool
+    again: bool
+    """Call another, even if nothing can have changed since the last."""
+
+
+async def see_final_through(league: League, wanted: FinalOptions, play: PlayOptions, console: Console) -> int:
+    """Returns the number of the finished final."""
+    if not wanted.again and (over := await league.ask(deciding_final)):
+        console.print(f"Final {over.number} is over, and this is its report. To play another, add --again.")
+        return over.number
+    if is_held(league.lock):
+        number = await _call(league, wanted, console)
+        console.print("The league's server plays it, and goes on if you stop this command.")
+        await _follow(league, number, console, show_problems=True)
+    else:
+        keep_journal(league)
+        async with run_league(league, play) as running, trio.open_nursery() as nursery:
+            number = await _call(league, wanted, console)
+            nursery.start_soon(_follow, league, number, console)
+            await running.play_called_final()
+    final = (await league.ask(all_finals))[number - 1]
+    if final.stage is not Stage.FINISHED:
+        raise HandfootError(f"Final {number} could not be played. {final.problem}")
+    with GameStore.open(league.final_folder(number)) as store:
+        names = RunSettings.read(store).names
+    for absent in await league.ask(active_versions):
+        if absent.user is not None and absent.name not in names:
+            console.print(f"Warning: {absent.name}, of {absent.owner}, could not start, and was left out.")
+    return number
+
+
+async def _call(league: League, wanted: FinalOptions, console: Console) -> int:
+    final = await league.ask(lambda ledger: call_final(ledger, wanted.games, with_house=wanted.with_house))
+    console.print(f"Final {final.number} is called, with {final.games:,} games for each pairing.")
+    console.print(f"Submissions are frozen. The seed's SHA-256 hash is {final.seed_hash}", soft_wrap=True)
+    if waiting := await league.ask(count_waiting):
+        console.print(f"Submissions that are checked first: {waiting:,}.")
+    return final.number
+
+
+async def _follow(league: League, number: int, console: Console, *, show_problems: bool = False) -> None:
+    shown_problem = ""
+    folder = league.final_folder(number)
+    board: Scoreboard | None = None
+
+    def latest() -> Scoreboard:
+        nonlocal board
+        with suppress(UsageError), GameStore.open(folder) as store:  # a final that is called off has none
+            if board is None or board.settings != RunSettings.read(store):
+                board = Scoreboard.read(store)
+            for row in store.rows(board.last_id):
+                board.add(row)
+        return board or Scoreboard(RunSettings())
+
+    async def show() -> None:
+        while not (folder / games.FILE_NAME).exists():
+            await trio.sleep(_POLL_SECONDS)
+        await show_progress(console, latest, animate=console.is_interactive)
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(show)
+        while True:
+            is_served = is_held(league.lock)
+            final = (await league.ask(all_finals))[number - 1]
+            if final.stage is not Stage.CALLED:
+                break
+            if show_problems and final.problem not in ("", shown_problem):
+                shown_problem = final.problem
+                message = f"Final {number} is held up, and the server keeps trying. {final.problem}"
+                console.print(Text(printable(message)), soft_wrap=True)
+            if not is_served:
+                raise HandfootError(
+                    "The league's server has stopped. The final goes on when it starts again, "
+                    "or when you give this command again."
+                )
+            await trio.sleep(_POLL_SECONDS)
+        nursery.cancel_scope.cancel()

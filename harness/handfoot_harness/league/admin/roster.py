@@ -1,0 +1,158 @@
+"""Read a class list: a name on each line, or a table from a spreadsheet or a learning platform.
+
+Whatever is guessed or skipped goes into the roster's notes, for the organiser to check.
+"""
+
+import csv
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Final
+
+from handfoot_harness.errors import UsageError
+from handfoot_harness.league.admin.roster_layout import (
+    EMAIL_ADDRESS,
+    Layout,
+    LayoutError,
+    Row,
+    find_layout,
+    fold_heading,
+    is_comment,
+)
+from handfoot_harness.league.users import check_user_name
+from handfoot_harness.textfiles import GUESSED_ENCODING, read_bytes, try_decode
+
+MOST_USERS: Final = 10_000
+_SIZE_LIMIT: Final = 4 * 2**20
+_SKIPPED_LINES_SHOWN: Final = 20
+_SUMMARIES: Final = ("total", "totals", "grandtotal", "average", "overallaverage", "summe", "gesamt")
+_NAME_THE_ENCODING: Final = (
+    "Save it as CSV in UTF-8, or name its encoding, as in --encoding windows-1251 (Cyrillic), "
+    "windows-1250 (Central European), windows-1252 (Western), shift_jis or gbk."
+)
+_ACCENTED_WORD: Final = re.compile(r"\b\w*[^\x00-\x7f\W]\w*")
+# Other scripts, read as Windows-1252, give runs of accented letters that Western languages do not have.
+_GARBLED: Final = re.compile(r"[\xc0-\xff]{4,}|\b[\xc0-\xff]{2,}\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Invitee:
+    name: str
+    email: str = ""
+    """Handed back beside the token, for a mail merge. The league does not keep it."""
+
+
+@dataclass(frozen=True)
+class Roster:
+    invitees: list[Invitee]
+    notes: list[str]
+    """Sentences that tell the organiser how the file was read, and which lines were skipped."""
+
+
+def read_roster(
+    path: str, *, columns: Sequence[str] = (), has_header: bool = True, encoding: str | None = None
+) -> Roster:
+    """Read every user, or raise `UsageError`. `columns` are the headings or numbers of the name's parts."""
+    text, notes = _read_text(path, encoding)
+    try:
+        layout = find_layout(text, columns, has_header)
+    except csv.Error as error:
+        raise UsageError(f"{path} cannot be read as a table: {error}.") from None
+    except LayoutError as error:
+        raise UsageError(f"{path} {error} Nobody was invited.") from None
+    if len(layout.body) > MOST_USERS:
+        raise UsageError(f"{path} has more than the limit of {MOST_USERS:,} users. Split it.")
+    rows, skipped = _separate_users(layout)
+    if not rows:
+        raise UsageError(f"{path} names nobody. Write one user on each line.")
+    if layout.header:
+        headings = " and ".join(repr(layout.header.cell(index)[:60]) for index in layout.name_columns)
+        notes.append(f"Line {layout.header.line} is the header. Names are from {headings} (see --column).")
+    elif has_header:
+        notes.append(f"No header was found, so the first user is {rows[0].quoted} (see --column).")
+    notes += [f"Skipped line {row.line}, {row.quoted}: {why}." for row, why in skipped[:_SKIPPED_LINES_SHOWN]]
+    if rest := skipped[_SKIPPED_LINES_SHOWN:]:
+        notes.append(f"Skipped {len(rest):,} more, up to line {rest[-1][0].line}.")
+    return Roster(_invitees(path, rows, layout), notes)
+
+
+def _read_text(path: str, encoding: str | None) -> tuple[str, list[str]]:
+    """Return the file's text, and a warning if its encoding is a guess."""
+    try:
+        decoded = try_decode(read_bytes(path, _SIZE_LIMIT), encoding)
+    except LookupError:
+        raise UsageError(f"{path}: there is no encoding called {encoding!r}. {_NAME_THE_ENCODING}") from None
+    if decoded is None:
+        raise UsageError(f"{path} is not a text file in {encoding or 'UTF-8'}. {_NAME_THE_ENCODING}")
+    text, used = decoded
+    if encoding or used != GUESSED_ENCODING:
+        return text, []
+    if garbled := _GARBLED.search(text):
+        raise UsageError(
+            f"{path} is not in UTF-8, and as Windows-1252 it has the unlikely word {garbled[0][:40]!r}. "
+            f"{_NAME_THE_ENCODING} Nobody was invited."
+        )
+    example = f", which gives {word[0][:40]!r}" if (word := _ACCENTED_WORD.search(text)) else ""
+    return text, [
+        f"Warning: {path} is not in UTF-8, and was read as Windows-1252{example}. If names are misspelt, "
+        "revoke them and give the roster again with --encoding."
+    ]
+
+
+def _separate_users(layout: Layout) -> tuple[list[Row], list[tuple[Row, str]]]:
+    """Return the rows that are users, and each other row with the reason why it is not."""
+    users: list[Row] = []
+    skipped = [(row, "it is above the header") for row in layout.above_header]
+    headings = layout.headings
+    # Canvas puts rows about the assignments before the students, and only students have an ID.
+    is_canvas = "id" in headings and any(each.startswith("sis") for each in headings)
+    for row in layout.body:
+        if is_comment(row):
+            skipped.append((row, "it starts with #"))
+        elif layout.header and row.cells == layout.header.cells:
+            skipped.append((row, "it repeats the header"))
+        elif "Points Possible" in row.cells or (is_canvas and not (users or row.cell(headings.index("id")))):
+            skipped.append((row, "it describes the assignments"))
+        elif is_canvas and {"Student, Test", "Test Student"}.intersection(row.cells):
+            skipped.append((row, "it is Canvas's test student"))
+        elif layout.width > 1 and row is layout.body[-1] and fold_heading(row.cells[0]) in _SUMMARIES:
+            skipped.append((row, "it sums up the table"))
+        else:
+            users.append(row)
+    return users, skipped
+
+
+def _invitees(path: str, rows: Sequence[Row], layout: Layout) -> list[Invitee]:
+    seen: dict[str, tuple[int, Invitee]] = {}
+    email_column = layout.email_column()
+    for row in rows:
+        try:
+            invitee = _invitee(row, layout, email_column)
+        except UsageError as error:
+            raise UsageError(f"{path}, line {row.line}: {error} Nobody was invited.") from None
+        first, _ = seen.setdefault(invitee.name.casefold(), (row.line, invitee))
+        if first != row.line:
+            raise UsageError(
+                f"{path}, lines {first} and {row.line}: both are {invitee.name!r}. Remove one or, if they "
+                "are two people, give them different names or choose another --column. Nobody was invited."
+            )
+    return [invitee for _, invitee in seen.values()]
+
+
+def _invitee(row: Row, layout: Layout, email_column: int | None) -> Invitee:
+    if any(row.cells[layout.width :]):
+        raise UsageError(
+            "it has more values than there are headings. Start the file with a header such as user,email, "
+            "and put quotes round a name with a comma."
+        )
+    name = " ".join(map(row.cell, layout.name_columns)).strip()
+    email = "" if email_column is None else row.cell(email_column)
+    if email and not EMAIL_ADDRESS.fullmatch(email):
+        raise UsageError(f"{email[:80]!r} is not an email address. Fix it, or leave the cell empty.")
+    if EMAIL_ADDRESS.fullmatch(name):  # owners' names are public, so an address is not shown whole
+        name, email = name.partition("@")[0].replace("+", "-"), email or name
+    if not name:
+        raise UsageError(
+            "the user's name is missing. Fill it in, remove the row, or choose another --column."
+        )
+    return Invitee(check_user_name(name), email)

@@ -1,0 +1,107 @@
+"""A member's side of league.proto."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Final, Self
+
+from google.protobuf.message import Message
+
+from handfoot_harness.errors import HandfootError, UsageError
+from handfoot_harness.league.client.archive import Parcel
+from handfoot_harness.league.client.target import Route
+from handfoot_harness.live.feed import UnreachableError
+from handfoot_harness.rpc.bridge import grpc
+from handfoot_protocol.v1 import league_pb2 as pb
+
+SERVICE: Final = "handfoot.v1.LeagueService"
+CHUNK_LIMIT: Final = 2**20
+_CHUNK: Final = 2**17
+_ANSWER_SECONDS: Final = 60
+_RESTART_SECONDS: Final = 60
+
+
+class LeagueClient:
+    """A refusal raises `HandfootError`, with the league's words."""
+
+    def __init__(self, route: Route, token: str = "") -> None:
+        token = token.strip()
+        if not (token.isascii() and token.isprintable() and len(token) < 1000):
+            raise UsageError("That is not a token. Copy it again: it is one word that starts with hf_.")
+        self._route, self._channel = route, route.connect()
+        self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._channel.close()
+
+    def submit(self, parcel: Parcel) -> pb.SubmitResponse:
+        with parcel.file.open("rb") as file, self._explained():
+            name = parcel.file.name.encode(errors="replace").decode()
+            header = pb.UploadHeader(
+                file_name=name, bot_name=parcel.name, size=os.fstat(file.fileno()).st_size
+            )
+
+            def requests() -> Iterator[bytes]:
+                yield pb.SubmitRequest(header=header).SerializeToString()
+                while not file.closed and (chunk := file.read(_CHUNK)):
+                    yield pb.SubmitRequest(chunk=chunk).SerializeToString()
+
+            call: Any = self._channel.stream_unary(f"/{SERVICE}/Submit")
+            return pb.SubmitResponse.FromString(call(requests(), metadata=self._metadata))
+
+    def follow(self, id: int, hear: Callable[[pb.FollowSubmissionResponse], None]) -> pb.Submission:
+        """Until it is settled. If the league restarts, so does the check, and its log is heard again."""
+        request = pb.FollowSubmissionRequest(id=id).SerializeToString()
+        give_up = time.monotonic() + _RESTART_SECONDS
+        while True:
+            try:
+                with self._explained():
+                    call: Any = self._channel.unary_stream(f"/{SERVICE}/FollowSubmission")
+                    for data in call(request, metadata=self._metadata):
+                        give_up = float("inf")
+                        hear(response := pb.FollowSubmissionResponse.FromString(data))
+                        if response.submission.state != pb.SUBMISSION_STATE_WAITING:
+                            return response.submission
+            except UnreachableError:
+                give_up = min(give_up, time.monotonic() + _RESTART_SECONDS)
+                if time.monotonic() >= give_up:
+                    raise
+            time.sleep(1)
+
+    def standings(self) -> pb.GetStandingsResponse:
+        return pb.GetStandingsResponse.FromString(self._ask("GetStandings", pb.GetStandingsRequest()))
+
+    def logs(self, name: str) -> pb.GetLogsResponse:
+        request = pb.GetLogsRequest(bot_name=name[:100].encode(errors="replace").decode())
+        return pb.GetLogsResponse.FromString(self._ask("GetLogs", request))
+
+    def _ask(self, method: str, request: Message) -> bytes:
+        with self._explained():
+            call: Any = self._channel.unary_unary(f"/{SERVICE}/{method}")
+            return bytes(call(request.SerializeToString(), timeout=_ANSWER_SECONDS, metadata=self._metadata))
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except grpc.RpcError as error:
+            code, details = error.code(), error.details() or ""
+            if code in _SILENCES or "http2" in details:
+                raise UnreachableError(self._route.explain_silence(details)) from None
+            is_a_wrong_call = code in (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.NOT_FOUND)
+            raise (UsageError if is_a_wrong_call else HandfootError)(
+                details or f"The league refused, with {code.name}."
+            ) from None
+
+
+_SILENCES: Final = (
+    grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.DEADLINE_EXCEEDED,
+    grpc.StatusCode.UNIMPLEMENTED,
+    grpc.StatusCode.CANCELLED,
+    grpc.StatusCode.UNKNOWN,
+)

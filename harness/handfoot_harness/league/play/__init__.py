@@ -1,0 +1,1 @@
+"""Play and rate the games of a league: its ladder and its finals."""

@@ -1,0 +1,130 @@
+"""Playing a final. It is an ordinary run, in a folder under the league's."""
+
+import logging
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from typing import Final as Constant
+
+import trio
+
+from handfoot_harness.bots.sandbox import Sandbox
+from handfoot_harness.errors import BrokenBotError
+from handfoot_harness.event_loop import leaves
+from handfoot_harness.executors.base import Venue
+from handfoot_harness.league.db.finals import Final, call_off, finish_final, set_problem
+from handfoot_harness.league.db.submissions import active_versions
+from handfoot_harness.league.folder import BUSY_SECONDS, MARKS, REPORT, League
+from handfoot_harness.league.members import write_marks
+from handfoot_harness.league.play.final_forfeits import forfeit_retired_bots
+from handfoot_harness.league.play.finals import GAME_BASE
+from handfoot_harness.live.hub import Hub
+from handfoot_harness.model.games import GameEnded, GameStarted, Moved, TableEvent
+from handfoot_harness.report.html_page import report_page
+from handfoot_harness.store import games
+from handfoot_harness.tournament.folder import create_run_of, open_run
+from handfoot_harness.tournament.runner import RunOptions, play_run_in
+from handfoot_harness.tournament.settings import Entrant, RunSettings
+
+_log: Constant = logging.getLogger(__name__)
+
+
+async def play_final(
+    league: League, final: Final, anchor: str, venue: Venue, hub: Hub, sandbox: Sandbox | None
+) -> None:
+    """Play a final from wherever it had got to.
+
+    Before the first game, a bot that cannot start is left out, and its log says why. After it, a bot that
+    cannot be built raises `BrokenBotError`, unless it has been retired.
+    """
+    folder, base = league.final_folder(final.number), final.number * GAME_BASE
+    in_play: set[int] = set()
+    game_ended = trio.Event()
+
+    async def clear_problem() -> None:
+        await game_ended.wait()
+        await league.ask(set_problem, final, "")
+
+    def hear(event: TableEvent) -> None:
+        if isinstance(event, Moved):
+            event = Moved(base + event.game, event.seat, event.actions, event.note, event.clock)
+        elif isinstance(event, GameStarted):
+            event = replace(event, setup=replace(event.setup, number=base + event.setup.number))
+            in_play.add(event.setup.number)
+        else:
+            number = base + (event.played.record.game or 0)
+            event = GameEnded(replace(event.played, record=replace(event.played.record, game=number)))
+            in_play.discard(number)
+            game_ended.set()
+        hub.hear(event)
+
+    try:
+        await trio.to_thread.run_sync(_prepare, league, final, anchor, sandbox)
+        with open_run(folder) as run:
+            _log.info("Final %d: %d bots, %d games.", final.number, len(run.settings.names), run.board.total)
+            run.store.database.set_busy_timeout(BUSY_SECONDS)
+            if run.board.games:
+                await forfeit_retired_bots(league, run, venue)
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(clear_problem)
+                await play_run_in(venue, run, RunOptions(say=_log.warning, listener=hear))
+                nursery.cancel_scope.cancel()
+            title = f"{league.settings.name}: final {final.number}"
+            page = await trio.to_thread.run_sync(
+                lambda: report_page(folder, title=title, public=True), abandon_on_cancel=True
+            )
+            (folder / REPORT).write_text(page, encoding="utf-8")
+            await league.ask(write_marks, folder / MARKS, run.board)
+    except* BrokenBotError as errors:
+        error = next(leaves(errors))
+        if _has_begun(folder):  # its deals have been seen, so it can only go on
+            raise BrokenBotError(
+                f"{error}\nRepair what the bot needs, or take it out with `handfoot league retire`: "
+                "it then forfeits its remaining games in the final."
+            ) from None
+        shutil.rmtree(folder, ignore_errors=True)
+        _log.warning("Final %d is called off. %s", final.number, error)
+        await league.ask(call_off, final, str(error))
+    else:
+        await league.ask(finish_final, final)
+        _log.info("Final %d is over. Its seed was %s.", final.number, final.secret_seed)
+    finally:
+        for number in in_play:
+            hub.forget(number)
+
+
+def _has_begun(folder: Path) -> bool:
+    if not (folder / games.FILE_NAME).exists():
+        return False
+    with games.GameStore.open(folder) as store:
+        return next(store.rows(), None) is not None
+
+
+def _prepare(league: League, final: Final, anchor: str, sandbox: Sandbox | None) -> None:
+    folder = league.final_folder(final.number)
+    if (folder / games.FILE_NAME).exists():
+        return
+    shutil.rmtree(folder, ignore_errors=True)
+    with league.ledger() as ledger:
+        active = [each for each in active_versions(ledger) if each.user is not None or final.with_house]
+    if len(active) < 2:
+        raise BrokenBotError("Fewer than two bots have passed their checks, so there is nothing to play.")
+
+    def enter(copies: Path) -> list[Entrant]:
+        for hash in {each.hash for each in active}:
+            shutil.copytree(league.bots / hash, copies / hash, symlinks=True)
+        return [Entrant(each.name, each.hash, place) for place, each in enumerate(active)]
+
+    settings = RunSettings(
+        rules=league.settings.rules,
+        seed=final.secret_seed,
+        games=final.games,
+        time=league.settings.time,
+        start_seconds=league.settings.start_time,
+        skip_broken=True,
+        sandbox=sandbox,  # for `handfoot resume`
+    )
+    if final.with_house:
+        settings = replace(settings, anchor=(anchor, league.settings.anchor_elo))
+    with create_run_of(enter, settings, folder):
+        pass

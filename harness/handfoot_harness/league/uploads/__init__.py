@@ -1,0 +1,1 @@
+"""Receive, unpack, check and clean up the bots that members upload."""

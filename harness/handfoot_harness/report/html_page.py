@@ -1,0 +1,114 @@
+"""A run's report as one HTML page, with no script and nothing to load."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader
+
+from handfoot_harness.ratings import Pairing, Standing
+from handfoot_harness.report import play_descriptions
+from handfoot_harness.report.charts import Axis, elo_axis, histogram, stack
+from handfoot_harness.report.formatting import duration, margin_notes, percent, table_notes, with_interval
+from handfoot_harness.report.html_templates import html_templates
+from handfoot_harness.report.summary import RunSummary, summarize_run
+from handfoot_harness.terminal import results
+from handfoot_harness.tournament.bot_paths import describe_paths
+from handfoot_harness.tournament.rules_files import rules_name
+
+MOST_IN_CROSS_TABLE = 60
+
+
+@dataclass(frozen=True)
+class _Distribution:
+    name: str
+    mean: float | None
+    games: Counter[int]
+    """By margin."""
+    figures: Pairing | Standing
+
+    @property
+    def pairing(self) -> Pairing | None:
+        return self.figures if isinstance(self.figures, Pairing) else None
+
+
+def report_page(folder: Path, *, title: str | None = None, public: bool = False) -> str:
+    """The page for the run in `folder`. A public one leaves out the seed, and all that bots wrote."""
+    return render_page(summarize_run(folder), title=title, public=public)
+
+
+def render_page(summary: RunSummary, *, title: str | None = None, public: bool = False) -> str:
+    settings, standings = summary.settings, summary.results.standings
+    distributions = _distributions(summary)
+    points = {
+        name: stack(play_descriptions.points_per_round(one, settings.rules))
+        for name, one in summary.play.items()
+    }
+    times = {
+        name: [clocks.quantile(share) or 0 for share in (0.05, 0.5, 0.99, 1)]
+        for name, clocks in summary.clocks.items()
+        if clocks.answers
+    }
+    template = _environment().get_template("report.html")
+    page = template.render(
+        title=title or _title(summary),
+        public=public,
+        summary=summary,
+        path_notes=[] if public else describe_paths(summary.paths),
+        rules=rules_name(settings.rules),
+        notes=table_notes(summary.results) + margin_notes(standings),
+        elo_axis=elo_axis(standings),
+        crossed=standings[:MOST_IN_CROSS_TABLE],
+        shares=results.score_shares(summary.results),
+        distributions=distributions,
+        margin_axis=Axis.linear([0, *(margin for one in distributions for margin in one.games)]),
+        play_columns=play_descriptions.COLUMNS,
+        play_scope=play_descriptions.play_scope(summary),
+        reason=play_descriptions.reason_for_lead(summary),
+        points=points,
+        points_axis=Axis.linear(
+            end for row in points.values() for one in row for end in (one.start, one.end)
+        ),
+        times=times,
+        time_axis=Axis.decades(seconds for row in times.values() for seconds in row),
+    )
+    return page.lstrip()
+
+
+def _title(summary: RunSummary) -> str:
+    names = summary.settings.names
+    if len(names) == 2:
+        return " v ".join(names)
+    return f"Gauntlet of {names[0]}" if summary.settings.gauntlet else f"Round robin of {len(names)} bots"
+
+
+def _distributions(summary: RunSummary) -> list[_Distribution]:
+    """One for each pairing or, where those are too many to read, for each bot."""
+    pairings, standings = summary.results.pairings, summary.results.standings
+    if len(pairings) <= max(results.MAX_PAIRING_ROWS, len(standings)):
+        return [
+            _Distribution(
+                one.a,
+                one.margin.mean if one.margin else None,
+                summary.margins.get((one.a, one.b), Counter()),
+                one,
+            )
+            for one in pairings
+        ]
+    by_bot = {one.name: _Distribution(one.name, one.margin, Counter(), one) for one in standings}
+    for (a, b), games in summary.margins.items():
+        by_bot[a].games.update(games)
+        by_bot[b].games.update({-margin: count for margin, count in games.items()})
+    return list(by_bot.values())
+
+
+def _environment() -> Environment:
+    environment = html_templates(PackageLoader("handfoot_harness.report"))
+    environment.globals.update(
+        duration=duration,
+        histogram=histogram,
+        percent=percent,
+        play_figures=play_descriptions.play_figures,
+        with_interval=with_interval,
+    )
+    return environment

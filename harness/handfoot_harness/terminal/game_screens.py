@@ -1,0 +1,42 @@
+"""Choosing how to show a game in play."""
+
+import math
+
+from rich.console import Console
+
+from handfoot_harness.interactive.game import GameInPlay
+from handfoot_harness.replay import ALL_HANDS
+from handfoot_harness.terminal.card_table import print_table
+from handfoot_harness.terminal.keys import has_keys_and_screen
+from handfoot_harness.terminal.plain_game import show_in_lines
+from handfoot_harness.terminal.playback import DEFAULT_PACE, Reel
+from handfoot_harness.terminal.prompt import Prompt
+from handfoot_harness.terminal.replay import Viewer
+
+
+class GameScreens:
+    def __init__(self, console: Console, pace: float | None, *, plain: bool) -> None:
+        self._console, self._pace = console, pace
+        self._plain = plain or not has_keys_and_screen(console)
+        self._reel: Reel | None = None
+
+    async def show(self, game: GameInPlay) -> None:
+        pace = DEFAULT_PACE if self._pace is None else self._pace
+        if self._plain:
+            await show_in_lines(self._console, game, self._pace or 0)
+        elif game.people:
+            prompt = Prompt(game, pace)
+            self._reel = prompt.reel
+            await prompt.run(self._console)
+        else:
+            self._reel = Reel(game.frames, ALL_HANDS, pace)
+            await Viewer(self._reel).run(self._console, game)
+
+    def show_end(self) -> None:
+        """A full screen vanishes as it closes, so print a finished game's last table, with every hand."""
+        if reel := self._reel:
+            reel.viewpoint = ALL_HANDS
+            reel.go_to(math.inf)
+            print_table(
+                self._console, reel.frame, [line for frame in reel.frames[-2:] for line in frame.lines]
+            )

@@ -1,0 +1,80 @@
+"""How far a run has got: a live view in a terminal, and a line now and then elsewhere."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Final
+
+import trio
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+from handfoot_harness.printing import quantity
+from handfoot_harness.terminal.results import evidence_view, pairings_table, standings_table
+from handfoot_harness.tournament.scoreboard import Scoreboard
+
+_REFRESH_SECONDS: Final = 0.25
+_SECONDS_BETWEEN_LINES: Final = 30
+_LINES_AROUND_THE_STANDINGS: Final = 12
+
+
+class Speed:
+    """Measured from the first game that it sees end, as builds and starts say nothing about the rest."""
+
+    def __init__(self) -> None:
+        self._before: int | None = None
+        self._first: tuple[float, int] | None = None
+
+    def describe(self, board: Scoreboard) -> str:
+        now, games = time.monotonic(), board.games
+        if self._before is None:
+            self._before = games
+        if self._first is None and games > self._before:
+            self._first = now, games
+        parts = [quantity(games, "game") if board.total is None else f"{games:,}/{board.total:,} games"]
+        if self._first and games > self._first[1]:
+            rate = (games - self._first[1]) / (now - self._first[0])
+            parts.append(f"{rate:,.1f} games/s" if rate >= 1 else f"{60 * rate:.1f} games/min")
+            if board.total is not None:
+                at_most = "at most " if board.settings.stopping else ""
+                parts.append(f"{at_most}{_clock((board.total - games) / rate)} left")
+        return " · ".join(parts)
+
+
+def progress_view(board: Scoreboard, speed: Speed, height: int) -> RenderableType:
+    line = Table.grid(padding=(0, 2))
+    line.add_row(ProgressBar(total=board.total, completed=board.games, width=24), Text(speed.describe(board)))
+    if not board.games:
+        return line
+    results = board.results()
+    if len(results.standings) == 2:
+        gap = pairings_table(results.pairings)
+        evidence = [evidence_view(results), ""] if board.settings.stopping else []
+        return Group(standings_table(results), "", gap, "", *evidence, line)
+    best = replace(results, standings=results.standings[: max(height - _LINES_AROUND_THE_STANDINGS, 3)])
+    return Group(standings_table(best), "", line)
+
+
+async def show_progress(console: Console, board: Callable[[], Scoreboard], *, animate: bool) -> None:
+    """Until cancelled."""
+    speed = Speed()
+    if not animate:
+        while True:
+            for _ in range(_SECONDS_BETWEEN_LINES):
+                line = speed.describe(board())
+                await trio.sleep(1)
+            console.print(line)
+    with Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
+        while True:
+            began = time.monotonic()
+            live.update(progress_view(board(), speed, console.height), refresh=True)
+            # With many bots the ratings take a while, and must not take the referee's time.
+            await trio.sleep(min(max(_REFRESH_SECONDS, 20 * (time.monotonic() - began)), 2))
+
+
+def _clock(seconds: float) -> str:
+    minutes, seconds = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"{minutes}:{seconds:02}"

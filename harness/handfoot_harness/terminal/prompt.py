@@ -1,0 +1,166 @@
+"""A person's seat at a terminal: the table, the log, what they may do, and a line to type it on."""
+
+import math
+from typing import Final
+
+from rich.console import Console, Group, RenderableType
+from rich.text import Text
+
+from handfoot import IllegalActionError, Phase, View
+from handfoot_harness.interactive.game import GameInPlay
+from handfoot_harness.interactive.moves import LONGEST_LINE, brief_choices, read_moves
+from handfoot_harness.replay import SPECTATOR, Frame, Viewpoint
+from handfoot_harness.replay.words import plural
+from handfoot_harness.terminal.card_table import CardTable
+from handfoot_harness.terminal.help_lines import key_line, sheet
+from handfoot_harness.terminal.keys import REDRAW, draw, next_key, open_screen
+from handfoot_harness.terminal.playback import Reel
+
+MOVES: Final = (
+    ("d  draw", "two cards from the stock; done for you when you cannot take"),
+    ("t  take", "the pile, with two naturals that match its top card"),
+    ("m  meld K", "three kings. meld K 2: two and a wild. meld KKKK2: those cards"),
+    ("a  add K", "a king to the kings. add K 2: a wild to them. add KKK: three"),
+    ("r  red", "a red three on a clean canasta, for 100"),
+    ("   ask K", "your partner for leave to close the kings; answer y or n"),
+    ("d  discard 5", "ends your turn"),
+    ("m k, a 9, d 5", "several at once: if one is refused, none is played"),
+    ("quit", "leaves the game, unscored"),
+)
+RULES: Final = (
+    ("Cards", "T is ten. 2 and X (joker) are wild. R and B are threes."),
+    ("Points", "4-7 and B: 5.  8-K: 10.  A and 2: 20.  X: 50.  R: 100."),
+    ("Opening", "Your team's first melds must reach its threshold in one turn."),
+    ("Canasta", "Seven cards: 500 if clean, 300 with wilds."),
+    ("Going out", "Play your front hand, then your back hand. Cards left in"),
+    ("", "either count against you. An empty stock also ends the round."),
+)
+_KEYS: Final = (
+    ("Enter", "skips the wait while others play"),
+    ("+ -", "shows their moves faster or slower"),
+    ("↑ ↓", "scrolls the log"),
+)
+QUIT: Final = ("quit", "exit")
+HELP: Final = ("?", "h", "help")
+_SCROLLS: Final = {"up": 1, "down": -1, "page up": 5, "page down": -5}
+
+
+def refusal_text(error: IllegalActionError) -> str:
+    text = str(error)
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def first_viewpoint(game: GameInPlay) -> Viewpoint:
+    """People who share a terminal see their cards only once they have the keyboard."""
+    return Viewpoint.of(*game.people) if len(game.people) == 1 else SPECTATOR
+
+
+def _ends_round(frame: Frame) -> bool:
+    return frame.to_act is None and len(frame.scores) < frame.rules.rounds
+
+
+class Prompt:
+    def __init__(self, game: GameInPlay, pace: float) -> None:
+        self.reel = Reel(game.frames, first_viewpoint(game), pace)
+        self._game = game
+        self._typed = self._remark = ""
+        self._scroll = 0
+        self._shows_help = self._is_done = False
+
+    async def run(self, console: Console) -> None:
+        """Until the game is over, or the person leaves."""
+        reel = self.reel
+        async with open_screen(console) as keys:
+            while not self._is_done:
+                due = math.inf if self._shows_help else reel.roll(_ends_round)
+                if reel.frame.result:
+                    return
+                if (view := self._question) and view.seat not in reel.viewpoint.seats:
+                    reel.viewpoint = SPECTATOR
+                if not keys.statistics().current_buffer_used:
+                    draw(console, self)
+                key = await next_key(keys, due, self._game if reel.has_caught_up else None)
+                if key is None:
+                    return
+                if key != REDRAW:
+                    await self._press(key)
+
+    @property
+    def _question(self) -> View | None:
+        return self._game.question if self.reel.has_caught_up else None
+
+    async def _press(self, key: str) -> None:
+        scroll, self._scroll = self._scroll, 0
+        if self._shows_help:
+            self._shows_help = False
+        elif key in _SCROLLS:
+            self._scroll = min(max(scroll + _SCROLLS[key], 0), len(self.reel.log()) - 1)
+        elif key == "?":
+            self._shows_help = True
+        elif key in ("+", "=", "-"):
+            self.reel.change_pace(faster=key != "-")
+        elif key == "enter":
+            await self._enter()
+        elif key == "backspace":
+            self._typed = self._typed[:-1]
+        elif key in ("escape", "\x15"):  # Ctrl-U
+            self._typed = ""
+        elif key == "\x04":  # Ctrl-D
+            self._is_done = not self._typed
+        elif len(key) == 1 and key.isascii() and key.isprintable():
+            self._typed = (self._typed + key).lstrip()[:LONGEST_LINE]
+
+    async def _enter(self) -> None:
+        reel, view, word = self.reel, self._question, self._typed.strip().lower()
+        self._remark = ""
+        if word in (*QUIT, *HELP):
+            self._is_done, self._shows_help, self._typed = word in QUIT, word in HELP, ""
+        elif word == "q":
+            self._remark, self._typed = "To leave the game unscored, type quit.", ""
+        elif _ends_round(reel.frame):
+            reel.go_to(reel.step + 1)
+        elif view is None:  # what is typed ahead stays: nobody should move before they see the table
+            if not reel.seek(1, _ends_round):
+                reel.go_to(math.inf)
+        elif view.seat not in reel.viewpoint.seats:
+            reel.viewpoint, self._typed = Viewpoint.of(view.seat), ""
+        elif word:
+            self._typed = ""
+            try:
+                actions = read_moves(word, view)
+            except IllegalActionError as error:
+                self._remark = refusal_text(error)
+            else:
+                step = reel.step
+                await self._game.answer(view.seat, actions)
+                reel.go_to(step + len(actions))
+
+    def __rich__(self) -> RenderableType:
+        if self._shows_help:
+            return sheet(("Moves", MOVES), ("The game", RULES), ("Keys", _KEYS))
+        reel, log = self.reel, self.reel.log()
+        remark = [Text(self._remark, "bold red")] if self._remark else []
+        line = Text.assemble(("> ", "bold green"), self._typed, ("█", "green"), overflow="fold")
+        caption = f"log: {self._scroll} lines back" if self._scroll else "? help"
+        footer = Group(*remark, self._advice(), line)
+        return CardTable(reel.frame, log[: len(log) - self._scroll], caption, footer)
+
+    def _advice(self) -> Text:
+        reel, frame, view = self.reel, self.reel.frame, self._question
+        if _ends_round(frame):
+            return key_line("Enter:deals the next round")
+        if view is None:
+            return key_line("Enter:skip the wait", f"+ -:pace {reel.pace:g} s", "↑ ↓:log")
+        if view.seat not in reel.viewpoint.seats:
+            name = frame.seats[view.seat].name
+            return Text(f"Pass the keyboard to {name} (seat {view.seat}), who presses Enter.", "bold")
+        choices = Text(" · ").join(Text(choice, "bold") for choice in brief_choices(view))
+        return Text.assemble((f"{situation(view)}: ", "bold green"), choices)
+
+
+def situation(view: View) -> str:
+    if view.question:
+        return f"May your partner close the {plural(view.question)}"
+    if view.phase is Phase.PLAY and view.us.points and not view.us.opened:
+        return f"{view.us.threshold - view.us.points} more to open"
+    return "Your move"

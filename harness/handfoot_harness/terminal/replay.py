@@ -1,0 +1,135 @@
+"""Stepping through a game with the keys: a stored one, or one that bots are playing."""
+
+import math
+from collections.abc import Callable
+from typing import Final
+
+from rich.console import Console, Group, RenderableType
+from rich.text import Text
+
+from handfoot_harness.interactive.game import GameInPlay
+from handfoot_harness.replay import ALL_HANDS, Frame, Viewpoint
+from handfoot_harness.replay.stored import StoredGame
+from handfoot_harness.terminal.card_table import CardTable
+from handfoot_harness.terminal.help_lines import key_line, sheet
+from handfoot_harness.terminal.keys import REDRAW, draw, next_key, open_screen
+from handfoot_harness.terminal.playback import Reel, has_note, starts_round, starts_turn
+
+_JUMPS: Final[dict[str, tuple[int, Callable[[Frame], bool]]]] = {
+    key: (direction, wanted)
+    for back, forward, wanted in (
+        (("left", "h"), ("right", "l"), lambda _: True),
+        (("up", "k"), ("down", "j"), starts_turn),
+        (("page up", "["), ("page down", "]"), starts_round),
+    )
+    for direction, keys in ((-1, back), (1, forward))
+    for key in keys
+}
+_KEYS: Final = (
+    ("← →  h l", "an action back or forward"),
+    ("↑ ↓  k j", "a turn"),
+    ("[ ]  PgUp PgDn", "a round"),
+    ("g G  Home End", "the start or the end"),
+    ("N n", "the previous or the next note"),
+    ("space", "play or pause"),
+    ("+ -", "faster or slower"),
+    ("0 1 2 3", "see only what that seat sees"),
+    ("a", "see all hands"),
+    ("p", "this position in Python (in a replay)"),
+    ("q", "quit"),
+)
+_READING: Final = (
+    ("13+13", "the cards in a hand, and in a back hand that lies face down"),
+    ("T X R B", "ten, joker, red three, black three"),
+    ("[K] [K+R]", "a canasta of kings, and one with a red three on it"),
+)
+
+
+def snippet(game: StoredGame, step: int) -> str:
+    """Python that takes up the position at this step."""
+    return (
+        "from handfoot_harness import position\n"
+        f"here = position({game.source!r}, game={game.number}, step={step})\n"
+        "print(here.view)  # here.round has every card\n"
+        'print(here.ask("my_bot.py"), "was", here.played)'
+    )
+
+
+class Viewer:
+    """With `stored` it starts paused. Without, it plays, and is done once it has played to the end."""
+
+    def __init__(self, reel: Reel, stored: StoredGame | None = None) -> None:
+        self.reel = reel
+        self._is_playing = stored is None
+        self._is_done = False
+        self._stored = stored
+        self._sheet: RenderableType | None = None
+        self._remark = ""
+
+    async def run(self, console: Console, game: GameInPlay | None = None) -> None:
+        reel = self.reel
+        async with open_screen(console) as keys:
+            while not self._is_done:
+                due = reel.roll() if self._is_playing and not self._sheet else math.inf
+                if self._is_playing and reel.frame.result:
+                    if not self._stored:
+                        return
+                    self._is_playing = False
+                if not keys.statistics().current_buffer_used:  # a held key outruns the drawing
+                    draw(console, self)
+                key = await next_key(keys, due, game if reel.has_caught_up else None)
+                if key is None:
+                    return
+                if key != REDRAW:
+                    self.press(key)
+
+    def press(self, key: str) -> None:
+        reel, self._remark = self.reel, ""
+        if self._sheet:
+            self._sheet = None
+        elif key in _JUMPS:
+            self._is_playing = False
+            direction, wanted = _JUMPS[key]
+            if not reel.seek(direction, wanted):
+                reel.go_to(direction * math.inf)
+        elif key in ("home", "g", "end", "G"):
+            self._is_playing = False
+            reel.go_to(0 if key in ("home", "g") else math.inf)
+        elif key in ("n", "N"):
+            self._is_playing = False
+            if not reel.seek(1 if key == "n" else -1, has_note):
+                self._remark = f"There is no {'later' if key == 'n' else 'earlier'} note."
+        elif key == " ":
+            self._is_playing = not self._is_playing
+            reel.go_to(reel.step)
+        elif key in ("+", "=", "-"):
+            reel.change_pace(faster=key != "-")
+        elif key == "a" or key in map(str, range(len(reel.frame.seats))):
+            reel.viewpoint = ALL_HANDS if key == "a" else Viewpoint.of(int(key))
+        elif key == "?":
+            self._sheet = sheet(("Keys", _KEYS), ("The table", _READING))
+        elif key == "p" and self._stored:
+            code = snippet(self._stored, reel.step)
+            self._sheet = Group(
+                Text("This position in Python", "bold"), "", code, "", key_line("any key:back")
+            )
+        elif key in ("q", "Q", "\x04"):
+            self._is_done = True
+
+    def __rich__(self) -> RenderableType:
+        if self._sheet:
+            return self._sheet
+        reel, frame = self.reel, self.reel.frame
+        seats = reel.viewpoint.seats
+        caption = [
+            f"game {self._stored.number}" if self._stored else "",
+            f"step {reel.step}/{self._stored.last_step}" if self._stored else f"step {reel.step}",
+            f"seat {min(seats)}'s view" if len(seats) == 1 else "",
+        ]
+        if self._is_playing:
+            keys = key_line("space:pause", f"+ -:pace {reel.pace:g} s", "← →:step", "?:keys", "q:quit")
+        else:
+            python = ["p:Python"] if self._stored else []
+            keys = key_line("← →:action", "↑ ↓:turn", "[ ]:round", "space:play", *python, "?:keys", "q:quit")
+        footer = Text(self._remark, "bold") if self._remark else keys
+        return CardTable(frame, reel.log(), " · ".join(filter(None, caption)), footer)
