@@ -58,7 +58,9 @@ def stored_game(folder: str) -> PlayedGame | None:
         return store.game(1)
 
 
-def play_nothing(visit: dask_worker.Visit, bots: Sequence[BotCopy], block: Block) -> list[PlayedGame]:
+def play_nothing(
+    visit: dask_worker.ClusterSession, bots: Sequence[BotCopy], block: Block
+) -> list[PlayedGame]:
     """The run's seed is the folder of the game to send."""
     played = stored_game(block.seed)
     assert played

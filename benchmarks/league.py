@@ -26,9 +26,9 @@ import psutil
 
 from handfoot_harness.bots.sources import copy_bot
 from handfoot_harness.league import users
-from handfoot_harness.league.client.archive import Parcel
+from handfoot_harness.league.client.archive import BotArchive
 from handfoot_harness.league.client.connection import LeagueClient
-from handfoot_harness.league.client.target import Route
+from handfoot_harness.league.client.target import GrpcTarget
 from handfoot_harness.league.db.submissions import active_versions, all_submissions
 from handfoot_harness.league.db.users import all_users
 from handfoot_harness.league.folder import League, create_league
@@ -65,17 +65,17 @@ def make_league(scratch: Path) -> tuple[League, list[str]]:
     league = create_league(scratch / "league")
     seat_house_bots(league)
     names = [f"member{number:02}" for number in range(BOTS - len(league.settings.house))]
-    with league.ledger() as ledger:
-        with users.invite(ledger, names) as tokens:
-            members = all_users(ledger)
+    with league.database() as database:
+        with users.invite(database, names) as tokens:
+            members = all_users(database)
         fields = []
         for version in (1, 2):
             for user in members:
                 (file := scratch / f"bot{user.name[-2:]}.py").write_text(BOT.format((user.name, version)))
                 copy = copy_bot(str(file), league.bots)
-                sent, _ = enqueue(ledger, user, copy.name, copy.hash, time.time(), 1)
-                settle(ledger, sent, passed=True, log="")
-            fields.append(active_versions(ledger))
+                sent, _ = enqueue(database, user, copy.name, copy.hash, time.time(), 1)
+                settle(database, sent, passed=True, log="")
+            fields.append(active_versions(database))
     match = ["match", "greedy", "steady", "--games", "2", "--jobs", "1", "--out", str(scratch / "real")]
     subprocess.run([*COMMAND, *match], check=True, capture_output=True)
     with GameStore.open(scratch / "real") as real, GameStore.open(league.folder, write=True) as store:
@@ -143,22 +143,22 @@ async def watch(number: int, address: str, url: str, received: Counter[str]) -> 
             await asyncio.sleep(random.uniform(0, VIEWING_SECONDS))
 
 
-def pack(scratch: Path, number: int) -> Parcel:
+def pack(scratch: Path, number: int) -> BotArchive:
     with zipfile.ZipFile(file := scratch / f"{number}.zip", "w") as archive:
         archive.writestr("bot.toml", 'run = ["python", "main.py"]')
         archive.writestr("main.py", BOT.format("a third version"))
         archive.writestr("weights", os.urandom(UPLOAD_BYTES))
-    return Parcel(file, f"bot{number:02}")
+    return BotArchive(file, f"bot{number:02}")
 
 
-def upload(address: str, token: str, parcel: Parcel) -> float:
+def upload(address: str, token: str, parcel: BotArchive) -> float:
     began = time.monotonic()
-    with LeagueClient(Route.parse(address), token) as client:
+    with LeagueClient(GrpcTarget.parse(address), token) as client:
         client.submit(parcel)
     return time.monotonic() - began
 
 
-async def load(address: str, url: str, uploads: list[tuple[str, Parcel]], seconds: float) -> None:
+async def load(address: str, url: str, uploads: list[tuple[str, BotArchive]], seconds: float) -> None:
     chance, received, waits = random.Random(0), Counter[str](), defaultdict(list)
 
     async def visit(kind: str, path: str, due: float) -> None:
@@ -213,10 +213,10 @@ def main() -> None:
                 used, memory = sum(process.cpu_times()[:2]) - before, process.memory_info().rss
             finally:
                 server.terminate()
-        with GameStore.open(league.folder) as store, league.ledger() as ledger:
+        with GameStore.open(league.folder) as store, league.database() as database:
             rows = list(store.rows(GAMES))
             longest = max(answer.seconds for row in rows for answer in store.game(row.number).answers)
-            checked = Counter(str(each.state) for each in all_submissions(ledger)[-UPLOADS:])
+            checked = Counter(str(each.state) for each in all_submissions(database)[-UPLOADS:])
     faults = dict(Counter(row.fault for row in rows if row.fault)) or "none"
     print(f"{len(rows)} games at {CLOCK} s; longest answer {1000 * longest:.0f} ms; forfeits: {faults}")
     print(f"The uploads at the end: {dict(checked)}")

@@ -98,23 +98,25 @@ async def notes_of_moves(folder):
 
 
 async def notes_of_frames(folder):
-    passage = pb.FollowResponse()
+    frame_batch = pb.FollowResponse()
     while True:
-        async for data in stream(folder, pb.FollowRequest(skip_game=passage.game)):
-            passage = pb.FollowResponse.FromString(data)
-            yield [frame.note for frame in passage.frames]
+        async for data in stream(folder, pb.FollowRequest(skip_game=frame_batch.game)):
+            frame_batch = pb.FollowResponse.FromString(data)
+            yield [frame.note for frame in frame_batch.frames]
 
 
 async def notes_for_a_browser(url):
-    passage = {"game": 0}
+    frame_batch = {"game": 0}
     while True:
         reader, writer = await asyncio.open_connection(*url.removeprefix("http://").split(":"), limit=2**24)
         with contextlib.closing(writer):
-            writer.write(b"GET /live/events?skip=%d HTTP/1.0\r\nHost: localhost\r\n\r\n" % passage["game"])
+            writer.write(
+                b"GET /live/events?skip=%d HTTP/1.0\r\nHost: localhost\r\n\r\n" % frame_batch["game"]
+            )
             async for line in reader:
                 if line.startswith(b"data: {"):
-                    passage = json.loads(line[6:])
-                    yield [frame.get("note") for frame in passage["frames"]]
+                    frame_batch = json.loads(line[6:])
+                    yield [frame.get("note") for frame in frame_batch["frames"]]
 
 
 @contextlib.asynccontextmanager

@@ -9,7 +9,7 @@ from typing import Any, Final, TypeAlias, TypedDict, Unpack
 
 from handfoot import Record, Rules
 from handfoot_harness import arguments
-from handfoot_harness.bots.sandbox import Sandbox
+from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.errors import UsageError
 from handfoot_harness.event_loop import run_trio
 from handfoot_harness.live.run import broadcast_run
@@ -71,7 +71,9 @@ _CHECKS: Final[dict[str, Callable[[str, object], object]]] = {
     **dict.fromkeys(("move_time", "start_time", "within"), arguments.number),
     **dict.fromkeys(("seed", "time"), arguments.text_or_number),
     **dict.fromkeys(("skip_broken", "build_network", "until_sure"), arguments.switch),
-    "sandbox": lambda name, value: value if isinstance(value, Sandbox) else arguments.switch(name, value),
+    "sandbox": lambda name, value: (
+        value if isinstance(value, SandboxLimits) else arguments.switch(name, value)
+    ),
     "cluster": arguments.text,
     "out": arguments.path,
     "rules": _check_rules,
@@ -168,8 +170,8 @@ def _play_new(
 
 
 def _options(jobs: int | None, cluster: str | None) -> RunOptions:
-    say = logging.getLogger("handfoot").warning
-    return RunOptions(jobs=jobs, cluster=cluster, say=say, broadcast=broadcast_run)
+    notify = logging.getLogger("handfoot").warning
+    return RunOptions(jobs=jobs, cluster=cluster, notify=notify, broadcast=broadcast_run)
 
 
 def _play(run: Run, options: RunOptions) -> RunResults:

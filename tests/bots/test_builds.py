@@ -10,7 +10,7 @@ import trio
 
 from handfoot_harness.bots.builds import Builder
 from handfoot_harness.bots.sources import copy_bot
-from handfoot_harness.bots.supervisor_client import open_warden
+from handfoot_harness.bots.supervisor_client import open_supervisor
 from tests.starters.test_python_env import write_wheel
 
 
@@ -27,9 +27,9 @@ def written(folder, files):
     return copy_bot(str(folder), folder.parent / "copies")
 
 
-async def output_of(bot, cache, say=lambda line: None):
-    async with open_warden() as warden:
-        launch = (await Builder(warden, cache, say).program(bot)).launch
+async def output_of(bot, cache, notify=lambda line: None):
+    async with open_supervisor() as supervisor_client:
+        launch = (await Builder(supervisor_client, cache, notify).program(bot)).launch
         ended = await trio.run_process(
             launch.command, cwd=launch.folder, env=launch.environment, capture_stdout=True
         )
@@ -88,8 +88,8 @@ async def test_builds_that_were_not_used_for_a_month_are_removed(tmp_path, cache
 
 async def test_a_build_that_disappears_during_a_run_is_made_again(tmp_path, cache):
     bot = written(tmp_path / "ada", {"bot.toml": "build = 'true'\nrun = 'python'"})
-    async with open_warden() as warden:
-        builder = Builder(warden, cache, print)
+    async with open_supervisor() as supervisor_client:
+        builder = Builder(supervisor_client, cache, print)
         await builder.program(bot)
         shutil.rmtree(cache)
         assert os.path.exists((await builder.program(bot)).launch.command[0])

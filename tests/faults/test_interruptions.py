@@ -24,7 +24,7 @@ from tests.faults.unruly import alive, family, stored, unruly
 class HeldRun:
     handfoot: Handfoot
     referee: subprocess.Popen
-    warden: psutil.Process
+    supervisor_client: psutil.Process
     below: list[psutil.Process]
     """The warden, the bots and their children."""
 
@@ -60,12 +60,12 @@ def unbroken(tmp_path_factory):
 def held(handfoot):
     referee = start(handfoot)
     wait_until(lambda: list(handfoot.folder.glob("*.waits")))
-    [warden] = psutil.Process(referee.pid).children()
+    [supervisor_client] = psutil.Process(referee.pid).children()
     below = family(referee)
     assert len(below) == 9
-    yield HeldRun(handfoot, referee, warden, below)
+    yield HeldRun(handfoot, referee, supervisor_client, below)
     for process in alive(below):
-        if process != warden:
+        if process != supervisor_client:
             process.kill()
 
 
@@ -103,8 +103,8 @@ def test_a_shutdown_that_signals_every_process_is_no_forfeit(held, unbroken):
 
 @pytest.mark.slow
 def test_a_killed_warden_stops_the_run_without_a_forfeit(held, unbroken):
-    bots = held.warden.children()
-    held.warden.kill()
+    bots = held.supervisor_client.children()
+    held.supervisor_client.kill()
     _, stderr = held.referee.communicate()
     assert held.referee.returncode == 1 and "Finished games are kept" in stderr and "Traceback" not in stderr
     assert held.records() == unbroken[:2]
@@ -113,7 +113,7 @@ def test_a_killed_warden_stops_the_run_without_a_forfeit(held, unbroken):
 
 def test_a_game_broken_by_a_suspension_is_played_again_by_fresh_processes(held, unbroken):
     (held.handfoot.folder / "Waits/bot.toml").write_text("run = 'false'")  # restarts must not notice
-    bots = held.warden.children()
+    bots = held.supervisor_client.children()
     held.referee.send_signal(signal.SIGSTOP)
     time.sleep(2.5)  # at least as long as counts as a suspension
     for bot in bots:

@@ -9,7 +9,7 @@ import pytest
 from handfoot import DUEL, Game
 from handfoot_harness.bots.sources import copy_bot
 from handfoot_harness.errors import BrokenBotError, UsageError
-from handfoot_harness.model.games import Setup
+from handfoot_harness.model.games import GameSpec
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
 from handfoot_harness.store.record_files import read_records
 from handfoot_harness.tournament.rules_files import load_rules
@@ -121,7 +121,7 @@ def test_a_mangled_rules_file_is_refused_briefly_or_can_be_dealt(tmp_path, trial
         except UsageError as error:
             assert str(path) in str(error) and len(str(error)) < 600
         else:
-            assert Game(rules, Setup.from_seed("fuzz", rules).decks).legal
+            assert Game(rules, GameSpec.from_seed("fuzz", rules).decks).legal
             accepted += 1
     assert trials / 10 < accepted < trials * 0.9
 

@@ -8,7 +8,7 @@ import psutil
 
 from handfoot import DUEL
 from handfoot_harness.bots.sources import copy_bot
-from handfoot_harness.model.games import Setup
+from handfoot_harness.model.games import GameSpec
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.store.games import GameStore
 
@@ -30,7 +30,7 @@ def copied(folder, habit, value=""):
 
 
 def setup(deal=0, rules=SHORT_DUEL):
-    return Setup.from_seed("faults", rules, number=deal + 1, deal=deal)
+    return GameSpec.from_seed("faults", rules, number=deal + 1, deal=deal)
 
 
 def family(process):

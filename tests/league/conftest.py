@@ -10,6 +10,6 @@ def league(tmp_path):
 
 
 @pytest.fixture
-def ledger(league):
-    with league.ledger() as opened:
+def database(league):
+    with league.database() as opened:
         yield opened

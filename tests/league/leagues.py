@@ -12,7 +12,7 @@ import httpx
 from handfoot_harness.league import users
 from handfoot_harness.league.client.archive import pack_bot
 from handfoot_harness.league.client.connection import LeagueClient
-from handfoot_harness.league.client.target import Route
+from handfoot_harness.league.client.target import GrpcTarget
 from handfoot_harness.league.folder import create_league
 from handfoot_harness.store.games import GameStore
 from tests.commands import QUICK_RULES, require, wait_until
@@ -69,9 +69,11 @@ class Club:
 
     def serve(self, *flags, listen="127.0.0.1:0"):
         require("--trust-bots" in flags or shutil.which("bwrap"), "bubblewrap")
-        doors = ("--listen", listen, "--web", "127.0.0.1:0", "--jobs", 1)
+        listen_options = ("--listen", listen, "--web", "127.0.0.1:0", "--jobs", 1)
         with (self.handfoot.folder / f"{self.folder.name}.stderr").open("a+") as errors:
-            self.server = self.handfoot.start("league", "serve", self.folder, *doors, *flags, stderr=errors)
+            self.server = self.handfoot.start(
+                "league", "serve", self.folder, *listen_options, *flags, stderr=errors
+            )
         lines = self.server.stdout.readline(), self.server.stdout.readline()
         assert all(lines), self.stderr
         self.address, self.url = (line.split()[1] for line in lines)
@@ -89,11 +91,11 @@ class Club:
         return self.handfoot("league", command, self.folder, *arguments, **options)
 
     def invite(self, user):
-        with self.league.ledger() as ledger, users.invite(ledger, [user]) as tokens:
+        with self.league.database() as database, users.invite(database, [user]) as tokens:
             return tokens[user]
 
     def client(self, token=""):
-        return LeagueClient(Route.parse(self.address), token)
+        return LeagueClient(GrpcTarget.parse(self.address), token)
 
     def send(self, token, file, content=None):
         """Returns once the league has acknowledged it. `file` may be NAME=FILE."""

@@ -10,7 +10,7 @@ import pytest
 from handfoot_harness.address import Address
 from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.league.client.connection import LeagueClient
-from handfoot_harness.league.client.target import Route
+from handfoot_harness.league.client.target import GrpcTarget
 from tests.commands import require
 from tests.league.leagues import Club
 
@@ -28,9 +28,9 @@ from tests.league.leagues import Club
     ],
 )
 def test_a_token_leaves_the_machine_in_the_clear_only_if_the_address_says_so(written, address, tls):
-    route = Route.parse(written)
+    route = GrpcTarget.parse(written)
     assert (str(route.address), route.tls) == (address, tls)
-    assert Route.parse(route.address.for_members(tls=tls)) == route
+    assert GrpcTarget.parse(route.address.for_members(tls=tls)) == route
 
 
 @pytest.mark.parametrize("written", ["", ":1", "host:65536", "host:port", "a b:1", "host:1/path", "7460"])
@@ -57,7 +57,7 @@ def test_with_a_certificate_the_api_and_the_pages_speak_only_tls(handfoot):
     assert handfoot.json("standings", "--league", club.address, "--ca", certificate)["standings"]
     plain = club.address.removeprefix("grpcs://")
     for address, cure in ((club.address, "name it with --ca"), (plain, "write grpcs://")):
-        with LeagueClient(Route.parse(address)) as client, pytest.raises(HandfootError, match=cure):
+        with LeagueClient(GrpcTarget.parse(address)) as client, pytest.raises(HandfootError, match=cure):
             client.standings()
 
     trust = ssl.create_default_context(cafile=certificate)

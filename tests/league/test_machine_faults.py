@@ -96,10 +96,10 @@ def test_a_league_outlasts_a_program_that_holds_its_databases(handfoot):
     waits = f"import os, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.05)\n"
     sent = club.send(token, "cat.py", waits + bot()).submission
     with (
-        closing(sqlite3.connect(club.folder / "league.db")) as ledger,
+        closing(sqlite3.connect(club.folder / "league.db")) as database,
         closing(sqlite3.connect(club.folder / "games.db")) as games,
     ):
-        for connection in (ledger, games):
+        for connection in (database, games):
             connection.execute("BEGIN IMMEDIATE")
         gate.touch()
         wait_until(lambda: "Waiting for the database" in club.stderr and "ladder is held up" in club.stderr)

@@ -16,7 +16,7 @@ from h2.settings import SettingCodes
 from handfoot_harness.address import Address
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.league.client.connection import LeagueClient
-from handfoot_harness.league.client.target import Route
+from handfoot_harness.league.client.target import GrpcTarget
 from handfoot_harness.live.client import RemoteFeed
 from handfoot_harness.live.feed import UnreachableError
 from handfoot_harness.rpc import channels
@@ -34,9 +34,9 @@ def club(tmp_path_factory):
         assert (club.stop(), "Traceback" in club.stderr) == (0, False)
 
 
-def watch(address, hear):
-    route = Route.parse(address)
-    trio.run(RemoteFeed(address, route.connect, route.explain_silence).watch, hear)
+def watch(address, on_event):
+    route = GrpcTarget.parse(address)
+    trio.run(RemoteFeed(address, route.connect, route.explain_silence).watch, on_event)
 
 
 def test_a_command_sent_to_the_pages_is_told_the_right_address(club):
@@ -79,7 +79,7 @@ def test_a_call_to_loopback_uses_no_proxy(club, proxy, monkeypatch, variable):
         else:
             monkeypatch.delenv(name, raising=False)
     for host in ("127.0.0.1", "localhost"):
-        with LeagueClient(Route.parse(club.address.replace("127.0.0.1", host))) as client:
+        with LeagueClient(GrpcTarget.parse(club.address.replace("127.0.0.1", host))) as client:
             assert client.standings().league_name
     assert not proxy.requests
     with grpc.insecure_channel(club.address) as plain, pytest.raises(grpc.RpcError):

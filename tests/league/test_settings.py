@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 import pytest
 
 from handfoot import DUEL
-from handfoot_harness.bots.sandbox import Sandbox
+from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league.db.submissions import active_versions, all_submissions
 from handfoot_harness.league.folder import create_league, open_league
@@ -24,7 +24,7 @@ def reopened(league, text):
 
 def test_the_template_shows_every_setting_with_its_default(league):
     shown = dict(re.findall(r"^# (\w+) = (.*)$", TEMPLATE.read_text(), re.MULTILINE))
-    keys = {field.name for field in (*fields(LeagueSettings), *fields(Sandbox))}
+    keys = {field.name for field in (*fields(LeagueSettings), *fields(SandboxLimits))}
     assert set(shown) == keys - {"sandbox", "hidden"} | {"move_time"}
     examples = ("public_address", "tls_certificate", "tls_key", "move_time")
     text = "".join(f"{key} = {value}\n" for key, value in shown.items() if key not in examples)
@@ -81,10 +81,10 @@ def test_a_league_is_private_and_never_overwritten(league, tmp_path):
         open_league(tmp_path)
 
 
-def test_house_bots_follow_the_file_and_a_changed_one_gets_a_new_version(league, ledger):
+def test_house_bots_follow_the_file_and_a_changed_one_gets_a_new_version(league, database):
     def seat(house):
         anchor = seat_house_bots(reopened(league, f"house = {house}"))
-        return anchor, [each.label for each in active_versions(ledger)]
+        return anchor, [each.label for each in active_versions(database)]
 
     (league.folder / "own.py").write_text(bot())
     assert seat('["random", "greedy", "own.py"]') == ("greedy", ["random@1", "greedy@1", "own@1"])
@@ -101,7 +101,7 @@ def test_house_bots_follow_the_file_and_a_changed_one_gets_a_new_version(league,
         ('anchor = "ada"', "not a house bot"),
     ],
 )
-def test_a_house_that_cannot_be_seated_changes_nothing(league, ledger, text, message):
+def test_a_house_that_cannot_be_seated_changes_nothing(league, database, text, message):
     with pytest.raises(UsageError, match=message):
         seat_house_bots(reopened(league, text))
-    assert all_submissions(ledger) == []
+    assert all_submissions(database) == []

@@ -40,18 +40,20 @@ def listener():
 
 
 @pytest.mark.parametrize("deed", DEEDS)
-def test_a_build_that_misbehaves_is_rejected_with_its_log(club, listener, deed):
-    code, trace = DEEDS[deed]
+def test_a_build_that_misbehaves_is_rejected_with_its_log(club, listener, describe_action):
+    code, trace = DEEDS[describe_action]
     build = json.dumps(["python", "-c", code.format(folder=str(club.folder), port=listener)])
     files = {"bot.toml": f"{MANIFEST}build = {build}\n", "main.py": bot()}
-    settled, log = club.submit(club.invite(f"build {deed}"), "built.zip", zipped(files))
+    settled, log = club.submit(club.invite(f"build {describe_action}"), "built.zip", zipped(files))
     assert (settled.version, trace in log) == (0, True), log
 
 
 @pytest.mark.parametrize("deed", DEEDS)
-def test_a_bot_that_passes_its_check_and_then_misbehaves_only_loses_its_own_games(club, listener, deed):
-    code, trace = DEEDS[deed]
-    name, token = deed.replace(" ", "-"), club.invite(f"bot {deed}")
+def test_a_bot_that_passes_its_check_and_then_misbehaves_only_loses_its_own_games(
+    club, listener, describe_action
+):
+    code, trace = DEEDS[describe_action]
+    name, token = describe_action.replace(" ", "-"), club.invite(f"bot {describe_action}")
     # The check plays the league's rules from seat 1 alone.
     act = "if (view.rules.hand_size, view.seat) == (12, 0): " + code.format(
         folder=str(club.folder), port=listener

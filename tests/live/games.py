@@ -6,7 +6,7 @@ from functools import cache
 
 from handfoot import Game, Rules
 from handfoot_harness.live.run import find_socket
-from handfoot_harness.model.games import GameEnded, GameStarted, Moved, Note, PlayedGame, Setup
+from handfoot_harness.model.games import GameEnded, GameSpec, GameStarted, Moved, Note, PlayedGame
 from handfoot_harness.model.time_control import TimeControl
 from tests.commands import wait_until
 from tests.replay.games import Eager
@@ -36,7 +36,7 @@ _WAITER = """
 @cache
 def table_events(number=1, names=("ada", "bo"), note=NOTE, rules=TWO_ROUNDS):
     """The third action of the game has the note."""
-    setup, seats = Setup.from_seed("live", rules, number=number), (names * 2)[: rules.players]
+    setup, seats = GameSpec.from_seed("live", rules, number=number), (names * 2)[: rules.players]
     game, bot, moves = Game(rules, setup.decks), Eager(), []
     bot.rng = random.Random(number)
     while not game.is_over:

@@ -10,10 +10,10 @@ from handfoot import Forfeit, Kind, Reason
 from handfoot_harness.live import game as game_module
 from handfoot_harness.live import hub as hub_module
 from handfoot_harness.live.feed import DroppedError, NotInPlayError, TableClosed, TableOpened, Tables
-from handfoot_harness.live.game import Telling
+from handfoot_harness.live.game import FrameCache
 from handfoot_harness.live.hub import open_hub
 from handfoot_harness.model.games import GameEnded, Moved
-from handfoot_harness.replay import tell
+from handfoot_harness.replay import build_frames
 from tests.live.games import NOTE, table_events
 from tests.replay.games import texts
 
@@ -22,9 +22,9 @@ class Ear(list):
     async def news(self, news):
         self += news
 
-    async def frames(self, passage):
-        self.passage = passage
-        self += passage.frames
+    async def frames(self, frame_batch):
+        self.frame_batch = frame_batch
+        self += frame_batch.frames
 
     def of(self, kind):
         return [item for item in self if isinstance(item, kind)]
@@ -33,7 +33,7 @@ class Ear(list):
 async def play(hub, events):
     await trio.testing.wait_all_tasks_blocked()
     for event in events:
-        hub.hear(event)
+        hub.on_event(event)
     await trio.sleep(1)
 
 
@@ -42,7 +42,7 @@ async def test_a_watcher_who_comes_in_mid_game_hears_every_move_once(autojump_cl
     async with open_hub(shows_cards=True) as hub:
         nursery.start_soon(lambda: hub.watch(early.news, moves=True))
         await play(hub, events[:20])
-        hub.hear(events[20])  # not yet sent to anybody
+        hub.on_event(events[20])  # not yet sent to anybody
         nursery.start_soon(lambda: hub.watch(late.news, moves=True))
         await play(hub, events[21:])
     for ear in (early, late):
@@ -59,13 +59,13 @@ async def test_a_move_is_held_back_for_under_a_tenth_of_a_second(autojump_clock,
             nursery.start_soon(lambda ear=ear: hub.watch(ear.news, moves=True))
         await play(hub, events[:1])
         for move in events[1:4]:
-            hub.hear(move)
+            hub.on_event(move)
             await trio.sleep(0.075)
             assert all(ear.of(Moved)[-1] == move for ear in ears)
 
 
 async def test_without_watchers_nothing_is_told_or_written(autojump_clock, monkeypatch):
-    monkeypatch.setattr(Telling, "frames_from", pytest.fail)
+    monkeypatch.setattr(FrameCache, "frames_from", pytest.fail)
     monkeypatch.setattr(hub_module.wire, "write_news", pytest.fail)
     async with open_hub(shows_cards=True) as hub:
         await play(hub, table_events()[:-1])
@@ -92,9 +92,9 @@ async def test_a_followed_game_is_the_game_that_is_stored(autojump_clock):
         await trio.sleep(10)
         nursery.start_soon(hub.follow, ear.frames)
         await play(hub, [])
-        assert ear.passage.first_step == ear[-1].step == 39
+        assert ear.frame_batch.first_step == ear[-1].step == 39
         await play(hub, events[40:])
-    assert texts(ear) == texts(tell(events[-1].played))
+    assert texts(ear) == texts(build_frames(events[-1].played))
 
 
 async def test_a_greedy_follower_waits_but_one_of_a_slow_game_does_not(autojump_clock, monkeypatch):
@@ -118,7 +118,7 @@ async def test_games_from_a_cluster_can_be_watched_though_only_their_ends_arrive
         await play(hub, table_events(2)[-1:])
         await play(hub, [ended])
     assert [closed.game for closed in news.of(TableClosed)] == [2, 1]
-    assert texts(frames) == texts(tell(ended.played))
+    assert texts(frames) == texts(build_frames(ended.played))
 
 
 async def test_a_game_that_is_cut_short_ends_its_followers_and_leaves_the_tables(autojump_clock, nursery):

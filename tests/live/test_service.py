@@ -13,7 +13,7 @@ from handfoot_harness.live.feed_codec import SERVICE
 from handfoot_harness.live.hub import open_hub
 from handfoot_harness.live.service import watch_service
 from handfoot_harness.ratings import FAULT_REASONS, Standing
-from handfoot_harness.replay import tell
+from handfoot_harness.replay import build_frames
 from handfoot_harness.rpc.bridge import grpc, open_bridge
 from tests.live.games import NOTE, table_events
 
@@ -35,15 +35,15 @@ async def served(*, shows_cards):
 async def test_frames_arrive_as_they_were_told():
     ended, frames = table_events()[-1], []
 
-    async def hear(passage):
-        frames.extend(passage.frames)
+    async def on_event(frame_batch):
+        frames.extend(frame_batch.frames)
 
     async with served(shows_cards=True) as (hub, feed):
-        hub.hear(ended)
-        await feed.follow(hear)
+        hub.on_event(ended)
+        await feed.follow(on_event)
         with pytest.raises(NotInPlayError, match="Game 9 is not in play"):
-            await feed.follow(hear, 9)
-    assert frames == [replace(frame, seconds=None) for frame in tell(ended.played)]
+            await feed.follow(on_event, 9)
+    assert frames == [replace(frame, seconds=None) for frame in build_frames(ended.played)]
 
 
 @pytest.mark.parametrize("request_bytes", [b"\xff\xff", b"\x08\x01" * 1000])
@@ -58,7 +58,7 @@ async def test_the_command_watches_a_league_by_its_address(handfoot):
     async with served(shows_cards=False) as (hub, feed):
         hub.show(BOARD)
         for event in table_events()[:4]:
-            hub.hear(event)
+            hub.on_event(event)
         watcher = handfoot.start("watch", feed.address, "--json")
         lines = [await trio.to_thread.run_sync(watcher.stdout.readline) for _ in range(6)]
     events = list(map(json.loads, lines))

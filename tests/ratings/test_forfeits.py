@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from handfoot import PARTNERS, Rules
-from handfoot_harness.ratings import Evidence, Outcome, Sprt, Tally, UntilSure, summarize
+from handfoot_harness.ratings import Outcome, SequentialTest, Sprt, Tally, UntilSure, summarize
 from handfoot_harness.ratings.forfeits import heavy_loss, worst_case
 from handfoot_harness.report.formatting import margin, margin_notes
 from tests.ratings.tallies import tally_of, with_margins
@@ -24,7 +24,7 @@ def games(lead, quits, deals=1500, spread=3000, seed=1):
 
 
 def match(played, rule=None, rules=PARTNERS):
-    tally, evidence = Tally(["ada", "bo"], rules), rule and Evidence(rule, "ada", rules)
+    tally, evidence = Tally(["ada", "bo"], rules), rule and SequentialTest(rule, "ada", rules)
     for game in played:
         tally.add(game)
         if evidence:

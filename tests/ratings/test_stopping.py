@@ -4,12 +4,12 @@ import random
 import pytest
 
 from handfoot_harness.errors import UsageError
-from handfoot_harness.ratings import Evidence, Outcome, Sprt, UntilSure
+from handfoot_harness.ratings import Outcome, SequentialTest, Sprt, UntilSure
 from tests.ratings.tallies import with_margins
 
 
 def judged(rule, games):
-    evidence = Evidence(rule, "ada")
+    evidence = SequentialTest(rule, "ada")
     for game in games:
         evidence.add(game)
         if evidence.deciding_deal is not None:

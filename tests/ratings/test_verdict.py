@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from handfoot_harness.ratings import Evidence, Outcome, Sprt, UntilSure, summarize
+from handfoot_harness.ratings import Outcome, SequentialTest, Sprt, UntilSure, summarize
 from tests.ratings.tallies import of_deals, tally_of, with_margins
 
 
@@ -61,7 +61,7 @@ def test_it_says_how_many_deals_were_forfeited():
     ],
 )
 def test_a_sequential_test_ends_in_a_sentence(rule, deals, words):
-    evidence, games = Evidence(rule), with_margins(deals)
+    evidence, games = SequentialTest(rule), with_margins(deals)
     for game in games:
         evidence.add(game)
     assert re.search(words, summarize(tally_of(games), evidence=evidence).verdict)

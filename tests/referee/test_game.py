@@ -5,7 +5,7 @@ import random
 import pytest
 
 from handfoot import PARTNERS, Action, Game, Reason
-from handfoot_harness.model.games import Setup
+from handfoot_harness.model.games import GameSpec
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import ignore
 from handfoot_harness.referee.game import ProtocolError, RefereedGame
@@ -15,7 +15,7 @@ TIME = TimeControl.parse("20+0.5", None)
 
 
 def new_game(deal=0):
-    refereed = RefereedGame(Setup.from_seed("turns", PARTNERS, deal=deal), TIME, [True] * 4, ignore)
+    refereed = RefereedGame(GameSpec.from_seed("turns", PARTNERS, deal=deal), TIME, [True] * 4, ignore)
     refereed.start_turn()
     return refereed
 

@@ -7,7 +7,7 @@ import pytest
 import trio
 
 from handfoot import DUEL, Forfeit, Reason, verify
-from handfoot_harness.model.games import Setup
+from handfoot_harness.model.games import GameSpec
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.seat import Answer
 from handfoot_harness.referee.table import Table
@@ -23,7 +23,7 @@ async def seat(nursery):
 
 
 async def play(seats, time, games=1):
-    setups = [Setup.from_seed("table", SHORT_DUEL, number=deal + 1, deal=deal) for deal in range(games)]
+    setups = [GameSpec.from_seed("table", SHORT_DUEL, number=deal + 1, deal=deal) for deal in range(games)]
     table = Table(setups, seats, time, ACK_SECONDS, lambda event: None)
     await table.play()
     await table.send_results()

@@ -6,7 +6,7 @@ import pytest
 from handfoot import Bot, Forfeit, Played, Reason, RoundRecord, RoundStarted
 from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.model.games import Note, PlayedGame, SeatUsage
-from handfoot_harness.replay import tell
+from handfoot_harness.replay import build_frames
 from handfoot_harness.replay.stored import position, read_game
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.settings import RunSettings
@@ -20,7 +20,7 @@ def save(folder, *records, encoding="utf-8"):
 
 
 def test_a_position_is_the_table_that_the_replay_shows_at_that_step(tmp_path):
-    path, frames = save(tmp_path, eager_game()), list(tell(eager_game()))
+    path, frames = save(tmp_path, eager_game()), list(build_frames(eager_game()))
     edges = [frame for frame in frames if frame.to_act is None or frame.action is None]
     for frame in [*edges, *frames[::97]]:
         here = position(path, step=frame.step)
@@ -41,7 +41,9 @@ def test_a_bot_that_is_asked_has_heard_the_game_so_far(tmp_path):
         def act(self, view):
             return str(view.legal[-1])
 
-    step = next(frame.step for frame in tell(eager_game()) if frame.action == "draw" and frame.step > 20)
+    step = next(
+        frame.step for frame in build_frames(eager_game()) if frame.action == "draw" and frame.step > 20
+    )
     here = position(save(tmp_path, eager_game()), step=step)
     assert here.ask(Listening) == here.view.legal[-1]
     plays = [event for event in heard if isinstance(event, Played)]

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from handfoot_harness.bots.sandbox import Sandbox, choose_sandbox
+from handfoot_harness.bots.sandbox import SandboxLimits, choose_sandbox
 from handfoot_harness.errors import UsageError
 from tests.commands import require, wait_until
 
@@ -98,11 +98,11 @@ def test_no_process_outlives_a_killed_referee(handfoot, with_its_warden):
             return False
 
     family = wait_until(family_once_asleep)
-    (warden,) = referee.children()
-    scratch = warden.cmdline()[-1]
+    (supervisor_client,) = referee.children()
+    scratch = supervisor_client.cmdline()[-1]
     if with_its_warden:
         referee.suspend()
-        warden.kill()
+        supervisor_client.kill()
     referee.kill()
     wait_until(lambda: not any(map(is_alive, family)), seconds=60)
     shutil.rmtree(scratch, ignore_errors=True)
@@ -114,11 +114,11 @@ def test_build_network_needs_the_sandbox():
 
 
 def test_limits_survive_storage_and_travel():
-    sandbox = Sandbox(memory_mib=99, build_network=True, hidden=(Path(os.sep, "league"),))
-    assert Sandbox.from_json(sandbox.to_json()) == pickle.loads(pickle.dumps(sandbox)) == sandbox
+    sandbox = SandboxLimits(memory_mib=99, build_network=True, hidden=(Path(os.sep, "league"),))
+    assert SandboxLimits.from_json(sandbox.to_json()) == pickle.loads(pickle.dumps(sandbox)) == sandbox
 
 
 @pytest.mark.parametrize("value", [0, -1, 1.5, "64", True, 10**30])
 def test_a_senseless_limit_is_refused_by_name(value):
     with pytest.raises(UsageError, match="scratch_mib must be a whole number from 1 to"):
-        Sandbox(scratch_mib=value)
+        SandboxLimits(scratch_mib=value)

@@ -5,7 +5,7 @@ import pytest
 import trio
 
 from handfoot import Rules
-from handfoot_harness.model.games import Setup
+from handfoot_harness.model.games import GameSpec
 from handfoot_harness.model.time_control import TimeControl
 from tests.sandbox.trials import make_bot, printed, sandboxed
 
@@ -25,7 +25,7 @@ if not os.fork():
 
 def _game():
     return [
-        Setup.from_seed(
+        GameSpec.from_seed(
             "turns", Rules(players=2, decks=2, rounds=1), number=1, pairing="0-1", deal=0, swapped=False
         )
     ]

@@ -4,7 +4,7 @@ import tempfile
 import textwrap
 from pathlib import Path
 
-from handfoot_harness.bots.sandbox import Sandbox
+from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.bots.sources import copy_bot
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
 
@@ -42,7 +42,9 @@ def make_bot(folder, play="", build=None, manifest="", files=None):
 
 
 def sandboxed(folder, **limits):
-    return open_arena(ArenaOptions(sandbox=Sandbox(**limits), cache=folder / "cache", start_seconds=120))
+    return open_arena(
+        ArenaOptions(sandbox=SandboxLimits(**limits), cache=folder / "cache", start_seconds=120)
+    )
 
 
 async def run_to_its_end(arena, bot):

@@ -9,7 +9,7 @@ import pytest
 from handfoot import DUEL
 from handfoot_harness.bots.sources import copy_bot
 from handfoot_harness.errors import BrokenBotError
-from handfoot_harness.model.games import Setup
+from handfoot_harness.model.games import GameSpec
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import open_arena
 from handfoot_harness.starters.writing import write_starter
@@ -37,7 +37,7 @@ async def output_of_a_game(folder):
     async with open_arena() as arena:
         bot = copy_bot(str(folder), folder.parent / "store")
         await arena.try_start(bot)
-        (played,) = await arena.play([bot], [Setup.from_seed("seed", DUEL)], TimeControl(600))
+        (played,) = await arena.play([bot], [GameSpec.from_seed("seed", DUEL)], TimeControl(600))
     assert played.record.forfeit is None
     return played.usage[0].output
 

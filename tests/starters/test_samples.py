@@ -7,7 +7,7 @@ import trio
 
 from handfoot import PARTNERS, Kind
 from handfoot_harness.bots.sources import copy_bot, copy_bots
-from handfoot_harness.model.games import Moved, Setup
+from handfoot_harness.model.games import GameSpec, Moved
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import open_arena
 from handfoot_harness.starters.language import STARTERS, Language
@@ -48,7 +48,7 @@ def test_it_produces_the_records_of_the_python_greedy(sample, records, rules, ba
 
 async def test_it_answers_a_partner_as_the_python_greedy_does(sample, tmp_path):
     """Greedy never asks, so in a match, where partners are alike, it never has to answer."""
-    setups = [Setup.from_seed("starters", PARTNERS, number=deal + 1, deal=deal) for deal in range(GAMES)]
+    setups = [GameSpec.from_seed("starters", PARTNERS, number=deal + 1, deal=deal) for deal in range(GAMES)]
     events, rounds = [], []
     async with open_arena() as arena:
         for bot in ("greedy", sample):

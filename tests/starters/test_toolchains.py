@@ -4,7 +4,7 @@ import pytest
 
 from handfoot_harness.bots.builds import Builder
 from handfoot_harness.bots.sources import copy_bot
-from handfoot_harness.bots.supervisor_client import open_warden
+from handfoot_harness.bots.supervisor_client import open_supervisor
 from handfoot_harness.errors import BrokenBotError
 
 
@@ -28,7 +28,7 @@ async def test_a_missing_toolchain_says_what_to_install(tmp_path, monkeypatch, s
     monkeypatch.setattr("handfoot_harness.bots.python_env.interpreter", lambda _: str(programs / "python"))
     monkeypatch.setenv("PATH", str(programs))
 
-    async with open_warden() as warden:
-        builder = Builder(warden, tmp_path / "cache", print)
+    async with open_supervisor() as supervisor_client:
+        builder = Builder(supervisor_client, tmp_path / "cache", print)
         with pytest.raises(BrokenBotError, match=cure):
             await builder.program(copy_bot(sample, tmp_path / "store"))

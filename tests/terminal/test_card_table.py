@@ -11,10 +11,10 @@ from rich.console import Console
 from handfoot import Rules
 from handfoot_harness.errors import UsageError
 from handfoot_harness.model.games import Note, PlayedGame
-from handfoot_harness.replay import ALL_HANDS, tell
+from handfoot_harness.replay import ALL_HANDS, build_frames
 from handfoot_harness.terminal.card_table import CardTable
 from handfoot_harness.terminal.keys import split_keys
-from handfoot_harness.terminal.playback import Reel, check_pace
+from handfoot_harness.terminal.playback import Playback, check_pace
 from tests.replay.games import HOSTILE, eager_game
 
 
@@ -26,7 +26,7 @@ def render(view, width=80, height=24, **options):
 
 def test_the_fullest_tables_fit_80_by_24_with_every_meld():
     record = replace(eager_game(), seats=("W" * 40, "日本語" * 14, HOSTILE, "b"))
-    frames = list(tell(record))
+    frames = list(build_frames(record))
     largest_hand = max(frames, key=lambda frame: max(seat.hand_size for seat in frame.seats))
     most_melds = max(frames, key=lambda frame: sum(m.size for t in frame.teams for m in t.melds.values()))
     for frame in (largest_hand, most_melds, max(frames, key=lambda frame: len(frame.pile)), frames[-1]):
@@ -39,7 +39,7 @@ def test_the_fullest_tables_fit_80_by_24_with_every_meld():
 
 @pytest.mark.parametrize("clock", [None, 600.0])
 def test_back_hands_are_shown_whole(clock):
-    frame = next(tell(eager_game()))
+    frame = next(build_frames(eager_game()))
     frame = replace(frame, seats=tuple(replace(seat, clock=clock) for seat in frame.seats))
     screen = render(CardTable(frame))
     assert all(f"back {seat.back_hand}" in screen for seat in frame.seats)
@@ -47,13 +47,13 @@ def test_back_hands_are_shown_whole(clock):
 
 @pytest.mark.parametrize(("width", "height"), [(80, 24), (30, 8), (1, 1)])
 def test_the_footer_stays_in_any_window_under_any_rules(width, height):
-    *_, frame = tell(eager_game(Rules(decks=10, hand_size=20, rounds=1)))
+    *_, frame = build_frames(eager_game(Rules(decks=10, hand_size=20, rounds=1)))
     lines = render(CardTable(frame, frame.lines, footer=">"), width, height).splitlines()
     assert (len(lines), lines[-1].strip()) == (height, ">")
 
 
 def test_a_wrapped_note_cannot_pass_for_a_line_of_the_story():
-    frame = list(tell(PlayedGame(eager_game(), notes=(Note(0, 0, "Game-over " * 20),))))[1]
+    frame = list(build_frames(PlayedGame(eager_game(), notes=(Note(0, 0, "Game-over " * 20),))))[1]
     screen = render(CardTable(frame, frame.lines))
     assert "\n  Game-over" in screen and "\nGame-over" not in screen
 
@@ -63,7 +63,7 @@ def test_no_color_leaves_out_every_colour(monkeypatch, no_color, has_colour):
     monkeypatch.setenv("NO_COLOR", no_color)
     if not no_color:
         monkeypatch.delenv("NO_COLOR")
-    *_, frame = tell(eager_game())
+    *_, frame = build_frames(eager_game())
     screen = render(CardTable(frame, frame.lines), force_terminal=True, color_system="256")
     assert bool(re.search(r"\x1b\[(\d+;)*[349]\d[;m]", screen)) == has_colour
 
@@ -80,13 +80,13 @@ def test_keys_that_come_together_are_told_apart():
 
 
 async def test_the_reel_keeps_its_pace_and_waits_at_a_stop(autojump_clock):
-    frames = list(tell(eager_game()))
-    reel = Reel(lambda _: frames, ALL_HANDS, pace=2, step=1)
-    assert (reel.roll(), reel.step) == (2, 1)
+    frames = list(build_frames(eager_game()))
+    playback = Playback(lambda _: frames, ALL_HANDS, pace=2, step=1)
+    assert (playback.roll(), playback.step) == (2, 1)
     await trio.sleep(2)
-    assert reel.roll() > 2 and reel.step == 2
-    reel.pace = 0
-    assert (reel.roll(lambda frame: frame.step == 50), reel.step) == (math.inf, 50)
+    assert playback.roll() > 2 and playback.step == 2
+    playback.pace = 0
+    assert (playback.roll(lambda frame: frame.step == 50), playback.step) == (math.inf, 50)
 
 
 @pytest.mark.parametrize("pace", [-1, math.nan, math.inf])

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from handfoot_harness.model.games import GameEnded, PlayedGame
-from handfoot_harness.replay import tell
+from handfoot_harness.replay import build_frames
 from handfoot_harness.terminal.buffered_output import open_spool
 from handfoot_harness.terminal.log import open_log, styled
 from tests.replay.games import eager_game, texts
@@ -14,7 +14,7 @@ from tests.replay.games import eager_game, texts
 def test_a_seats_whole_label_is_coloured_even_if_its_name_looks_like_a_label():
     record = eager_game()
     record = replace(record, seats=("x (seat 0) y",) * record.rules.players)
-    line = next(line for frame in tell(record) for line in frame.lines if line.seat == 0)
+    line = next(line for frame in build_frames(record) for line in frame.lines if line.seat == 0)
     [span] = styled(line).spans
     assert line.text[span.start : span.end] == "x (seat 0) y (seat 0)"
 
@@ -23,7 +23,9 @@ def test_the_log_tells_a_game_that_arrives_finished_as_from_a_cluster(tmp_path):
     record = replace(eager_game(), game=4)
     with open(tmp_path / "log", "w") as stream, open_log(stream) as listen:
         listen(GameEnded(PlayedGame(record)))
-    assert (tmp_path / "log").read_text().splitlines() == [f"game 4: {text}" for text in texts(tell(record))]
+    assert (tmp_path / "log").read_text().splitlines() == [
+        f"game 4: {text}" for text in texts(build_frames(record))
+    ]
 
 
 def test_a_stalled_reader_holds_up_no_write_and_loses_no_line():

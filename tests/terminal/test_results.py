@@ -4,7 +4,7 @@ import itertools
 from rich.console import Console
 
 from handfoot_harness.printing import printable
-from handfoot_harness.ratings import Evidence, Outcome, Sprt, Tally, UntilSure, summarize
+from handfoot_harness.ratings import Outcome, SequentialTest, Sprt, Tally, UntilSure, summarize
 from handfoot_harness.report.formatting import percent
 from handfoot_harness.terminal.results import evidence_view, results_view
 from tests.ratings.tallies import of_deals, of_games, tally_of, with_margins
@@ -47,7 +47,7 @@ def test_a_large_cross_table_says_what_it_leaves_out():
 
 
 def test_a_run_without_games_still_lists_its_bots():
-    assert "ada" in shown(results_view(summarize(Tally(["ada", "bo"]), evidence=Evidence(Sprt(0, 20)))))
+    assert "ada" in shown(results_view(summarize(Tally(["ada", "bo"]), evidence=SequentialTest(Sprt(0, 20)))))
 
 
 def test_the_gauge_moves_toward_the_hypothesis_in_favour():
@@ -59,7 +59,7 @@ def test_the_gauge_moves_toward_the_hypothesis_in_favour():
 
 def test_until_sure_fills_the_bar_of_the_claim_that_the_games_favour():
     def bars(deals):
-        evidence, games = Evidence(UntilSure(200)), with_margins(deals)
+        evidence, games = SequentialTest(UntilSure(200)), with_margins(deals)
         for game in games:
             evidence.add(game)
         lines = shown(evidence_view(summarize(tally_of(games), evidence=evidence))).splitlines()[1:]

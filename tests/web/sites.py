@@ -22,7 +22,7 @@ class Served:
         trio.from_thread.run_sync(function, *arguments, trio_token=self._token)
 
     def play(self, events):
-        self.call(lambda: list(map(self._hub.hear, events)))
+        self.call(lambda: list(map(self._hub.on_event, events)))
 
     def show(self, leaderboard):
         self.call(self._hub.show, leaderboard)

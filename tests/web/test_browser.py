@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from handfoot_harness.live.feed import Leaderboard
-from handfoot_harness.replay import tell
+from handfoot_harness.replay import build_frames
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.scoreboard import Scoreboard
 from handfoot_harness.web import RunSource
@@ -58,7 +58,7 @@ def expect_step(page, step):
 
 
 def test_a_link_shows_the_cards_of_its_move(page, url):
-    frames = list(tell(PLAYED))
+    frames = list(build_frames(PLAYED))
     frame = next(each for each in frames if each.teams[0].canastas and each.pile and each.round == 1)
     page.goto(f"{url}/games/1#step={frame.step}")
     expect_step(page, frame.step)
@@ -80,7 +80,7 @@ def test_a_link_shows_the_cards_of_its_move(page, url):
 
 @pytest.mark.parametrize("page", [{"permissions": ["clipboard-read", "clipboard-write"]}], indirect=True)
 def test_keys_scrubber_and_log_move_through_the_game(page, url):
-    frames = list(tell(PLAYED))
+    frames = list(build_frames(PLAYED))
     second_round, last = next(frame.step for frame in frames if frame.round), frames[-1].step
     second_turn = next(frame.step for frame in frames if frame.actor == 1)
     page.goto(f"{url}/games/1")

@@ -19,8 +19,8 @@ from handfoot_harness.bots.manifest import Manifest, read_manifest
 from handfoot_harness.bots.output import last_lines
 from handfoot_harness.bots.process import Launch
 from handfoot_harness.bots.sandbox.build_output import make_readable
-from handfoot_harness.bots.sandbox.launcher import Confinement
-from handfoot_harness.bots.supervisor_client import Warden
+from handfoot_harness.bots.sandbox.launcher import SandboxLauncher
+from handfoot_harness.bots.supervisor_client import SupervisorClient
 from handfoot_harness.bots.toolchains import missing_program
 from handfoot_harness.bots.working_folder import copy_build, lay_out, make_launch
 from handfoot_harness.errors import BrokenBotError
@@ -36,18 +36,22 @@ class Program:
 
 
 class Builder:
-    """`say` gets a line for the user when a build starts."""
+    """`notify` gets a line for the user when a build starts."""
 
     def __init__(
-        self, warden: Warden, cache: Path, say: Callable[[str], None], confinement: Confinement | None = None
+        self,
+        supervisor_client: SupervisorClient,
+        cache: Path,
+        notify: Callable[[str], None],
+        launcher: SandboxLauncher | None = None,
     ) -> None:
-        self._warden, self._say, self._confinement = warden, say, confinement
+        self._supervisor, self._notify, self._launcher = supervisor_client, notify, launcher
         # Each kind has its own cache, so that none passes for a build that was made under stricter terms.
         kind = "builds"
-        if confinement:
-            kind = "sandbox-builds-online" if confinement.sandbox.build_network else "sandbox-builds"
+        if launcher:
+            kind = "sandbox-builds-online" if launcher.sandbox.build_network else "sandbox-builds"
         self._builds = cache / kind
-        self._path = confinement.path if confinement else os.environ.get("PATH", os.defpath)
+        self._path = launcher.path if launcher else os.environ.get("PATH", os.defpath)
         self._programs: dict[str, Program] = {}
         self._entries: dict[str, Path] = {}
         # A league has a cache of its own, and removes a build when its bot leaves the ladder.
@@ -69,7 +73,7 @@ class Builder:
         def remove() -> None:
             for made in sorted(self._builds.glob(f"{hash[:32]}*"), key=Path.is_dir):  # its log goes first
                 shutil.rmtree(made, ignore_errors=True) if made.is_dir() else made.unlink()
-            shutil.rmtree(self._warden.scratch / "bots" / hash[:16], ignore_errors=True)
+            shutil.rmtree(self._supervisor.scratch / "bots" / hash[:16], ignore_errors=True)
 
         async with self._locks[hash]:
             self._programs.pop(hash, None)
@@ -80,18 +84,18 @@ class Builder:
         manifest = read_manifest(bot.folder, shown_as=bot.name)
         log = ""
         # A bot may write beside its files, so it runs neither in the run's copy nor in the cache.
-        folder = self._warden.scratch / "bots" / bot.hash[:16]
+        folder = self._supervisor.scratch / "bots" / bot.hash[:16]
         if manifest.build or python_env.find_requirements(bot.folder):
             entry = self._builds / _build_key(bot)
             log = await self._build_once(bot, manifest, entry)
             self._entries[bot.hash] = entry
-            if self._confinement:
+            if self._launcher:
                 folder = entry  # the sandbox shows it read-only
             else:
                 await trio.to_thread.run_sync(copy_build, entry, folder)
         else:
             await trio.to_thread.run_sync(lay_out, bot, manifest, folder)
-            if self._confinement:
+            if self._launcher:
                 await trio.to_thread.run_sync(make_readable, folder)
         if self._needs_pruning:
             self._needs_pruning = False
@@ -123,15 +127,15 @@ class Builder:
         ]
         if missing := missing_program(programs, build.environment["PATH"]):
             raise BrokenBotError(f"{bot.name} cannot be built: {missing}")
-        self._say(f"Building {bot.name}, once for this version.")
+        self._notify(f"Building {bot.name}, once for this version.")
         steps = [make_launch(command, folder, self._path) for command in setup]
         steps += [build] if manifest.build else []
-        if self._confinement:
-            return await _run_confined(self._confinement, bot, steps)
+        if self._launcher:
+            return await _run_confined(self._launcher, bot, steps)
         return "".join([await self._run(bot, step) for step in steps])
 
     async def _run(self, bot: BotCopy, launch: Launch) -> str:
-        process = await self._warden.spawn(launch)
+        process = await self._supervisor.spawn(launch)
         try:
             with trio.move_on_after(BUILD_SECONDS):
                 await process.ended.wait()
@@ -144,8 +148,8 @@ class Builder:
         return f"$ {launch}\n{output}"
 
 
-async def _run_confined(confinement: Confinement, bot: BotCopy, steps: Sequence[Launch]) -> str:
-    log, failure = await confinement.build(steps)
+async def _run_confined(launcher: SandboxLauncher, bot: BotCopy, steps: Sequence[Launch]) -> str:
+    log, failure = await launcher.build(steps)
     if failure:
         await trio.to_thread.run_sync(shutil.rmtree, steps[0].folder, True)
         headline = f"{bot.name} cannot be built: the build {failure.how}."

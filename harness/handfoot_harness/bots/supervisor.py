@@ -52,7 +52,7 @@ def _in_the_bot() -> None:
         _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
 
 
-class Warden:
+class Supervisor:
     def __init__(self, referee: socket.socket) -> None:
         self._referee = referee
         self._bots: dict[int, int] = {}  # the referee's id for each, by process id
@@ -144,12 +144,12 @@ def main(scratch: str) -> None:
     # A service manager signals every process at once. The referee decides when bots end.
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: None)
-    warden = Warden(socket.socket(fileno=0))
+    supervisor_client = Supervisor(socket.socket(fileno=0))
     try:
         with contextlib.suppress(ConnectionError):
-            warden.serve()
+            supervisor_client.serve()
     finally:
-        warden.end_all()
+        supervisor_client.end_all()
         shutil.rmtree(scratch, ignore_errors=True)
 
 

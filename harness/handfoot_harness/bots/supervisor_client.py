@@ -24,7 +24,7 @@ from handfoot_harness.errors import HandfootError
 _LONGEST_SOCKET_FOLDER: Final = 60
 
 
-class Warden:
+class SupervisorClient:
     def __init__(self, channel: trio.socket.SocketType, scratch: Path, nursery: trio.Nursery) -> None:
         self.scratch = scratch
         """A private folder with a short path, which the warden removes in the end."""
@@ -98,7 +98,7 @@ def make_scratch() -> Path:
 
 
 @asynccontextmanager
-async def open_warden() -> AsyncIterator[Warden]:
+async def open_supervisor() -> AsyncIterator[SupervisorClient]:
     """When the block ends, every process that it started has ended, with all of their children."""
     scratch = make_scratch()
     ours, theirs = socket.socketpair()
@@ -119,9 +119,9 @@ async def open_warden() -> AsyncIterator[Warden]:
         fcntl.flock(held, fcntl.LOCK_SH)  # systemd clears old files out of /tmp, but not from a locked folder
         with trio.socket.from_stdlib_socket(ours) as channel:
             async with trio.open_nursery() as nursery:
-                warden = Warden(channel, scratch, nursery)
-                nursery.start_soon(warden._listen)
-                yield warden
+                supervisor_client = SupervisorClient(channel, scratch, nursery)
+                nursery.start_soon(supervisor_client._listen)
+                yield supervisor_client
                 nursery.cancel_scope.cancel()
     finally:
         os.close(held)

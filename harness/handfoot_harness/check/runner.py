@@ -11,8 +11,8 @@ import handfoot
 from handfoot import Reason, Record, Rules
 from handfoot_harness.bots.copies import BotCopy, content_hash
 from handfoot_harness.check import failures
-from handfoot_harness.check.scenarios import Scene, Sitting, batch_of, scenes, several_games
-from handfoot_harness.check.steps import Checked, Step, Verdict
+from handfoot_harness.check.scenarios import Scenario, Sitting, batch_of, scenarios, several_games
+from handfoot_harness.check.steps import CheckReport, Step, Verdict
 from handfoot_harness.errors import BrokenBotError, HandfootError
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import Arena, ignore
@@ -37,7 +37,7 @@ async def check_bot(
     batch: int | None = None,
     on_step: Callable[[Step], None] = ignore,
     has_flags: bool = False,
-) -> Checked:
+) -> CheckReport:
     """Whatever the bot does is in the result, and no process is left. `rules` adds a game under them.
 
     A bot that declares batches plays a few games at once. With `batch`, it must, and plays up to that many.
@@ -50,7 +50,7 @@ async def check_bot(
     finally:
         for player in examiner.started:
             player.dismiss()
-    return Checked(bot.name, tuple(examiner.steps))
+    return CheckReport(bot.name, tuple(examiner.steps))
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,8 +82,8 @@ class _Examiner:
             await self._greet()
         self._give_up = self._player is None
         max_games = self._player.max_games if self._player else 1
-        for scene in scenes(rules):
-            self._add(await self._play_scene(scene))
+        for scenario in scenarios(rules):
+            self._add(await self._play_scene(scenario))
         if (batch or max_games) > 1:
             self._add(await self._play_batch(min(batch or _USUAL_BATCH, max_games)))
         step = await self._play_scene(several_games())
@@ -127,21 +127,21 @@ class _Examiner:
         revisions = f"protocol revision {hello.protocol_revision}, rules revision {hello.rules_revision}"
         return self._add(Step("greeting", Verdict.PASS, f"{revisions}, {batches}"))
 
-    async def _play_scene(self, scene: Scene) -> Step:
+    async def _play_scene(self, scenario: Scenario) -> Step:
         if self._give_up:
-            return _skipped(scene.name)
-        for sitting in scene.sittings:
+            return _skipped(scenario.name)
+        for sitting in scenario.sittings:
             outcome = await self._play_fairly(sitting)
             if isinstance(outcome, _Mishap):
-                return self._failure(scene.name, outcome)
+                return self._failure(scenario.name, outcome)
             own = (
                 move for record in outcome for move in handfoot.steps(record) if move.seat in sitting.seats
             )
-            if scene.sought and any(map(scene.sought, own)):
-                return Step(scene.name, Verdict.PASS, scene.shown)
-        if scene.sought:
-            return Step(scene.name, Verdict.UNSEEN, scene.unseen)
-        return Step(scene.name, Verdict.PASS, scene.shown)
+            if scenario.sought and any(map(scenario.sought, own)):
+                return Step(scenario.name, Verdict.PASS, scenario.shown)
+        if scenario.sought:
+            return Step(scenario.name, Verdict.UNSEEN, scenario.unseen)
+        return Step(scenario.name, Verdict.PASS, scenario.shown)
 
     async def _play_batch(self, count: int) -> Step:
         """Then one of the games alone: a bot that mixes its games up may still make only legal moves."""

@@ -35,7 +35,7 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True)
-class Checked:
+class CheckReport:
     """`str` gives the whole report as plain text."""
 
     name: str

@@ -31,7 +31,7 @@ def check(
 
     from handfoot_harness.bots.sandbox import choose_sandbox
     from handfoot_harness.bots.sources import copy_bot
-    from handfoot_harness.check import Checked, Step, check_bot
+    from handfoot_harness.check import CheckReport, Step, check_bot
     from handfoot_harness.event_loop import run_trio
     from handfoot_harness.model.time_control import TimeControl, check_seconds
     from handfoot_harness.referee.arena import ArenaOptions, open_arena
@@ -40,7 +40,7 @@ def check(
     from handfoot_harness.tournament.rules_files import load_rules
     from handfoot_harness.tournament.settings import check_batch
 
-    console, say = open_console(), partial(remark, open_console(stderr=True))
+    console, notify = open_console(), partial(remark, open_console(stderr=True))
     control = TimeControl.parse(time, move_time)
     other_rules = None if rules is None else load_rules(rules)
     check_seconds("--start-time", start_time)
@@ -53,8 +53,8 @@ def check(
         text.stylize(_STYLES[step.verdict], 0, len(step.verdict))
         console.print(text, soft_wrap=True)
 
-    async def examine() -> Checked:
-        async with open_arena(ArenaOptions(start_seconds=start_time, say=say, sandbox=limits)) as arena:
+    async def examine() -> CheckReport:
+        async with open_arena(ArenaOptions(start_seconds=start_time, notify=notify, sandbox=limits)) as arena:
             return await check_bot(
                 arena, copy, time=control, rules=other_rules, batch=batch, on_step=show, has_flags=True
             )

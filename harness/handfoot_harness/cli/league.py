@@ -73,8 +73,8 @@ def invite(
         for note in found.notes:
             print(printable(note), file=sys.stderr)
     with (
-        league.ledger() as ledger,
-        users.invite(ledger, [one.name for one in invitees], renew=renew) as tokens,
+        league.database() as database,
+        users.invite(database, [one.name for one in invitees], renew=renew) as tokens,
     ):
         if roster is not None:
             rows = [[guard(one.name), tokens[one.name], one.email] for one in invitees if one.name in tokens]
@@ -117,8 +117,8 @@ def users(folder: Folder, as_json: options.AsJson = False) -> None:
     from handfoot_harness.terminal.console import open_console
 
     _keep_names_distinct()
-    with open_league(folder).ledger(write=False) as ledger:
-        members = list_members(ledger)
+    with open_league(folder).database(write=False) as database:
+        members = list_members(database)
     if as_json:
         print(json.dumps({"format": 1, "users": [member.to_json() for member in members]}))
     else:
@@ -133,10 +133,10 @@ def revoke(folder: Folder, user: Annotated[str, Argument(metavar="USER")]) -> No
     from handfoot_harness.league.folder import open_league
 
     _keep_names_distinct()
-    with open_league(folder).ledger() as ledger:
-        revoked = users.revoke(ledger, user)
+    with open_league(folder).database() as database:
+        revoked = users.revoke(database, user)
         print(f"Revoked the token of {revoked.name}. `handfoot league invite` gives a new one.")
-        for bot in (each for each in active_versions(ledger) if each.user == revoked.id):
+        for bot in (each for each in active_versions(database) if each.user == revoked.id):
             print(f"{bot.name} plays on, until `handfoot league retire` takes it off the ladder.")
 
 
@@ -147,8 +147,8 @@ def retire(folder: Folder, bot: Annotated[str, Argument(metavar="NAME", help="Th
     from handfoot_harness.league.folder import open_league
 
     _keep_names_distinct()
-    with open_league(folder).ledger() as ledger:
-        retired = submissions.retire(ledger, bot)
+    with open_league(folder).database() as database:
+        retired = submissions.retire(database, bot)
     print(f"Retired {retired.name}, the bot of {retired.owner}.")
 
 
@@ -168,17 +168,17 @@ def freeze(
 
     if at is not None and lift:
         raise UsageError("--at sets a deadline, and --lift removes it. Choose one.")
-    with open_league(folder).ledger() as ledger:
-        final = finals.all_finals(ledger)[-1]
+    with open_league(folder).database() as database:
+        final = finals.all_finals(database)[-1]
         if at is None and not lift:
-            freeze_now(ledger)
+            freeze_now(database)
         elif final.stage is finals.Stage.CALLED:
             raise UsageError(
                 f"Final {final.number} is under way. Submissions can open again once it is over."
             )
         else:
-            set_deadline(ledger, None if at is None else deadline.parse_deadline(at))
-        print(deadline.describe_deadline(read_deadline(ledger)))
+            set_deadline(database, None if at is None else deadline.parse_deadline(at))
+        print(deadline.describe_deadline(read_deadline(database)))
     print(f"The seed of final {final.number} has the SHA-256 hash {final.seed_hash}")
 
 
@@ -201,7 +201,7 @@ def final(
     """
     from handfoot_harness.cli.report import print_report
     from handfoot_harness.event_loop import run_trio
-    from handfoot_harness.league.admin.final_command import FinalOptions, see_final_through
+    from handfoot_harness.league.admin.final_command import FinalOptions, run_final
     from handfoot_harness.league.folder import MARKS, open_league
     from handfoot_harness.league.running import PlayOptions
     from handfoot_harness.terminal.console import open_console
@@ -209,7 +209,7 @@ def final(
     league = open_league(folder)
     play = PlayOptions(jobs=jobs, cluster=cluster, trust_bots=trust_bots)
     wanted = FinalOptions(games=games, with_house=not no_house, again=again)
-    number = run_trio(see_final_through, league, wanted, play, open_console(stderr=True))
+    number = run_trio(run_final, league, wanted, play, open_console(stderr=True))
     run = folder / league.final_folder(number).relative_to(league.folder)
     print_report(run, as_json=as_json)
     print(printable(f"Each user's result is in {run / MARKS}"), file=sys.stderr)
@@ -242,15 +242,21 @@ def serve(
     from handfoot_harness.event_loop import run_trio
     from handfoot_harness.league import server
     from handfoot_harness.league.folder import open_league
-    from handfoot_harness.league.log_setup import keep_journal
+    from handfoot_harness.league.log_setup import log_to_file
     from handfoot_harness.league.running import PlayOptions
 
     def on_ready(address: str, url: str) -> None:
         print(f"League: {address}\nPages:  {url}", flush=True)
 
     league = open_league(folder)
-    doors = server.Doors(Address.parse(listen, "--listen"), Address.parse(web, "--web"), insecure)
-    keep_journal(league)
+    listen_options = server.ListenOptions(
+        Address.parse(listen, "--listen"), Address.parse(web, "--web"), insecure
+    )
+    log_to_file(league)
     run_trio(
-        server.serve, league, doors, PlayOptions(jobs=jobs, cluster=cluster, trust_bots=trust_bots), on_ready
+        server.serve,
+        league,
+        listen_options,
+        PlayOptions(jobs=jobs, cluster=cluster, trust_bots=trust_bots),
+        on_ready,
     )

@@ -51,20 +51,20 @@ def play(
         sandbox=sandbox,
         build_network=build_network,
     )
-    say, screens = partial(remark, open_console(stderr=True)), GameScreens(open_console(), pace, plain=log)
+    notify, screens = partial(remark, open_console(stderr=True)), GameScreens(open_console(), pace, plain=log)
 
     with create_game(seats, settings, out) as game:
         try:
-            run_trio(game.play, say, screens.show)
+            run_trio(game.play, notify, screens.show)
             if not game.played:
                 raise KeyboardInterrupt
         except KeyboardInterrupt:
-            say(_how_to_replay(game) if game.played else _how_to_deal_again(settings.seed))
+            notify(_how_to_replay(game) if game.played else _how_to_deal_again(settings.seed))
             raise
         screens.show_end()
         if crash := game.played.fault_output:
-            say(f"The end of its output:\n{crash}")
-        say(_how_to_replay(game))
+            notify(f"The end of its output:\n{crash}")
+        notify(_how_to_replay(game))
 
 
 def _how_to_replay(game: "OneGame") -> str:

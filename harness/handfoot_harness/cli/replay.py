@@ -23,27 +23,27 @@ def replay(
     from functools import cache
 
     from handfoot_harness.event_loop import run_trio
-    from handfoot_harness.replay import ALL_HANDS, Viewpoint, tell
+    from handfoot_harness.replay import ALL_HANDS, Viewpoint, build_frames
     from handfoot_harness.replay.stored import read_game
     from handfoot_harness.terminal.card_table import print_table
     from handfoot_harness.terminal.console import open_console
     from handfoot_harness.terminal.keys import has_keys_and_screen
     from handfoot_harness.terminal.log import write_steps
-    from handfoot_harness.terminal.playback import DEFAULT_PACE, Reel, check_pace
+    from handfoot_harness.terminal.playback import DEFAULT_PACE, Playback, check_pace
     from handfoot_harness.terminal.replay import Viewer, snippet
 
     check_pace(pace)
     stored = read_game(source, game)
     stored.check_step(step or 0)
     stored.check_seat(seat or 0)
-    story = cache(lambda viewpoint: list(tell(stored.played, viewpoint, stored.time)))
+    story = cache(lambda viewpoint: list(build_frames(stored.played, viewpoint, stored.time)))
     viewpoint = ALL_HANDS if seat is None else Viewpoint.of(seat)
-    reel = Reel(story, viewpoint, DEFAULT_PACE if pace is None else pace, step or 0)
+    playback = Playback(story, viewpoint, DEFAULT_PACE if pace is None else pace, step or 0)
     console = open_console()
     if has_keys_and_screen(console) and not log:
-        run_trio(Viewer(reel, stored).run, console)
+        run_trio(Viewer(playback, stored).run, console)
     elif step is None:
-        write_steps(reel.frames, pace or 0)
+        write_steps(playback.frames, pace or 0)
         return
-    print_table(console, reel.frame, reel.frame.lines, f"game {stored.number} · step {reel.step}")
-    print(f"\n{snippet(stored, reel.step)}")
+    print_table(console, playback.frame, playback.frame.lines, f"game {stored.number} · step {playback.step}")
+    print(f"\n{snippet(stored, playback.step)}")

@@ -146,7 +146,7 @@ def _play(run: "Run", *, jobs: int | None, cluster: str | None, log: bool, as_js
     from handfoot_harness.tournament.runner import RunOptions, play_run
 
     console = open_console(stderr=True)
-    say = partial(remark, console)
+    notify = partial(remark, console)
 
     async def show() -> None:
         await show_progress(console, lambda: run.board, animate=console.is_interactive and not log)
@@ -161,10 +161,12 @@ def _play(run: "Run", *, jobs: int | None, cluster: str | None, log: bool, as_js
         with open_log(sys.stderr if as_json else sys.stdout) if log else nullcontext(ignore) as listener:
             run_trio(
                 play_and_show,
-                RunOptions(jobs=jobs, cluster=cluster, say=say, listener=listener, broadcast=broadcast_run),
+                RunOptions(
+                    jobs=jobs, cluster=cluster, notify=notify, listener=listener, broadcast=broadcast_run
+                ),
             )
     except KeyboardInterrupt:
         print_report(run.folder, as_json=as_json, brief=True, board=run.board)
-        say(f"\nInterrupted. To go on: handfoot resume {shlex.quote(str(run.folder))}")
+        notify(f"\nInterrupted. To go on: handfoot resume {shlex.quote(str(run.folder))}")
         raise
     print_report(run.folder, as_json=as_json)

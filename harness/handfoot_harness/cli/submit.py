@@ -110,13 +110,13 @@ def logs(
 
 def _client(league: str | None, ca: Path | None, token: str = "") -> "LeagueClient":
     from handfoot_harness.league.client.connection import LeagueClient
-    from handfoot_harness.league.client.target import Route
+    from handfoot_harness.league.client.target import GrpcTarget
 
     if not league:
         raise UsageError(
             "Name the league with --league HOST:PORT, or in HANDFOOT_LEAGUE. Its Join page has it."
         )
-    return LeagueClient(Route.parse(league, ca), token)
+    return LeagueClient(GrpcTarget.parse(league, ca), token)
 
 
 def _required(token: str | None) -> str:

@@ -57,12 +57,12 @@ def watch(
 
 def _show(feed: "Feed", title: str, game: int | None, pace: float | None, as_json: bool) -> "Ending | None":
     from handfoot_harness.event_loop import run_trio
-    from handfoot_harness.live.json_lines import print_news
+    from handfoot_harness.live.json_lines import print_feed_events
     from handfoot_harness.terminal.console import open_console
     from handfoot_harness.terminal.watch import show_feed
 
     if as_json:
-        return run_trio(lambda: feed.watch(print_news, moves=True))
+        return run_trio(lambda: feed.watch(print_feed_events, moves=True))
     return run_trio(show_feed, open_console(), feed, title, pace, game or 0).ending
 
 
@@ -81,10 +81,10 @@ def _watch_run(folder: Path, game: int | None, pace: float | None, as_json: bool
 
 
 def _watch_league(address: str, ca: Path | None, game: int | None, pace: float | None, as_json: bool) -> None:
-    from handfoot_harness.league.client.target import Route
+    from handfoot_harness.league.client.target import GrpcTarget
     from handfoot_harness.live.client import RemoteFeed
 
-    route = Route.parse(address, ca)
+    route = GrpcTarget.parse(address, ca)
     _show(RemoteFeed(address, route.connect, route.explain_silence), address, game, pace, as_json)
 
 

@@ -12,7 +12,7 @@ from handfoot import Rules
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.errors import UsageError
 from handfoot_harness.machine import bot_process_limit, open_file_advice, usable_cores
-from handfoot_harness.model.games import Listener, Setup
+from handfoot_harness.model.games import GameSpec, Listener
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.printing import quantity
 from handfoot_harness.referee.arena import Arena, ArenaOptions, open_arena
@@ -43,7 +43,7 @@ class Block:
         teams = self.bots[::-1] if self.swapped else self.bots
         for start in range(0, len(self.games), self.batch):
             setups = [
-                Setup.from_seed(
+                GameSpec.from_seed(
                     self.seed,
                     self.rules,
                     number=number,
@@ -56,7 +56,7 @@ class Block:
             await arena.play(teams, setups, self.time, listener)
 
 
-class Venue(Protocol):
+class Executor(Protocol):
     @property
     def bridge(self) -> Bridge:
         """For serving watchers."""
@@ -76,7 +76,7 @@ class Venue(Protocol):
 
 
 @dataclass(frozen=True)
-class LocalVenue:
+class LocalExecutor:
     arena: Arena
     slots: int
     _trials: trio.CapacityLimiter = field(
@@ -104,14 +104,14 @@ def check_jobs(jobs: int | None) -> None:
 
 
 @asynccontextmanager
-async def open_venue(
+async def open_executor(
     options: ArenaOptions, *, jobs: int | None = None, cluster: str | None = None
-) -> AsyncIterator[Venue]:
+) -> AsyncIterator[Executor]:
     """`jobs` is the number of tables. `cluster` is a Dask scheduler's address, or `local`."""
     check_jobs(jobs)
     cores = usable_cores()
     if jobs and jobs > cores and cluster in (None, "local"):
-        options.say(
+        options.notify(
             f"Warning: --jobs {jobs} is more than this machine's {quantity(cores, 'core')} can time fairly. "
             "Bots that think will wait for a core, on their own clocks."
         )
@@ -119,11 +119,11 @@ async def open_venue(
     if cluster is None:
         processes = bot_process_limit()
         if tables > (most := max(processes // _PROCESSES_PER_TABLE, 1)):
-            options.say(f"Playing at {quantity(most, 'table')} instead of {tables}. {open_file_advice()}")
+            options.notify(f"Playing at {quantity(most, 'table')} instead of {tables}. {open_file_advice()}")
             tables = most
         idle_limit = min(40 + 4 * tables, processes - 4 * tables, processes * 2 // 3)
         async with open_arena(replace(options, idle_limit=max(idle_limit, 0))) as arena:
-            yield LocalVenue(arena, tables)
+            yield LocalExecutor(arena, tables)
         return
 
     if not find_spec("distributed"):
@@ -133,26 +133,26 @@ async def open_venue(
     from handfoot_harness.executors.dask import open_cluster
 
     if options.sandbox:
-        options.say(f"The sandbox is on for every worker. {options.sandbox}")
+        options.notify(f"The sandbox is on for every worker. {options.sandbox}")
     most_tables = None if cluster == "local" else jobs
-    async with open_cluster(cluster, options, local_workers=tables, most_tables=most_tables) as venue:
-        yield venue
+    async with open_cluster(cluster, options, local_workers=tables, most_tables=most_tables) as executor:
+        yield executor
 
 
-async def play_all(venue: Venue, blocks: Iterable[Block], listener: Listener) -> None:
+async def play_all(executor: Executor, blocks: Iterable[Block], listener: Listener) -> None:
     """Keep the venue full. A block is taken from `blocks` only when there is room for it."""
     waiting, playing = iter(blocks), 0
     ended = trio.Event()
 
     async def play(block: Block) -> None:
         nonlocal playing
-        await venue.play(block, listener)
+        await executor.play(block, listener)
         playing -= 1
         ended.set()
 
     async with trio.open_nursery() as nursery:
         while True:
-            while playing >= venue.slots:
+            while playing >= executor.slots:
                 ended = trio.Event()
                 with trio.move_on_after(1):
                     await ended.wait()

@@ -33,9 +33,9 @@ _COORDINATOR_FILES: Final = 48
 _FILES_PER_LOCAL_WORKER: Final = 12
 
 
-class ClusterVenue:
+class DaskExecutor:
     def __init__(
-        self, client: Client, visit: dask_worker.Visit, bridge: Bridge, most_tables: int | None
+        self, client: Client, visit: dask_worker.ClusterSession, bridge: Bridge, most_tables: int | None
     ) -> None:
         self.bridge = bridge
         self._client, self._visit, self._most_tables = client, visit, most_tables
@@ -59,7 +59,7 @@ class ClusterVenue:
             listener(GameEnded(played))
 
     async def _compute(
-        self, task: Callable[..., _T | dask_worker.Lacking], bots: Sequence[BotCopy], *arguments: object
+        self, task: Callable[..., _T | dask_worker.MissingBots], bots: Sequence[BotCopy], *arguments: object
     ) -> _T:
         """Dask itself gives a lost worker's task to another, a few times."""
         failures = 0
@@ -67,7 +67,7 @@ class ClusterVenue:
             began = trio.current_time()
             try:
                 result = await self._submit(task, self._visit, bots, *arguments)
-                if not isinstance(result, dask_worker.Lacking):
+                if not isinstance(result, dask_worker.MissingBots):
                     return result
                 for bot in bots:
                     if bot.hash in result.hashes:
@@ -107,7 +107,7 @@ class ClusterVenue:
                 self._sent_at[address, bot.hash] = trio.current_time()
 
     async def count_threads(
-        self, say: Callable[[str], None], task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED
+        self, notify: Callable[[str], None], task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED
     ) -> None:
         """Workers come and go."""
         before = None
@@ -117,7 +117,7 @@ class ClusterVenue:
             except Exception as error:
                 raise _failed(error) from None
             if not self._threads and before != 0:
-                say("The cluster has no workers. Waiting for one to join.")
+                notify("The cluster has no workers. Waiting for one to join.")
             if before is None:
                 task_status.started()
             before = self._threads
@@ -184,11 +184,11 @@ def _disconnect(client: Client) -> None:
 @asynccontextmanager
 async def open_cluster(
     address: str, options: ArenaOptions, *, local_workers: int, most_tables: int | None
-) -> AsyncIterator[ClusterVenue]:
+) -> AsyncIterator[DaskExecutor]:
     """`address` is a scheduler's, or `local` for a cluster of this machine alone that ends with the block."""
     local_files = _FILES_PER_LOCAL_WORKER * local_workers if address == "local" else 0
     require_open_files(_COORDINATOR_FILES + local_files)
-    visit = dask_worker.Visit(secrets.token_hex(8), replace(options, say=ignore))
+    visit = dask_worker.ClusterSession(secrets.token_hex(8), replace(options, notify=ignore))
     opened = ExitStack()
 
     def leave(client: Client) -> None:
@@ -200,9 +200,9 @@ async def open_cluster(
         client = await trio.to_thread.run_sync(_connect, address, local_workers, opened)
         opened.callback(leave, client)
         async with open_bridge() as bridge, trio.open_nursery() as nursery:
-            venue = ClusterVenue(client, visit, bridge, most_tables)
-            await nursery.start(venue.count_threads, options.say)
-            yield venue
+            executor = DaskExecutor(client, visit, bridge, most_tables)
+            await nursery.start(executor.count_threads, options.notify)
+            yield executor
             nursery.cancel_scope.cancel()
     finally:
         with trio.CancelScope(shield=True):

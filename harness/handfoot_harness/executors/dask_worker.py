@@ -33,7 +33,7 @@ _SHUTDOWN_SECONDS: Final = 0.5
 
 
 @dataclass(frozen=True)
-class Visit:
+class ClusterSession:
     """One coordinator's use of the cluster. Visits share no process, as they may play the same deals."""
 
     id: str
@@ -42,7 +42,7 @@ class Visit:
 
 
 @dataclass(frozen=True)
-class Lacking:
+class MissingBots:
     """A task's result when its worker must first be sent these bots."""
 
     worker: str
@@ -53,11 +53,11 @@ class ArenaClosedError(HandfootError):
     """The task was cut short through no bot's fault, and can be tried again."""
 
 
-def try_start(visit: Visit, bots: Sequence[BotCopy]) -> int | Lacking:
+def try_start(visit: ClusterSession, bots: Sequence[BotCopy]) -> int | MissingBots:
     return _in_arena(visit, bots, lambda host, own: host.try_once(own[0]))
 
 
-def play(visit: Visit, bots: Sequence[BotCopy], block: Block) -> list[PlayedGame] | Lacking:
+def play(visit: ClusterSession, bots: Sequence[BotCopy], block: Block) -> list[PlayedGame] | MissingBots:
     async def play_block(host: _Host, own: list[BotCopy]) -> list[PlayedGame]:
         games: list[PlayedGame] = []
 
@@ -115,7 +115,7 @@ class _Host:
 
     arena: Arena
 
-    def __init__(self, visit: Visit) -> None:
+    def __init__(self, visit: ClusterSession) -> None:
         self._visit = visit
         self._opened: Future[trio.lowlevel.TrioToken] = Future()
         self._games_at_once: dict[tuple[str, str], int] = {}
@@ -188,14 +188,14 @@ _hosts_lock: Final = threading.Lock()
 
 
 def _in_arena(
-    visit: Visit, bots: Sequence[BotCopy], work: Callable[[_Host, list[BotCopy]], Awaitable[_T]]
-) -> _T | Lacking:
+    visit: ClusterSession, bots: Sequence[BotCopy], work: Callable[[_Host, list[BotCopy]], Awaitable[_T]]
+) -> _T | MissingBots:
     worker = get_worker().address
     if visit.version != VERSION:
         raise UsageError(f"The worker at {worker} has handfoot {VERSION}. Install {visit.version} there.")
     own = [replace(bot, folder=_store() / bot.hash) for bot in bots]
     if hashes := tuple({bot.hash for bot in own if not bot.folder.is_dir()}):
-        return Lacking(worker, hashes)
+        return MissingBots(worker, hashes)
     for bot in own:
         os.utime(bot.folder)  # the cache is pruned by this time
     with _hosts_lock:

@@ -10,10 +10,10 @@ import trio
 from handfoot import Action, View
 from handfoot_harness.interactive.human_seat import HumanSeat
 from handfoot_harness.interactive.seats import SeatSpec, check_seat_count, read_seats, take_seats
-from handfoot_harness.model.games import GameEnded, PlayedGame, Setup, TableEvent
+from handfoot_harness.model.games import GameEnded, GameSpec, PlayedGame, TableEvent
 from handfoot_harness.referee.arena import open_arena
 from handfoot_harness.referee.players import Player
-from handfoot_harness.replay import SPECTATOR, Frame, LiveStories, Viewpoint
+from handfoot_harness.replay import SPECTATOR, Frame, LiveFrames, Viewpoint
 from handfoot_harness.tournament.folder import Run, create_run_of
 from handfoot_harness.tournament.settings import Entrant, RunSettings
 
@@ -30,11 +30,11 @@ class GameInPlay:
         """Called when there are new frames, or a question for a person."""
         self._timed = [seat for seat, player in enumerate(players) if player.seat.timed]
         self._events: list[TableEvent] = []
-        self._frames_by_viewpoint: dict[Viewpoint, tuple[LiveStories, list[Frame], int]] = {}
+        self._frames_by_viewpoint: dict[Viewpoint, tuple[LiveFrames, list[Frame], int]] = {}
         for person in self.people.values():
             person.on_question = lambda: self.on_change()
 
-    def hear(self, event: TableEvent) -> None:
+    def on_event(self, event: TableEvent) -> None:
         self._events.append(event)
         self.is_over = isinstance(event, GameEnded)
         self.on_change()
@@ -42,12 +42,12 @@ class GameInPlay:
     def frames(self, viewpoint: Viewpoint) -> Sequence[Frame]:
         """Return the frames so far. Every viewpoint has the same steps."""
         stories, frames, told = self._frames_by_viewpoint.get(viewpoint) or (
-            LiveStories(viewpoint, self._timed),
+            LiveFrames(viewpoint, self._timed),
             [],
             0,
         )
         for event in self._events[told:]:
-            frames += stories.hear(event)[1]
+            frames += stories.on_event(event)[1]
         self._frames_by_viewpoint[viewpoint] = stories, frames, len(self._events)
         return frames
 
@@ -80,20 +80,22 @@ class OneGame:
         """The stored game, or None until it is over."""
         return self.run.store.game(1)
 
-    async def play(self, say: Callable[[str], None], show: Callable[[GameInPlay], Awaitable[None]]) -> None:
+    async def play(
+        self, notify: Callable[[str], None], show: Callable[[GameInPlay], Awaitable[None]]
+    ) -> None:
         """Play for as long as `show` runs. The game is stored as it ends, however far `show` has got."""
         settings = self.run.settings
-        async with open_arena(self.run.arena_options(say)) as arena:
+        async with open_arena(self.run.arena_options(notify)) as arena:
             players = await take_seats(arena, self.specs)
             game = GameInPlay(players)
 
             def listen(event: TableEvent) -> None:
                 if isinstance(event, GameEnded):
                     self.run.add(event.played)
-                game.hear(event)
+                game.on_event(event)
 
             async def referee() -> None:
-                setup = Setup.from_seed(settings.seed, settings.rules)
+                setup = GameSpec.from_seed(settings.seed, settings.rules)
                 await arena.play_seated(players, [setup], settings.time, listen)
                 for player in players:
                     nursery.start_soon(player.leave)

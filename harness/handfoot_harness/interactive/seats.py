@@ -77,21 +77,21 @@ async def take_seats(arena: Arena, specs: Sequence[SeatSpec]) -> list[Player]:
         if spec.is_human:
             players[seat] = Player(spec.name, "", HumanSeat())
         elif not spec.bot:
-            players[seat] = Player(spec.name, "", await _attach(arena, seat, arena.options.say))
+            players[seat] = Player(spec.name, "", await _attach(arena, seat, arena.options.notify))
     return [players[seat] for seat in range(len(specs))]
 
 
-async def _attach(arena: Arena, seat: int, say: Callable[[str], None]) -> GrpcSeat:
+async def _attach(arena: Arena, seat: int, notify: Callable[[str], None]) -> GrpcSeat:
     attached, changed = GrpcSeat(arena.bridge.clock, timed=False), trio.Event()
     attached.on_change = changed.set
     address = await arena.server.address(tcp=True)  # not every language's gRPC has Unix sockets
     with arena.server.expect(attached) as token:
-        say(
+        notify(
             f"Seat {seat} waits, with no clock, for a bot that you start with these variables:\n"
             f"HANDFOOT_ADDRESS={address} HANDFOOT_TOKEN={token}"
         )
         await changed.wait()
     if attached.fault:
         raise BrokenBotError(f"The bot for seat {seat} cannot play: {attached.fault.detail}.")
-    say(f"Seat {seat} is attached.")
+    notify(f"Seat {seat} is attached.")
     return attached

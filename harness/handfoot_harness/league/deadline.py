@@ -5,14 +5,14 @@ from datetime import datetime
 
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league.db.league import read_deadline
-from handfoot_harness.league.errors import Cause, RefusedError
+from handfoot_harness.league.errors import ErrorCode, RefusedError
 from handfoot_harness.store.database import Database
 
 
-def refuse_after_deadline(ledger: Database, moment: float) -> None:
-    deadline = read_deadline(ledger)
+def refuse_after_deadline(database: Database, moment: float) -> None:
+    deadline = read_deadline(database)
     if deadline is not None and moment >= deadline:
-        raise RefusedError(Cause.NOT_NOW, describe_deadline(deadline))
+        raise RefusedError(ErrorCode.FAILED_PRECONDITION, describe_deadline(deadline))
 
 
 def parse_deadline(written: str) -> float:

@@ -8,27 +8,27 @@ from enum import Enum, auto
 from handfoot_harness.errors import HandfootError
 
 
-class Cause(Enum):
+class ErrorCode(Enum):
     UNKNOWN_TOKEN = auto()
-    NOT_YOURS = auto()
+    PERMISSION_DENIED = auto()
     NOT_FOUND = auto()
-    UNUSABLE = auto()
+    INVALID_ARGUMENT = auto()
     TOO_LARGE = auto()
-    TOO_OFTEN = auto()
-    NOT_NOW = auto()
-    TROUBLE = auto()
+    RATE_LIMITED = auto()
+    FAILED_PRECONDITION = auto()
+    INTERNAL = auto()
 
 
 class RefusedError(HandfootError):
     """The message is for the member, so it names no path of the league's machine."""
 
-    def __init__(self, cause: Cause, message: str) -> None:
+    def __init__(self, cause: ErrorCode, message: str) -> None:
         super().__init__(message)
         self.cause = cause
 
 
 @contextmanager
-def logged_as_trouble() -> Iterator[None]:
+def report_internal_errors() -> Iterator[None]:
     """One request that fails must not stop the league, nor show its member the machine's paths."""
     try:
         yield
@@ -38,6 +38,6 @@ def logged_as_trouble() -> Iterator[None]:
         is_plain = isinstance(error, HandfootError | OSError)
         logging.getLogger(__name__).warning("A request failed: %s", error, exc_info=not is_plain)
         raise RefusedError(
-            Cause.TROUBLE,
+            ErrorCode.INTERNAL,
             "The league could not answer. Try again, or tell the organiser: its log has the cause.",
         ) from None

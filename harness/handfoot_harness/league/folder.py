@@ -65,8 +65,8 @@ class League:
         name = submission.label if submission.version else submission.name
         return BotCopy(name, submission.hash, self.bots / submission.hash)
 
-    def ledger(self, *, write: bool = True) -> AbstractContextManager[Database]:
-        return schema.open_ledger(self.folder, write=write)
+    def database(self, *, write: bool = True) -> AbstractContextManager[Database]:
+        return schema.open_league_database(self.folder, write=write)
 
     async def ask(self, work: Callable[[Database, *_Arguments], _T], *arguments: *_Arguments) -> _T:
         """Run `work(ledger, *arguments)` in a thread, since a write waits for the disk and for other writers.
@@ -75,7 +75,7 @@ class League:
         """
 
         def run() -> _T:
-            with self.ledger() as opened:
+            with self.database() as opened:
                 opened.set_busy_timeout(BUSY_SECONDS)
                 return work(opened, *arguments)
 
@@ -111,5 +111,5 @@ def create_league(folder: Path) -> League:
     folder.chmod(0o700)  # it holds the seeds, and everybody's code
     if not (folder / games.FILE_NAME).exists():
         GameStore.create(folder, {})
-    schema.create_ledger(folder)
+    schema.create_league_database(folder)
     return open_league(folder)

@@ -13,7 +13,7 @@ from handfoot_harness.league.db.finals import all_finals
 from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.db.submissions import Submission
 from handfoot_harness.league.db.users import User
-from handfoot_harness.league.errors import Cause, RefusedError, logged_as_trouble
+from handfoot_harness.league.errors import ErrorCode, RefusedError, report_internal_errors
 from handfoot_harness.league.logs import read_logs
 from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.league.submissions import own_submission
@@ -23,14 +23,14 @@ from handfoot_harness.rpc.bridge import Call, Handler, Service, grpc
 from handfoot_protocol.v1 import league_pb2 as pb
 
 _CODES: Final = {
-    Cause.UNKNOWN_TOKEN: grpc.StatusCode.UNAUTHENTICATED,
-    Cause.NOT_YOURS: grpc.StatusCode.PERMISSION_DENIED,
-    Cause.NOT_FOUND: grpc.StatusCode.NOT_FOUND,
-    Cause.UNUSABLE: grpc.StatusCode.INVALID_ARGUMENT,
-    Cause.TOO_LARGE: grpc.StatusCode.INVALID_ARGUMENT,
-    Cause.TOO_OFTEN: grpc.StatusCode.RESOURCE_EXHAUSTED,
-    Cause.NOT_NOW: grpc.StatusCode.FAILED_PRECONDITION,
-    Cause.TROUBLE: grpc.StatusCode.INTERNAL,
+    ErrorCode.UNKNOWN_TOKEN: grpc.StatusCode.UNAUTHENTICATED,
+    ErrorCode.PERMISSION_DENIED: grpc.StatusCode.PERMISSION_DENIED,
+    ErrorCode.NOT_FOUND: grpc.StatusCode.NOT_FOUND,
+    ErrorCode.INVALID_ARGUMENT: grpc.StatusCode.INVALID_ARGUMENT,
+    ErrorCode.TOO_LARGE: grpc.StatusCode.INVALID_ARGUMENT,
+    ErrorCode.RATE_LIMITED: grpc.StatusCode.RESOURCE_EXHAUSTED,
+    ErrorCode.FAILED_PRECONDITION: grpc.StatusCode.FAILED_PRECONDITION,
+    ErrorCode.INTERNAL: grpc.StatusCode.INTERNAL,
 }
 _REQUEST_SECONDS: Final = 30
 
@@ -49,7 +49,7 @@ def league_service(running: RunningLeague) -> Service:
 def _refusing(answer: Callable[[Call], Awaitable[None]]) -> Handler:
     async def handle(call: Call) -> None:
         try:
-            with logged_as_trouble():
+            with report_internal_errors():
                 try:
                     await answer(call)
                 except DecodeError:
@@ -71,7 +71,7 @@ class _Api:
             raise _malformed()
         header = first.header
         async with aclosing(_chunks(call)) as chunks:
-            submission, is_new = await self._running.intake.receive(
+            submission, is_new = await self._running.receiver.receive(
                 user, header.file_name, header.bot_name, chunks, header.size
             )
         await call.send(
@@ -93,7 +93,9 @@ class _Api:
 
     async def get_standings(self, call: Call) -> None:
         await _request(call)
-        deadline, finals = await self._league.ask(lambda ledger: (read_deadline(ledger), all_finals(ledger)))
+        deadline, finals = await self._league.ask(
+            lambda database: (read_deadline(database), all_finals(database))
+        )
         response = pb.GetStandingsResponse(
             league_name=self._league.settings.name,
             leaderboard=write_leaderboard(self._running.standings.table.leaderboard),
@@ -120,7 +122,7 @@ class _Api:
     async def _member(self, call: Call) -> User:
         scheme, _, token = str(call.metadata.get("authorization", "")).partition(" ")
         if scheme.lower() != "bearer":
-            raise RefusedError(Cause.UNKNOWN_TOKEN, "Send your token as `authorization: Bearer TOKEN`.")
+            raise RefusedError(ErrorCode.UNKNOWN_TOKEN, "Send your token as `authorization: Bearer TOKEN`.")
         return await self._league.ask(authenticate, token)
 
 
@@ -137,11 +139,11 @@ async def _chunks(call: Call) -> AsyncGenerator[bytes, None]:
             raise _malformed()
         yield chunk
     if call.too_large:
-        raise RefusedError(Cause.TOO_LARGE, f"A chunk is past the limit of {CHUNK_LIMIT // 2**20} MiB.")
+        raise RefusedError(ErrorCode.TOO_LARGE, f"A chunk is past the limit of {CHUNK_LIMIT // 2**20} MiB.")
 
 
 def _malformed() -> RefusedError:
-    return RefusedError(Cause.UNUSABLE, "Send the requests that league.proto describes.")
+    return RefusedError(ErrorCode.INVALID_ARGUMENT, "Send the requests that league.proto describes.")
 
 
 def _write(submission: Submission) -> pb.Submission:

@@ -19,7 +19,7 @@ class _Formatter(logging.Formatter):
         return printable(super().format(record)[:_LONGEST_ENTRY]).replace("\n", "\n    ")
 
 
-def keep_journal(league: League) -> None:
+def log_to_file(league: League) -> None:
     """On stderr, and in two files of bounded size."""
     logging.raiseExceptions = False  # a closed terminal or a full disk is no reason to stop
     file = RotatingFileHandler(league.folder / FILE_NAME, "a", _FILE_LIMIT, 1, "utf-8", delay=True)

@@ -15,7 +15,7 @@ from handfoot_harness.league.db.submissions import (
     submissions_of_user,
 )
 from handfoot_harness.league.db.users import User
-from handfoot_harness.league.errors import Cause, RefusedError
+from handfoot_harness.league.errors import ErrorCode, RefusedError
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.submissions import split_label
 from handfoot_harness.model.games import PlayedGame
@@ -34,7 +34,7 @@ _FAULTS_SHOWN: Final = 20
 
 
 @dataclass(frozen=True, slots=True)
-class Fault:
+class ForfeitEntry:
     game: int
     version: int
     reason: str
@@ -46,7 +46,7 @@ class BotLogs:
     """The latest of each, oldest first."""
 
     submissions: list[tuple[Submission, str]]
-    faults: list[Fault]
+    faults: list[ForfeitEntry]
     output: str
 
 
@@ -70,31 +70,31 @@ def _append(league: League, name: str, entry: str) -> None:
             path.replace(f"{path}.1")
 
 
-def read_logs(ledger: Database, league: League, user: User, name: str) -> BotLogs:
-    own = [each for each in submissions_named(ledger, name) if each.user == user.id]
+def read_logs(database: Database, league: League, user: User, name: str) -> BotLogs:
+    own = [each for each in submissions_named(database, name) if each.user == user.id]
     if not own:
-        raise _not_yours(ledger, user, name)
+        raise _not_yours(database, user, name)
     versions = [each for each in own if each.version]
     output = ""
     if versions:  # whoever was rejected under a name may not be the one who went on to own it
         path = log_path(league.folder, versions[0].name)
         output = (_tail(Path(f"{path}.1")) + _tail(path))[-_OUTPUT_SHOWN:]
-        for final in [each for each in all_finals(ledger) if each.stage is Stage.FINISHED][-1:]:
+        for final in [each for each in all_finals(database) if each.stage is Stage.FINISHED][-1:]:
             if in_final := _tail(log_path(league.final_folder(final.number), versions[0].name)):
                 output += f"\n##### Final {final.number} #####\n{in_final}"
-    submissions = [(each, check_log(ledger, each)) for each in own[-_SUBMISSIONS_SHOWN:]]
+    submissions = [(each, check_log(database, each)) for each in own[-_SUBMISSIONS_SHOWN:]]
     with GameStore.open(league.folder) as store:
         faults = latest_faults(store, f"{versions[0].name}@*") if versions else []
     return BotLogs(submissions, faults, output)
 
 
-def latest_faults(store: GameStore, labels: str) -> list[Fault]:
+def latest_faults(store: GameStore, labels: str) -> list[ForfeitEntry]:
     """`labels` is one version's, or `NAME@*`."""
     faults = []
     for number, label in reversed(latest_public_forfeits(store, labels, _FAULTS_SHOWN)):
         if (played := store.game(number)) and (forfeit := played.record.forfeit):
             version = split_label(label)[1] or 0
-            faults.append(Fault(number, version, str(forfeit.reason), printable(forfeit.detail)))
+            faults.append(ForfeitEntry(number, version, str(forfeit.reason), printable(forfeit.detail)))
     return faults
 
 
@@ -105,12 +105,12 @@ def _tail(path: Path) -> str:
     return ""
 
 
-def _not_yours(ledger: Database, user: User, name: str) -> RefusedError:
-    if others := [each for each in submissions_named(ledger, name) if each.version]:
+def _not_yours(database: Database, user: User, name: str) -> RefusedError:
+    if others := [each for each in submissions_named(database, name) if each.version]:
         return RefusedError(
-            Cause.NOT_YOURS, f"{others[0].name} is not yours. Only its owner may read its logs."
+            ErrorCode.PERMISSION_DENIED, f"{others[0].name} is not yours. Only its owner may read its logs."
         )
-    names = sorted({each.name for each in submissions_of_user(ledger, user)})
+    names = sorted({each.name for each in submissions_of_user(database, user)})
     guess = nearest(name, names)
     cure = f"Did you mean {guess!r}?" if guess else f"Yours: {', '.join(names[:20]) or 'none yet'}."
-    return RefusedError(Cause.NOT_FOUND, f"You have no bot called {name[:60]!r}. {cure}")
+    return RefusedError(ErrorCode.NOT_FOUND, f"You have no bot called {name[:60]!r}. {cure}")

@@ -9,7 +9,7 @@ from typing import Any
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from handfoot_harness.league.db.submissions import State, Submission, all_submissions
+from handfoot_harness.league.db.submissions import Submission, SubmissionStatus, all_submissions
 from handfoot_harness.league.db.users import User, all_users
 from handfoot_harness.league.deadline import show_time
 from handfoot_harness.report.csv_cells import guard
@@ -26,7 +26,7 @@ class Member:
 
     @property
     def bots(self) -> list[Submission]:
-        return [each for each in self.submissions if each.state is State.ACTIVE]
+        return [each for each in self.submissions if each.state is SubmissionStatus.ACTIVE]
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -40,14 +40,14 @@ class Member:
         }
 
 
-def list_members(ledger: Database) -> list[Member]:
+def list_members(database: Database) -> list[Member]:
     by_user: defaultdict[int | None, list[Submission]] = defaultdict(list)
-    for submission in all_submissions(ledger):
+    for submission in all_submissions(database):
         by_user[submission.user].append(submission)
-    return [Member(user, by_user[user.id]) for user in all_users(ledger)]
+    return [Member(user, by_user[user.id]) for user in all_users(database)]
 
 
-def write_marks(ledger: Database, path: Path, board: Scoreboard) -> None:
+def write_marks(database: Database, path: Path, board: Scoreboard) -> None:
     """A row for each user's bot. Who has none, or whose bot was left out, has a row without figures."""
     ranked = {bot.name: (rank, bot) for rank, bot in enumerate(board.results().standings, start=1)}
     entered = {(each.name, each.hash) for each in board.settings.entrants}
@@ -57,7 +57,7 @@ def write_marks(ledger: Database, path: Path, board: Scoreboard) -> None:
     ) as file:  # the mark tells a spreadsheet the encoding
         table = csv.DictWriter(file, columns, lineterminator="\n")
         table.writeheader()
-        for member in list_members(ledger):
+        for member in list_members(database):
             played = [
                 each for each in member.submissions if each.version and (each.name, each.hash) in entered
             ]

@@ -11,7 +11,7 @@ import trio
 from handfoot_harness.bots.sandbox import SandboxError
 from handfoot_harness.errors import BrokenBotError, UsageError
 from handfoot_harness.event_loop import leaves
-from handfoot_harness.executors.base import LocalVenue, Venue, open_venue
+from handfoot_harness.executors.base import Executor, LocalExecutor, open_executor
 from handfoot_harness.league.db.finals import Stage, all_finals, set_problem
 from handfoot_harness.league.db.submissions import Submission, active_versions, count_waiting
 from handfoot_harness.league.folder import BUSY_SECONDS, League
@@ -20,8 +20,8 @@ from handfoot_harness.league.play.house_bots import hold_to_the_rules, seat_hous
 from handfoot_harness.league.play.ladder import Ladder
 from handfoot_harness.league.play.standings import Standings
 from handfoot_harness.league.uploads.checking import Checker
-from handfoot_harness.league.uploads.cleanup import keep_sweeping
-from handfoot_harness.league.uploads.receiver import Intake
+from handfoot_harness.league.uploads.cleanup import clean_up_regularly
+from handfoot_harness.league.uploads.receiver import UploadReceiver
 from handfoot_harness.live.hub import Hub, open_hub
 from handfoot_harness.locks import is_held, only_writer
 from handfoot_harness.machine import usable_cores
@@ -54,15 +54,15 @@ class PlayOptions:
 
 
 class RunningLeague:
-    def __init__(self, league: League, store: GameStore, venue: Venue, arena: Arena, hub: Hub) -> None:
-        self.league, self.venue, self.hub = league, venue, hub
+    def __init__(self, league: League, store: GameStore, executor: Executor, arena: Arena, hub: Hub) -> None:
+        self.league, self.executor, self.hub = league, executor, hub
         self.sandbox = arena.options.sandbox
         self.final_in_play: int | None = None
         self._anchor = seat_house_bots(league)
-        self._ladder = Ladder(league, self._anchor, store, venue, hub)
+        self._ladder = Ladder(league, self._anchor, store, executor, hub)
         self.standings = Standings(league, self._anchor, lambda table: hub.show(table.leaderboard))
         self.checker = Checker(league, arena, self.standings.refresh)
-        self.intake = Intake(league, self._on_arrival)
+        self.receiver = UploadReceiver(league, self._on_arrival)
 
     def _on_arrival(self, submission: Submission, warnings: tuple[str, ...]) -> None:
         _log.info("Submission %d, %s by %s, has arrived.", submission.id, submission.name, submission.owner)
@@ -108,13 +108,13 @@ class RunningLeague:
 
     async def play_called_final(self) -> None:
         """Uploads that arrived before the freeze are checked first."""
-        while self.intake.in_hand or await self.league.ask(count_waiting):
+        while self.receiver.in_hand or await self.league.ask(count_waiting):
             await trio.sleep(_POLL_SECONDS)
         final = (await self.league.ask(all_finals))[-1]
         if final.stage is Stage.CALLED:
             self.final_in_play = final.number
             try:
-                await play_final(self.league, final, self._anchor, self.venue, self.hub, self.sandbox)
+                await play_final(self.league, final, self._anchor, self.executor, self.hub, self.sandbox)
             finally:
                 self.final_in_play = None
 
@@ -127,23 +127,23 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
     arena_options = ArenaOptions(
         start_seconds=league.settings.start_time,
         cache=league.cache,
-        say=_log.info,
+        notify=_log.info,
         sandbox=None if options.trust_bots else league.settings.sandbox,
     )
     async with AsyncExitStack() as stack:
         stack.enter_context(only_writer(league.lock))
-        stack.enter_context(league.ledger())  # or each short connection would make and remove its journal
+        stack.enter_context(league.database())  # or each short connection would make and remove its journal
         store = stack.enter_context(GameStore.open(league.folder, write=True))
         hold_to_the_rules(league, store)
         store.database.set_busy_timeout(BUSY_SECONDS)
         try:
-            venue = await stack.enter_async_context(
-                open_venue(arena_options, jobs=options.tables, cluster=options.cluster)
+            executor = await stack.enter_async_context(
+                open_executor(arena_options, jobs=options.tables, cluster=options.cluster)
             )
-            if isinstance(venue, LocalVenue):
-                arena = venue.arena
+            if isinstance(executor, LocalExecutor):
+                arena = executor.arena
             else:
-                arena = await stack.enter_async_context(open_arena(arena_options, venue.bridge))
+                arena = await stack.enter_async_context(open_arena(arena_options, executor.bridge))
         except* SandboxError as errors:
             raise SandboxError(
                 f"{next(leaves(errors))}\n"
@@ -153,11 +153,13 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
         if options.trust_bots:
             _log.warning("Warning: the bots are trusted, and are built and played with no sandbox.")
         hub = await stack.enter_async_context(open_hub(shows_cards=False))
-        running = RunningLeague(league, store, venue, arena, hub)
+        running = RunningLeague(league, store, executor, arena, hub)
         await running.standings.refresh()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(running.standings.run)
             nursery.start_soon(running.checker.run)
-            nursery.start_soon(keep_sweeping, league, running.intake, arena.builder, running.is_playing)
+            nursery.start_soon(
+                clean_up_regularly, league, running.receiver, arena.builder, running.is_playing
+            )
             yield running
             nursery.cancel_scope.cancel()

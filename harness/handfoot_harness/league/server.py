@@ -27,7 +27,7 @@ _log: Final = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Doors:
+class ListenOptions:
     listen: Address
     web: Address
     insecure: bool = False
@@ -35,23 +35,23 @@ class Doors:
 
 
 async def serve(
-    league: League, doors: Doors, options: PlayOptions, on_ready: Callable[[str, str], None]
+    league: League, listen_options: ListenOptions, options: PlayOptions, on_ready: Callable[[str, str], None]
 ) -> None:
     """Until SIGTERM. `on_ready` gets the address for members' commands, and that of the pages."""
     # A thread that computes keeps the interpreter for this long each time that the referee gives it up.
     sys.setswitchinterval(0.0005)
     with trio.open_signal_receiver(signal.SIGTERM) as signals:
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(_serve, league, doors, options, on_ready)
+            nursery.start_soon(_serve, league, listen_options, options, on_ready)
             await anext(signals)
             nursery.cancel_scope.cancel()
     _log.info("Stopped.")
 
 
 async def _serve(
-    league: League, doors: Doors, options: PlayOptions, on_ready: Callable[[str, str], None]
+    league: League, listen_options: ListenOptions, options: PlayOptions, on_ready: Callable[[str, str], None]
 ) -> None:
-    tls = _tls(league, doors)
+    tls = _tls(league, listen_options)
     pair = [(tls.key.read_bytes(), tls.certificate.read_bytes())] if tls else []
     credentials = grpc.ssl_server_credentials(pair) if pair else None
     async with run_league(league, options) as running:
@@ -59,16 +59,18 @@ async def _serve(
             replace(league_service(running), options=public_server_options()),
             watch_service(running.hub),
         ]
-        bridge = running.venue.bridge
-        async with bridge.serve(services, str(doors.listen), credentials, memory_limit=4 * MIB) as port:
-            listen = Address(doors.listen.host, port)
-            async with serve_site(league_site(running, listen, bool(tls)), doors.web, tls) as url:
+        bridge = running.executor.bridge
+        async with bridge.serve(
+            services, str(listen_options.listen), credentials, memory_limit=4 * MIB
+        ) as port:
+            listen = Address(listen_options.listen.host, port)
+            async with serve_site(league_site(running, listen, bool(tls)), listen_options.web, tls) as url:
                 gc.freeze()  # a collection stops the referee for as long as it has objects to look at
                 on_ready(listen.for_members(tls=bool(tls)), url)
                 await running.play()
 
 
-def _tls(league: League, doors: Doors) -> Tls | None:
+def _tls(league: League, listen_options: ListenOptions) -> Tls | None:
     certificate, key = league.settings.tls_certificate, league.settings.tls_key
     if certificate and key:
         try:  # gRPC would report a bad pair as an address that is in use
@@ -83,8 +85,8 @@ def _tls(league: League, doors: Doors) -> Tls | None:
                 f"tls_certificate ({certificate}) and tls_key ({key}) cannot be used: {why}."
             ) from None
         return Tls(certificate, key)
-    for address in (doors.listen, doors.web):
-        if not (address.is_loopback or doors.insecure):
+    for address in (listen_options.listen, listen_options.web):
+        if not (address.is_loopback or listen_options.insecure):
             raise UsageError(
                 f"{address} can be reached from other machines, and tokens would travel in the clear. Set "
                 f"tls_certificate and tls_key in {FILE_NAME} or, on a network that you trust, add --insecure."

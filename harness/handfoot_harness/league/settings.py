@@ -7,7 +7,7 @@ from typing import Any, Final
 
 from handfoot import Rules
 from handfoot_harness.bots.archives import ArchiveLimits
-from handfoot_harness.bots.sandbox import Sandbox
+from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.errors import UsageError
 from handfoot_harness.model.time_control import LONGEST_SECONDS, TimeControl, check_seconds
 from handfoot_harness.printing import printable
@@ -40,7 +40,7 @@ class LeagueSettings:
     stored_mib: int
     checks_at_once: int
     check_time: int
-    sandbox: Sandbox
+    sandbox: SandboxLimits
     tls_certificate: Path | None
     tls_key: Path | None
 
@@ -51,7 +51,7 @@ class LeagueSettings:
 
 def read_settings(folder: Path) -> LeagueSettings:
     path = folder / FILE_NAME
-    keys = [field.name for field in (*fields(LeagueSettings), *fields(Sandbox))]
+    keys = [field.name for field in (*fields(LeagueSettings), *fields(SandboxLimits))]
     written = read_toml(path, [*(key for key in keys if key not in ("sandbox", "hidden")), "move_time"])
     try:
         return _parse(_Values(written), folder)
@@ -110,10 +110,10 @@ class _Values:
             raise UsageError(f"{key} must be a list of texts in quotes, as in {key} = {example}.")
         return tuple(item.strip() for item in items)
 
-    def sandbox(self, folder: Path) -> Sandbox:
-        numbers = [field.name for field in fields(Sandbox) if field.type is int]
+    def sandbox(self, folder: Path) -> SandboxLimits:
+        numbers = [field.name for field in fields(SandboxLimits) if field.type is int]
         runtimes = self.texts("runtimes", [], '["/opt/ghc"]')
-        return Sandbox(
+        return SandboxLimits(
             **{key: self.written[key] for key in numbers if key in self.written},
             build_network=self.switch("build_network"),
             runtimes=tuple(folder.resolve() / os.path.expanduser(each) for each in runtimes),

@@ -6,8 +6,8 @@ from typing import Final
 
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league.db.submissions import (
-    State,
     Submission,
+    SubmissionStatus,
     activate,
     add_check_log,
     add_submission,
@@ -21,7 +21,7 @@ from handfoot_harness.league.db.submissions import (
 from handfoot_harness.league.db.uploads import add_upload, delete_uploads_until, upload_times
 from handfoot_harness.league.db.users import User, user_by_id
 from handfoot_harness.league.deadline import refuse_after_deadline
-from handfoot_harness.league.errors import Cause, RefusedError
+from handfoot_harness.league.errors import ErrorCode, RefusedError
 from handfoot_harness.store.database import Database
 from handfoot_harness.textfiles import nearest
 
@@ -32,7 +32,7 @@ LOGS_KEPT: Final = 20
 """For each user."""
 
 _HOUR: Final = 3600
-_IN_PLAY: Final = (State.WAITING, State.ACTIVE)
+_IN_PLAY: Final = (SubmissionStatus.WAITING, SubmissionStatus.ACTIVE)
 
 
 def split_label(label: str) -> tuple[str, int | None]:
@@ -41,44 +41,46 @@ def split_label(label: str) -> tuple[str, int | None]:
     return name, int(version) if version else None
 
 
-def own_submission(ledger: Database, user: User, id: int) -> Submission:
-    found = submissions_by_ids(ledger, min(id, 2**63 - 1))
+def own_submission(database: Database, user: User, id: int) -> Submission:
+    found = submissions_by_ids(database, min(id, 2**63 - 1))
     if found and found[0].user == user.id:
         return found[0]
-    raise RefusedError(Cause.NOT_FOUND, f"You have no submission number {id}.")
+    raise RefusedError(ErrorCode.NOT_FOUND, f"You have no submission number {id}.")
 
 
-def count_upload(ledger: Database, user: User, per_hour: int) -> None:
+def count_upload(database: Database, user: User, per_hour: int) -> None:
     """Uploads count, not submissions: an archive that is refused has cost the league as much."""
     now = time.time()
-    with ledger.transaction():
-        refuse_after_deadline(ledger, now)
-        delete_uploads_until(ledger, now - _HOUR)
-        times = upload_times(ledger, user)
+    with database.transaction():
+        refuse_after_deadline(database, now)
+        delete_uploads_until(database, now - _HOUR)
+        times = upload_times(database, user)
         if len(times) >= per_hour:
             minutes = math.ceil((times[-per_hour] + _HOUR - now) / 60)
             raise RefusedError(
-                Cause.TOO_OFTEN,
+                ErrorCode.RATE_LIMITED,
                 f"You have reached the limit of {per_hour:,} uploads in an hour. Try again in {minutes} min.",
             )
-        add_upload(ledger, user, now)
+        add_upload(database, user, now)
 
 
-def claim_name(ledger: Database, user: User, name: str, bots_per_user: int) -> str:
+def claim_name(database: Database, user: User, name: str, bots_per_user: int) -> str:
     """Returns the name as it was first spelt. It belongs for ever to the first user who passes with it."""
-    earlier = [each for each in submissions_named(ledger, name) if each.state is not State.REJECTED]
+    earlier = [
+        each for each in submissions_named(database, name) if each.state is not SubmissionStatus.REJECTED
+    ]
     if earlier and earlier[0].user != user.id:
         raise RefusedError(
-            Cause.NOT_YOURS,
+            ErrorCode.PERMISSION_DENIED,
             f"The name {earlier[0].name} belongs to another owner's bot. Give yours another: "
             "in bot.toml, in the form, or as in `handfoot submit NAME=BOT`.",
         )
     name = earlier[0].name if earlier else name
-    own = [each for each in submissions_of_user(ledger, user) if each.state in _IN_PLAY]
+    own = [each for each in submissions_of_user(database, user) if each.state in _IN_PLAY]
     others = sorted({each.name for each in own} - {name})
     if len(others) >= bots_per_user:
         raise RefusedError(
-            Cause.NOT_NOW,
+            ErrorCode.FAILED_PRECONDITION,
             f"You already have {', '.join(others)}, and this league allows {bots_per_user} active "
             f"bot{'s' * (bots_per_user > 1)} for each user. To replace it, submit under its name, "
             f"as in `handfoot submit {others[0]}=BOT`.",
@@ -87,53 +89,55 @@ def claim_name(ledger: Database, user: User, name: str, bots_per_user: int) -> s
 
 
 def enqueue(
-    ledger: Database, user: User, name: str, hash: str, received_at: float, bots_per_user: int
+    database: Database, user: User, name: str, hash: str, received_at: float, bots_per_user: int
 ) -> tuple[Submission, bool]:
     """Also returns whether it is new: the same files again change nothing, so they cannot reset a rating."""
-    with ledger.transaction():
-        refuse_after_deadline(ledger, received_at)
-        name = claim_name(ledger, user, name, bots_per_user)
-        current = [each for each in submissions_named(ledger, name) if each.state in _IN_PLAY]
+    with database.transaction():
+        refuse_after_deadline(database, received_at)
+        name = claim_name(database, user, name, bots_per_user)
+        current = [each for each in submissions_named(database, name) if each.state in _IN_PLAY]
         if current and current[-1].hash == hash:
             return current[-1], False
-        return add_submission(ledger, user, name, hash, received_at), True
+        return add_submission(database, user, name, hash, received_at), True
 
 
-def settle(ledger: Database, submission: Submission, *, passed: bool, log: str) -> Submission:
+def settle(database: Database, submission: Submission, *, passed: bool, log: str) -> Submission:
     """Accept or reject it. In one transaction, so a bot never has two active versions, or loses its one."""
-    with ledger.transaction():
-        (now,) = submissions_by_ids(ledger, submission.id)
-        if now.state is not State.WAITING:  # the organiser retired the bot meanwhile
+    with database.transaction():
+        (now,) = submissions_by_ids(database, submission.id)
+        if now.state is not SubmissionStatus.WAITING:  # the organiser retired the bot meanwhile
             return now
-        owner = user_by_id(ledger, submission.user or 0)
+        owner = user_by_id(database, submission.user or 0)
         if passed and not (owner and owner.token_hash):
             passed, log = False, log + "\nThe token was revoked before this submission was checked.\n"
         if passed:
-            activate(ledger, submission)
+            activate(database, submission)
         else:
-            set_state(ledger, submission, State.REJECTED)
-        add_check_log(ledger, submission, log[-LOG_LIMIT:])
-        delete_old_check_logs(ledger, submission.user, LOGS_KEPT)
-        return submissions_by_ids(ledger, submission.id)[0]
+            set_state(database, submission, SubmissionStatus.REJECTED)
+        add_check_log(database, submission, log[-LOG_LIMIT:])
+        delete_old_check_logs(database, submission.user, LOGS_KEPT)
+        return submissions_by_ids(database, submission.id)[0]
 
 
-def add_house_bot(ledger: Database, source: str, name: str, hash: str) -> None:
-    with ledger.transaction():
-        earlier = [each for each in submissions_named(ledger, name) if each.state is not State.REJECTED]
+def add_house_bot(database: Database, source: str, name: str, hash: str) -> None:
+    with database.transaction():
+        earlier = [
+            each for each in submissions_named(database, name) if each.state is not SubmissionStatus.REJECTED
+        ]
         if earlier and earlier[0].user is not None:
             raise UsageError(
                 f"The house bot {name} has the name of a bot of {earlier[0].owner}. "
                 f'Rename it in league.toml, as in "house-{name}={source.rpartition("=")[2]}".'
             )
         activate(
-            ledger, add_submission(ledger, None, earlier[0].name if earlier else name, hash, time.time())
+            database, add_submission(database, None, earlier[0].name if earlier else name, hash, time.time())
         )
 
 
-def retire(ledger: Database, name: str, *, house: bool = False) -> Submission:
+def retire(database: Database, name: str, *, house: bool = False) -> Submission:
     """Take a bot off the ladder, and reject its submissions that still wait. Its games stay."""
-    with ledger.transaction():
-        playing = waiting_or_active(ledger)
+    with database.transaction():
+        playing = waiting_or_active(database)
         found = [each for each in playing if each.name.lower() == name.lower()]
         if not found:
             guess = nearest(name, {each.name for each in playing})
@@ -144,9 +148,9 @@ def retire(ledger: Database, name: str, *, house: bool = False) -> Submission:
                 f"{found[0].name} is a house bot. Remove it from league.toml, and restart the league."
             )
         for each in found:
-            state = State.RETIRED if each.version else State.REJECTED
-            set_state(ledger, each, state)
+            state = SubmissionStatus.RETIRED if each.version else SubmissionStatus.REJECTED
+            set_state(database, each, state)
             if not each.version:
                 log = "The organiser retired the bot before this submission was checked.\n"
-                add_check_log(ledger, each, log)
+                add_check_log(database, each, log)
     return found[0]

@@ -17,7 +17,7 @@ from handfoot_harness.league.db.users import (
     store_token,
     user_by_token_hash,
 )
-from handfoot_harness.league.errors import Cause, RefusedError
+from handfoot_harness.league.errors import ErrorCode, RefusedError
 from handfoot_harness.store.database import Database
 from handfoot_harness.textfiles import nearest
 
@@ -40,38 +40,38 @@ def check_user_name(written: str) -> str:
 
 
 @contextmanager
-def invite(ledger: Database, names: Sequence[str], *, renew: bool = False) -> Iterator[dict[str, str]]:
+def invite(database: Database, names: Sequence[str], *, renew: bool = False) -> Iterator[dict[str, str]]:
     """Store new tokens, and yield them by name for the block to print. No transaction is open meanwhile.
 
     A user who has a token is left out, unless `renew` is set. If the block does not end well, its tokens
     count as never printed, and the next invitation of those users replaces them.
     """
     tokens = {}
-    with ledger.transaction():
+    with database.transaction():
         for name in map(check_user_name, names):
             token = f"hf_{secrets.token_hex(20)}"
-            if store_token(ledger, name, _hash(token), renew=renew):
+            if store_token(database, name, _hash(token), renew=renew):
                 tokens[name] = token
     yield tokens
-    mark_tokens_printed(ledger, map(_hash, tokens.values()))
+    mark_tokens_printed(database, map(_hash, tokens.values()))
 
 
-def revoke(ledger: Database, name: str) -> User:
-    users = {user.name.casefold(): user for user in all_users(ledger)}
+def revoke(database: Database, name: str) -> User:
+    users = {user.name.casefold(): user for user in all_users(database)}
     user = users.get(check_user_name(name).casefold())
     if user is None:
         guess = nearest(name, (user.name for user in users.values()))
         cure = f"Did you mean {guess!r}?" if guess else "`handfoot league users` lists them."
         raise UsageError(f"There is no user called {name!r}. {cure}")
-    clear_token(ledger, user)
+    clear_token(database, user)
     return user
 
 
-def authenticate(ledger: Database, token: str) -> User:
-    if user := user_by_token_hash(ledger, _hash(token.strip())):
+def authenticate(database: Database, token: str) -> User:
+    if user := user_by_token_hash(database, _hash(token.strip())):
         return user
     raise RefusedError(
-        Cause.UNKNOWN_TOKEN,
+        ErrorCode.UNKNOWN_TOKEN,
         "The token is unknown, or was revoked. Check that it is whole, or ask the organiser for a new one.",
     )
 

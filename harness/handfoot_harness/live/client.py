@@ -10,8 +10,8 @@ from google.protobuf.message import DecodeError, Message
 
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.live.feed import DroppedError, HearFrames, HearNews, NotInPlayError, UnreachableError
-from handfoot_harness.live.feed_codec import SERVICE, read_news
-from handfoot_harness.live.frame_codec import read_passage
+from handfoot_harness.live.feed_codec import SERVICE, read_feed_event
+from handfoot_harness.live.frame_codec import read_frame_batch
 from handfoot_harness.rpc.bridge import grpc
 from handfoot_protocol.v1 import watch_pb2 as pb
 
@@ -26,18 +26,20 @@ class RemoteFeed:
     explain_silence: Callable[[str], str] = str
     """Words for the user, from gRPC's account of a call that failed."""
 
-    async def watch(self, hear: HearNews, *, moves: bool = False) -> None:
-        await self._stream("Watch", pb.WatchRequest(moves=moves), read_news, hear)
+    async def watch(self, on_event: HearNews, *, moves: bool = False) -> None:
+        await self._stream("Watch", pb.WatchRequest(moves=moves), read_feed_event, on_event)
 
-    async def follow(self, hear: HearFrames, game: int = 0, *, skip_game: int = 0) -> None:
-        await self._stream("Follow", pb.FollowRequest(game=game, skip_game=skip_game), read_passage, hear)
+    async def follow(self, on_event: HearFrames, game: int = 0, *, skip_game: int = 0) -> None:
+        await self._stream(
+            "Follow", pb.FollowRequest(game=game, skip_game=skip_game), read_frame_batch, on_event
+        )
 
     async def _stream(
         self,
         method: str,
         request: Message,
         read: Callable[[bytes], _T],
-        hear: Callable[[_T], Awaitable[None]],
+        on_event: Callable[[_T], Awaitable[None]],
     ) -> None:
         threads = trio.CapacityLimiter(math.inf)  # a quiet stream must not use up trio's own few
         with self.connect() as channel:  # closing it also frees the thread that waits for a message
@@ -63,7 +65,7 @@ class RemoteFeed:
                         f"{self.address} sent what this handfoot cannot read. Upgrade it."
                     ) from None
                 has_heard = True
-                await hear(news)
+                await on_event(news)
 
     def _explain(self, code: grpc.StatusCode, details: str, request: Message) -> HandfootError:
         if code is grpc.StatusCode.RESOURCE_EXHAUSTED:

@@ -81,12 +81,12 @@ class Ending(StrEnum):
     STOPPED = "stopped"
 
 
-News: TypeAlias = Leaderboard | Tables | TableOpened | Moved | TableClosed | Ending
-HearNews: TypeAlias = Callable[[Sequence[News]], Awaitable[None]]
+FeedEvent: TypeAlias = Leaderboard | Tables | TableOpened | Moved | TableClosed | Ending
+HearNews: TypeAlias = Callable[[Sequence[FeedEvent]], Awaitable[None]]
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class FrameBatch:
     """The next frames of a followed game."""
 
     game: int
@@ -100,7 +100,7 @@ class Passage:
         return 0 if self.past_seconds < 3 else max(self.past_frames - 1, 0)
 
 
-HearFrames: TypeAlias = Callable[[Passage], Awaitable[None]]
+HearFrames: TypeAlias = Callable[[FrameBatch], Awaitable[None]]
 
 
 class DroppedError(HandfootError):
@@ -117,8 +117,8 @@ class UnreachableError(HandfootError):
 
 
 class Feed(Protocol):
-    async def watch(self, hear: HearNews, *, moves: bool = False) -> None:
+    async def watch(self, on_event: HearNews, *, moves: bool = False) -> None:
         """How things stand, and then what changes, until play stops."""
 
-    async def follow(self, hear: HearFrames, game: int = 0, *, skip_game: int = 0) -> None:
+    async def follow(self, on_event: HearFrames, game: int = 0, *, skip_game: int = 0) -> None:
         """One game in play, from its first frame to its last. With 0, any but `skip_game`."""

@@ -6,7 +6,15 @@ from typing import Any, Final
 from google.protobuf.message import Message
 
 from handfoot import Action, Forfeit, GameResult
-from handfoot_harness.live.feed import Leaderboard, News, Row, TableClosed, TableInPlay, TableOpened, Tables
+from handfoot_harness.live.feed import (
+    FeedEvent,
+    Leaderboard,
+    Row,
+    TableClosed,
+    TableInPlay,
+    TableOpened,
+    Tables,
+)
 from handfoot_harness.model.games import Moved
 from handfoot_harness.ratings import FAULT_REASONS, Standing
 from handfoot_protocol.codec import ACTION_MESSAGE, REASON_BY_NUMBER, REASON_NUMBER, read_action, read_rules
@@ -20,7 +28,7 @@ def optional(message: Message, field: str) -> Any:
     return getattr(message, field) if message.HasField(field) else None
 
 
-def write_news(news: Iterable[News]) -> bytes:
+def write_feed_event(news: Iterable[FeedEvent]) -> bytes:
     """A `WatchResponse`. Several of them, joined, are one."""
     response = pb.WatchResponse()
     add = response.events.add
@@ -50,8 +58,8 @@ def write_news(news: Iterable[News]) -> bytes:
     return response.SerializeToString()
 
 
-def read_news(data: bytes) -> list[News]:
-    news: list[News] = []
+def read_feed_event(data: bytes) -> list[FeedEvent]:
+    news: list[FeedEvent] = []
     for event in pb.WatchResponse.FromString(data).events:
         match event.WhichOneof("kind"):
             case "moved":

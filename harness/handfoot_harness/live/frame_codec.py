@@ -5,9 +5,9 @@ from typing import Final
 
 from handfoot import Card, Cards, Phase
 from handfoot_harness.bots.names import LONGEST
-from handfoot_harness.live.feed import Passage
+from handfoot_harness.live.feed import FrameBatch
 from handfoot_harness.live.feed_codec import optional, read_result, write_result
-from handfoot_harness.replay import Frame, Line, Seat, Tone
+from handfoot_harness.replay import Frame, Line, SeatFrame, Tone
 from handfoot_harness.replay.words import one_line
 from handfoot_protocol.codec import (
     ACTION_MESSAGE,
@@ -56,10 +56,10 @@ def write_frame(frame: Frame) -> bytes:
     return response.SerializeToString()
 
 
-def read_passage(data: bytes) -> Passage:
+def read_frame_batch(data: bytes) -> FrameBatch:
     response = pb.FollowResponse.FromString(data)
     frames = list(map(_read_frame, response.frames))
-    return Passage(response.game, frames, response.past_frames, response.past_seconds)
+    return FrameBatch(response.game, frames, response.past_frames, response.past_seconds)
 
 
 def _read_frame(frame: pb.Frame) -> Frame:
@@ -88,14 +88,14 @@ def _read_frame(frame: pb.Frame) -> Frame:
     )
 
 
-def _read_line(line: pb.StoryLine, seats: Sequence[Seat]) -> Line:
+def _read_line(line: pb.StoryLine, seats: Sequence[SeatFrame]) -> Line:
     text, tone = one_line(line.text, _LONGEST_LINE), _TONE.get(line.tone, Tone.PLAIN)
     if line.HasField("seat") and line.seat < len(seats):
         return Line(text, tone, line.seat, seats[line.seat].name)
     return Line(text, tone)
 
 
-def _write_seat(seat: Seat) -> pb.FrameSeat:
+def _write_seat(seat: SeatFrame) -> pb.FrameSeat:
     hand, back_hand = (
         None if cards is None else pb.ShownCards(cards=_numbers(cards))
         for cards in (seat.hand, seat.back_hand)
@@ -110,8 +110,8 @@ def _write_seat(seat: Seat) -> pb.FrameSeat:
     )
 
 
-def _read_seat(seat: pb.FrameSeat) -> Seat:
-    return Seat(
+def _read_seat(seat: pb.FrameSeat) -> SeatFrame:
+    return SeatFrame(
         one_line(seat.name, 2 * LONGEST),
         seat.hand_size,
         seat.back_hand_size,

@@ -11,7 +11,7 @@ from handfoot import Game
 from handfoot_harness.live.feed import TableInPlay
 from handfoot_harness.live.frame_codec import write_frame
 from handfoot_harness.model.games import GameEnded, GameStarted, Moved, PlayedGame
-from handfoot_harness.replay import Frame, LiveStories, Viewpoint, tell
+from handfoot_harness.replay import Frame, LiveFrames, Viewpoint, build_frames
 
 _MADE_AT_ONCE: Final = 16
 """About 3 ms of work, after which the tables have their turn."""
@@ -21,7 +21,7 @@ _FRAMES_A_SECOND: Final = 120
 _FRAMES_IN_A_BURST: Final = 1000
 
 
-class Allowance:
+class FrameRateLimiter:
     """Making every frame of fast bots' games would slow them, so their followers wait instead."""
 
     def __init__(self) -> None:
@@ -34,7 +34,7 @@ class Allowance:
         await trio.sleep_until(self._paid_at if frames >= _MADE_AT_ONCE else -math.inf)
 
 
-class Telling:
+class FrameCache:
     """A game's frames, each made and serialised once for all of its followers."""
 
     def __init__(self, source: Iterator[Frame | None]) -> None:
@@ -44,7 +44,7 @@ class Telling:
 
     @classmethod
     def of_finished(cls, played: PlayedGame, viewpoint: Viewpoint) -> Self:
-        return cls(tell(played, viewpoint))
+        return cls(build_frames(played, viewpoint))
 
     def frames_from(self, start: int) -> list[Frame]:
         """The next few. Empty if the game has no more yet."""
@@ -65,7 +65,7 @@ class LiveGame:
         self.is_over = False
         """It has ended, or was cut short."""
         # Not a method's generator: a cycle would keep every finished game until the collector ran.
-        self.telling = Telling(_frames(started, self.events, viewpoint))
+        self.telling = FrameCache(_frames(started, self.events, viewpoint))
         self._game: Game | None = None
         self._applied = self._actions = 0
 
@@ -91,9 +91,9 @@ def _frames(
     started: GameStarted, events: list[Moved | GameEnded], viewpoint: Viewpoint
 ) -> Iterator[Frame | None]:
     """None whenever it has caught up with `events`, which is still growing."""
-    stories = LiveStories(viewpoint)
-    yield from stories.hear(started)[1]
+    stories = LiveFrames(viewpoint)
+    yield from stories.on_event(started)[1]
     for index in itertools.count():
         while index == len(events):
             yield None
-        yield from stories.hear(events[index])[1]
+        yield from stories.on_event(events[index])[1]

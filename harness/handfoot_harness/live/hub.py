@@ -16,17 +16,17 @@ from handfoot import GameResult, Kind
 from handfoot_harness.live import feed_codec
 from handfoot_harness.live.feed import (
     DroppedError,
+    FeedEvent,
+    FrameBatch,
     HearFrames,
     HearNews,
     Leaderboard,
-    News,
     NotInPlayError,
-    Passage,
     TableClosed,
     TableOpened,
     Tables,
 )
-from handfoot_harness.live.game import Allowance, LiveGame, Telling
+from handfoot_harness.live.game import FrameCache, FrameRateLimiter, LiveGame
 from handfoot_harness.model.games import GameEnded, GameStarted, Moved, PlayedGame, TableEvent
 from handfoot_harness.replay import ALL_HANDS, SPECTATOR
 from handfoot_protocol.v1 import watch_pb2 as pb
@@ -62,23 +62,23 @@ class _Watcher:
 
 
 class Hub:
-    """A `Feed`. Give `hear` to the arena as its listener, and `show` the standings when they change."""
+    """A `Feed`. Give `on_event` to the arena as its listener, and `show` the standings when they change."""
 
     def __init__(self, *, shows_cards: bool) -> None:
         self._viewpoint = ALL_HANDS if shows_cards else SPECTATOR
         self._shows_cards = shows_cards
         self._games: dict[int, LiveGame] = {}
         self._last_ended: PlayedGame | None = None
-        self._last_telling: Telling | None = None
+        self._last_telling: FrameCache | None = None
         self._leaderboard = self._tables = b""
         self._watchers: set[_Watcher] = set()
         self._calls = self._move_watchers = 0
         self._gathered: list[TableEvent] = []
         self._changed, self._ticked, self._joined = trio.Event(), trio.Event(), trio.Event()
-        self._allowance = Allowance()
+        self._allowance = FrameRateLimiter()
         self._is_closing = False
 
-    def hear(self, event: TableEvent) -> None:
+    def on_event(self, event: TableEvent) -> None:
         if type(event) is Moved:
             if game := self._games.get(event.game):
                 game.events.append(event)
@@ -102,7 +102,7 @@ class Hub:
             self._changed.set()
 
     def show(self, leaderboard: Leaderboard) -> None:
-        if (data := feed_codec.write_news([leaderboard])) != self._leaderboard:
+        if (data := feed_codec.write_feed_event([leaderboard])) != self._leaderboard:
             self._leaderboard = data
             self._put(data)
 
@@ -111,13 +111,13 @@ class Hub:
             self._joined = trio.Event() if self._joined.is_set() else self._joined
             await self._joined.wait()
 
-    async def watch(self, hear: HearNews, *, moves: bool = False) -> None:
-        await self.send_news(lambda data: hear(feed_codec.read_news(data)), moves=moves)
+    async def watch(self, on_event: HearNews, *, moves: bool = False) -> None:
+        await self.send_feed_events(lambda data: on_event(feed_codec.read_feed_event(data)), moves=moves)
 
-    async def follow(self, hear: HearFrames, game: int = 0, *, skip_game: int = 0) -> None:
-        await self._follow(lambda passage, _: hear(passage), game, skip_game)
+    async def follow(self, on_event: HearFrames, game: int = 0, *, skip_game: int = 0) -> None:
+        await self._follow(lambda frame_batch, _: on_event(frame_batch), game, skip_game)
 
-    async def send_news(self, send: Send, *, moves: bool) -> None:
+    async def send_feed_events(self, send: Send, *, moves: bool) -> None:
         """As `watch`, in serialised `WatchResponse` messages."""
         self._admit()
         self._flush()
@@ -146,17 +146,19 @@ class Hub:
     async def send_frames(self, send: Send, game: int, skip_game: int) -> None:
         """As `follow`, in serialised `FollowResponse` messages."""
 
-        async def write(passage: Passage, telling: Telling) -> None:
+        async def write(frame_batch: FrameBatch, telling: FrameCache) -> None:
             head = pb.FollowResponse(
-                game=passage.game, past_frames=passage.past_frames, past_seconds=passage.past_seconds
+                game=frame_batch.game,
+                past_frames=frame_batch.past_frames,
+                past_seconds=frame_batch.past_seconds,
             )
-            frames = telling.written(passage.frames[0].step, passage.frames[-1].step + 1)
+            frames = telling.written(frame_batch.frames[0].step, frame_batch.frames[-1].step + 1)
             await send(head.SerializeToString() + frames)
 
         await self._follow(write, game, skip_game)
 
     async def _follow(
-        self, hear: Callable[[Passage, Telling], Awaitable[None]], number: int, skip_game: int
+        self, on_event: Callable[[FrameBatch, FrameCache], Awaitable[None]], number: int, skip_game: int
     ) -> None:
         self._admit()
         try:
@@ -172,7 +174,7 @@ class Hub:
                 known = len(telling.frames)
                 if frames := telling.frames_from(step):
                     step, made = step + len(frames), len(telling.frames) - known
-                    await hear(Passage(number, frames, *past), telling)
+                    await on_event(FrameBatch(number, frames, *past), telling)
                     await self._allowance.spend(made)
                 elif not game or game.is_over or self._is_closing:
                     return
@@ -194,17 +196,17 @@ class Hub:
         ended = (self._last_ended and self._last_ended.record.game) or 0
         return 0 if ended == skip_game else ended
 
-    def _tell_last_ended(self, number: int) -> Telling:
+    def _tell_last_ended(self, number: int) -> FrameCache:
         if not self._last_ended or self._last_ended.record.game != number:
             raise NotInPlayError(number)
-        self._last_telling = self._last_telling or Telling.of_finished(self._last_ended, self._viewpoint)
+        self._last_telling = self._last_telling or FrameCache.of_finished(self._last_ended, self._viewpoint)
         return self._last_telling
 
     def _games_so_far(self) -> bytes:
         events = (event for game in self._games.values() for event in (game.started, *game.events))
-        return feed_codec.write_news(map(self._as_news, events))
+        return feed_codec.write_feed_event(map(self._as_news, events))
 
-    def _as_news(self, event: TableEvent) -> News:
+    def _as_news(self, event: TableEvent) -> FeedEvent:
         if isinstance(event, Moved):
             if self._shows_cards:
                 return event
@@ -228,14 +230,14 @@ class Hub:
 
     def _flush(self) -> None:
         if self._gathered:
-            self._put(feed_codec.write_news(map(self._as_news, self._gathered)), is_moves=True)
+            self._put(feed_codec.write_feed_event(map(self._as_news, self._gathered)), is_moves=True)
             self._gathered.clear()
         self._ticked.set()
         self._ticked = trio.Event()
 
     def _list_tables(self) -> None:
         listed = tuple(game.table() for game in itertools.islice(self._games.values(), MOST_TABLES_LISTED))
-        if (data := feed_codec.write_news([Tables(listed, len(self._games))])) != self._tables:
+        if (data := feed_codec.write_feed_event([Tables(listed, len(self._games))])) != self._tables:
             self._tables = data
             self._put(data)
 

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from handfoot_harness.live.feed import Ending, Leaderboard, News, TableClosed, TableOpened, Tables
+from handfoot_harness.live.feed import Ending, FeedEvent, Leaderboard, TableClosed, TableOpened, Tables
 from handfoot_harness.model.games import Moved
 
 
-async def print_news(news: Sequence[News]) -> None:
+async def print_feed_events(news: Sequence[FeedEvent]) -> None:
     lines = (json.dumps(_event(item), separators=(",", ":"), allow_nan=False) + "\n" for item in news)
     sys.stdout.write("".join(lines))
     sys.stdout.flush()
 
 
-def _event(news: News) -> dict[str, Any]:
+def _event(news: FeedEvent) -> dict[str, Any]:
     match news:
         case Moved(game, seat, actions, note, clock):
             move = {"seat": seat, "actions": list(map(str, actions)), "note": note, "clock": clock}

@@ -84,7 +84,7 @@ async def broadcast_run(folder: Path, bridge: Bridge) -> AsyncIterator[Listener]
             trio.open_nursery() as nursery,
         ):
             nursery.start_soon(_keep_standings, hub, folder)
-            yield hub.hear
+            yield hub.on_event
             nursery.cancel_scope.cancel()
             with trio.CancelScope(shield=True):
                 await hub.close()
@@ -141,32 +141,32 @@ class RunFeed:
         """With `awaits_resume`, `watch` goes on after an `Ending`, for the run may be played again."""
         self._folder, self._awaits_resume = folder, awaits_resume
 
-    async def watch(self, hear: HearNews, *, moves: bool = False) -> None:
-        await self._watch_to_the_end(hear, moves)
+    async def watch(self, on_event: HearNews, *, moves: bool = False) -> None:
+        await self._watch_to_the_end(on_event, moves)
         while self._awaits_resume:
             await trio.sleep(_RETRY_SECONDS)
             if is_being_played(self._folder):
-                await self._watch_to_the_end(hear, moves)
+                await self._watch_to_the_end(on_event, moves)
 
-    async def _watch_to_the_end(self, hear: HearNews, moves: bool) -> None:
+    async def _watch_to_the_end(self, on_event: HearNews, moves: bool) -> None:
         standings, failures = _StoredStandings(self._folder), 0
         while is_being_played(self._folder):
             if remote := self._remote():
                 with contextlib.suppress(UnreachableError):
-                    await remote.watch(hear, moves=moves)
+                    await remote.watch(on_event, moves=moves)
                     failures = 0
             # Another user's run, or one on another machine, still has standings to show.
             if (failures := failures + 1) % _RETRIES_BETWEEN_READINGS == _RETRIES_BEFORE_READING:
                 with contextlib.suppress(UsageError):  # a run takes its lock before it makes its database
-                    await hear([await trio.to_thread.run_sync(standings.read)])
+                    await on_event([await trio.to_thread.run_sync(standings.read)])
             await trio.sleep(_RETRY_SECONDS)
         standings = _StoredStandings(self._folder)  # a stopping rule may have dropped games
-        await hear([await trio.to_thread.run_sync(standings.read), Tables(), standings.ending()])
+        await on_event([await trio.to_thread.run_sync(standings.read), Tables(), standings.ending()])
 
-    async def follow(self, hear: HearFrames, game: int = 0, *, skip_game: int = 0) -> None:
+    async def follow(self, on_event: HearFrames, game: int = 0, *, skip_game: int = 0) -> None:
         if is_being_played(self._folder) and (remote := self._remote()):
             with contextlib.suppress(UnreachableError):
-                await remote.follow(hear, game, skip_game=skip_game)
+                await remote.follow(on_event, game, skip_game=skip_game)
         elif game:
             raise NotInPlayError(game)
 

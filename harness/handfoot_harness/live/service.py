@@ -19,7 +19,7 @@ _REQUEST_SECONDS: Final = 30
 
 def watch_service(hub: Hub) -> Service:
     async def watch(call: Call, request: bytes) -> None:
-        await hub.send_news(call.send, moves=pb.WatchRequest.FromString(request).moves)
+        await hub.send_feed_events(call.send, moves=pb.WatchRequest.FromString(request).moves)
 
     async def follow(call: Call, request: bytes) -> None:
         wanted = pb.FollowRequest.FromString(request)

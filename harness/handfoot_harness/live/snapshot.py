@@ -6,12 +6,12 @@ from typing import Final
 import trio
 
 from handfoot_harness.errors import HandfootError
-from handfoot_harness.live.feed import Ending, Feed, Leaderboard, News, Tables
+from handfoot_harness.live.feed import Ending, Feed, FeedEvent, Leaderboard, Tables
 
 _RETRY_SECONDS: Final = 1
 
 
-class Bulletin:
+class FeedSnapshot:
     def __init__(self) -> None:
         self.leaderboard: Leaderboard | None = None
         self.tables = Tables()
@@ -25,13 +25,13 @@ class Bulletin:
         """For a server: it outlasts the feed's failures."""
         while True:
             try:
-                await feed.watch(self.hear)
+                await feed.watch(self.on_event)
             except HandfootError as error:
                 self.problem = str(error)
                 self._announce()
             await trio.sleep(_RETRY_SECONDS)
 
-    async def hear(self, news: Sequence[News]) -> None:
+    async def on_event(self, news: Sequence[FeedEvent]) -> None:
         self.ending, self.problem = None, ""
         for item in news:
             match item:

@@ -9,7 +9,7 @@ from handfoot_harness.model.time_control import TimeControl
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Setup:
+class GameSpec:
     """One game, ready to be played."""
 
     number: int
@@ -85,7 +85,7 @@ class PlayedGame:
 class GameStarted:
     """A game that was cut short starts again under the same number."""
 
-    setup: Setup
+    setup: GameSpec
     seats: tuple[str, ...]
     time: TimeControl
 

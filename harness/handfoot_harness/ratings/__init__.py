@@ -13,17 +13,17 @@ from handfoot_harness.ratings.results import (
     UntilSureDecision,
     UntilSureState,
 )
-from handfoot_harness.ratings.stopping import Evidence, Sprt, StoppingRule, UntilSure
+from handfoot_harness.ratings.stopping import SequentialTest, Sprt, StoppingRule, UntilSure
 from handfoot_harness.ratings.summary import summarize
 from handfoot_harness.ratings.tally import FAULT_REASONS, Outcome, Tally
 
 __all__ = [
     "FAULT_REASONS",
-    "Evidence",
     "Margin",
     "Outcome",
     "Pairing",
     "Results",
+    "SequentialTest",
     "Sprt",
     "SprtDecision",
     "SprtState",

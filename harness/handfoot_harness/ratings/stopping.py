@@ -148,7 +148,7 @@ def _anytime_radius(sums: MarginSums) -> float | None:
 StoppingRule: TypeAlias = Sprt | UntilSure
 
 
-class Evidence:
+class SequentialTest:
     """Applies a stopping rule to one pairing's deals, numbered from 0, as their games finish.
 
     Deals count in their own order: taken as they finish, quick games would bias the test.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from handfoot_harness.errors import UsageError
 from handfoot_harness.ratings.head_to_head import elo_difference, mean_margin
 from handfoot_harness.ratings.results import Pairing, Results, SprtState, Standing, UntilSureState
-from handfoot_harness.ratings.stopping import Evidence, Sprt
+from handfoot_harness.ratings.stopping import SequentialTest, Sprt
 from handfoot_harness.ratings.tally import FAULT_REASONS, PairingTally, Tally
 from handfoot_harness.ratings.verdict import verdict
 
@@ -20,7 +20,7 @@ def summarize(
     tally: Tally,
     *,
     anchor: tuple[str, float] | None = None,
-    evidence: Evidence | None = None,
+    evidence: SequentialTest | None = None,
     sprt: Sprt | None = None,
 ) -> Results:
     """Rate the games so far.

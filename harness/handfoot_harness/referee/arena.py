@@ -12,12 +12,12 @@ from handfoot_harness.bots.build_cache import cache_folder
 from handfoot_harness.bots.builds import Builder, broken
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.output import last_lines
-from handfoot_harness.bots.sandbox import Sandbox
-from handfoot_harness.bots.sandbox.launcher import Confinement, open_confinement
-from handfoot_harness.bots.supervisor_client import Warden, open_warden
+from handfoot_harness.bots.sandbox import SandboxLimits
+from handfoot_harness.bots.sandbox.launcher import SandboxLauncher, open_sandbox_launcher
+from handfoot_harness.bots.supervisor_client import SupervisorClient, open_supervisor
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.machine import usable_cores
-from handfoot_harness.model.games import GameEnded, GameStarted, Listener, PlayedGame, SeatUsage, Setup
+from handfoot_harness.model.games import GameEnded, GameSpec, GameStarted, Listener, PlayedGame, SeatUsage
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.grpc_seat import explain_crash
 from handfoot_harness.referee.players import Player, PlayerPool, start_player
@@ -37,9 +37,9 @@ class ArenaOptions:
     idle_limit: int = 48
     """The most processes that are kept between games."""
     cache: Path = field(default_factory=cache_folder)
-    say: Callable[[str], None] = ignore
+    notify: Callable[[str], None] = ignore
     """Gets remarks for the user."""
-    sandbox: Sandbox | None = None
+    sandbox: SandboxLimits | None = None
     """Confines builds and bots. `open_arena` raises `SandboxError` if this machine cannot."""
 
 
@@ -50,14 +50,14 @@ class Arena:
         self,
         options: ArenaOptions,
         bridge: Bridge,
-        warden: Warden,
-        confinement: Confinement | None,
+        supervisor_client: SupervisorClient,
+        launcher: SandboxLauncher | None,
         server: BotServer,
         nursery: trio.Nursery,
     ) -> None:
         self.options, self.bridge, self.server = options, bridge, server
-        self.builder = Builder(warden, options.cache, options.say, confinement)
-        self._starter, self._nursery = confinement or warden, nursery
+        self.builder = Builder(supervisor_client, options.cache, options.notify, launcher)
+        self._starter, self._nursery = launcher or supervisor_client, nursery
         self._idle = PlayerPool(options.idle_limit)
         self._warned_of: set[str] = set()
         # A start uses a whole core, and many at once would eat into the clocks of bots in play.
@@ -76,7 +76,7 @@ class Arena:
                 self.bridge.clock,
                 self.options.start_seconds,
             )
-        if player.seat.fault and isinstance(self._starter, Confinement):
+        if player.seat.fault and isinstance(self._starter, SandboxLauncher):
             try:
                 await self._starter.probe()  # so that no bot forfeits for the machine's fault
             except BaseException:
@@ -100,7 +100,11 @@ class Arena:
         return player.max_games
 
     async def play(
-        self, bots: Sequence[BotCopy], setups: Sequence[Setup], time: TimeControl, listener: Listener = ignore
+        self,
+        bots: Sequence[BotCopy],
+        setups: Sequence[GameSpec],
+        time: TimeControl,
+        listener: Listener = ignore,
     ) -> list[PlayedGame]:
         """Play games between `bots`, given by team, all at once if they can. All have the same `swapped`.
 
@@ -126,7 +130,7 @@ class Arena:
     async def play_seated(
         self,
         players: Sequence[Player],
-        setups: Sequence[Setup],
+        setups: Sequence[GameSpec],
         time: TimeControl,
         listener: Listener = ignore,
     ) -> list[PlayedGame]:
@@ -142,7 +146,7 @@ class Arena:
             self._nursery.start_soon(player.leave)
 
     async def _play_table(
-        self, players: Sequence[Player], setups: Sequence[Setup], time: TimeControl, listener: Listener
+        self, players: Sequence[Player], setups: Sequence[GameSpec], time: TimeControl, listener: Listener
     ) -> list[PlayedGame]:
         names, hashes = tuple(player.name for player in players), tuple(player.hash for player in players)
         for setup in setups:
@@ -178,7 +182,7 @@ class Arena:
         if name not in self._warned_of:
             self._warned_of.add(name)
             lines = "".join(f"\n  | {line}" for line in last_lines(output, 4).splitlines())
-            self.options.say(f"Warning: {name} failed {what}. That costs a restart, but no game.{lines}")
+            self.options.notify(f"Warning: {name} failed {what}. That costs a restart, but no game.{lines}")
 
     @asynccontextmanager
     async def _seated(self, bots: Sequence[BotCopy], swapped: bool) -> AsyncIterator[list[Player]]:
@@ -225,7 +229,7 @@ class Arena:
             done.cancel()
 
 
-def _share(used: SeatUsage, setups: Sequence[Setup], *, is_first: bool) -> SeatUsage:
+def _share(used: SeatUsage, setups: Sequence[GameSpec], *, is_first: bool) -> SeatUsage:
     """Divide a process's CPU time among the games that it played at once. The first gets the output."""
     output = used.output if is_first else ""
     if output and len(setups) > 1:
@@ -246,13 +250,13 @@ async def open_arena(
     options = options or ArenaOptions()
     async with (
         nullcontext(shared) if shared else open_bridge() as bridge,
-        open_warden() as warden,
-        open_confinement(options.sandbox, warden, options.cache) as confinement,
-        open_bot_server(bridge, warden.scratch / "referee") as server,
+        open_supervisor() as supervisor_client,
+        open_sandbox_launcher(options.sandbox, supervisor_client, options.cache) as launcher,
+        open_bot_server(bridge, supervisor_client.scratch / "referee") as server,
         trio.open_nursery() as nursery,
     ):
         if options.sandbox:
-            options.say(f"The sandbox is on. {options.sandbox}")
-        arena = Arena(options, bridge, warden, confinement, server, nursery)
+            options.notify(f"The sandbox is on. {options.sandbox}")
+        arena = Arena(options, bridge, supervisor_client, launcher, server, nursery)
         yield arena
         arena.release_idle_players()

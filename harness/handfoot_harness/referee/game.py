@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from handfoot import Action, Forfeit, Game, IllegalActionError, Phase, Reason, Record
 from handfoot.internal import ONLY_DRAW, find_early_stop
-from handfoot_harness.model.games import AnswerTime, Listener, Moved, Note, Setup
+from handfoot_harness.model.games import AnswerTime, GameSpec, Listener, Moved, Note
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.seat import Answer, Question
 
@@ -16,7 +16,7 @@ class ProtocolError(Exception):
 class RefereedGame:
     """A game with its clocks, answer times and notes. It never waits: `Table` does that."""
 
-    def __init__(self, setup: Setup, time: TimeControl, timed: list[bool], listener: Listener) -> None:
+    def __init__(self, setup: GameSpec, time: TimeControl, timed: list[bool], listener: Listener) -> None:
         self.setup = setup
         self.game = Game(setup.rules, setup.decks)
         self.clocks = [time.bank] * setup.rules.players

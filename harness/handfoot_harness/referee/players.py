@@ -10,8 +10,8 @@ import trio
 from handfoot import Reason
 from handfoot_harness.bots.builds import Program
 from handfoot_harness.bots.process import Process
-from handfoot_harness.bots.sandbox.launcher import Confinement
-from handfoot_harness.bots.supervisor_client import Warden
+from handfoot_harness.bots.sandbox.launcher import SandboxLauncher
+from handfoot_harness.bots.supervisor_client import SupervisorClient
 from handfoot_harness.model.games import SeatUsage
 from handfoot_harness.referee.grpc_seat import STREAM_ENDED, GrpcSeat
 from handfoot_harness.referee.seat import Fault, Seat
@@ -91,7 +91,7 @@ async def start_player(
     name: str,
     hash: str,
     program: Program,
-    starter: Warden | Confinement,
+    starter: SupervisorClient | SandboxLauncher,
     server: BotServer,
     clock: RefereeClock,
     seconds: float,
@@ -120,8 +120,10 @@ async def start_player(
     return player
 
 
-async def _spawn(program: Program, starter: Warden | Confinement, server: BotServer, token: str) -> Process:
-    if isinstance(starter, Confinement):
+async def _spawn(
+    program: Program, starter: SupervisorClient | SandboxLauncher, server: BotServer, token: str
+) -> Process:
+    if isinstance(starter, SandboxLauncher):
         return await starter.start_bot(program.launch, server.socket, token, tcp=program.manifest.tcp)
     address = await server.address(tcp=program.manifest.tcp)
     environment = without_loopback_proxy(program.launch.environment)

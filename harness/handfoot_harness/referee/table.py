@@ -7,7 +7,7 @@ from typing import Final
 import trio
 
 from handfoot import Forfeit, Reason
-from handfoot_harness.model.games import Listener, Setup
+from handfoot_harness.model.games import GameSpec, Listener
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.game import ProtocolError, RefereedGame
 from handfoot_harness.referee.seat import GameEnd, GameStart, Seat, TimeLimit
@@ -24,7 +24,7 @@ class Table:
 
     def __init__(
         self,
-        setups: Sequence[Setup],
+        setups: Sequence[GameSpec],
         seats: Sequence[Seat],
         time: TimeControl,
         ack_seconds: float,

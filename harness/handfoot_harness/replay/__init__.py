@@ -1,16 +1,16 @@
 """A game told step by step: the table after each action, and what happened in plain words."""
 
-from handfoot_harness.replay.frame_builder import LiveStories, Narrator, tell
-from handfoot_harness.replay.frames import ALL_HANDS, SPECTATOR, Frame, Line, Seat, Tone, Viewpoint
+from handfoot_harness.replay.frame_builder import FrameBuilder, LiveFrames, build_frames
+from handfoot_harness.replay.frames import ALL_HANDS, SPECTATOR, Frame, Line, SeatFrame, Tone, Viewpoint
 
 __all__ = [
     "ALL_HANDS",
     "SPECTATOR",
     "Frame",
+    "FrameBuilder",
     "Line",
-    "LiveStories",
-    "Narrator",
-    "Seat",
+    "LiveFrames",
+    "SeatFrame",
     "Tone",
     "Viewpoint",
     "tell",

@@ -14,7 +14,7 @@ from handfoot_harness.replay.frames import (
     ALL_HANDS,
     Frame,
     Line,
-    Seat,
+    SeatFrame,
     Tone,
     Viewpoint,
     seat_label,
@@ -27,7 +27,7 @@ _MAY_NAME_CARDS: Final = (Reason.ILLEGAL, Reason.PROTOCOL)
 """Their details quote actions that were never played, and so cards that are still in the hand."""
 
 
-class Narrator:
+class FrameBuilder:
     """Builds one game's frames. Call `start`, then `play` for each action, then `end`."""
 
     def __init__(
@@ -132,7 +132,7 @@ class Narrator:
         now, viewpoint = self._round, self._viewpoint
         self._step += 1
         seats = [
-            Seat(
+            SeatFrame(
                 name,
                 size,
                 self._rules.hand_size if has_back_hand else 0,
@@ -161,22 +161,22 @@ class Narrator:
         )
 
 
-class LiveStories:
+class LiveFrames:
     """Turns the referee's events into frames, for any number of games in play."""
 
     def __init__(self, viewpoint: Viewpoint = ALL_HANDS, timed: Container[int] = ()) -> None:
         """The clocks of `timed` seats show from the deal, and others from their first move."""
         self._viewpoint, self._timed = viewpoint, timed
-        self._narrators: dict[int, Narrator] = {}
+        self._narrators: dict[int, FrameBuilder] = {}
 
-    def hear(self, event: TableEvent) -> tuple[int, list[Frame]]:
+    def on_event(self, event: TableEvent) -> tuple[int, list[Frame]]:
         """Return the game's number and its new frames. There are none if its start was missed."""
         match event:
             case GameStarted(setup, names, time):
                 clocks = [time.bank if seat in self._timed else None for seat in range(len(names))]
-                narrator = Narrator(setup.rules, setup.decks, names, self._viewpoint, clocks)
-                self._narrators[setup.number] = narrator
-                return setup.number, narrator.start()
+                frame_builder = FrameBuilder(setup.rules, setup.decks, names, self._viewpoint, clocks)
+                self._narrators[setup.number] = frame_builder
+                return setup.number, frame_builder.start()
             case Moved(number, _, [*earlier, last], note, clock) if number in self._narrators:
                 play = self._narrators[number].play
                 frames = [frame for action in earlier for frame in play(action, clock=clock)]
@@ -188,7 +188,7 @@ class LiveStories:
         return event.game, []
 
 
-def tell(
+def build_frames(
     game: PlayedGame | Record, viewpoint: Viewpoint = ALL_HANDS, time: TimeControl | None = None
 ) -> Iterator[Frame]:
     """Yield every frame of a stored game, which must follow the rules. With `time`, clocks are shown."""
@@ -198,16 +198,16 @@ def tell(
     times = {answer.step: answer.seconds for answer in played.answers}
     timed = {answer.seat for answer in played.answers}
     clocks = [time.bank if time and seat in timed else None for seat in range(record.rules.players)]
-    narrator = Narrator(record.rules, decks_for_replay(record), record.seats, viewpoint, clocks)
-    frames = narrator.start()
+    frame_builder = FrameBuilder(record.rules, decks_for_replay(record), record.seats, viewpoint, clocks)
+    frames = frame_builder.start()
     for index, step in enumerate(steps(record)):
         yield from frames
         seat, action = step.seat, step.action
         if time and (clock := clocks[seat]) is not None:
             clock += time.increment if action.kind in (Kind.DRAW, Kind.TAKE) else 0.0
             clocks[seat] = max(clock - times.get(index, 0.0), 0.0)
-        frames = narrator.play(
+        frames = frame_builder.play(
             action, note=notes.get(index, ""), clock=clocks[seat], seconds=times.get(index)
         )
     yield from frames
-    yield from narrator.end(record.forfeit)
+    yield from frame_builder.end(record.forfeit)

@@ -54,7 +54,7 @@ def seat_label(name: str, seat: int) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Seat:
+class SeatFrame:
     name: str
     hand_size: int
     back_hand_size: int
@@ -73,7 +73,7 @@ class Frame:
     rules: Rules
     round: int
     """From 0."""
-    seats: tuple[Seat, ...]
+    seats: tuple[SeatFrame, ...]
     teams: tuple[Team, Team]
     scores: tuple[tuple[int, int], ...]
     """For each finished round, by team."""

@@ -13,7 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from handfoot import Card, Team
-from handfoot_harness.replay import Frame, Line, Seat
+from handfoot_harness.replay import Frame, Line, SeatFrame
 from handfoot_harness.terminal import cards
 from handfoot_harness.terminal.log import TEAM_COLOURS, styled
 
@@ -195,7 +195,7 @@ def _seats(frame: Frame, width: int) -> RenderableType:
     return grid
 
 
-def _hand(seat: Seat, new: Sequence[Card], width: int) -> Text:
+def _hand(seat: SeatFrame, new: Sequence[Card], width: int) -> Text:
     if seat.hand is None:
         return Text("▮" * min(seat.hand_size, width), "blue")
     hand = cards.fan(seat.hand, width, new)

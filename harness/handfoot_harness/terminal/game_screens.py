@@ -9,7 +9,7 @@ from handfoot_harness.replay import ALL_HANDS
 from handfoot_harness.terminal.card_table import print_table
 from handfoot_harness.terminal.keys import has_keys_and_screen
 from handfoot_harness.terminal.plain_game import show_in_lines
-from handfoot_harness.terminal.playback import DEFAULT_PACE, Reel
+from handfoot_harness.terminal.playback import DEFAULT_PACE, Playback
 from handfoot_harness.terminal.prompt import Prompt
 from handfoot_harness.terminal.replay import Viewer
 
@@ -18,7 +18,7 @@ class GameScreens:
     def __init__(self, console: Console, pace: float | None, *, plain: bool) -> None:
         self._console, self._pace = console, pace
         self._plain = plain or not has_keys_and_screen(console)
-        self._reel: Reel | None = None
+        self._playback: Playback | None = None
 
     async def show(self, game: GameInPlay) -> None:
         pace = DEFAULT_PACE if self._pace is None else self._pace
@@ -26,17 +26,19 @@ class GameScreens:
             await show_in_lines(self._console, game, self._pace or 0)
         elif game.people:
             prompt = Prompt(game, pace)
-            self._reel = prompt.reel
+            self._playback = prompt.playback
             await prompt.run(self._console)
         else:
-            self._reel = Reel(game.frames, ALL_HANDS, pace)
-            await Viewer(self._reel).run(self._console, game)
+            self._playback = Playback(game.frames, ALL_HANDS, pace)
+            await Viewer(self._playback).run(self._console, game)
 
     def show_end(self) -> None:
         """A full screen vanishes as it closes, so print a finished game's last table, with every hand."""
-        if reel := self._reel:
-            reel.viewpoint = ALL_HANDS
-            reel.go_to(math.inf)
+        if playback := self._playback:
+            playback.viewpoint = ALL_HANDS
+            playback.go_to(math.inf)
             print_table(
-                self._console, reel.frame, [line for frame in reel.frames[-2:] for line in frame.lines]
+                self._console,
+                playback.frame,
+                [line for frame in playback.frames[-2:] for line in frame.lines],
             )

@@ -8,7 +8,7 @@ from typing import Final, TextIO
 from rich.text import Text
 
 from handfoot_harness.model.games import GameEnded, Listener, TableEvent
-from handfoot_harness.replay import Frame, Line, LiveStories, Tone, tell
+from handfoot_harness.replay import Frame, Line, LiveFrames, Tone, build_frames
 from handfoot_harness.terminal.buffered_output import open_spool
 
 TEAM_COLOURS: Final = ("cyan", "yellow")
@@ -45,12 +45,12 @@ def write_steps(frames: Iterable[Frame], pace: float) -> None:
 @contextmanager
 def open_log(stream: TextIO) -> Iterator[Listener]:
     """A listener that writes each action of each game as a plain line, marked with its game."""
-    stories = LiveStories()
+    stories = LiveFrames()
 
     def listen(event: TableEvent) -> None:
-        number, frames = stories.hear(event)
+        number, frames = stories.on_event(event)
         if not frames and isinstance(event, GameEnded):  # a cluster's workers send only finished games
-            frames = list(tell(event.played))
+            frames = list(build_frames(event.played))
         write(_plain(frames, f"game {number}: "))
 
     with open_spool(stream) as write:

@@ -37,7 +37,7 @@ def has_note(frame: Frame) -> bool:
     return bool(frame.note)
 
 
-class Reel:
+class Playback:
     def __init__(self, story: Story, viewpoint: Viewpoint, pace: float, step: int = 0) -> None:
         self.viewpoint, self.pace, self.step = viewpoint, pace, step
         self._story = story

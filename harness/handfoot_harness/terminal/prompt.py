@@ -14,7 +14,7 @@ from handfoot_harness.replay.words import plural
 from handfoot_harness.terminal.card_table import CardTable
 from handfoot_harness.terminal.help_lines import key_line, sheet
 from handfoot_harness.terminal.keys import REDRAW, draw, next_key, open_screen
-from handfoot_harness.terminal.playback import Reel
+from handfoot_harness.terminal.playback import Playback
 
 MOVES: Final = (
     ("d  draw", "two cards from the stock; done for you when you cannot take"),
@@ -61,7 +61,7 @@ def _ends_round(frame: Frame) -> bool:
 
 class Prompt:
     def __init__(self, game: GameInPlay, pace: float) -> None:
-        self.reel = Reel(game.frames, first_viewpoint(game), pace)
+        self.playback = Playback(game.frames, first_viewpoint(game), pace)
         self._game = game
         self._typed = self._remark = ""
         self._scroll = 0
@@ -69,17 +69,17 @@ class Prompt:
 
     async def run(self, console: Console) -> None:
         """Until the game is over, or the person leaves."""
-        reel = self.reel
+        playback = self.playback
         async with open_screen(console) as keys:
             while not self._is_done:
-                due = math.inf if self._shows_help else reel.roll(_ends_round)
-                if reel.frame.result:
+                due = math.inf if self._shows_help else playback.roll(_ends_round)
+                if playback.frame.result:
                     return
-                if (view := self._question) and view.seat not in reel.viewpoint.seats:
-                    reel.viewpoint = SPECTATOR
+                if (view := self._question) and view.seat not in playback.viewpoint.seats:
+                    playback.viewpoint = SPECTATOR
                 if not keys.statistics().current_buffer_used:
                     draw(console, self)
-                key = await next_key(keys, due, self._game if reel.has_caught_up else None)
+                key = await next_key(keys, due, self._game if playback.has_caught_up else None)
                 if key is None:
                     return
                 if key != REDRAW:
@@ -87,18 +87,18 @@ class Prompt:
 
     @property
     def _question(self) -> View | None:
-        return self._game.question if self.reel.has_caught_up else None
+        return self._game.question if self.playback.has_caught_up else None
 
     async def _press(self, key: str) -> None:
         scroll, self._scroll = self._scroll, 0
         if self._shows_help:
             self._shows_help = False
         elif key in _SCROLLS:
-            self._scroll = min(max(scroll + _SCROLLS[key], 0), len(self.reel.log()) - 1)
+            self._scroll = min(max(scroll + _SCROLLS[key], 0), len(self.playback.log()) - 1)
         elif key == "?":
             self._shows_help = True
         elif key in ("+", "=", "-"):
-            self.reel.change_pace(faster=key != "-")
+            self.playback.change_pace(faster=key != "-")
         elif key == "enter":
             await self._enter()
         elif key == "backspace":
@@ -111,19 +111,19 @@ class Prompt:
             self._typed = (self._typed + key).lstrip()[:LONGEST_LINE]
 
     async def _enter(self) -> None:
-        reel, view, word = self.reel, self._question, self._typed.strip().lower()
+        playback, view, word = self.playback, self._question, self._typed.strip().lower()
         self._remark = ""
         if word in (*QUIT, *HELP):
             self._is_done, self._shows_help, self._typed = word in QUIT, word in HELP, ""
         elif word == "q":
             self._remark, self._typed = "To leave the game unscored, type quit.", ""
-        elif _ends_round(reel.frame):
-            reel.go_to(reel.step + 1)
+        elif _ends_round(playback.frame):
+            playback.go_to(playback.step + 1)
         elif view is None:  # what is typed ahead stays: nobody should move before they see the table
-            if not reel.seek(1, _ends_round):
-                reel.go_to(math.inf)
-        elif view.seat not in reel.viewpoint.seats:
-            reel.viewpoint, self._typed = Viewpoint.of(view.seat), ""
+            if not playback.seek(1, _ends_round):
+                playback.go_to(math.inf)
+        elif view.seat not in playback.viewpoint.seats:
+            playback.viewpoint, self._typed = Viewpoint.of(view.seat), ""
         elif word:
             self._typed = ""
             try:
@@ -131,27 +131,27 @@ class Prompt:
             except IllegalActionError as error:
                 self._remark = refusal_text(error)
             else:
-                step = reel.step
+                step = playback.step
                 await self._game.answer(view.seat, actions)
-                reel.go_to(step + len(actions))
+                playback.go_to(step + len(actions))
 
     def __rich__(self) -> RenderableType:
         if self._shows_help:
             return sheet(("Moves", MOVES), ("The game", RULES), ("Keys", _KEYS))
-        reel, log = self.reel, self.reel.log()
+        playback, log = self.playback, self.playback.log()
         remark = [Text(self._remark, "bold red")] if self._remark else []
         line = Text.assemble(("> ", "bold green"), self._typed, ("█", "green"), overflow="fold")
         caption = f"log: {self._scroll} lines back" if self._scroll else "? help"
         footer = Group(*remark, self._advice(), line)
-        return CardTable(reel.frame, log[: len(log) - self._scroll], caption, footer)
+        return CardTable(playback.frame, log[: len(log) - self._scroll], caption, footer)
 
     def _advice(self) -> Text:
-        reel, frame, view = self.reel, self.reel.frame, self._question
+        playback, frame, view = self.playback, self.playback.frame, self._question
         if _ends_round(frame):
             return key_line("Enter:deals the next round")
         if view is None:
-            return key_line("Enter:skip the wait", f"+ -:pace {reel.pace:g} s", "↑ ↓:log")
-        if view.seat not in reel.viewpoint.seats:
+            return key_line("Enter:skip the wait", f"+ -:pace {playback.pace:g} s", "↑ ↓:log")
+        if view.seat not in playback.viewpoint.seats:
             name = frame.seats[view.seat].name
             return Text(f"Pass the keyboard to {name} (seat {view.seat}), who presses Enter.", "bold")
         choices = Text(" · ").join(Text(choice, "bold") for choice in brief_choices(view))

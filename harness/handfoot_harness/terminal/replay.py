@@ -13,7 +13,7 @@ from handfoot_harness.replay.stored import StoredGame
 from handfoot_harness.terminal.card_table import CardTable
 from handfoot_harness.terminal.help_lines import key_line, sheet
 from handfoot_harness.terminal.keys import REDRAW, draw, next_key, open_screen
-from handfoot_harness.terminal.playback import Reel, has_note, starts_round, starts_turn
+from handfoot_harness.terminal.playback import Playback, has_note, starts_round, starts_turn
 
 _JUMPS: Final[dict[str, tuple[int, Callable[[Frame], bool]]]] = {
     key: (direction, wanted)
@@ -58,8 +58,8 @@ def snippet(game: StoredGame, step: int) -> str:
 class Viewer:
     """With `stored` it starts paused. Without, it plays, and is done once it has played to the end."""
 
-    def __init__(self, reel: Reel, stored: StoredGame | None = None) -> None:
-        self.reel = reel
+    def __init__(self, playback: Playback, stored: StoredGame | None = None) -> None:
+        self.playback = playback
         self._is_playing = stored is None
         self._is_done = False
         self._stored = stored
@@ -67,49 +67,49 @@ class Viewer:
         self._remark = ""
 
     async def run(self, console: Console, game: GameInPlay | None = None) -> None:
-        reel = self.reel
+        playback = self.playback
         async with open_screen(console) as keys:
             while not self._is_done:
-                due = reel.roll() if self._is_playing and not self._sheet else math.inf
-                if self._is_playing and reel.frame.result:
+                due = playback.roll() if self._is_playing and not self._sheet else math.inf
+                if self._is_playing and playback.frame.result:
                     if not self._stored:
                         return
                     self._is_playing = False
                 if not keys.statistics().current_buffer_used:  # a held key outruns the drawing
                     draw(console, self)
-                key = await next_key(keys, due, game if reel.has_caught_up else None)
+                key = await next_key(keys, due, game if playback.has_caught_up else None)
                 if key is None:
                     return
                 if key != REDRAW:
                     self.press(key)
 
     def press(self, key: str) -> None:
-        reel, self._remark = self.reel, ""
+        playback, self._remark = self.playback, ""
         if self._sheet:
             self._sheet = None
         elif key in _JUMPS:
             self._is_playing = False
             direction, wanted = _JUMPS[key]
-            if not reel.seek(direction, wanted):
-                reel.go_to(direction * math.inf)
+            if not playback.seek(direction, wanted):
+                playback.go_to(direction * math.inf)
         elif key in ("home", "g", "end", "G"):
             self._is_playing = False
-            reel.go_to(0 if key in ("home", "g") else math.inf)
+            playback.go_to(0 if key in ("home", "g") else math.inf)
         elif key in ("n", "N"):
             self._is_playing = False
-            if not reel.seek(1 if key == "n" else -1, has_note):
+            if not playback.seek(1 if key == "n" else -1, has_note):
                 self._remark = f"There is no {'later' if key == 'n' else 'earlier'} note."
         elif key == " ":
             self._is_playing = not self._is_playing
-            reel.go_to(reel.step)
+            playback.go_to(playback.step)
         elif key in ("+", "=", "-"):
-            reel.change_pace(faster=key != "-")
-        elif key == "a" or key in map(str, range(len(reel.frame.seats))):
-            reel.viewpoint = ALL_HANDS if key == "a" else Viewpoint.of(int(key))
+            playback.change_pace(faster=key != "-")
+        elif key == "a" or key in map(str, range(len(playback.frame.seats))):
+            playback.viewpoint = ALL_HANDS if key == "a" else Viewpoint.of(int(key))
         elif key == "?":
             self._sheet = sheet(("Keys", _KEYS), ("The table", _READING))
         elif key == "p" and self._stored:
-            code = snippet(self._stored, reel.step)
+            code = snippet(self._stored, playback.step)
             self._sheet = Group(
                 Text("This position in Python", "bold"), "", code, "", key_line("any key:back")
             )
@@ -119,17 +119,17 @@ class Viewer:
     def __rich__(self) -> RenderableType:
         if self._sheet:
             return self._sheet
-        reel, frame = self.reel, self.reel.frame
-        seats = reel.viewpoint.seats
+        playback, frame = self.playback, self.playback.frame
+        seats = playback.viewpoint.seats
         caption = [
             f"game {self._stored.number}" if self._stored else "",
-            f"step {reel.step}/{self._stored.last_step}" if self._stored else f"step {reel.step}",
+            f"step {playback.step}/{self._stored.last_step}" if self._stored else f"step {playback.step}",
             f"seat {min(seats)}'s view" if len(seats) == 1 else "",
         ]
         if self._is_playing:
-            keys = key_line("space:pause", f"+ -:pace {reel.pace:g} s", "← →:step", "?:keys", "q:quit")
+            keys = key_line("space:pause", f"+ -:pace {playback.pace:g} s", "← →:step", "?:keys", "q:quit")
         else:
             python = ["p:Python"] if self._stored else []
             keys = key_line("← →:action", "↑ ↓:turn", "[ ]:round", "space:play", *python, "?:keys", "q:quit")
         footer = Text(self._remark, "bold") if self._remark else keys
-        return CardTable(frame, reel.log(), " · ".join(filter(None, caption)), footer)
+        return CardTable(frame, playback.log(), " · ".join(filter(None, caption)), footer)

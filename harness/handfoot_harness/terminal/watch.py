@@ -10,8 +10,8 @@ from rich.segment import Segment, SegmentLines
 from rich.table import Table
 from rich.text import Text
 
-from handfoot_harness.live.feed import Feed, Leaderboard, News, NotInPlayError, Passage, TableInPlay
-from handfoot_harness.live.snapshot import Bulletin
+from handfoot_harness.live.feed import Feed, FeedEvent, FrameBatch, Leaderboard, NotInPlayError, TableInPlay
+from handfoot_harness.live.snapshot import FeedSnapshot
 from handfoot_harness.printing import quantity
 from handfoot_harness.replay import ALL_HANDS, Frame
 from handfoot_harness.replay.frames import team_names
@@ -21,7 +21,7 @@ from handfoot_harness.terminal.card_table import CardTable
 from handfoot_harness.terminal.help_lines import key_line
 from handfoot_harness.terminal.keys import draw, has_keys_and_screen, next_key, open_screen
 from handfoot_harness.terminal.log import write_lines
-from handfoot_harness.terminal.playback import DEFAULT_PACE, Reel
+from handfoot_harness.terminal.playback import DEFAULT_PACE, Playback
 from handfoot_harness.terminal.results import standings_table
 
 _NAME_LIMIT: Final = 90
@@ -31,27 +31,29 @@ _TABLE_HEIGHT: Final = 20
 """What the card table, a few lines of its log and the keys need."""
 
 
-async def show_feed(console: Console, feed: Feed, title: str, pace: float | None, game: int = 0) -> Bulletin:
+async def show_feed(
+    console: Console, feed: Feed, title: str, pace: float | None, game: int = 0
+) -> FeedSnapshot:
     """Until play stops or the user leaves. `game` is the first to follow. Returns the last that was heard."""
-    bulletin = Bulletin()
-    first_news = bulletin.changed
+    snapshot = FeedSnapshot()
+    first_news = snapshot.changed
     view = (
-        _Screen(console, feed, bulletin, title, DEFAULT_PACE if pace is None else pace)
+        _Screen(console, feed, snapshot, title, DEFAULT_PACE if pace is None else pace)
         if has_keys_and_screen(console)
-        else _Lines(feed, bulletin, pace or 0)
+        else _Lines(feed, snapshot, pace or 0)
     )
 
     async def show() -> None:
         await first_news.wait()
-        if not bulletin.ending:
+        if not snapshot.ending:
             await view.run(game)
             nursery.cancel_scope.cancel()
 
     async with trio.open_nursery() as nursery:
         nursery.start_soon(show)
-        await feed.watch(view.hear)
+        await feed.watch(view.on_event)
         nursery.cancel_scope.cancel()
-    return bulletin
+    return snapshot
 
 
 def _progress(board: Leaderboard) -> str:
@@ -69,21 +71,21 @@ def _versus(table: TableInPlay) -> str:
 
 
 class _Lines:
-    def __init__(self, feed: Feed, bulletin: Bulletin, pace: float) -> None:
-        self._feed, self._bulletin, self._pace = feed, bulletin, pace
+    def __init__(self, feed: Feed, snapshot: FeedSnapshot, pace: float) -> None:
+        self._feed, self._snapshot, self._pace = feed, snapshot, pace
         self._game = 0
 
-    async def hear(self, news: Sequence[News]) -> None:
-        bulletin = self._bulletin
-        before = bulletin.leaderboard, [table.game for table in bulletin.tables.listed]
-        await bulletin.hear(news)
-        if bulletin.ending:
+    async def on_event(self, news: Sequence[FeedEvent]) -> None:
+        snapshot = self._snapshot
+        before = snapshot.leaderboard, [table.game for table in snapshot.tables.listed]
+        await snapshot.on_event(news)
+        if snapshot.ending:
             return
-        if (board := bulletin.leaderboard) and board != before[0]:
+        if (board := snapshot.leaderboard) and board != before[0]:
             results = board.results
             ratings = (f"{_safe(each.name)} {rating(each, results)}" for each in results.standings)
             print(f"standings after {_progress(board)}: {', '.join(ratings)}", flush=True)
-        if (tables := bulletin.tables.listed) and [table.game for table in tables] != before[1]:
+        if (tables := snapshot.tables.listed) and [table.game for table in tables] != before[1]:
             print("in play:", ", ".join(f"game {each.game} ({_versus(each)})" for each in tables), flush=True)
 
     async def run(self, game: int) -> None:
@@ -92,26 +94,26 @@ class _Lines:
             game = 0
             await trio.sleep(_RETRY_SECONDS)
 
-    async def _write(self, passage: Passage) -> None:
-        self._game = passage.game
-        for frame in passage.frames:
-            write_lines([frame], mark=f"game {passage.game}: ")
+    async def _write(self, frame_batch: FrameBatch) -> None:
+        self._game = frame_batch.game
+        for frame in frame_batch.frames:
+            write_lines([frame], mark=f"game {frame_batch.game}: ")
             await trio.sleep(self._pace)
 
 
 class _Screen:
-    def __init__(self, console: Console, feed: Feed, bulletin: Bulletin, title: str, pace: float) -> None:
+    def __init__(self, console: Console, feed: Feed, snapshot: FeedSnapshot, title: str, pace: float) -> None:
         self._console = console
         self.on_change: Callable[[], None] = lambda: None
-        self._feed, self._bulletin, self._title = feed, bulletin, _safe(title)
+        self._feed, self._snapshot, self._title = feed, snapshot, _safe(title)
         self._frames: list[Frame] = []
-        self._reel = Reel(lambda _: self._frames, ALL_HANDS, pace)
+        self._playback = Playback(lambda _: self._frames, ALL_HANDS, pace)
         self._game = self._wanted = 0
         self._following = trio.CancelScope()
         self._is_paused = self._shows_lists = False
 
-    async def hear(self, news: Sequence[News]) -> None:
-        await self._bulletin.hear(news)
+    async def on_event(self, news: Sequence[FeedEvent]) -> None:
+        await self._snapshot.on_event(news)
         self.on_change()
 
     async def run(self, game: int) -> None:
@@ -120,7 +122,7 @@ class _Screen:
             key: str | None = ""
             while key not in (None, "q", "Q", "\x04"):
                 self._press(key)
-                due = self._reel.roll() if self._frames and not self._is_paused else math.inf
+                due = self._playback.roll() if self._frames and not self._is_paused else math.inf
                 draw(self._console, self)
                 key = await next_key(keys, due, self)
             nursery.cancel_scope.cancel()
@@ -129,14 +131,14 @@ class _Screen:
         if key in ("s", "tab"):
             self._shows_lists = not self._shows_lists
         elif key in ("+", "=", "-"):
-            self._reel.change_pace(faster=key != "-")
+            self._playback.change_pace(faster=key != "-")
         elif key == " ":
             self._is_paused = not self._is_paused
         elif key in ("left", "right", "end") and self._frames:
             self._is_paused = key != "end"
-            self._reel.go_to(self._reel.step + {"left": -1, "right": 1, "end": math.inf}[key])
+            self._playback.go_to(self._playback.step + {"left": -1, "right": 1, "end": math.inf}[key])
         elif key == "n":
-            games = [table.game for table in self._bulletin.tables.listed]
+            games = [table.game for table in self._snapshot.tables.listed]
             if games != [self._game]:
                 self._wanted = min(games, key=lambda game: (game <= self._game, game), default=0)
                 self._is_paused = False
@@ -158,17 +160,17 @@ class _Screen:
     async def _follow(self, game: int) -> None:
         frames: list[Frame] = []
 
-        async def hear(passage: Passage) -> None:
+        async def on_event(frame_batch: FrameBatch) -> None:
             shown = len(frames)
-            frames.extend(passage.frames)
-            if shown <= passage.first_step < len(frames):
-                self._frames, self._game = frames, passage.game
-                self._reel.go_to(passage.first_step)
-            if self._reel.step >= shown - 1:
+            frames.extend(frame_batch.frames)
+            if shown <= frame_batch.first_step < len(frames):
+                self._frames, self._game = frames, frame_batch.game
+                self._playback.go_to(frame_batch.first_step)
+            if self._playback.step >= shown - 1:
                 self.on_change()
 
-        await self._feed.follow(hear, game, skip_game=self._game)
-        while self._frames is frames and (self._is_paused or not self._reel.has_caught_up):
+        await self._feed.follow(on_event, game, skip_game=self._game)
+        while self._frames is frames and (self._is_paused or not self._playback.has_caught_up):
             await trio.sleep(_RETRY_SECONDS)
         if self._frames is frames:
             await trio.sleep(_RESULT_SECONDS)
@@ -179,7 +181,7 @@ class _Screen:
             "s:game" if self._shows_lists else "s:standings",
             "n:next game",
             "space:play" if self._is_paused else "space:pause",
-            f"+ -:pace {self._reel.pace:g} s",
+            f"+ -:pace {self._playback.pace:g} s",
             "q:quit",
         )
         if self._shows_lists or not self._frames:
@@ -189,12 +191,14 @@ class _Screen:
             return
         strip = console.render_lines(self._strip(max(height - _TABLE_HEIGHT - 1, 1) // 2 + 2), options)
         yield SegmentLines(strip, new_lines=True)
-        caption = f"game {self._game} · step {self._reel.step}/{len(self._frames) - 1}"
-        yield CardTable(self._reel.frame, self._reel.log(), caption, keys, max(height - len(strip), 1))
+        caption = f"game {self._game} · step {self._playback.step}/{len(self._frames) - 1}"
+        yield CardTable(
+            self._playback.frame, self._playback.log(), caption, keys, max(height - len(strip), 1)
+        )
 
     def _heading(self) -> Text:
-        board = self._bulletin.leaderboard
-        facts = [*([_progress(board)] if board else []), f"{self._bulletin.tables.count:,} in play"]
+        board = self._snapshot.leaderboard
+        facts = [*([_progress(board)] if board else []), f"{self._snapshot.tables.count:,} in play"]
         parts = (f" {self._title} ", "bold reverse"), f"  {' · '.join(facts)}"
         return Text.assemble(*parts, no_wrap=True, overflow="ellipsis")
 
@@ -203,7 +207,7 @@ class _Screen:
         leaders = Table.grid(padding=(0, 1))
         for column in range(4):
             leaders.add_column(justify="left" if column == 1 else "right", no_wrap=True, max_width=20)
-        if board := self._bulletin.leaderboard:
+        if board := self._snapshot.leaderboard:
             results = board.results
             for rank, each in enumerate(results.standings[:rows], start=1):
                 interval = f"±{unsigned(each.elo95)}" if each.elo95 else ""
@@ -220,7 +224,7 @@ class _Screen:
         grid.add_column(justify="right", no_wrap=True)
         grid.add_column(overflow="ellipsis")
         grid.add_column(no_wrap=True)
-        for table in self._bulletin.tables.listed[:rows]:
+        for table in self._snapshot.tables.listed[:rows]:
             grid.add_row(
                 Text(f"{'> ' * (table.game == self._game)}{table.game}", "dim"),
                 Text(_versus(table), no_wrap=True),
@@ -229,6 +233,6 @@ class _Screen:
         return grid
 
     def _lists(self, height: int) -> RenderableType:
-        board = self._bulletin.leaderboard
+        board = self._snapshot.leaderboard
         standings = standings_table(board.results) if board else Text("Waiting for the first game…")
         return Group(self._heading(), "", standings, "", self._tables(height))

@@ -53,9 +53,9 @@ class Run:
         logs.write_logs(self.folder, played)  # first, so that no stored game lacks its output
         self.board.add(self.store.add(played))
 
-    def arena_options(self, say: Callable[[str], None]) -> ArenaOptions:
+    def arena_options(self, notify: Callable[[str], None]) -> ArenaOptions:
         sandbox = self.settings.sandbox and self.settings.sandbox.hiding(self.folder)
-        return ArenaOptions(start_seconds=self.settings.start_seconds, say=say, sandbox=sandbox)
+        return ArenaOptions(start_seconds=self.settings.start_seconds, notify=notify, sandbox=sandbox)
 
     def bots(self) -> list[BotCopy]:
         """Raises `UsageError` if a copy is not as the run made it."""

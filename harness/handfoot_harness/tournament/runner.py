@@ -9,7 +9,7 @@ import trio
 
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.errors import BrokenBotError
-from handfoot_harness.executors.base import Venue, check_jobs, open_venue, play_all
+from handfoot_harness.executors.base import Executor, check_jobs, open_executor, play_all
 from handfoot_harness.model.games import GameEnded, Listener, TableEvent
 from handfoot_harness.referee.arena import ignore
 from handfoot_harness.rpc.bridge import Bridge
@@ -24,7 +24,7 @@ class RunOptions:
 
     jobs: int | None = None
     cluster: str | None = None
-    say: Callable[[str], None] = ignore
+    notify: Callable[[str], None] = ignore
     """Gets remarks and warnings for the user."""
     listener: Listener = ignore
     """Hears of a game's end only once the game is stored."""
@@ -39,18 +39,18 @@ async def play_run(run: Run, options: RunOptions) -> None:
     """Each game is stored as it ends, so cancelling this loses only the games in play."""
     if not run.board.is_finished:
         for line in describe_paths(read_paths(run.store)):
-            options.say(line)
+            options.notify(line)
         bots = await trio.to_thread.run_sync(run.bots, abandon_on_cancel=True)
-        async with open_venue(
-            run.arena_options(options.say), jobs=options.jobs, cluster=options.cluster
-        ) as venue:
-            await _try_starts(run, bots, venue, options.say)
-            await _play_for_watchers(run, bots, venue, options)
+        async with open_executor(
+            run.arena_options(options.notify), jobs=options.jobs, cluster=options.cluster
+        ) as executor:
+            await _try_starts(run, bots, executor, options.notify)
+            await _play_for_watchers(run, bots, executor, options)
     if run.board.deciding_deal is not None:
         run.store.drop_deals_after(run.board.deciding_deal)
 
 
-async def play_run_in(venue: Venue, run: Run, options: RunOptions) -> None:
+async def play_run_in(executor: Executor, run: Run, options: RunOptions) -> None:
     """As `play_run`, for a run without a stopping rule, in a venue that is open already.
 
     Once it has begun, a bot that no longer starts forfeits its games, and cannot hold up the rest.
@@ -58,11 +58,13 @@ async def play_run_in(venue: Venue, run: Run, options: RunOptions) -> None:
     if not run.board.is_finished:
         bots = await trio.to_thread.run_sync(run.bots, abandon_on_cancel=True)
         if not run.board.games:
-            await _try_starts(run, bots, venue, options.say)
-        await _play_for_watchers(run, bots, venue, options)
+            await _try_starts(run, bots, executor, options.notify)
+        await _play_for_watchers(run, bots, executor, options)
 
 
-async def _try_starts(run: Run, bots: list[BotCopy], venue: Venue, say: Callable[[str], None]) -> None:
+async def _try_starts(
+    run: Run, bots: list[BotCopy], executor: Executor, notify: Callable[[str], None]
+) -> None:
     settings = run.settings
     broken: dict[str, BrokenBotError] = {}
     at_once = trio.CapacityLimiter(16)
@@ -70,14 +72,16 @@ async def _try_starts(run: Run, bots: list[BotCopy], venue: Venue, say: Callable
     async def try_start(bot: BotCopy) -> None:
         try:
             async with at_once:
-                games_at_once = await venue.try_start(bot)
+                games_at_once = await executor.try_start(bot)
         except BrokenBotError as error:
             if not settings.skip_broken:
                 raise
             broken[bot.name] = error
         else:
             if games_at_once == 1 < settings.batch:
-                say(f"{bot.name} does not declare that it can batch, so its games are played one at a time.")
+                notify(
+                    f"{bot.name} does not declare that it can batch, so its games are played one at a time."
+                )
 
     async with trio.open_nursery() as nursery:
         for bot in bots:
@@ -86,7 +90,7 @@ async def _try_starts(run: Run, bots: list[BotCopy], venue: Venue, say: Callable
         return
 
     for name in filter(broken.__contains__, settings.names):
-        say(f"Leaving out {name}. {broken[name]}")
+        notify(f"Leaving out {name}. {broken[name]}")
         logs.append(logs.log_path(run.folder, name), f"{broken[name]}\n", is_fault=True)
     kept = tuple(entrant for entrant in settings.entrants if entrant.name not in broken)
     if len(kept) < 2:
@@ -95,28 +99,28 @@ async def _try_starts(run: Run, bots: list[BotCopy], venue: Venue, say: Callable
         raise BrokenBotError(f"{settings.names[0]} cannot start, and every game of its gauntlet needs it.")
     anchor = settings.anchor
     if anchor and anchor[0].lower() in map(str.lower, broken):
-        say(f"Without {anchor[0]} as the anchor, the ratings have a mean of zero.")
+        notify(f"Without {anchor[0]} as the anchor, the ratings have a mean of zero.")
         anchor = None
     run.change(replace(settings, entrants=kept, anchor=anchor, skip_broken=False))
 
 
-async def _play_for_watchers(run: Run, bots: list[BotCopy], venue: Venue, options: RunOptions) -> None:
-    broadcast = options.broadcast(run.folder, venue.bridge) if options.broadcast else nullcontext(ignore)
+async def _play_for_watchers(run: Run, bots: list[BotCopy], executor: Executor, options: RunOptions) -> None:
+    broadcast = options.broadcast(run.folder, executor.bridge) if options.broadcast else nullcontext(ignore)
     async with broadcast as tell_watchers:
 
         def tell_both(event: TableEvent) -> None:
             tell_watchers(event)
             options.listener(event)
 
-        await _play(run, bots, venue, tell_watchers if options.listener is ignore else tell_both)
+        await _play(run, bots, executor, tell_watchers if options.listener is ignore else tell_both)
 
 
-async def _play(run: Run, bots: list[BotCopy], venue: Venue, listener: Listener) -> None:
+async def _play(run: Run, bots: list[BotCopy], executor: Executor, listener: Listener) -> None:
     played = {row.number for row in run.store.rows()}
-    size = venue.block_size(run.settings.batch)
+    size = executor.block_size(run.settings.batch)
     if run.board.total is not None:
         # A short run is cut finer, so that no worker is left with the whole end of it.
-        size = min(size, max(run.settings.batch, (run.board.total - len(played)) // (4 * venue.slots)))
+        size = min(size, max(run.settings.batch, (run.board.total - len(played)) // (4 * executor.slots)))
     blocks = schedule.blocks(run.settings, {bot.name: bot for bot in bots}, played, size)
 
     def on_event(event: TableEvent) -> None:
@@ -129,4 +133,4 @@ async def _play(run: Run, bots: list[BotCopy], venue: Venue, listener: Listener)
         listener(event)
 
     with trio.CancelScope() as until_decided:
-        await play_all(venue, blocks, on_event)
+        await play_all(executor, blocks, on_event)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Self
 
-from handfoot_harness.ratings import Evidence, Results, Tally, summarize
+from handfoot_harness.ratings import Results, SequentialTest, Tally, summarize
 from handfoot_harness.store.database import damaged
 from handfoot_harness.store.games import GameRow, GameStore
 from handfoot_harness.tournament.schedule import total_games
@@ -19,7 +19,9 @@ class Scoreboard:
         """`GameStore.rows(last_id)` gives the games that it has yet to see."""
         self._tally = Tally(settings.names, settings.rules)
         self._evidence = (
-            Evidence(settings.stopping, settings.names[0], settings.rules) if settings.stopping else None
+            SequentialTest(settings.stopping, settings.names[0], settings.rules)
+            if settings.stopping
+            else None
         )
         for row in rows:
             self.add(row)

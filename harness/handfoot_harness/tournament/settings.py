@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Final, Self
 
 from handfoot import PARTNERS, Rules
-from handfoot_harness.bots.sandbox import Sandbox, choose_sandbox
+from handfoot_harness.bots.sandbox import SandboxLimits, choose_sandbox
 from handfoot_harness.errors import UsageError
 from handfoot_harness.model.time_control import TimeControl, check_seconds
 from handfoot_harness.ratings import Sprt, StoppingRule, UntilSure
@@ -48,7 +48,7 @@ class RunSettings:
     batch: int = 1
     skip_broken: bool = False
     """Drop the bots that cannot start. It is cleared once every start has been tried."""
-    sandbox: Sandbox | None = None
+    sandbox: SandboxLimits | None = None
     one_game: bool = False
     """The game of `handfoot play`. Its entrants are seats 0 and 1, and it has no second game to its deal."""
 
@@ -91,7 +91,7 @@ class RunSettings:
                 "time": TimeControl(**fields["time"]),
                 "stopping": Sprt(**sprt) if sprt else UntilSure(**until_sure) if until_sure else None,
                 "anchor": fields["anchor"] and tuple(fields["anchor"]),
-                "sandbox": fields.get("sandbox") and Sandbox.from_json(fields["sandbox"]),
+                "sandbox": fields.get("sandbox") and SandboxLimits.from_json(fields["sandbox"]),
             }
             return cls(**fields | parsed)
         except (AttributeError, LookupError, TypeError, ValueError):
@@ -111,7 +111,7 @@ def parse_settings(
     batch: int = 1,
     anchor: tuple[str, float] | None = None,
     skip_broken: bool = False,
-    sandbox: bool | Sandbox = False,
+    sandbox: bool | SandboxLimits = False,
     build_network: bool = False,
 ) -> RunSettings:
     """From values named and written as the flags are."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from handfoot import Kind, Team
-from handfoot_harness.replay import Frame, Seat
+from handfoot_harness.replay import Frame, SeatFrame
 
 
 class FrameWriter:
@@ -74,7 +74,7 @@ def _parts(frame: Frame) -> dict[str, Any]:
     }
 
 
-def _seat(seat: Seat) -> dict[str, Any]:
+def _seat(seat: SeatFrame) -> dict[str, Any]:
     return {
         "name": seat.name,
         "hand": "?" * seat.hand_size if seat.hand is None else str(seat.hand),

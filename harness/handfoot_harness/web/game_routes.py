@@ -12,8 +12,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from handfoot_harness.errors import HandfootError
-from handfoot_harness.live.feed import NotInPlayError, Passage
-from handfoot_harness.replay import Viewpoint, tell
+from handfoot_harness.live.feed import FrameBatch, NotInPlayError
+from handfoot_harness.replay import Viewpoint, build_frames
 from handfoot_harness.store.listing import FAULTS, RESULTS, GameFilter, parse_number
 from handfoot_harness.web.events import Emit, EventStream
 from handfoot_harness.web.frames import FrameWriter, FrameWriters
@@ -65,7 +65,7 @@ class GameRoutes:
         number = _number(request.path_params["game"], 404)
         if not (replay := self._source.replay(number, request)):
             raise HTTPException(404, f"Game {number} has not been played.")
-        frames = tell(replay.played, _viewpoint(replay, request), replay.time)
+        frames = build_frames(replay.played, _viewpoint(replay, request), replay.time)
         return JSONResponse(FrameWriter().write(frames))
 
     async def _follow(self, request: Request) -> Response:
@@ -74,15 +74,15 @@ class GameRoutes:
         async def produce(emit: Emit) -> None:
             writer: FrameWriter | None = None
 
-            async def hear(passage: Passage) -> None:
+            async def on_event(frame_batch: FrameBatch) -> None:
                 nonlocal writer
-                writer = writer or self._writers.starting_with(passage.frames[0])
-                head = {"game": passage.game, "firstStep": passage.first_step}
-                await emit("frames", head | {"frames": writer.write(passage.frames)})
+                writer = writer or self._writers.starting_with(frame_batch.frames[0])
+                head = {"game": frame_batch.game, "firstStep": frame_batch.first_step}
+                await emit("frames", head | {"frames": writer.write(frame_batch.frames)})
 
             problem = ""
             try:
-                await self._source.feed.follow(hear, game, skip_game=skip)
+                await self._source.feed.follow(on_event, game, skip_game=skip)
             except NotInPlayError:
                 pass
             except HandfootError as error:

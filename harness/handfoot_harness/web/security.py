@@ -22,7 +22,7 @@ _HEADERS: Final = {
 
 
 @dataclass(frozen=True)
-class Guard:
+class SecurityMiddleware:
     app: ASGIApp
     only_localhost: bool
 

@@ -16,14 +16,14 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from handfoot_harness.errors import HandfootError
-from handfoot_harness.live.snapshot import Bulletin
+from handfoot_harness.live.snapshot import FeedSnapshot
 from handfoot_harness.replay.frames import team_names
 from handfoot_harness.report.charts import elo_axis
 from handfoot_harness.report.html_templates import html_templates
 from handfoot_harness.store.listing import GameFilter
 from handfoot_harness.web import game_routes
 from handfoot_harness.web.events import Emit, EventStream
-from handfoot_harness.web.security import Guard
+from handfoot_harness.web.security import SecurityMiddleware
 from handfoot_harness.web.source import Source
 
 _LAST_GAMES: Final = 8
@@ -56,13 +56,13 @@ class Site:
         bot_path: Callable[[str], str] = _games_of,
         only_localhost: bool = False,
     ) -> None:
-        self.source, self.bulletin = source, Bulletin()
+        self.source, self.snapshot = source, FeedSnapshot()
         own = PackageLoader(__package__)
         loaders = [*filter(None, [templates]), own, PrefixLoader({"web": own})]
         self.templates = html_templates(ChoiceLoader(loaders))
         self.templates.globals.update(
             source=source,
-            bulletin=self.bulletin,
+            snapshot=self.snapshot,
             links=[Link("Standings", "/"), Link("Games", "/games"), Link("Live", "/live"), *links],
             bot_path=bot_path,
             live_part=self._live_part,
@@ -78,13 +78,15 @@ class Site:
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         ]
         handlers = dict.fromkeys((HTTPException, HandfootError), self._refusal)
-        self.app = Guard(Starlette(routes=[*routes, *shared], exception_handlers=handlers), only_localhost)
+        self.app = SecurityMiddleware(
+            Starlette(routes=[*routes, *shared], exception_handlers=handlers), only_localhost
+        )
 
     def page(self, request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
         return HTMLResponse(self.templates.get_template(template).render(context, request=request), status)
 
     async def _home(self, request: Request) -> Response:
-        if not self.bulletin.ending:
+        if not self.snapshot.ending:
             return self.page(request, "home.html")
         found = await trio.to_thread.run_sync(self.source.games, GameFilter())
         return self.page(request, "home.html", latest=found.rows[:_LAST_GAMES])
@@ -100,8 +102,8 @@ class Site:
 
     def _live_part(self, name: str) -> str:
         """Rendered once for each change, whatever the number of browsers."""
-        if self._parts_of is not self.bulletin.changed:
-            self._parts, self._parts_of = {}, self.bulletin.changed
+        if self._parts_of is not self.snapshot.changed:
+            self._parts, self._parts_of = {}, self.snapshot.changed
         parts = self._parts
         if name not in parts:
             parts[name] = self.templates.get_template(f"parts/{name}.html").render()
@@ -111,7 +113,7 @@ class Site:
         async def produce(emit: Emit) -> None:
             sent: dict[str, str] = {}
             while True:
-                changed = self.bulletin.changed
+                changed = self.snapshot.changed
                 parts = {name: self._live_part(name) for name in _LIVE_PARTS}
                 if fresh := {name: part for name, part in parts.items() if sent.get(name) != part}:
                     await emit("parts", fresh)

@@ -1,5 +1,5 @@
-"""Confining builds and bots with bubblewrap. Give a `Sandbox` to `ArenaOptions`."""
+"""Confining builds and bots with bubblewrap. Give a `SandboxLimits` to `ArenaOptions`."""
 
-from handfoot_harness.bots.sandbox.limits import Sandbox, SandboxError, choose_sandbox
+from handfoot_harness.bots.sandbox.limits import SandboxError, SandboxLimits, choose_sandbox
 
-__all__ = ["Sandbox", "SandboxError", "choose_sandbox"]
+__all__ = ["SandboxError", "SandboxLimits", "choose_sandbox"]

@@ -22,14 +22,14 @@ from handfoot_harness.bots.sandbox.layout import (
     RELAY_PORT,
     SOCKET,
     SOURCE,
-    Cell,
     Layout,
+    SandboxSpec,
     can_change_user,
 )
-from handfoot_harness.bots.sandbox.limits import Sandbox, SandboxError
-from handfoot_harness.bots.sandbox.monitor import Guard
+from handfoot_harness.bots.sandbox.limits import SandboxError, SandboxLimits
+from handfoot_harness.bots.sandbox.monitor import ResourceMonitor
 from handfoot_harness.bots.sandbox.runtimes import find_runtimes
-from handfoot_harness.bots.supervisor_client import Warden
+from handfoot_harness.bots.supervisor_client import SupervisorClient
 from handfoot_harness.machine_faults import is_machine_fault
 
 _INSTALL: Final = (
@@ -90,19 +90,19 @@ class BuildFailure:
     advice: str
 
 
-class Confinement:
-    def __init__(self, layout: Layout, warden: Warden, nursery: trio.Nursery) -> None:
+class SandboxLauncher:
+    def __init__(self, layout: Layout, supervisor_client: SupervisorClient, nursery: trio.Nursery) -> None:
         self.sandbox = layout.sandbox
         self.path = layout.runtimes.environment["PATH"]
         """Where programs are found inside."""
-        self._layout, self._warden, self._nursery = layout, warden, nursery
-        self._guards: set[Guard] = set()
+        self._layout, self._supervisor, self._nursery = layout, supervisor_client, nursery
+        self._guards: set[ResourceMonitor] = set()
 
     async def start_bot(self, launch: Launch, socket: Path, token: str, *, tcp: bool) -> Process:
         """Of the launch's environment, only the PATH goes in. The socket must lie in a private folder."""
         socket.chmod(0o666)
         address = f"127.0.0.1:{RELAY_PORT}" if tcp else f"unix://{SOCKET}"
-        cell = Cell(folder=launch.folder, socket=socket, relay=tcp)
+        cell = SandboxSpec(folder=launch.folder, socket=socket, relay=tcp)
         guard = await self._spawn(
             cell, launch, _inside(launch), HANDFOOT_ADDRESS=address, HANDFOOT_TOKEN=token
         )
@@ -110,7 +110,7 @@ class Confinement:
 
     async def build(self, steps: Sequence[Launch]) -> tuple[str, BuildFailure | None]:
         """Run the steps on a copy of their folder, which then replaces it. Returns the log too."""
-        cell = Cell(folder=steps[0].folder, is_build=True, stays=True)
+        cell = SandboxSpec(folder=steps[0].folder, is_build=True, stays=True)
         await trio.to_thread.run_sync(build_output.make_readable, cell.folder)
         script = [f"cp -R {SOURCE}/. {BOT}"]
         inside = [replace(step, command=_inside(step)) for step in steps]
@@ -128,7 +128,7 @@ class Confinement:
         was_offline = not self.sandbox.build_network and _NEEDS_NETWORK.search(log)
         return log, BuildFailure(last_begun, how, _BRING_DEPENDENCIES if was_offline else "")
 
-    async def _finish(self, guard: Guard, cell: Cell) -> str:
+    async def _finish(self, guard: ResourceMonitor, cell: SandboxSpec) -> str:
         with trio.move_on_after(self.sandbox.build_seconds) as waiting:
             root = await guard.finished()
         if waiting.cancelled_caught:
@@ -151,25 +151,27 @@ class Confinement:
             return f"left files that could not be stored ({error.strerror})"
         return ""
 
-    async def _spawn(self, cell: Cell, launch: Launch, command: Sequence[str], **variables: str) -> Guard:
+    async def _spawn(
+        self, cell: SandboxSpec, launch: Launch, command: Sequence[str], **variables: str
+    ) -> ResourceMonitor:
         path = [_moved(entry, launch.folder) for entry in launch.environment["PATH"].split(os.pathsep)]
         environment = self._layout.environment(cell) | variables | {"PATH": os.pathsep.join(path)}
-        process = await self._warden.spawn(
+        process = await self._supervisor.spawn(
             Launch(self._layout.command(cell, command), Path("/"), environment)
         )
         process.launch, process.wrappers = Launch(_inside(launch), BOT, environment), 2
-        guard = Guard(process, cell, self._layout, self._guards)
+        guard = ResourceMonitor(process, cell, self._layout, self._guards)
         self._nursery.start_soon(guard.watch)
         return guard
 
     async def probe(self) -> None:
         """Raises `SandboxError` unless a sandbox works now."""
-        folder = self._warden.scratch / "probe"
+        folder = self._supervisor.scratch / "probe"
         folder.mkdir(parents=True, exist_ok=True)
         build_output.make_readable(folder)
         command = (sys.executable, "-I", "-S", "-c", _PROBE, *map(str, python_env.kit_paths().values()))
         launch = Launch(command, folder, {"PATH": self.path})
-        guard = await self._spawn(Cell(folder=folder, stays=True), launch, command)
+        guard = await self._spawn(SandboxSpec(folder=folder, stays=True), launch, command)
         process = guard.process
         try:
             with trio.fail_after(_PROBE_SECONDS):
@@ -187,22 +189,24 @@ class Confinement:
 
 
 @asynccontextmanager
-async def open_confinement(
-    sandbox: Sandbox | None, warden: Warden, cache: Path
-) -> AsyncIterator[Confinement | None]:
+async def open_sandbox_launcher(
+    sandbox: SandboxLimits | None, supervisor_client: SupervisorClient, cache: Path
+) -> AsyncIterator[SandboxLauncher | None]:
     """Raises `SandboxError` unless the sandbox, if there is one, really works."""
     if sandbox is None:
         yield None
         return
-    layout = await _find_layout(replace(sandbox, hidden=(*sandbox.hidden, cache, warden.scratch)), warden)
+    layout = await _find_layout(
+        replace(sandbox, hidden=(*sandbox.hidden, cache, supervisor_client.scratch)), supervisor_client
+    )
     async with trio.open_nursery() as nursery:
-        confinement = Confinement(layout, warden, nursery)
-        await confinement.probe()
-        yield confinement
+        launcher = SandboxLauncher(layout, supervisor_client, nursery)
+        await launcher.probe()
+        yield launcher
         nursery.cancel_scope.cancel()
 
 
-async def _find_layout(sandbox: Sandbox, warden: Warden) -> Layout:
+async def _find_layout(sandbox: SandboxLimits, supervisor_client: SupervisorClient) -> Layout:
     if not sys.platform.startswith("linux"):
         raise _unusable("it needs Linux", "Use a Linux machine, or a virtual one.")
     if not (bubblewrap := shutil.which("bwrap")):
@@ -211,9 +215,9 @@ async def _find_layout(sandbox: Sandbox, warden: Warden) -> Layout:
         if not os.path.isdir(folder):
             raise _unusable(f"{folder} is not a folder", "Take it out of the sandbox's runtimes.")
     try:
-        syscalls.write_filter(bot_filter := warden.scratch / "bot-syscalls", for_build=False)
-        syscalls.write_filter(build_filter := warden.scratch / "build-syscalls", for_build=True)
-        syscalls.write_futex_filter(futex_filter := warden.scratch / "futex-syscalls")
+        syscalls.write_filter(bot_filter := supervisor_client.scratch / "bot-syscalls", for_build=False)
+        syscalls.write_filter(build_filter := supervisor_client.scratch / "build-syscalls", for_build=True)
+        syscalls.write_futex_filter(futex_filter := supervisor_client.scratch / "futex-syscalls")
     except OSError as error:
         raise _unusable(str(error), _INSTALL) from None
     runtimes = await trio.to_thread.run_sync(find_runtimes, sandbox.runtimes, abandon_on_cancel=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Final
 
 from handfoot_harness.bots.sandbox import futex_waits, init_main, syscalls
-from handfoot_harness.bots.sandbox.limits import MIB, Sandbox
+from handfoot_harness.bots.sandbox.limits import MIB, SandboxLimits
 from handfoot_harness.bots.sandbox.runtimes import Runtimes
 
 BOT: Final = Path("/bot")
@@ -40,7 +40,7 @@ _PRELUDE: Final = 'echo 1000 >/proc/self/oom_score_adj; exec "$@" 3<"$0" 4<<END\
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Cell:
+class SandboxSpec:
     """One sandbox: for a seat, or for a build."""
 
     folder: Path
@@ -63,7 +63,7 @@ class Cell:
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    sandbox: Sandbox
+    sandbox: SandboxLimits
     bubblewrap: str
     bot_filter: Path
     build_filter: Path
@@ -71,10 +71,10 @@ class Layout:
     runtimes: Runtimes
     changes_user: bool
 
-    def memory_mib(self, cell: Cell) -> int:
+    def memory_mib(self, cell: SandboxSpec) -> int:
         return self.sandbox.build_memory_mib if cell.is_build else self.sandbox.memory_mib
 
-    def command(self, cell: Cell, command: Sequence[str]) -> tuple[str, ...]:
+    def command(self, cell: SandboxSpec, command: Sequence[str]) -> tuple[str, ...]:
         user = secrets.choice(_SPARE_USERS) if self.changes_user else os.getuid()
         account = f"bot:x:{user}:{user if self.changes_user else os.getgid()}::/tmp:/bin/sh"
         # Runtimes reserve far more than they use, so this only stops a burst between two looks of the guard.
@@ -92,7 +92,7 @@ class Layout:
         )
         return tuple(map(str, words))
 
-    def environment(self, cell: Cell) -> dict[str, str]:
+    def environment(self, cell: SandboxSpec) -> dict[str, str]:
         """Runtimes size themselves by the whole machine, unless they are told their share."""
         cores, memory = self.sandbox.cores, self.memory_mib(cell)
         environment = {
@@ -116,10 +116,10 @@ class Layout:
             environment |= {"PIP_RETRIES": "0", "NPM_CONFIG_FETCH_RETRIES": "0", "CARGO_NET_RETRY": "0"}
         return environment
 
-    def has_network(self, cell: Cell) -> bool:
+    def has_network(self, cell: SandboxSpec) -> bool:
         return cell.is_build and self.sandbox.build_network
 
-    def _isolation(self, cell: Cell) -> Iterator[object]:
+    def _isolation(self, cell: SandboxSpec) -> Iterator[object]:
         yield from ("--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try")
         yield from ("--hostname", "localhost", "--as-pid-1", "--new-session", "--die-with-parent")
         yield from ("--seccomp", 3, "--cap-drop", "ALL")
@@ -130,7 +130,7 @@ class Layout:
         else:
             yield "--unshare-user"
 
-    def _files(self, cell: Cell) -> Iterator[object]:
+    def _files(self, cell: SandboxSpec) -> Iterator[object]:
         sandbox = self.sandbox
         yield from _memory_disk("/tmp", sandbox.build_size_mib if cell.is_build else sandbox.scratch_mib)
         yield from ("--proc", "/proc", "--remount-ro", "/proc", *_devices())

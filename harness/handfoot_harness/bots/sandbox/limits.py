@@ -26,7 +26,7 @@ class SandboxError(HandfootError):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Sandbox:
+class SandboxLimits:
     """The limits hold for each seat and each build, with all the processes that it starts."""
 
     memory_mib: int = 1024
@@ -73,10 +73,10 @@ class Sandbox:
         return cls(**fields | folders)
 
 
-def choose_sandbox(sandbox: bool | Sandbox, build_network: bool) -> Sandbox | None:
+def choose_sandbox(sandbox: bool | SandboxLimits, build_network: bool) -> SandboxLimits | None:
     """From the flags --sandbox and --build-network."""
     if build_network and sandbox is not True:
         raise UsageError(
             "--build-network belongs to --sandbox. Without that, builds have the network anyway."
         )
-    return Sandbox(build_network=build_network) if sandbox is True else sandbox or None
+    return SandboxLimits(build_network=build_network) if sandbox is True else sandbox or None

@@ -13,7 +13,7 @@ from typing import Final
 import trio
 
 from handfoot_harness.bots.process import Process
-from handfoot_harness.bots.sandbox.layout import Cell, Layout
+from handfoot_harness.bots.sandbox.layout import Layout, SandboxSpec
 from handfoot_harness.bots.sandbox.limits import MIB
 from handfoot_harness.bots.supervisor import children
 
@@ -28,10 +28,12 @@ _MOST_SOCKETS: Final = 256
 _MEMORY: Final = re.compile(rb"^(?:RssAnon|VmSwap|VmPTE):\s*(\d+)", re.MULTILINE)
 
 
-class Guard:
+class ResourceMonitor:
     """`neighbours` holds the guards of all sandboxes, which share out the cores."""
 
-    def __init__(self, process: Process, cell: Cell, layout: Layout, neighbours: set["Guard"]) -> None:
+    def __init__(
+        self, process: Process, cell: SandboxSpec, layout: Layout, neighbours: set["ResourceMonitor"]
+    ) -> None:
         self.process = process
         self._cell, self._neighbours = cell, neighbours
         self._memory_mib, self._cores = layout.memory_mib(cell), layout.sandbox.cores

@@ -9,7 +9,7 @@ from typing import Final
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league.db import schema
 from handfoot_harness.league.db.finals import Stage, all_finals
-from handfoot_harness.league.db.submissions import State, unrejected_submissions
+from handfoot_harness.league.db.submissions import SubmissionStatus, unrejected_submissions
 from handfoot_harness.league.folder import BOTS, CACHE, FINALS, INCOMING, MARKS, REPORT, League
 from handfoot_harness.scratch import scratch_folder
 from handfoot_harness.store import games
@@ -43,15 +43,15 @@ def back_up(league: League, target: Path) -> None:
 def _copy(league: League, draft: League) -> None:
     """In this order, all that a copy refers to is copied after it, and so is there."""
     _copy_games(league.folder, draft.folder)
-    with league.ledger(write=False) as original:
+    with league.database(write=False) as original:
         original.back_up(draft.folder / schema.FILE_NAME)
-    with draft.ledger() as copied:
+    with draft.database() as copied:
         submissions, finals = unrejected_submissions(copied), all_finals(copied)
     draft.bots.mkdir()
     for each in submissions:
         if not (draft.bots / each.hash).exists():
             # One that has been rejected since may be gone. A restored league rejects it again.
-            with suppress(*([OSError] if each.state is State.WAITING else [])):
+            with suppress(*([OSError] if each.state is SubmissionStatus.WAITING else [])):
                 shutil.copytree(league.bots / each.hash, draft.bots / each.hash, symlinks=True)
     for final in finals:
         source, copy = league.final_folder(final.number), draft.final_folder(final.number)

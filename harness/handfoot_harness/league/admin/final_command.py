@@ -12,7 +12,7 @@ from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.league.db.finals import Stage, all_finals
 from handfoot_harness.league.db.submissions import active_versions, count_waiting
 from handfoot_harness.league.folder import League
-from handfoot_harness.league.log_setup import keep_journal
+from handfoot_harness.league.log_setup import log_to_file
 from handfoot_harness.league.play.finals import call_final, deciding_final
 from handfoot_harness.league.running import PlayOptions, run_league
 from handfoot_harness.locks import is_held
@@ -34,7 +34,7 @@ class FinalOptions:
     """Call another, even if nothing can have changed since the last."""
 
 
-async def see_final_through(league: League, wanted: FinalOptions, play: PlayOptions, console: Console) -> int:
+async def run_final(league: League, wanted: FinalOptions, play: PlayOptions, console: Console) -> int:
     """Returns the number of the finished final."""
     if not wanted.again and (over := await league.ask(deciding_final)):
         console.print(f"Final {over.number} is over, and this is its report. To play another, add --again.")
@@ -44,7 +44,7 @@ async def see_final_through(league: League, wanted: FinalOptions, play: PlayOpti
         console.print("The league's server plays it, and goes on if you stop this command.")
         await _follow(league, number, console, show_problems=True)
     else:
-        keep_journal(league)
+        log_to_file(league)
         async with run_league(league, play) as running, trio.open_nursery() as nursery:
             number = await _call(league, wanted, console)
             nursery.start_soon(_follow, league, number, console)
@@ -61,7 +61,9 @@ async def see_final_through(league: League, wanted: FinalOptions, play: PlayOpti
 
 
 async def _call(league: League, wanted: FinalOptions, console: Console) -> int:
-    final = await league.ask(lambda ledger: call_final(ledger, wanted.games, with_house=wanted.with_house))
+    final = await league.ask(
+        lambda database: call_final(database, wanted.games, with_house=wanted.with_house)
+    )
     console.print(f"Final {final.number} is called, with {final.games:,} games for each pairing.")
     console.print(f"Submissions are frozen. The seed's SHA-256 hash is {final.seed_hash}", soft_wrap=True)
     if waiting := await league.ask(count_waiting):

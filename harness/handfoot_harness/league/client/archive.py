@@ -13,19 +13,19 @@ from handfoot_harness.scratch import scratch_folder
 
 
 @dataclass(frozen=True, slots=True)
-class Parcel:
+class BotArchive:
     file: Path
     name: str
     """Empty if the league is to take it from the file."""
 
 
 @contextmanager
-def pack_bot(written: str) -> Iterator[Parcel]:
+def pack_bot(written: str) -> Iterator[BotArchive]:
     """An archive goes as it is, for the league to judge. Anything else goes as a run would copy it."""
     name, source = split_name(written)
     path = Path(os.path.expanduser(source))
     if os.path.isfile(path) and path.name.lower().endswith(SUFFIXES):
-        yield Parcel(path, name)
+        yield BotArchive(path, name)
         return
     with scratch_folder() as scratch:
         copy = copy_bot(written, scratch)
@@ -33,4 +33,4 @@ def pack_bot(written: str) -> Iterator[Parcel]:
         with tarfile.open(file, "w:gz", compresslevel=6) as archive:
             for entry in sorted(copy.folder.iterdir()):
                 archive.add(entry, entry.name)
-        yield Parcel(file, copy.name)
+        yield BotArchive(file, copy.name)

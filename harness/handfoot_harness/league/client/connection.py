@@ -9,8 +9,8 @@ from typing import Any, Final, Self
 from google.protobuf.message import Message
 
 from handfoot_harness.errors import HandfootError, UsageError
-from handfoot_harness.league.client.archive import Parcel
-from handfoot_harness.league.client.target import Route
+from handfoot_harness.league.client.archive import BotArchive
+from handfoot_harness.league.client.target import GrpcTarget
 from handfoot_harness.live.feed import UnreachableError
 from handfoot_harness.rpc.bridge import grpc
 from handfoot_protocol.v1 import league_pb2 as pb
@@ -25,7 +25,7 @@ _RESTART_SECONDS: Final = 60
 class LeagueClient:
     """A refusal raises `HandfootError`, with the league's words."""
 
-    def __init__(self, route: Route, token: str = "") -> None:
+    def __init__(self, route: GrpcTarget, token: str = "") -> None:
         token = token.strip()
         if not (token.isascii() and token.isprintable() and len(token) < 1000):
             raise UsageError("That is not a token. Copy it again: it is one word that starts with hf_.")
@@ -38,7 +38,7 @@ class LeagueClient:
     def __exit__(self, *_: object) -> None:
         self._channel.close()
 
-    def submit(self, parcel: Parcel) -> pb.SubmitResponse:
+    def submit(self, parcel: BotArchive) -> pb.SubmitResponse:
         with parcel.file.open("rb") as file, self._explained():
             name = parcel.file.name.encode(errors="replace").decode()
             header = pb.UploadHeader(
@@ -53,7 +53,7 @@ class LeagueClient:
             call: Any = self._channel.stream_unary(f"/{SERVICE}/Submit")
             return pb.SubmitResponse.FromString(call(requests(), metadata=self._metadata))
 
-    def follow(self, id: int, hear: Callable[[pb.FollowSubmissionResponse], None]) -> pb.Submission:
+    def follow(self, id: int, on_event: Callable[[pb.FollowSubmissionResponse], None]) -> pb.Submission:
         """Until it is settled. If the league restarts, so does the check, and its log is heard again."""
         request = pb.FollowSubmissionRequest(id=id).SerializeToString()
         give_up = time.monotonic() + _RESTART_SECONDS
@@ -63,7 +63,7 @@ class LeagueClient:
                     call: Any = self._channel.unary_stream(f"/{SERVICE}/FollowSubmission")
                     for data in call(request, metadata=self._metadata):
                         give_up = float("inf")
-                        hear(response := pb.FollowSubmissionResponse.FromString(data))
+                        on_event(response := pb.FollowSubmissionResponse.FromString(data))
                         if response.submission.state != pb.SUBMISSION_STATE_WAITING:
                             return response.submission
             except UnreachableError:

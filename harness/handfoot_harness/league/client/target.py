@@ -15,7 +15,7 @@ _USES_TLS: Final = {"grpcs": True, "https": True, "grpc": False, "http": False}
 
 
 @dataclass(frozen=True, slots=True)
-class Route:
+class GrpcTarget:
     """A token never leaves the machine in the clear, unless the address starts with grpc://."""
 
     address: Address

@@ -17,7 +17,7 @@ class Stage(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Final:
+class FinalTournament:
     number: int
     secret_seed: str = field(repr=False)
     announced_at: float
@@ -38,23 +38,23 @@ class Final:
         return self.secret_seed if self.stage is Stage.FINISHED else None
 
 
-def all_finals(ledger: Database) -> list[Final]:
+def all_finals(database: Database) -> list[FinalTournament]:
     """Oldest first. The last is the only one that is not finished."""
     query = "SELECT number, seed, announced_at, state, games, with_house, problem FROM finals ORDER BY number"
     return [
-        Final(number, seed, announced_at, Stage(state), games, bool(with_house), problem)
-        for number, seed, announced_at, state, games, with_house, problem in ledger.rows(query)
+        FinalTournament(number, seed, announced_at, Stage(state), games, bool(with_house), problem)
+        for number, seed, announced_at, state, games, with_house, problem in database.rows(query)
     ]
 
 
-def announce_final(ledger: Database) -> None:
-    ledger.execute(
+def announce_final(database: Database) -> None:
+    database.execute(
         "INSERT INTO finals (seed, announced_at, state) VALUES (?, ?, 'announced')", new_seed(), time.time()
     )
 
 
-def mark_called(ledger: Database, final: Final, games: int, *, with_house: bool) -> None:
-    ledger.execute(
+def mark_called(database: Database, final: FinalTournament, games: int, *, with_house: bool) -> None:
+    database.execute(
         "UPDATE finals SET state = 'called', games = ?, with_house = ?, problem = '' "
         "WHERE number = ? AND state = 'announced'",
         games,
@@ -63,27 +63,27 @@ def mark_called(ledger: Database, final: Final, games: int, *, with_house: bool)
     )
 
 
-def call_off(ledger: Database, final: Final, problem: str) -> None:
+def call_off(database: Database, final: FinalTournament, problem: str) -> None:
     """Its seed was never shown, so its hash still stands."""
-    with ledger.transaction() as connection:
+    with database.transaction() as connection:
         connection.execute(
             "UPDATE finals SET state = 'announced', problem = ? WHERE number = ? AND state = 'called'",
             (problem, final.number),
         )
 
 
-def set_problem(ledger: Database, final: Final, problem: str) -> None:
+def set_problem(database: Database, final: FinalTournament, problem: str) -> None:
     """Record why a called final is held up. An empty text says that it goes on."""
-    with ledger.transaction() as connection:
+    with database.transaction() as connection:
         connection.execute(
             "UPDATE finals SET problem = ? WHERE number = ? AND state = 'called'", (problem, final.number)
         )
 
 
-def finish_final(ledger: Database, final: Final) -> None:
-    with ledger.transaction() as connection:
+def finish_final(database: Database, final: FinalTournament) -> None:
+    with database.transaction() as connection:
         if connection.execute(
             "UPDATE finals SET state = 'finished', problem = '' WHERE number = ? AND state = 'called'",
             [final.number],
         ).rowcount:
-            announce_final(ledger)
+            announce_final(database)

@@ -6,28 +6,28 @@ from handfoot_harness.store.database import Database
 from handfoot_harness.tournament.settings import new_seed
 
 
-def ladder_seed(ledger: Database) -> str:
+def ladder_seed(database: Database) -> str:
     """Never published: it gives the decks that the ladder is dealing."""
-    return str(ledger.row("SELECT ladder_seed FROM league")[0])
+    return str(database.row("SELECT ladder_seed FROM league")[0])
 
 
-def renew_ladder_seed(ledger: Database) -> str:
-    with ledger.transaction() as connection:
+def renew_ladder_seed(database: Database) -> str:
+    with database.transaction() as connection:
         connection.execute("UPDATE league SET ladder_seed = ?", [seed := new_seed()])
     return seed
 
 
-def read_deadline(ledger: Database) -> float | None:
-    deadline: float | None = ledger.row("SELECT deadline FROM league")[0]
+def read_deadline(database: Database) -> float | None:
+    deadline: float | None = database.row("SELECT deadline FROM league")[0]
     return deadline
 
 
-def set_deadline(ledger: Database, deadline: float | None) -> None:
-    with ledger.transaction() as connection:
+def set_deadline(database: Database, deadline: float | None) -> None:
+    with database.transaction() as connection:
         connection.execute("UPDATE league SET deadline = ?", [deadline])
 
 
-def freeze_now(ledger: Database) -> None:
+def freeze_now(database: Database) -> None:
     """A league that is frozen already keeps the time at which it froze."""
-    with ledger.transaction() as connection:
+    with database.transaction() as connection:
         connection.execute("UPDATE league SET deadline = min(coalesce(deadline, ?1), ?1)", [time.time()])

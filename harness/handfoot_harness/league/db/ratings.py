@@ -13,17 +13,17 @@ class Point(NamedTuple):
     elo95: float
 
 
-def rating_history(ledger: Database, version: Submission) -> list[Point]:
+def rating_history(database: Database, version: Submission) -> list[Point]:
     query = "SELECT games, elo, elo95 FROM ratings WHERE submission = ? ORDER BY games"
-    return list(map(Point._make, ledger.rows(query, version.id)))
+    return list(map(Point._make, database.rows(query, version.id)))
 
 
-def games_at_last_rating(ledger: Database) -> dict[int, int]:
+def games_at_last_rating(database: Database) -> dict[int, int]:
     """Return, by submission id, how many games it had played when its rating was last stored."""
-    return dict(ledger.rows("SELECT submission, max(games) FROM ratings GROUP BY submission"))
+    return dict(database.rows("SELECT submission, max(games) FROM ratings GROUP BY submission"))
 
 
-def add_ratings(ledger: Database, rows: Iterable[tuple[int, int, float, float | None]]) -> None:
+def add_ratings(database: Database, rows: Iterable[tuple[int, int, float, float | None]]) -> None:
     """Store points of history. A row has a submission's id, its games, its rating and its 95% half-width."""
-    with ledger.transaction() as connection:
+    with database.transaction() as connection:
         connection.executemany("INSERT OR REPLACE INTO ratings VALUES (?, ?, ?, ?)", rows)

@@ -61,17 +61,17 @@ _SCHEMA: Final = Schema(
 )
 
 
-def create_ledger(folder: Path) -> None:
-    def fill(ledger: Database) -> None:
-        with ledger.transaction() as connection:
+def create_league_database(folder: Path) -> None:
+    def fill(database: Database) -> None:
+        with database.transaction() as connection:
             connection.execute("INSERT INTO league VALUES (?, NULL)", [new_seed()])
-            announce_final(ledger)
+            announce_final(database)
 
     create_database(folder / FILE_NAME, _SCHEMA, fill)
 
 
 @contextmanager
-def open_ledger(folder: Path, *, write: bool = True) -> Iterator[Database]:
+def open_league_database(folder: Path, *, write: bool = True) -> Iterator[Database]:
     """A connection is cheap, so each piece of work opens its own, in whichever thread it runs."""
-    with closing(open_database(folder / FILE_NAME, _SCHEMA, write=write, durable=True)) as ledger:
-        yield ledger
+    with closing(open_database(folder / FILE_NAME, _SCHEMA, write=write, durable=True)) as database:
+        yield database

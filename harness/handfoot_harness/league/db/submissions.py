@@ -7,7 +7,7 @@ from handfoot_harness.league.db.users import HOUSE, User
 from handfoot_harness.store.database import Database
 
 
-class State(StrEnum):
+class SubmissionStatus(StrEnum):
     WAITING = "waiting"
     """To be built and checked."""
     REJECTED = "rejected"
@@ -26,7 +26,7 @@ class Submission:
     version: int | None
     """From 1 for each name, once accepted."""
     hash: str
-    state: State
+    state: SubmissionStatus
     received_at: float
 
     @property
@@ -35,74 +35,74 @@ class Submission:
         return f"{self.name}@{self.version}"
 
 
-def all_submissions(ledger: Database) -> list[Submission]:
-    return _select(ledger, "1")
+def all_submissions(database: Database) -> list[Submission]:
+    return _select(database, "1")
 
 
-def submissions_by_ids(ledger: Database, *ids: int) -> list[Submission]:
-    return _select(ledger, f"s.id IN ({', '.join('?' * len(ids))})", *ids)
+def submissions_by_ids(database: Database, *ids: int) -> list[Submission]:
+    return _select(database, f"s.id IN ({', '.join('?' * len(ids))})", *ids)
 
 
-def waiting_submissions(ledger: Database) -> list[Submission]:
-    return _select(ledger, "state = 'waiting'")
+def waiting_submissions(database: Database) -> list[Submission]:
+    return _select(database, "state = 'waiting'")
 
 
-def active_versions(ledger: Database) -> list[Submission]:
+def active_versions(database: Database) -> list[Submission]:
     """Return the versions that are on the ladder, house bots included."""
-    return _select(ledger, "state = 'active'")
+    return _select(database, "state = 'active'")
 
 
-def waiting_or_active(ledger: Database) -> list[Submission]:
-    return _select(ledger, "state IN ('waiting', 'active')")
+def waiting_or_active(database: Database) -> list[Submission]:
+    return _select(database, "state IN ('waiting', 'active')")
 
 
-def all_versions(ledger: Database) -> list[Submission]:
+def all_versions(database: Database) -> list[Submission]:
     """Return every submission that was ever accepted."""
-    return _select(ledger, "version IS NOT NULL")
+    return _select(database, "version IS NOT NULL")
 
 
-def unrejected_submissions(ledger: Database) -> list[Submission]:
-    return _select(ledger, "state != 'rejected'")
+def unrejected_submissions(database: Database) -> list[Submission]:
+    return _select(database, "state != 'rejected'")
 
 
-def submissions_of_user(ledger: Database, user: User) -> list[Submission]:
-    return _select(ledger, "user = ?", user.id)
+def submissions_of_user(database: Database, user: User) -> list[Submission]:
+    return _select(database, "user = ?", user.id)
 
 
-def submissions_named(ledger: Database, name: str) -> list[Submission]:
+def submissions_named(database: Database, name: str) -> list[Submission]:
     """Return the submissions under a bot's name, in any letter case, whoever sent them."""
-    return _select(ledger, "s.name = ?", name)
+    return _select(database, "s.name = ?", name)
 
 
-def count_waiting(ledger: Database) -> int:
-    return int(ledger.row("SELECT count(*) FROM submissions WHERE state = 'waiting'")[0])
+def count_waiting(database: Database) -> int:
+    return int(database.row("SELECT count(*) FROM submissions WHERE state = 'waiting'")[0])
 
 
-def count_waiting_before(ledger: Database, id: int) -> int:
-    return int(ledger.row("SELECT count(*) FROM submissions WHERE state = 'waiting' AND id < ?", id)[0])
+def count_waiting_before(database: Database, id: int) -> int:
+    return int(database.row("SELECT count(*) FROM submissions WHERE state = 'waiting' AND id < ?", id)[0])
 
 
 def add_submission(
-    ledger: Database, user: User | None, name: str, hash: str, received_at: float
+    database: Database, user: User | None, name: str, hash: str, received_at: float
 ) -> Submission:
     """Store a new submission, which waits for its check. A house bot has no user."""
     statement = (
         "INSERT INTO submissions (user, name, hash, state, received_at) VALUES (?, ?, ?, 'waiting', ?)"
     )
-    id = ledger.execute(statement, user and user.id, name, hash, received_at).lastrowid
-    return _select(ledger, "s.id = ?", id)[0]
+    id = database.execute(statement, user and user.id, name, hash, received_at).lastrowid
+    return _select(database, "s.id = ?", id)[0]
 
 
-def set_state(ledger: Database, submission: Submission, state: State) -> None:
-    ledger.execute("UPDATE submissions SET state = ? WHERE id = ?", state, submission.id)
+def set_state(database: Database, submission: Submission, state: SubmissionStatus) -> None:
+    database.execute("UPDATE submissions SET state = ? WHERE id = ?", state, submission.id)
 
 
-def activate(ledger: Database, submission: Submission) -> None:
+def activate(database: Database, submission: Submission) -> None:
     """Make a submission its bot's next version, in place of the active one. Call it in a transaction."""
-    ledger.execute(
+    database.execute(
         "UPDATE submissions SET state = 'replaced' WHERE name = ? AND state = 'active'", submission.name
     )
-    ledger.execute(
+    database.execute(
         "UPDATE submissions SET state = 'active', "
         "version = (SELECT coalesce(max(version), 0) + 1 FROM submissions WHERE name = ?) WHERE id = ?",
         submission.name,
@@ -110,18 +110,18 @@ def activate(ledger: Database, submission: Submission) -> None:
     )
 
 
-def check_log(ledger: Database, submission: Submission) -> str:
-    row = ledger.row("SELECT text FROM check_logs WHERE submission = ?", submission.id)
+def check_log(database: Database, submission: Submission) -> str:
+    row = database.row("SELECT text FROM check_logs WHERE submission = ?", submission.id)
     return row[0] if row else ""
 
 
-def add_check_log(ledger: Database, submission: Submission, text: str) -> None:
-    ledger.execute("INSERT INTO check_logs VALUES (?, ?)", submission.id, text)
+def add_check_log(database: Database, submission: Submission, text: str) -> None:
+    database.execute("INSERT INTO check_logs VALUES (?, ?)", submission.id, text)
 
 
-def delete_old_check_logs(ledger: Database, user_id: int | None, keep: int) -> None:
+def delete_old_check_logs(database: Database, user_id: int | None, keep: int) -> None:
     """Delete the logs of a user's past submissions, except for the latest `keep`."""
-    ledger.execute(
+    database.execute(
         "DELETE FROM check_logs WHERE submission IN "
         "(SELECT id FROM submissions WHERE user = ? AND state NOT IN ('waiting', 'active') "
         "ORDER BY id DESC LIMIT -1 OFFSET ?)",
@@ -130,13 +130,13 @@ def delete_old_check_logs(ledger: Database, user_id: int | None, keep: int) -> N
     )
 
 
-def _select(ledger: Database, condition: str, *values: object) -> list[Submission]:
+def _select(database: Database, condition: str, *values: object) -> list[Submission]:
     """Return the submissions that meet a condition, which is SQL over the table `s`."""
     query = (
         "SELECT s.id, user, u.name, s.name, version, hash, state, received_at "
         f"FROM submissions s LEFT JOIN users u ON u.id = user WHERE {condition} ORDER BY s.id"
     )
     return [
-        Submission(id, user, owner or HOUSE, name, version, hash, State(state), received_at)
-        for id, user, owner, name, version, hash, state, received_at in ledger.rows(query, *values)
+        Submission(id, user, owner or HOUSE, name, version, hash, SubmissionStatus(state), received_at)
+        for id, user, owner, name, version, hash, state, received_at in database.rows(query, *values)
     ]

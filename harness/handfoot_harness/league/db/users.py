@@ -22,21 +22,21 @@ class User:
     """None once revoked."""
 
 
-def all_users(ledger: Database) -> list[User]:
-    return [User(*row) for row in ledger.rows(f"{_SELECT} ORDER BY folded")]
+def all_users(database: Database) -> list[User]:
+    return [User(*row) for row in database.rows(f"{_SELECT} ORDER BY folded")]
 
 
-def user_by_id(ledger: Database, id: int) -> User | None:
-    row = ledger.row(f"{_SELECT} WHERE id = ?", id)
+def user_by_id(database: Database, id: int) -> User | None:
+    row = database.row(f"{_SELECT} WHERE id = ?", id)
     return User(*row) if row else None
 
 
-def user_by_token_hash(ledger: Database, token_hash: bytes) -> User | None:
-    row = ledger.row(f"{_SELECT} WHERE token_hash = ?", token_hash)
+def user_by_token_hash(database: Database, token_hash: bytes) -> User | None:
+    row = database.row(f"{_SELECT} WHERE token_hash = ?", token_hash)
     return User(*row) if row else None
 
 
-def store_token(ledger: Database, name: str, token_hash: bytes, *, renew: bool) -> bool:
+def store_token(database: Database, name: str, token_hash: bytes, *, renew: bool) -> bool:
     """Add the user if they are new, and store their token. A printed token stays, unless `renew` is set.
 
     Return whether the token was stored.
@@ -46,14 +46,14 @@ def store_token(ledger: Database, name: str, token_hash: bytes, *, renew: bool) 
         "DO UPDATE SET token_hash = excluded.token_hash, token_printed = 0 "
         "WHERE token_hash IS NULL OR NOT token_printed OR ?"
     )
-    return ledger.execute(statement, name, name.casefold(), token_hash, time.time(), renew).rowcount > 0
+    return database.execute(statement, name, name.casefold(), token_hash, time.time(), renew).rowcount > 0
 
 
-def mark_tokens_printed(ledger: Database, token_hashes: Iterable[bytes]) -> None:
-    with ledger.transaction() as connection:
+def mark_tokens_printed(database: Database, token_hashes: Iterable[bytes]) -> None:
+    with database.transaction() as connection:
         rows = [(each,) for each in token_hashes]
         connection.executemany("UPDATE users SET token_printed = 1 WHERE token_hash = ?", rows)
 
 
-def clear_token(ledger: Database, user: User) -> None:
-    ledger.execute("UPDATE users SET token_hash = NULL WHERE id = ?", user.id)
+def clear_token(database: Database, user: User) -> None:
+    database.execute("UPDATE users SET token_hash = NULL WHERE id = ?", user.id)

@@ -15,7 +15,7 @@ from handfoot_harness.league.logs import latest_faults
 from handfoot_harness.league.pages.plot import plot_history
 from handfoot_harness.league.pages.source import games_of
 from handfoot_harness.league.pages.visitors import Page, visitor
-from handfoot_harness.league.play.standings import Rated, Score, Table
+from handfoot_harness.league.play.standings import LadderSnapshot, Rated, Score
 from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.web import GameFilter
@@ -27,7 +27,7 @@ _SHARE_OF_TIME: Final = 0.01
 
 
 class _Cells(NamedTuple):
-    table: Table
+    table: LadderSnapshot
     rows: list[tuple[Rated, str]]
     """Each bot with the HTML of its cells."""
     good_until: float
@@ -36,7 +36,7 @@ class _Cells(NamedTuple):
 class BotPages:
     def __init__(self, running: RunningLeague, page: Page) -> None:
         self._league, self._standings, self._page = running.league, running.standings, page
-        self._cells, self._drawing = _Cells(Table(), [], 0), threading.Lock()
+        self._cells, self._drawing = _Cells(LadderSnapshot(), [], 0), threading.Lock()
         self.routes = [Route("/cross", self._cross), Route("/bots/{name}", self._bot)]
 
     def _cross(self, request: Request) -> Response:
@@ -55,11 +55,11 @@ class BotPages:
         if not (chosen := table.versions_of(written) if at else versions):
             raise HTTPException(404, "There is no such bot. One appears here once it has passed its check.")
         shown = chosen[-1]
-        with self._league.ledger() as ledger:
-            user = visitor(ledger, request)
+        with self._league.database() as database:
+            user = visitor(database, request)
             last = versions.index(shown) + 1
             plotted = versions[max(last - _VERSIONS_PLOTTED, 0) :][:_VERSIONS_PLOTTED]
-            plot = plot_history([(each, rating_history(ledger, each.version)) for each in plotted])
+            plot = plot_history([(each, rating_history(database, each.version)) for each in plotted])
         label = shown.version.label
         with GameStore.open(self._league.folder) as store:
             games = games_of(store, GameFilter(bot=label), [label], most=10)
@@ -82,7 +82,7 @@ class BotPages:
         )
 
 
-def _cell(table: Table, one: Rated, other: Rated) -> str:
+def _cell(table: LadderSnapshot, one: Rated, other: Rated) -> str:
     if one is other:
         return '<td class="self"></td>'
     score: Score | None = table.scores.get(one.version.label, {}).get(other.version.label)

@@ -40,9 +40,9 @@ class FinalPages:
         ]
 
     def _list(self, request: Request) -> Response:
-        with self._league.ledger() as ledger:
+        with self._league.database() as database:
             return self._page(
-                request, "finals.html", finals=all_finals(ledger), deadline=read_deadline(ledger)
+                request, "finals.html", finals=all_finals(database), deadline=read_deadline(database)
             )
 
     def _one(self, request: Request) -> Response:
@@ -57,8 +57,8 @@ class FinalPages:
         with GameStore.open(folder) as store:
             run, played = RunSettings.read(store), count_games(store)
             found = games_of(store, wanted, [wanted.bot], most=20)
-        with self._league.ledger() as ledger:
-            versions = {(each.name, each.hash): each for each in all_versions(ledger)}
+        with self._league.database() as database:
+            versions = {(each.name, each.hash): each for each in all_versions(database)}
         return self._page(
             request,
             "final.html",
@@ -80,10 +80,10 @@ class FinalPages:
             raise HTTPException(404, f"Final {final.number} has no report until it is over.")
         return FileResponse(report, headers={"content-security-policy": _REPORT_POLICY})
 
-    def _find(self, request: Request) -> finals.Final:
+    def _find(self, request: Request) -> finals.FinalTournament:
         number = number_in(request.path_params["final"])
-        with self._league.ledger() as ledger:
-            for final in all_finals(ledger):
+        with self._league.database() as database:
+            for final in all_finals(database):
                 if final.number == number:
                     return final
         raise HTTPException(404, "There is no such final.")

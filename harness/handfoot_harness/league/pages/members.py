@@ -14,7 +14,7 @@ from starlette.routing import Route
 from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.db.submissions import submissions_of_user
 from handfoot_harness.league.db.users import User
-from handfoot_harness.league.errors import RefusedError, logged_as_trouble
+from handfoot_harness.league.errors import RefusedError, report_internal_errors
 from handfoot_harness.league.logs import read_logs
 from handfoot_harness.league.pages import visitors
 from handfoot_harness.league.pages.records import number_in
@@ -80,7 +80,7 @@ class MemberPages:
 
     async def _desk(self, request: Request, user: User, refusal: RefusedError | None = None) -> Response:
         own, deadline = await self._league.ask(
-            lambda ledger: (submissions_of_user(ledger, user), read_deadline(ledger))
+            lambda database: (submissions_of_user(database, user), read_deadline(database))
         )
         return self._page(
             request,
@@ -95,17 +95,17 @@ class MemberPages:
 
     async def _upload(self, request: Request, user: User) -> Response:
         refuse_other_sites(request)
-        form, intake = UploadForm(request), self._running.intake
+        form, receiver = UploadForm(request), self._running.receiver
         length = number_in(request.headers.get("content-length", "0"), 400)
         try:
-            intake.refuse_past_the_limit(length - _FORM_OVERHEAD)
+            receiver.refuse_past_the_limit(length - _FORM_OVERHEAD)
         except RefusedError as error:
             return await self._desk(request, user, error)
         try:
-            with logged_as_trouble():
+            with report_internal_errors():
                 file_name = await form.read_head()
                 async with aclosing(form.chunks()) as chunks:
-                    submission, is_new = await intake.receive(user, file_name, form.bot_name, chunks)
+                    submission, is_new = await receiver.receive(user, file_name, form.bot_name, chunks)
         except RefusedError as error:
             return await self._desk(request, user, error)
         finally:

@@ -38,8 +38,8 @@ class RecordRoutes:
     def _ladder(self, request: Request) -> Response:
         after, name = number_in(request.query_params.get("after", "0"), 400), request.query_params.get("bot")
         if name:
-            with self._league.ledger() as ledger:
-                if not (versions := [each for each in submissions_named(ledger, name) if each.version]):
+            with self._league.database() as database:
+                if not (versions := [each for each in submissions_named(database, name) if each.version]):
                     raise HTTPException(404, "There is no such bot.")
             name = versions[0].name
         lines = self._lines(self._league.folder, after, f"{name}@*" if name else "*")

@@ -47,13 +47,13 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
         return site.page(request, template, status, **context)
 
     def home(request: Request) -> Response:
-        with league.ledger() as ledger:
+        with league.database() as database:
             return page(
                 request,
                 "home.html",
-                deadline=read_deadline(ledger),
-                next_final=all_finals(ledger)[-1],
-                decided=deciding_final(ledger),
+                deadline=read_deadline(database),
+                next_final=all_finals(database)[-1],
+                decided=deciding_final(database),
             )
 
     def grpc_address(request: Request) -> str:
@@ -63,8 +63,8 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
         return WrongPortResponse(grpc_address(request))
 
     def join(request: Request) -> Response:
-        with league.ledger() as ledger:
-            deadline = read_deadline(ledger)
+        with league.database() as database:
+            deadline = read_deadline(database)
         address = grpc_address(request)
         return page(request, "join.html", address=address, deadline=deadline, sandbox=running.sandbox)
 
@@ -75,7 +75,9 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
 
     async def health(_: Request) -> Response:
         try:
-            waiting, final = await league.ask(lambda ledger: (count_waiting(ledger), all_finals(ledger)[-1]))
+            waiting, final = await league.ask(
+                lambda database: (count_waiting(database), all_finals(database)[-1])
+            )
         except HandfootError:
             return JSONResponse({"status": "the league's database cannot be read"}, 503)
         table, status = running.standings.table, "ok"

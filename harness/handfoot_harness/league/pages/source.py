@@ -45,9 +45,11 @@ class LeagueSource:
         if not is_over:
             remark += "The hands stay hidden until the other game of this deal is over."
             return Replay(without_secrets(played, ()), SPECTATOR, remark=remark)
-        with self._league.ledger() as ledger:
-            user = visitor(ledger, request)
-            own = {each.name for each in submissions_of_user(ledger, user) if each.version} if user else set()
+        with self._league.database() as database:
+            user = visitor(database, request)
+            own = (
+                {each.name for each in submissions_of_user(database, user) if each.version} if user else set()
+            )
         seats = [seat for seat, label in enumerate(played.record.seats or ()) if split_label(label)[0] in own]
         return Replay(without_secrets(played, seats), ALL_HANDS, self._league.settings.time, remark)
 

@@ -10,7 +10,7 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 from starlette.requests import ClientDisconnect, Request
 
-from handfoot_harness.league.errors import Cause, RefusedError
+from handfoot_harness.league.errors import ErrorCode, RefusedError
 
 _BESIDE_THE_FILE: Final = 16 * 1024
 """Bytes of fields and headers."""
@@ -53,7 +53,7 @@ class UploadForm:
             while self.file_name is None:
                 await self._read_more()
         if not self.file_name:
-            raise RefusedError(Cause.UNUSABLE, "No file came with the form. Choose one.")
+            raise RefusedError(ErrorCode.INVALID_ARGUMENT, "No file came with the form. Choose one.")
         return self.file_name
 
     async def chunks(self) -> AsyncGenerator[bytes, None]:
@@ -78,11 +78,13 @@ class UploadForm:
             self._parser.write(data)
         except (StopAsyncIteration, ClientDisconnect, FormParserError):
             raise RefusedError(
-                Cause.UNUSABLE, "The form did not arrive whole, with a file. Try again."
+                ErrorCode.INVALID_ARGUMENT, "The form did not arrive whole, with a file. Try again."
             ) from None
         self._other_bytes += len(data) - (len(self._content) - before)
         if self._other_bytes > _BESIDE_THE_FILE:
-            raise RefusedError(Cause.TOO_LARGE, f"The form's fields are past {_BESIDE_THE_FILE // 1024} KiB.")
+            raise RefusedError(
+                ErrorCode.TOO_LARGE, f"The form's fields are past {_BESIDE_THE_FILE // 1024} KiB."
+            )
 
     def _on_header(self, data: bytes, start: int, end: int) -> None:
         self._header += data[start:end]

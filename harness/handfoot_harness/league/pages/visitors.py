@@ -9,28 +9,28 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from handfoot_harness.league.db.users import User
-from handfoot_harness.league.errors import Cause, RefusedError
+from handfoot_harness.league.errors import ErrorCode, RefusedError
 from handfoot_harness.league.users import authenticate
 from handfoot_harness.store.database import Database
 
 Page: TypeAlias = Callable[..., Response]
 
 STATUS: Final = {
-    Cause.UNKNOWN_TOKEN: 403,
-    Cause.NOT_YOURS: 403,
-    Cause.NOT_FOUND: 404,
-    Cause.UNUSABLE: 400,
-    Cause.TOO_LARGE: 413,
-    Cause.TOO_OFTEN: 429,
-    Cause.NOT_NOW: 409,
-    Cause.TROUBLE: 500,
+    ErrorCode.UNKNOWN_TOKEN: 403,
+    ErrorCode.PERMISSION_DENIED: 403,
+    ErrorCode.NOT_FOUND: 404,
+    ErrorCode.INVALID_ARGUMENT: 400,
+    ErrorCode.TOO_LARGE: 413,
+    ErrorCode.RATE_LIMITED: 429,
+    ErrorCode.FAILED_PRECONDITION: 409,
+    ErrorCode.INTERNAL: 500,
 }
 
 
-def visitor(ledger: Database, request: Request) -> User | None:
+def visitor(database: Database, request: Request) -> User | None:
     with suppress(RefusedError):
         if token := request.cookies.get(_cookie(request)):
-            return authenticate(ledger, token)
+            return authenticate(database, token)
     return None
 
 

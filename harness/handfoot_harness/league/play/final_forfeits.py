@@ -8,10 +8,10 @@ import trio
 
 from handfoot import Forfeit, Game, Reason
 from handfoot_harness.errors import BrokenBotError
-from handfoot_harness.executors.base import Block, Venue
+from handfoot_harness.executors.base import Block, Executor
 from handfoot_harness.league.db.submissions import active_versions
 from handfoot_harness.league.folder import League
-from handfoot_harness.model.games import PlayedGame, SeatUsage, Setup
+from handfoot_harness.model.games import GameSpec, PlayedGame, SeatUsage
 from handfoot_harness.tournament import schedule
 from handfoot_harness.tournament.folder import Run
 
@@ -19,7 +19,7 @@ _log: Final = logging.getLogger(__name__)
 _DETAIL: Final = "it could no longer be built or started, and the organiser retired it"
 
 
-async def forfeit_retired_bots(league: League, run: Run, venue: Venue) -> None:
+async def forfeit_retired_bots(league: League, run: Run, executor: Executor) -> None:
     """Store a forfeit for each unplayed game of a bot that is retired and cannot start.
 
     The bot stays in the run, since the numbers of all games depend on the list of bots.
@@ -30,7 +30,7 @@ async def forfeit_retired_bots(league: League, run: Run, venue: Venue) -> None:
     bots = {bot.name: bot for bot in await trio.to_thread.run_sync(run.bots, abandon_on_cancel=True)}
     for name in retired:
         try:
-            await venue.try_start(bots[name])
+            await executor.try_start(bots[name])
         except BrokenBotError:
             _log.warning("%s is retired and cannot start, so it forfeits the rest of the final.", name)
             played = {row.number for row in run.store.rows()}
@@ -43,7 +43,7 @@ async def forfeit_retired_bots(league: League, run: Run, venue: Venue) -> None:
 def _forfeited(block: Block, loser: str) -> PlayedGame:
     """Return a block's one game, lost before its first action."""
     ((number, deal),) = block.games
-    setup = Setup.from_seed(block.seed, block.rules, pairing=block.pairing, deal=deal)
+    setup = GameSpec.from_seed(block.seed, block.rules, pairing=block.pairing, deal=deal)
     seats = [block.bots[(seat + block.swapped) % 2] for seat in range(block.rules.players)]
     names = tuple(bot.name for bot in seats)
     game = Game(block.rules, setup.decks)

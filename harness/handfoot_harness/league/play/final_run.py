@@ -4,15 +4,15 @@ import logging
 import shutil
 from dataclasses import replace
 from pathlib import Path
-from typing import Final as Constant
+from typing import Final
 
 import trio
 
-from handfoot_harness.bots.sandbox import Sandbox
+from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.event_loop import leaves
-from handfoot_harness.executors.base import Venue
-from handfoot_harness.league.db.finals import Final, call_off, finish_final, set_problem
+from handfoot_harness.executors.base import Executor
+from handfoot_harness.league.db.finals import FinalTournament, call_off, finish_final, set_problem
 from handfoot_harness.league.db.submissions import active_versions
 from handfoot_harness.league.folder import BUSY_SECONDS, MARKS, REPORT, League
 from handfoot_harness.league.members import write_marks
@@ -26,11 +26,16 @@ from handfoot_harness.tournament.folder import create_run_of, open_run
 from handfoot_harness.tournament.runner import RunOptions, play_run_in
 from handfoot_harness.tournament.settings import Entrant, RunSettings
 
-_log: Constant = logging.getLogger(__name__)
+_log: Final = logging.getLogger(__name__)
 
 
 async def play_final(
-    league: League, final: Final, anchor: str, venue: Venue, hub: Hub, sandbox: Sandbox | None
+    league: League,
+    final: FinalTournament,
+    anchor: str,
+    executor: Executor,
+    hub: Hub,
+    sandbox: SandboxLimits | None,
 ) -> None:
     """Play a final from wherever it had got to.
 
@@ -45,7 +50,7 @@ async def play_final(
         await game_ended.wait()
         await league.ask(set_problem, final, "")
 
-    def hear(event: TableEvent) -> None:
+    def on_event(event: TableEvent) -> None:
         if isinstance(event, Moved):
             event = Moved(base + event.game, event.seat, event.actions, event.note, event.clock)
         elif isinstance(event, GameStarted):
@@ -56,7 +61,7 @@ async def play_final(
             event = GameEnded(replace(event.played, record=replace(event.played.record, game=number)))
             in_play.discard(number)
             game_ended.set()
-        hub.hear(event)
+        hub.on_event(event)
 
     try:
         await trio.to_thread.run_sync(_prepare, league, final, anchor, sandbox)
@@ -64,10 +69,10 @@ async def play_final(
             _log.info("Final %d: %d bots, %d games.", final.number, len(run.settings.names), run.board.total)
             run.store.database.set_busy_timeout(BUSY_SECONDS)
             if run.board.games:
-                await forfeit_retired_bots(league, run, venue)
+                await forfeit_retired_bots(league, run, executor)
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(clear_problem)
-                await play_run_in(venue, run, RunOptions(say=_log.warning, listener=hear))
+                await play_run_in(executor, run, RunOptions(notify=_log.warning, listener=on_event))
                 nursery.cancel_scope.cancel()
             title = f"{league.settings.name}: final {final.number}"
             page = await trio.to_thread.run_sync(
@@ -100,13 +105,13 @@ def _has_begun(folder: Path) -> bool:
         return next(store.rows(), None) is not None
 
 
-def _prepare(league: League, final: Final, anchor: str, sandbox: Sandbox | None) -> None:
+def _prepare(league: League, final: FinalTournament, anchor: str, sandbox: SandboxLimits | None) -> None:
     folder = league.final_folder(final.number)
     if (folder / games.FILE_NAME).exists():
         return
     shutil.rmtree(folder, ignore_errors=True)
-    with league.ledger() as ledger:
-        active = [each for each in active_versions(ledger) if each.user is not None or final.with_house]
+    with league.database() as database:
+        active = [each for each in active_versions(database) if each.user is not None or final.with_house]
     if len(active) < 2:
         raise BrokenBotError("Fewer than two bots have passed their checks, so there is nothing to play.")
 

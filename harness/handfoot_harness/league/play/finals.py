@@ -6,7 +6,7 @@ The next final's seed is always drawn already. So its hash is public before anyo
 import time
 
 from handfoot_harness.errors import UsageError
-from handfoot_harness.league.db.finals import Final, Stage, all_finals, mark_called
+from handfoot_harness.league.db.finals import FinalTournament, Stage, all_finals, mark_called
 from handfoot_harness.league.db.league import freeze_now, read_deadline
 from handfoot_harness.league.db.submissions import waiting_or_active
 from handfoot_harness.league.deadline import show_time
@@ -17,33 +17,33 @@ GAME_BASE = 10**9
 """Watchers and the pages call game n of final f number f × this + n, apart from the ladder's games."""
 
 
-def deciding_final(ledger: Database) -> Final | None:
+def deciding_final(database: Database) -> FinalTournament | None:
     """The last finished final, unless submissions have been open since, or another has been called."""
-    *finished, following = all_finals(ledger)
-    deadline = read_deadline(ledger)
+    *finished, following = all_finals(database)
+    deadline = read_deadline(database)
     stands = (
         following.stage is Stage.ANNOUNCED and deadline is not None and deadline <= following.announced_at
     )
     return finished[-1] if finished and stands else None
 
 
-def call_final(ledger: Database, games: int, *, with_house: bool) -> Final:
+def call_final(database: Database, games: int, *, with_house: bool) -> FinalTournament:
     """Freezes submissions. A final that was called and is not finished goes on as it was called."""
     RunSettings(games=games)  # refuses a number out of range
-    final = all_finals(ledger)[-1]
+    final = all_finals(database)[-1]
     if final.stage is Stage.CALLED:
         return final
-    deadline = read_deadline(ledger)
+    deadline = read_deadline(database)
     if deadline is not None and deadline > time.time():
         raise UsageError(
             f"Submissions are open until {show_time(deadline)}. Call the final after that, "
             "or close them now with `handfoot league freeze`."
         )
-    playing = waiting_or_active(ledger)
+    playing = waiting_or_active(database)
     if not any(each.user for each in playing):
         raise UsageError("No member has a bot in the league yet, so there is no final to play.")
     if len({each.name for each in playing if each.user or with_house}) < 2:
         raise UsageError("A final needs two bots. Wait for another, or let the house bots play.")
-    freeze_now(ledger)
-    mark_called(ledger, final, games, with_house=with_house)
-    return all_finals(ledger)[final.number - 1]
+    freeze_now(database)
+    mark_called(database, final, games, with_house=with_house)
+    return all_finals(database)[final.number - 1]

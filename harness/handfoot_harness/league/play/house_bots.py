@@ -17,8 +17,8 @@ from handfoot_harness.tournament.rules_files import rules_name
 
 def seat_house_bots(league: League) -> str:
     """Returns the anchor's name. A sample stays as first copied, so that an upgrade moves no rating."""
-    with league.ledger() as ledger:
-        seated = {each.name.lower(): each for each in active_versions(ledger) if each.user is None}
+    with league.database() as database:
+        seated = {each.name.lower(): each for each in active_versions(database) if each.user is None}
         wanted: dict[str, tuple[str, BotCopy]] = {}
         for written in league.settings.house:
             copy = _copy(league, written, seated)
@@ -30,9 +30,9 @@ def seat_house_bots(league: League) -> str:
             raise _mend(league, f"the anchor {anchor[:60]!r} is not a house bot. Choose from: {names}.")
         for name, (written, copy) in wanted.items():
             if name not in seated or seated[name].hash != copy.hash:
-                add_house_bot(ledger, written, copy.name, copy.hash)
+                add_house_bot(database, written, copy.name, copy.hash)
         for name in seated.keys() - wanted.keys():
-            retire(ledger, name, house=True)
+            retire(database, name, house=True)
     return anchor
 
 

@@ -10,11 +10,16 @@ from typing import Final
 import trio
 
 from handfoot_harness.errors import BrokenBotError
-from handfoot_harness.executors.base import Block, Venue
+from handfoot_harness.executors.base import Block, Executor
 from handfoot_harness.league import logs
 from handfoot_harness.league.db.games import deals_by_pairing, is_public, last_game_number, unfinished_deals
 from handfoot_harness.league.db.league import ladder_seed, renew_ladder_seed
-from handfoot_harness.league.db.submissions import State, Submission, active_versions, submissions_by_ids
+from handfoot_harness.league.db.submissions import (
+    Submission,
+    SubmissionStatus,
+    active_versions,
+    submissions_by_ids,
+)
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.play.matchmaking import Matchmaker, Pair
 from handfoot_harness.league.play.table_sharing import TableTime
@@ -52,9 +57,9 @@ class _Visit:
 
 
 class Ladder:
-    def __init__(self, league: League, anchor: str, store: GameStore, venue: Venue, hub: Hub) -> None:
+    def __init__(self, league: League, anchor: str, store: GameStore, executor: Executor, hub: Hub) -> None:
         self._anchor = anchor
-        self._league, self._store, self._venue, self._hub = league, store, venue, hub
+        self._league, self._store, self._venue, self._hub = league, store, executor, hub
         self.time = TableTime()
         self._benched_until: dict[int, float] = {}
         self._first_games: dict[int, PlayedGame] = {}
@@ -153,7 +158,7 @@ class Ladder:
                     logs.write_output(self._league, played)
             else:
                 self._first_games[row.deal] = event.played
-        self._hub.hear(event)
+        self._hub.on_event(event)
 
     async def _bench(self, versions: list[Submission]) -> None:
         """It was built once, so the fault is more likely the machine's than its own: it forfeits nothing."""
@@ -167,8 +172,8 @@ class Ladder:
                 logs.write_remark(self._league, version.name, text)
 
 
-def _are_active(ledger: Database, pair: Pair) -> bool:
-    return sum(each.state is State.ACTIVE for each in submissions_by_ids(ledger, *pair)) == 2
+def _are_active(database: Database, pair: Pair) -> bool:
+    return sum(each.state is SubmissionStatus.ACTIVE for each in submissions_by_ids(database, *pair)) == 2
 
 
 def _read_past(league: League) -> _Past:

@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 import trio
 
 from handfoot_harness.league.db.ratings import add_ratings, games_at_last_rating
-from handfoot_harness.league.db.submissions import State, Submission, all_versions
+from handfoot_harness.league.db.submissions import Submission, SubmissionStatus, all_versions
 from handfoot_harness.league.folder import League
 from handfoot_harness.live.feed import Leaderboard, Row
 from handfoot_harness.ratings import Standing, Tally, summarize
@@ -52,7 +52,7 @@ class Score(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class LadderSnapshot:
     """The ladder at one moment. It never changes, so any thread may read it."""
 
     games: int = 0
@@ -72,7 +72,7 @@ class Table:
 
     @property
     def active(self) -> list[Rated]:
-        return [each for each in self.versions.values() if each.version.state is State.ACTIVE]
+        return [each for each in self.versions.values() if each.version.state is SubmissionStatus.ACTIVE]
 
     @property
     def leaderboard(self) -> Leaderboard:
@@ -88,8 +88,8 @@ class Table:
 class Standings:
     """Reads only the games that are new to it. `on_change` gets each new table."""
 
-    def __init__(self, league: League, anchor: str, on_change: Callable[[Table], None]) -> None:
-        self.table = Table()
+    def __init__(self, league: League, anchor: str, on_change: Callable[[LadderSnapshot], None]) -> None:
+        self.table = LadderSnapshot()
         self._league, self._anchor, self._on_change = league, anchor, on_change
         self._tally, self._last_id = Tally(), 0
         self._fitted: dict[str, Standing] = {}
@@ -111,7 +111,7 @@ class Standings:
                 self.table = table
                 self._on_change(table)
 
-    def _read(self, ledger: Database) -> Table:
+    def _read(self, database: Database) -> LadderSnapshot:
         before = self._last_id
         met: set[tuple[str, str]] = set()
         began = time.thread_time()
@@ -122,7 +122,7 @@ class Standings:
                     self._last_id = row.id
                     met.add((row.a, row.b))
         # After the games, so that it has every version that they name.
-        versions = {each.label: each for each in all_versions(ledger)}
+        versions = {each.label: each for each in all_versions(database)}
         if self._last_id != before:
             self._fit(versions)
             self._count(met)
@@ -132,7 +132,7 @@ class Standings:
             return self.table
         table = self._table(versions)
         with suppress(DatabaseBusyError):  # the next table adds what this one could not
-            self._note_history(ledger, table)
+            self._note_history(database, table)
         return table
 
     def _fit(self, versions: Mapping[str, Submission]) -> None:
@@ -152,7 +152,7 @@ class Standings:
             fresh[pairing.b][pairing.a] = Score(*reversed(pairing.games))
         self._scores = self._scores | fresh
 
-    def _table(self, versions: Mapping[str, Submission]) -> Table:
+    def _table(self, versions: Mapping[str, Submission]) -> LadderSnapshot:
         fitted = self._fitted
         group = fitted[self._fixed].group if self._fixed else None
         unplayed = summarize(Tally([label for label in versions if label not in fitted])).standings
@@ -165,11 +165,11 @@ class Standings:
             rated.append(Rated(versions[standing.name], standing, standing.name == self._fixed))
         rated.sort(key=lambda each: (each.standing.elo is None, -(each.standing.elo or 0), each.version.id))
         games = sum(each.games for each in fitted.values()) // 2
-        return Table(games, {each.version.label: each for each in rated}, self._scores)
+        return LadderSnapshot(games, {each.version.label: each for each in rated}, self._scores)
 
-    def _note_history(self, ledger: Database, table: Table) -> None:
+    def _note_history(self, database: Database, table: LadderSnapshot) -> None:
         if self._noted is None:
-            self._noted = games_at_last_rating(ledger)
+            self._noted = games_at_last_rating(database)
         points = [
             (each.version.id, standing.games, standing.elo, standing.elo95)
             for each in table.versions.values()
@@ -178,5 +178,5 @@ class Standings:
             >= max(_FIRST_NOTED_GAMES, _HISTORY_GROWTH * self._noted.get(each.version.id, 0))
         ]
         if points:
-            add_ratings(ledger, points)
+            add_ratings(database, points)
             self._noted.update((id, games) for id, games, *_ in points)

@@ -17,8 +17,8 @@ from handfoot_harness.check import Step, Verdict, check_bot
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.event_loop import leaves
 from handfoot_harness.league.db.submissions import (
-    State,
     Submission,
+    SubmissionStatus,
     check_log,
     count_waiting_before,
     submissions_by_ids,
@@ -83,12 +83,14 @@ class Checker:
         progress = await self.league.ask(_stored_progress, id)
         if (so_far := self._logs.get(id, so_far)) is None:
             return progress
-        return Progress(replace(progress.submission, state=State.WAITING, version=None), "".join(so_far), 0)
+        return Progress(
+            replace(progress.submission, state=SubmissionStatus.WAITING, version=None), "".join(so_far), 0
+        )
 
     async def follow(self, id: int) -> AsyncGenerator[Progress, None]:
         """At each change, with the whole log so far, until it is settled."""
         last = None
-        while not last or last.submission.state is State.WAITING:
+        while not last or last.submission.state is SubmissionStatus.WAITING:
             changed = self._changed
             if (progress := await self.progress(id)) != last:
                 yield (last := progress)
@@ -114,7 +116,7 @@ class Checker:
         if waiting.cancelled_caught:
             log.append(f"\nThe build and the check took more than this league's limit of {limit:,} s.\n")
         settled = await self.league.ask(
-            lambda ledger: settle(ledger, submission, passed=passed, log="".join(log))
+            lambda database: settle(database, submission, passed=passed, log="".join(log))
         )
         outcome = f"is accepted as version {settled.version}" if settled.version else "is rejected"
         _log.info("Submission %d, %s by %s, %s.", settled.id, settled.name, settled.owner, outcome)
@@ -164,9 +166,9 @@ def _is_the_machines_fault(error: Exception) -> bool:
     return any(isinstance(cause, SandboxError) or is_machine_fault(cause) for cause in leaves(error))
 
 
-def _stored_progress(ledger: Database, id: int) -> Progress:
-    (submission,) = submissions_by_ids(ledger, id)
-    if submission.state is not State.WAITING:
-        return Progress(submission, check_log(ledger, submission), 0)
-    ahead = count_waiting_before(ledger, id)
+def _stored_progress(database: Database, id: int) -> Progress:
+    (submission,) = submissions_by_ids(database, id)
+    if submission.state is not SubmissionStatus.WAITING:
+        return Progress(submission, check_log(database, submission), 0)
+    ahead = count_waiting_before(database, id)
     return Progress(submission, "", ahead)

@@ -7,32 +7,34 @@ from typing import Final
 import trio
 
 from handfoot_harness.bots.builds import Builder
-from handfoot_harness.league.db.submissions import State, all_submissions
+from handfoot_harness.league.db.submissions import SubmissionStatus, all_submissions
 from handfoot_harness.league.folder import League
-from handfoot_harness.league.uploads.receiver import Intake
+from handfoot_harness.league.uploads.receiver import UploadReceiver
 
 _PAUSE_SECONDS: Final = 3
 
 
-async def keep_sweeping(
-    league: League, intake: Intake, builder: Builder, is_playing: Callable[[int], bool]
+async def clean_up_regularly(
+    league: League, receiver: UploadReceiver, builder: Builder, is_playing: Callable[[int], bool]
 ) -> None:
     """`is_playing` says whether a submission is at a table or in its check. An accepted one's files stay."""
     swept: set[int] = set()
     while True:
         await trio.sleep(_PAUSE_SECONDS)
-        async with intake.store_lock:
-            if intake.in_hand:
+        async with receiver.store_lock:
+            if receiver.in_hand:
                 continue
             rows = [(each.id, each.hash, each.state) for each in await league.ask(all_submissions)]
             live = {
-                hash for id, hash, state in rows if state in (State.WAITING, State.ACTIVE) or is_playing(id)
+                hash
+                for id, hash, state in rows
+                if state in (SubmissionStatus.WAITING, SubmissionStatus.ACTIVE) or is_playing(id)
             }
             for id, hash, _ in rows:
                 if id not in swept and hash not in live and not is_playing(id):
                     await builder.forget(hash)
                     swept.add(id)
-            kept = live | {hash for _, hash, state in rows if state != State.REJECTED}
+            kept = live | {hash for _, hash, state in rows if state != SubmissionStatus.REJECTED}
             await trio.to_thread.run_sync(_remove_others, league, kept)
 
 

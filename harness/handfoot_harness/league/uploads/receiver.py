@@ -14,9 +14,9 @@ import trio
 from handfoot_harness.bots.archives import SUFFIXES
 from handfoot_harness.bots.names import check_name, name_from
 from handfoot_harness.errors import UsageError
-from handfoot_harness.league.db.submissions import State, Submission, submissions_of_user
+from handfoot_harness.league.db.submissions import Submission, SubmissionStatus, submissions_of_user
 from handfoot_harness.league.db.users import User
-from handfoot_harness.league.errors import Cause, RefusedError
+from handfoot_harness.league.errors import ErrorCode, RefusedError
 from handfoot_harness.league.folder import INCOMING, League
 from handfoot_harness.league.settings import MIB
 from handfoot_harness.league.submissions import claim_name, count_upload, enqueue
@@ -29,7 +29,7 @@ _UNPACKING_AT_ONCE: Final = 2
 _SPARE_DISK: Final = 256 * MIB
 
 
-class Intake:
+class UploadReceiver:
     """`on_arrival` hears of each new submission. There is one intake, in the process that holds the lock."""
 
     def __init__(self, league: League, on_arrival: Callable[[Submission, tuple[str, ...]], None]) -> None:
@@ -53,7 +53,7 @@ class Intake:
         self.refuse_past_the_limit(size or 0)
         if self._uploading[user.id] >= _UPLOADS_AT_ONCE_PER_USER:
             raise RefusedError(
-                Cause.TOO_OFTEN,
+                ErrorCode.RATE_LIMITED,
                 f"You have {_UPLOADS_AT_ONCE_PER_USER} uploads under way. Wait for one to end.",
             )
         self._uploading[user.id] += 1
@@ -71,7 +71,7 @@ class Intake:
     def refuse_past_the_limit(self, size: int) -> None:
         if size > self._league.settings.archive_limits.packed:
             raise RefusedError(
-                Cause.TOO_LARGE,
+                ErrorCode.TOO_LARGE,
                 f"The upload is larger than this league's limit of {self._league.settings.upload_mib:,} MiB. "
                 "Pack the archive again without the files that the bot does not need. Or "
                 "give `handfoot submit` the folder, and list those files under `exclude` in bot.toml.",
@@ -83,16 +83,16 @@ class Intake:
             try:
                 check_name(bot_name)
             except UsageError as error:
-                raise RefusedError(Cause.UNUSABLE, str(error)) from None
+                raise RefusedError(ErrorCode.INVALID_ARGUMENT, str(error)) from None
             await league.ask(claim_name, user, bot_name, settings.bots_per_user)
         # The ladder must still have room for its games when uploads have none.
         if shutil.disk_usage(league.folder).free < 2 * settings.archive_limits.unpacked + _SPARE_DISK:
             raise _no_room("its disk is nearly full")
         own = await league.ask(submissions_of_user, user)
-        kept = {each.hash for each in own if each.state is not State.REJECTED}
+        kept = {each.hash for each in own if each.state is not SubmissionStatus.REJECTED}
         if await trio.to_thread.run_sync(sum, map(self._size, kept)) >= settings.stored_mib * MIB:
             raise RefusedError(
-                Cause.NOT_NOW,
+                ErrorCode.FAILED_PRECONDITION,
                 f"Your versions have reached this league's limit of {settings.stored_mib:,} MiB for each "
                 "member. Ask the organiser to raise stored_mib.",
             )
@@ -112,12 +112,14 @@ class Intake:
                 waiting.deadline = min(trio.current_time() + _SILENCE_SECONDS, give_up)
         if waiting.cancelled_caught:
             raise RefusedError(
-                Cause.UNUSABLE,
+                ErrorCode.INVALID_ARGUMENT,
                 f"The upload stalled for {_SILENCE_SECONDS} s, or took over {_UPLOAD_SECONDS // 60} min. "
                 "Try again.",
             )
         if size not in (None, received):
-            raise RefusedError(Cause.UNUSABLE, f"{received:,} of {size:,} bytes arrived. Try again.")
+            raise RefusedError(
+                ErrorCode.INVALID_ARGUMENT, f"{received:,} of {size:,} bytes arrived. Try again."
+            )
 
     async def _enter(self, user: User, file: Path, name: str, received_at: float) -> tuple[Submission, bool]:
         league, settings = self._league, self._league.settings
@@ -144,10 +146,12 @@ def _safe_file_name(written: str) -> str:
         if name.lower().endswith(suffix):
             return name_from(name[: -len(suffix)]) + suffix
     raise RefusedError(
-        Cause.UNUSABLE,
+        ErrorCode.INVALID_ARGUMENT,
         f"{name[:60]!r} is not a bot. Send one .py file, or a .zip or .tar.gz of a folder with a bot.toml.",
     )
 
 
 def _no_room(cause: str) -> RefusedError:
-    return RefusedError(Cause.NOT_NOW, f"The league cannot store the upload: {cause}. Tell the organiser.")
+    return RefusedError(
+        ErrorCode.FAILED_PRECONDITION, f"The league cannot store the upload: {cause}. Tell the organiser."
+    )

@@ -18,7 +18,7 @@ from handfoot_harness.bots.archives import ArchiveLimits
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.sources import CannotStoreError, copy_bot
 from handfoot_harness.errors import UsageError
-from handfoot_harness.league.errors import Cause, RefusedError
+from handfoot_harness.league.errors import ErrorCode, RefusedError
 from handfoot_harness.machine_faults import is_machine_fault
 
 _CPU_SECONDS: Final = 60
@@ -41,7 +41,7 @@ async def unpack_upload(file: Path, name: str, store: Path, limits: ArchiveLimit
     )
     if ended.returncode != 0:
         raise RefusedError(
-            Cause.UNUSABLE,
+            ErrorCode.INVALID_ARGUMENT,
             f"{file.name} could not be unpacked within the limits of {_CPU_SECONDS} CPU seconds and "
             f"{_MEMORY // 2**20} MiB of memory, or is damaged. Pack the bot again.",
         )
@@ -49,7 +49,7 @@ async def unpack_upload(file: Path, name: str, store: Path, limits: ArchiveLimit
     if "errno" in answer:
         raise OSError(answer["errno"], os.strerror(answer["errno"]))
     if "error" in answer:
-        raise RefusedError(Cause.UNUSABLE, answer["error"].replace(f"{file.parent}/", ""))
+        raise RefusedError(ErrorCode.INVALID_ARGUMENT, answer["error"].replace(f"{file.parent}/", ""))
     return BotCopy(answer["name"], answer["hash"], store / answer["hash"], tuple(answer["warnings"]))
 
 
