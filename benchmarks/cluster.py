@@ -86,7 +86,10 @@ def intake_rows(scratch: Path) -> Iterator[Row]:
         stamps.append((time.perf_counter(), time.process_time()))
 
     settings = parse_settings(games=INTAKE_GAMES, seed=str(sample))
-    with create_run(bots, settings, scratch / "intake") as run, patch.object(worker, "play", play_nothing):
+    with (
+        create_run(bots, settings, scratch / "intake") as run,
+        patch.object(dask_worker, "play", play_nothing),
+    ):
         run_trio(play_run, run, RunOptions(cluster="local", jobs=2, listener=stamp))
     wall, cpu = (last - first for first, last in zip(stamps[0], stamps[-1], strict=True))
     yield Row("a coordinator's intake, sharing cores with its workers", len(stamps) / wall, "games/s")

@@ -122,7 +122,7 @@ def resume(
     as_json: options.AsJson = False,
 ) -> None:
     """Finish an interrupted run, or make one longer."""
-    from handfoot_harness.executors.base import check_jobs
+    from handfoot_harness.executors.selection import check_jobs
     from handfoot_harness.tournament.folder import open_run
 
     check_jobs(jobs)  # before the run is changed

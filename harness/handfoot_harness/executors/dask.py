@@ -127,7 +127,8 @@ class DaskExecutor:
 def _failed(error: BaseException) -> HandfootError:
     return HandfootError(
         f"The cluster failed: {str(error) or type(error).__name__}\nFinished games are kept. Check that the "
-        f"scheduler is up, and that it and each worker have handfoot[cluster] {dask_worker.VERSION}; then resume."
+        "scheduler is up, and that it and each worker have handfoot[cluster] "
+        f"{dask_worker.VERSION}; then resume."
     )
 
 

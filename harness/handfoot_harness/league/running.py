@@ -11,7 +11,9 @@ import trio
 from handfoot_harness.bots.sandbox import SandboxError
 from handfoot_harness.errors import BrokenBotError, UsageError
 from handfoot_harness.event_loop import leaves
-from handfoot_harness.executors.base import Executor, LocalExecutor, open_executor
+from handfoot_harness.executors.base import Executor
+from handfoot_harness.executors.local import LocalExecutor
+from handfoot_harness.executors.selection import open_executor
 from handfoot_harness.league.db.finals import Stage, all_finals, set_problem
 from handfoot_harness.league.db.submissions import Submission, active_versions, count_waiting
 from handfoot_harness.league.folder import BUSY_SECONDS, League

@@ -13,5 +13,5 @@ __all__ = [
     "SeatFrame",
     "Tone",
     "Viewpoint",
-    "tell",
+    "build_frames",
 ]

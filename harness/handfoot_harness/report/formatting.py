@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from handfoot_harness.ratings import Pairing, Results, Standing
 
+MAX_PAIRING_ROWS = 28
+"""A report lists its pairings only if there are no more than this, or no more than there are bots."""
 UNKNOWN = "–"
 _FORFEITS_MARK = "†"
 
@@ -69,3 +71,13 @@ def table_notes(results: Results) -> list[str]:
     if results.anchor:
         notes.append(f"Intervals are for the distance from {results.anchor}.")
     return notes
+
+
+def score_shares(results: Results) -> dict[tuple[str, str], float]:
+    """The share of the points that one bot took from another, for both orders of each pairing."""
+    shares = {}
+    for pairing in results.pairings:
+        if pairing.games:
+            share = (pairing.wins + pairing.draws / 2) / pairing.games
+            shares[pairing.a, pairing.b], shares[pairing.b, pairing.a] = share, 1 - share
+    return shares

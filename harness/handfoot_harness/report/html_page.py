@@ -9,10 +9,17 @@ from jinja2 import Environment, PackageLoader
 from handfoot_harness.ratings import Pairing, Standing
 from handfoot_harness.report import play_descriptions
 from handfoot_harness.report.charts import Axis, elo_axis, histogram, stack
-from handfoot_harness.report.formatting import duration, margin_notes, percent, table_notes, with_interval
+from handfoot_harness.report.formatting import (
+    MAX_PAIRING_ROWS,
+    duration,
+    margin_notes,
+    percent,
+    score_shares,
+    table_notes,
+    with_interval,
+)
 from handfoot_harness.report.html_templates import html_templates
 from handfoot_harness.report.summary import RunSummary, summarize_run
-from handfoot_harness.terminal import results
 from handfoot_harness.tournament.bot_paths import describe_paths
 from handfoot_harness.tournament.rules_files import rules_name
 
@@ -59,7 +66,7 @@ def render_page(summary: RunSummary, *, title: str | None = None, public: bool =
         notes=table_notes(summary.results) + margin_notes(standings),
         elo_axis=elo_axis(standings),
         crossed=standings[:MOST_IN_CROSS_TABLE],
-        shares=results.score_shares(summary.results),
+        shares=score_shares(summary.results),
         distributions=distributions,
         margin_axis=Axis.linear([0, *(margin for one in distributions for margin in one.games)]),
         play_columns=play_descriptions.COLUMNS,
@@ -85,7 +92,7 @@ def _title(summary: RunSummary) -> str:
 def _distributions(summary: RunSummary) -> list[_Distribution]:
     """One for each pairing or, where those are too many to read, for each bot."""
     pairings, standings = summary.results.pairings, summary.results.standings
-    if len(pairings) <= max(results.MAX_PAIRING_ROWS, len(standings)):
+    if len(pairings) <= max(MAX_PAIRING_ROWS, len(standings)):
         return [
             _Distribution(
                 one.a,

@@ -11,16 +11,17 @@ from rich.text import Text
 from handfoot_harness.printing import printable
 from handfoot_harness.ratings import Pairing, Results, SprtDecision, SprtState, Standing, UntilSureState
 from handfoot_harness.report.formatting import (
+    MAX_PAIRING_ROWS,
     margin,
     margin_notes,
     percent,
     rating,
+    score_shares,
     table_notes,
     unsigned,
     with_interval,
 )
 
-MAX_PAIRING_ROWS = 28
 """A round robin of eight. A gauntlet's pairings are always listed."""
 
 MAX_TESTED_ROWS = 500
@@ -94,16 +95,6 @@ def _notes(results: Results) -> list[str]:
 def cross_table(results: Results) -> RenderableType:
     """Each bot's score against each other, for as many of the best as fit the terminal."""
     return _CrossTable(results)
-
-
-def score_shares(results: Results) -> dict[tuple[str, str], float]:
-    """The share of the points that one bot took from another, for both orders of each pairing."""
-    shares = {}
-    for pairing in results.pairings:
-        if pairing.games:
-            share = (pairing.wins + pairing.draws / 2) / pairing.games
-            shares[pairing.a, pairing.b], shares[pairing.b, pairing.a] = share, 1 - share
-    return shares
 
 
 class _CrossTable:

@@ -9,7 +9,8 @@ import trio
 
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.errors import BrokenBotError
-from handfoot_harness.executors.base import Executor, check_jobs, open_executor, play_all
+from handfoot_harness.executors.base import Executor, play_all
+from handfoot_harness.executors.selection import check_jobs, open_executor
 from handfoot_harness.model.games import GameEnded, Listener, TableEvent
 from handfoot_harness.referee.arena import ignore
 from handfoot_harness.rpc.bridge import Bridge
