@@ -66,7 +66,7 @@ async def test_a_move_is_held_back_for_under_a_tenth_of_a_second(autojump_clock,
 
 async def test_without_watchers_nothing_is_told_or_written(autojump_clock, monkeypatch):
     monkeypatch.setattr(FrameCache, "frames_from", pytest.fail)
-    monkeypatch.setattr(hub_module.wire, "write_news", pytest.fail)
+    monkeypatch.setattr(hub_module.feed_codec, "write_feed_event", pytest.fail)
     async with open_hub(shows_cards=True) as hub:
         await play(hub, table_events()[:-1])
         await play(hub, table_events()[-1:] + table_events(2))
