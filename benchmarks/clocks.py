@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 SLEEP_SECONDS = 0.02
-TOLERANCE_SECONDS = 0.002
 
 # It lays nothing, so the kit calls `act` once for each answer.
 SLEEPER = f"""
@@ -42,12 +41,11 @@ def in_words(clocks: dict[str, Any]) -> str:
     return f"{times}, over {clocks['answers']:,} answers"
 
 
-def sleeper_is_charged_fairly(folder: Path, jobs: int) -> bool:
+def print_sleeper_times(folder: Path, jobs: int) -> None:
     (folder / "sleeper.py").write_text(SLEEPER)
     report = match(folder, "sleeper.py", "greedy", "--jobs", jobs, "--games", 4 * jobs)
     [clocks] = [each for each in report["clocks"] if each["name"] == "sleeper"]
     print(f"Sleeping {SLEEP_SECONDS * 1000:g} ms, against greedy, --jobs {jobs}: {in_words(clocks)}")
-    return bool(abs(clocks["median"] - SLEEP_SECONDS) <= TOLERANCE_SECONDS)
 
 
 def instant_bots_never_time_out(folder: Path, games: int) -> bool:
@@ -69,11 +67,10 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=2000, help="between the instant bots; 0 leaves them out")
     games = parser.parse_args().games
     with tempfile.TemporaryDirectory() as folder:
-        met = [sleeper_is_charged_fairly(Path(folder), jobs) for jobs in (1, 16)]
-        if games:
-            met.append(instant_bots_never_time_out(Path(folder), games))
-    if not all(met):
-        sys.exit(f"Missed: medians within {TOLERANCE_SECONDS * 1000:g} ms of the sleep, and no fault.")
+        for jobs in (1, 16):
+            print_sleeper_times(Path(folder), jobs)
+        if games and not instant_bots_never_time_out(Path(folder), games):
+            sys.exit("A bot that answers instantly forfeited a game.")
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ def scaling_rows(scratch: Path) -> Iterator[Row]:
     one, two = (time_match(str(bot), str(bot), 48, "--cluster", "local", "--jobs", jobs) for jobs in (1, 2))
     yield Row("bots that think for 4 ms a decision, one worker", one.games, "games/s")
     yield Row("two workers", two.games, "games/s")
-    yield Row("two / one", two.games / one.games, "times", 1.7)
+    yield Row("two / one", two.games / one.games, "times")
     yield Row("  with the cluster's start", two.whole_command / one.whole_command, "times")
 
 

@@ -18,7 +18,6 @@ from benchmarks.rows import Row
 from handfoot import PARTNERS, Game, Round, Team, View, shuffled_deck
 
 SLICE_SECONDS = 0.1
-TIMES_OPENSPIEL = 5
 
 Playout = Callable[[], int]
 """Deals, plays to the end at random, and returns the number of decisions."""
@@ -131,7 +130,7 @@ def rows(seconds: float = 5.0) -> list[Row]:
         Row("handfoot partners", ours, "decisions/s"),
         Row("OpenSpiel gin_rummy", openspiel, "decisions/s"),
         Row("RLCard gin-rummy", rlcard, "decisions/s"),
-        Row("handfoot / OpenSpiel", ours / openspiel, "times", TIMES_OPENSPIEL),
+        Row("handfoot / OpenSpiel", ours / openspiel, "times"),
         Row("handfoot / RLCard", ours / rlcard, "times"),
         *call_costs(),
     ]

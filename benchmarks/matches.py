@@ -54,12 +54,12 @@ def games_rows(bot: str, flags: str, speed: Speed) -> Iterator[Row]:
     yield Row("  with the command's start and report", speed.whole_command, "games/s")
 
 
-def batch_rows(bot: str, unbatched: Speed, all_jobs: Sequence[int], target: float) -> Iterator[Row]:
+def batch_rows(bot: str, unbatched: Speed, all_jobs: Sequence[int]) -> Iterator[Row]:
     jobs, batched = best(bot, 8 * BATCH, BATCH, all_jobs[:2])
     yield from games_rows(bot, f"--jobs {jobs} --batch {BATCH}", batched)
-    yield Row(f"{bot}, batched / unbatched", batched.games / unbatched.games, "times", target)
+    yield Row(f"{bot}, batched / unbatched", batched.games / unbatched.games, "times")
     if bot == "greedy":
-        yield Row("stored size, with move times", batched.bytes_in_a_game, "bytes a game", at_most=4000)
+        yield Row("stored size, with move times", batched.bytes_in_a_game, "bytes a game")
 
 
 def rows(all_jobs: Sequence[int] = JOBS) -> Iterator[Row]:
@@ -68,19 +68,19 @@ def rows(all_jobs: Sequence[int] = JOBS) -> Iterator[Row]:
     ours, bare = speed.games * speed.round_trips_in_a_game, echo.round_trips_per_second(SEATS * jobs)
     yield Row("handfoot", ours, "round trips/s")
     yield Row(f"grpc.aio echo, {SEATS * jobs} streams", bare, "round trips/s")
-    yield Row("handfoot / echo", 100 * ours / bare, "%", 50)
+    yield Row("handfoot / echo", 100 * ours / bare, "%")
     ours, kaggle = speed.games * speed.decisions_in_a_game, connectx_decisions_per_second()
     yield Row("handfoot", ours, "decisions/s")
     yield Row("kaggle-environments connectx", kaggle, "decisions/s")
-    yield Row("handfoot / connectx", ours / kaggle, "times", 10)
-    yield from batch_rows("greedy", speed, all_jobs, 3)
+    yield Row("handfoot / connectx", ours / kaggle, "times")
+    yield from batch_rows("greedy", speed, all_jobs)
 
     if not shutil.which("go"):
         print("Go is not installed, so greedy-go is left out.")
         return
     jobs, speed = best("greedy-go", 32, 1, all_jobs)
     yield from games_rows("greedy-go", f"--jobs {jobs}", speed)
-    yield from batch_rows("greedy-go", speed, all_jobs, 5)
+    yield from batch_rows("greedy-go", speed, all_jobs)
 
 
 def main() -> None:

@@ -80,7 +80,7 @@ def print_errors(pools: dict[str, Margins], runs: int, rng: np.random.Generator)
 
 def print_rare_swings(runs: int, rng: np.random.Generator) -> None:
     """The hardest case: most deals tie exactly, and a few large swings make the whole lead."""
-    header(f"a lead of {POINTS} that is all in", "missed")
+    header(f"a mean lead of {POINTS} that comes only from", "lead not detected")
     for one_in in (10, 20, 30, 50):
         pool = np.array([2 * POINTS * one_in] + [0] * (one_in - 1))
         decisions = [run_until_sure(UntilSure(POINTS), pool, rng)[0] for _ in range(runs)]

@@ -98,7 +98,7 @@ def main() -> None:
             f"{long.cpu_seconds / short.cpu_seconds:.1f} times the referee's CPU"
         )
     if any(run.faults or run.most().memory_mib >= MEMORY_LIMIT_MIB for run in runs):
-        sys.exit(f"Missed: no fault, and less than {MEMORY_LIMIT_MIB} MiB.")
+        sys.exit(f"A bot had a fault, or the referee used {MEMORY_LIMIT_MIB} MiB of memory or more.")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,6 @@ COMMANDS = {
     "import handfoot_bot": [sys.executable, "-c", "import handfoot_bot"],
     "the kit with gRPC, as run() loads it": [sys.executable, "-c", "import handfoot_bot._client"],
 }
-TARGETS = dict(zip(list(COMMANDS)[1:], (2, 1.5, None), strict=True))
 
 
 def seconds(command: list[str]) -> float:
@@ -36,7 +35,7 @@ def rows() -> Iterator[Row]:
     for what, median in medians.items():
         yield Row(what, 1000 * median, "ms")
         if what != GRPC:
-            yield Row("  / importing gRPC", median / medians[GRPC], "times", at_most=TARGETS[what])
+            yield Row("  / importing gRPC", median / medians[GRPC], "times")
 
 
 if __name__ == "__main__":

@@ -73,6 +73,12 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
+def test_the_index_of_the_manual_lists_every_page():
+    index = CHECKOUT / "docs/README.md"
+    others = [page.name for page in PAGES[1:] if page != index]
+    assert [name for name in others if f"({name})" not in index.read_text()] == []
+
+
 @pytest.mark.parametrize("package", ["handfoot", "handfoot_bot", "handfoot_harness", "handfoot_rl"])
 def test_the_public_names_are_those_listed(package):
     (row,) = re.findall(rf"^\| `{package}` \|(.*)", (CHECKOUT / "docs/python.md").read_text(), re.MULTILINE)
