@@ -1,4 +1,7 @@
-"""Hand and Foot canasta: the rules, and a library for writing bots. Standard library only, no I/O."""
+"""This package has the rules of Hand and Foot canasta, and a library for writing bots.
+
+It uses only the standard library, and does no I/O.
+"""
 
 from typing import TYPE_CHECKING
 

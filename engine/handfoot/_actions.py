@@ -1,4 +1,4 @@
-"""The 97 actions, each made once."""
+"""This module defines the game's 97 actions. Each exists as a single shared object."""
 
 from __future__ import annotations
 
@@ -11,11 +11,11 @@ from ._quote import quote
 
 
 class IllegalActionError(ValueError):
-    """The message names the action and the rule that it broke."""
+    """This is raised for an illegal action. The message names the action and the rule that it broke."""
 
 
 class Kind(StrEnum):
-    """The first word of an action."""
+    """A kind is the first word of an action."""
 
     DRAW = "draw"
     TAKE = "take"
@@ -29,7 +29,7 @@ class Kind(StrEnum):
 
 
 class Lay:
-    """The cards that a `meld` or an `add` moves from the hand to the table."""
+    """A lay describes the cards that a `meld` or an `add` moves from the hand to the table."""
 
     __slots__ = ("cards", "counts", "naturals", "points", "rank", "wild")
 
@@ -74,6 +74,7 @@ class Action(str):
 
 
 def _why_not(text: object) -> str:
+    """Explain why a text is not an action."""
     match text.upper().split() if isinstance(text, str) else []:
         case ["MELD" | "ADD" | "ASK", "R" | "B" | "3", *_]:
             return "threes are never melded"

@@ -1,4 +1,4 @@
-"""Type checks for the arguments that callers most easily get wrong."""
+"""This module checks the types of the arguments that callers most easily get wrong."""
 
 import operator
 

@@ -1,4 +1,7 @@
-"""The class that Python bots derive from, and how it is asked. The same in one process and over gRPC."""
+"""This module defines the base class of Python bots, and the code that asks a bot for its actions.
+
+The same code runs in one process and behind gRPC.
+"""
 
 from __future__ import annotations
 
@@ -34,7 +37,9 @@ class _FromLastView:
 
 
 class Bot:
-    """Write `act`; the rest is optional. One instance plays one seat of one game.
+    """This is the base class of Python bots. Write `act`; the other methods are optional.
+
+    One instance plays one seat of one game.
 
     An instance that is made by hand, as in `Mine().act(view)`, takes its `seat` and `rules` from each view.
     """
@@ -74,7 +79,7 @@ class Bot:
         return seat_bot(cls, rules, seat, seed)
 
     def act(self, view: View) -> Action | str:
-        """Choose one of `view.legal`. Not called when `draw` is the only one."""
+        """Choose one of `view.legal`. This is not called when `draw` is the only legal action."""
         raise NotImplementedError(f"{type(self).__name__} needs a method act(self, view)")
 
     @classmethod
@@ -83,17 +88,20 @@ class Bot:
         return [bot.act(view) for bot, view in zip(bots, views, strict=True)]
 
     def on_game_start(self) -> None:
-        """Called off the clock, before the first deal."""
+        """Prepare for a game. This is called before the first deal, and its time is not charged."""
 
     def on_event(self, event: Event) -> None:
-        """Called in order for all that this seat sees. Its own actions come once the referee has them."""
+        """Receive an event. This is called in order for everything that this seat sees.
+
+        The seat's own actions arrive after the referee has played them.
+        """
 
     def on_game_end(self, result: GameResult) -> None:
-        """Called off the clock, after the last events."""
+        """Receive the result. This is called after the last events, and its time is not charged."""
 
     @property
     def time_left(self) -> float:
-        """Seconds until this seat would lose on time. Infinite where there is no clock."""
+        """Return the seconds until this seat would lose on time, or infinity if there is no clock."""
         return max(self._deadline - time.monotonic(), 0.0)
 
     def note(self, text: str) -> None:
@@ -105,6 +113,7 @@ _BotT = TypeVar("_BotT", bound=Bot)
 
 
 def _follow_view(act: Any) -> Any:
+    """Wrap `act`, so that an instance that was made by hand takes its seat from each view."""
     if not isinstance(act, FunctionType):
         return act
 
@@ -118,6 +127,7 @@ def _follow_view(act: Any) -> Any:
 
 
 def _follow_views(act_batch: Any) -> Any:
+    """Wrap `act_batch`, so that instances that were made by hand take their seats from the views."""
     if not isinstance(act_batch, classmethod | staticmethod):
         return act_batch
     function, first = act_batch.__func__, int(isinstance(act_batch, classmethod))
@@ -134,7 +144,7 @@ def _follow_views(act_batch: Any) -> Any:
 
 
 def _take_seat(bot: Bot, view: object) -> None:
-    """Follow the view, and warn if the bot has already used a default that turns out to be wrong."""
+    """Take the seat and rules from the view. Warn if the bot has already used a wrong default."""
     if not isinstance(view, View):
         return
     bot._viewed = {"seat": view.seat, "rules": view.rules}
@@ -161,7 +171,7 @@ def seat_bot(kind: type[_BotT], rules: Rules, seat: int, seed: int) -> _BotT:
 
 @dataclass(slots=True)
 class Answer:
-    """The actions that a seat plays before it is asked again, with a note about the last one."""
+    """An answer holds the actions that a seat plays before it is asked again, and a note on the last one."""
 
     actions: list[Action] = field(default_factory=list)
     note: str = ""
@@ -170,7 +180,11 @@ class Answer:
 
 
 def answer(bots: Sequence[Bot], views: Sequence[View]) -> list[Answer]:
-    """Let each bot play on until its turn ends, it needs a hidden card, it makes a note or it errs."""
+    """Return each bot's answer to its view.
+
+    A bot keeps acting until its turn ends, it needs to see a hidden card, it makes a note, or its action is
+    illegal.
+    """
     answers = [Answer() for _ in bots]
     waiting = []
     for reply, bot, view in zip(answers, bots, views, strict=True):
@@ -191,6 +205,7 @@ def answer(bots: Sequence[Bot], views: Sequence[View]) -> list[Answer]:
 
 
 def _extend(reply: Answer, bot: Bot, view: View, choice: Action | str) -> View | None:
+    """Add a choice to an answer. Return the next view, or None if the answer ends here."""
     try:
         action = choice if isinstance(choice, Action) else Action(choice)
     except IllegalActionError as error:

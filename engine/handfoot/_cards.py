@@ -1,4 +1,4 @@
-"""Cards, and unordered collections of them."""
+"""This module defines cards, and unordered collections of them."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ._counts import ORDER, SHIFT, SIZE_SHIFT, pack, spell, unpack
 POINTS: Final = dict(zip(ORDER, (5, 5, 5, 5, 10, 10, 10, 10, 10, 10, 20, 20, 50, 100, 5), strict=True))
 ONE_DECK: Final = "".join(card * (2 if card in "XRB" else 4) for card in ORDER)
 COUNTS_IN_A_DECK: Final = pack(ONE_DECK)
-_MOST_OF_A_KIND: Final = 127  # one more would reach the bit that masks use
+_MAX_OF_A_KIND: Final = 127  # one more would reach the bit that masks use
 
 
 class Card(StrEnum):
@@ -56,7 +56,7 @@ WILDS: Final = (Card.TWO, Card.JOKER)
 
 
 def parse_cards(cards: Iterable[str]) -> str:
-    """The cards as one string, in their order. Spaces between them are allowed."""
+    """Return the cards as one string, in their order. Spaces between them are allowed."""
     text = (cards if type(cards) is str else "".join(cards)).replace(" ", "")
     if unknown := text.strip(ORDER):
         raise ValueError(f"{unknown[0]!r} is not a card; the cards are {' '.join(ORDER)}")
@@ -64,7 +64,7 @@ def parse_cards(cards: Iterable[str]) -> str:
 
 
 def is_whole(cards: str, decks: int) -> bool:
-    """Whether these are just the cards of that many decks."""
+    """Return whether these are exactly the cards of that many complete decks."""
     return list(map(cards.count, ORDER)) == [decks * count for count in unpack(COUNTS_IN_A_DECK)]
 
 
@@ -73,11 +73,12 @@ def as_cards(text: str) -> tuple[Card, ...]:
 
 
 def points_of(counts: int) -> int:
+    """Return the total points of the cards in a packed count vector."""
     return sum(map(mul, unpack(counts), POINTS.values()))
 
 
 class Cards:
-    """An immutable collection of cards in no order, such as a hand: `Cards("KK2B")["K"] == 2`."""
+    """This is an immutable, unordered collection of cards, such as a hand: `Cards("KK2B")["K"] == 2`."""
 
     __slots__ = ("_counts",)
 
@@ -104,7 +105,7 @@ class Cards:
 
     @property
     def counts(self) -> tuple[int, ...]:
-        """How many there are of each card, by `Card.number`."""
+        """Return how many there are of each card, indexed by `Card.number`."""
         return tuple(unpack(self._counts))
 
     @property
@@ -129,9 +130,10 @@ class Cards:
 
 
 def counts_of(cards: Iterable[str]) -> int:
+    """Return the cards as a packed count vector."""
     if isinstance(cards, Cards):
         return cards._counts
     text = parse_cards(cards)
-    if len(text) > _MOST_OF_A_KIND and max(map(text.count, ORDER)) > _MOST_OF_A_KIND:
-        raise ValueError(f"there can be at most {_MOST_OF_A_KIND} cards of a kind")
+    if len(text) > _MAX_OF_A_KIND and max(map(text.count, ORDER)) > _MAX_OF_A_KIND:
+        raise ValueError(f"there can be at most {_MAX_OF_A_KIND} cards of a kind")
     return pack(text)

@@ -1,4 +1,4 @@
-"""Count vectors, packed into one integer.
+"""This module packs the counts of all kinds of card into one integer, called a count vector.
 
 Byte `i` counts the cards of kind `i`, and the bits above the fifteenth byte count all the cards. So
 hands are added and subtracted as numbers, cost nothing to copy, and one addition finds every kind of
@@ -34,24 +34,30 @@ _T = TypeVar("_T")
 
 
 def pack(cards: Iterable[str]) -> int:
+    """Return the count vector of these cards."""
     return sum(map(ONE.__getitem__, cards))
 
 
 def unpack(counts: int) -> bytes:
-    """The count of each kind, in `ORDER`."""
+    """Return the count of each kind, in `ORDER`."""
     return (counts & (ONE_HIDDEN - 1)).to_bytes(len(ORDER), "little")
 
 
 def spell(counts: int) -> str:
+    """Return the cards of a count vector as text, in `ORDER`."""
     return "".join(map(str.__mul__, ORDER, unpack(counts)))
 
 
 def kinds(mask: int) -> str:
+    """Return one card of each kind in a mask."""
     return "".join(card for card, bit in BIT.items() if mask & bit)
 
 
 def by_ranks(items: Sequence[_T]) -> list[tuple[_T, ...]]:
-    """Given an item for each rank, a table with the items of any mask of ranks at `mask % FOLD`."""
+    """Build a lookup table from one item for each rank.
+
+    For any mask of ranks, the entry at `mask % FOLD` holds the items of those ranks.
+    """
     subsets: list[tuple[_T, ...]] = [()]
     for last in zip(items):
         subsets += [subset + last for subset in subsets]

@@ -1,4 +1,7 @@
-"""Decks and seats' seeds, from a run's seed. docs/records.md specifies both, and neither may change."""
+"""This module derives decks and seats' seeds from a run's seed.
+
+docs/records.md specifies both, and neither may change.
+"""
 
 import struct
 from operator import mod
@@ -9,7 +12,7 @@ from ._rules import Rules
 
 
 def shuffled_deck(rules: Rules, seed: str, *, pairing: str = "0-1", deal: int = 0, round: int = 0) -> str:
-    """The same cards on any machine and any Python version."""
+    """Return the deck of one round. It is the same on any machine and any Python version."""
     import hashlib  # loads OpenSSL, which a bot that never deals need not wait for
 
     check_rules(rules)
@@ -23,7 +26,7 @@ def shuffled_deck(rules: Rules, seed: str, *, pairing: str = "0-1", deal: int = 
 
 
 def seat_seed(seed: str, seat: int, *, pairing: str = "0-1", deal: int = 0) -> int:
-    """A seed for one seat's own randomness, which tells nothing of the decks.
+    """Return a seed for one seat's own randomness. It reveals nothing about the decks.
 
     It has 53 bits, so that it is exact in languages whose numbers are doubles.
     """
@@ -31,6 +34,7 @@ def seat_seed(seed: str, seat: int, *, pairing: str = "0-1", deal: int = 0) -> i
 
 
 def _keyed(seed: str, label: str) -> bytes:
+    """Return the HMAC of a label, with the seed as its key."""
     import hmac
 
     return hmac.digest(

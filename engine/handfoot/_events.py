@@ -1,4 +1,4 @@
-"""What a seat is told as a game goes on."""
+"""This module defines the events that a seat receives during a game."""
 
 from __future__ import annotations
 

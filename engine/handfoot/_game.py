@@ -1,4 +1,4 @@
-"""A whole game: its rounds, its totals, and what each seat has been told."""
+"""This module plays a whole game: its rounds, its totals, and the events for each seat."""
 
 from __future__ import annotations
 
@@ -18,12 +18,12 @@ from ._view import View
 
 @cache
 def _played(seat: int, action: Action, drawn: str = "") -> Played:
-    """Events never change, so each is made once. There are about 1,300."""
+    """Return a shared `Played` event. Events are immutable, and only about 1,300 different ones exist."""
     return Played(seat, action, as_cards(drawn))
 
 
 class Game:
-    """Plays one round after another. `decks` has a deck for each."""
+    """A game plays one round after another. `decks` has a deck for each round."""
 
     def __init__(self, rules: Rules, decks: Sequence[str]) -> None:
         check_rules(rules)
@@ -37,14 +37,14 @@ class Game:
         self._finished: list[RoundRecord] = []
         self._forfeit: Forfeit | None = None
         self._events: list[Event] = []  # as everyone sees them
-        # By seat: how many events it has been told, and by position those of the rest that show it more.
+        # By seat: how many events it has received, and its private versions of the later ones, by position.
         self._told = [0] * rules.players
         self._secrets: list[list[tuple[int, Event]]] = [[] for _ in range(rules.players)]
         self._deal()
 
     @classmethod
     def from_seed(cls, seed: str, rules: Rules = PARTNERS, *, pairing: str = "0-1", deal: int = 0) -> Game:
-        """The game that a run with this seed deals."""
+        """Return the game that a run with this seed deals."""
         check_rules(rules)
         rounds = range(rules.rounds)
         return cls(rules, [shuffled_deck(rules, seed, pairing=pairing, deal=deal, round=r) for r in rounds])
@@ -58,10 +58,11 @@ class Game:
         return () if self.is_over else self.round.legal
 
     def view(self, seat: int | None = None) -> View:
+        """Return what a seat can see. The default is the seat that is to act."""
         return View._of(self.round, self.round.to_act if seat is None else seat)
 
     def news(self, seat: int) -> list[Event]:
-        """The events since this was last called for the seat, with only the cards that it may see."""
+        """Return the events since the last call for this seat, with only the cards that it may see."""
         told, secrets = self._told[seat], self._secrets[seat]
         events = self._events[told:]
         self._told[seat] = len(self._events)
@@ -101,10 +102,11 @@ class Game:
 
     @property
     def result(self) -> GameResult:
-        """The result if the game is over, or else how it stands."""
+        """Return the result if the game is over, or else the standing so far."""
         return GameResult(self.totals, winning_team(self.totals, self._forfeit), self._forfeit)
 
     def record(self) -> Record:
+        """Return the record of the game so far."""
         rounds = list(self._finished)
         if not self.round.is_over:
             rounds.append(RoundRecord(self._decks[self.round.round], tuple(self._actions)))

@@ -1,4 +1,4 @@
-"""A tracker of the cards that other seats are known to hold."""
+"""This module tracks the cards that other seats are known to hold."""
 
 from collections import Counter, defaultdict
 
@@ -8,7 +8,7 @@ from ._events import Event, Played, RoundStarted
 
 
 class KnownCards:
-    """Remembers the cards that each seat took with a pile and has not played since.
+    """This remembers the cards that each seat took with a pile and has not played since.
 
     Pass it every event of one game, as `Bot.on_event` gets them. It starts afresh with each round.
     """
@@ -17,6 +17,7 @@ class KnownCards:
         self._held: defaultdict[int, Counter[Card]] = defaultdict(Counter)
 
     def observe(self, event: Event) -> None:
+        """Update the known cards with the next event of the game."""
         if isinstance(event, RoundStarted):
             self._held.clear()
         elif isinstance(event, Played):

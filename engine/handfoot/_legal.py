@@ -1,4 +1,4 @@
-"""The legal actions. Every argument here is something that the acting seat can see."""
+"""This module lists the legal actions. Every argument here is something that the acting seat can see."""
 
 from itertools import combinations
 from typing import Final
@@ -20,7 +20,7 @@ from ._counts import (
     pack,
     spell,
 )
-from ._opening import that_can_open
+from ._opening import lays_that_can_open
 from ._rules import Rules
 from ._team import CANASTA_SIZE, Team
 
@@ -36,7 +36,7 @@ PAIR_OF: Final = {card: 0xFE << shift if CARD[card].is_natural else 0 for card, 
 
 
 def _by_ranks(kind: Kind, wild: str | None = None) -> list[tuple[Action, ...]]:
-    """The actions of one sort for each mask of ranks, at `mask % FOLD`."""
+    """Return a table with the actions of one kind for each mask of ranks, at `mask % FOLD`."""
     return by_ranks([a for a in ACTIONS if a.kind is kind and a.wild == wild and a.card in NATURALS])
 
 
@@ -51,10 +51,12 @@ _OTHER_DISCARDS: Final = {
 
 
 def may_go_out(team: Team, rules: Rules) -> bool:
+    """Return whether the team has the canastas that the rules require for going out."""
     return team.clean >= rules.out_clean and team.dirty >= rules.out_dirty
 
 
 def before_drawing(hand: int, team: Team, pile: str, on_back_hand: bool, rules: Rules) -> tuple[Action, ...]:
+    """Return the legal actions at the start of a turn."""
     if not pile or not hand & PAIR_OF[pile[-1]]:
         return ONLY_DRAW
     rank = CARD[pile[-1]]
@@ -63,7 +65,7 @@ def before_drawing(hand: int, team: Team, pile: str, on_back_hand: bool, rules: 
         return ONLY_DRAW
     if not team.opened:
         # For the opening, taking is the same as holding the top card and melding three.
-        if not that_can_open(_MELDS[BIT[rank] % FOLD], hand + ONE[rank], team):
+        if not lays_that_can_open(_MELDS[BIT[rank] % FOLD], hand + ONE[rank], team):
             return ONLY_DRAW
     elif on_back_hand and not may_go_out(team, rules):
         rest = hand - 2 * ONE[rank] + pack(pile[:-1])
@@ -75,7 +77,10 @@ def before_drawing(hand: int, team: Team, pile: str, on_back_hand: bool, rules: 
 def after_drawing(
     hand: int, team: Team, asked: int, refused: int, on_back_hand: bool, rules: Rules
 ) -> tuple[Action, ...]:
-    """`asked` and `refused` are masks of the ranks asked about in this turn, and of those answered `no`."""
+    """Return the legal actions after the seat has drawn or taken the pile.
+
+    `asked` and `refused` are masks of the ranks asked about in this turn, and of those answered `no`.
+    """
     held = (hand + AT_LEAST_1) & ALL_KINDS
     others = held >> _PAST_NATURALS
     discards = _DISCARDS[(held & NATURAL_KINDS) % FOLD] + _OTHER_DISCARDS[others]
@@ -96,7 +101,7 @@ def after_drawing(
     lays += adds
 
     if not team.opened:
-        lays = lays and that_can_open(lays, hand, team)
+        lays = lays and lays_that_can_open(lays, hand, team)
         return lays if team.points else lays + discards
 
     if others & _RED_THREE and team.clean > team.red_threes:
@@ -112,6 +117,7 @@ def after_drawing(
 
 
 def after_laying(action: Action, hand: int, team: Team) -> tuple[int, Team]:
+    """Return the hand and the team after a `meld`, an `add` or a `red`."""
     if action is RED:
         return hand - ONE["R"], team._with_red_three()
     lay = LAYS[action]
@@ -119,7 +125,10 @@ def after_laying(action: Action, hand: int, team: Team) -> tuple[int, Team]:
 
 
 def _turn_can_end(hand: int, team: Team, refused: int, rules: Rules) -> bool:
-    """For a player on the back hand, who must keep a card unless the team may go out."""
+    """Return whether a player on the back hand can still end the turn legally.
+
+    That player must keep a card unless the team may go out.
+    """
     size = hand >> SIZE_SHIFT
     if size >= 2 or may_go_out(team, rules):
         return True

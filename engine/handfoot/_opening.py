@@ -1,4 +1,4 @@
-"""Which first steps still let a team reach its threshold with the cards in a hand."""
+"""This module finds the melds and adds after which a team can still reach its opening threshold."""
 
 from functools import cache, lru_cache
 from typing import Final
@@ -13,16 +13,16 @@ _WILDS_THAT_MATTER: Final = 8  # eight twos pass the highest threshold
 _RANKS: Final = by_ranks([(rank, rank.number, rank.points) for rank in NATURALS])
 
 
-def that_can_open(actions: tuple[Action, ...], hand: int, team: Team) -> tuple[Action, ...]:
-    """Those of these melds and adds after which the threshold is still within reach.
+def lays_that_can_open(actions: tuple[Action, ...], hand: int, team: Team) -> tuple[Action, ...]:
+    """Return those of these melds and adds after which the threshold can still be reached.
 
-    Four naturals and their three wilds fit in one meld. So while no rank has five, no card takes another's
-    place, and the best opening is plain: lay every natural that needs no wild, give the wilds to the dearest
-    pairs, and put the rest wherever there is room. Other hands are searched.
+    Four naturals and three wilds fit in one meld. So while no rank has five naturals, cards do not compete
+    for places, and the best opening is simple: lay every natural that needs no wild, give the wilds to the
+    pairs with the most points, and put the other wilds wherever there is room. Other hands need a search.
     """
     held, melds = unpack(hand), team._melds
     short = team.threshold - team.points
-    pairs: list[int] = []  # what each pair would bring, dearest first
+    pairs: list[int] = []  # the points of each pair, highest first
     places = 0  # for wilds
     for rank, number, points in _RANKS[((hand + AT_LEAST_2) & NATURAL_KINDS | team._open) % FOLD]:
         naturals = held[number]
@@ -63,7 +63,7 @@ def that_can_open(actions: tuple[Action, ...], hand: int, team: Team) -> tuple[A
 
 
 def _search(first: Lay, hand: int, team: Team) -> bool:
-    """Whether the threshold can be reached after laying `first`. Right for any hand."""
+    """Return whether the threshold can be reached after laying `first`. This works for any hand."""
     held = unpack(hand - first.counts)
     ranks = []
     for rank, number, points in _RANKS[((hand + AT_LEAST_2) & NATURAL_KINDS | team._open) % FOLD]:
@@ -79,7 +79,7 @@ def _search(first: Lay, hand: int, team: Team) -> bool:
 
 @lru_cache(maxsize=1 << 10)
 def _most_points(ranks: tuple[tuple[int, int, int, int], ...], twos: int, jokers: int) -> int:
-    """Share the wilds among the ranks as well as can be: a small knapsack."""
+    """Return the most points that can be laid. Sharing the wilds among the ranks is a knapsack problem."""
     spare = min(twos + jokers, _WILDS_THAT_MATTER)
     best = {0: 0}  # wilds used -> points of naturals
     for points, laid, laid_wild, held in ranks:
@@ -97,7 +97,10 @@ def _most_points(ranks: tuple[tuple[int, int, int, int], ...], twos: int, jokers
 
 @cache
 def _ways_to_lay(laid: int, laid_wild: int, held: int) -> tuple[tuple[int, int], ...]:
-    """For one rank: each number of wilds that can be laid, rising, with the most naturals that go with it."""
+    """Return the ways to lay one rank, as pairs of a number of wilds and the most naturals to go with it.
+
+    They are sorted by the number of wilds.
+    """
     if laid + laid_wild == CANASTA_SIZE:
         return _ways_to_lay(0, 0, held)
     best = {0: 0}

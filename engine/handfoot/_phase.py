@@ -1,4 +1,4 @@
-"""The stages of a turn."""
+"""This module defines the phases of a turn."""
 
 from enum import StrEnum
 

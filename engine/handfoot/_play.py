@@ -1,4 +1,4 @@
-"""Whole games between Python bots in one process, with no clock and no referee."""
+"""This module plays whole games between Python bots in one process, with no clock and no referee."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,15 +1,18 @@
-"""Showing a value from outside in an error message."""
+"""This module quotes untrusted values for error messages."""
 
 from typing import Final
 
-_LONGEST: Final = 40
+_MAX_LENGTH: Final = 40
 
 
 def quote(value: object) -> str:
-    """Short, on one line and free of escape codes. `repr` fails on deep nesting and on huge numbers."""
+    """Return a short description of a value, on one line and without escape codes.
+
+    `repr` is not enough, because it fails on deep nesting and on huge numbers.
+    """
     if isinstance(value, str):
-        return repr(value[:_LONGEST]) + "..." * (len(value) > _LONGEST)
-    if isinstance(value, int) and abs(value) >= 10**_LONGEST:
+        return repr(value[:_MAX_LENGTH]) + "..." * (len(value) > _MAX_LENGTH)
+    if isinstance(value, int) and abs(value) >= 10**_MAX_LENGTH:
         return "a huge number"
     if value is None or isinstance(value, int | float):
         return repr(value)

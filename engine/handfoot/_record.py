@@ -1,4 +1,4 @@
-"""The game record and its JSON form."""
+"""This module defines the game record and its JSON form."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _TYPE_NAMES: Final = {
 
 
 class RecordError(ValueError):
-    """A record that is malformed, or that breaks the rules. The message says where."""
+    """This is raised for a record that is malformed or breaks the rules. The message says where."""
 
 
 class Reason(StrEnum):
@@ -59,7 +59,10 @@ def winning_team(totals: tuple[int, int], forfeit: Forfeit | None) -> int | None
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Record:
-    """All that happened in one game. The fields from `game` on are there in a record from a run."""
+    """A record holds all that happened in one game.
+
+    Only a record from a run has the fields from `game` on.
+    """
 
     rules: Rules
     rounds: tuple[RoundRecord, ...]
@@ -75,11 +78,14 @@ class Record:
 
     @property
     def winner(self) -> int | None:
-        """A team, or None for a draw."""
+        """Return the winning team, or None for a draw."""
         return winning_team(self.totals, self.forfeit)
 
     def to_json(self, *, legal: bool = False) -> dict[str, Any]:
-        """With `legal`, each round lists the legal actions before each of its actions."""
+        """Return the record as JSON data.
+
+        With `legal`, each round lists the legal actions before each action.
+        """
         forfeit = self.forfeit
         fields = {
             "format": FORMAT,
@@ -114,7 +120,7 @@ class Record:
 
     @classmethod
     def from_json(cls, data: object) -> Record:
-        """Checks the record's shape. `verify` checks the play."""
+        """Read a record from JSON data. This checks only its shape; `verify` checks the play."""
         fields = _read_object(data, "a record")
         if (version := _typed(fields.get("format"), int, "format")) != FORMAT:
             raise RecordError(
@@ -141,6 +147,7 @@ class Record:
 
 
 def _typed(value: object, kind: type[_T], what: str) -> _T:
+    """Return the value if it has this JSON type, and otherwise raise `RecordError`."""
     if type(value) is not kind:
         raise RecordError(f"{what} is missing" if value is None else f"{what} must be {_TYPE_NAMES[kind]}")
     if isinstance(value, int) and abs(value) > _LARGEST:
@@ -152,7 +159,10 @@ def _typed(value: object, kind: type[_T], what: str) -> _T:
 
 
 def _read_object(value: object, what: str) -> dict[str, object]:
-    """Keys in another letter case count too: ignoring "Rules" would replay a game by the wrong ones."""
+    """Read a JSON object, accepting keys in any letter case.
+
+    If a key such as "Rules" were ignored, the game would be replayed under the wrong rules.
+    """
     fields = _typed(value, dict, what)
     return {key.strip().lower(): item for key, item in fields.items() if isinstance(key, str)} | fields
 

@@ -1,4 +1,4 @@
-"""Says in plain words which rule an action breaks."""
+"""This module explains in plain words which rule an illegal action breaks."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 
 def refusal(state: State, action: Action) -> IllegalActionError:
+    """Return the error to raise for an action that is illegal in this state."""
     return IllegalActionError(f"'{action}' is not allowed: {_broken_rule(state, action)}")
 
 
@@ -111,6 +112,7 @@ def _against_laying(state: State, action: Action, rank: Card, hand: Cards, team:
 
 
 def _dead_end(state: State, team: Team) -> str:
+    """Explain the refusal of an action after which the turn could not end legally."""
     if not team.opened:
         return f"the threshold of {team.threshold} points could not then be reached from the cards in hand"
     return (

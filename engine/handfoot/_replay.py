@@ -1,4 +1,4 @@
-"""Playing a record again, to look at it or to check it."""
+"""This module plays a record again, to look at it or to check it."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from ._round import Round
 
 
 def replay(record: Record) -> Iterator[tuple[Round, Action | None]]:
-    """Each position of the game with the action played in it; each round's last position comes with None.
+    """Yield each position of the game with the action played in it, or None at the end of a round.
 
     The same `Round` is yielded again as it changes, so clone what you keep. A record that breaks the
     rules raises `RecordError` at that point.
@@ -46,7 +46,10 @@ def replay(record: Record) -> Iterator[tuple[Round, Action | None]]:
 
 
 def verify(record: Record, seed: str | None = None) -> None:
-    """Raise `RecordError` at the first fault. With `seed`, also check that the decks come from it."""
+    """Check a record, and raise `RecordError` at the first fault.
+
+    With `seed`, this also checks that the decks come from that seed.
+    """
     for _ in replay(record):
         pass
     if seed is None:

@@ -1,4 +1,4 @@
-"""One round, with every card known."""
+"""This module defines a round in which every card is known."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ._team import Team
 
 
 class Round(State):
-    """Deals `deck`, then changes with each `apply`. `totals` are the teams' scores before it."""
+    """A round is dealt from `deck`, and changes with each `apply`. `totals` are the scores before it."""
 
     __slots__ = ()
 
@@ -43,30 +43,30 @@ class Round(State):
     apply = State._apply
 
     def clone(self) -> Round:
-        """A copy that plays on by itself."""
+        """Return an independent copy."""
         return self._copy_as(Round)
 
     __copy__ = clone
 
     def view(self, seat: int | None = None) -> _view.View:
-        """All that a seat can see: by default the seat `to_act`."""
+        """Return what a seat can see. The default is the seat that is to act."""
         return _view.View._of(self, self.to_act if seat is None else seat)
 
     def hand(self, seat: int) -> Cards:
         return Cards._of(self._hands[seat])
 
     def back_hand(self, seat: int) -> Cards:
-        """Empty once it has been picked up."""
+        """Return a seat's back hand, which is empty once it has been picked up."""
         return Cards._of(self._backs[seat])
 
     @property
     def stock(self) -> tuple[Card, ...]:
-        """The top card is first."""
+        """Return the stock, top card first."""
         return as_cards(self._stock)
 
     @property
     def scores(self) -> tuple[int, int]:
-        """By team: what this round scores, or would score if it ended now."""
+        """Return each team's score for this round, or what it would score if the round ended now."""
         return self._score(0), self._score(1)
 
     def __repr__(self) -> str:

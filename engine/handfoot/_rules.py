@@ -1,4 +1,4 @@
-"""The settings of a game."""
+"""This module defines the settings of a game."""
 
 from __future__ import annotations
 
@@ -22,7 +22,10 @@ _SMALLEST_STOCK: Final = 20
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Rules:
-    """The defaults are the preset `partners`. A setting out of range raises `ValueError`."""
+    """These are the settings of a game.
+
+    The defaults are the preset `partners`. A setting out of range raises `ValueError`.
+    """
 
     players: int = 4
     decks: int = 4
@@ -49,12 +52,12 @@ class Rules:
 
     @property
     def stock_size(self) -> int:
-        """The cards left after the deal."""
+        """Return the number of cards left after the deal."""
         return 54 * self.decks - 2 * self.players * self.hand_size
 
     @classmethod
     def from_json(cls, settings: object) -> Rules:
-        """Missing settings come from `partners`; an unknown one raises `ValueError`."""
+        """Read settings. Missing ones come from `partners`, and an unknown one raises `ValueError`."""
         if not isinstance(settings, Mapping):
             raise ValueError(f"the settings must be an object, not {quote(settings)}")
         read = {}
@@ -64,8 +67,8 @@ class Rules:
                 import difflib  # slow to import, and only needed here
 
                 near = difflib.get_close_matches(key[:40], _RANGES, n=1)
-                cure = f"did you mean {near[0]!r}?" if near else f"the settings are {', '.join(_RANGES)}"
-                raise ValueError(f"unknown setting {quote(written)}: {cure}")
+                advice = f"did you mean {near[0]!r}?" if near else f"the settings are {', '.join(_RANGES)}"
+                raise ValueError(f"unknown setting {quote(written)}: {advice}")
             if key in read:
                 raise ValueError(f"{key} is given twice")
             read[key] = value

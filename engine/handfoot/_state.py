@@ -1,4 +1,4 @@
-"""What a round and a view have in common: the cards on the table, and how an action moves them.
+"""This module has what a round and a view share: the cards on the table, and how an action moves them.
 
 A view is a round in which the cards that its seat cannot see are face down, so one set of rules
 serves both.
@@ -27,6 +27,8 @@ _S = TypeVar("_S", bound="State")
 
 
 class State:
+    """This is the base class of `Round` and `View`."""
+
     __slots__ = (
         "_asked",
         "_backs",
@@ -69,7 +71,7 @@ class State:
 
     @property
     def to_act(self) -> int:
-        """The seat that must choose an action."""
+        """Return the seat that must choose an action."""
         return self.turn ^ 2 if self.phase is _ANSWER else self.turn
 
     @property
@@ -78,7 +80,7 @@ class State:
 
     @property
     def pile(self) -> tuple[Card, ...]:
-        """The discard pile. The top card is last."""
+        """Return the discard pile, top card last."""
         return as_cards(self._pile)
 
     @property
@@ -87,27 +89,27 @@ class State:
 
     @property
     def hand_sizes(self) -> tuple[int, ...]:
-        """By seat, without back hands that still lie face down."""
+        """Return the size of each seat's hand, without back hands that still lie face down."""
         return tuple([hand >> SIZE_SHIFT for hand in self._hands])
 
     @property
     def has_back_hand(self) -> tuple[bool, ...]:
-        """By seat: whether its back hand is still to be picked up."""
+        """Return, for each seat, whether its back hand is still to be picked up."""
         return tuple(map(bool, self._backs))
 
     @property
     def due(self) -> Cards:
-        """The rest of a taken pile, which joins the hand once the opening is complete."""
+        """Return the rest of a taken pile, which joins the hand once the opening is complete."""
         return Cards._of(self._due)
 
     @property
     def asked(self) -> tuple[Card, ...]:
-        """The ranks asked about in this turn."""
+        """Return the ranks asked about in this turn."""
         return as_cards(kinds(self._asked)) if self._asked else ()
 
     @property
     def refused(self) -> tuple[Card, ...]:
-        """The ranks to which the partner said no in this turn."""
+        """Return the ranks to which the partner said no in this turn."""
         return as_cards(kinds(self._refused)) if self._refused else ()
 
     def _copy_as(self, cls: type[_S]) -> _S:
@@ -131,7 +133,7 @@ class State:
 
     def _apply(self, action: Action | str) -> None:
         """Play an action for the seat `to_act`. An illegal one raises, and changes nothing."""
-        # Most of the engine's time goes here, so the common actions make no call that they can spare.
+        # Most of the engine's time goes here, so the common actions avoid function calls.
         if type(action) is not Action:
             action = Action(action)
         if action not in self.legal:
@@ -160,7 +162,7 @@ class State:
                 self.legal = ONLY_DRAW
             return
         elif action.kind is _ASK or self.question:
-            self._talk(action)
+            self._ask_or_answer(action)
             return
         else:
             if lay := LAYS.get(action):
@@ -177,7 +179,7 @@ class State:
                 return
         self.legal = after_drawing(hand, team, self._asked, self._refused, not self._backs[seat], self.rules)
 
-    def _talk(self, action: Action) -> None:
+    def _ask_or_answer(self, action: Action) -> None:
         if self.question:
             if action is NO:
                 self._refused |= BIT[self.question]
@@ -189,7 +191,7 @@ class State:
         self._list_legal()
 
     def _take(self) -> tuple[int, Team]:
-        """Clear the pile. Returns the hand and the team once the top card and its pair are melded."""
+        """Take the pile. Return the hand and the team after the top card and its pair are melded."""
         rank = CARD[self._pile[-1]]
         self._due = pack(self._pile[:-1])
         self._pile = ""
@@ -198,7 +200,7 @@ class State:
         return self._hands[self.turn] - 2 * ONE[rank], self.teams[self.turn & 1]._with_cards(rank, rank * 3)
 
     def _pick_up_or_go_out(self, seat: int) -> int:
-        """The seat has played its last card. Returns its new hand: 0 if it has gone out."""
+        """Return the new hand of a seat that has played its last card: the back hand, or 0 if it is out."""
         hand = self._hands[seat] = self._backs[seat]
         self._backs[seat] = 0
         if not hand:

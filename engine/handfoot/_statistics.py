@@ -1,4 +1,4 @@
-"""Count what each team did in a recorded round, much faster than replaying it."""
+"""This module counts what each team did in a recorded round, much faster than a replay could."""
 
 from dataclasses import dataclass, fields
 from typing import Any
@@ -12,7 +12,7 @@ from ._team import CANASTA_SIZE, CLEAN_BONUS, DIRTY_BONUS, RED_THREE_BONUS
 
 @dataclass(slots=True)
 class PlayStatistics:
-    """One team's totals over finished rounds."""
+    """These are one team's totals over finished rounds."""
 
     rounds: int = 0
     clean_canastas: int = 0

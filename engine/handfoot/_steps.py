@@ -1,4 +1,4 @@
-"""Walk through a record one action at a time."""
+"""This module walks through a record one action at a time."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,7 +15,10 @@ from ._view import View
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """One action of a game, with the round before and after it. Both are copies that you may keep."""
+    """A step is one action of a game, with the round before and after it.
+
+    Both are copies that you may keep.
+    """
 
     number: int
     """The step at which `handfoot replay --step` and `position` show `before`."""
@@ -27,18 +30,18 @@ class Step:
 
     @property
     def view(self) -> View:
-        """What the seat could see when it chose the action."""
+        """Return what the seat could see when it chose the action."""
         return self.before.view(self.seat)
 
     @property
     def drawn(self) -> tuple[Card, ...]:
-        """The cards that the seat got from the stock. Empty unless the action is `draw`."""
+        """Return the cards that the seat got from the stock. There are none unless the action is `draw`."""
         count = self.before.stock_size - self.after.stock_size if self.action is DRAW else 0
         return as_cards(self.before._stock[:count])
 
     @property
     def picked_up_back_hand(self) -> bool:
-        """Whether the action emptied the seat's front hand, so that it picked up its back hand."""
+        """Return whether the action emptied the seat's front hand, so that it picked up its back hand."""
         return self.before._backs != self.after._backs
 
 

@@ -1,4 +1,4 @@
-"""What a team has on the table."""
+"""This module defines what a team has on the table."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _new: Final = object.__new__
 
 @dataclass(frozen=True, slots=True, init=False, repr=False)
 class Meld:
-    """Three to seven cards of one rank, wilds included: `Meld("KKK2")`. With seven it is a canasta."""
+    """A meld is three to seven cards of one rank, wilds included: `Meld("KKK2")`. Seven make a canasta."""
 
     rank: Card
     naturals: int
@@ -70,11 +70,11 @@ class Meld:
 
 
 meld_of: Final = cache(Meld)
-"""For hot paths. There are only a few thousand ways to spell a meld."""
+"""A cached `Meld`, for code that must be fast. There are only a few thousand ways to spell a meld."""
 
 
 def _masks(meld: Meld | None) -> tuple[int, int, int]:
-    """A meld's part in its team's three masks."""
+    """Return a meld's bits in its team's three masks."""
     if meld is None or meld.size == CANASTA_SIZE:
         return 0, 0, 0
     bit = BIT[meld.rank]
@@ -83,14 +83,14 @@ def _masks(meld: Meld | None) -> tuple[int, int, int]:
 
 @cache
 def _grown(before: str, cards: str) -> tuple[Meld, int, int, int, int]:
-    """The meld with `cards` laid on it, the points gained, and the bits that flip in each mask."""
+    """Return the meld with `cards` laid on it, the points gained, and the bits that flip in each mask."""
     meld = meld_of(before + cards)
     opens, room, six = map(xor, _masks(meld_of(before) if before else None), _masks(meld))
     return meld, sum(POINTS[card] for card in cards), opens, room, six
 
 
 class Team:
-    """One team's side of the table. It never changes: laying cards makes a new one.
+    """A team is one side of the table. It is immutable: laying cards makes a new one.
 
     `Team(["KKK2", "9999999"], red_threes=1, total=2600)` has an open meld and a clean canasta.
     """
@@ -143,12 +143,12 @@ class Team:
 
     @property
     def melds(self) -> Mapping[Card, Meld]:
-        """The open melds by rank, the oldest first."""
+        """Return the open melds by rank, oldest first."""
         return MappingProxyType(self._melds)
 
     @property
     def score(self) -> int:
-        """What lies on the table is worth this much: cards, canastas and red threes."""
+        """Return the worth of what lies on the table: cards, canastas and red threes."""
         return (
             self.points
             + CLEAN_BONUS * self.clean
@@ -171,7 +171,7 @@ class Team:
         self._sixes |= six
 
     def _with_cards(self, rank: Card, cards: str) -> Team:
-        """The team after laying `cards` on its meld of `rank`, or as a new one."""
+        """Return the team after laying `cards` on its meld of `rank`, or as a new meld."""
         old = self._melds.get(rank)
         meld, points, opens, room, six = _grown(old._text if old else "", cards)
         team = _new(Team)

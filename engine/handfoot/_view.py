@@ -1,4 +1,4 @@
-"""What one seat can see."""
+"""This module defines a view: what one seat can see."""
 
 from __future__ import annotations
 
@@ -23,11 +23,13 @@ _CARDS_LAID = {action: _LAID[action.kind] for action in ACTIONS if action.kind n
 _SEEN, _SIZE = ONE_HIDDEN - 1, -ONE_HIDDEN  # the two parts of a count vector
 _PHASES = {str(phase): phase for phase in Phase}
 _NOTHING_LAID = (Team(), Team())
-_MOST_DEALS = 20_000  # a sample on this seat's own turn always takes one
+_MAX_DEALS = 20_000  # a sample on this seat's own turn always takes one
 
 
 class View(State):
-    """All that one seat can see of a round. It never changes. `legal` is empty unless this seat is to act.
+    """A view is all that one seat can see of a round.
+
+    It is immutable. `legal` is empty unless this seat is to act.
 
     To set up a position, give what matters and leave the rest:
     `View(hand="KKK29", pile="7Q", teams=(Team(["AAA"]), Team()))`.
@@ -56,7 +58,10 @@ class View(State):
         refused: Iterable[str] = "",
         question: str | None = None,
     ) -> None:
-        """By default this seat has drawn, the others hold full hands, and the rest is in the stock."""
+        """Set up a position.
+
+        By default this seat has drawn, the others hold full hands, and the rest is in the stock.
+        """
         check_rules(rules)
         players = rules.players
         sizes = hand_sizes or [rules.hand_size] * players
@@ -132,7 +137,7 @@ class View(State):
 
     @property
     def unseen(self) -> Cards:
-        """The cards in the stock, the back hands and the other seats' hands."""
+        """Return the cards in the stock, the back hands and the other seats' hands."""
         seen = self._hands[self.seat] + self._due + pack(self._pile)
         for team in self.teams:
             seen += team.red_threes * ONE["R"]
@@ -140,7 +145,7 @@ class View(State):
         return Cards._of(_without(self.rules.decks * COUNTS_IN_A_DECK, seen, "the decks hold"))
 
     def after(self, action: Action | str) -> View | None:
-        """The view after a legal action, or None if this seat cannot go straight on from there.
+        """Return the view after a legal action, or None if this seat cannot continue directly.
 
         That is after a draw, a back-hand pickup, `ask`, `yes`, `no`, a discard or going out.
         """
@@ -158,7 +163,7 @@ class View(State):
     def sample(
         self, rng: random.Random | None = None, known: Mapping[int, Iterable[str]] | None = None
     ) -> _round.Round:
-        """A round that agrees with this view, its hidden cards dealt at random.
+        """Return a round that agrees with this view, with the hidden cards dealt at random.
 
         `known` gives, by seat, cards that you know to be in another seat's hand.
         """
@@ -172,7 +177,7 @@ class View(State):
         if len(unseen) < self._in_hidden_hands() + len(self._stock):
             raise ValueError("this view has more hidden cards than the decks hold")
         cards = list(spell(_without(unseen._counts, sum(placed.values()), "are unseen")))
-        for _ in range(_MOST_DEALS):
+        for _ in range(_MAX_DEALS):
             (rng or random).shuffle(cards)
             sample = self._dealt(cards.copy(), placed)
             if _turn_is_possible(sample):
@@ -180,6 +185,8 @@ class View(State):
         raise ValueError(f"found no hand for seat {self.turn} that explains its turn so far")
 
     def _dealt(self, cards: list[str], placed: Mapping[int, int]) -> _round.Round:
+        """Return a round with `placed` in the other hands, and `cards` dealt to the remaining hidden places."""
+
         def deal(count: int) -> str:
             dealt = "".join(cards[:count])
             del cards[:count]
@@ -226,7 +233,7 @@ class View(State):
         return hash(tuple(self._arguments().values()))
 
     def __repr__(self) -> str:
-        """Python that builds this view again."""
+        """Return Python code that builds this view again."""
         return f"View({', '.join(f'{name}={value!r}' for name, value in self._arguments().items())})"
 
 
@@ -249,7 +256,11 @@ def find_early_stop(state: _round.Round, actions: Sequence[Action]) -> Action | 
 
 
 def _turn_is_possible(sample: _round.Round) -> bool:
-    """A seat that has asked holds a seventh card, and one that has begun to lay can end its turn."""
+    """Return whether a sample explains the turn so far.
+
+    A seat that has asked must hold a seventh card, and one that has begun to lay must be able to end its
+    turn.
+    """
     if sample.question:
         hand = sample.hand(sample.turn)
         return sample.question in hand or hand.wilds > 0
@@ -265,6 +276,7 @@ def _mask(ranks: Iterable[str]) -> int:
 
 
 def _without(counts: int, removed: int, than: str) -> int:
+    """Subtract one count vector from another. `than` completes the error message for too many cards."""
     if (counts - removed) & ALL_KINDS or removed > counts:  # a byte has borrowed from its neighbour
         raise ValueError(f"there are more cards of a kind here than {than}")
     return counts - removed
