@@ -19,13 +19,13 @@ from benchmarks.rows import Row
 from benchmarks.timed_runs import time_match
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.event_loop import run_trio
+from handfoot_harness.executors import dask_worker
+from handfoot_harness.executors.base import Block
 from handfoot_harness.model.games import PlayedGame, TableEvent
 from handfoot_harness.store.games import GameStore
-from handfoot_harness.tournament import worker
 from handfoot_harness.tournament.folder import create_run
 from handfoot_harness.tournament.runner import RunOptions, play_run
 from handfoot_harness.tournament.settings import parse_settings
-from handfoot_harness.tournament.venue import Block
 
 THINKER = """
 import time
@@ -58,7 +58,9 @@ def stored_game(folder: str) -> PlayedGame | None:
         return store.game(1)
 
 
-def play_nothing(visit: worker.Visit, bots: Sequence[BotCopy], block: Block) -> list[PlayedGame]:
+def play_nothing(
+    visit: dask_worker.ClusterSession, bots: Sequence[BotCopy], block: Block
+) -> list[PlayedGame]:
     """The run's seed is the folder of the game to send."""
     played = stored_game(block.seed)
     assert played
@@ -84,7 +86,10 @@ def intake_rows(scratch: Path) -> Iterator[Row]:
         stamps.append((time.perf_counter(), time.process_time()))
 
     settings = parse_settings(games=INTAKE_GAMES, seed=str(sample))
-    with create_run(bots, settings, scratch / "intake") as run, patch.object(worker, "play", play_nothing):
+    with (
+        create_run(bots, settings, scratch / "intake") as run,
+        patch.object(dask_worker, "play", play_nothing),
+    ):
         run_trio(play_run, run, RunOptions(cluster="local", jobs=2, listener=stamp))
     wall, cpu = (last - first for first, last in zip(stamps[0], stamps[-1], strict=True))
     yield Row("a coordinator's intake, sharing cores with its workers", len(stamps) / wall, "games/s")

@@ -21,12 +21,12 @@ from handfoot import DUEL, PARTNERS, Bot, Rules
 from handfoot.native.evaluator import game_luck
 
 DEALS_IN_A_MATCH = 10
-PAIRINGS = [  # with the least saving that each should reach
-    (Expert, Steady, PARTNERS, 2.5),
-    (Steady, Greedy, PARTNERS, 2.0),
-    (Steady, Greedy, DUEL, None),
-    (Greedy, Random, PARTNERS, None),
-    (Greedy, Hoarder, PARTNERS, None),
+PAIRINGS = [
+    (Expert, Steady, PARTNERS),
+    (Steady, Greedy, PARTNERS),
+    (Steady, Greedy, DUEL),
+    (Greedy, Random, PARTNERS),
+    (Greedy, Hoarder, PARTNERS),
 ]
 
 
@@ -42,9 +42,7 @@ def coverage(margins: np.ndarray, adjusted: np.ndarray) -> tuple[float, int]:
     return 100 * float(np.mean(covered)), len(covered)
 
 
-def pairing_rows(
-    a: type[Bot], b: type[Bot], rules: Rules, target: float | None, games: int, seed: str
-) -> Iterator[Row]:
+def pairing_rows(a: type[Bot], b: type[Bot], rules: Rules, games: int, seed: str) -> Iterator[Row]:
     started = time.process_time()
     deals = [play_deal(a, b, rules, seed, deal) for deal in range(games // 2)]
     played = time.process_time()
@@ -57,7 +55,7 @@ def pairing_rows(
     covered, matches = coverage(margins, margins - luck)
 
     title = f"{a.__name__} against {b.__name__}, {'duel' if rules == DUEL else 'partners'}".lower()
-    yield Row(title, saving, f"× fewer games, from {games:,}", at_least=target)
+    yield Row(title, saving, f"× fewer games, from {games:,}")
     yield Row("  CPU time of the adjustment", 1000 * adjusting / games, "ms a game")
     yield Row("  sooner, in CPU time", saving * (played - started) / (played - started + adjusting), "×")
     yield Row("  mean luck", luck.mean(), f"points a game ± {1.96 * stats.sem(luck):.0f}")

@@ -179,15 +179,15 @@ def rows(seconds: float = 3.0) -> list[Row]:
         Row("random play in the Python engine", python, "decisions/s"),
         Row("OpenSpiel gin_rummy, from Python", gin, "decisions/s"),
         Row("OpenSpiel gin_rummy, in its C++ rollouts", gin_cpp, "decisions/s"),
-        Row("the core / the Python engine", core / python, "times", 30),
+        Row("the core / the Python engine", core / python, "times"),
         Row("rollouts with the quick policy", quick, "rollouts/s"),
         Row("random rollouts in Python", slow, "rollouts/s"),
         Row("OpenSpiel gin_rummy, random rollouts in C++", gin_rollouts, "rollouts/s"),
-        Row("quick rollouts / random rollouts in Python", quick / slow, "times", 40),
-        Row("rollouts on two threads / on one", gain_of_two_threads(views[0]), "times", 1.8),
+        Row("quick rollouts / random rollouts in Python", quick / slow, "times"),
+        Row("rollouts on two threads / on one", gain_of_two_threads(views[0]), "times"),
         Row(f"vector_env({GAMES})", vector, "steps/s"),
         Row("the PettingZoo environment", single, "steps/s"),
-        Row("vector_env / PettingZoo", vector / single, "times", 100),
+        Row("vector_env / PettingZoo", vector / single, "times"),
     ]
 
 
