@@ -35,8 +35,8 @@ Work = Callable[[], tuple[float, float]]
 
 def timed(work: Callable[[], float]) -> Work:
     def run() -> tuple[float, float]:
-        start = time.process_time()
-        return work(), time.process_time() - start
+        start = time.thread_time()
+        return work(), time.thread_time() - start
 
     return run
 
@@ -139,11 +139,11 @@ def pettingzoo_steps() -> Work:
 
     def step() -> tuple[float, float]:
         action = rng.choice(env.unwrapped.game.legal).number
-        start = time.process_time()
+        start = time.thread_time()
         env.step(action)
         if env.last()[2]:
             env.reset()
-        return 1, time.process_time() - start
+        return 1, time.thread_time() - start
 
     return step
 
@@ -157,9 +157,9 @@ def vector_steps() -> Work:
         actions = (rng.integers(1, 2**15, seen["action_mask"].shape, np.int16) * seen["action_mask"]).argmax(
             1
         )
-        start = time.process_time()
+        start = time.thread_time()
         seen, *_ = env.step(actions)
-        return GAMES, time.process_time() - start
+        return GAMES, time.thread_time() - start
 
     return step
 

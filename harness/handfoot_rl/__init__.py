@@ -1,4 +1,4 @@
-"""For learning agents: environments to train in, and the same encoding for a bot that plays over gRPC."""
+"""This package has environments for reinforcement learning, and turns a trained policy into a bot."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,7 +36,7 @@ def env(
     reward: Reward = "win",
     render_mode: Literal["ansi", "human"] | None = None,
 ) -> "AECEnv":
-    """A turn-based environment whose episodes are games.
+    """Return a turn-based PettingZoo environment whose episodes are games.
 
     With `reward="win"` a game gives 1, 0 or -1. With `"points"` each round gives its margin in thousands.
     """

@@ -1,4 +1,4 @@
-"""A seat's view as arrays. It reads nothing but the view, so training and play see the same."""
+"""This module encodes a seat's view as arrays. It reads only the view, so training and play agree."""
 
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from handfoot import ACTIONS, NATURALS, Action, Card, Cards, IllegalActionError, Phase, Team, View
 
 _SEATS: Final = 4
-_MOST_CARDS: Final = 540  # ten decks
-_MOST_POINTS: Final = 2_000_000  # more than twenty rounds can score, under any rules
+_MAX_CARDS: Final = 540  # ten decks
+_MAX_POINTS: Final = 2_000_000  # more than twenty rounds can score, under any rules
 _PHASES: Final = (Phase.DRAW, Phase.PLAY, Phase.ANSWER)
 
 
@@ -25,22 +25,24 @@ class Observation(TypedDict):
 
 @dataclass(frozen=True, slots=True)
 class _Field:
+    """A field is a named part of the observation, with the function that reads it from a view."""
+
     name: str
     size: int
     read: Callable[[View], Iterable[float]]
     unit: float = 1
     """Values are divided by this, which brings the usual ones near the range from 0 to 1."""
-    most: float = 1
-    least: float = 0
+    maximum: float = 1
+    minimum: float = 0
 
 
-def _marks(cards: Iterable[Card | None], among: Sequence[Card] = NATURALS) -> list[bool]:
+def _flags(cards: Iterable[Card | None], among: Sequence[Card] = NATURALS) -> list[bool]:
     marked = set(cards)
     return [card in marked for card in among]
 
 
 def _from_own_seat(view: View, by_seat: Sequence[float]) -> list[float]:
-    """This seat, the next one, the partner, the one before. With two players, the last two are zero."""
+    """Reorder values so that this seat's comes first. With two players, the last two are zero."""
     return [*by_seat[view.seat :], *by_seat[: view.seat], *[0] * (_SEATS - len(by_seat))]
 
 
@@ -62,10 +64,10 @@ def _team_fields(side: str, team: Callable[[View], Team]) -> list[_Field]:
     return [
         _Field(f"{side}_naturals", len(NATURALS), by_rank("naturals"), 7, 6),
         _Field(f"{side}_wilds", len(NATURALS), by_rank("wilds"), 3, 3),
-        _Field(f"{side}_canastas", 3, named("clean", "dirty", "red_threes"), 5, _MOST_CARDS // 7),
+        _Field(f"{side}_canastas", 3, named("clean", "dirty", "red_threes"), 5, _MAX_CARDS // 7),
         _Field(f"{side}_opened", 1, named("opened")),
         _Field(f"{side}_to_open", 1, lambda v: [max(team(v).threshold - team(v).points, 0)], 150, 150),
-        _Field(f"{side}_scores", 2, named("score", "total"), 5000, _MOST_POINTS, -_MOST_POINTS),
+        _Field(f"{side}_scores", 2, named("score", "total"), 5000, _MAX_POINTS, -_MAX_POINTS),
     ]
 
 
@@ -73,18 +75,18 @@ _FIELDS: Final = [
     _Field("hand", len(Card), lambda view: view.hand.counts, 4, 40),
     _Field("due", len(Card), lambda view: view.due.counts, 4, 40),
     _Field("pile", len(Card), lambda view: Cards(view.pile).counts, 4, 40),
-    _Field("pile_top", len(Card), lambda view: _marks(view.pile[-1:], list(Card))),
+    _Field("pile_top", len(Card), lambda view: _flags(view.pile[-1:], list(Card))),
     _Field("unseen", len(Card), lambda view: view.unseen.counts, 16, 40),
     *_team_fields("our", lambda view: view.us),
     *_team_fields("their", lambda view: view.them),
-    _Field("hand_sizes", _SEATS, lambda view: _from_own_seat(view, view.hand_sizes), 13, _MOST_CARDS),
+    _Field("hand_sizes", _SEATS, lambda view: _from_own_seat(view, view.hand_sizes), 13, _MAX_CARDS),
     _Field("has_back_hand", _SEATS, lambda view: _from_own_seat(view, view.has_back_hand)),
     _Field("turn", _SEATS, _whose_turn),
     _Field("phase", len(_PHASES), lambda view: [view.phase is phase for phase in _PHASES]),
-    _Field("question", len(NATURALS), lambda view: _marks([view.question])),
-    _Field("asked", len(NATURALS), lambda view: _marks(view.asked)),
-    _Field("refused", len(NATURALS), lambda view: _marks(view.refused)),
-    _Field("stock_size", 1, lambda view: [view.stock_size], 100, _MOST_CARDS),
+    _Field("question", len(NATURALS), lambda view: _flags([view.question])),
+    _Field("asked", len(NATURALS), lambda view: _flags(view.asked)),
+    _Field("refused", len(NATURALS), lambda view: _flags(view.refused)),
+    _Field("stock_size", 1, lambda view: [view.stock_size], 100, _MAX_CARDS),
     _Field("rounds_left", 1, lambda view: [view.rules.rounds - 1 - view.round], 2, 19),
     _Field("players", 1, lambda view: [view.rules.players], _SEATS, _SEATS),
     _Field("out_bonus", 1, lambda view: [view.rules.out_bonus], 500, 10_000),
@@ -105,13 +107,13 @@ def _per_entry(attribute: str) -> NDArray[np.float32]:
 
 
 _UNITS: Final = _per_entry("unit")
-LOW: Final = _per_entry("least") / _UNITS
-HIGH: Final = _per_entry("most") / _UNITS
+LOW: Final = _per_entry("minimum") / _UNITS
+HIGH: Final = _per_entry("maximum") / _UNITS
 OBSERVATION_SIZE: Final = len(_UNITS)
 
 
 def encode(view: View) -> Observation:
-    """The view as `OBSERVATION_SIZE` numbers, and a 1 for each legal action in `handfoot.ACTIONS`."""
+    """Return the view as `OBSERVATION_SIZE` numbers, and a 1 for each legal action in `handfoot.ACTIONS`."""
     values: list[float] = []
     for field in _FIELDS:
         values += field.read(view)
@@ -121,7 +123,7 @@ def encode(view: View) -> Observation:
 
 
 def decode(number: object) -> Action:
-    """The action with this number, which may be a NumPy integer."""
+    """Return the action with this number, which may be a NumPy integer."""
     try:
         position = operator.index(number)  # type: ignore[arg-type]
     except TypeError:

@@ -1,4 +1,4 @@
-"""The game as a turn-based PettingZoo environment."""
+"""This module offers the game as a turn-based PettingZoo environment."""
 
 import secrets
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ class HandFootEnv(AECEnv):  # type: ignore[misc]
     }
 
     game: Game
-    """The game in play, hidden cards included: for `game.record()`, not for a policy."""
+    """The current game. It includes hidden cards, so use it for `game.record()` and not in a policy."""
 
     def __init__(self, rules: Rules, *, reward: str, render_mode: str | None) -> None:
         super().__init__()
@@ -50,7 +50,7 @@ class HandFootEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
-        """A seed starts the deals of `handfoot match --seed SEED`; without one, the next deal follows."""
+        """Start the first deal of `handfoot match --seed SEED`, or without a seed the next deal."""
         if seed is not None:
             self._seed, self._next_deal = str(seed), 0
         self.game = Game.from_seed(self._seed, self.rules, deal=self._next_deal)
@@ -64,14 +64,14 @@ class HandFootEnv(AECEnv):  # type: ignore[misc]
         self._go_to_next_choice()
 
     def view(self, agent: str) -> View:
-        """What the agent sees, for a `Bot` that plays its seat."""
+        """Return what the agent sees, for a `Bot` that plays its seat."""
         return self.game.view(self._seats[agent])
 
     def observe(self, agent: str) -> Observation:
         return encode(self.view(agent))
 
     def step(self, action: SupportsIndex | None) -> None:
-        """An action outside the mask raises `IllegalActionError` with the rule, and changes nothing."""
+        """Play an action. One outside the mask raises `IllegalActionError`, and changes nothing."""
         if self.game.is_over:
             self._was_dead_step(action)
             return
@@ -100,7 +100,7 @@ class HandFootEnv(AECEnv):  # type: ignore[misc]
             self.render()
 
     def render(self) -> str | None:
-        """The table as the seat to act sees it."""
+        """Return or print the table as the seat to act sees it."""
         view = self.game.view()
         lines = [f"Round {view.round + 1}, stock {view.stock_size}, pile {''.join(view.pile) or 'empty'}"]
         for number, team in enumerate(view.teams):
@@ -114,4 +114,4 @@ class HandFootEnv(AECEnv):  # type: ignore[misc]
         return None
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Do nothing, because the environment holds no resources."""

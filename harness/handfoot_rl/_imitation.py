@@ -1,4 +1,4 @@
-"""Stored games as arrays, for imitation learning."""
+"""This module turns stored games into arrays for imitation learning."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""A policy function as a bot."""
+"""This module turns a policy function into a bot."""
 
 from collections.abc import Callable
 from typing import SupportsIndex
@@ -9,7 +9,7 @@ from ._encoding import Observation, decode, encode
 
 
 def bot_from_policy(policy: Callable[[Observation], SupportsIndex]) -> type[Bot]:
-    """A class for `handfoot_bot.run` or `play_game`. `policy` gets what the environment would give it."""
+    """Return a `Bot` class that calls `policy` with the observation that an environment would give it."""
     if not callable(policy):
         raise TypeError(f"policy must be a function that takes an observation, not {type(policy).__name__}")
 

@@ -1,4 +1,4 @@
-"""The two kinds of reward that the environments offer."""
+"""This module defines the two kinds of reward that the environments offer."""
 
 from typing import Final, Literal, TypeAlias
 

@@ -1,4 +1,4 @@
-"""The Gymnasium spaces of one seat, which both environments use."""
+"""This module makes the Gymnasium spaces of one seat, which both environments use."""
 
 from typing import Any
 

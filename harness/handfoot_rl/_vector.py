@@ -1,4 +1,4 @@
-"""Many games at once in the native core, as a Gymnasium vector environment."""
+"""This module plays many games at once in the native core, as a Gymnasium vector environment."""
 
 import ctypes
 import threading
@@ -29,7 +29,7 @@ from ._encoding import OBSERVATION_SIZE, Observation, decode
 from ._rewards import POINTS_PER_REWARD, Reward, check_reward
 from ._spaces import action_space, observation_space
 
-_MOST_GAMES: Final = 2**18  # each takes about 7 kB, with its share of the spaces
+_MAX_GAMES: Final = 2**18  # each takes about 7 kB, with its share of the spaces
 
 Infos: TypeAlias = dict[str, Any]
 
@@ -38,7 +38,7 @@ class HandFootVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
     """Each row is one game, shown to the seat to act. A game that ends is replaced in the same step."""
 
     def __init__(self, n: int, rules: Rules, seed: int, reward: Reward, opponent: Policy | None) -> None:
-        self._count = self.num_envs = whole_number("n", n, 1, _MOST_GAMES)
+        self._count = self.num_envs = whole_number("n", n, 1, _MAX_GAMES)
         self._settings = rules_struct(rules)
         check_reward(reward)
         self._opponent = NONE if opponent is None else policy_number(opponent, "opponent")

@@ -11,7 +11,7 @@ from handfoot_harness.starters.language import Language
 from handfoot_harness.starters.writing import write_starter
 from tests.commands import require
 from tests.starters.toolchains import require_toolchain
-from tests.tournament.dask_cluster import DaskCluster
+from tests.executors.dask_cluster import DaskCluster
 
 VENDOR = {Language.GO: ["go", "mod", "vendor"], Language.RUST: ["cargo", "vendor", "--quiet"]}
 

@@ -1,4 +1,4 @@
-"""The rules in C, for search and training. docs/native.md describes this module.
+"""This package is the engine in C, for search and training. docs/native.md describes it.
 
 Importing it loads a compiled library. It needs no other package.
 """

@@ -1,4 +1,4 @@
-"""Checks of Python values on their way into C, where a number that is too large would silently wrap."""
+"""This module checks Python values on their way into C, where a large number would silently wrap."""
 
 import operator
 from typing import Final

@@ -1,4 +1,4 @@
-"""Loading the compiled library, and the types of its functions."""
+"""This module loads the compiled library, and declares the types of its functions."""
 
 import ctypes
 import zlib

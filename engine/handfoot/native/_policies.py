@@ -1,4 +1,4 @@
-"""The names of the policies that are built into the core."""
+"""This module names the policies that are built into the core."""
 
 from typing import Final, Literal, TypeAlias, get_args
 

@@ -1,4 +1,4 @@
-"""Comparing actions by playing each one to the end of the round, on the same sampled cards."""
+"""This module compares actions by playing each one to the end of the round, on the same sampled cards."""
 
 from __future__ import annotations
 
@@ -19,14 +19,14 @@ from ._library import check, hf_rollouts
 from ._policies import Policy, policy_number
 from ._views import Known, sampler_struct
 
-_MOST_ROLLOUTS: Final = 100_000_000  # their margins take 400 MB
-_MOST_THREADS: Final = 256
+_MAX_ROLLOUTS: Final = 100_000_000  # their margins take 400 MB
+_MAX_THREADS: Final = 256
 _ROLLOUTS_PER_CALL: Final = 2_000  # about 10 ms, after which Python can react to Ctrl-C
 
 
 @dataclass(frozen=True, slots=True)
 class RolloutResult:
-    """How one action did. Every number is in points, for the team of the view's seat."""
+    """This is how one action did. Every number is in points, for the team of the view's seat."""
 
     action: Action
     mean: float
@@ -64,8 +64,8 @@ def rollouts(
     sampler = sampler_struct(view, known)
     tried = _legal_actions(view, actions)
     count = len(tried)
-    samples = whole_number("samples", samples, 1, _MOST_ROLLOUTS // max(count, 1))
-    threads = whole_number("threads", threads, 1, _MOST_THREADS)
+    samples = whole_number("samples", samples, 1, _MAX_ROLLOUTS // max(count, 1))
+    threads = whole_number("threads", threads, 1, _MAX_THREADS)
     settings = (
         sampler,
         bytes(action.number for action in tried),
@@ -77,7 +77,7 @@ def rollouts(
         return []
 
     margins = array("i", [0]) * (samples * count)
-    batch = max(min(_ROLLOUTS_PER_CALL // count, samples // (1 if threads == 1 else 8 * threads)), 1)
+    batch = max(min(_ROLLOUTS_PER_CALL // count, samples // (1 if threads == 1 else 32 * threads)), 1)
 
     def play_batch(first: int) -> None:
         address = margins.buffer_info()[0] + first * count * margins.itemsize
@@ -133,7 +133,7 @@ def _run_in_threads(work: Callable[[int], None], items: Sequence[int], threads: 
 
 
 def _mean_and_error(values: Sequence[int]) -> tuple[float, float]:
-    """The sums are whole numbers, so the result is the same on every machine."""
+    """Return the mean and its standard error. The sums are exact, so every machine agrees."""
     count, total = len(values), sum(values)
     if count == 1:
         return float(total), math.inf

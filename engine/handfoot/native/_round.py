@@ -1,4 +1,4 @@
-"""One round in the core, with every card known."""
+"""This module wraps one round in the core, with every card known."""
 
 from __future__ import annotations
 

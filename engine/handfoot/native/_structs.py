@@ -1,4 +1,4 @@
-"""The structs of src/handfoot.h, for ctypes. A test compares every field with the header."""
+"""This module declares the structs of src/handfoot.h for ctypes. A test compares them with the header."""
 
 from ctypes import Structure, c_bool, c_int32, c_uint8, c_uint16, c_uint64, c_void_p
 from typing import Any, Final

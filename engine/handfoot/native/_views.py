@@ -1,4 +1,4 @@
-"""Converting between Python's `View` and the core's `hf_view`."""
+"""This module converts between Python's `View` and the core's `hf_view`."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Final, TypeAlias

@@ -1,4 +1,4 @@
-"""What handfoot's other packages use of the native core. None of it is public, so it may change."""
+"""This module exports what handfoot's other packages need from the core. It is not public, and may change."""
 
 from .._rules import Rules
 from ._arguments import rules_struct, seed_number, whole_number

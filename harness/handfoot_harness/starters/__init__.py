@@ -1,1 +1,1 @@
-"""New bots that already play: a copy of a sample, with the files that an author needs around it."""
+"""This package writes starters: copies of a sample bot, with the other files that an author needs."""

@@ -1,4 +1,4 @@
-"""What `handfoot new --engine` changes in a starter: a search, a binding and the native core's sources."""
+"""This module adds a search, a binding and the native core's sources to a starter, for `new --engine`."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The languages that have a starter, and how the starters differ."""
+"""This module lists the languages that have a starter, and how their starters differ."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -15,12 +15,14 @@ class Language(StrEnum):
 
 @dataclass(frozen=True)
 class Starter:
+    """A starter is a copy of a sample bot, and this describes the one for a language."""
+
     sample: str
     """The sample bot that is copied."""
     strategy: str
     """The file that an author edits first."""
     ignored: tuple[str, ...]
-    """What builds and the README's steps leave in the folder, as .gitignore patterns."""
+    """The .gitignore patterns for files that builds and the README's steps create."""
 
 
 STARTERS: Final = {

@@ -1,4 +1,4 @@
-"""Writing a starter into a folder of the user's."""
+"""This module writes a starter into a folder that the user chose."""
 
 import contextlib
 import os
@@ -33,7 +33,7 @@ def write_starter(folder: Path, language: Language = Language.PYTHON, *, engine:
     if engine:
         files = with_engine(files, language)
     try:
-        _check_room(folder, files)
+        _check_folder_is_free(folder, files)
         _write_all_or_none(folder, files)
     except OSError as error:
         raise UsageError(f"{folder} cannot be written: {error.strerror}. Choose another folder.") from None
@@ -46,7 +46,7 @@ def _sample_files(language: Language, name: str) -> dict[Path, bytes]:
         copy = scratch.resolve()
         copy_files(sample, read_manifest(sample), copy)
         files = {path.relative_to(copy): path.read_bytes() for path in copy.rglob("*") if path.is_file()}
-    # The sample's name and description would be untrue of the author's bot.
+    # The sample's name and description would be wrong for the author's bot.
     settings = re.sub(rb"(?m)^(name|description) = .*\n", b"", files[Path(FILE_NAME)])
     files[Path(FILE_NAME)] = f'name = "{name}"\n'.encode() + settings
     files[PROTO_IN_A_BOT] = BOT_PROTO.read_bytes()
@@ -77,7 +77,7 @@ def _rendered_files(language: Language, name: str, engine: bool) -> dict[Path, b
     }
 
 
-def _check_room(folder: Path, files: Collection[Path]) -> None:
+def _check_folder_is_free(folder: Path, files: Collection[Path]) -> None:
     if not os.path.lexists(folder):
         return
     if not folder.is_dir():
@@ -90,7 +90,7 @@ def _check_room(folder: Path, files: Collection[Path]) -> None:
 
 
 def _write_all_or_none(folder: Path, files: Mapping[Path, bytes]) -> None:
-    """Half a starter would make the next try fail too."""
+    """Write all the files, or none if one fails. A folder with half a starter would block the next try."""
     with contextlib.ExitStack() as undo:
         for name, content in files.items():
             path = folder / name

@@ -13,6 +13,7 @@ enum {
 /* Find the ways to lay the `held` naturals of one rank, on a meld of `size` cards of which `wilds` are wild,
  * and on further melds once that one is closed. `laid` naturals and `used` wilds are on earlier melds.
  * best[n] becomes the most naturals that can be laid together with exactly n wilds. */
+/* NOLINTNEXTLINE(misc-no-recursion): each call closes a canasta, so the depth is at most ten. */
 static void find_ways(int size, int wilds, int held, int laid, int used, int spare, int best[]) {
     best[used] = hf_max(best[used], laid);
     for (int more = 0; used + more <= spare && wilds + more <= HF_MAX_WILDS && size + more <= HF_CANASTA_SIZE;

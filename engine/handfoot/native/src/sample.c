@@ -4,7 +4,7 @@
 
 #include "internal.h"
 
-enum { MOST_DEALS = 20000 }; /* a sample on the seat's own turn always takes one */
+enum { MAX_DEALS = 20000 }; /* a sample on the seat's own turn always takes one */
 
 static bool is_size(int32_t size) { return size >= 0 && size <= HF_MAX_CARDS; }
 
@@ -222,7 +222,7 @@ static bool explains_the_turn(const hf_state *state) {
 }
 
 hf_status hf_sample(const hf_sampler *sampler, hf_rng *rng, hf_state *state) {
-    for (int deal = 0; deal < MOST_DEALS; deal++) {
+    for (int deal = 0; deal < MAX_DEALS; deal++) {
         deal_hidden_cards(sampler, rng, state);
         if (hf_to_act(state) != sampler->seat) {
             state->legal = hf_find_legal(state);
