@@ -62,6 +62,22 @@ static void finish_round(hf_game *game, int seat, size_t row, const hf_games_out
     hf_deal_shuffled(state, &state->rules, &game->deals, 0, 0, 0);
 }
 
+/* Ask for a game's memory before it is needed. A thousand games do not fit in the processor's nearer caches.
+ */
+static void prefetch(const hf_game *game, size_t row, const hf_games_output *output) {
+    enum { CACHE_LINE = 64 };
+    const hf_state *state = &game->state;
+    for (size_t offset = 0; offset <= offsetof(hf_state, pile_order); offset += CACHE_LINE) {
+        __builtin_prefetch((const char *)state + offset, 1);
+    }
+    __builtin_prefetch(state->stock + state->stock_size, 0);
+    __builtin_prefetch(&game->opponent, 0);
+    const float *observation = output->observations + row * HF_OBSERVATION_SIZE;
+    for (size_t i = 0; i < HF_OBSERVATION_SIZE; i += CACHE_LINE / sizeof *observation) {
+        __builtin_prefetch(observation + i, 1);
+    }
+}
+
 int32_t hf_games_step(hf_game *games, int32_t count, const int32_t *actions, const hf_games_output *output) {
     for (int32_t row = 0; row < count; row++) {
         if (!hf_is_legal(&games[row].state, actions[row])) {
@@ -70,6 +86,9 @@ int32_t hf_games_step(hf_game *games, int32_t count, const int32_t *actions, con
     }
     for (int32_t row = 0; row < count; row++) {
         hf_game *game = &games[row];
+        if (row + 2 < count) {
+            prefetch(game + 2, row + 2, output);
+        }
         int seat = hf_to_act(&game->state);
         output->margins[row] = 0;
         output->ended[row] = 0;
