@@ -1,4 +1,7 @@
-"""The `handfoot` command. Each command imports what it needs as it runs, so that `--help` is quick."""
+"""This package is the `handfoot` command.
+
+Each command imports what it needs as it runs, so that `--help` is quick.
+"""
 
 import errno
 import io
@@ -14,6 +17,7 @@ INTERRUPTED = 130
 
 
 def main() -> None:
+    """Run the command, and turn expected errors into a message and an exit code."""
     _prepare_process()
     try:
         require_posix()
@@ -34,15 +38,16 @@ def main() -> None:
             _fail(f"Too many files are open. {open_file_advice()}", 2)
         _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.", 2)
     except SystemExit as stop:
-        if isinstance(stop.__context__, BrokenPipeError):  # typer makes a failure of it
+        if isinstance(stop.__context__, BrokenPipeError):  # typer turns a closed pipe into exit code 1
             _end_quietly()
         raise
 
 
 def _prepare_process() -> None:
+    """Set up the standard streams and the signal handlers that every command relies on."""
     # On a busy machine, the threads of NumPy's linear algebra wait for each other far longer than they work.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # A job may be started with these closed. Left so, the next file to be opened would take their place.
+    # A job may start with these streams closed. The next file to be opened would then get their number.
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
@@ -69,5 +74,5 @@ def _end_quietly() -> None:
 
 
 def _drop_stdout() -> None:
-    """Otherwise Python tries to flush it once more as it exits, and complains."""
+    """Redirect stdout to /dev/null, so that Python's last flush at exit cannot fail."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

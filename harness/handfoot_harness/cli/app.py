@@ -1,4 +1,4 @@
-"""The list of commands."""
+"""This module registers every command with typer."""
 
 from typing import Annotated
 
@@ -19,7 +19,7 @@ from handfoot_harness.cli import (
     watch,
 )
 
-# Plain help: rich takes longer to import than all the rest.
+# The help is plain text, because rich takes longer to import than everything else together.
 app = typer.Typer(
     no_args_is_help=True,
     rich_markup_mode=None,

@@ -1,4 +1,4 @@
-"""`handfoot bots`."""
+"""The `handfoot bots` command lists the sample bots."""
 
 
 def bots() -> None:

@@ -1,4 +1,4 @@
-"""`handfoot check`."""
+"""The `handfoot check` command tests that a bot follows the protocol."""
 
 from functools import partial
 from typing import Annotated
@@ -13,20 +13,19 @@ _STYLES = {"pass": "green", "fail": "bold red", "unseen": "yellow", "skip": "dim
 def check(
     bot: Annotated[str, Argument(metavar="BOT", help="The bot to check.")],
     rules: Annotated[
-        str | None, Option(metavar="FILE.toml", help="Settings to try as well as both presets.")
+        str | None, Option(metavar="FILE.toml", help="A rules file to test, besides both presets.")
     ] = None,
     time: options.Time = "20+0.1",
     move_time: options.MoveTime = None,
     start_time: options.StartTime = 60,
     batch: Annotated[
         int | None,
-        Option(metavar="N", help="Have it play up to N games at once.", show_default="4, if it says it can"),
+        Option(metavar="N", help="Test up to N games at once.", show_default="4, if the bot can batch"),
     ] = None,
     sandbox: options.Sandboxed = False,
     build_network: options.BuildNetwork = False,
 ) -> None:
-    """Build a bot, and put it through each part of the protocol."""
-
+    """Build a bot, and test it on each part of the protocol."""
     from rich.text import Text
 
     from handfoot_harness.bots.sandbox import choose_sandbox
@@ -53,7 +52,7 @@ def check(
         text.stylize(_STYLES[step.verdict], 0, len(step.verdict))
         console.print(text, soft_wrap=True)
 
-    async def examine() -> CheckReport:
+    async def run_check() -> CheckReport:
         async with open_arena(ArenaOptions(start_seconds=start_time, notify=notify, sandbox=limits)) as arena:
             return await check_bot(
                 arena, copy, time=control, rules=other_rules, batch=batch, on_step=show, has_flags=True
@@ -61,7 +60,7 @@ def check(
 
     with scratch_folder() as store:
         copy = copy_bot(bot, store)
-        checked = run_trio(examine)
+        checked = run_trio(run_check)
     console.print("", checked.conclusion, sep="\n", soft_wrap=True)
     if not checked.passed:
         raise Exit(1)

@@ -1,4 +1,4 @@
-"""The organiser's commands: `handfoot league …`."""
+"""These are the commands for a league's organiser: `handfoot league …`."""
 
 import csv
 import io
@@ -18,9 +18,11 @@ app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Run a league for 
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="The league's folder.")]
 Cluster = Annotated[str | None, Option(metavar="local|ADDRESS", help="Play the games on Dask workers.")]
-Jobs = Annotated[int | None, Option(metavar="N", help="Tables at once.", show_default="the cores, less one")]
+Jobs = Annotated[
+    int | None, Option(metavar="N", help="Games to play at once.", show_default="the cores, minus one")
+]
 TrustBots = Annotated[
-    bool, Option("--trust-bots", help="Use no sandbox: every member can then do all that you can here.")
+    bool, Option("--trust-bots", help="Use no sandbox. Every member's bot then has all of your permissions.")
 ]
 
 
@@ -38,9 +40,10 @@ def init(folder: Folder) -> None:
 @app.command()
 def invite(
     folder: Folder,
-    user: Annotated[str | None, Argument(metavar="USER", help="A name, which the pages will show.")] = None,
+    user: Annotated[str | None, Argument(metavar="USER", help="The name that the pages will show.")] = None,
     roster: Annotated[
-        str | None, Option(metavar="FILE", help="A class: a name on each line, or a CSV with a header.")
+        str | None,
+        Option(metavar="FILE", help="A list of users: a name on each line, or a CSV with a header."),
     ] = None,
     column: Annotated[
         list[str] | None,
@@ -103,7 +106,7 @@ def _print_tokens(rows: list[list[str]]) -> None:
         ) from None
 
 
-def _keep_names_distinct() -> None:
+def _escape_unprintable_names() -> None:
     """Print a letter that the locale lacks as an escape, such as `\\xeb`, and not as a question mark."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -116,7 +119,7 @@ def users(folder: Folder, as_json: options.AsJson = False) -> None:
     from handfoot_harness.league.members import list_members, members_view
     from handfoot_harness.terminal.console import open_console
 
-    _keep_names_distinct()
+    _escape_unprintable_names()
     with open_league(folder).database(write=False) as database:
         members = list_members(database)
     if as_json:
@@ -127,12 +130,12 @@ def users(folder: Folder, as_json: options.AsJson = False) -> None:
 
 @app.command()
 def revoke(folder: Folder, user: Annotated[str, Argument(metavar="USER")]) -> None:
-    """Make a user's token worthless. Their bot plays on until you retire it."""
+    """Revoke a user's token. Their bot keeps playing until you retire it."""
     from handfoot_harness.league import users
     from handfoot_harness.league.db.submissions import active_versions
     from handfoot_harness.league.folder import open_league
 
-    _keep_names_distinct()
+    _escape_unprintable_names()
     with open_league(folder).database() as database:
         revoked = users.revoke(database, user)
         print(f"Revoked the token of {revoked.name}. `handfoot league invite` gives a new one.")
@@ -146,7 +149,7 @@ def retire(folder: Folder, bot: Annotated[str, Argument(metavar="NAME", help="Th
     from handfoot_harness.league import submissions
     from handfoot_harness.league.folder import open_league
 
-    _keep_names_distinct()
+    _escape_unprintable_names()
     with open_league(folder).database() as database:
         retired = submissions.retire(database, bot)
     print(f"Retired {retired.name}, the bot of {retired.owner}.")
@@ -196,8 +199,8 @@ def final(
     """Play a round robin on fresh deals.
 
     It freezes submissions first, and publishes its seed afterwards.
-    A league that is being served plays the final itself. Otherwise this command does, as its flags say.
-    Give it again to go on with a final that was interrupted.
+    A league that is being served plays the final itself. Otherwise this command plays it.
+    Run the command again to continue an interrupted final.
     """
     from handfoot_harness.cli.report import print_report
     from handfoot_harness.event_loop import run_trio
@@ -230,8 +233,8 @@ def backup(folder: Folder, target: Annotated[Path, Argument(metavar="TARGET", he
 @app.command()
 def serve(
     folder: Folder,
-    listen: Annotated[str, Option(metavar="HOST:PORT", help="For members' commands.")] = "127.0.0.1:7460",
-    web: Annotated[str, Option(metavar="HOST:PORT", help="For the pages.")] = "127.0.0.1:7461",
+    listen: Annotated[str, Option(metavar="HOST:PORT", help="The address for members.")] = "127.0.0.1:7460",
+    web: Annotated[str, Option(metavar="HOST:PORT", help="The address of the pages.")] = "127.0.0.1:7461",
     insecure: Annotated[bool, Option("--insecure", help="Listen beyond loopback without TLS.")] = False,
     jobs: Jobs = None,
     cluster: Cluster = None,

@@ -1,4 +1,4 @@
-"""`handfoot new`."""
+"""The `handfoot new` command writes a starter bot."""
 
 import shlex
 from pathlib import Path
@@ -21,7 +21,7 @@ def new(
         typer.Option("--engine", help="Write a bot that searches with the native core: Python, Go or Rust."),
     ] = False,
 ) -> None:
-    """Write a bot that already plays, with its README."""
+    """Write a working starter bot, with a README."""
     from handfoot_harness.bots.manifest import read_manifest
     from handfoot_harness.bots.toolchains import missing_program
     from handfoot_harness.printing import printable

@@ -1,4 +1,4 @@
-"""Arguments and flags that several commands share."""
+"""This module defines the arguments and flags that several commands share."""
 
 import math
 from pathlib import Path
@@ -13,45 +13,50 @@ _MAX_ANCHOR_ELO = 1_000_000
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 RulesName = Annotated[
-    str, Option("--rules", metavar="NAME|FILE.toml", help="partners, duel, or a file of settings.")
+    str, Option("--rules", metavar="NAME|FILE.toml", help="partners, duel, or a rules file.")
 ]
 Seed = Annotated[
     str | None, Option(metavar="TEXT", help="The same seed gives the same deals.", show_default="random")
 ]
 Time = Annotated[
-    str, Option(metavar="BANK+INC", help="Seconds per seat and game, and seconds added per turn.")
+    str, Option(metavar="BANK+INC", help="Each seat's seconds for a game, plus seconds for each turn.")
 ]
-MoveTime = Annotated[float | None, Option(metavar="S", help="A cap on one answer, in seconds.")]
-StartTime = Annotated[float, Option(metavar="S", help="Seconds that a bot may take to start, off the clock.")]
-Jobs = Annotated[int | None, Option(metavar="N", help="Tables at once.", show_default="the usable cores")]
+MoveTime = Annotated[float | None, Option(metavar="S", help="The most seconds that one answer may take.")]
+StartTime = Annotated[
+    float, Option(metavar="S", help="Seconds that a bot may take to start. Its clock does not run.")
+]
+Jobs = Annotated[
+    int | None, Option(metavar="N", help="Games to play at once.", show_default="the usable cores")
+]
 Cluster = Annotated[
     str | None,
-    Option(metavar="local|ADDRESS", help="Play on Dask workers: on this machine, or a scheduler's."),
+    Option(metavar="local|ADDRESS", help="Play on Dask workers, started here or at a scheduler's address."),
 ]
 Batch = Annotated[int, Option(metavar="N", help="Games that one bot process may play at once.")]
 Out = Annotated[
-    Path | None, Option(metavar="DIR", help="For the database and logs.", show_default="a new one in runs/")
+    Path | None,
+    Option(metavar="DIR", help="The folder for the database and logs.", show_default="a new one in runs/"),
 ]
 Anchor = Annotated[str | None, Option(metavar="NAME=ELO", help="Fix one bot's rating.")]
 Log = Annotated[bool, Option("--log", help="Print each action as a plain line; with --json, on stderr.")]
 SkipBroken = Annotated[
-    bool, Option("--skip-broken", help="Drop bots that cannot start, instead of stopping.")
+    bool, Option("--skip-broken", help="Leave out bots that cannot start, instead of stopping.")
 ]
 Pace = Annotated[
     float | None,
     Option(
-        metavar="S", help="Seconds for which each action is shown.", show_default="0.5; in plain lines, 0"
+        metavar="S", help="Seconds for which each action is shown.", show_default="0.5; 0 with plain output"
     ),
 ]
-PlainLines = Annotated[bool, Option("--log", help="Print plain lines, as for a pipe, instead of the table.")]
-Sandboxed = Annotated[bool, Option("--sandbox", help="Confine builds and bots as a league does.")]
+PlainLines = Annotated[bool, Option("--log", help="Print plain lines instead of drawing the card table.")]
+Sandboxed = Annotated[bool, Option("--sandbox", help="Run builds and bots in a sandbox, as a league does.")]
 BuildNetwork = Annotated[
     bool, Option("--build-network", help="For --sandbox: let builds fetch their dependencies.")
 ]
 
 
 def parse_sprt(text: str) -> tuple[float, float]:
-    """The two hypotheses in `ELO0,ELO1`."""
+    """Parse `ELO0,ELO1` into the two hypotheses of an SPRT."""
     from handfoot_harness.ratings import Sprt
 
     try:
@@ -63,7 +68,7 @@ def parse_sprt(text: str) -> tuple[float, float]:
 
 
 def parse_anchor(text: str | None) -> tuple[str, float] | None:
-    """The name and rating in `NAME=ELO`."""
+    """Parse `NAME=ELO` into a bot's name and its rating."""
     if text is None:
         return None
     name, _, written = text.rpartition("=")

@@ -1,4 +1,4 @@
-"""`handfoot play`."""
+"""The `handfoot play` command plays one game between bots or people."""
 
 import shlex
 from functools import partial
@@ -11,7 +11,7 @@ from handfoot_harness.cli import options
 if TYPE_CHECKING:
     from handfoot_harness.interactive.game import OneGame
 
-_SEATS_HELP = "Two or four, in playing order: each a bot, `human`, or `attach` for a bot that you start."
+_SEATS_HELP = "Two or four seats, in playing order: a bot, `human`, or `attach` for a bot that you start."
 _RULES_DEFAULT = "duel for two seats, partners for four"
 
 
@@ -19,9 +19,7 @@ def play(
     seats: Annotated[list[str], Argument(metavar="SEAT...", help=_SEATS_HELP)],
     rules: Annotated[
         str | None,
-        Option(
-            metavar="NAME|FILE.toml", help="A preset, or a file of settings.", show_default=_RULES_DEFAULT
-        ),
+        Option(metavar="NAME|FILE.toml", help="A preset, or a rules file.", show_default=_RULES_DEFAULT),
     ] = None,
     seed: options.Seed = None,
     time: options.Time = "20+0.1",

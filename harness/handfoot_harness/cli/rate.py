@@ -1,4 +1,4 @@
-"""`handfoot rate`."""
+"""The `handfoot rate` command computes ratings from a CSV of game results."""
 
 import json
 import sys
@@ -24,7 +24,7 @@ def rate(
     anchor: options.Anchor = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Rate game results from anywhere."""
+    """Compute ratings from a CSV of game results."""
     from handfoot_harness.ratings import Sprt, summarize
     from handfoot_harness.report.results_csv import SIZE_LIMIT, read_tally
     from handfoot_harness.textfiles import read_text

@@ -1,4 +1,4 @@
-"""`handfoot export` and `handfoot verify`."""
+"""The `handfoot export` and `handfoot verify` commands write and check game records."""
 
 import json
 import sys
@@ -14,7 +14,7 @@ def export(
     folder: Annotated[Path, Argument(metavar="DIR", help="The folder of a run or a league.")],
     legal: Annotated[bool, Option("--legal", help="List the legal actions before each action.")] = False,
 ) -> None:
-    """Print the game records, one on each line, by game number."""
+    """Print the game records, one on each line, in order of game number."""
     from handfoot_harness.store.games import GameStore
 
     with GameStore.open(folder) as store:
@@ -23,9 +23,9 @@ def export(
 
 
 def verify(
-    file: Annotated[str, Argument(metavar="FILE", help="Game records; - is stdin.")],
+    file: Annotated[str, Argument(metavar="FILE", help="A file of game records; - is stdin.")],
     seed: Annotated[
-        str | None, Option(metavar="TEXT", help="Also check that the decks come from it.")
+        str | None, Option(metavar="TEXT", help="Also check that the decks come from this seed.")
     ] = None,
 ) -> None:
     """Replay records, and stop at the first that breaks the rules."""

@@ -1,4 +1,4 @@
-"""`handfoot replay`."""
+"""The `handfoot replay` command shows a stored game step by step."""
 
 from typing import Annotated
 
@@ -9,12 +9,14 @@ from handfoot_harness.cli import options
 
 def replay(
     source: Annotated[str, Argument(metavar="DIR|FILE", help="A run's folder, or game records; - is stdin.")],
-    game: Annotated[int | None, Option(metavar="N", help="Its number.", show_default="the first")] = None,
+    game: Annotated[
+        int | None, Option(metavar="N", help="The game to show.", show_default="the first")
+    ] = None,
     seat: Annotated[
         int | None, Option(metavar="N", help="Show only what this seat saw.", show_default="all hands")
     ] = None,
     step: Annotated[
-        int | None, Option(metavar="N", help="Start here. In plain lines, show just this position.")
+        int | None, Option(metavar="N", help="Start at this step. With plain output, show only this step.")
     ] = None,
     pace: options.Pace = None,
     log: options.PlainLines = False,
@@ -36,9 +38,9 @@ def replay(
     stored = read_game(source, game)
     stored.check_step(step or 0)
     stored.check_seat(seat or 0)
-    story = cache(lambda viewpoint: list(build_frames(stored.played, viewpoint, stored.time)))
+    frames_for = cache(lambda viewpoint: list(build_frames(stored.played, viewpoint, stored.time)))
     viewpoint = ALL_HANDS if seat is None else Viewpoint.of(seat)
-    playback = Playback(story, viewpoint, DEFAULT_PACE if pace is None else pace, step or 0)
+    playback = Playback(frames_for, viewpoint, DEFAULT_PACE if pace is None else pace, step or 0)
     console = open_console()
     if has_keys_and_screen(console) and not log:
         run_trio(Viewer(playback, stored).run, console)

@@ -1,4 +1,4 @@
-"""`handfoot report`."""
+"""The `handfoot report` command prints a run's results, or writes them as CSV or HTML."""
 
 import json
 import sys
@@ -26,9 +26,10 @@ def report(
     folder: options.RunFolder,
     as_csv: Annotated[bool, Option("--csv", help="Print a table for a spreadsheet.")] = False,
     rows: Annotated[
-        Rows | None, Option(case_sensitive=False, help="For --csv: what a row is.", show_default="bots")
+        Rows | None,
+        Option(case_sensitive=False, help="For --csv: what each row describes.", show_default="bots"),
     ] = None,
-    html: Annotated[Path | None, Option(metavar="FILE", help="Write one self-contained page.")] = None,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Write a self-contained web page.")] = None,
     anchor: options.Anchor = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -56,6 +57,7 @@ def report(
 def print_report(
     folder: Path, *, as_json: bool, brief: bool = False, board: "Scoreboard | None" = None
 ) -> None:
+    """Print a run's results. `brief` leaves out the play statistics, which take time to compute."""
     from handfoot_harness.report.summary import summarize_run
 
     _print(summarize_run(folder, brief=brief, board=board), as_json)
@@ -80,7 +82,7 @@ def _write_page(summary: "RunSummary", path: Path) -> None:
         sys.stdout.buffer.write(page)
         return
     try:
-        # A slip of the shell's completion must not cost the run its database, or a bot its source.
+        # A mistyped name must not overwrite the run's database or a bot's source.
         if path.is_file() and path.stat().st_size and path.suffix.lower() not in (".html", ".htm"):
             raise UsageError(f"{path} exists, and only a file that ends in .html is replaced. Name another.")
         path.write_bytes(page)

@@ -1,4 +1,4 @@
-"""`handfoot match`, `handfoot tournament` and `handfoot resume`."""
+"""The `match`, `tournament` and `resume` commands play runs of many games."""
 
 import shlex
 import sys
@@ -18,20 +18,23 @@ _GAMES_HELP = "Games per pairing, rounded up to even: each deal is played twice,
 
 
 def match(
-    a: Annotated[str, Argument(metavar="A", help="A bot. Figures are from its side.")],
+    a: Annotated[str, Argument(metavar="A", help="A bot. Results are shown from its side.")],
     b: Annotated[str, Argument(metavar="B", help="Its opponent.")],
     games: Annotated[
-        int | None, Option(metavar="N", help=_GAMES_HELP, show_default="100; with a stopping rule, no cap")
+        int | None, Option(metavar="N", help=_GAMES_HELP, show_default="100; unlimited with a stopping rule")
     ] = None,
     sprt: Annotated[
-        str | None, Option(metavar="ELO0,ELO1", help="Stop once the wins show which is A's lead.")
+        str | None,
+        Option(metavar="ELO0,ELO1", help="Stop once a test on wins shows that A leads by ELO0 or by ELO1."),
     ] = None,
     until_sure: Annotated[
         bool, Option("--until-sure", help="Stop once the points show who is ahead, or that neither is.")
     ] = False,
     within: Annotated[
         float | None,
-        Option(metavar="POINTS", help="For --until-sure: a margin too small to matter.", show_default="200"),
+        Option(
+            metavar="POINTS", help="For --until-sure: ignore a lead smaller than this.", show_default="200"
+        ),
     ] = None,
     rules: options.RulesName = "partners",
     seed: options.Seed = None,

@@ -1,4 +1,4 @@
-"""A member's commands: `handfoot submit`, `handfoot standings` and `handfoot logs`."""
+"""These are the commands for a league's members: `submit`, `standings` and `logs`."""
 
 import json
 import shlex
@@ -17,18 +17,20 @@ if TYPE_CHECKING:
 
 LeagueAddress = Annotated[
     str | None,
-    Option("--league", metavar="ADDRESS", envvar="HANDFOOT_LEAGUE", help="As on the league's Join page."),
+    Option(
+        "--league", metavar="ADDRESS", envvar="HANDFOOT_LEAGUE", help="The address on the league's Join page."
+    ),
 ]
 Token = Annotated[
-    str | None, Option(metavar="T", envvar="HANDFOOT_LEAGUE_TOKEN", help="Yours, from the organiser.")
+    str | None, Option(metavar="T", envvar="HANDFOOT_LEAGUE_TOKEN", help="Your token, from the organiser.")
 ]
-Authority = Annotated[
+CaFile = Annotated[
     Path | None,
     Option(
         "--ca",
         metavar="FILE",
         envvar="HANDFOOT_LEAGUE_CA",
-        help="For a league with a certificate of its own.",
+        help="The certificate to trust, if the league signs its own.",
     ),
 ]
 
@@ -39,8 +41,8 @@ def submit(
     ],
     league: LeagueAddress = None,
     token: Token = None,
-    ca: Authority = None,
-    no_wait: Annotated[bool, Option("--no-wait", help="Do not stay for the build and the check.")] = False,
+    ca: CaFile = None,
+    no_wait: Annotated[bool, Option("--no-wait", help="Do not wait for the build and the check.")] = False,
 ) -> None:
     """Send a bot to a league, which builds it, checks it, and puts it on the ladder."""
     from handfoot_harness.bots.names import is_generic
@@ -50,40 +52,44 @@ def submit(
 
     def show(progress: pb.FollowSubmissionResponse) -> None:
         if progress.ahead:
-            _remark(f"Waiting for its turn, with {progress.ahead:,} ahead.")
+            _print_to_stderr(f"Waiting for its turn, with {progress.ahead:,} ahead.")
         print(printable(progress.log), end="", flush=True)
 
-    with _client(league, ca, _required(token)) as client:
-        with pack_bot(bot) as parcel:
-            answer = client.submit(parcel)
+    with _client(league, ca, _require_token(token)) as client:
+        with pack_bot(bot) as archive:
+            answer = client.submit(archive)
         sent = answer.submission
         if answer.unchanged and sent.state == pb.SUBMISSION_STATE_ACTIVE:
             return print(
                 printable(f"Nothing has changed: these files are version {sent.version} of {sent.bot_name}.")
             )
         later = f"`handfoot logs {printable(sent.bot_name)}` will show the verdict."
-        _remark(f"The league has {printable(sent.bot_name)}, as submission {sent.id}.")
+        _print_to_stderr(f"The league has {printable(sent.bot_name)}, as submission {sent.id}.")
         if is_generic(sent.bot_name) and not split_name(bot)[0]:
-            _remark(
+            _print_to_stderr(
                 printable(
                     f"Everyone will see {bot} under the name {sent.bot_name!r}. "
                     f"To choose a name: handfoot submit {shlex.quote(f'NAME={bot}')}"
                 )
             )
         if no_wait:
-            return _remark(later)
+            return _print_to_stderr(later)
         try:
-            settled = client.follow(sent.id, show)
+            final_status = client.follow(sent.id, show)
         except (KeyboardInterrupt, HandfootError):
-            _remark(f"\nThe submission is kept, and {later}")
+            _print_to_stderr(f"\nThe submission is kept, and {later}")
             raise
-    if settled.state == pb.SUBMISSION_STATE_REJECTED:
-        raise HandfootError(f"{settled.bot_name} was rejected. An earlier version, if it has one, plays on.")
-    return print(printable(f"Accepted: {settled.bot_name} is on the ladder as version {settled.version}."))
+    if final_status.state == pb.SUBMISSION_STATE_REJECTED:
+        raise HandfootError(
+            f"{final_status.bot_name} was rejected. An earlier version, if it has one, plays on."
+        )
+    return print(
+        printable(f"Accepted: {final_status.bot_name} is on the ladder as version {final_status.version}.")
+    )
 
 
-def standings(league: LeagueAddress = None, ca: Authority = None, as_json: options.AsJson = False) -> None:
-    """Show a league's table."""
+def standings(league: LeagueAddress = None, ca: CaFile = None, as_json: options.AsJson = False) -> None:
+    """Show a league's standings."""
     from handfoot_harness.league.client.output import standings_json, standings_view
     from handfoot_harness.terminal.console import open_console
 
@@ -99,12 +105,12 @@ def logs(
     name: Annotated[str, Argument(metavar="NAME", help="One of your bots.")],
     league: LeagueAddress = None,
     token: Token = None,
-    ca: Authority = None,
+    ca: CaFile = None,
 ) -> None:
     """Show what your bot printed in a league, its faults, and the logs of its builds and checks."""
     from handfoot_harness.league.client.output import logs_text
 
-    with _client(league, ca, _required(token)) as client:
+    with _client(league, ca, _require_token(token)) as client:
         print(logs_text(client.logs(name)))
 
 
@@ -119,7 +125,7 @@ def _client(league: str | None, ca: Path | None, token: str = "") -> "LeagueClie
     return LeagueClient(GrpcTarget.parse(league, ca), token)
 
 
-def _required(token: str | None) -> str:
+def _require_token(token: str | None) -> str:
     if not (token and token.strip()):
         raise UsageError(
             "Give your token with --token, or in HANDFOOT_LEAGUE_TOKEN. The organiser hands them out."
@@ -127,5 +133,5 @@ def _required(token: str | None) -> str:
     return token
 
 
-def _remark(text: str) -> None:
+def _print_to_stderr(text: str) -> None:
     print(text, file=sys.stderr, flush=True)

@@ -1,4 +1,4 @@
-"""`handfoot watch`."""
+"""The `handfoot watch` command follows a run or a league while it plays."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from handfoot_harness.cli import options
 from handfoot_harness.cli.report import print_report
-from handfoot_harness.cli.submit import Authority
+from handfoot_harness.cli.submit import CaFile
 from handfoot_harness.errors import UsageError
 from handfoot_harness.printing import printable
 
@@ -24,15 +24,18 @@ _ADDRESS = re.compile(r"\w+://.*|[^/]+:\d+")
 def watch(
     target: Annotated[str, Argument(metavar="DIR|ADDRESS", help="A run's folder, or a league's HOST:PORT.")],
     game: Annotated[
-        int | None, Option(metavar="N", min=1, max=2**63, help="Follow this game in play first.")
+        int | None, Option(metavar="N", min=1, max=2**63, help="Follow this running game first.")
     ] = None,
     pace: options.Pace = None,
     as_json: Annotated[bool, Option("--json", help="Print every event as a line of JSON.")] = False,
     web: Annotated[bool, Option("--web", help="Serve the run's pages to a browser, until Ctrl-C.")] = False,
     listen: Annotated[
-        str | None, Option(metavar="HOST:PORT", help="For --web.", show_default="a free port of 127.0.0.1")
+        str | None,
+        Option(
+            metavar="HOST:PORT", help="For --web: where to listen.", show_default="a free port of 127.0.0.1"
+        ),
     ] = None,
-    ca: Authority = None,
+    ca: CaFile = None,
 ) -> None:
     """Follow a run or a league live."""
     from handfoot_harness.terminal.playback import check_pace
@@ -84,8 +87,8 @@ def _watch_league(address: str, ca: Path | None, game: int | None, pace: float |
     from handfoot_harness.league.client.target import GrpcTarget
     from handfoot_harness.live.client import RemoteFeed
 
-    route = GrpcTarget.parse(address, ca)
-    _show(RemoteFeed(address, route.connect, route.explain_silence), address, game, pace, as_json)
+    target = GrpcTarget.parse(address, ca)
+    _show(RemoteFeed(address, target.connect, target.explain_silence), address, game, pace, as_json)
 
 
 def _serve(folder: Path, listen: str) -> None:
