@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from handfoot_harness.cli import options
+from handfoot_harness.cli.flag_groups import expand_flag_groups
 from handfoot_harness.cli.report import print_report
+from handfoot_harness.cli.run_flags import PlayFlags, SettingsFlags
 
 if TYPE_CHECKING:
     from handfoot_harness.tournament.folder import Run
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 _GAMES_HELP = "Games per pairing, rounded up to even: each deal is played twice, with sides swapped."
 
 
+@expand_flag_groups
 def match(
     a: Annotated[str, Argument(metavar="A", help="A bot. Results are shown from its side.")],
     b: Annotated[str, Argument(metavar="B", help="Its opponent.")],
@@ -36,108 +39,61 @@ def match(
             metavar="POINTS", help="For --until-sure: ignore a lead smaller than this.", show_default="200"
         ),
     ] = None,
-    rules: options.RulesName = "partners",
-    seed: options.Seed = None,
-    time: options.Time = "20+0.1",
-    move_time: options.MoveTime = None,
-    start_time: options.StartTime = 60,
-    jobs: options.Jobs = None,
-    cluster: options.Cluster = None,
-    batch: options.Batch = 1,
     out: options.Out = None,
-    anchor: options.Anchor = None,
-    skip_broken: options.SkipBroken = False,
-    sandbox: options.Sandboxed = False,
-    build_network: options.BuildNetwork = False,
-    log: options.Log = False,
-    as_json: options.AsJson = False,
+    *,
+    flags: SettingsFlags,
+    play: PlayFlags,
 ) -> None:
     """Play two bots head to head."""
     from handfoot_harness.tournament.folder import create_run
-    from handfoot_harness.tournament.settings import parse_settings, stopping_rule
+    from handfoot_harness.tournament.settings import stopping_rule
 
-    settings = parse_settings(
-        games=games,
-        stopping=stopping_rule(None if sprt is None else options.parse_sprt(sprt), until_sure, within),
-        rules=rules,
-        seed=seed,
-        time=time,
-        move_time=move_time,
-        start_time=start_time,
-        batch=batch,
-        anchor=options.parse_anchor(anchor),
-        skip_broken=skip_broken,
-        sandbox=sandbox,
-        build_network=build_network,
-    )
+    stopping = stopping_rule(None if sprt is None else options.parse_sprt(sprt), until_sure, within)
+    settings = flags.parse(games=games, stopping=stopping)
     with create_run([a, b], settings, out) as run:
-        _play(run, jobs=jobs, cluster=cluster, log=log, as_json=as_json)
+        _play(run, play)
 
 
+@expand_flag_groups
 def tournament(
     bots: Annotated[list[str], Argument(metavar="BOT...", help="Two or more bots.")],
     games: Annotated[int, Option(metavar="N", help=_GAMES_HELP)] = 100,
     gauntlet: Annotated[bool, Option("--gauntlet", help="Play only the first bot against the rest.")] = False,
-    rules: options.RulesName = "partners",
-    seed: options.Seed = None,
-    time: options.Time = "20+0.1",
-    move_time: options.MoveTime = None,
-    start_time: options.StartTime = 60,
-    jobs: options.Jobs = None,
-    cluster: options.Cluster = None,
-    batch: options.Batch = 1,
     out: options.Out = None,
-    anchor: options.Anchor = None,
-    skip_broken: options.SkipBroken = False,
-    sandbox: options.Sandboxed = False,
-    build_network: options.BuildNetwork = False,
-    log: options.Log = False,
-    as_json: options.AsJson = False,
+    *,
+    flags: SettingsFlags,
+    play: PlayFlags,
 ) -> None:
     """Play a round robin."""
     from handfoot_harness.tournament.folder import create_run
-    from handfoot_harness.tournament.settings import parse_settings
 
-    settings = parse_settings(
-        games=games,
-        gauntlet=gauntlet,
-        rules=rules,
-        seed=seed,
-        time=time,
-        move_time=move_time,
-        start_time=start_time,
-        batch=batch,
-        anchor=options.parse_anchor(anchor),
-        skip_broken=skip_broken,
-        sandbox=sandbox,
-        build_network=build_network,
-    )
+    settings = flags.parse(games=games, gauntlet=gauntlet)
     with create_run(bots, settings, out) as run:
-        _play(run, jobs=jobs, cluster=cluster, log=log, as_json=as_json)
+        _play(run, play)
 
 
+@expand_flag_groups
 def resume(
     folder: options.RunFolder,
     games: Annotated[int | None, Option(metavar="N", help="A new total of games per pairing.")] = None,
-    jobs: options.Jobs = None,
-    cluster: options.Cluster = None,
-    log: options.Log = False,
-    as_json: options.AsJson = False,
+    *,
+    play: PlayFlags,
 ) -> None:
     """Finish an interrupted run, or make one longer."""
     from handfoot_harness.executors.selection import check_jobs
     from handfoot_harness.tournament.folder import open_run
 
-    check_jobs(jobs)  # before the run is changed
+    check_jobs(play.jobs)  # before the run is changed
     with open_run(folder) as run:
         if games is not None:
             run.set_games(games)
             if run.settings.games != games:
                 print(f"The total is {run.settings.games} games, as that many were begun.", file=sys.stderr)
-        _play(run, jobs=jobs, cluster=cluster, log=log, as_json=as_json)
+        _play(run, play)
 
 
-def _play(run: "Run", *, jobs: int | None, cluster: str | None, log: bool, as_json: bool) -> None:
+def _play(run: "Run", flags: PlayFlags) -> None:
+    """Play the run's remaining games while showing progress, and then print its report."""
     import trio
 
     from handfoot_harness.event_loop import run_trio
@@ -148,6 +104,7 @@ def _play(run: "Run", *, jobs: int | None, cluster: str | None, log: bool, as_js
     from handfoot_harness.terminal.progress import show_progress
     from handfoot_harness.tournament.runner import RunOptions, play_run
 
+    log, as_json = flags.log, flags.as_json
     console = open_console(stderr=True)
     notify = partial(remark, console)
 
@@ -165,7 +122,11 @@ def _play(run: "Run", *, jobs: int | None, cluster: str | None, log: bool, as_js
             run_trio(
                 play_and_show,
                 RunOptions(
-                    jobs=jobs, cluster=cluster, notify=notify, listener=listener, broadcast=broadcast_run
+                    jobs=flags.jobs,
+                    cluster=flags.cluster,
+                    notify=notify,
+                    listener=listener,
+                    broadcast=broadcast_run,
                 ),
             )
     except KeyboardInterrupt:

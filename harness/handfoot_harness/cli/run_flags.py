@@ -1,0 +1,41 @@
+"""These groups of flags are shared by the commands that play runs. See `expand_flag_groups`."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from handfoot_harness.cli import options
+
+if TYPE_CHECKING:
+    from handfoot_harness.tournament.settings import RunSettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class SettingsFlags:
+    """These flags are stored with a new run. Each is a keyword of `parse_settings`."""
+
+    rules: options.RulesName = "partners"
+    seed: options.Seed = None
+    time: options.Time = "20+0.1"
+    move_time: options.MoveTime = None
+    start_time: options.StartTime = 60
+    batch: options.Batch = 1
+    anchor: options.Anchor = None
+    skip_broken: options.SkipBroken = False
+    sandbox: options.Sandboxed = False
+    build_network: options.BuildNetwork = False
+
+    def parse(self, **more: Any) -> "RunSettings":
+        """Return the settings for these flags. `more` holds the command's own `parse_settings` keywords."""
+        from handfoot_harness.tournament.settings import parse_settings
+
+        return parse_settings(**vars(self) | {"anchor": options.parse_anchor(self.anchor)}, **more)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayFlags:
+    """These flags say how a run is played and shown this time. `resume` takes them too."""
+
+    jobs: options.Jobs = None
+    cluster: options.Cluster = None
+    log: options.Log = False
+    as_json: options.AsJson = False
