@@ -8,8 +8,6 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from handfoot_harness.address import Address
-
 _HEADERS: Final = {
     "content-security-policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -36,19 +34,10 @@ class SecurityMiddleware:
                 headers.setdefault("cache-control", "private, no-cache" if "etag" in headers else "no-store")
             await send(message)
 
-        if scope["type"] == "http" and _came_through_local_tls_proxy(scope):
-            scope = {**scope, "scheme": "https"}
         app = self.app
         if scope["type"] == "http" and self.only_localhost and not _names_no_site(Headers(scope=scope)):
             app = PlainTextResponse("Open this page as localhost, or by its IP address.", 421)
         await app(scope, receive, send_with_headers)
-
-
-def _came_through_local_tls_proxy(scope: Scope) -> bool:
-    """Believe X-Forwarded-Proto only from loopback. In a list, the first entry is the browser's own."""
-    forwarded = Headers(scope=scope).get("x-forwarded-proto", "").partition(",")[0]
-    client = scope.get("client")
-    return forwarded.strip().lower() == "https" and client is not None and Address(*client).is_loopback
 
 
 def _names_no_site(headers: Headers) -> bool:

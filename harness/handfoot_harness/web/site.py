@@ -10,6 +10,7 @@ import trio
 from jinja2 import BaseLoader, ChoiceLoader, PackageLoader, PrefixLoader
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
@@ -23,6 +24,7 @@ from handfoot_harness.report.html_templates import html_templates
 from handfoot_harness.store.listing import GameFilter
 from handfoot_harness.web import game_routes
 from handfoot_harness.web.events import Emit, EventStream
+from handfoot_harness.web.proxy import ProxyMiddleware
 from handfoot_harness.web.security import SecurityMiddleware
 from handfoot_harness.web.source import Source
 
@@ -44,6 +46,8 @@ class Site:
     """`routes` and `templates` come before the built-in ones, which stay at hand as "web/NAME".
 
     `bot_path` says where a bot's name leads. With `only_localhost`, other host names are refused.
+    `root` is the path under which a proxy publishes the site, such as "/canasta". Templates put it in front
+    of every URL, and scripts import it from elements.js.
     """
 
     def __init__(
@@ -55,12 +59,15 @@ class Site:
         templates: BaseLoader | None = None,
         bot_path: Callable[[str], str] = _games_of,
         only_localhost: bool = False,
+        root: str = "",
+        middleware: Sequence[Middleware] = (),
     ) -> None:
         self.source, self.snapshot = source, FeedSnapshot()
         own = PackageLoader(__package__)
         loaders = [*filter(None, [templates]), own, PrefixLoader({"web": own})]
         self.templates = html_templates(ChoiceLoader(loaders))
         self.templates.globals.update(
+            root=root,
             source=source,
             snapshot=self.snapshot,
             links=[Link("Standings", "/"), Link("Games", "/games"), Link("Live", "/live"), *links],
@@ -78,9 +85,8 @@ class Site:
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         ]
         handlers = dict.fromkeys((HTTPException, HandfootError), self._refusal)
-        self.app = SecurityMiddleware(
-            Starlette(routes=[*routes, *shared], exception_handlers=handlers), only_localhost
-        )
+        pages = Starlette(routes=[*routes, *shared], exception_handlers=handlers, middleware=middleware)
+        self.app = ProxyMiddleware(SecurityMiddleware(pages, only_localhost), root)
 
     def page(self, request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
         return HTMLResponse(self.templates.get_template(template).render(context, request=request), status)

@@ -20,3 +20,6 @@ export function svg(tag, attributes, ...children) {
 
 export const teamName = (frame, team, ...more) =>
   html("span", `side team${team}`, html("span", "", frame.teamNames[team]), ...more);
+
+/** The path under which the site is published, such as "/canasta", or "". Every URL starts with it. */
+export const root = document.documentElement.dataset.root;

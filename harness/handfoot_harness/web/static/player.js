@@ -1,7 +1,7 @@
 // One game's frames, the step on show, and playing through them.
 
 import { drawChart } from "./chart.js";
-import { byId } from "./elements.js";
+import { byId, root } from "./elements.js";
 import { drawFelt, drawScores } from "./felt.js";
 import { extendLog, markInLog } from "./log.js";
 
@@ -32,7 +32,7 @@ export class Player {
   }
 
   link(step = this.step) {
-    return `/games/${this.game}${location.search}#step=${step}`;
+    return `${root}/games/${this.game}${location.search}#step=${step}`;
   }
 
   clear(game) {

@@ -1,5 +1,7 @@
 // Keeps the elements marked `data-live` up to date. The server has escaped what it sends.
 
+import { root } from "./elements.js";
+
 let events = null;
 let pressed = false;
 let waiting = {};
@@ -22,7 +24,7 @@ function fill() {
 function listen() {
   events?.close();
   if (document.hidden) return;
-  events = new EventSource("/events");
+  events = new EventSource(`${root}/events`);
   events.addEventListener("parts", (event) => {
     document.body.classList.remove("is-offline");
     Object.assign(waiting, JSON.parse(event.data));

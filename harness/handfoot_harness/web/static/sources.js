@@ -1,6 +1,6 @@
 // Filling the player: from a stored game, or from one in play.
 
-import { byId } from "./elements.js";
+import { byId, root } from "./elements.js";
 
 const RETRY_MILLISECONDS = 1000;
 let events = null;
@@ -16,7 +16,7 @@ export async function loadStored(player, game, step) {
   const load = ++loads;
   let changes;
   try {
-    const response = await fetch(`/games/${game}/frames${location.search}`);
+    const response = await fetch(`${root}/games/${game}/frames${location.search}`);
     if (response.status === 404) return false;
     changes = await response.json();
   } catch {
@@ -35,7 +35,7 @@ export async function loadStored(player, game, step) {
 export function follow(player, game, step = null) {
   events?.close();
   clearTimeout(retry);
-  events = new EventSource(`/live/events?game=${game}&skip=${game ? 0 : player.game}`);
+  events = new EventSource(`${root}/live/events?game=${game}&skip=${game ? 0 : player.game}`);
   let hasBegun = false;
   let start = null;
 
