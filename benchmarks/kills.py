@@ -82,7 +82,7 @@ class Tournament:
         )
 
     def finish(self, process: subprocess.Popen[str]) -> bool:
-        """Whether it ran to its end. Its stderr stays open until the warden, too, has ended."""
+        """Whether it ran to its end. Its stderr stays open until the supervisor, too, has ended."""
         _, errors = process.communicate()
         if process.returncode not in (0, -signal.SIGKILL):
             raise RuntimeError(f"The run ended with status {process.returncode}:\n{errors}")

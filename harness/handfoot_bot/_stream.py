@@ -1,4 +1,4 @@
-"""The stream to the referee, in lock step: send a message, and get the next."""
+"""Open the gRPC stream to the referee, on which a bot sends one message and then waits for the next."""
 
 import importlib
 import os
@@ -27,7 +27,7 @@ class StreamError(Exception):
 
 class Stream(Protocol):
     def exchange(self, message: bytes) -> bytes | None:
-        """None at the end of the stream."""
+        """Send a message, and return the referee's next one, or None at the end of the stream."""
 
     def close(self) -> None: ...
 
@@ -36,15 +36,15 @@ class Stream(Protocol):
 def open_stream(address: str) -> Iterator[Stream]:
     version = tuple(map(int, grpc.__version__.split(".")[:2]))
     with grpc.insecure_channel(address, _OPTIONS) as channel:
-        stream = _Direct(channel) if _OLDEST_KNOWN <= version <= _NEWEST_KNOWN else _Threaded(channel)
+        stream = _CoreStream(channel) if _OLDEST_KNOWN <= version <= _NEWEST_KNOWN else _PublicStream(channel)
         try:
             yield stream
         finally:
             stream.close()
 
 
-class _Threaded:
-    """grpcio's public way, which passes each message through two more threads."""
+class _PublicStream:
+    """Uses grpcio's public interface, which passes each message through two more threads."""
 
     def __init__(self, channel: Any) -> None:
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -61,8 +61,8 @@ class _Threaded:
         self._outbox.put(None)
 
 
-class _Direct:
-    """The layer below, in this thread, at under half the cost. It is private, so only for known versions."""
+class _CoreStream:
+    """Calls grpcio's private core in this thread, at under half the cost. Only known versions get it."""
 
     def __init__(self, channel: Any) -> None:
         self._core = core = importlib.import_module("grpc._cython.cygrpc")

@@ -32,7 +32,7 @@ PROTOCOL_REVISION: Final = 1
 RULES_REVISION: Final = 1
 PLAY_METHOD: Final = "/handfoot.v1.RefereeService/Play"
 NOTE_LIMIT: Final = 200
-_MOST_ACTIONS: Final = 1000  # more than there are cards to lay, so the rest of an answer need not be read
+_MAX_ACTIONS: Final = 1000  # more than there are cards to lay, so the rest of an answer need not be read
 
 CARD_NUMBER: Final = {card: pb.Card.Value(f"CARD_{card.name}") for card in Card}
 PHASE_NUMBER: Final = {phase: pb.Phase.Value(f"PHASE_{phase.name}") for phase in Phase if phase != "over"}
@@ -62,7 +62,7 @@ def read_answer(answer: pb.Answer) -> Answer:
     """Read an answer's actions, up to the first message that is no action."""
     actions: list[Action] = []
     note = answer.note[:NOTE_LIMIT]
-    for written in answer.actions[: _MOST_ACTIONS + 1]:
+    for written in answer.actions[: _MAX_ACTIONS + 1]:
         action = _ACTION.get((written.kind, written.card, written.wild))
         if action is None:
             # With no kind, the note says what went wrong: see `write_answers`.

@@ -168,7 +168,7 @@ def _rest_of_the_turn(view: View) -> bytes:
 # Recently written teams, by identity: a team never changes, and a turn replaces at most one of the two.
 # Each entry keeps its team alive, so that no other team can get the same id.
 _KNOWN_TEAMS: Final[dict[int, tuple[Team, bytes]]] = {}
-_MOST_KNOWN_TEAMS: Final = 2048
+_MAX_KNOWN_TEAMS: Final = 2048
 
 
 def _team(team: Team) -> bytes:
@@ -185,7 +185,7 @@ def _team(team: Team) -> bytes:
             ]
         ),
     )
-    if len(_KNOWN_TEAMS) >= _MOST_KNOWN_TEAMS:
+    if len(_KNOWN_TEAMS) >= _MAX_KNOWN_TEAMS:
         _KNOWN_TEAMS.clear()
     _KNOWN_TEAMS[id(team)] = team, written
     return written

@@ -26,7 +26,7 @@ class HeldRun:
     referee: subprocess.Popen
     supervisor_client: psutil.Process
     below: list[psutil.Process]
-    """The warden, the bots and their children."""
+    """The supervisor, the bots and their children."""
 
     def release(self):
         (self.handfoot.folder / "go").touch()
@@ -102,7 +102,7 @@ def test_a_shutdown_that_signals_every_process_is_no_forfeit(held, unbroken):
 
 
 @pytest.mark.slow
-def test_a_killed_warden_stops_the_run_without_a_forfeit(held, unbroken):
+def test_a_killed_supervisor_stops_the_run_without_a_forfeit(held, unbroken):
     bots = held.supervisor_client.children()
     held.supervisor_client.kill()
     _, stderr = held.referee.communicate()

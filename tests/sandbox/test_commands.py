@@ -79,8 +79,8 @@ def test_without_a_working_sandbox_no_bot_is_started(handfoot, bubblewrap_script
     assert not (handfoot.folder / "started").exists()
 
 
-@pytest.mark.parametrize("with_its_warden", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_no_process_outlives_a_killed_referee(handfoot, with_its_warden):
+@pytest.mark.parametrize("with_its_supervisor", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_no_process_outlives_a_killed_referee(handfoot, with_its_supervisor):
     bot = handfoot.write("nest.py", "import os\nos.fork()\nos.execvp('sleep', ['sleep', '120'])")
     referee = psutil.Process(handfoot.start("match", bot, bot, "--sandbox", *handfoot.quick).pid)
 
@@ -100,7 +100,7 @@ def test_no_process_outlives_a_killed_referee(handfoot, with_its_warden):
     family = wait_until(family_once_asleep)
     (supervisor_client,) = referee.children()
     scratch = supervisor_client.cmdline()[-1]
-    if with_its_warden:
+    if with_its_supervisor:
         referee.suspend()
         supervisor_client.kill()
     referee.kill()

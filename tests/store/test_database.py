@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from handfoot_harness.store.database import Schema, StorageError, create_database, open_database
-from handfoot_harness.store.errors import explained
+from handfoot_harness.store.database import Schema, create_database, open_database
+from handfoot_harness.store.errors import StorageError, explained
 
 FIRST = Schema(7, ("CREATE TABLE notes (text TEXT); INSERT INTO notes VALUES ('kept')",))
 SECOND = Schema(7, (*FIRST.migrations, "ALTER TABLE notes ADD COLUMN stars INTEGER DEFAULT 3"))

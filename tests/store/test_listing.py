@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from handfoot_harness.store.database import StorageError
+from handfoot_harness.store.errors import StorageError
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.store.listing import FAULTS, RESULTS, GameFilter, find_games
 

@@ -1,1 +1,1 @@
-"""Bots as files and as processes: manifests, copies, builds, and starting and ending them."""
+"""Handle bots as files and as processes: read, copy, build, start and stop them."""

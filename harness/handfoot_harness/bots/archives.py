@@ -1,4 +1,4 @@
-"""Unpacking a bot from a zip or tar archive that anyone may have made."""
+"""Unpack a bot from a zip or tar archive. The archive is not trusted."""
 
 import contextlib
 import gzip
@@ -22,7 +22,7 @@ from handfoot_harness.bots.manifest import FILE_NAME
 from handfoot_harness.errors import UsageError
 
 SUFFIXES: Final = (".zip", ".tar.gz", ".tgz", ".tar", ".tar.xz", ".tar.bz2")
-_DEEPEST: Final = 64
+_MAX_DEPTH: Final = 64
 _UTF8_FLAG: Final = 0x800
 _ZIP_METHODS: Final = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 _FILE_MANAGER_FILES: Final = ("thumbs.db", "desktop.ini")
@@ -30,6 +30,8 @@ _FILE_MANAGER_FILES: Final = ("thumbs.db", "desktop.ini")
 
 @dataclass(frozen=True, slots=True)
 class ArchiveLimits:
+    """Limits an archive's size in bytes, before and after unpacking, and its number of files."""
+
     packed: int = 4 * 2**30
     unpacked: int = 8 * 2**30
     files: int = 200_000
@@ -37,6 +39,8 @@ class ArchiveLimits:
 
 @dataclass(frozen=True, slots=True)
 class _Entry:
+    """Describes one file, folder or link of an archive, in the same way for zip and tar."""
+
     name: str
     mode: int
     size: int
@@ -47,6 +51,8 @@ class _Entry:
 
 @dataclass(frozen=True, slots=True)
 class UnpackedBot:
+    """Says where the bot is in an unpacked archive, and what the user should know about it."""
+
     folder: Path
     """The folder with bot.toml, however it was wrapped."""
     outside_links: frozenset[Path]
@@ -144,6 +150,7 @@ def _warn_of_files_outside(folder: Path, top: Path) -> tuple[str, ...]:
 
 
 def _write(entries: Iterator[_Entry], target: Path, limits: ArchiveLimits) -> None:
+    """Create the entries under `target`, and refuse the archive as soon as it passes a limit."""
     links: list[tuple[Path, str]] = []
     total = 0
     for count, entry in enumerate(entries, 1):
@@ -179,12 +186,13 @@ def _write(entries: Iterator[_Entry], target: Path, limits: ArchiveLimits) -> No
 
 
 def _parts(name: str) -> list[str]:
+    """Split an entry's path into names. Refuse a path that is too long or leads outside the archive."""
     parts = [part for part in re.split(r"[/\\]", name) if part not in ("", ".")]
     if re.match(r"[/\\]|[A-Za-z]:", name) or ".." in parts:
         raise UsageError(f"the path {name[:100]!r} leads outside the bot")
-    if len(parts) > _DEEPEST or len(name) > 1024 or any(len(os.fsencode(part)) > 255 for part in parts):
+    if len(parts) > _MAX_DEPTH or len(name) > 1024 or any(len(os.fsencode(part)) > 255 for part in parts):
         raise UsageError(
-            f"the path {name[:100]!r} is past the limit of {_DEEPEST} folders or 1,024 characters"
+            f"the path {name[:100]!r} is past the limit of {_MAX_DEPTH} folders or 1,024 characters"
         )
     return parts
 

@@ -1,4 +1,4 @@
-"""The lasting cache of builds: where it is, and how unused entries are removed from it."""
+"""Locate the cache of builds, lock its entries, and remove those that are no longer used."""
 
 import contextlib
 import os

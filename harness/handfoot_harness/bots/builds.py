@@ -1,4 +1,4 @@
-"""From a bot's copy to a program that can be started. A build runs once for each content hash."""
+"""Turn a bot's copy into a program that can be started. A build runs once for each content hash."""
 
 import hashlib
 import os
@@ -30,13 +30,15 @@ BUILD_SECONDS: Final = 1800
 
 @dataclass(frozen=True, slots=True)
 class Program:
+    """Says how to start a bot that is ready to run."""
+
     launch: Launch
     manifest: Manifest
     build_log: str = ""
 
 
 class Builder:
-    """`notify` gets a line for the user when a build starts."""
+    """Builds bots and caches the results. It calls `notify` with a line for the user when a build starts."""
 
     def __init__(
         self,
@@ -46,7 +48,7 @@ class Builder:
         launcher: SandboxLauncher | None = None,
     ) -> None:
         self._supervisor, self._notify, self._launcher = supervisor_client, notify, launcher
-        # Each kind has its own cache, so that none passes for a build that was made under stricter terms.
+        # Each kind has its own cache, so that a sandbox never runs a build that had more permissions.
         kind = "builds"
         if launcher:
             kind = "sandbox-builds-online" if launcher.sandbox.build_network else "sandbox-builds"
@@ -59,7 +61,7 @@ class Builder:
         self._locks: defaultdict[str, trio.Lock] = defaultdict(trio.Lock)
 
     async def program(self, bot: BotCopy) -> Program:
-        """Raises `BrokenBotError` if it cannot be built."""
+        """Return the bot's program, and build it if needed. Raise `BrokenBotError` if that fails."""
         async with self._locks[bot.hash]:
             if (entry := self._entries.get(bot.hash)) and not build_cache.mark_used(entry):
                 self._programs.pop(bot.hash, None)
@@ -68,7 +70,7 @@ class Builder:
         return self._programs[bot.hash]
 
     async def forget(self, hash: str) -> None:
-        """Remove what was made of a bot. For a cache that no other process uses."""
+        """Remove a bot's build and working folder. No other process may be using the cache."""
 
         def remove() -> None:
             for made in sorted(self._builds.glob(f"{hash[:32]}*"), key=Path.is_dir):  # its log goes first
@@ -106,7 +108,11 @@ class Builder:
         return Program(launch, manifest, log)
 
     async def _build_once(self, bot: BotCopy, manifest: Manifest, folder: Path) -> str:
-        """In its final place, as virtual environments cannot be moved. The log marks a finished build."""
+        """Build the bot in `folder` unless that has been done, and return the build's log.
+
+        The build runs in its final place, because virtual environments cannot be moved. The log file is
+        written last, and marks the build as finished.
+        """
         finished = folder.with_suffix(".log")
         folder.parent.mkdir(parents=True, exist_ok=True)
         while not (lock := build_cache.try_to_lock_entry(folder)):
@@ -131,7 +137,7 @@ class Builder:
         steps = [make_launch(command, folder, self._path) for command in setup]
         steps += [build] if manifest.build else []
         if self._launcher:
-            return await _run_confined(self._launcher, bot, steps)
+            return await _run_in_sandbox(self._launcher, bot, steps)
         return "".join([await self._run(bot, step) for step in steps])
 
     async def _run(self, bot: BotCopy, launch: Launch) -> str:
@@ -148,7 +154,7 @@ class Builder:
         return f"$ {launch}\n{output}"
 
 
-async def _run_confined(launcher: SandboxLauncher, bot: BotCopy, steps: Sequence[Launch]) -> str:
+async def _run_in_sandbox(launcher: SandboxLauncher, bot: BotCopy, steps: Sequence[Launch]) -> str:
     log, failure = await launcher.build(steps)
     if failure:
         await trio.to_thread.run_sync(shutil.rmtree, steps[0].folder, True)
@@ -158,13 +164,13 @@ async def _run_confined(launcher: SandboxLauncher, bot: BotCopy, steps: Sequence
 
 
 def broken(headline: str, launch: Launch, output: str) -> str:
-    """The message for a bot that cannot be built or started."""
+    """Return the error message for a bot that cannot be built or started."""
     lines = [f"  | {line}" for line in last_lines(output, 30).splitlines()]
     log = ["  the end of its log:", *lines] if lines else ["  its log is empty"]
     return "\n".join([headline, f"  command: {launch}", *log])
 
 
 def _build_key(bot: BotCopy) -> str:
-    """Name a build. It has a Python environment, so it holds only for this interpreter and this kit."""
+    """Return a build's name in the cache. Its Python environment ties it to this interpreter and kit."""
     python = repr((sys.executable, sys.version, python_env.kit_paths()))
     return f"{bot.hash[:32]}-{hashlib.sha256(python.encode()).hexdigest()[:12]}"

@@ -1,4 +1,4 @@
-"""Copying and hashing a bot's files, so that nothing that happens to the originals changes a run."""
+"""Copy and hash a bot's files, so that later changes to the originals do not affect a run."""
 
 import hashlib
 import os
@@ -12,12 +12,12 @@ from handfoot_harness.bots.left_out import CopyFilter
 from handfoot_harness.bots.manifest import FILE_NAME, Manifest
 from handfoot_harness.errors import UsageError
 
-_DEEPEST: Final = 64
+_MAX_DEPTH: Final = 64
 
 
 @dataclass(frozen=True, slots=True)
 class BotCopy:
-    """A bot's files, in a folder that nobody changes."""
+    """Points to a copy of a bot's files that never changes."""
 
     name: str
     hash: str
@@ -49,9 +49,9 @@ def copy_files(
 
     def copy(folder: Path, prefix: str, above: tuple[Path, ...]) -> None:
         real = folder.resolve()
-        if real in above or len(above) > _DEEPEST:
+        if real in above or len(above) > _MAX_DEPTH:
             raise UsageError(
-                f"{folder} is a loop of links, or over {_DEEPEST} folders deep. Add it to exclude."
+                f"{folder} is a loop of links, or over {_MAX_DEPTH} folders deep. Add it to exclude."
             )
         for entry in sorted(folder.iterdir()):
             name = prefix + entry.name
@@ -78,7 +78,7 @@ def copy_files(
 
 
 def content_hash(folder: Path) -> str:
-    """SHA-256 over the files' paths and contents. Times, run bits and empty folders do not count."""
+    """Return the SHA-256 of the files' paths and contents. Times, modes and empty folders do not count."""
     digest = hashlib.sha256()
     for name in sorted(_files(folder)):
         path = folder / name
@@ -99,7 +99,7 @@ def _files(folder: Path) -> Iterator[str]:
 
 
 def keep(staged: Path, store: Path) -> str:
-    """Move a finished copy to `store/<hash>`, in one step. Returns the hash."""
+    """Move a finished copy to `store/<hash>` in one atomic step, and return the hash."""
     digest = content_hash(staged)
     if (store / digest).exists():
         shutil.rmtree(staged)

@@ -1,4 +1,4 @@
-"""Decides which of a bot's files stay out of its copy, and words the warning about them."""
+"""Decide which of a bot's files are left out of its copy, and write the warning about them."""
 
 import os
 import re
@@ -17,11 +17,11 @@ _TOOL_FILES: Final = (
     *(".git", ".venv", "__pycache__/", "__MACOSX/", ".DS_Store"),
     *(".mypy_cache/", ".pytest_cache/", ".ruff_cache/", ".hypothesis/"),
 )
-_MOST_LISTED: Final = 3
+_MAX_LISTED: Final = 3
 
 
 class Omission(Enum):
-    """The reasons to leave something out that the user is warned of."""
+    """Lists the reasons for leaving out a file that the user is warned about."""
 
     CACHE = "a cache"
     ENVIRONMENT = "a virtual environment"
@@ -70,12 +70,12 @@ class CopyFilter:
 
 def list_names(names: Sequence[str]) -> str:
     """Return the first few file names, quoted so that they are safe to print."""
-    listed = ", ".join(repr(name[:100]) for name in names[:_MOST_LISTED])
-    return listed + (f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else "")
+    listed = ", ".join(repr(name[:100]) for name in names[:_MAX_LISTED])
+    return listed + (f" and {len(names) - _MAX_LISTED:,} more" if len(names) > _MAX_LISTED else "")
 
 
 def _names_one_folder(pattern: str) -> bool:
-    """A wildcard such as `!*/` must not bring in a league's folder by accident."""
+    """Return whether a pattern keeps one folder by name. `!*/` could keep a league by accident."""
     return pattern.startswith("!") and "*" not in pattern
 
 

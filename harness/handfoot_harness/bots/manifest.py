@@ -1,4 +1,4 @@
-"""bot.toml."""
+"""Find, read and check a bot's bot.toml."""
 
 import re
 import shlex
@@ -10,12 +10,14 @@ from handfoot_harness.errors import UsageError
 from handfoot_harness.textfiles import read_toml
 
 FILE_NAME: Final = "bot.toml"
-MOST_WILDCARDS: Final = 5
-"""In one pattern of `exclude`. The time to match a name grows as its length to this power."""
+MAX_WILDCARDS: Final = 5
+"""The limit for one pattern of `exclude`. Matching a name takes time of its length to this power."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Manifest:
+    """Holds the settings of a bot.toml."""
+
     run: tuple[str, ...]
     name: str = ""
     build: tuple[str, ...] = ()
@@ -53,7 +55,7 @@ def find_manifest(folder: Path) -> Path | None:
 
 
 def read_manifest(folder: Path, shown_as: object = None) -> Manifest:
-    """`shown_as` stands for the folder in messages."""
+    """Read the bot.toml in a folder. Error messages call the folder `shown_as`, if that is given."""
     shown = shown_as or folder
     path = find_manifest(folder)
     if path is None:
@@ -101,9 +103,9 @@ def _parse(values: dict[str, Any], path: Path) -> Manifest:
     if not isinstance(tcp := values.get("tcp", False), bool):
         raise UsageError(f"{path}: tcp must be true or false, without quotes.")
     exclude = texts("exclude", '["checkpoints/"]')
-    if any(len(re.findall(r"\*+", pattern)) > MOST_WILDCARDS for pattern in exclude):
+    if any(len(re.findall(r"\*+", pattern)) > MAX_WILDCARDS for pattern in exclude):
         raise UsageError(
-            f"{path}: a pattern in exclude has more than {MOST_WILDCARDS} wildcards. Simplify it."
+            f"{path}: a pattern in exclude has more than {MAX_WILDCARDS} wildcards. Simplify it."
         )
     return Manifest(
         run=run,

@@ -1,4 +1,4 @@
-"""The names of bots. They are safe as file names, and in any page or terminal."""
+"""Check and choose the names of bots. A valid name is safe as a file name, and in any page or terminal."""
 
 import re
 from collections.abc import Iterable
@@ -13,6 +13,7 @@ _NAME: Final = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_.-]{{0,{LONGEST - 1}}}")
 
 
 def check_name(name: str) -> str:
+    """Return the name, or raise `UsageError` if a bot cannot have it."""
     if not _NAME.fullmatch(name):
         raise UsageError(
             f"{name[:60]!r} cannot be a name. Use up to {LONGEST} letters, digits, _, . and -, "
@@ -31,12 +32,12 @@ def is_generic(name: str) -> bool:
 
 
 def name_from(text: str) -> str:
-    """The nearest thing to a name that `text`, taken from a file, allows."""
+    """Turn any text, such as a file's name, into a valid name."""
     return re.sub(r"[^A-Za-z0-9_.-]", "-", text.strip()).lstrip("_.-")[:LONGEST] or "bot"
 
 
 def unique_names(names: Iterable[str]) -> list[str]:
-    """A repeated name, whatever its case, gets the first number that no other bot has."""
+    """Make names unique, ignoring case. A repeated name gets the first number that is still free."""
     wanted = list(names)
     taken = {name.lower() for name in wanted}
     unique: dict[str, str] = {}

@@ -1,4 +1,4 @@
-"""One running program: its output, what it has used, and how it ended."""
+"""Track one running program: its output, the resources that it has used, and how it ended."""
 
 import contextlib
 import os
@@ -17,11 +17,13 @@ from handfoot_harness.bots.supervisor import children
 from handfoot_harness.bots.toolchains import unrunnable_script
 
 _CHUNK: Final = 2**16
-_MOST_CHUNKS_IN_A_PIPE: Final = 16
+_MAX_CHUNKS_IN_A_PIPE: Final = 16
 
 
 @dataclass(frozen=True, slots=True)
 class Launch:
+    """Says how to start a program."""
+
     command: tuple[str, ...]
     folder: Path
     environment: Mapping[str, str]
@@ -31,6 +33,8 @@ class Launch:
 
 
 class Process:
+    """Represents a process that the supervisor has started."""
+
     def __init__(self, launch: Launch, pipe: int, kill: Callable[[], None]) -> None:
         self.launch = launch
         self.pid: int | None = None
@@ -44,7 +48,7 @@ class Process:
         self.resume: Callable[[], None] = lambda: None
         """Only a sandbox can stop a process and all its children for certain. Elsewhere these do nothing."""
         self.wrappers = 0
-        """How many of a sandbox's own processes stand above it. They report signals as a shell does."""
+        """How many of its ancestors belong to a sandbox. They report signals as a shell does."""
         self._killed_because = ""
         self._output = Output()
         self._pipe: int | None = pipe
@@ -53,39 +57,39 @@ class Process:
         os.set_blocking(pipe, False)
 
     def kill(self, because: str = "") -> None:
-        """With SIGKILL, and its children too. `because` becomes its ending."""
+        """Kill the process and its children with SIGKILL. If `because` is given, it becomes `ending`."""
         if not self.ended.is_set():
             self._killed_because = self._killed_because or because
             self._kill()
 
     def take_output(self) -> str:
-        """What it has written since the last call, within a limit, and safe to print."""
-        for _ in range(_MOST_CHUNKS_IN_A_PIPE):
+        """Return what the process has written since the last call. It is safe to print."""
+        for _ in range(_MAX_CHUNKS_IN_A_PIPE):
             if not self._read():
                 break
         # The folder is gone when the user reads a traceback, and the file is theirs under its own name.
         return self._output.take().replace(f'File "{self.launch.folder}/', 'File "')
 
     def usage(self) -> tuple[float, int]:
-        """Its CPU seconds so far and the most resident bytes seen, with those of its children."""
+        """Return the CPU seconds and the peak resident bytes so far, including those of child processes."""
         cpu, memory = 0.0, 0
-        family = [self.pid] if self.pid and not self.ended.is_set() else []
-        for depth, pid in enumerate(family):
+        pids = [self.pid] if self.pid and not self.ended.is_set() else []
+        for depth, pid in enumerate(pids):
             with contextlib.suppress(psutil.Error, OSError):
                 member = psutil.Process(pid)
                 cpu += sum(member.cpu_times()[:4])
                 memory += _peak_memory(member) if depth >= self.wrappers else 0
-                family += children(pid)
+                pids += children(pid)
         self._count(cpu, memory)
         return self._cpu_seconds, self._peak_memory
 
     async def read_output(self) -> None:
-        """Until the last writer has gone."""
+        """Collect the output until every process that can write to it has ended."""
         assert self._pipe is not None
         try:
             while (size := self._read()) != 0:
                 if size == _CHUNK:
-                    await trio.sleep(0.001)  # a flood waits, on its own time, and leaves the referee free
+                    await trio.sleep(0.001)  # slow down a bot that prints a lot, and not the referee
                 await trio.lowlevel.wait_readable(self._pipe)
         finally:
             os.close(self._pipe)
@@ -115,7 +119,7 @@ class Process:
         self._peak_memory = max(self._peak_memory, memory)
 
     def _read(self) -> int | None:
-        """The number of bytes read: 0 at the end, and None if there are none yet."""
+        """Read one chunk of output. Return its size: 0 at the end, or None if nothing is ready yet."""
         try:
             data = b"" if self._pipe is None else os.read(self._pipe, _CHUNK)
         except BlockingIOError:
@@ -125,7 +129,7 @@ class Process:
 
 
 def _peak_memory(process: psutil.Process) -> int:
-    """Linux remembers the peak. Elsewhere, the present size is the best that there is."""
+    """Return the peak resident bytes on Linux. Other systems give only the current size."""
     with contextlib.suppress(FileNotFoundError), open(f"/proc/{process.pid}/status", "rb") as file:
         if peak := file.read().partition(b"VmHWM:")[2].split(maxsplit=1):
             return int(peak[0]) * 1024

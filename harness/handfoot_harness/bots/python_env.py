@@ -1,4 +1,4 @@
-"""A Python environment for each bot that is built, so that no build installs into handfoot's own.
+"""Create a Python environment for each bot that is built, so that no build installs into handfoot's own.
 
 A bot with a requirements.txt gets those packages and the kit. Any other bot with a `build` gets an empty
 environment that also sees handfoot's packages.
@@ -101,7 +101,7 @@ def _site_packages(folder: Path) -> Path:
 
 
 def kit_paths() -> dict[str, Path]:
-    """The kit and what it imports, by module name."""
+    """Return the paths of the bot kit and of the packages that it imports, by module name."""
     paths = {}
     for name in _KIT_MODULES:
         if spec := importlib.util.find_spec(name):

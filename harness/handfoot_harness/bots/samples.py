@@ -1,4 +1,4 @@
-"""The sample bots and the protocol files that ship with handfoot."""
+"""Locate the sample bots and the protocol files that come with handfoot."""
 
 from pathlib import Path
 from typing import Final

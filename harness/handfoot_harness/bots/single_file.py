@@ -1,4 +1,4 @@
-"""A bot that is one Python file. The files beside it may be private, so they are never copied."""
+"""Copy a bot that is one Python file. The files beside it may be private, so they are never copied."""
 
 import ast
 import json
@@ -14,7 +14,7 @@ from handfoot_harness.bots.left_out import list_names
 from handfoot_harness.bots.manifest import FILE_NAME
 from handfoot_harness.bots.names import name_from
 
-_LARGEST_PARSED: Final = 2**20
+_MAX_PARSED_BYTES: Final = 2**20
 
 
 def copy_single_file(path: Path, target: Path) -> list[str]:
@@ -35,7 +35,7 @@ def copy_single_file(path: Path, target: Path) -> list[str]:
 
 def _neighbours_used(script: Path, folder: Path) -> Iterator[str]:
     """Yield the modules in `folder` that the script imports, and the files there that its strings name."""
-    if script.stat().st_size > _LARGEST_PARSED:
+    if script.stat().st_size > _MAX_PARSED_BYTES:
         return
     try:
         with warnings.catch_warnings(action="ignore"):

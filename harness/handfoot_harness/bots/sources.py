@@ -1,4 +1,4 @@
-"""From a BOT as written on the command line to a named, hashed copy."""
+"""Turn a BOT argument from the command line into a named, hashed copy of that bot."""
 
 import logging
 import os
@@ -38,7 +38,7 @@ def copy_bots(written: Sequence[str], store: Path) -> list[BotCopy]:
 
 
 def copy_bots_by_place(written: Sequence[str], store: Path, *, skip_broken: bool) -> dict[int, BotCopy]:
-    """As `copy_bots`, keyed by place in `written`. `skip_broken` drops unusable bots with a warning."""
+    """Copy bots, and key them by index in `written`. `skip_broken` drops unusable ones with a warning."""
     copies: dict[str, BotCopy] = {}
     for bot in dict.fromkeys(written):
         try:
@@ -53,7 +53,7 @@ def copy_bots_by_place(written: Sequence[str], store: Path, *, skip_broken: bool
 
 
 def split_name(written: str) -> tuple[str, str]:
-    """The two sides of NAME=BOT. The name is empty if none is given."""
+    """Split NAME=BOT into its two parts. The name is empty if none is given."""
     if "=" not in written or os.path.exists(written):
         return "", written
     name, _, source = written.partition("=")
@@ -131,5 +131,5 @@ def _sample(name: str) -> Path:
             f"{name!r} is a seat of `handfoot play`, not a bot. Try: handfoot play {name} greedy"
         )
     guess = nearest(name, samples)
-    cure = f"Did you mean {guess!r}?" if guess else "Check the path; `handfoot bots` lists the samples."
-    raise UsageError(f"There is no file, folder or sample bot called {name[:200]!r}. {cure}")
+    advice = f"Did you mean {guess!r}?" if guess else "Check the path; `handfoot bots` lists the samples."
+    raise UsageError(f"There is no file, folder or sample bot called {name[:200]!r}. {advice}")

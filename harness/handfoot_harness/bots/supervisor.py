@@ -1,8 +1,8 @@
-"""The warden: a small process that is the parent of every bot, and ends them all when the referee has gone.
+"""The supervisor is a small process that starts every bot, and ends them all when the referee has gone.
 
-A referee that is killed can clean up nothing, but its end of the socket closes, and the warden sees that.
-On Linux the warden also adopts orphans, so a bot's children cannot escape by leaving its process group.
-It runs as a script, on the standard library alone. Messages are lines of JSON.
+A referee that is killed cannot clean up, but its end of the socket closes, and the supervisor sees that. On
+Linux the supervisor also adopts orphans, so a bot's children cannot escape by leaving its process group. It
+runs as a script and uses only the standard library. Messages are lines of JSON.
 """
 
 import contextlib
@@ -23,7 +23,7 @@ _prctl = getattr(ctypes.CDLL(None), "prctl", None)
 
 
 def children(pid: int) -> list[int]:
-    """On Linux. Elsewhere there are none to be seen."""
+    """Return the ids of a process's children. The list is always empty on systems other than Linux."""
     found: list[int] = []
     if os.path.exists("/proc/thread-self/children"):
         with contextlib.suppress(OSError):
@@ -39,20 +39,22 @@ def children(pid: int) -> list[int]:
 
 
 def _kill(pid: int) -> None:
-    """Only for a child that has not been waited for, whose id cannot have passed to another process."""
+    """Kill a child and its group. Never call this after waiting for it, when its id may be reused."""
     for send in (os.killpg, os.kill):
         with contextlib.suppress(OSError):
             send(pid, signal.SIGKILL)
 
 
-def _in_the_bot() -> None:
-    # Its own orphans stay below it, where they count toward its CPU time, and are not taken for strays.
+def _prepare_child() -> None:
+    # The bot adopts its own orphans, so that they count toward its CPU time and `_reap` does not kill them.
     if _prctl:
         _prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
 
 
 class Supervisor:
+    """Starts and kills processes at the referee's request, and reports when they end."""
+
     def __init__(self, referee: socket.socket) -> None:
         self._referee = referee
         self._bots: dict[int, int] = {}  # the referee's id for each, by process id
@@ -60,6 +62,7 @@ class Supervisor:
         self._descriptors: list[int] = []
 
     def serve(self) -> None:
+        """Handle requests until the referee closes its socket."""
         woken, wake = os.pipe()
         os.set_blocking(wake, False)
         signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
@@ -69,10 +72,11 @@ class Supervisor:
             if woken in ready:
                 os.read(woken, 4096)
                 self._reap()
-            if self._referee.fileno() in ready and not self._obey():
+            if self._referee.fileno() in ready and not self._handle_requests():
                 return
 
     def end_all(self) -> None:
+        """Kill every remaining process, and wait for them."""
         give_up = time.monotonic() + 10
         while time.monotonic() < give_up:
             for pid in {*self._bots, *children(os.getpid())}:
@@ -84,40 +88,42 @@ class Supervisor:
                 return
             time.sleep(0.002)
 
-    def _obey(self) -> bool:
+    def _handle_requests(self) -> bool:
+        """Carry out the requests that have arrived. Return False if the referee has gone."""
         data, descriptors, _, _ = socket.recv_fds(self._referee, 2**16, 64)
         self._descriptors += descriptors
         *lines, self._unread = (self._unread + data).split(b"\n")
-        for order in map(json.loads, lines):
-            if "command" in order:
-                self._spawn(order, self._descriptors.pop(0))
+        for request in map(json.loads, lines):
+            if "command" in request:
+                self._spawn(request, self._descriptors.pop(0))
             else:
-                for pid in [pid for pid, bot in self._bots.items() if bot == order["id"]]:
+                for pid in [pid for pid, bot in self._bots.items() if bot == request["id"]]:
                     _kill(pid)
         return bool(data)
 
-    def _spawn(self, order: dict[str, Any], output: int) -> None:
+    def _spawn(self, request: dict[str, Any], output: int) -> None:
         try:
             process = subprocess.Popen(
-                order["command"],
-                cwd=order["folder"],
-                env=order["environment"],
+                request["command"],
+                cwd=request["folder"],
+                env=request["environment"],
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
                 start_new_session=True,
-                preexec_fn=_in_the_bot,
+                preexec_fn=_prepare_child,
             )
         except (OSError, ValueError) as error:
-            self._tell(id=order["id"], error=getattr(error, "strerror", None) or str(error))
+            self._report(id=request["id"], error=getattr(error, "strerror", None) or str(error))
         else:
             process.returncode = 0  # `_reap` waits for it, not subprocess
-            self._bots[process.pid] = order["id"]
-            self._tell(id=order["id"], pid=process.pid)
+            self._bots[process.pid] = request["id"]
+            self._report(id=request["id"], pid=process.pid)
         finally:
             os.close(output)
 
     def _reap(self) -> None:
+        """Report the bots that have ended, and kill the processes that they left behind."""
         with contextlib.suppress(ChildProcessError):
             while (ended := os.wait4(-1, os.WNOHANG))[0]:
                 pid, status, usage = ended
@@ -125,17 +131,17 @@ class Supervisor:
                     if not _prctl:  # its orphans cannot be adopted, so only its group can be reached
                         with contextlib.suppress(OSError):
                             os.killpg(pid, signal.SIGKILL)
-                    self._tell(
+                    self._report(
                         id=bot,
                         status=os.waitstatus_to_exitcode(status),
                         cpu=usage.ru_utime + usage.ru_stime,
                         memory=usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024),
                     )
-        for stray in set(children(os.getpid())) - self._bots.keys():
-            _kill(stray)
+        for orphan in set(children(os.getpid())) - self._bots.keys():
+            _kill(orphan)
 
-    def _tell(self, **news: object) -> None:
-        self._referee.sendall(json.dumps(news).encode() + b"\n")
+    def _report(self, **fields: object) -> None:
+        self._referee.sendall(json.dumps(fields).encode() + b"\n")
 
 
 def main(scratch: str) -> None:
@@ -144,12 +150,12 @@ def main(scratch: str) -> None:
     # A service manager signals every process at once. The referee decides when bots end.
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: None)
-    supervisor_client = Supervisor(socket.socket(fileno=0))
+    supervisor = Supervisor(socket.socket(fileno=0))
     try:
         with contextlib.suppress(ConnectionError):
-            supervisor_client.serve()
+            supervisor.serve()
     finally:
-        supervisor_client.end_all()
+        supervisor.end_all()
         shutil.rmtree(scratch, ignore_errors=True)
 
 

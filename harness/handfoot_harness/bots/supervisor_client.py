@@ -1,4 +1,4 @@
-"""Starting processes through the warden, which sees to it that none outlives the referee."""
+"""Start processes through the supervisor, which makes sure that none outlives the referee."""
 
 import array
 import fcntl
@@ -21,41 +21,43 @@ from handfoot_harness.bots import supervisor
 from handfoot_harness.bots.process import Launch, Process
 from handfoot_harness.errors import HandfootError
 
-_LONGEST_SOCKET_FOLDER: Final = 60
+_MAX_SOCKET_FOLDER_LENGTH: Final = 60
 
 
 class SupervisorClient:
+    """Sends requests to the supervisor process, and passes its reports to each `Process`."""
+
     def __init__(self, channel: trio.socket.SocketType, scratch: Path, nursery: trio.Nursery) -> None:
         self.scratch = scratch
-        """A private folder with a short path, which the warden removes in the end."""
+        """A private folder with a short path, which the supervisor removes in the end."""
         self._channel, self._nursery = channel, nursery
         self._processes: dict[int, Process] = {}
         self._ids = itertools.count()
         self._sending = trio.Lock()
 
     async def spawn(self, launch: Launch) -> Process:
-        """A program that cannot be run gives a process that ends at once, and says why in its `ending`."""
+        """Start a program. If it cannot be run, the process ends at once, and its `ending` says why."""
         number = next(self._ids)
         reading, writing = os.pipe()
         process = self._processes[number] = Process(
             launch, reading, kill=lambda: self._nursery.start_soon(self._send, {"id": number})
         )
         self._nursery.start_soon(process.read_output)
-        order = {
+        request = {
             "id": number,
             "command": launch.command,
             "folder": str(launch.folder),
             "environment": dict(launch.environment),
         }
         try:
-            with trio.CancelScope(shield=True):  # half an order would garble all later ones
-                await self._send(order, writing)
+            with trio.CancelScope(shield=True):  # half a request would corrupt all later ones
+                await self._send(request, writing)
         finally:
             os.close(writing)
         return process
 
-    async def _send(self, order: dict[str, Any], *descriptors: int) -> None:
-        data = json.dumps(order).encode() + b"\n"
+    async def _send(self, request: dict[str, Any], *descriptors: int) -> None:
+        data = json.dumps(request).encode() + b"\n"
         attached = [(socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", descriptors).tobytes())]
         async with self._sending:
             try:
@@ -63,7 +65,7 @@ class SupervisorClient:
                 while data:
                     data = data[await self._channel.send(data) :]
             except ConnectionError:
-                raise _gone() from None
+                raise _supervisor_killed() from None
 
     async def _listen(self) -> None:
         unread = b""
@@ -73,25 +75,27 @@ class SupervisorClient:
             except ConnectionError:
                 data = b""
             if not data:
-                raise _gone()
+                raise _supervisor_killed()
             *lines, unread = (unread + data).split(b"\n")
-            for news in map(json.loads, lines):
-                if "pid" in news:
-                    self._processes[news["id"]].pid = news["pid"]
-                elif "error" in news:
-                    self._processes.pop(news["id"]).could_not_run(news["error"])
+            for report in map(json.loads, lines):
+                if "pid" in report:
+                    self._processes[report["id"]].pid = report["pid"]
+                elif "error" in report:
+                    self._processes.pop(report["id"]).could_not_run(report["error"])
                 else:
-                    self._processes.pop(news["id"]).exited(news["status"], news["cpu"], news["memory"])
+                    self._processes.pop(report["id"]).exited(
+                        report["status"], report["cpu"], report["memory"]
+                    )
 
 
-def _gone() -> HandfootError:
-    return HandfootError("The process that looks after the bots was killed. Finished games are kept.")
+def _supervisor_killed() -> HandfootError:
+    return HandfootError("The process that supervises the bots was killed. Finished games are kept.")
 
 
 def make_scratch() -> Path:
-    """A socket's path has about 100 bytes at most, and goes into an address, so this is short and plain."""
+    """Create a private folder whose path is short and plain enough for a Unix socket's address."""
     usual = tempfile.gettempdir()
-    is_plain = len(usual) <= _LONGEST_SOCKET_FOLDER and all(
+    is_plain = len(usual) <= _MAX_SOCKET_FOLDER_LENGTH and all(
         c.isascii() and (c.isalnum() or c in "/_.-") for c in usual
     )
     return Path(tempfile.mkdtemp(prefix="handfoot-", dir=usual if is_plain else "/tmp"))
@@ -99,7 +103,7 @@ def make_scratch() -> Path:
 
 @asynccontextmanager
 async def open_supervisor() -> AsyncIterator[SupervisorClient]:
-    """When the block ends, every process that it started has ended, with all of their children."""
+    """Start the supervisor. When the block ends, so has every process that it started, with its children."""
     scratch = make_scratch()
     ours, theirs = socket.socketpair()
     with theirs:
@@ -127,4 +131,4 @@ async def open_supervisor() -> AsyncIterator[SupervisorClient]:
         os.close(held)
         with trio.CancelScope(shield=True):
             await trio.to_thread.run_sync(process.wait)
-        shutil.rmtree(scratch, ignore_errors=True)  # in case the warden was killed
+        shutil.rmtree(scratch, ignore_errors=True)  # in case the supervisor was killed

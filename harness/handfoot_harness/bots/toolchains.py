@@ -1,4 +1,4 @@
-"""What to say when a program that a bot needs is not installed."""
+"""Explain why a program that a bot needs cannot be run, and what to install."""
 
 import os
 import shutil
@@ -23,19 +23,22 @@ _WHAT_TO_INSTALL: Final = {
 
 
 def missing_program(programs: Iterable[str], path: str | None = None) -> str | None:
-    """Cause and cure for the first that is not on `path`. One written with a slash is the bot's own."""
+    """Return a message about the first program that is not on `path`, or None if all are.
+
+    A program that is written with a slash is one of the bot's own files, and is not checked.
+    """
     for program in programs:
         if "/" not in program and not shutil.which(program, path=path):
             if len(words := program.split()) > 1 and shutil.which(words[0], path=path):
                 return f"there is no program {program!r}. In a list, put one word in each pair of quotes."
             own = f"it, or write ./{program} if it is one of the bot's own files"
-            cure = _WHAT_TO_INSTALL.get(program, own)
-            return f"it needs {program!r}, which is not on the PATH. Install {cure}."
+            advice = _WHAT_TO_INSTALL.get(program, own)
+            return f"it needs {program!r}, which is not on the PATH. Install {advice}."
     return None
 
 
 def unrunnable_script(path: Path) -> str | None:
-    """The cause, if it lies in the file's first line. The system's own words for that mislead."""
+    """Explain what is wrong with a script's first line, if anything. The system's own error misleads."""
     try:
         with path.open("rb") as file:
             line = file.readline(256)

@@ -1,4 +1,4 @@
-"""The folder that a bot is built or run in, and the command that starts a program there."""
+"""Prepare the folder in which a bot is built or run, and the command that starts a program there."""
 
 import os
 import shutil
@@ -12,7 +12,7 @@ from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.manifest import Manifest
 from handfoot_harness.bots.process import Launch
 
-_LARGEST_SCRIPT: Final = 2**20
+_MAX_SCRIPT_BYTES: Final = 2**20
 # A script, a Linux program, and the two kinds of macOS program.
 _PROGRAM_STARTS: Final = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
@@ -30,7 +30,7 @@ def lay_out(bot: BotCopy, manifest: Manifest, folder: Path) -> None:
         if not (os.path.isfile(path) and path.is_relative_to(folder.resolve())):
             continue
         path.chmod(0o755)
-        if path.stat().st_size <= _LARGEST_SCRIPT:
+        if path.stat().st_size <= _MAX_SCRIPT_BYTES:
             content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
             if (content.startswith(b"#!") or path.suffix == ".sh") and b"\0" not in content:
                 path.write_bytes(content.replace(b"\r\n", b"\n"))

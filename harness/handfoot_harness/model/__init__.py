@@ -1,1 +1,1 @@
-"""Plain data types that the referee, the store and the viewers share."""
+"""Define the plain data types that the referee, the store and the viewers share."""

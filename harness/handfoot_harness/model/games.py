@@ -1,4 +1,4 @@
-"""What goes to a table, what comes back from it, and what it tells listeners on the way."""
+"""Define the types for a game to be played, a finished game, and the events that a table reports."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from handfoot_harness.model.time_control import TimeControl
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class GameSpec:
-    """One game, ready to be played."""
+    """Holds everything that is needed to play one game."""
 
     number: int
     pairing: str
@@ -46,6 +46,8 @@ class GameSpec:
 
 
 class AnswerTime(NamedTuple):
+    """Records how long one answer took."""
+
     step: int
     """How many actions had been played in the game, over all rounds, when the seat was asked."""
     seat: int
@@ -53,6 +55,8 @@ class AnswerTime(NamedTuple):
 
 
 class Note(NamedTuple):
+    """Holds a bot's comment on one of its actions."""
+
     step: int
     """The action that it is about, counted from 0 over all rounds."""
     seat: int
@@ -61,7 +65,7 @@ class Note(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class SeatUsage:
-    """What a seat's process, with its children, used and wrote since its last game."""
+    """Says what a seat's process and its children have used and printed since its last game."""
 
     cpu_seconds: float = 0.0
     peak_memory: int = 0
@@ -72,6 +76,8 @@ class SeatUsage:
 
 @dataclass(frozen=True, slots=True)
 class PlayedGame:
+    """Holds a finished game's record, with its times, notes and resource use."""
+
     record: Record
     answers: tuple[AnswerTime, ...] = ()
     notes: tuple[Note, ...] = ()
@@ -83,7 +89,7 @@ class PlayedGame:
 
 @dataclass(frozen=True, slots=True)
 class GameStarted:
-    """A game that was cut short starts again under the same number."""
+    """Reports that a game has started. An interrupted game starts again under the same number."""
 
     setup: GameSpec
     seats: tuple[str, ...]
@@ -92,7 +98,7 @@ class GameStarted:
 
 @dataclass(slots=True)
 class Moved:
-    """One seat's answer, or a draw that the referee played for it."""
+    """Reports one seat's answer, or a draw that the referee played for it."""
 
     game: int
     seat: int

@@ -1,4 +1,4 @@
-"""How much time a seat has."""
+"""Define how much time a seat has to think."""
 
 from dataclasses import dataclass
 from typing import Final, Self
@@ -10,7 +10,7 @@ LONGEST_SECONDS: Final = 1_000_000
 
 @dataclass(frozen=True, slots=True)
 class TimeControl:
-    """In seconds: a `bank` per seat and game, an `increment` per turn, and perhaps a cap on one answer."""
+    """Holds, in seconds, each seat's `bank` for a game, its `increment` per turn, and a limit per answer."""
 
     bank: float = 20.0
     increment: float = 0.1
@@ -27,7 +27,7 @@ class TimeControl:
 
     @classmethod
     def parse(cls, text: str, move: float | None = None) -> Self:
-        """From `BANK+INC`, or `BANK` alone."""
+        """Read `BANK+INC`, or `BANK` alone."""
         bank, plus, increment = text.partition("+")
         try:
             return cls(float(bank), float(increment) if plus else 0.0, move)

@@ -1,1 +1,1 @@
-"""The referee: it seats players at tables, keeps their clocks and plays their answers."""
+"""The referee seats players at tables, keeps their clocks and plays their answers."""

@@ -26,7 +26,7 @@ _SHUTDOWN_SECONDS: Final = 1.0
 
 
 class Player:
-    """A named seat and the process behind it. A person or a bot started by hand has no process."""
+    """Joins a named seat to its process. A person, or a bot that was started by hand, has no process."""
 
     def __init__(self, name: str, hash: str, seat: Seat, process: Process | None = None) -> None:
         self.name, self.hash, self.seat, self.process = name, hash, seat, process
@@ -41,7 +41,10 @@ class Player:
         return self.seat.max_games
 
     async def settle_fault(self) -> Fault | None:
-        """Return its fault, if any, and end its process. If it exits, that explains a broken stream."""
+        """If the seat has a fault, end its process and return the fault.
+
+        When a stream breaks because the process exits, the fault is changed to say how it exited.
+        """
         fault, process = self.seat.fault, self.process
         if fault and process:
             if fault == STREAM_ENDED:

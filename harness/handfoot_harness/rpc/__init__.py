@@ -1,1 +1,1 @@
-"""gRPC for trio programs: the bridge to its asyncio thread, and the clock that times messages."""
+"""Let trio programs use gRPC, and time the messages that they exchange."""

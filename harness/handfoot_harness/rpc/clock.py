@@ -1,4 +1,4 @@
-"""The clock that measures bots' answers. It stops while the referee is unable to receive them."""
+"""Measure bots' answers with a clock that stops while the referee is unable to receive them."""
 
 import time
 from collections.abc import Callable
@@ -39,5 +39,5 @@ class RefereeClock:
 
     @property
     def pauses(self) -> int:
-        """How often it has stood still for seconds, as when the machine or the referee was suspended."""
+        """Count how often the clock has stopped for seconds, as when the machine or the referee was suspended."""
         return self._pauses + (self._real_time() - self._lost_and_stops_at[1] > _PAUSE_SECONDS)

@@ -1,1 +1,1 @@
-"""Where finished games are kept: SQLite for runs and leagues, and files of records."""
+"""Store finished games: in SQLite for runs and leagues, and in files of records."""

@@ -36,7 +36,7 @@ def connect_writer(path: Path) -> sqlite3.Connection:
 
 
 def connect_reader(path: Path) -> tuple[sqlite3.Connection, bool]:
-    """Open a file for reading. Also return whether the connection is blind to later writers."""
+    """Open a file for reading. Also return whether the connection will miss later changes."""
     log, index = Path(f"{path}-wal"), Path(f"{path}-shm")
     if log.exists() and index.exists():
         return connect(path, "mode=ro"), False

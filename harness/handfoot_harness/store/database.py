@@ -1,4 +1,4 @@
-"""SQLite files with a schema version."""
+"""Create, open and migrate SQLite files that have a schema version."""
 
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -8,31 +8,31 @@ from pathlib import Path
 from typing import Any
 
 from handfoot_harness.store import connections
-from handfoot_harness.store.errors import StorageError as StorageError
-from handfoot_harness.store.errors import damaged as damaged
-from handfoot_harness.store.errors import explained
+from handfoot_harness.store.errors import StorageError, damaged, explained
 
 
 @dataclass(frozen=True)
 class Schema:
+    """Identifies a kind of database, and lists the migrations that lead to its current version."""
+
     application_id: int
     migrations: tuple[str, ...]
     """SQL that leads from each version to the next, starting from an empty file. Only ever add to the end."""
 
 
 class Database:
-    """One connection, for one thread at a time."""
+    """Wraps one connection, and turns its errors into `StorageError`. Use it from one thread at a time."""
 
     def __init__(self, path: Path, connection: sqlite3.Connection, stamp: object = None) -> None:
-        """`stamp` is the file's `change_stamp`, for a connection that cannot see writers by itself."""
+        """Wrap a connection. Give the file's `change_stamp` if the connection cannot see later changes."""
         self.path, self._connection, self._stamp = path, connection, stamp
 
     def _current(self) -> sqlite3.Connection:
         """Return the connection, after replacing it if it has missed a writer."""
         if self._stamp is not None and (stamp := connections.change_stamp(self.path)) != self._stamp:
             # The old one is closed with its last cursor.
-            self._connection, is_blind = connections.connect_reader(self.path)
-            self._stamp = stamp if is_blind else None
+            self._connection, is_snapshot = connections.connect_reader(self.path)
+            self._stamp = stamp if is_snapshot else None
         return self._connection
 
     def set_busy_timeout(self, seconds: float) -> None:
@@ -48,7 +48,7 @@ class Database:
                 yield row
 
     def row(self, query: str, *values: object) -> Any:
-        """The first row, or None."""
+        """Return a query's first row, or None."""
         with explained(self.path), closing(self._current().execute(query, values)) as cursor:
             return cursor.fetchone()
 
@@ -59,12 +59,13 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Run the block in a write transaction. It is rolled back if the block raises."""
         with explained(self.path), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             yield self._connection
 
     def back_up(self, target: Path) -> None:
-        """A consistent copy, even while another process writes."""
+        """Write a consistent copy of the database, even while another process writes to it."""
         with explained(target), closing(sqlite3.connect(target)) as copy:
             self._current().backup(copy)
 
@@ -78,7 +79,7 @@ class Database:
 
 
 def create_database(path: Path, schema: Schema, fill: Callable[[Database], None] = lambda _: None) -> None:
-    """The file appears whole, with what `fill` put in it, or not at all."""
+    """Create a database, and call `fill` to put data in it. The file appears only when it is complete."""
     draft = path.with_name(path.name + ".new")
     for leftover in path.parent.glob(draft.name + "*"):
         leftover.unlink()
@@ -92,23 +93,26 @@ def create_database(path: Path, schema: Schema, fill: Callable[[Database], None]
 
 
 def open_database(path: Path, schema: Schema, *, write: bool = False, durable: bool = False) -> Database:
-    """A commit survives the death of the process. With `durable`, it also survives a power cut."""
+    """Open a database, and migrate it if it is old.
+
+    A commit survives the death of the process. With `durable`, it also survives a power cut.
+    """
     with explained(path):
         stamp = connections.change_stamp(path)
-        connection, is_blind = (
+        connection, is_snapshot = (
             (connections.connect_writer(path), False) if write else connections.connect_reader(path)
         )
         try:
             version = _version(connection, schema, path)
             if version < len(schema.migrations):
                 if not write:  # a reader changes nothing, so it migrates a temporary copy
-                    connection, is_blind = connections.temporary_copy(connection), False
+                    connection, is_snapshot = connections.temporary_copy(connection), False
                 _migrate(connection, schema, version)
             connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
         except BaseException:
             connection.close()
             raise
-    return Database(path, connection, stamp if is_blind else None)
+    return Database(path, connection, stamp if is_snapshot else None)
 
 
 def _version(connection: sqlite3.Connection, schema: Schema, path: Path) -> int:

@@ -1,4 +1,4 @@
-"""Turn SQLite's errors into messages that name the cause and the cure."""
+"""Turn SQLite's errors into messages that say what is wrong and how to fix it."""
 
 import os
 import sqlite3
@@ -26,7 +26,7 @@ _USE_A_LOCAL_DISK: Final = (
 
 
 class StorageError(UsageError):
-    """A database that cannot be read or written. What it already holds is untouched."""
+    """A database cannot be read or written. What it already holds is unchanged."""
 
 
 class DatabaseBusyError(StorageError):
@@ -34,6 +34,7 @@ class DatabaseBusyError(StorageError):
 
 
 def damaged(path: Path, cause: object) -> StorageError:
+    """Return the error for a database whose content makes no sense."""
     return StorageError(
         f"{path} is damaged ({cause}). It was left as it is: restore a backup, "
         "or save what can be saved with the .recover command of sqlite3."
@@ -53,15 +54,15 @@ def explained(path: Path) -> Iterator[None]:
         extended_code = getattr(error, "sqlite_errorcode", 0)
         code, kind = extended_code & 0xFF, StorageError
         if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_PROTOCOL):
-            cure = _disk_advice(path, extended_code)
+            advice = _disk_advice(path, extended_code)
         elif code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
             kind = DatabaseBusyError
-            cure = f"Close the other program that is writing to it. {_network_advice(path)}".strip()
+            advice = f"Close the other program that is writing to it. {_network_advice(path)}".strip()
         elif code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
-            cure = _permission_advice(path)
+            advice = _permission_advice(path)
         else:
             raise damaged(path, error) from None
-        raise kind(f"{path} cannot be used: {error}. {cure}") from None
+        raise kind(f"{path} cannot be used: {error}. {advice}") from None
 
 
 def _disk_advice(path: Path, extended_code: int) -> str:

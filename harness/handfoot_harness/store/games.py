@@ -1,4 +1,4 @@
-"""games.db: the finished games of a run or a league."""
+"""Read and write games.db, which holds the finished games of a run or a league."""
 
 import json
 import struct
@@ -14,7 +14,8 @@ from handfoot_harness.errors import UsageError
 from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.ratings import Outcome
 from handfoot_harness.store import packing
-from handfoot_harness.store.database import Database, Schema, create_database, damaged, open_database
+from handfoot_harness.store.database import Database, Schema, create_database, open_database
+from handfoot_harness.store.errors import damaged
 
 FILE_NAME: Final = "games.db"
 _RECORDS_AT_ONCE: Final = 100
@@ -50,7 +51,7 @@ _SCHEMA: Final = Schema(
 
 
 class GameRow(NamedTuple):
-    """A game in brief. `a` is its pairing's first bot: team 0, or team 1 if `swapped`."""
+    """Summarizes one game. `a` is its pairing's first bot, which is team 0, or team 1 if `swapped`."""
 
     id: int
     """Rises in the order in which games were stored."""
@@ -80,7 +81,7 @@ _FAULTS: Final = frozenset({None, *map(str, Reason)})
 
 
 class GameStore:
-    """Any number of processes may read while one writes."""
+    """Gives access to one games.db. Any number of processes may read while one writes."""
 
     def __init__(self, database: Database) -> None:
         self.database = database
@@ -103,7 +104,7 @@ class GameStore:
         self.database.close()
 
     def settings(self) -> dict[str, Any]:
-        with self._undamaged():
+        with self._reporting_damage():
             return {key: json.loads(text) for key, text in self.database.rows("SELECT * FROM settings")}
 
     def save_settings(self, settings: Mapping[str, object]) -> None:
@@ -136,20 +137,20 @@ class GameStore:
             connection.execute("DELETE FROM games WHERE deal > ?", [deal])
 
     def rows(self, after_id: int = 0) -> Iterator[GameRow]:
-        """In the order in which they were stored."""
+        """Yield the games after the one with this id, in the order in which they were stored."""
         return self.select("WHERE id > ? ORDER BY id", after_id)
 
     def forfeits(self) -> Iterator[GameRow]:
         return self.select("WHERE fault IS NOT NULL ORDER BY number")
 
     def select(self, clauses: str, *values: object) -> Iterator[GameRow]:
-        """`clauses` is the SQL that follows `FROM games`."""
+        """Yield the games that a query finds. `clauses` is the SQL that follows `FROM games`."""
         return map(self._row, self.database.rows(f"SELECT {_COLUMNS} FROM games {clauses}", *values))
 
     def game(self, number: int) -> PlayedGame | None:
         query = "SELECT play, times FROM games JOIN records USING (id) WHERE number = ?"
         blobs = self.database.row(query, number) if abs(number) < 2**63 else None
-        with self._undamaged():
+        with self._reporting_damage():
             return packing.unpack(*blobs) if blobs else None
 
     def records(self) -> Iterator[Record]:
@@ -159,30 +160,30 @@ class GameStore:
             f"ORDER BY number LIMIT {_RECORDS_AT_ONCE}"
         )
         (last_id,), after = self.database.row("SELECT max(id) FROM games"), -1
-        with self._undamaged():
+        with self._reporting_damage():
             while batch := list(self.database.rows(query, after, last_id)):
                 after = batch[-1][0]
                 for _, blob in batch:
                     yield packing.unpack_play(blob).record
 
     def times(self, last_deal: int | None = None) -> Iterator[tuple[str, packing.SeatTimes]]:
-        """The bot's name and its times, for every seat of every game."""
+        """Yield the bot's name and its times, for every seat of every game."""
         query = "SELECT a, b, swapped, times FROM games JOIN records USING (id) WHERE deal <= ifnull(?, deal)"
-        with self._undamaged():
+        with self._reporting_damage():
             for *names, swapped, blob in self.database.rows(query, last_deal):
                 for seat, times in enumerate(packing.unpack_times(blob)):
                     yield names[(seat + swapped) % 2], times
 
     def _row(self, values: tuple[Any, ...]) -> GameRow:
-        """SQLite keeps no checksums, so a damaged page can yield any values."""
+        """Check a row and convert it. SQLite keeps no checksums, so a damaged page can yield any values."""
         row = GameRow._make(values)
-        is_sound = row.score in (0, 0.5, 1) and row.fault in _FAULTS and row.a != row.b
-        if not (is_sound and tuple(map(type, row[: len(_TYPES)])) == _TYPES):
+        is_valid = row.score in (0, 0.5, 1) and row.fault in _FAULTS and row.a != row.b
+        if not (is_valid and tuple(map(type, row[: len(_TYPES)])) == _TYPES):
             raise damaged(self.database.path, "a game's result makes no sense")
         return row
 
     @contextmanager
-    def _undamaged(self) -> Iterator[None]:
+    def _reporting_damage(self) -> Iterator[None]:
         try:
             yield
         except (zlib.error, struct.error, ValueError, LookupError, TypeError):

@@ -1,4 +1,4 @@
-"""Finding stored games, a page at a time. No page counts or skips rows, so none slows as games pile up."""
+"""Find stored games, a page at a time. No query counts or skips rows, so pages stay fast in a large run."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,12 +10,12 @@ from handfoot_harness.store.games import GameRow, GameStore
 PAGE_SIZE: Final = 50
 RESULTS: Final = ("won", "drawn", "lost")
 FAULTS: Final = ("any", "none", *FAULT_REASONS)
-_LONGEST_NAME: Final = 100
+_MAX_NAME_LENGTH: Final = 100
 
 
 @dataclass(frozen=True, kw_only=True)
 class GameFilter:
-    """An empty field asks for nothing."""
+    """Says which games to list. An empty field matches every game."""
 
     bot: str = ""
     result: str = ""
@@ -27,18 +27,20 @@ class GameFilter:
 
     @classmethod
     def parse(cls, query: Mapping[str, str]) -> Self:
-        """Raises `ValueError`, with words for the visitor."""
+        """Read a filter from a URL's query. Raise `ValueError` with a message that the page can show."""
         bot, result, fault, before = (query.get(key, "").strip() for key in cls.__dataclass_fields__)
         for key, value, allowed in (("result", result, RESULTS), ("fault", fault, FAULTS)):
             if value and value not in allowed:
                 raise ValueError(f"The {key} must be one of: {', '.join(allowed)}.")
-        if len(bot) > _LONGEST_NAME:
+        if len(bot) > _MAX_NAME_LENGTH:
             raise ValueError("No bot has so long a name.")
         return cls(bot=bot, result=result, fault=fault, before=parse_number(before) if before else None)
 
 
 @dataclass(frozen=True)
 class GameList:
+    """Holds one page of games."""
+
     rows: Sequence[GameRow]
     """The highest number first."""
     has_more: bool = False
@@ -53,7 +55,7 @@ def parse_number(text: str) -> int:
 def find_games(
     store: GameStore, wanted: GameFilter, *, names: Sequence[str] | None = None, most: int = PAGE_SIZE
 ) -> GameList:
-    """`names` are those under which `wanted.bot` is stored, if they are not just its own."""
+    """Return a page of matching games. Give `names` if `wanted.bot` is stored under other names."""
     tests, index = ["number < ?"], ""
     values: list[object] = [2**63 - 1 if wanted.before is None else wanted.before]
     if wanted.result == "drawn":

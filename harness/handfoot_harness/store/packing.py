@@ -1,4 +1,4 @@
-"""A played game as two compact blobs: what was played, and what it took.
+"""Convert a played game to and from two compact blobs: one for its moves, and one for its times.
 
 Stored runs depend on both layouts. A change needs a migration.
 """
@@ -15,20 +15,22 @@ from handfoot import ACTIONS, Record
 from handfoot_harness.model.games import AnswerTime, Note, PlayedGame, SeatUsage
 
 _SEAT: Final = struct.Struct("<fQI")  # CPU seconds, peak bytes, number of answers
-_LONGEST_HALF_FLOAT: Final = 65504.0
+_MAX_HALF_FLOAT: Final = 65504.0
 _BYTE_OF: Final = {action: action.number for action in ACTIONS}
 
 
 class SeatTimes(NamedTuple):
+    """Holds one seat's resource use and answer times in one game."""
+
     usage: SeatUsage
     steps: tuple[int, ...]
-    """Each answer's step, less that of the seat's answer before it."""
+    """Each answer's step, minus the step of the seat's previous answer."""
     seconds: tuple[float, ...]
     """To three significant digits."""
 
 
 def pack_play(played: PlayedGame) -> bytes:
-    """Compressed: the record as JSON without its actions, a zero byte, and a byte for each action."""
+    """Compress the record as JSON without its actions, then a zero byte, then a byte for each action."""
     rounds = played.record.rounds
     bare = replace(played.record, rounds=tuple(replace(each, actions=()) for each in rounds))
     head = {
@@ -55,14 +57,14 @@ def unpack_play(blob: bytes) -> PlayedGame:
 
 
 def pack_times(played: PlayedGame) -> bytes:
-    """Compressed: for each seat its usage, then its answers' steps, then their seconds as half floats."""
+    """Compress each seat's usage, then its answers' steps, then their seconds as half floats."""
     by_seat: list[list[AnswerTime]] = [[] for _ in played.usage]
     for answer in played.answers:
         by_seat[answer.seat].append(answer)
     parts = []
     for usage, answers in zip(played.usage, by_seat, strict=True):
         steps = [after - before for before, after in pairwise([0, *(answer.step for answer in answers)])]
-        seconds = [min(answer.seconds, _LONGEST_HALF_FLOAT) for answer in answers]
+        seconds = [min(answer.seconds, _MAX_HALF_FLOAT) for answer in answers]
         parts.append(_SEAT.pack(usage.cpu_seconds, usage.peak_memory, len(answers)))
         parts.append(struct.pack(f"<{len(answers)}I{len(answers)}e", *steps, *seconds))
     return zlib.compress(b"".join(parts), 1)

@@ -1,4 +1,4 @@
-"""Files of game records: one on each line, or one alone, indented or not."""
+"""Read files of game records. A file has one record on each line, or a single record that may be indented."""
 
 import json
 from collections.abc import Iterator
@@ -8,11 +8,11 @@ from handfoot_harness.errors import UsageError
 from handfoot_harness.textfiles import read_lines
 
 RECORD_LIMIT: Final = 16 * 2**20
-"""Characters. A game of 20 rounds with ten decks and its legal lists takes about a tenth of it."""
+"""The most characters in a record. A game of 20 rounds with ten decks and its legal lists takes about a tenth of it."""
 
 
 def read_records(path: str) -> Iterator[tuple[int, object]]:
-    """Each JSON value with the number of its first line, for `Record.from_json`. `-` is standard input."""
+    """Yield the number of each record's first line, and its JSON value. The path `-` is standard input."""
     name = "standard input" if path == "-" else path
     lines = enumerate(read_lines(path, RECORD_LIMIT), start=1)
     found = False
@@ -39,19 +39,19 @@ def _with_the_rest(first: str, lines: Iterator[tuple[int, str]], name: str) -> s
 
 
 def _parse(text: str, name: str, first_line: int) -> object:
-    cure = "A file holds one record on each line, or one record alone."
+    advice = "A file holds one record on each line, or one record alone."
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
         where = f"line {first_line + error.lineno - 1}, column {error.colno}"
-        raise UsageError(f"{name}, {where}: not valid JSON ({error.msg}). {cure}") from None
+        raise UsageError(f"{name}, {where}: not valid JSON ({error.msg}). {advice}") from None
     except (RecursionError, ValueError):
         raise UsageError(
-            f"{name}, line {first_line}: too deep a nesting or too long a number. {cure}"
+            f"{name}, line {first_line}: too deep a nesting or too long a number. {advice}"
         ) from None
 
 
 def game_number(value: object, place: int) -> int:
-    """A record without a number of its own goes by its place in the file."""
+    """Return a record's game number, or its place in the file if it has none."""
     written = value.get("game") if isinstance(value, dict) else None
     return written if type(written) is int else place

@@ -5,7 +5,7 @@ from typing import Final
 
 from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.printing import printable
-from handfoot_harness.store.database import StorageError
+from handfoot_harness.store.errors import StorageError
 
 FOLDER_NAME: Final = "logs"
 LOG_LIMIT: Final = 8 * 2**20

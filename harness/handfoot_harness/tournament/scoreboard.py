@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Self
 
 from handfoot_harness.ratings import Results, SequentialTest, Tally, summarize
-from handfoot_harness.store.database import damaged
+from handfoot_harness.store.errors import damaged
 from handfoot_harness.store.games import GameRow, GameStore
 from handfoot_harness.tournament.schedule import total_games
 from handfoot_harness.tournament.settings import RunSettings

@@ -10,7 +10,7 @@ from handfoot_harness.bots.sandbox import SandboxLimits, choose_sandbox
 from handfoot_harness.errors import UsageError
 from handfoot_harness.model.time_control import TimeControl, check_seconds
 from handfoot_harness.ratings import Sprt, StoppingRule, UntilSure
-from handfoot_harness.store.database import damaged
+from handfoot_harness.store.errors import damaged
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.rules_files import load_rules
 

@@ -1,4 +1,4 @@
-"""Confining builds and bots with bubblewrap. Give a `SandboxLimits` to `ArenaOptions`."""
+"""Run builds and bots in bubblewrap sandboxes. To turn this on, give `SandboxLimits` to `ArenaOptions`."""
 
 from handfoot_harness.bots.sandbox.limits import SandboxError, SandboxLimits, choose_sandbox
 

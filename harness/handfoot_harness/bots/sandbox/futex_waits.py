@@ -29,6 +29,8 @@ _FALSE_WAKE_SECONDS = 0.1
 
 
 class _Wait:
+    """Represents one thread that is waiting on a shared futex."""
+
     def __init__(self, notification: bytes) -> None:
         fields = _NOTIFICATION.unpack(notification)
         self.id, self.thread = fields[:2]

@@ -1,6 +1,7 @@
-"""The first process in a sandbox: it limits and starts the command, and ends all else when that ends.
+"""This is the first process in a sandbox. It runs the command under limits, and then ends all that is left.
 
-It runs as a script, on the standard library alone, and imports little, as every bot waits for it.
+It runs as a script and uses only the standard library. It imports little, because every bot waits for it.
+
 Arguments: USER PROCESSES DATA_BYTES SECCOMP_CALL PORT SOCKET MARK COMMAND...
 """
 
@@ -13,8 +14,8 @@ _SIGKILL, _SIGPIPE, _SIGXFSZ = 9, 13, 25
 _OPEN_FILES = 1024
 
 
-def _limit(user: int, processes: int, data_bytes: int) -> None:
-    for kind, most in (
+def _apply_limits(user: int, processes: int, data_bytes: int) -> None:
+    for kind, limit in (
         (resource.RLIMIT_NPROC, processes),
         (resource.RLIMIT_DATA, data_bytes),
         (resource.RLIMIT_NOFILE, _OPEN_FILES),
@@ -23,7 +24,7 @@ def _limit(user: int, processes: int, data_bytes: int) -> None:
         (resource.RLIMIT_RTPRIO, 0),
     ):
         hard = resource.getrlimit(kind)[1]
-        resource.setrlimit(kind, (most if hard == resource.RLIM_INFINITY else min(most, hard),) * 2)
+        resource.setrlimit(kind, (limit if hard == resource.RLIM_INFINITY else min(limit, hard),) * 2)
     if user != os.getuid():
         os.setgroups([])
         os.setgid(user)
@@ -31,7 +32,7 @@ def _limit(user: int, processes: int, data_bytes: int) -> None:
 
 
 def _start_relay(port: int, path: str) -> None:
-    """For a bot with `tcp = true`: a port on the sandbox's own loopback that leads to the referee."""
+    """Forward a port on the sandbox's own loopback to the referee's socket, for a bot with `tcp = true`."""
     import socket
     import threading
 
@@ -56,7 +57,7 @@ def _start_relay(port: int, path: str) -> None:
                 threading.Thread(target=pump, args=ends).start()
 
 
-def _become(command: list[str]) -> None:
+def _exec(command: list[str]) -> None:
     signal = __import__("_signal")  # `signal` itself takes longer to import than all the rest
     for number in (_SIGPIPE, _SIGXFSZ):  # Python ignores them, and the command would inherit that
         signal.signal(number, signal.SIG_DFL)
@@ -68,7 +69,10 @@ def _become(command: list[str]) -> None:
 
 
 def _wait_for(command: int) -> int:
-    """Its status as a shell gives it. Every process is waited for, so that its CPU time counts."""
+    """Wait for the command, kill all other processes, and return the command's status as a shell would.
+
+    Every process is waited for, so that its CPU time is counted.
+    """
     while (ended := os.wait())[0] != command:
         pass
     try:
@@ -91,16 +95,16 @@ def main(
     if not (child := os.fork()):
         if listener is not None:
             os.close(listener)
-        _limit(int(user), int(processes), int(data_bytes))
+        _apply_limits(int(user), int(processes), int(data_bytes))
         if port:
             _start_relay(int(port), socket)
             os.wait()
-        _become(list(command))
+        _exec(list(command))
     if listener is not None:
         futex_waits.serve(listener, child, int(user))
     status = _wait_for(child)
     if mark and status == 0:
-        # A build's files vanish with the sandbox. This tells the referee to take hold of them, and end it.
+        # A build's files vanish with the sandbox. This tells the referee to open them, and then end it.
         os.mkdir(mark)
         time.sleep(3600)
     return status

@@ -1,4 +1,4 @@
-"""Starting bots and builds in sandboxes, on a machine where that is known to work."""
+"""Check that sandboxes work on this machine, and start bots and builds in them."""
 
 import os
 import re
@@ -36,11 +36,13 @@ _INSTALL: Final = (
     "Install bubblewrap 0.8 or later and libseccomp (Debian: apt install bubblewrap libseccomp2)."
 )
 _ALLOW_NAMESPACES: Final = (
-    "It needs bubblewrap 0.8 or later, and the right to make namespaces. On Ubuntu, give bwrap an AppArmor "
+    "It needs bubblewrap 0.8 or later, and permission to make namespaces. On Ubuntu, give bwrap an AppArmor "
     "profile that allows `userns`; elsewhere, check `sysctl user.max_user_namespaces`; in Docker, use "
     "--privileged."
 )
-_ALLOW_WATCHING: Final = "Run handfoot as an ordinary user, with a bwrap that is not setuid and a full /proc."
+_ALLOW_MONITORING: Final = (
+    "Run handfoot as an ordinary user, with a bwrap that is not setuid and a full /proc."
+)
 _PROBE_SECONDS: Final = 60
 _UNREADABLE, _UNLIMITED, _NOT_RUN = 70, 71, 127
 # One more process must be possible under a limit of 3, so others are not counted, and impossible under 1.
@@ -63,7 +65,7 @@ if not can_fork(3) or can_fork(1):
 _MAKE_READABLE: Final = (
     "Python and handfoot must lie outside hidden folders, and be readable by all (chmod a+rX)."
 )
-_CURES: Final = {
+_ADVICE: Final = {
     _UNREADABLE: _MAKE_READABLE,
     _NOT_RUN: _MAKE_READABLE,
     _UNLIMITED: "Run handfoot as an ordinary user, on Linux 5.14 or later.",
@@ -84,63 +86,71 @@ _BRING_DEPENDENCIES: Final = (
 
 @dataclass(frozen=True, slots=True)
 class BuildFailure:
+    """Says which step of a sandboxed build failed, and how."""
+
     step: Launch
     how: str
-    """In words that follow "the build"."""
+    """Completes a sentence that starts with "the build"."""
     advice: str
 
 
 class SandboxLauncher:
+    """Starts bots and builds, each in a sandbox of its own. `open_sandbox_launcher` makes one."""
+
     def __init__(self, layout: Layout, supervisor_client: SupervisorClient, nursery: trio.Nursery) -> None:
         self.sandbox = layout.sandbox
         self.path = layout.runtimes.environment["PATH"]
-        """Where programs are found inside."""
+        """The PATH inside a sandbox."""
         self._layout, self._supervisor, self._nursery = layout, supervisor_client, nursery
-        self._guards: set[ResourceMonitor] = set()
+        self._monitors: set[ResourceMonitor] = set()
 
     async def start_bot(self, launch: Launch, socket: Path, token: str, *, tcp: bool) -> Process:
-        """Of the launch's environment, only the PATH goes in. The socket must lie in a private folder."""
+        """Start a bot in a sandbox. `socket` must be in a private folder.
+
+        The bot gets the PATH of the launch's environment, and none of its other variables.
+        """
         socket.chmod(0o666)
         address = f"127.0.0.1:{RELAY_PORT}" if tcp else f"unix://{SOCKET}"
-        cell = SandboxSpec(folder=launch.folder, socket=socket, relay=tcp)
-        guard = await self._spawn(
-            cell, launch, _inside(launch), HANDFOOT_ADDRESS=address, HANDFOOT_TOKEN=token
+        spec = SandboxSpec(folder=launch.folder, socket=socket, relay=tcp)
+        monitor = await self._spawn(
+            spec, launch, _command_inside(launch), HANDFOOT_ADDRESS=address, HANDFOOT_TOKEN=token
         )
-        return guard.process
+        return monitor.process
 
     async def build(self, steps: Sequence[Launch]) -> tuple[str, BuildFailure | None]:
-        """Run the steps on a copy of their folder, which then replaces it. Returns the log too."""
-        cell = SandboxSpec(folder=steps[0].folder, is_build=True, stays=True)
-        await trio.to_thread.run_sync(build_output.make_readable, cell.folder)
+        """Run the steps on a copy of their folder, which then replaces it. Return the log and any failure."""
+        spec = SandboxSpec(folder=steps[0].folder, is_build=True, waits_after_success=True)
+        await trio.to_thread.run_sync(build_output.make_readable, spec.folder)
         script = [f"cp -R {SOURCE}/. {BOT}"]
-        inside = [replace(step, command=_inside(step)) for step in steps]
+        inside = [replace(step, command=_command_inside(step)) for step in steps]
         for step in inside:
             script += [shlex.join(["printf", r"$ %s\n", str(step)]), f"(exec {step})"]
-        guard = await self._spawn(cell, steps[-1], ("sh", "-ec", "\n".join(script)))
+        monitor = await self._spawn(spec, steps[-1], ("sh", "-ec", "\n".join(script)))
         try:
-            how = await self._finish(guard, cell)
+            how = await self._finish(monitor, spec)
         finally:
-            guard.process.kill()
-        log = guard.process.take_output()
+            monitor.process.kill()
+        log = monitor.process.take_output()
         if not how:
             return log, None
         last_begun = next((step for step in reversed(inside) if f"$ {step}\n" in log), inside[-1])
         was_offline = not self.sandbox.build_network and _NEEDS_NETWORK.search(log)
         return log, BuildFailure(last_begun, how, _BRING_DEPENDENCIES if was_offline else "")
 
-    async def _finish(self, guard: ResourceMonitor, cell: SandboxSpec) -> str:
+    async def _finish(self, monitor: ResourceMonitor, spec: SandboxSpec) -> str:
+        """Wait for a build and copy its files out. Return how it failed, or "" if it succeeded."""
         with trio.move_on_after(self.sandbox.build_seconds) as waiting:
-            root = await guard.finished()
+            root = await monitor.finished()
         if waiting.cancelled_caught:
             return f"took more than the sandbox's {self.sandbox.build_seconds} s"
         if root is None:
-            return guard.process.ending
+            return monitor.process.ending
         try:
-            held = os.open(f"{root}{BOT}", os.O_PATH)  # it keeps the folder, once the sandbox has gone
+            held = os.open(f"{root}{BOT}", os.O_PATH)  # this keeps the folder after the sandbox ends
             try:
-                await guard.empty()
+                await monitor.kill_all()
                 source, limit = Path(f"/proc/self/fd/{held}"), self.sandbox.build_size_mib
-                await trio.to_thread.run_sync(build_output.take_products, source, cell.folder, limit)
+                await trio.to_thread.run_sync(build_output.take_products, source, spec.folder, limit)
             finally:
                 os.close(held)
         except build_output.TooLargeError as error:
@@ -152,37 +162,37 @@ class SandboxLauncher:
         return ""
 
     async def _spawn(
-        self, cell: SandboxSpec, launch: Launch, command: Sequence[str], **variables: str
+        self, spec: SandboxSpec, launch: Launch, command: Sequence[str], **variables: str
     ) -> ResourceMonitor:
-        path = [_moved(entry, launch.folder) for entry in launch.environment["PATH"].split(os.pathsep)]
-        environment = self._layout.environment(cell) | variables | {"PATH": os.pathsep.join(path)}
+        path = [_path_inside(entry, launch.folder) for entry in launch.environment["PATH"].split(os.pathsep)]
+        environment = self._layout.environment(spec) | variables | {"PATH": os.pathsep.join(path)}
         process = await self._supervisor.spawn(
-            Launch(self._layout.command(cell, command), Path("/"), environment)
+            Launch(self._layout.command(spec, command), Path("/"), environment)
         )
-        process.launch, process.wrappers = Launch(_inside(launch), BOT, environment), 2
-        guard = ResourceMonitor(process, cell, self._layout, self._guards)
-        self._nursery.start_soon(guard.watch)
-        return guard
+        process.launch, process.wrappers = Launch(_command_inside(launch), BOT, environment), 2
+        monitor = ResourceMonitor(process, spec, self._layout, self._monitors)
+        self._nursery.start_soon(monitor.watch)
+        return monitor
 
     async def probe(self) -> None:
-        """Raises `SandboxError` unless a sandbox works now."""
+        """Start a test sandbox, and raise `SandboxError` if it does not work."""
         folder = self._supervisor.scratch / "probe"
         folder.mkdir(parents=True, exist_ok=True)
         build_output.make_readable(folder)
         command = (sys.executable, "-I", "-S", "-c", _PROBE, *map(str, python_env.kit_paths().values()))
         launch = Launch(command, folder, {"PATH": self.path})
-        guard = await self._spawn(SandboxSpec(folder=folder, stays=True), launch, command)
-        process = guard.process
+        monitor = await self._spawn(SandboxSpec(folder=folder, waits_after_success=True), launch, command)
+        process = monitor.process
         try:
             with trio.fail_after(_PROBE_SECONDS):
-                root = await guard.finished()
+                root = await monitor.finished()
             if root is None:
-                said = last_lines(process.take_output(), 3) or f"its test {process.ending}"
-                raise _unusable(said, _CURES.get(process.status or 0, _ALLOW_NAMESPACES))
-            guard.rehearse(root)
+                cause = last_lines(process.take_output(), 3) or f"its test {process.ending}"
+                raise _unusable(cause, _ADVICE.get(process.status or 0, _ALLOW_NAMESPACES))
+            monitor.check_permissions(root)
         except (OSError, trio.TooSlowError) as error:
             raise _unusable(
-                f"it cannot be watched ({str(error) or 'no sign of it'})", _ALLOW_WATCHING
+                f"it cannot be monitored ({str(error) or 'it did not respond'})", _ALLOW_MONITORING
             ) from None
         finally:
             process.kill()
@@ -192,7 +202,7 @@ class SandboxLauncher:
 async def open_sandbox_launcher(
     sandbox: SandboxLimits | None, supervisor_client: SupervisorClient, cache: Path
 ) -> AsyncIterator[SandboxLauncher | None]:
-    """Raises `SandboxError` unless the sandbox, if there is one, really works."""
+    """Yield a launcher, or None without limits. Raise `SandboxError` if sandboxes do not work here."""
     if sandbox is None:
         yield None
         return
@@ -225,13 +235,13 @@ async def _find_layout(sandbox: SandboxLimits, supervisor_client: SupervisorClie
     return Layout(sandbox, os.path.abspath(bubblewrap), *filters, runtimes, can_change_user())
 
 
-def _unusable(cause: str, cure: str) -> SandboxError:
-    return SandboxError(f"The sandbox does not work here: {cause.rstrip('.')}.\n{cure}")
+def _unusable(cause: str, advice: str) -> SandboxError:
+    return SandboxError(f"The sandbox does not work here: {cause.rstrip('.')}.\n{advice}")
 
 
-def _inside(launch: Launch) -> tuple[str, ...]:
-    return (_moved(launch.command[0], launch.folder), *launch.command[1:])
+def _command_inside(launch: Launch) -> tuple[str, ...]:
+    return (_path_inside(launch.command[0], launch.folder), *launch.command[1:])
 
 
-def _moved(path: str, folder: Path) -> str:
+def _path_inside(path: str, folder: Path) -> str:
     return str(BOT / Path(path).relative_to(folder)) if Path(path).is_relative_to(folder) else path

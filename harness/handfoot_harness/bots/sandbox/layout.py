@@ -1,4 +1,4 @@
-"""The bubblewrap command that makes one sandbox, and the environment within it."""
+"""Build the bubblewrap command that creates one sandbox, and the environment variables inside it."""
 
 import os
 import secrets
@@ -35,25 +35,25 @@ _NETWORK_VARIABLES: Final = (
     *("PIP_INDEX_URL", "GOPROXY", "GOSUMDB", "NPM_CONFIG_REGISTRY"),
     *_CERTIFICATE_VARIABLES,
 )
-# If memory runs out all the same, the kernel is to kill bots first. bubblewrap takes files as descriptors.
+# If the machine runs out of memory, the kernel should kill bots first. bubblewrap reads descriptors.
 _PRELUDE: Final = 'echo 1000 >/proc/self/oom_score_adj; exec "$@" 3<"$0" 4<<END\n{}\nEND'
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SandboxSpec:
-    """One sandbox: for a seat, or for a build."""
+    """Describes one sandbox, for a bot or for a build."""
 
     folder: Path
     is_build: bool = False
-    stays: bool = False
-    """If its command succeeds, it makes its `mark` and waits to be ended."""
+    waits_after_success: bool = False
+    """If its command succeeds, it creates the folder `mark` and waits to be killed."""
     socket: Path | None = None
     relay: bool = False
     id: str = field(default_factory=lambda: secrets.token_hex(8))
 
     @property
     def init(self) -> str:
-        """No other root folder has a file of this name."""
+        """Return the path of the first process's script. It is unique, so it identifies this sandbox."""
         return f"/run/init-{self.id}.py"
 
     @property
@@ -63,6 +63,8 @@ class SandboxSpec:
 
 @dataclass(frozen=True, slots=True)
 class Layout:
+    """Holds what all sandboxes on this machine have in common, and builds their commands."""
+
     sandbox: SandboxLimits
     bubblewrap: str
     bot_filter: Path
@@ -71,30 +73,31 @@ class Layout:
     runtimes: Runtimes
     changes_user: bool
 
-    def memory_mib(self, cell: SandboxSpec) -> int:
-        return self.sandbox.build_memory_mib if cell.is_build else self.sandbox.memory_mib
+    def memory_mib(self, spec: SandboxSpec) -> int:
+        return self.sandbox.build_memory_mib if spec.is_build else self.sandbox.memory_mib
 
-    def command(self, cell: SandboxSpec, command: Sequence[str]) -> tuple[str, ...]:
+    def command(self, spec: SandboxSpec, command: Sequence[str]) -> tuple[str, ...]:
+        """Return the command line that runs `command` in a new sandbox."""
         user = secrets.choice(_SPARE_USERS) if self.changes_user else os.getuid()
         account = f"bot:x:{user}:{user if self.changes_user else os.getgid()}::/tmp:/bin/sh"
-        # Runtimes reserve far more than they use, so this only stops a burst between two looks of the guard.
-        data_bytes = (2 * self.memory_mib(cell) + 512) * MIB
-        syscall_filter = self.build_filter if cell.is_build else self.bot_filter
+        # Runtimes reserve far more than they use, so this only stops a burst between the monitor's checks.
+        data_bytes = (2 * self.memory_mib(spec) + 512) * MIB
+        syscall_filter = self.build_filter if spec.is_build else self.bot_filter
         words = (
             *("/bin/sh", "-c", _PRELUDE.format(account), syscall_filter, self.bubblewrap),
-            *self._isolation(cell),
-            *self._files(cell),
+            *self._isolation(spec),
+            *self._files(spec),
             *("--remount-ro", "/", "--chdir", BOT, "--"),
-            *(sys.executable, "-I", "-S", cell.init, user, self.sandbox.processes, data_bytes),
+            *(sys.executable, "-I", "-S", spec.init, user, self.sandbox.processes, data_bytes),
             syscalls.call_number("seccomp"),
-            *(RELAY_PORT if cell.relay else "", SOCKET, cell.mark if cell.stays else ""),
+            *(RELAY_PORT if spec.relay else "", SOCKET, spec.mark if spec.waits_after_success else ""),
             *command,
         )
         return tuple(map(str, words))
 
-    def environment(self, cell: SandboxSpec) -> dict[str, str]:
-        """Runtimes size themselves by the whole machine, unless they are told their share."""
-        cores, memory = self.sandbox.cores, self.memory_mib(cell)
+    def environment(self, spec: SandboxSpec) -> dict[str, str]:
+        """Return a sandbox's variables. They tell runtimes how many cores and how much memory to use."""
+        cores, memory = self.sandbox.cores, self.memory_mib(spec)
         environment = {
             **self.runtimes.environment,
             **dict.fromkeys(_THREAD_COUNTS, str(cores)),
@@ -108,55 +111,55 @@ class Layout:
             ),
             "NODE_OPTIONS": f"--max-old-space-size={memory * 7 // 10}",
         }
-        if self.has_network(cell):
+        if self.has_network(spec):
             environment |= {
                 name: text for name, text in os.environ.items() if name.upper() in _NETWORK_VARIABLES
             }
-        elif cell.is_build:  # so that they fail at once, instead of trying again for minutes
+        elif spec.is_build:  # so that they fail at once, instead of trying again for minutes
             environment |= {"PIP_RETRIES": "0", "NPM_CONFIG_FETCH_RETRIES": "0", "CARGO_NET_RETRY": "0"}
         return environment
 
-    def has_network(self, cell: SandboxSpec) -> bool:
-        return cell.is_build and self.sandbox.build_network
+    def has_network(self, spec: SandboxSpec) -> bool:
+        return spec.is_build and self.sandbox.build_network
 
-    def _isolation(self, cell: SandboxSpec) -> Iterator[object]:
+    def _isolation(self, spec: SandboxSpec) -> Iterator[object]:
         yield from ("--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try")
         yield from ("--hostname", "localhost", "--as-pid-1", "--new-session", "--die-with-parent")
         yield from ("--seccomp", 3, "--cap-drop", "ALL")
-        if not self.has_network(cell):
+        if not self.has_network(spec):
             yield "--unshare-net"
         if self.changes_user:  # for the first process alone: the command loses them with its user
             yield from ("--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID", "--cap-add", "CAP_KILL")
         else:
             yield "--unshare-user"
 
-    def _files(self, cell: SandboxSpec) -> Iterator[object]:
+    def _files(self, spec: SandboxSpec) -> Iterator[object]:
         sandbox = self.sandbox
-        yield from _memory_disk("/tmp", sandbox.build_size_mib if cell.is_build else sandbox.scratch_mib)
+        yield from _tmpfs("/tmp", sandbox.build_size_mib if spec.is_build else sandbox.scratch_mib)
         yield from ("--proc", "/proc", "--remount-ro", "/proc", *_devices())
         yield from ("--dir", "/etc", "--perms", "0644", "--file", 4, "/etc/passwd")
         yield from self._runtime_files()
-        if self.has_network(cell):
+        if self.has_network(spec):
             certificates = filter(
                 os.path.isabs, (os.environ.get(name, "") for name in _CERTIFICATE_VARIABLES)
             )
-            yield from _show(*(Path("/etc", name) for name in _NETWORK_FILES))
-            yield from _show(
+            yield from _bind_read_only(*(Path("/etc", name) for name in _NETWORK_FILES))
+            yield from _bind_read_only(
                 *(Path(path) for path in certificates if not path.startswith(("/etc/ssl/certs/", "/usr/")))
             )
-        yield from ("--dir", "/run", "--ro-bind", init_main.__file__, cell.init)
+        yield from ("--dir", "/run", "--ro-bind", init_main.__file__, spec.init)
         yield from ("--ro-bind", futex_waits.__file__, "/run/futex_waits.py")
         yield from ("--ro-bind", self.futex_filter, futex_waits.FILTER)
-        if cell.is_build:
-            yield from ("--ro-bind", cell.folder, SOURCE, *_memory_disk(BOT, sandbox.build_size_mib))
+        if spec.is_build:
+            yield from ("--ro-bind", spec.folder, SOURCE, *_tmpfs(BOT, sandbox.build_size_mib))
         else:
-            yield from ("--ro-bind", cell.folder, BOT)
-        if cell.socket:
-            yield from ("--ro-bind", cell.socket, SOCKET)
+            yield from ("--ro-bind", spec.folder, BOT)
+        if spec.socket:
+            yield from ("--ro-bind", spec.socket, SOCKET)
 
     def _runtime_files(self) -> Iterator[object]:
         shown = self.runtimes.shown
-        yield from _show(*shown)
+        yield from _bind_read_only(*shown)
         for link, target in self.runtimes.links.items():
             yield from ("--dir", link.parent, "--symlink", target, link)
         hidden = {folder.resolve() for folder in self.sandbox.hidden if os.path.isdir(folder)}
@@ -167,18 +170,18 @@ class Layout:
                     yield from ("--tmpfs", place, "--remount-ro", place)
 
 
-def _show(*paths: Path) -> Iterator[object]:
+def _bind_read_only(*paths: Path) -> Iterator[object]:
     for path in paths:
-        # Left to itself, bubblewrap may make the folders above for their owner alone.
+        # Without --dir, bubblewrap may create parent folders that only their owner can read.
         yield from ("--dir", path.parent, "--ro-bind-try", path, path)
 
 
-def _memory_disk(place: object, mib: int) -> tuple[object, ...]:
+def _tmpfs(place: object, mib: int) -> tuple[object, ...]:
     return ("--perms", "1777", "--size", mib * MIB, "--tmpfs", place)
 
 
 def _devices() -> Iterator[object]:
-    """Not bubblewrap's own /dev, which can be written to without limit."""
+    """Yield the arguments for a minimal /dev. Bubblewrap's own /dev can be written to without limit."""
     yield from ("--dir", "/dev")
     for name in ("null", "full", "random", "urandom"):
         yield from ("--dev-bind", f"/dev/{name}", f"/dev/{name}")
@@ -190,7 +193,10 @@ def _devices() -> Iterator[object]:
 
 
 def can_change_user() -> bool:
-    """The kernel does not limit root's processes, so root gives each sandbox a user of its own."""
+    """Return whether each sandbox can get a user of its own.
+
+    Only root can do that. It needs to, because the kernel does not limit the number of root's processes.
+    """
     if os.geteuid() != 0:
         return False
     try:

@@ -1,4 +1,4 @@
-"""What a sandbox allows."""
+"""Define and check the limits of a sandbox."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -27,7 +27,7 @@ class SandboxError(HandfootError):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SandboxLimits:
-    """The limits hold for each seat and each build, with all the processes that it starts."""
+    """Holds the limits for each bot and each build. They include all the processes that it starts."""
 
     memory_mib: int = 1024
     processes: int = 128
@@ -40,16 +40,16 @@ class SandboxLimits:
     """For the bot's folder during its build, and again for the build's scratch folder."""
     build_network: bool = False
     hidden: tuple[Path, ...] = ()
-    """Folders that stay out of sight even if they lie under a runtime's folder."""
+    """Folders that are hidden even if they are inside a runtime's folder."""
     runtimes: tuple[Path, ...] = ()
     """More folders to show read-only, such as another language's. Each one's bin/ joins the PATH."""
 
     def __post_init__(self) -> None:
-        for name, (least, most) in _RANGES.items():
+        for name, (minimum, maximum) in _RANGES.items():
             value = getattr(self, name)
-            if type(value) is not int or not least <= value <= most:
+            if type(value) is not int or not minimum <= value <= maximum:
                 raise UsageError(
-                    f"The sandbox's {name} must be a whole number from {least} to {most:,}; got {value!r}."
+                    f"The sandbox's {name} must be a whole number from {minimum} to {maximum:,}; got {value!r}."
                 )
 
     def __str__(self) -> str:
@@ -61,6 +61,7 @@ class SandboxLimits:
         )
 
     def hiding(self, folder: Path) -> Self:
+        """Return these limits with one more hidden folder."""
         return replace(self, hidden=(*self.hidden, folder.absolute()))
 
     def to_json(self) -> dict[str, Any]:
@@ -74,7 +75,7 @@ class SandboxLimits:
 
 
 def choose_sandbox(sandbox: bool | SandboxLimits, build_network: bool) -> SandboxLimits | None:
-    """From the flags --sandbox and --build-network."""
+    """Return the limits that the flags --sandbox and --build-network ask for, or None for no sandbox."""
     if build_network and sandbox is not True:
         raise UsageError(
             "--build-network belongs to --sandbox. Without that, builds have the network anyway."

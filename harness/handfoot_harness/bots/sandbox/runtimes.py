@@ -1,4 +1,4 @@
-"""Which of this machine's files a sandbox shows: the system's programs, Python, the kit and toolchains."""
+"""Find the files that a sandbox may read: the system's programs, Python, the bot kit and toolchains."""
 
 import glob
 import os
@@ -31,12 +31,14 @@ _PYTHON_PARTS: Final = ("bin", "lib", "lib64", "include", "pyvenv.cfg")
 
 @dataclass(frozen=True, slots=True)
 class _Toolchain:
+    """Says how to find a language's installation: run `program` with `arguments`, and read its output."""
+
     program: str
     parts: tuple[str, ...]
-    """Of its home. Never the whole, which may be a user's own home."""
-    question: tuple[str, ...]
-    answer: str
-    """Finds the home in what it prints: what is on the PATH may be a version manager's stub."""
+    """The parts of its home folder to show. The whole folder could be a user's home."""
+    arguments: tuple[str, ...]
+    home_pattern: str
+    """Finds the home folder in the output. The program on the PATH may be a version manager's stub."""
 
 
 _TOOLCHAINS: Final = (
@@ -52,15 +54,17 @@ _TOOLCHAINS: Final = (
 
 @dataclass(frozen=True, slots=True)
 class Runtimes:
+    """Lists the folders, links and variables that let a sandbox run this machine's languages."""
+
     shown: tuple[Path, ...]
-    """None lies within another."""
+    """The paths to show read-only. None is inside another."""
     links: dict[Path, Path]
     environment: dict[str, str]
-    """With the PATH."""
+    """The variables to set, including the PATH."""
 
 
 def find_runtimes(more: Iterable[Path]) -> Runtimes:
-    """It may run toolchains, to ask where they live."""
+    """Find the runtimes, with the folders in `more`. This may run toolchains to ask where they are."""
     more = [Path(os.path.abspath(folder)) for folder in more]
     wanted = [*map(Path, (*_SYSTEM, *_MAVEN_SETTINGS)), *more, *_python_files()]
     wanted += [Path(found) for pattern in _SETTINGS for found in glob.glob(f"/etc/{pattern}")]
@@ -72,9 +76,9 @@ def find_runtimes(more: Iterable[Path]) -> Runtimes:
 
     shown = _outermost({form for each in wanted if each.exists() for form in (each, each.resolve())})
     links = {
-        hop: hop.resolve()
-        for hop in _hops(Path(sys.executable))
-        if not any(hop.is_relative_to(folder) for folder in shown)
+        link: link.resolve()
+        for link in _link_chain(Path(sys.executable))
+        if not any(link.is_relative_to(folder) for folder in shown)
     }
     environment = {"PATH": os.pathsep.join(dict.fromkeys([*path, *_SYSTEM_PATH])), **_python_environment()}
     return Runtimes(tuple(shown), links, environment)
@@ -90,7 +94,7 @@ def _python_files() -> Iterator[Path]:
 
 
 def _python_environment() -> dict[str, str]:
-    """What Python needs to find the kit where the harness found it."""
+    """Return the variables that Python needs to find the kit where the harness found it."""
     environment = {"PYTHONUSERBASE": site.getuserbase()} if site.ENABLE_USER_SITE else {}
     kit = python_env.kit_paths().values()
     entries = [Path(entry).resolve() for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry]
@@ -100,7 +104,7 @@ def _python_environment() -> dict[str, str]:
 
 
 def _home(toolchain: _Toolchain) -> Path | None:
-    """None if it is not installed, or is the system's own."""
+    """Return the folder in which a toolchain is installed, or None if it is missing or part of the system."""
     found = shutil.which(toolchain.program)
     if not found:
         return None
@@ -109,20 +113,20 @@ def _home(toolchain: _Toolchain) -> Path | None:
     if not is_stub:
         return None if os.path.dirname(found) in _SYSTEM_PATH else real.parent.parent
     try:
-        said = subprocess.run(
-            [found, *toolchain.question], cwd="/", stdin=subprocess.DEVNULL, capture_output=True, timeout=60
+        result = subprocess.run(
+            [found, *toolchain.arguments], cwd="/", stdin=subprocess.DEVNULL, capture_output=True, timeout=60
         )
     except (OSError, subprocess.TimeoutExpired):
         return None
-    answer = re.search(toolchain.answer, os.fsdecode(said.stdout + said.stderr), re.MULTILINE)
-    return Path(answer[1]) if answer else None
+    found_home = re.search(toolchain.home_pattern, os.fsdecode(result.stdout + result.stderr), re.MULTILINE)
+    return Path(found_home[1]) if found_home else None
 
 
 def _outermost(paths: set[Path]) -> list[Path]:
     return sorted(path for path in paths if paths.isdisjoint(path.parents))
 
 
-def _hops(link: Path) -> Iterator[Path]:
+def _link_chain(link: Path) -> Iterator[Path]:
     while link.is_symlink():
         yield link
         link = Path(os.path.normpath(link.parent.resolve() / os.readlink(link)))

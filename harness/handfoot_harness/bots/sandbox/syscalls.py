@@ -1,4 +1,4 @@
-"""The system calls that a confined process may not make, compiled by the system's libseccomp."""
+"""Define the system calls that a sandboxed process may not make, and compile them with libseccomp."""
 
 import ctypes
 import errno
@@ -12,16 +12,16 @@ _NOT_EQUAL, _EQUAL, _GREATER, _MASKED_EQUAL = 1, 4, 6, 7
 _UNKNOWN_CALL = -1
 _CLONE_NEWUSER, _MAP_SHARED_ANONYMOUS, _F_SETSIG, _PR_SET_PDEATHSIG, _AF_NETLINK = 0x10000000, 0x21, 10, 1, 16
 
-# They seem not to exist, so that libraries fall back on what older kernels have.
+# These calls fail as if they did not exist, so that libraries fall back on what older kernels have.
 _MISSING: Final = (
     # Memory that belongs to no process, and so cannot be counted.
     "memfd_create memfd_secret shmget msgget semget mq_open",
     # Ways to wake from suspension, or to take over the sandbox's first process.
     "timer_create ptrace process_vm_readv process_vm_writev pidfd_getfd",
-    # Parts of the kernel that no bot needs. The flags of clone3 are out of a filter's sight.
+    # Parts of the kernel that no bot needs. A filter cannot read the flags of clone3.
     "io_uring_setup bpf perf_event_open userfaultfd add_key keyctl request_key syslog unshare setns clone3",
 )
-# They seem to work. One process group can be suspended in one step, and a bot stays on the cores it is given.
+# These calls succeed but do nothing, so that a bot stays in one process group and on the cores it is given.
 _IGNORED: Final = ("setsid", "setpgid", "sched_setaffinity")
 _SIGNAL_ARGUMENT: Final = {
     "kill": 1,
@@ -71,11 +71,12 @@ _Rule = tuple[str, int, list[_Comparison]]
 
 
 def _has(argument: int, value: int, mask: int = 0xFFFFFFFF) -> _Comparison:
-    """Always masked, as the kernel ignores the upper half of an int."""
+    """Compare an argument with a value, under a mask, as the kernel ignores the upper half of an int."""
     return _Comparison(argument, _MASKED_EQUAL, mask, value)
 
 
 def _containment_rules() -> Iterator[_Rule]:
+    """Stop a sandbox from escaping its limits or its suspension."""
     for name in " ".join(_MISSING).split():
         yield name, errno.ENOSYS, []
     for name in _IGNORED:
