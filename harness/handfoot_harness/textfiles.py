@@ -69,22 +69,23 @@ def read_text(path: str | os.PathLike[str], limit: int) -> str:
     return decode(read_bytes(path, limit), path)
 
 
-def read_bytes(path: str | os.PathLike[str], limit: int) -> bytes:
+def read_bytes(path: str | os.PathLike[str], limit: int, shown_as: object = None) -> bytes:
     """Return the content of a file, or refuse it if it has more than `limit` bytes."""
-    with _opened(path) as file:
+    name = shown_as or path
+    with _opened(path, name) as file:
         # A pipe or a device has no size, so the read is bounded as well.
         too_large = os.fstat(file.fileno()).st_size > limit
         data = b"" if too_large else file.read(limit + 1)
     if too_large or len(data) > limit:
         raise UsageError(
-            f"{path} is larger than the limit of {_size(limit)}. Check that it is the right file."
+            f"{name} is larger than the limit of {_size(limit)}. Check that it is the right file."
         )
     return data
 
 
 def read_lines(path: str | os.PathLike[str], limit: int) -> Iterator[str]:
     """The decoded lines, each of at most `limit` characters, of a file of any size."""
-    with _opened(path) as file:
+    with _opened(path, path) as file:
         encoding = _likely_encodings(file.peek(4))[0]
         text = io.TextIOWrapper(file, encoding, errors="replace")
         while line := text.readline(limit + 1):
@@ -94,17 +95,17 @@ def read_lines(path: str | os.PathLike[str], limit: int) -> Iterator[str]:
 
 
 @contextmanager
-def _opened(path: str | os.PathLike[str]) -> Iterator[io.BufferedReader]:
+def _opened(path: str | os.PathLike[str], name: object) -> Iterator[io.BufferedReader]:
     """`-` is standard input."""
     try:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
             yield file
     except FileNotFoundError:
-        raise UsageError(f"{path} does not exist. Check the path.") from None
+        raise UsageError(f"{name} does not exist. Check the path.") from None
     except IsADirectoryError:
-        raise UsageError(f"{path} is a folder. Name a file.") from None
+        raise UsageError(f"{name} is a folder. Name a file.") from None
     except OSError as error:
-        raise UsageError(f"{path} cannot be read: {error.strerror}.") from None
+        raise UsageError(f"{name} cannot be read: {error.strerror}.") from None
 
 
 def _size(count: int) -> str:
@@ -114,16 +115,19 @@ def _size(count: int) -> str:
     return f"{count} bytes"
 
 
-def read_toml(path: str | os.PathLike[str], known_keys: Iterable[str]) -> dict[str, Any]:
+def read_toml(
+    path: str | os.PathLike[str], known_keys: Iterable[str], shown_as: object = None
+) -> dict[str, Any]:
     """The file's top-level values under their known keys: `Hand-Size` and `hand size` are `hand_size`."""
     known = {_fold(key): key for key in known_keys}
     values: dict[str, Any] = {}
-    for written, value in _parse_toml(read_text(path, TOML_LIMIT), path).items():
+    name = shown_as or path  # what error messages call the file
+    for written, value in _parse_toml(decode(read_bytes(path, TOML_LIMIT, name), name), name).items():
         key = known.get(_fold(written))
         if key is None:
-            raise UsageError(f"{path}: {_unknown_key(written, value, list(known.values()))}")
+            raise UsageError(f"{name}: {_unknown_key(written, value, list(known.values()))}")
         if key in values:
-            raise UsageError(f"{path}: {key!r} is set twice. Keep one of the two lines.")
+            raise UsageError(f"{name}: {key!r} is set twice. Keep one of the two lines.")
         values[key] = value
     return values
 

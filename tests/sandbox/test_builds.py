@@ -4,6 +4,10 @@ import stat
 
 import pytest
 
+from handfoot_harness.bots.process import Launch
+from handfoot_harness.bots.sandbox import SandboxLimits
+from handfoot_harness.bots.sandbox.launcher import open_sandbox_launcher
+from handfoot_harness.bots.supervisor_client import open_supervisor
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
 from tests.sandbox.trials import make_bot, printed, run_to_its_end, sandboxed
@@ -97,3 +101,18 @@ async def test_a_build_that_wanted_the_network_is_told_what_to_do(tmp_path):
     assert "--build-network" in offline
     assert "exited with status 1" in mistaken
     assert "--build-network" not in mistaken
+
+
+async def test_a_failed_build_names_its_step_even_if_the_log_does_not(tmp_path):
+    def step(code):
+        return Launch(("sh", "-c", code), tmp_path / "bot", {"PATH": "/usr/bin:/bin"})
+
+    (tmp_path / "bot").mkdir()
+    steps = [step("true"), step(r"printf '$ sh -c \047exit 0\047\n'; exit 3"), step("exit 0")]
+    async with (
+        open_supervisor() as supervisor,
+        open_sandbox_launcher(SandboxLimits(), supervisor, tmp_path / "cache") as launcher,
+    ):
+        log, failure = await launcher.build(steps)
+    assert f"$ {steps[2]}\n" in log
+    assert (failure.step.command, failure.how) == (steps[1].command, "exited with status 3")

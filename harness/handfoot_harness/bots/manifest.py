@@ -65,13 +65,11 @@ def read_manifest(folder: Path, shown_as: object = None) -> Manifest:
             f'{shown} has no {FILE_NAME}. Add one with a line such as run = ["python", "main.py"], '
             "or start from `handfoot new`."
         )
-    try:
-        return _parse(read_toml(path, [field.name for field in fields(Manifest)]), path)
-    except UsageError as error:
-        raise UsageError(str(error).replace(str(folder), str(shown), 1)) from None
+    name = f"{shown_as}/{path.name}" if shown_as else str(path)
+    return _parse(read_toml(path, [field.name for field in fields(Manifest)], name), name)
 
 
-def _parse(values: dict[str, Any], path: Path) -> Manifest:
+def _parse(values: dict[str, Any], path: str) -> Manifest:
     def text(key: str) -> str:
         if not isinstance(value := values.get(key, ""), str):
             raise UsageError(f'{path}: {key} must be text in quotes, as in {key} = "ada".')

@@ -83,9 +83,8 @@ class SupervisorClient:
                 elif "error" in report:
                     self._processes.pop(report["id"]).could_not_run(report["error"])
                 else:
-                    self._processes.pop(report["id"]).exited(
-                        report["status"], report["cpu"], report["memory"]
-                    )
+                    process = self._processes.pop(report["id"])
+                    process.exited(report["status"], report["cpu"], report["memory"])
 
 
 def _supervisor_killed() -> HandfootError:

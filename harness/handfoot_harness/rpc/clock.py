@@ -39,5 +39,5 @@ class RefereeClock:
 
     @property
     def pauses(self) -> int:
-        """Count how often the clock has stopped for seconds, as when the machine or the referee was suspended."""
+        """Count how often the clock has stopped for seconds, as when the machine was suspended."""
         return self._pauses + (self._real_time() - self._lost_and_stops_at[1] > _PAUSE_SECONDS)

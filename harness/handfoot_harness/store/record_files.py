@@ -8,7 +8,7 @@ from handfoot_harness.errors import UsageError
 from handfoot_harness.textfiles import read_lines
 
 RECORD_LIMIT: Final = 16 * 2**20
-"""The most characters in a record. A game of 20 rounds with ten decks and its legal lists takes about a tenth of it."""
+"""The most characters in a record. Twenty rounds with ten decks and legal lists take a tenth of it."""
 
 
 def read_records(path: str) -> Iterator[tuple[int, object]]:

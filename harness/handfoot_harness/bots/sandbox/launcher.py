@@ -1,12 +1,14 @@
 """Check that sandboxes work on this machine, and start bots and builds in them."""
 
+import io
 import os
 import re
+import secrets
 import shlex
 import shutil
 import sys
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final
@@ -19,6 +21,7 @@ from handfoot_harness.bots.process import Launch, Process
 from handfoot_harness.bots.sandbox import build_output, syscalls
 from handfoot_harness.bots.sandbox.layout import (
     BOT,
+    PROGRESS,
     RELAY_PORT,
     SOCKET,
     SOURCE,
@@ -40,9 +43,7 @@ _ALLOW_NAMESPACES: Final = (
     "profile that allows `userns`; elsewhere, check `sysctl user.max_user_namespaces`; in Docker, use "
     "--privileged."
 )
-_ALLOW_MONITORING: Final = (
-    "Run handfoot as an ordinary user, with a bwrap that is not setuid and a full /proc."
-)
+_ALLOW_MONITORING: Final = "Run handfoot as an ordinary user, with a full /proc and a non-setuid bwrap."
 _PROBE_SECONDS: Final = 60
 _UNREADABLE, _UNLIMITED, _NOT_RUN = 70, 71, 127
 # One more process must be possible under a limit of 3, so others are not counted, and impossible under 1.
@@ -119,21 +120,27 @@ class SandboxLauncher:
 
     async def build(self, steps: Sequence[Launch]) -> tuple[str, BuildFailure | None]:
         """Run the steps on a copy of their folder, which then replaces it. Return the log and any failure."""
-        spec = SandboxSpec(folder=steps[0].folder, is_build=True, waits_after_success=True)
-        await trio.to_thread.run_sync(build_output.make_readable, spec.folder)
+        await trio.to_thread.run_sync(build_output.make_readable, steps[0].folder)
         script = [f"cp -R {SOURCE}/. {BOT}"]
         inside = [replace(step, command=_command_inside(step)) for step in steps]
         for step in inside:
-            script += [shlex.join(["printf", r"$ %s\n", str(step)]), f"(exec {step})"]
-        monitor = await self._spawn(spec, steps[-1], ("sh", "-ec", "\n".join(script)))
-        try:
-            how = await self._finish(monitor, spec)
-        finally:
-            monitor.process.kill()
+            announce = shlex.join(["printf", r"$ %s\n", str(step)])
+            script += [f"printf . >{PROGRESS}", announce, f"(exec {step})"]
+        with _named_pipe(self._supervisor.scratch) as (progress, reader):
+            spec = SandboxSpec(
+                folder=steps[0].folder, is_build=True, waits_after_success=True, progress=progress
+            )
+            monitor = await self._spawn(spec, steps[-1], ("sh", "-ec", "\n".join(script)))
+            try:
+                how = await self._finish(monitor, spec)
+            finally:
+                monitor.process.kill()
+            steps_begun = len(reader.read(len(steps)) or b"")
         log = monitor.process.take_output()
         if not how:
             return log, None
-        last_begun = next((step for step in reversed(inside) if f"$ {step}\n" in log), inside[-1])
+        last_begun = inside[steps_begun - 1]
+        # Build tools report a missing network only in their own words. This adds advice, and nothing else.
         was_offline = not self.sandbox.build_network and _NEEDS_NETWORK.search(log)
         return log, BuildFailure(last_begun, how, _BRING_DEPENDENCIES if was_offline else "")
 
@@ -233,6 +240,19 @@ async def _find_layout(sandbox: SandboxLimits, supervisor_client: SupervisorClie
     runtimes = await trio.to_thread.run_sync(find_runtimes, sandbox.runtimes, abandon_on_cancel=True)
     filters = (bot_filter, build_filter, futex_filter)
     return Layout(sandbox, os.path.abspath(bubblewrap), *filters, runtimes, can_change_user())
+
+
+@contextmanager
+def _named_pipe(folder: Path) -> Iterator[tuple[Path, io.FileIO]]:
+    """Yield the path of a new pipe that any user may write to, and a reader that never blocks."""
+    path = folder / f"pipe-{secrets.token_hex(8)}"
+    os.mkfifo(path)
+    try:
+        path.chmod(0o622)
+        with io.FileIO(os.open(path, os.O_RDONLY | os.O_NONBLOCK)) as reader:
+            yield path, reader
+    finally:
+        path.unlink(missing_ok=True)
 
 
 def _unusable(cause: str, advice: str) -> SandboxError:

@@ -15,6 +15,7 @@ from handfoot_harness.bots.sandbox.runtimes import Runtimes
 BOT: Final = Path("/bot")
 SOURCE: Final = Path("/run/source")
 SOCKET: Final = Path("/run/referee")
+PROGRESS: Final = Path("/run/progress")
 RELAY_PORT: Final = 50051
 
 _SPARE_USERS: Final = range(0x7000_0000, 0x7FFE_0000)  # above every range that systemd hands out
@@ -48,6 +49,8 @@ class SandboxSpec:
     waits_after_success: bool = False
     """If its command succeeds, it creates the folder `mark` and waits to be killed."""
     socket: Path | None = None
+    progress: Path | None = None
+    """A named pipe, to which a build writes one byte as it begins each step."""
     relay: bool = False
     id: str = field(default_factory=lambda: secrets.token_hex(8))
 
@@ -154,6 +157,8 @@ class Layout:
             yield from ("--ro-bind", spec.folder, SOURCE, *_tmpfs(BOT, sandbox.build_size_mib))
         else:
             yield from ("--ro-bind", spec.folder, BOT)
+        if spec.progress:
+            yield from ("--ro-bind", spec.progress, PROGRESS)
         if spec.socket:
             yield from ("--ro-bind", spec.socket, SOCKET)
 

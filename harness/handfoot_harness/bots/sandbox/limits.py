@@ -49,7 +49,8 @@ class SandboxLimits:
             value = getattr(self, name)
             if type(value) is not int or not minimum <= value <= maximum:
                 raise UsageError(
-                    f"The sandbox's {name} must be a whole number from {minimum} to {maximum:,}; got {value!r}."
+                    f"The sandbox's {name} must be a whole number from {minimum} to {maximum:,}; "
+                    f"got {value!r}."
                 )
 
     def __str__(self) -> str:
