@@ -23,7 +23,7 @@ async def advice(folder, code, *, single_file=True, start_seconds=60, **more):
     copy = copy_bot(str(bot / "oak.py" if single_file else bot), folder / "copies")
     async with open_arena(ArenaOptions(start_seconds=start_seconds)) as arena:
         result = await check_bot(arena, copy, **more)
-    return next(step.cure for step in result.steps if step.verdict is Verdict.FAIL)
+    return next(step.fix for step in result.steps if step.verdict is Verdict.FAIL)
 
 
 @pytest.mark.parametrize(

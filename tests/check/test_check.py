@@ -33,7 +33,7 @@ def test_the_random_sample_meets_every_situation_and_passes(handfoot):
 
 def test_a_failure_says_what_was_expected_what_came_and_how_to_mend_it(handfoot):
     shown = handfoot("check", unruly(handfoot.folder, "IllegalAfter"), "--time", "600", status=1).stdout
-    for words in ("fail    duel", "expected: one of the legal", "came:     illegal: ", "add K", "to mend: "):
+    for words in ("fail    duel", "expected: one of the legal", "got:      illegal: ", "add K", "to fix: "):
         assert words in shown
     assert "legal:    " in shown and "skip    the back hand" in shown
 

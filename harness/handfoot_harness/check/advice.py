@@ -1,4 +1,4 @@
-"""Advice on how to fix a failed step of the check, based on the cause, the kind of bot and the reader."""
+"""This module gives advice on a failed step, based on the cause, the kind of bot and the reader."""
 
 import re
 from typing import Final
@@ -24,7 +24,10 @@ _IN_PLAY: Final = {
 
 
 def for_play(reason: Reason, *, has_flags: bool) -> str:
-    """`has_flags` says whether the reader ran `handfoot check`, and so can change the limits."""
+    """Return the advice for a fault in a game.
+
+    `has_flags` says whether the reader ran `handfoot check`, and so can change the limits.
+    """
     if reason is not Reason.TIMEOUT:
         return _IN_PLAY[reason]
     if has_flags:

@@ -1,4 +1,4 @@
-"""A fault in words: what was expected, what came, and how to fix it."""
+"""This module describes a failed step: what was expected, what happened, and how to fix it."""
 
 from collections.abc import Sequence
 from typing import Final
@@ -43,11 +43,11 @@ def start_failure(fault: Fault, process: Process, output: str, *, has_flags: boo
     )
 
 
-def greeting_failure(came: str, output: str) -> Step:
+def greeting_failure(actual: str, output: str) -> Step:
     return _failure(
         "greeting",
         "a first message with a `hello`: the token from HANDFOOT_TOKEN, protocol_revision and rules_revision",
-        came,
+        actual,
         "Send all three fields, with the revisions that bot.proto gives.",
         _output(output),
     )
@@ -56,9 +56,9 @@ def greeting_failure(came: str, output: str) -> Step:
 def play_failure(
     name: str, fault: Fault, record: Record, seat: int, output: str, time: TimeControl, *, has_flags: bool
 ) -> Step:
-    expected, cure = _EXPECTED_IN_PLAY[fault.reason], advice.for_play(fault.reason, has_flags=has_flags)
+    expected, fix = _EXPECTED_IN_PLAY[fault.reason], advice.for_play(fault.reason, has_flags=has_flags)
     evidence = [*_position(record, seat), *_output(output)]
-    return _failure(name, expected.format(time=time), f"{fault.reason}: {fault.detail}", cure, evidence)
+    return _failure(name, expected.format(time=time), f"{fault.reason}: {fault.detail}", fix, evidence)
 
 
 def reuse_failure(name: str, fault: Fault, output: str) -> Step:
@@ -83,21 +83,22 @@ def no_batches_failure(name: str) -> Step:
     )
 
 
-def exit_failure(name: str, came: str, output: str) -> Step:
+def exit_failure(name: str, actual: str, output: str) -> Step:
     return _failure(
         name,
         "an exit with status 0 when the referee ends the stream",
-        came,
+        actual,
         "Treat the end of the stream as normal: stop any threads, close the channel, and return.",
         _output(output),
     )
 
 
-def _failure(name: str, expected: str, came: str, cure: str, evidence: Sequence[str]) -> Step:
-    return Step(name, Verdict.FAIL, " ".join(printable(came).splitlines()), expected, cure, tuple(evidence))
+def _failure(name: str, expected: str, actual: str, fix: str, evidence: Sequence[str]) -> Step:
+    return Step(name, Verdict.FAIL, " ".join(printable(actual).splitlines()), expected, fix, tuple(evidence))
 
 
 def _position(record: Record, seat: int) -> list[str]:
+    """Return lines that say at which point of the game the fault happened."""
     if not record.forfeit:
         return ["when:     as it was told of the game's end"]
     if not record.rounds[0].actions:

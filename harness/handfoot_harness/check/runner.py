@@ -1,4 +1,4 @@
-"""Taking a bot through the steps of a check."""
+"""This module runs the steps of a check."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ import handfoot
 from handfoot import Reason, Record, Rules
 from handfoot_harness.bots.copies import BotCopy, content_hash
 from handfoot_harness.check import failures
-from handfoot_harness.check.scenarios import Scenario, Sitting, batch_of, scenarios, several_games
+from handfoot_harness.check.scenarios import GameGroup, Scenario, batch_of, scenarios, several_games
 from handfoot_harness.check.steps import CheckReport, Step, Verdict
 from handfoot_harness.errors import BrokenBotError, HandfootError
 from handfoot_harness.model.time_control import TimeControl
@@ -22,10 +22,10 @@ from handfoot_harness.referee.seat import Fault
 
 _SPARRING: Final = Path(__file__).with_name("sparring")
 _BATCH_STEP: Final = "batches"
-_USUAL_BATCH: Final = 4
+_DEFAULT_BATCH: Final = 4
 _EXIT_STEP: Final = "clean exit"
 _EXIT_SECONDS: Final = 10
-_MOST_TURNS_IN_A_ROUND: Final = 600
+_MAX_TURNS_IN_A_ROUND: Final = 600
 
 
 async def check_bot(
@@ -38,31 +38,34 @@ async def check_bot(
     on_step: Callable[[Step], None] = ignore,
     has_flags: bool = False,
 ) -> CheckReport:
-    """Whatever the bot does is in the result, and no process is left. `rules` adds a game under them.
+    """Check a bot and return the report. A bot's faults never raise, and no process is left running.
 
-    A bot that declares batches plays a few games at once. With `batch`, it must, and plays up to that many.
-    The arena's limits bound the build and each start, and `time` each game.
-    Advice names flags such as --time only with `has_flags`: a league's member cannot give them.
+    `rules` adds a game under those rules. A bot that declares batches plays a few games at once. With
+    `batch`, it must declare them, and plays up to that many. The arena's options limit the build and each
+    start, and `time` limits each game. Advice names flags such as --time only with `has_flags`, because
+    a league's member cannot give them.
     """
-    examiner = _Examiner(arena, bot, time or TimeControl(), on_step, has_flags)
+    checker = _Checker(arena, bot, time or TimeControl(), on_step, has_flags)
     try:
-        await examiner.examine(rules, batch)
+        await checker.run(rules, batch)
     finally:
-        for player in examiner.started:
+        for player in checker.started:
             player.dismiss()
-    return CheckReport(bot.name, tuple(examiner.steps))
+    return CheckReport(bot.name, tuple(checker.steps))
 
 
 @dataclass(frozen=True, slots=True)
-class _Mishap:
+class _GameFault:
+    """This holds a fault of the checked bot, with the game in which it happened."""
+
     fault: Fault
     record: Record
     seat: int
     output: str
 
 
-class _Examiner:
-    """One process plays all the games, for as long as it lasts: some bots take seconds to start."""
+class _Checker:
+    """This runs one check. It reuses one process until it fails, as some bots take seconds to start."""
 
     def __init__(
         self, arena: Arena, bot: BotCopy, time: TimeControl, on_step: Callable[[Step], None], has_flags: bool
@@ -77,16 +80,16 @@ class _Examiner:
         self._failed_in_reuse: tuple[Fault, str] | None = None
         self._give_up = False
 
-    async def examine(self, rules: Rules | None, batch: int | None) -> None:
+    async def run(self, rules: Rules | None, batch: int | None) -> None:
         if await self._build():
             await self._greet()
         self._give_up = self._player is None
         max_games = self._player.max_games if self._player else 1
         for scenario in scenarios(rules):
-            self._add(await self._play_scene(scenario))
+            self._add(await self._play_scenario(scenario))
         if (batch or max_games) > 1:
-            self._add(await self._play_batch(min(batch or _USUAL_BATCH, max_games)))
-        step = await self._play_scene(several_games())
+            self._add(await self._play_batch(min(batch or _DEFAULT_BATCH, max_games)))
+        step = await self._play_scenario(several_games())
         if self._failed_in_reuse and step.verdict is not Verdict.FAIL:
             step = failures.reuse_failure(step.name, *self._failed_in_reuse)
         self._add(step)
@@ -107,6 +110,7 @@ class _Examiner:
         return True
 
     async def _greet(self) -> None:
+        """Start the bot, and add the steps for its start-up and its greeting."""
         before = self._arena.server.refusals.copy()
         player = await self._start(self._bot)
         assert isinstance(player.seat, GrpcSeat)
@@ -119,40 +123,40 @@ class _Examiner:
             return self._add(_skipped("greeting"))
         self._add(Step("start-up", Verdict.PASS, "connected to the referee"))
         if fault:
-            came = f"the referee refused it: {next(iter(refused))}" if refused else fault.detail
-            return self._add(failures.greeting_failure(came, player.take_usage().output))
+            actual = f"the referee refused it: {next(iter(refused))}" if refused else fault.detail
+            return self._add(failures.greeting_failure(actual, player.take_usage().output))
         assert hello
         self._player = player
         batches = f"up to {player.max_games:,} games at once" if player.max_games > 1 else "no batches"
         revisions = f"protocol revision {hello.protocol_revision}, rules revision {hello.rules_revision}"
         return self._add(Step("greeting", Verdict.PASS, f"{revisions}, {batches}"))
 
-    async def _play_scene(self, scenario: Scenario) -> Step:
+    async def _play_scenario(self, scenario: Scenario) -> Step:
         if self._give_up:
             return _skipped(scenario.name)
-        for sitting in scenario.sittings:
-            outcome = await self._play_fairly(sitting)
-            if isinstance(outcome, _Mishap):
+        for group in scenario.groups:
+            outcome = await self._play_with_retry(group)
+            if isinstance(outcome, _GameFault):
                 return self._failure(scenario.name, outcome)
-            own = (
-                move for record in outcome for move in handfoot.steps(record) if move.seat in sitting.seats
-            )
-            if scenario.sought and any(map(scenario.sought, own)):
-                return Step(scenario.name, Verdict.PASS, scenario.shown)
-        if scenario.sought:
-            return Step(scenario.name, Verdict.UNSEEN, scenario.unseen)
-        return Step(scenario.name, Verdict.PASS, scenario.shown)
+            own = (move for record in outcome for move in handfoot.steps(record) if move.seat in group.seats)
+            if scenario.is_wanted_move and any(map(scenario.is_wanted_move, own)):
+                return Step(scenario.name, Verdict.PASS, scenario.pass_text)
+        if scenario.is_wanted_move:
+            return Step(scenario.name, Verdict.UNSEEN, scenario.unseen_text)
+        return Step(scenario.name, Verdict.PASS, scenario.pass_text)
 
     async def _play_batch(self, count: int) -> Step:
-        """Then one of the games alone: a bot that mixes its games up may still make only legal moves."""
+        """Play games at once, and then one of them alone, to find a bot that mixes up its games' state."""
         if self._give_up:
             return _skipped(_BATCH_STEP)
         if count == 1:
             return failures.no_batches_failure(_BATCH_STEP)
-        sitting = batch_of(count)
-        if isinstance(together := await self._play_fairly(sitting), _Mishap):
+        group = batch_of(count)
+        if isinstance(together := await self._play_with_retry(group), _GameFault):
             return self._failure(_BATCH_STEP, together)
-        if isinstance(alone := await self._play_fairly(replace(sitting, setups=sitting.setups[:1])), _Mishap):
+        if isinstance(
+            alone := await self._play_with_retry(replace(group, specs=group.specs[:1])), _GameFault
+        ):
             return self._failure(_BATCH_STEP, alone)
         text = f"played {count} games at once, and one of them "
         if alone[0].rounds == together[0].rounds:
@@ -160,63 +164,63 @@ class _Examiner:
         doubt = "differently on its own. Unless it plays by chance or by the clock, its games share state"
         return Step(_BATCH_STEP, Verdict.PASS, text + doubt)
 
-    def _failure(self, name: str, mishap: _Mishap) -> Step:
+    def _failure(self, name: str, game_fault: _GameFault) -> Step:
         # Each time-out takes a whole clock, and a bot that fails both presets would fail the rest alike.
         both_presets = name == "partners" and self.steps[-1].verdict is Verdict.FAIL
-        self._give_up = both_presets or mishap.fault.reason is Reason.TIMEOUT
+        self._give_up = both_presets or game_fault.fault.reason is Reason.TIMEOUT
         return failures.play_failure(
             name,
-            mishap.fault,
-            mishap.record,
-            mishap.seat,
-            mishap.output,
+            game_fault.fault,
+            game_fault.record,
+            game_fault.seat,
+            game_fault.output,
             self._time,
             has_flags=self._has_flags,
         )
 
-    async def _play_fairly(self, sitting: Sitting) -> list[Record] | _Mishap:
-        """A fault that a fresh process does not repeat is put down to the games before it."""
+    async def _play_with_retry(self, group: GameGroup) -> list[Record] | _GameFault:
+        """Play the games. If a used process fails and a fresh one does not, record a fault of reuse."""
         was_used = self._is_used
-        outcome = await self._play(sitting)
-        if not (was_used and isinstance(outcome, _Mishap) and outcome.seat == sitting.seats[0]):
+        outcome = await self._play(group)
+        if not (was_used and isinstance(outcome, _GameFault) and outcome.seat == group.seats[0]):
             return outcome
-        if not isinstance(again := await self._play(sitting), _Mishap):
+        if not isinstance(again := await self._play(group), _GameFault):
             self._failed_in_reuse = outcome.fault, outcome.output
             self._drop_player()
         return again
 
-    async def _play(self, sitting: Sitting) -> list[Record] | _Mishap:
-        rules = sitting.setups[0].rules
+    async def _play(self, group: GameGroup) -> list[Record] | _GameFault:
+        rules = group.specs[0].rules
         self._player = self._player or await self._start(self._bot)
-        own = [self._player, *[await self._start(self._bot) for _ in sitting.seats[1:]]]
+        own = [self._player, *[await self._start(self._bot) for _ in group.seats[1:]]]
         players = await self._sparring_players(rules.players - len(own))
-        for seat, player in zip(sitting.seats, own, strict=True):
+        for seat, player in zip(group.seats, own, strict=True):
             players.insert(seat, player)
         # Only a sparring seat, which has no clock, could run into this limit.
-        thinking = self._time.bank + self._time.increment * _MOST_TURNS_IN_A_ROUND * rules.rounds
-        limit = 4 * thinking * len(sitting.setups) + 2 * self._arena.options.start_seconds + 60
+        thinking = self._time.bank + self._time.increment * _MAX_TURNS_IN_A_ROUND * rules.rounds
+        limit = 4 * thinking * len(group.specs) + 2 * self._arena.options.start_seconds + 60
         with trio.move_on_after(limit) as waiting:
-            played = await self._arena.play_seated(players, sitting.setups, self._time)
+            played = await self._arena.play_seated(players, group.specs, self._time)
         if waiting.cancelled_caught:
-            raise _disturbed("it stopped answering")
+            raise _sparring_bot_error("it stopped answering")
         self._is_used = True
         records = [game.record for game in played]
-        mishap = None
+        game_fault = None
         if record := next((record for record in records if record.forfeit), None):
             assert record.forfeit
-            if record.forfeit.seat not in sitting.seats:
-                raise _disturbed(record.forfeit.detail)
+            if record.forfeit.seat not in group.seats:
+                raise _sparring_bot_error(record.forfeit.detail)
             fault, seat = Fault(record.forfeit.reason, record.forfeit.detail), record.forfeit.seat
-            mishap = _Mishap(fault, record, seat, played[0].usage[seat].output)
-        for seat in sitting.seats:
+            game_fault = _GameFault(fault, record, seat, played[0].usage[seat].output)
+        for seat in group.seats:
             connection = players[seat].seat
-            if not mishap and connection.fault and not connection.reply:  # it never acknowledged the end
-                mishap = _Mishap(connection.fault, records[0], seat, played[0].usage[seat].output)
+            if not game_fault and connection.fault and not connection.reply:  # it never acknowledged the end
+                game_fault = _GameFault(connection.fault, records[0], seat, played[0].usage[seat].output)
         for player in own[1:]:
             player.dismiss()
-        if mishap:
+        if game_fault:
             self._drop_player()
-        return mishap or records
+        return game_fault or records
 
     async def _exit(self) -> Step:
         if self._give_up:
@@ -226,8 +230,8 @@ class _Examiner:
         await player.leave(_EXIT_SECONDS)
         if player.process.status == 0:
             return Step(_EXIT_STEP, Verdict.PASS, "exited with status 0 when its stream ended")
-        came = f"it {player.process.ending or f'was still running {_EXIT_SECONDS} s later'}"
-        return failures.exit_failure(_EXIT_STEP, came, player.take_usage().output)
+        actual = f"it {player.process.ending or f'was still running {_EXIT_SECONDS} s later'}"
+        return failures.exit_failure(_EXIT_STEP, actual, player.take_usage().output)
 
     def _drop_player(self) -> None:
         if self._player:
@@ -251,7 +255,7 @@ def _skipped(name: str) -> Step:
     return Step(name, Verdict.SKIP, "not tried")
 
 
-def _disturbed(detail: str) -> HandfootError:
+def _sparring_bot_error(detail: str) -> HandfootError:
     return HandfootError(
         f"The check's own sparring bot failed ({detail}), so there is no verdict. Try again."
     )

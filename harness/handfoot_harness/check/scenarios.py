@@ -1,4 +1,4 @@
-"""The games of a check. Stacked decks bring about the situations that shuffled ones may never reach."""
+"""This module defines the games of a check. Stacked decks force situations that are otherwise rare."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,22 +14,24 @@ _CANNOT_OPEN: Final = "456789TJQKBBR"
 
 
 @dataclass(frozen=True, slots=True)
-class Sitting:
-    """Games that are played at once, with the bot in `seats`."""
+class GameGroup:
+    """This is a group of games that are played at once, with the checked bot in `seats`."""
 
-    setups: tuple[GameSpec, ...]
+    specs: tuple[GameSpec, ...]
     seats: tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Scenario:
+    """A scenario is one step of a check that is tested by playing games."""
+
     name: str
-    sittings: tuple[Sitting, ...]
-    shown: str
-    """What the bot has done, if all goes well."""
-    sought: Callable[[Step], bool] | None = None
-    """With this, the sittings are attempts, which end once the bot has made such a move."""
-    unseen: str = ""
+    groups: tuple[GameGroup, ...]
+    pass_text: str
+    """The step's text if it passes."""
+    is_wanted_move: Callable[[Step], bool] | None = None
+    """With this, the groups are attempts, which end once the bot has made such a move."""
+    unseen_text: str = ""
 
 
 def scenarios(other_rules: Rules | None) -> Iterator[Scenario]:
@@ -40,46 +42,46 @@ def scenarios(other_rules: Rules | None) -> Iterator[Scenario]:
     yield Scenario(
         name="answering a partner",
         # Seat 0 opens with six aces, and asks about the seventh.
-        sittings=(Sitting((_stacked(_SHORT_PARTNERS, 1, {0: "AAAAAAA456789"}, "TJ"),), (2,)),),
-        sought=lambda move: move.action.kind in (Kind.YES, Kind.NO),
-        shown="answered when asked for leave to close a meld",
-        unseen="its partner never asked",
+        groups=(GameGroup((_stacked(_SHORT_PARTNERS, 1, {0: "AAAAAAA456789"}, "TJ"),), (2,)),),
+        is_wanted_move=lambda move: move.action.kind in (Kind.YES, Kind.NO),
+        pass_text="answered when asked for permission to close a meld",
+        unseen_text="its partner never asked",
     )
     # Three fours are discarded. Taking them does not open, so two stay due until the aces are laid.
     hands = {0: _CANNOT_OPEN, 1: _CANNOT_OPEN, 2: _CANNOT_OPEN, 3: "44789TJQKKAAA"}
     yield Scenario(
         name="taking a pile",
-        sittings=tuple(
-            Sitting((_stacked(_SHORT_PARTNERS, deal, hands, "567856"),), (3,)) for deal in (2, 3, 4)
+        groups=tuple(
+            GameGroup((_stacked(_SHORT_PARTNERS, deal, hands, "567856"),), (3,)) for deal in (2, 3, 4)
         ),
-        sought=lambda move: move.action.kind is Kind.TAKE,
-        shown="took a pile, and played on",
-        unseen="it was offered the pile in each of 3 games, and always drew",
+        is_wanted_move=lambda move: move.action.kind is Kind.TAKE,
+        pass_text="took a pile, and played on",
+        unseen_text="it was offered the pile in each of 3 games, and always drew",
     )
-    # The whole front hand can be laid in the first turn. A bot that dawdles then gets shorter hands.
+    # The whole front hand can be laid in the first turn. A bot that does not lay it gets shorter hands.
     whole = _stacked(_SHORT_DUEL, 5, {0: "AAAAAKKKKQQQQ"}, "AK")
     short_rules, stock = replace(_SHORT_DUEL, hand_size=5), "AK78AK9TAKJQAKRRAK45AK67AK89"
     short = [_stacked(short_rules, deal, {0: "AAAKK", 1: "456BB"}, stock) for deal in range(6, 10)]
     yield Scenario(
         name="the back hand",
-        sittings=tuple(Sitting((setup,), (0,)) for setup in (whole, *short)),
-        sought=lambda move: move.picked_up_back_hand,
-        shown="picked it up, and played on",
-        unseen="it could have laid its whole front hand in each of 5 games, and never emptied it",
+        groups=tuple(GameGroup((spec,), (0,)) for spec in (whole, *short)),
+        is_wanted_move=lambda move: move.picked_up_back_hand,
+        pass_text="picked it up, and played on",
+        unseen_text="it could have laid its whole front hand in each of 5 games, and never emptied it",
     )
 
 
-def batch_of(count: int) -> Sitting:
-    return Sitting(tuple(_shuffled(_SHORT_DUEL, 100 + index) for index in range(count)), (1,))
+def batch_of(count: int) -> GameGroup:
+    return GameGroup(tuple(_shuffled(_SHORT_DUEL, 100 + index) for index in range(count)), (1,))
 
 
 def several_games() -> Scenario:
-    sittings = tuple(Sitting((_shuffled(_SHORT_DUEL, 20 + seat),), (seat,)) for seat in (0, 1))
-    return Scenario(name="several games", sittings=sittings, shown="played game after game in one process")
+    groups = tuple(GameGroup((_shuffled(_SHORT_DUEL, 20 + seat),), (seat,)) for seat in (0, 1))
+    return Scenario(name="several games", groups=groups, pass_text="played game after game in one process")
 
 
-def _whole_game(name: str, rules: Rules, seats: tuple[int, ...], shown: str) -> Scenario:
-    return Scenario(name=name, sittings=(Sitting((_shuffled(rules, 0),), seats),), shown=shown)
+def _whole_game(name: str, rules: Rules, seats: tuple[int, ...], pass_text: str) -> Scenario:
+    return Scenario(name=name, groups=(GameGroup((_shuffled(rules, 0),), seats),), pass_text=pass_text)
 
 
 def _shuffled(rules: Rules, deal: int) -> GameSpec:
@@ -87,16 +89,16 @@ def _shuffled(rules: Rules, deal: int) -> GameSpec:
 
 
 def _stacked(rules: Rules, deal: int, hands: Mapping[int, str], stock: str) -> GameSpec:
-    """A game of one round, with these front hands by seat and these cards on top of the stock."""
-    setup, size = _shuffled(rules, deal), rules.hand_size
+    """Return a game of one round, with these front hands by seat and these cards on top of the stock."""
+    spec, size = _shuffled(rules, deal), rules.hand_size
     runs: Sequence[tuple[int, str]] = [
         *((2 * size * seat, hand) for seat, hand in hands.items()),
         (2 * size * rules.players, stock),
     ]
     placed = sorted((start + offset, card) for start, cards in runs for offset, card in enumerate(cards))
-    deck = list(setup.decks[0])
+    deck = list(spec.decks[0])
     for _, card in placed:
         deck.remove(card)
     for position, card in placed:
         deck.insert(position, card)
-    return replace(setup, decks=("".join(deck),))
+    return replace(spec, decks=("".join(deck),))

@@ -1,4 +1,4 @@
-"""What a check finds."""
+"""These types hold the results of a check."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -14,14 +14,14 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """All of its text is safe to print."""
+    """A step is the result of one part of a check. All of its text is safe to print."""
 
     name: str
     verdict: Verdict
     text: str
-    """What happened, in a line. For a failure, what came."""
+    """What happened, in a line. For a failure, what the bot did."""
     expected: str = ""
-    cure: str = ""
+    fix: str = ""
     evidence: tuple[str, ...] = ()
     """Lines: the position, the command, the end of the bot's output."""
 
@@ -30,13 +30,13 @@ class Step:
         head = f"{self.verdict:<6}  {self.name}"
         if self.verdict is not Verdict.FAIL:
             return [f"{head}: {self.text}"]
-        body = [f"expected: {self.expected}", f"came:     {self.text}", *self.evidence]
-        return [head, *(f"{'':8}{line}" for line in (*body, f"to mend:  {self.cure}"))]
+        body = [f"expected: {self.expected}", f"got:      {self.text}", *self.evidence]
+        return [head, *(f"{'':8}{line}" for line in (*body, f"to fix:   {self.fix}"))]
 
 
 @dataclass(frozen=True, slots=True)
 class CheckReport:
-    """`str` gives the whole report as plain text."""
+    """This holds all the steps of a check. `str` gives the whole report as plain text."""
 
     name: str
     steps: tuple[Step, ...]

@@ -1,4 +1,4 @@
-"""Ratings, intervals and stopping rules. Pure mathematics; docs/ratings.md explains the methods.
+"""This package computes ratings, intervals and stopping rules. docs/ratings.md explains the methods.
 
 Add each finished game to a `Tally`, then `summarize` it. NumPy and SciPy load on first use.
 """

@@ -1,4 +1,4 @@
-"""The table: Bradley–Terry ratings for each group of bots that games connect."""
+"""This module fits Bradley–Terry ratings to each group of bots that are connected by games."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,17 +17,19 @@ Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 
 _MAX_STEP = 2.0
-"""In logits. Far from the maximum the likelihood is nearly flat, and a full Newton step overshoots."""
+"""The longest Newton step, in logits. Far from the maximum, a full step overshoots."""
 
 _PRIOR_INFORMATION = 0.15
-"""The weight, per rating, of a cautious guess at the spread. One even deal has 0.5."""
+"""The weight, for each rating, of a cautious prior on the variance. A deal between equal bots weighs 0.5."""
 
 _PRIOR_WITHOUT_SPREAD = 1.75
-"""The same where all results are alike: as much as the 3.7 other deals that bad luck could have hidden."""
+"""That weight when all results are equal. It stands for 3.7 other results that chance could have hidden."""
 
 
 @dataclass(frozen=True)
 class Rating:
+    """A rating is one bot's Elo with its 95% interval. If `penalized`, Firth's penalty keeps it finite."""
+
     elo: float
     elo95: float
     penalized: bool
@@ -36,7 +38,7 @@ class Rating:
 def rate_groups(
     pairings: Sequence[PairingTally], anchor: tuple[str, float] | None
 ) -> list[dict[str, Rating]]:
-    """The ratings in each group, the largest group first. Every pairing must have a game."""
+    """Return the ratings of each group, with the largest group first. Every pairing must have a game."""
     names, a, b = _number_bots(pairings)
     count, labels = _components(len(names), a, b, "weak")
     members: list[list[PairingTally]] = [[] for _ in range(count)]
@@ -46,6 +48,7 @@ def rate_groups(
 
 
 def _number_bots(pairings: Sequence[PairingTally]) -> tuple[list[str], Indices, Indices]:
+    """Return the bots' names, and for each pairing the indexes of its two bots in that list."""
     numbers: dict[str, int] = {}
     pairs = [[numbers.setdefault(name, len(numbers)) for name in (one.a, one.b)] for one in pairings]
     a, b = np.array(pairs, dtype=np.intp).T
@@ -59,7 +62,7 @@ def _components(size: int, sources: Indices, targets: Indices, connection: str) 
 
 
 class _Group:
-    """Connected bots. Strengths are in logits, and arrays run over bots or over pairings."""
+    """A group holds connected bots. Strengths are in logits, and arrays run over bots or pairings."""
 
     def __init__(self, pairings: Sequence[PairingTally]) -> None:
         self.names, self.a, self.b = _number_bots(pairings)
@@ -85,7 +88,10 @@ class _Group:
         }
 
     def _unbounded(self) -> NDArray[np.bool_]:
-        """The bots infinitely far from the main body, where a chain of wins leads from each to each."""
+        """Mark the bots whose most likely rating is infinite.
+
+        Those are the bots outside the largest set in which a chain of wins leads from each bot to each other.
+        """
         scored, conceded = self.points > 0, self.points < self.games
         winners = np.concatenate([self.a[scored], self.b[conceded]])
         losers = np.concatenate([self.b[scored], self.a[conceded]])
@@ -96,6 +102,7 @@ class _Group:
         return np.asarray(labels != sizes.argmax())
 
     def _fit(self, penalize: bool) -> Floats:
+        """Return the most likely strengths, found by Newton's method."""
         strengths = np.zeros(self.size)
         for _ in range(500):
             chance = self._chances(strengths)
@@ -115,7 +122,7 @@ class _Group:
         return np.asarray(strengths - strengths.mean())
 
     def _half_widths(self, strengths: Floats, origin: int | None) -> Floats:
-        """A sandwich estimate with each deal as one cluster, corrected for leverage."""
+        """Return 95% half-widths from a sandwich estimate, clustered by deal and corrected for leverage."""
         chance = self._chances(strengths)
         information = self.games * chance * (1 - chance)
         inverse = self._inverse(information)
@@ -124,8 +131,8 @@ class _Group:
         scatter = (self.deals * (np.arange(5) / 2 - 2 * chance[:, None]) ** 2).sum(axis=1)
         scatter += (self.unpaired * (np.arange(3) / 2 - chance[:, None]) ** 2).sum(axis=1)
 
-        # Sweeps and split deals show no scatter. So each pairing's ratio of scatter to information leans a
-        # little toward its worst case, in which the games of a deal always end alike.
+        # If all deals have the same result, the variance is zero. So each pairing's ratio of variance to
+        # information is moved a little toward its worst case, in which one bot wins both games of a deal.
         counts = np.where(self.deals.any(axis=1), self.deals.sum(axis=1), self.unpaired.sum(axis=1))
         commonest = np.where(self.deals.any(axis=1), self.deals.max(axis=1), self.unpaired.max(axis=1))
         alike = (commonest == counts) & (counts > 1)
@@ -147,7 +154,7 @@ class _Group:
         return matrix
 
     def _inverse(self, information: Floats) -> Floats:
-        """The information matrix's pseudo-inverse: only differences are known, so the mean is zero."""
+        """Return the information matrix's pseudo-inverse, which fixes the mean strength at zero."""
         return np.asarray(np.linalg.inv(self._laplacian(information) + 1 / self.size) - 1 / self.size)
 
     def _leverages(self, information: Floats, inverse: Floats) -> Floats:

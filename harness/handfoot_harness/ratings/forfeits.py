@@ -1,4 +1,4 @@
-"""Point margins in which a bot's forfeits count as heavy losses.
+"""This module computes point margins in which a bot's forfeits count as heavy losses.
 
 The ordinary margin leaves out every deal with a forfeit, so a bot could raise it by quitting its worst games.
 A verdict on points must therefore also hold for the margins that this module computes.

@@ -1,4 +1,4 @@
-"""One pairing's Elo difference and point margin, with their intervals.
+"""This module computes one pairing's Elo difference and point margin, with their intervals.
 
 A sample is a list of counts of independent results, by score in equal steps from 0 to 1:
 five counts for deals, three for single games.
@@ -13,7 +13,7 @@ from handfoot_harness.ratings.scale import ELO_PER_LOGIT, NORMAL, Z95, certainty
 from handfoot_harness.ratings.tally import MarginSums
 
 EMPTY_CELL = 0.001
-HANDFUL = 20
+MIN_NORMAL_SAMPLE = 20
 """With fewer results than this, the normal approximation is too narrow."""
 
 
@@ -26,18 +26,19 @@ class EloDifference:
 
 
 def cells(sample: Sequence[float]) -> list[tuple[float, float]]:
-    """Each score with its count, which is never quite zero."""
+    """Return each score with its count. A count of zero is replaced by a tiny one."""
     steps = len(sample) - 1
     return [(step / steps, count or EMPTY_CELL) for step, count in enumerate(sample)]
 
 
 def elo_difference(sample: Sequence[int]) -> EloDifference:
+    """Return the Elo difference that a sample shows, with a wider interval if the sample is small."""
     size = sum(sample)
     if max(sample) == size:
-        return _all_alike(sample)
+        return _elo_of_equal_results(sample)
     mean, error = _mean_and_error(sample)
     low, high = mean - Z95 * error, mean + Z95 * error
-    if size >= HANDFUL and low > 0 and high < 1:
+    if size >= MIN_NORMAL_SAMPLE and low > 0 and high < 1:
         half_width = (elo_of(high) - elo_of(low)) / 2
         return EloDifference(elo_of(mean), half_width, NORMAL.cdf((mean - 0.5) / error), widened=False)
 
@@ -55,8 +56,11 @@ def _mean_and_error(sample: Sequence[float]) -> tuple[float, float]:
     return mean, math.sqrt(variance / size)
 
 
-def _all_alike(sample: Sequence[int]) -> EloDifference:
-    """With no spread to measure, allow for the largest share of other results that could have gone unseen."""
+def _elo_of_equal_results(sample: Sequence[int]) -> EloDifference:
+    """Return the Elo difference for a sample of equal results, which shows no variance.
+
+    The interval allows for the largest share of other results that chance could have hidden.
+    """
     size, steps = sum(sample), len(sample) - 1
     score = sample.index(size) / steps
     games = size * steps // 2
@@ -66,13 +70,14 @@ def _all_alike(sample: Sequence[int]) -> EloDifference:
     limits = [score + unseen * (extreme - score) for extreme in (0, 1) if extreme != score]
     half_width = max(abs(elo_of(limit) - elo) for limit in limits)
     los = certainty(elo, half_width)
-    # Between equal bots, every result would fall to one side no more often than tossed coins do.
+    # Equal bots would put every result on one side with a chance of at most 0.5 ** size.
     if elo:
         los = max(los, 1 - 0.5**size) if elo > 0 else min(los, 0.5**size)
     return EloDifference(elo, half_width, los, widened=True)
 
 
 def mean_margin(sums: MarginSums) -> Margin | None:
+    """Return the mean margin with its 95% interval, or None if there is no deal."""
     if sums.deals == 0:
         return None
     if sums.scatter == 0:  # one deal, or near-copies that have not yet differed: ± 0 would be false

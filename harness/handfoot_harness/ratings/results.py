@@ -1,4 +1,4 @@
-"""The figures that a tally yields, and their JSON form. What is unknown is None."""
+"""These types hold the results of a tally, and write them as JSON. An unknown value is None."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -23,6 +23,8 @@ class UntilSureDecision(StrEnum):
 
 @dataclass(frozen=True)
 class SprtState:
+    """This is the state of a sequential probability ratio test on wins."""
+
     elo0: float
     elo1: float
     llr: float
@@ -38,11 +40,13 @@ class SprtState:
 
 @dataclass(frozen=True)
 class UntilSureState:
+    """This is the state of the sequential test on points that `--until-sure` uses."""
+
     points: float
     deals: int
     margin: float | None
     margin95: float | None
-    """Half the width of an interval that holds however often it is looked at."""
+    """Half the width of an interval that is valid whenever the match stops."""
     ahead: float
     """The share, from 0 to 1, of the evidence that it takes to say that one bot is ahead."""
     within: float
@@ -56,7 +60,7 @@ class UntilSureState:
 
 @dataclass(frozen=True)
 class Margin:
-    """The mean point difference per game, over deals in which neither game was forfeited."""
+    """A margin is the mean point difference per game, over deals in which neither game was forfeited."""
 
     mean: float
     half_width: float | None
@@ -65,6 +69,8 @@ class Margin:
 
 @dataclass(frozen=True)
 class Standing:
+    """A standing holds one bot's rating and its results against all opponents."""
+
     name: str
     elo: float | None
     elo95: float | None
@@ -90,7 +96,7 @@ class Standing:
 
 @dataclass(frozen=True)
 class Pairing:
-    """Two bots' games, from the side of `a`."""
+    """A pairing holds the results of two bots' games, from the side of `a`."""
 
     a: str
     b: str
@@ -104,7 +110,7 @@ class Pairing:
     los: float | None
     """The likelihood of superiority: how sure it is that `a` is the stronger."""
     widened: bool
-    """The usual interval would mislead (a sweep, every deal split, few deals), and this is a safer one."""
+    """The interval is wider than usual, because there are few deals or all had the same result."""
     margin: Margin | None
     forfeited_deals: int
     sprt: SprtState | None = None
@@ -128,6 +134,8 @@ class Pairing:
 
 @dataclass(frozen=True)
 class Results:
+    """This holds the standings and the pairings of a set of games."""
+
     games: int
     standings: tuple[Standing, ...]
     """Group by group, best first. Bots without a game come last."""

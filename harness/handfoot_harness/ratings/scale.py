@@ -1,4 +1,4 @@
-"""The Elo scale, and the quantiles behind every 95% interval."""
+"""This module defines the Elo scale, and the quantiles that the 95% intervals use."""
 
 import math
 from functools import lru_cache
@@ -19,12 +19,12 @@ def score_of(elo: float) -> float:
 
 @lru_cache(maxsize=4096)
 def t95(freedom: float) -> float:
-    """How many standard errors a 95% interval spans each way, by Student's t."""
+    """Return how many standard errors a 95% interval spans on each side, by Student's t distribution."""
     from scipy.special import stdtrit
 
     return float(stdtrit(freedom, 0.975))
 
 
 def certainty(estimate: float, half_width: float) -> float:
-    """How sure it is that a figure with this 95% interval is above zero."""
+    """Return the probability that a value with this estimate and 95% half-width is above zero."""
     return NORMAL.cdf(Z95 * estimate / half_width)

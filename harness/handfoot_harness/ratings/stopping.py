@@ -1,4 +1,4 @@
-"""Sequential tests, which may be looked at after every deal: one on wins, one on points."""
+"""This module has the two stopping rules, which are tested after every deal: one on wins, one on points."""
 
 import math
 from collections.abc import Hashable, Sequence
@@ -17,16 +17,16 @@ ERROR_RATE = 0.05
 LLR_BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
 MAX_SPRT_ELO = 1000
 
-_HOPELESS_MISFIT = math.log(1000)
+_MISFIT_TO_GIVE_UP = math.log(1000)
 
 _PRIOR_DEALS = 25
-"""Sets where the interval on points is tightest: at some ten times this many deals."""
+"""The interval on points is tightest at about ten times this many deals."""
 
 _UNSEEN_SWING = 3000
-"""Near-copies tie most deals exactly. One imagined deal this far out stops a quiet start from deciding."""
+"""The variance includes one extra deal with this margin, because similar bots tie most deals exactly."""
 
 _UNSEEN_SWING_WHEN_LEVEL = 8000
-"""A few rare swings can be a bot's whole lead, so it takes more to say that there is none."""
+"""The same for the verdict `within`. It is larger, because a few rare swings can be a bot's whole lead."""
 
 _FORFEITS_TO_GIVE_UP = 20
 """This many forfeited deals end a match if they are half of all deals, or if they alone prevent a verdict."""
@@ -34,7 +34,7 @@ _FORFEITS_TO_GIVE_UP = 20
 
 @dataclass(frozen=True)
 class Sprt:
-    """Is the first bot `elo0` (H0) or `elo1` (H1) stronger than the second?"""
+    """This rule tests whether the first bot is `elo0` (H0) or `elo1` (H1) stronger than the second."""
 
     elo0: float
     elo1: float
@@ -53,12 +53,12 @@ class Sprt:
         if abs(llr) >= LLR_BOUND:
             decision = SprtDecision.H1 if llr > 0 else SprtDecision.H0
             return SprtState(self.elo0, self.elo1, llr, LLR_BOUND, decision)
-        stalled = sample[len(sample) // 2] == sum(sample) and min(misfits) > _HOPELESS_MISFIT
+        stalled = sample[len(sample) // 2] == sum(sample) and min(misfits) > _MISFIT_TO_GIVE_UP
         return SprtState(self.elo0, self.elo1, llr, LLR_BOUND, None, stalled)
 
 
 def _misfit(sample: Sequence[int], elo: float) -> float:
-    """The log-likelihood that the sample loses when its mean is forced to the score of `elo`."""
+    """Return the log-likelihood that the sample loses when its mean is forced to the score of `elo`."""
     expected = score_of(elo)
     gaps = [(score - expected, count) for score, count in cells(sample)]
     # The Lagrange multiplier is the root of a falling function: Newton's method, kept inside a bracket.
@@ -80,7 +80,7 @@ def _misfit(sample: Sequence[int], elo: float) -> float:
 
 @dataclass(frozen=True)
 class UntilSure:
-    """Is one bot ahead on points, or is the difference within `points` a game?"""
+    """This rule tests whether one bot is ahead on points, or the difference is within `points` a game."""
 
     points: float
 
@@ -89,7 +89,7 @@ class UntilSure:
             raise UsageError(f"--within needs a number of points above 0, such as 200; got {self.points:g}.")
 
     def judge(self, pairing: PairingTally) -> UntilSureState:
-        """Decide only what also holds with each bot's own forfeits counted as heavy losses."""
+        """Return the test's state. A decision must also hold when a bot's forfeits count as heavy losses."""
         sums = pairing.margins
         a_leads = sums.total > 0
         ahead, within = _evidence_of_lead(sums, a_leads), self._evidence_of_level(sums)
@@ -121,7 +121,7 @@ def _evidence_of_lead(sums: MarginSums, of_a: bool) -> float:
 
 
 def _llr_of_level(sums: MarginSums, points: float) -> float:
-    """A sequential t-test of no lead against a lead of `points` for the bot in front."""
+    """Return the log-likelihood ratio of no lead against a lead of `points` for the leading bot."""
     if sums.deals < 2:
         return 0.0
     spread = math.sqrt((sums.scatter + _UNSEEN_SWING_WHEN_LEVEL**2) / sums.deals)
@@ -130,7 +130,7 @@ def _llr_of_level(sums: MarginSums, points: float) -> float:
 
 
 def _anytime_radius(sums: MarginSums) -> float | None:
-    """Half the width of a confidence sequence for the mean, or None while it is unbounded.
+    """Return half the width of a confidence sequence for the mean, or None while it is unbounded.
 
     It holds the means not refuted by a t-test martingale, mixed over a normal prior on the effect size.
     """
@@ -149,10 +149,10 @@ StoppingRule: TypeAlias = Sprt | UntilSure
 
 
 class SequentialTest:
-    """Applies a stopping rule to one pairing's deals, numbered from 0, as their games finish.
+    """This applies a stopping rule to one pairing's deals, numbered from 0, as their games finish.
 
-    Deals count in their own order: taken as they finish, quick games would bias the test.
-    The rule is about `first`, by default the `a` of the first outcome.
+    Deals are counted in order of number. In order of finishing, short games would bias the test.
+    The rule is about the bot `first`, which by default is the `a` of the first outcome.
     """
 
     def __init__(self, rule: StoppingRule, first: str | None = None, rules: Rules = PARTNERS) -> None:

@@ -1,4 +1,4 @@
-"""From a tally to its results."""
+"""This module turns a tally of games into standings and pairings."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Counting games. Every count is an integer, so no figure depends on the order of the games."""
+"""This module counts games. Every count is an integer, so no result depends on the order of the games."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ _HALF_POINTS = {0.0: 0, 0.5: 1, 1.0: 2}
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """One finished game, from the side of `a`."""
+    """An outcome is the result of one game, from the side of `a`."""
 
     a: str
     b: str
@@ -33,7 +33,7 @@ class Outcome:
             raise ValueError(f"{self.a!r} cannot play itself")
 
     def seen_by(self, name: str) -> "Outcome":
-        """The same game with `name` as `a`."""
+        """Return the same game with `name` as `a`."""
         if name == self.a:
             return self
         margin = None if self.margin is None else -self.margin
@@ -46,7 +46,10 @@ class Outcome:
 
 @dataclass(slots=True)
 class MarginSums:
-    """Sums over deals of the two games' margins added together."""
+    """These are sums over deals, from which a mean margin and its variance follow.
+
+    A deal's value is the margins of its two games added together.
+    """
 
     deals: int = 0
     total: int = 0
@@ -67,12 +70,12 @@ class MarginSums:
 
     @property
     def mean(self) -> float:
-        """Points per game."""
+        """Return the mean margin, in points per game."""
         return self.total / (2 * self.deals)
 
     @property
     def scatter(self) -> float:
-        """The sum of the deals' squared distances from the mean, in points per game."""
+        """Return the sum of the deals' squared distances from the mean, in points per game."""
         return (self.deals * self.squares - self.total**2) / (4 * self.deals)
 
 
@@ -82,7 +85,7 @@ _Game: TypeAlias = tuple[int, int | None, bool]
 
 @dataclass(slots=True)
 class PairingTally:
-    """The games between two bots, from the side of `a`."""
+    """This counts the games between two bots, from the side of `a`."""
 
     a: str
     b: str
@@ -140,17 +143,17 @@ class PairingTally:
 
     @property
     def is_paired(self) -> bool:
-        """Whether whole deals hold most games, and so are the sample that the pairing is judged on."""
+        """Return whether most games are part of a whole deal. If so, deals are the pairing's sample."""
         return 2 * sum(self.deals) >= sum(self.unpaired)
 
     @property
     def sample(self) -> list[int]:
-        """Independent results, counted by score from none of the points to all of them."""
+        """Return the counts of independent results, from the lowest score to the highest."""
         return self.deals if self.is_paired else self.games
 
 
 class Tally:
-    """All that ratings need to know of any number of games, in space for the pairings alone.
+    """A tally counts games by pairing, and holds everything that ratings need.
 
     `names` fixes the order of bots and pairings. Other bots follow in alphabetical order.
     `rules` are those of the games; they set how heavy a loss a forfeit counts as.
@@ -167,7 +170,7 @@ class Tally:
         pairing.add(outcome.half_points, outcome.deal, outcome.margin, outcome.fault)
 
     def pairing(self, a: str, b: str) -> PairingTally:
-        """The tally of these two bots. A new one is kept from the side of `a`."""
+        """Return the tally of these two bots. A new one is kept from the side of `a`."""
         found = self._pairings.get((a, b)) or self._pairings.get((b, a))
         if found is None:
             found = self._pairings[a, b] = PairingTally(a, b, rules=self._rules)

@@ -1,4 +1,4 @@
-"""A match's result in a plain sentence."""
+"""This module states the result of a match in a plain sentence."""
 
 import math
 
@@ -71,7 +71,7 @@ def _certainty_of_points_lead(tally: PairingTally) -> float | None:
 
 
 def _wins_and_points_disagree(pairing: Pairing) -> bool:
-    """A bot that plays safe when it leads can win more often while it scores less."""
+    """Return whether one bot clearly wins more games while the other clearly scores more points."""
     elo, elo95, margin = pairing.elo, pairing.elo95, pairing.margin
     if not (elo and elo95 and margin and margin.half_width) or pairing.forfeited_deals:
         return False
@@ -147,6 +147,7 @@ def _until_sure_verdict(pairing: Pairing, test: UntilSureState, tally: PairingTa
 
 
 def _ranked(pairing: Pairing, lead: float) -> tuple[str, str]:
+    """Return the leading bot and the other one, given the lead of `a`."""
     return (pairing.a, pairing.b) if lead >= 0 else (pairing.b, pairing.a)
 
 
@@ -156,6 +157,6 @@ def _sure(chance: float) -> str:
 
 
 def _about(games: float) -> str:
-    """Rounded to two figures, and to tens at least."""
+    """Write a number of games, rounded to two significant digits and at least to tens."""
     games = max(games, 10)
     return f"{round(games, min(-1, 1 - int(math.log10(games)))):,.0f}"

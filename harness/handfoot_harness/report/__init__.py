@@ -1,1 +1,1 @@
-"""Reports on stored games: figures, CSV files and the HTML page."""
+"""This package reports on stored games, as figures, CSV files and an HTML page."""

@@ -1,4 +1,4 @@
-"""Where the marks of the report's charts go. Every length is a percentage, so a chart fits any screen."""
+"""This module places the marks of the report's charts. Lengths are percentages, to fit any screen."""
 
 import itertools
 import math
@@ -9,12 +9,14 @@ from typing import NamedTuple, Self
 
 from handfoot_harness.ratings import Standing
 
-_MOST_STEPS = 5
-_MOST_BARS = 40
+_MAX_STEPS = 5
+_MAX_BARS = 40
 
 
 @dataclass(frozen=True)
 class Axis:
+    """An axis maps values to positions from 0 to 100, and has ticks at round values."""
+
     low: float
     high: float
     ticks: tuple[float, ...]
@@ -26,7 +28,7 @@ class Axis:
         low, high = min(values, default=0), max(values, default=0)
         room = max((high - low) * 0.06, 1)
         low, high = low - room, high + room
-        step = _round_step((high - low) / _MOST_STEPS)
+        step = _round_step((high - low) / _MAX_STEPS)
         ticks = range(math.ceil(low / step), math.floor(high / step) + 1)
         return cls(low, high, tuple(tick * step for tick in ticks))
 
@@ -34,7 +36,7 @@ class Axis:
     def decades(cls, values: Iterable[float]) -> Self:
         powers = [math.log10(value) for value in values if value > 0] or [-3]
         low, high = math.floor(min(powers)), math.floor(max(powers)) + 1
-        ticks = range(low, high + 1, math.ceil((high - low) / _MOST_STEPS))
+        ticks = range(low, high + 1, math.ceil((high - low) / _MAX_STEPS))
         room = (high - low) * 0.1
         return cls(low - room, high + room, tuple(10.0**power for power in ticks), logarithmic=True)
 
@@ -45,13 +47,13 @@ class Axis:
 
 
 def elo_axis(standings: Iterable[Standing]) -> Axis:
-    """With room for every interval."""
+    """Return an axis with room for every rating's interval."""
     rated = [(one.elo, one.elo95 or 0) for one in standings if one.elo is not None]
     return Axis.linear(elo + side * elo95 for elo, elo95 in rated for side in (-1, 1))
 
 
 def _round_step(least: float) -> int:
-    """The first of 1, 2, 5, 10, 20… that is large enough."""
+    """Return the first of 1, 2, 5, 10, 20… that is at least `least`."""
     steps: Iterator[int] = (digit * 10**power for power in itertools.count() for digit in (1, 2, 5))
     return next(step for step in steps if step >= least)
 
@@ -64,8 +66,8 @@ class Bar(NamedTuple):
 
 
 def histogram(counts: Mapping[int, int], axis: Axis) -> list[Bar]:
-    """No bar straddles zero, so each holds only wins or only losses. Draws are in none."""
-    width = _round_step((axis.high - axis.low) / _MOST_BARS)
+    """Return the bars for games by margin. Each holds only wins or only losses, and draws are left out."""
+    width = _round_step((axis.high - axis.low) / _MAX_BARS)
     bins: Counter[int] = Counter()
     for value, count in counts.items():
         if value:
@@ -85,7 +87,7 @@ class Segment(NamedTuple):
 
 
 def stack(values: Mapping[str, float]) -> list[Segment]:
-    """End to end from zero: gains to the right, losses to the left."""
+    """Lay values end to end from zero, with gains to the right and losses to the left."""
     segments, left, right = [], 0.0, 0.0
     for label, value in values.items():
         if value < 0:

@@ -1,4 +1,4 @@
-"""Keeping a name as text in a spreadsheet, which would run `=1+1` and make a date of `1-2`."""
+"""This module keeps names as text in a spreadsheet, which would run `=1+1` and read `1-2` as a date."""
 
 import re
 
@@ -13,9 +13,10 @@ _CONVERTED = re.compile(
 
 
 def guard(text: str) -> str:
-    """With an apostrophe in front, if a spreadsheet would take it for something else."""
+    """Put an apostrophe in front of text that a spreadsheet would convert to something else."""
     return f"'{text}" if _CONVERTED.fullmatch(text) else text
 
 
 def unguard(cell: str) -> str:
+    """Remove the apostrophe that was added to keep a cell as text."""
     return cell[1:] if guard(cell[1:]) == cell else cell

@@ -1,4 +1,4 @@
-"""Functions that write a report's numbers and table notes as text, for the terminal and for web pages."""
+"""These functions write a report's numbers and table notes as text, for the terminal and web pages."""
 
 from collections.abc import Iterable
 
@@ -17,7 +17,7 @@ def signed(value: float | None) -> str:
 
 
 def rating(standing: Standing, results: Results) -> str:
-    """About a mean of zero, a rating has a sign. Anchored, it is a plain number."""
+    """Write a rating. It has a sign if the mean is zero, and none if a bot is anchored."""
     written = signed(standing.elo).removeprefix("+") if results.anchor else signed(standing.elo)
     return written + ("*" if standing.penalized else "")
 
@@ -51,7 +51,7 @@ def margin_notes(rows: Iterable[Standing | Pairing]) -> list[str]:
 
 
 def percent(share: float) -> str:
-    """Whole per cent, in which only a sweep reads 0 or 100."""
+    """Write a share as a whole percentage. Only exactly 0 and exactly 1 are written as 0 and 100."""
     return str(round(100 * share) if share in (0, 1) else min(99, max(1, round(100 * share))))
 
 
@@ -62,7 +62,7 @@ def duration(seconds: float | None) -> str:
 
 
 def table_notes(results: Results) -> list[str]:
-    """What a reader must know to read the ratings rightly."""
+    """Return the notes that explain special cases in the standings."""
     notes = []
     if any(standing.penalized for standing in results.standings):
         notes.append("* Rests on a sweep, which shows no limit to the gap: it may be far larger.")
@@ -74,7 +74,7 @@ def table_notes(results: Results) -> list[str]:
 
 
 def score_shares(results: Results) -> dict[tuple[str, str], float]:
-    """The share of the points that one bot took from another, for both orders of each pairing."""
+    """Return the share of the score that each bot took from each opponent."""
     shares = {}
     for pairing in results.pairings:
         if pairing.games:

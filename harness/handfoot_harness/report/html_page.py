@@ -1,4 +1,4 @@
-"""A run's report as one HTML page, with no script and nothing to load."""
+"""This module writes a run's report as one HTML page, with no script and no other files."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ from handfoot_harness.report.summary import RunSummary, summarize_run
 from handfoot_harness.tournament.bot_paths import describe_paths
 from handfoot_harness.tournament.rules_files import rules_name
 
-MOST_IN_CROSS_TABLE = 60
+MAX_CROSS_TABLE_BOTS = 60
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class _Distribution:
 
 
 def report_page(folder: Path, *, title: str | None = None, public: bool = False) -> str:
-    """The page for the run in `folder`. A public one leaves out the seed, and all that bots wrote."""
+    """Return the page for the run in `folder`. A public page leaves out the seed and the bots' output."""
     return render_page(summarize_run(folder), title=title, public=public)
 
 
@@ -65,7 +65,7 @@ def render_page(summary: RunSummary, *, title: str | None = None, public: bool =
         rules=rules_name(settings.rules),
         notes=table_notes(summary.results) + margin_notes(standings),
         elo_axis=elo_axis(standings),
-        crossed=standings[:MOST_IN_CROSS_TABLE],
+        crossed=standings[:MAX_CROSS_TABLE_BOTS],
         shares=score_shares(summary.results),
         distributions=distributions,
         margin_axis=Axis.linear([0, *(margin for one in distributions for margin in one.games)]),
@@ -90,7 +90,7 @@ def _title(summary: RunSummary) -> str:
 
 
 def _distributions(summary: RunSummary) -> list[_Distribution]:
-    """One for each pairing or, where those are too many to read, for each bot."""
+    """Return the margins of each pairing or, if there are too many pairings, of each bot."""
     pairings, standings = summary.results.pairings, summary.results.standings
     if len(pairings) <= max(MAX_PAIRING_ROWS, len(standings)):
         return [

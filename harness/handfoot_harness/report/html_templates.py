@@ -1,4 +1,4 @@
-"""Templates for pages, in which everybody's text stays text."""
+"""This module sets up Jinja so that users' text is always escaped."""
 
 from jinja2 import BaseLoader, Environment, StrictUndefined
 
@@ -7,7 +7,7 @@ from handfoot_harness.report import formatting
 
 
 def html_templates(loader: BaseLoader) -> Environment:
-    """With the functions that write ratings, as the terminal does."""
+    """Return a Jinja environment with the functions that write ratings as the terminal does."""
     environment = Environment(
         loader=loader,
         autoescape=True,

@@ -1,4 +1,4 @@
-"""Play statistics in words and figures, for the terminal and the page alike."""
+"""This module writes play statistics as text, for both the terminal and the HTML page."""
 
 from typing import NamedTuple
 
@@ -26,7 +26,7 @@ COLUMNS = (
 
 _SOURCES_NAMED = 2
 _SMALLEST_SHARE = 0.15
-"""A source that is small beside the largest is more noise than reason."""
+"""A source of points is not named if it is smaller than this share of the largest, as it may be noise."""
 
 
 def play_figures(play: PlayStatistics) -> list[str]:
@@ -37,6 +37,7 @@ def play_figures(play: PlayStatistics) -> list[str]:
 
 
 def play_scope(summary: RunSummary) -> str:
+    """Return a note on which games and rounds the play statistics leave out."""
     notes = []
     if summary.play_games < summary.results.games:
         notes.append(f"Counted in the first {summary.play_games:,} games.")

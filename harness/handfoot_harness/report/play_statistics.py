@@ -1,4 +1,4 @@
-"""Add up what each bot's team did in its rounds, to show why a bot wins."""
+"""This module adds up what each bot's team did in its rounds, to show why a bot wins."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""Reading game results from a CSV file, whichever program or spreadsheet saved it."""
+"""This module reads game results from a CSV file, as saved by any program or spreadsheet."""
 
 import csv
 import io
@@ -38,7 +38,7 @@ class _Header:
 
 
 class _BadRowError(Exception):
-    """The cause and cure for one row; the reader adds the place."""
+    """A row is invalid. The message says why and how to fix it, and the reader adds the line number."""
 
 
 def read_tally(text: str, name: object) -> Tally:
@@ -70,8 +70,8 @@ def _find_header(lines: Iterator[str], name: object) -> _Header:
     missing = [column for column in _REQUIRED if column not in closest]
     if closest:
         guess = nearest(missing[0], closest)
-        cure = f"Is {guess!r} meant to be that?" if guess else "The header must name a, b and score."
-        raise UsageError(f"{name} has no column {missing[0]!r}. {cure}")
+        advice = f"Is {guess!r} meant to be that?" if guess else "The header must name a, b and score."
+        raise UsageError(f"{name} has no column {missing[0]!r}. {advice}")
     raise UsageError(f"{name} has no header. Start it with the line a,b,score or a,b,score,deal.")
 
 
@@ -89,7 +89,7 @@ def _check_columns(columns: tuple[str, ...], place: str) -> None:
 
 
 class _RowReader:
-    """Files hold few distinct names and scores, so each spelling is parsed once and then looked up."""
+    """This adds rows to a tally. Files have few distinct names and scores, so each is parsed only once."""
 
     def __init__(self, header: _Header) -> None:
         self.tally = Tally()
@@ -119,6 +119,7 @@ class _RowReader:
         pairing.add(half_points, deal, margin, fault)
 
     def _fit(self, row: list[str]) -> list[str]:
+        """Pad or cut a row to the header's width."""
         width = len(self._columns)
         if any(cell.strip() for cell in row[width:]) and self._is_game(row):
             raise _BadRowError(
@@ -128,7 +129,7 @@ class _RowReader:
         return (row + [""] * width)[:width]
 
     def _is_game(self, row: list[str]) -> bool:
-        """Blank rows, comments and the repeated header of joined files are not."""
+        """Return false for a blank row, a comment, or the repeated header of joined files."""
         cells = tuple(cell.strip().casefold() for cell in row)
         is_comment = cells[0].startswith("#") and not cells[self._score][:1].isdigit()
         return any(cells) and cells != self._columns and not is_comment
@@ -142,7 +143,7 @@ class _RowReader:
         return found
 
     def _name(self, written: str) -> str:
-        """Names that differ only in case, spacing or Unicode form are one bot, spelt as it was first."""
+        """Return a bot's name as it was first spelt. Case, spacing and Unicode form make no difference."""
         name = unguard(" ".join(written.split()))
         if not 0 < len(name) <= MAX_NAME_LENGTH:
             raise _BadRowError(f"columns a and b each need a name of 1 to {MAX_NAME_LENGTH} characters.")

@@ -1,4 +1,4 @@
-"""All that a run's report says, worked out from its stored games."""
+"""This module computes everything that a run's report shows from its stored games."""
 
 import math
 from bisect import bisect_left
@@ -19,12 +19,12 @@ from handfoot_harness.tournament.scoreboard import Scoreboard
 from handfoot_harness.tournament.settings import RunSettings
 
 GAMES_FOR_PLAY = 4000
-"""Play is counted action by action, so a long run's is taken from its first deals."""
+"""Play statistics are slow to count, so they use only about this many of a run's first games."""
 
 
 @dataclass(frozen=True)
 class FaultKind:
-    """One bot's forfeits for one reason, with the first as an example."""
+    """This describes one bot's forfeits for one reason, with the first as an example."""
 
     name: str
     reason: str
@@ -38,7 +38,7 @@ class FaultKind:
 
 @dataclass
 class Clocks:
-    """One bot's answer times, and what its processes used."""
+    """This holds one bot's answer times, and the CPU time and memory that its processes used."""
 
     answers: Counter[float] = field(default_factory=Counter)
     """Seconds are stored to three digits, so this stays small."""
@@ -65,6 +65,8 @@ class Clocks:
 
 @dataclass(frozen=True)
 class RunSummary:
+    """This holds everything that a run's report shows."""
+
     folder: Path
     settings: RunSettings
     finished: bool
@@ -101,9 +103,9 @@ def summarize_run(
     anchor: tuple[str, float] | None = None,
     board: Scoreboard | None = None,
 ) -> RunSummary:
-    """A brief summary reads no more than it must, for when the user is waiting to get out.
+    """Summarize the run in `folder`. `brief` is quicker, and leaves out times and play statistics.
 
-    `anchor` takes the place of the run's own. The writer's `board` saves reading every result again.
+    `anchor` replaces the run's own. Pass the writer's `board` to avoid reading every result again.
     """
     with GameStore.open(folder) as store:
         if board is None or board.deciding_deal is not None:  # it may hold games from after that deal
@@ -129,13 +131,13 @@ def summarize_run(
 
 
 def counted(rows: Iterable[GameRow], board: Scoreboard) -> Iterator[GameRow]:
-    """Those in the standings: not stored since they were read, nor after a stopping rule's deciding deal."""
+    """Yield the rows that `board` has counted, leaving out newer ones and those after a deciding deal."""
     last = board.deciding_deal
     return (row for row in rows if row.id <= board.last_id and (last is None or row.deal <= last))
 
 
 def _first_deals(rows: Iterable[GameRow]) -> set[int]:
-    """The numbers of their games. Whole deals give every pairing and both sides the same weight."""
+    """Return the game numbers of the first deals. Whole deals weigh all pairings and sides equally."""
     by_deal = defaultdict(list)
     for row in rows:
         by_deal[row.deal].append(row.number)
@@ -147,6 +149,7 @@ def _first_deals(rows: Iterable[GameRow]) -> set[int]:
 
 
 def _margins(rows: Iterable[GameRow]) -> dict[tuple[str, str], Counter[int]]:
+    """Count each pairing's games by margin, over the whole deals without a forfeit."""
     margins: defaultdict[tuple[str, str], Counter[int]] = defaultdict(Counter)
     waiting: dict[tuple[str, int], int] = {}
     for row in rows:

@@ -1,4 +1,4 @@
-"""A run as CSV tables: one header, one value a cell, and an empty cell for what is unknown."""
+"""This module writes a run as CSV tables. An unknown value is an empty cell."""
 
 import csv
 from collections.abc import Iterable, Iterator, Mapping
@@ -28,7 +28,7 @@ def write_pairings(summary: RunSummary, file: TextIO) -> None:
 
 
 def write_games(folder: Path, file: TextIO) -> None:
-    """In the form that `handfoot rate` reads."""
+    """Write one row for each game, in the form that `handfoot rate` reads."""
     with GameStore.open(folder) as store:
         board = Scoreboard.read(store)
         games = sorted(counted(store.rows(), board), key=lambda game: game.number)

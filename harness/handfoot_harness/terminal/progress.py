@@ -1,4 +1,4 @@
-"""How far a run has got: a live view in a terminal, and a line now and then elsewhere."""
+"""This module shows a run's progress: live in a terminal, and as an occasional line in a pipe."""
 
 import time
 from collections.abc import Callable
@@ -22,7 +22,7 @@ _LINES_AROUND_THE_STANDINGS: Final = 12
 
 
 class Speed:
-    """Measured from the first game that it sees end, as builds and starts say nothing about the rest."""
+    """This measures games a second from the first finished game, which leaves out builds and starts."""
 
     def __init__(self) -> None:
         self._before: int | None = None
@@ -59,7 +59,7 @@ def progress_view(board: Scoreboard, speed: Speed, height: int) -> RenderableTyp
 
 
 async def show_progress(console: Console, board: Callable[[], Scoreboard], *, animate: bool) -> None:
-    """Until cancelled."""
+    """Show the progress of `board` until cancelled."""
     speed = Speed()
     if not animate:
         while True:

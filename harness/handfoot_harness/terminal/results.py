@@ -1,4 +1,4 @@
-"""Results as rich renderables that fit 80 columns. Names are always `Text`, never markup."""
+"""This module draws results with rich, in 80 columns. Names are always `Text`, never markup."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -22,15 +22,13 @@ from handfoot_harness.report.formatting import (
     with_interval,
 )
 
-"""A round robin of eight. A gauntlet's pairings are always listed."""
-
 MAX_TESTED_ROWS = 500
 
 _GAUGE_WIDTH = 41
 
 
 def results_view(results: Results) -> RenderableType:
-    """The tables and, for two bots, the closing sentence."""
+    """Return the tables and, for two bots, the verdict."""
     return Group(tables_view(results), *([Text(), verdict_view(results.verdict)] if results.verdict else []))
 
 
@@ -43,8 +41,8 @@ def tables_view(results: Results) -> RenderableType:
     if len(results.standings) > 2 and len(results.pairings) >= len(results.standings):
         parts.append(cross_table(results))
     tested = any(pairing.sprt for pairing in results.pairings)
-    most_rows = max(MAX_TESTED_ROWS if tested else MAX_PAIRING_ROWS, len(results.standings))
-    if results.games and len(results.pairings) <= most_rows:
+    max_rows = max(MAX_TESTED_ROWS if tested else MAX_PAIRING_ROWS, len(results.standings))
+    if results.games and len(results.pairings) <= max_rows:
         parts.append(pairings_table(results.pairings))
     elif results.games and tested:
         parts.append(_decisions(results.pairings))
@@ -93,7 +91,7 @@ def _notes(results: Results) -> list[str]:
 
 
 def cross_table(results: Results) -> RenderableType:
-    """Each bot's score against each other, for as many of the best as fit the terminal."""
+    """Return each bot's score against each other bot, for as many of the best as fit the terminal."""
     return _CrossTable(results)
 
 
@@ -157,7 +155,7 @@ def _decisions(pairings: Sequence[Pairing]) -> Text:
 
 
 def evidence_view(results: Results) -> RenderableType:
-    """How near a match's stopping rule is to deciding; empty without one."""
+    """Return gauges that show how near a match's stopping rule is to deciding, if it has one."""
     for pairing in results.pairings:
         if pairing.sprt:
             return _sprt_view(pairing.sprt)

@@ -1,4 +1,4 @@
-"""A run's report in the terminal."""
+"""This module prints a run's report in the terminal."""
 
 import shlex
 from collections.abc import Iterator

@@ -1,1 +1,1 @@
-"""Runs: what to play, in what order and where, and going on after an interruption."""
+"""This package decides which games a run has, plays them, and resumes after an interruption."""

@@ -1,4 +1,4 @@
-"""Find the bots of a run whose names do not identify them, so that reports can show their paths."""
+"""This module finds the bots whose names do not identify them, so that reports can show their paths."""
 
 import re
 import shlex

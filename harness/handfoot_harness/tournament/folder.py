@@ -1,4 +1,4 @@
-"""A run's folder: its database, its copies of the bots, its logs, and the lock that its one writer holds."""
+"""This module creates and opens a run's folder, which holds its database, bots, logs and lock."""
 
 import contextlib
 import itertools
@@ -22,14 +22,14 @@ from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament import logs
 from handfoot_harness.tournament.bot_paths import save_paths
 from handfoot_harness.tournament.scoreboard import Scoreboard
-from handfoot_harness.tournament.settings import MOST_BOTS, Entrant, RunSettings
+from handfoot_harness.tournament.settings import MAX_BOTS, Entrant, RunSettings
 
 _LOCK: Final = "run.lock"
 _BOTS: Final = "bots"
 
 
 class Run:
-    """A run that this process may write to."""
+    """A run is an open folder of games that this process may write to."""
 
     def __init__(self, folder: Path, store: GameStore) -> None:
         self.folder, self.store = folder, store
@@ -40,16 +40,18 @@ class Run:
         return self.board.settings
 
     def change(self, settings: RunSettings) -> None:
+        """Store new settings, and count the games again under them."""
         self.store.save_settings({"run": settings.to_json()})
         self.board = Scoreboard.read(self.store)
 
     def set_games(self, games: int) -> None:
-        """A new total for each pairing. Deals that have been begun are finished, so no game is lost."""
+        """Set a new total for each pairing. It is raised to include every deal that has begun."""
         wanted = replace(self.settings, games=games)
         begun = max((row.deal + 1 for row in self.store.rows()), default=0)
         self.change(wanted if 2 * begun <= games else replace(wanted, games=2 * begun))
 
     def add(self, played: PlayedGame) -> None:
+        """Store a finished game with its logs, and add it to the scoreboard."""
         logs.write_logs(self.folder, played)  # first, so that no stored game lacks its output
         self.board.add(self.store.add(played))
 
@@ -58,7 +60,7 @@ class Run:
         return ArenaOptions(start_seconds=self.settings.start_seconds, notify=notify, sandbox=sandbox)
 
     def bots(self) -> list[BotCopy]:
-        """Raises `UsageError` if a copy is not as the run made it."""
+        """Return the run's copies of its bots. Raise `UsageError` if one is missing or has changed."""
         copies = [
             BotCopy(each.name, each.hash, self.folder.resolve() / _BOTS / each.hash)
             for each in self.settings.entrants
@@ -78,6 +80,7 @@ def is_being_played(folder: Path) -> bool:
 
 @contextmanager
 def open_run(folder: Path) -> Iterator[Run]:
+    """Open an existing run for writing, and hold its lock."""
     if (folder / _LOCK).exists() and not (folder / games.FILE_NAME).exists():
         raise UsageError(
             f"The run in {folder} has not got as far as storing its settings, so there is nothing to resume. "
@@ -96,10 +99,10 @@ def open_run(folder: Path) -> Iterator[Run]:
 
 @contextmanager
 def create_run(bots: Sequence[str], settings: RunSettings, out: Path | None = None) -> Iterator[Run]:
-    """A run that is refused before its first game leaves nothing behind."""
-    if not 2 <= len(bots) <= MOST_BOTS:
+    """Create a run of these bots. If it is refused before its first game, nothing is left on disk."""
+    if not 2 <= len(bots) <= MAX_BOTS:
         raise UsageError(
-            f"A run needs 2 to {MOST_BOTS:,} bots, as in: handfoot tournament random greedy steady"
+            f"A run needs 2 to {MAX_BOTS:,} bots, as in: handfoot tournament random greedy steady"
         )
 
     def enter(copies_folder: Path) -> list[Entrant]:
@@ -123,7 +126,10 @@ def create_run_of(
     *,
     bots_named: int = 0,
 ) -> Iterator[Run]:
-    """`enter` copies the bots into the folder that it is given. It may drop some of `bots_named`."""
+    """Create a run of the bots that `enter` copies into the folder that it is given.
+
+    `enter` may return fewer bots than `bots_named`, if it skips broken ones.
+    """
     # An unfinished `handfoot play` cannot be resumed, so its folder is of no use.
     leave_nothing = (BaseException,) if settings.one_game else (BrokenBotError, UsageError)
     folder, made = _make_folder(out)
@@ -158,7 +164,7 @@ def _without_missing_anchor(settings: RunSettings) -> RunSettings:
 
 
 def _make_folder(out: Path | None) -> tuple[Path, list[Path]]:
-    """Also returns the folders that had to be made, innermost first."""
+    """Make the run's folder. Return it, and the folders that had to be made, innermost first."""
     stamp = time.strftime("%Y%m%d-%H%M%S")
     for attempt in itertools.count(1):
         folder = out or Path("runs", stamp if attempt == 1 else f"{stamp}-{attempt}")
@@ -183,7 +189,7 @@ def _refuse_a_used_folder(folder: Path) -> None:
     if (folder / games.FILE_NAME).exists():
         raise UsageError(
             f"{folder} already holds a run, which is never overwritten. "
-            "Choose another --out, or go on with a match or a tournament by `handfoot resume`."
+            "Choose another --out, or continue a match or a tournament with `handfoot resume`."
         )
 
 

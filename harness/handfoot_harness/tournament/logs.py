@@ -1,4 +1,4 @@
-"""A log for each bot: what it printed, under the number of the game that it came from."""
+"""This module writes a log for each bot, with what it printed under the number of each game."""
 
 from pathlib import Path
 from typing import Final

@@ -1,4 +1,4 @@
-"""What `--rules` takes: a preset, or a file of settings."""
+"""This module reads the value of `--rules`, which is a preset or a rules file."""
 
 import os
 from typing import Final
@@ -17,8 +17,8 @@ def load_rules(written: str | os.PathLike[str]) -> Rules:
             return preset
         if not os.path.exists(written):
             guess = nearest(written, PRESETS)
-            cure = f"Did you mean {guess!r}?" if guess else f"The presets are {' and '.join(PRESETS)}."
-            raise UsageError(f"There is no preset or rules file called {written[:200]!r}. {cure}")
+            advice = f"Did you mean {guess!r}?" if guess else f"The presets are {' and '.join(PRESETS)}."
+            raise UsageError(f"There is no preset or rules file called {written[:200]!r}. {advice}")
     if not (values := read_toml(written, PARTNERS.to_json())):
         raise UsageError(f"{written} sets nothing. Add a line such as rounds = 1, or name a preset.")
     try:
@@ -29,7 +29,7 @@ def load_rules(written: str | os.PathLike[str]) -> Rules:
 
 
 def rules_name(rules: Rules) -> str:
-    """A preset's name, or the settings that differ from `partners`."""
+    """Return a preset's name, or else the settings that differ from `partners`."""
     for name, preset in PRESETS.items():
         if rules == preset:
             return name

@@ -1,4 +1,4 @@
-"""Which games a run has, their numbers, and a good order to play them in."""
+"""This module lists a run's games, numbers them, and chooses the order to play them in."""
 
 import itertools
 from collections.abc import Container, Iterator, Mapping
@@ -30,7 +30,7 @@ def total_games(settings: RunSettings) -> int | None:
 def blocks(
     settings: RunSettings, bots: Mapping[str, BotCopy], played: Container[int], size: int
 ) -> Iterator[Block]:
-    """The games whose numbers are not in `played`, in blocks of at most `size` deals."""
+    """Yield the games whose numbers are not in `played`, in blocks of at most `size` deals."""
     pairs = pairings(settings)
     order = list(enumerate(pairs))
     sweep = size

@@ -1,4 +1,4 @@
-"""A run's standings, kept up as its games come in."""
+"""This module keeps a run's standings up to date as its games finish."""
 
 from collections.abc import Iterable
 from typing import Self
@@ -11,6 +11,8 @@ from handfoot_harness.tournament.settings import RunSettings
 
 
 class Scoreboard:
+    """A scoreboard counts a run's games, and applies its stopping rule."""
+
     def __init__(self, settings: RunSettings, rows: Iterable[GameRow] = ()) -> None:
         self.settings = settings
         self.total = total_games(settings)
@@ -28,7 +30,7 @@ class Scoreboard:
 
     @classmethod
     def read(cls, store: GameStore) -> Self:
-        """Without the deals after the one that decided a stopping rule."""
+        """Count a run's stored games, without the deals after the one that decided its stopping rule."""
         settings = RunSettings.read(store)
         board, names = cls(settings), set(settings.names)
         for row in store.rows():

@@ -1,4 +1,4 @@
-"""All that decides a run's games. It is stored with the run, so that `resume` plays the same ones."""
+"""These settings decide a run's games. They are stored with it, so that `resume` plays the same games."""
 
 import os
 import secrets
@@ -14,10 +14,10 @@ from handfoot_harness.store.errors import damaged
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.rules_files import load_rules
 
-MOST_GAMES: Final = 100_000_000
-MOST_BOTS: Final = 1000
-LARGEST_BATCH: Final = 256
-LONGEST_SEED: Final = 1000
+MAX_GAMES: Final = 100_000_000
+MAX_BOTS: Final = 1000
+MAX_BATCH: Final = 256
+MAX_SEED_LENGTH: Final = 1000
 _POINTS_THAT_DO_NOT_MATTER: Final = 200
 
 
@@ -27,14 +27,18 @@ def new_seed() -> str:
 
 @dataclass(frozen=True, slots=True)
 class Entrant:
+    """An entrant is one bot of a run."""
+
     name: str
     hash: str
     position: int
-    """Its place in the call, from 0. A pairing's deals depend on it."""
+    """Its position on the command line, from 0. A pairing's deals depend on it."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunSettings:
+    """This holds everything that decides a run's games and results."""
+
     entrants: tuple[Entrant, ...] = ()
     rules: Rules = PARTNERS
     seed: str = field(default_factory=new_seed)
@@ -55,8 +59,8 @@ class RunSettings:
     def __post_init__(self) -> None:
         if self.games is None and self.stopping is None:
             raise UsageError("A run needs a number of games, or a rule for when to stop.")
-        if self.games is not None and not 1 <= self.games <= MOST_GAMES:
-            raise UsageError(f"--games needs a number from 1 to {MOST_GAMES:,}; got {self.games}.")
+        if self.games is not None and not 1 <= self.games <= MAX_GAMES:
+            raise UsageError(f"--games needs a number from 1 to {MAX_GAMES:,}; got {self.games}.")
         check_batch(self.batch)
         check_seconds("--start-time", self.start_seconds)
         check_seed(self.seed)
@@ -114,7 +118,7 @@ def parse_settings(
     sandbox: bool | SandboxLimits = False,
     build_network: bool = False,
 ) -> RunSettings:
-    """From values named and written as the flags are."""
+    """Return the settings for values that are named and written as the flags are."""
     return RunSettings(
         rules=rules if isinstance(rules, Rules) else load_rules(rules),
         seed=new_seed() if seed is None else seed,
@@ -133,6 +137,7 @@ def parse_settings(
 def stopping_rule(
     sprt: tuple[float, float] | None, until_sure: bool, within: float | None
 ) -> StoppingRule | None:
+    """Return the stopping rule that the flags ask for, or None."""
     if sprt and until_sure:
         raise UsageError("--sprt and --until-sure are two rules for when to stop. Choose one.")
     if within is not None and not until_sure:
@@ -143,10 +148,10 @@ def stopping_rule(
 
 
 def check_batch(batch: int) -> None:
-    if not 1 <= batch <= LARGEST_BATCH:
-        raise UsageError(f"--batch needs a number from 1 to {LARGEST_BATCH}; got {batch}.")
+    if not 1 <= batch <= MAX_BATCH:
+        raise UsageError(f"--batch needs a number from 1 to {MAX_BATCH}; got {batch}.")
 
 
 def check_seed(seed: str) -> None:
-    if not 0 < len(seed) <= LONGEST_SEED or any("\ud800" <= character <= "\udfff" for character in seed):
-        raise UsageError(f"--seed needs 1 to {LONGEST_SEED:,} characters of valid text.")
+    if not 0 < len(seed) <= MAX_SEED_LENGTH or any("\ud800" <= character <= "\udfff" for character in seed):
+        raise UsageError(f"--seed needs 1 to {MAX_SEED_LENGTH:,} characters of valid text.")
