@@ -185,7 +185,7 @@ class View(State):
         raise ValueError(f"found no hand for seat {self.turn} that explains its turn so far")
 
     def _dealt(self, cards: list[str], placed: Mapping[int, int]) -> _round.Round:
-        """Return a round with `placed` in the other hands, and `cards` dealt to the remaining hidden places."""
+        """Return a round with `placed` in the other hands, and `cards` in the remaining hidden places."""
 
         def deal(count: int) -> str:
             dealt = "".join(cards[:count])

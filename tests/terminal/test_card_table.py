@@ -82,11 +82,11 @@ def test_keys_that_come_together_are_told_apart():
 async def test_the_reel_keeps_its_pace_and_waits_at_a_stop(autojump_clock):
     frames = list(build_frames(eager_game()))
     playback = Playback(lambda _: frames, ALL_HANDS, pace=2, step=1)
-    assert (playback.roll(), playback.step) == (2, 1)
+    assert (playback.advance(), playback.step) == (2, 1)
     await trio.sleep(2)
-    assert playback.roll() > 2 and playback.step == 2
+    assert playback.advance() > 2 and playback.step == 2
     playback.pace = 0
-    assert (playback.roll(lambda frame: frame.step == 50), playback.step) == (math.inf, 50)
+    assert (playback.advance(lambda frame: frame.step == 50), playback.step) == (math.inf, 50)
 
 
 @pytest.mark.parametrize("pace", [-1, math.nan, math.inf])

@@ -6,7 +6,7 @@ import pytest
 
 from handfoot_harness.model.games import GameEnded, PlayedGame
 from handfoot_harness.replay import build_frames
-from handfoot_harness.terminal.buffered_output import open_spool
+from handfoot_harness.terminal.buffered_output import open_buffered_output
 from handfoot_harness.terminal.log import open_log, styled
 from tests.replay.games import eager_game, texts
 
@@ -32,7 +32,7 @@ def test_a_stalled_reader_holds_up_no_write_and_loses_no_line():
     lines = [f"{number} {'x' * 200}\n" for number in range(5000)]
     reader, writer = os.pipe()
     with ThreadPoolExecutor() as pool, open(reader) as pipe:
-        with open(writer, "w") as stream, open_spool(stream) as write:
+        with open(writer, "w") as stream, open_buffered_output(stream) as write:
             for line in lines:
                 write(line)
             read = pool.submit(pipe.readlines)
@@ -45,7 +45,7 @@ def test_ctrl_c_does_not_wait_for_a_stalled_reader():
         open(writer, "w") as stream,
         open(reader),
         pytest.raises(KeyboardInterrupt),
-        open_spool(stream) as write,
+        open_buffered_output(stream) as write,
     ):
         write("x\n" * 10**6)
         raise KeyboardInterrupt
@@ -54,5 +54,5 @@ def test_ctrl_c_does_not_wait_for_a_stalled_reader():
 def test_a_closed_pipe_reaches_the_writer():
     reader, writer = os.pipe()
     os.close(reader)
-    with open(writer, "w") as stream, pytest.raises(BrokenPipeError), open_spool(stream) as write:
+    with open(writer, "w") as stream, pytest.raises(BrokenPipeError), open_buffered_output(stream) as write:
         write("x\n")

@@ -1,1 +1,1 @@
-"""One game for somebody who is present: bots, people and bots started by hand, at the referee's own table."""
+"""This package runs the single game of `handfoot play`, between bots, people and bots started by hand."""

@@ -1,4 +1,4 @@
-"""Run the game of `handfoot play`. The referee never waits for the display, which has its own pace."""
+"""This module runs the game of `handfoot play`. The referee never waits for the display."""
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,7 +19,7 @@ from handfoot_harness.tournament.settings import Entrant, RunSettings
 
 
 class GameInPlay:
-    """The game as a display sees it: the frames so far, and any question that waits for a person."""
+    """This is the game as a display sees it: the frames so far, and any question for a person."""
 
     def __init__(self, players: Sequence[Player]) -> None:
         self.people = {
@@ -41,19 +41,19 @@ class GameInPlay:
 
     def frames(self, viewpoint: Viewpoint) -> Sequence[Frame]:
         """Return the frames so far. Every viewpoint has the same steps."""
-        stories, frames, told = self._frames_by_viewpoint.get(viewpoint) or (
+        builder, frames, built = self._frames_by_viewpoint.get(viewpoint) or (
             LiveFrames(viewpoint, self._timed),
             [],
             0,
         )
-        for event in self._events[told:]:
-            frames += stories.on_event(event)[1]
-        self._frames_by_viewpoint[viewpoint] = stories, frames, len(self._events)
+        for event in self._events[built:]:
+            frames += builder.on_event(event)[1]
+        self._frames_by_viewpoint[viewpoint] = builder, frames, len(self._events)
         return frames
 
     @property
     def question(self) -> View | None:
-        """The view of the person whom the referee is waiting for, if any."""
+        """Return the view of the person whom the referee is waiting for, if there is one."""
         return next(filter(None, (person.view for person in self.people.values())), None)
 
     async def changed(self) -> None:
@@ -70,14 +70,14 @@ class GameInPlay:
 
 @dataclass(frozen=True)
 class OneGame:
-    """A run that consists of a single game, with the specs of its seats."""
+    """This is a run that consists of a single game, with the specs of its seats."""
 
     run: Run
     specs: Sequence[SeatSpec]
 
     @property
     def played(self) -> PlayedGame | None:
-        """The stored game, or None until it is over."""
+        """Return the stored game, or None until it is over."""
         return self.run.store.game(1)
 
     async def play(
@@ -95,8 +95,8 @@ class OneGame:
                 game.on_event(event)
 
             async def referee() -> None:
-                setup = GameSpec.from_seed(settings.seed, settings.rules)
-                await arena.play_seated(players, [setup], settings.time, listen)
+                spec = GameSpec.from_seed(settings.seed, settings.rules)
+                await arena.play_seated(players, [spec], settings.time, listen)
                 for player in players:
                     nursery.start_soon(player.leave)
 

@@ -1,4 +1,4 @@
-"""A seat for a person at the terminal."""
+"""This module defines a seat for a person."""
 
 from collections.abc import Callable, Sequence
 
@@ -8,7 +8,7 @@ from handfoot_harness.referee.seat import Answer, BaseSeat, GameEnd, GameStart, 
 
 
 class HumanSeat(BaseSeat):
-    """Holds each question until the person answers it. They see what a bot would see, and have no clock."""
+    """This seat holds each question until a person answers. They see what a bot would, and have no clock."""
 
     def __init__(self) -> None:
         super().__init__(timed=False)
@@ -17,7 +17,7 @@ class HumanSeat(BaseSeat):
 
     @property
     def view(self) -> View | None:
-        """What the person sees, while the referee waits for their answer."""
+        """Return what the person sees, while the referee waits for their answer."""
         return self._question.view if self._question and self.is_due else None
 
     def answer(self, actions: Sequence[Action]) -> None:

@@ -1,4 +1,4 @@
-"""Moves as a person types them: `meld K 2`, but also `m kkk2, d 10`."""
+"""This module reads moves as a person types them: `meld K 2`, but also `m kkk2, d 10`."""
 
 import re
 from collections import defaultdict
@@ -8,7 +8,7 @@ from typing import Final
 from handfoot import Action, Card, IllegalActionError, Kind, View
 from handfoot_harness.replay.words import one_line, plural
 
-LONGEST_LINE: Final = 200
+MAX_LINE_LENGTH: Final = 200
 
 _VERBS: Final = {str(kind): kind for kind in Kind} | {
     "t": Kind.TAKE,
@@ -25,15 +25,15 @@ _CARDS: Final = r"(?:10|[2-9tjqkaxrb])+"
 
 
 def read_moves(typed: str, view: View) -> list[Action]:
-    """One answer. If any part is refused, `IllegalActionError` says why, and nothing is to be played."""
+    """Return the actions on a typed line. If any is refused, `IllegalActionError` says why."""
     actions: list[Action] = []
     now: View | None = view
     for part in filter(str.strip, re.split("[,;]", typed)):
         if now is None:
-            raise _went_on(actions[-1])
+            raise _nothing_can_follow(actions[-1])
         for action in _expand(part, now):
             if now is None:
-                raise _went_on(actions[-1])
+                raise _nothing_can_follow(actions[-1])
             now = now.after(action)
             actions.append(action)
     if not actions:
@@ -41,11 +41,12 @@ def read_moves(typed: str, view: View) -> list[Action]:
     return actions
 
 
-def _went_on(last: Action) -> IllegalActionError:
+def _nothing_can_follow(last: Action) -> IllegalActionError:
     return IllegalActionError(f"nothing can follow '{last}' on the same line")
 
 
 def _expand(typed: str, view: View) -> Iterator[Action]:
+    """Yield the actions that one typed move stands for."""
     verb, *words = typed.lower().split()
     if verb not in _VERBS and re.fullmatch(f"[dma]{_CARDS}", verb):
         verb, words = verb[0], [verb[1:], *words]
@@ -71,7 +72,11 @@ def _which_three(view: View) -> Card:
 
 
 def _lay(kind: Kind, cards: str) -> Iterator[Action]:
-    """A rank that is written once names the meld, as in the rules. Written more often, it is counted."""
+    """Yield the actions that lay these cards.
+
+    A rank that is written once only names the meld, as in the rules. If it is written more often, each one is
+    a card to lay.
+    """
     wilds = [card for card in cards if card in "2X"]
     naturals = [card for card in cards if card not in "2X"]
     if not naturals and kind is Kind.ADD:
@@ -94,7 +99,7 @@ def _lay(kind: Kind, cards: str) -> Iterator[Action]:
 
 
 def brief_choices(view: View) -> list[str]:
-    """The legal actions, folded: `meld 9/K 2/X` stands for four."""
+    """Return the legal actions in short form, in which `meld 9/K 2/X` stands for four actions."""
     ranks: defaultdict[tuple[Kind, str], list[str]] = defaultdict(list)
     for action in view.legal:
         ranks[action.kind, action.wild or ""].append(action.card or "")

@@ -1,4 +1,4 @@
-"""Read the SEAT arguments of `handfoot play`, and start a player for each."""
+"""This module reads the SEAT arguments of `handfoot play`, and starts a player for each."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -23,7 +23,7 @@ HUMAN: Final = "human"
 
 @dataclass(frozen=True, slots=True)
 class SeatSpec:
-    """Says who will sit in a seat: a bot's copy, a person, or else a bot that is started by hand."""
+    """This says who will sit in a seat: a bot's copy, a person, or else a bot that is started by hand."""
 
     name: str
     bot: BotCopy | None = None
@@ -82,6 +82,7 @@ async def take_seats(arena: Arena, specs: Sequence[SeatSpec]) -> list[Player]:
 
 
 async def _attach(arena: Arena, seat: int, notify: Callable[[str], None]) -> GrpcSeat:
+    """Print an address and a token, and wait until a bot that is started by hand connects with them."""
     attached, changed = GrpcSeat(arena.bridge.clock, timed=False), trio.Event()
     attached.on_change = changed.set
     address = await arena.server.address(tcp=True)  # not every language's gRPC has Unix sockets

@@ -1,4 +1,4 @@
-"""A game told step by step: the table after each action, and what happened in plain words."""
+"""This package turns a game into frames: the table after each action, and what happened in plain words."""
 
 from handfoot_harness.replay.frame_builder import FrameBuilder, LiveFrames, build_frames
 from handfoot_harness.replay.frames import ALL_HANDS, SPECTATOR, Frame, Line, SeatFrame, Tone, Viewpoint

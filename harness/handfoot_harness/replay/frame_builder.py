@@ -1,4 +1,4 @@
-"""Build frames, either as a game is played, or from its record."""
+"""This module builds frames, either while a game is played or from its record."""
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
@@ -24,11 +24,11 @@ from handfoot_protocol.codec import NOTE_LIMIT
 
 _DETAIL_LIMIT: Final = 600
 _MAY_NAME_CARDS: Final = (Reason.ILLEGAL, Reason.PROTOCOL)
-"""Their details quote actions that were never played, and so cards that are still in the hand."""
+"""The details of these forfeits quote actions that were never played, and so reveal cards in the hand."""
 
 
 class FrameBuilder:
-    """Builds one game's frames. Call `start`, then `play` for each action, then `end`."""
+    """This builds one game's frames. Call `start`, then `play` for each action, then `end`."""
 
     def __init__(
         self,
@@ -47,6 +47,7 @@ class FrameBuilder:
         self._step = -1
 
     def start(self) -> list[Frame]:
+        """Return the frame of the first deal."""
         return [self._deal()]
 
     def play(
@@ -67,7 +68,7 @@ class FrameBuilder:
 
         lines = self._lines(step, drawn)
         if note:
-            lines.append(self._about(seat, f"notes: {note}", Tone.NOTE))
+            lines.append(self._line_about(seat, f"notes: {note}", Tone.NOTE))
         if now.is_over:
             lines += self._score_round()
         frames = [self._frame(lines, actor=seat, action=action, drawn=drawn, note=note, seconds=seconds)]
@@ -76,23 +77,24 @@ class FrameBuilder:
         return frames
 
     def end(self, forfeit: Forfeit | None = None) -> list[Frame]:
+        """Return the last frame, which has the result."""
         lines = []
         if forfeit:
             hidden = forfeit.reason in _MAY_NAME_CARDS and forfeit.seat not in self._viewpoint.seats
             forfeit = replace(forfeit, detail="" if hidden else words.one_line(forfeit.detail, _DETAIL_LIMIT))
             text = f"forfeits ({forfeit.reason}){forfeit.detail and ': '}{forfeit.detail}"
-            lines.append(self._about(forfeit.seat, text, Tone.FAULT))
+            lines.append(self._line_about(forfeit.seat, text, Tone.FAULT))
             if forfeit.reason is Reason.TIMEOUT:
                 self._clocks[forfeit.seat] = None
             self._game.forfeit(forfeit)
         result = self._game.result
-        lines.append(Line(self._verdict(result), Tone.HEADING))
+        lines.append(Line(self._describe_result(result), Tone.HEADING))
         return [replace(self._frame(lines, result=result), to_act=None)]
 
     def _deal(self) -> Frame:
         self._round = self._game.round
         number = self._round.round
-        text = f"Round {number + 1} of {self._rules.rounds}: {self._who(self._round.turn)} starts"
+        text = f"Round {number + 1} of {self._rules.rounds}: {self._label(self._round.turn)} starts"
         return self._frame([Line(text, Tone.HEADING)])
 
     def _lines(self, step: Step, drawn: Sequence[Card]) -> list[Line]:
@@ -105,8 +107,8 @@ class FrameBuilder:
         if now.went_out is not None:
             done.append("goes out")
         tone = Tone.NOTABLE if action.kind is Kind.TAKE else Tone.PLAIN
-        first = self._about(seat, words.describe_action(action, before, drawn), tone)
-        return [first, *(self._about(seat, text, Tone.NOTABLE) for text in done)]
+        first = self._line_about(seat, words.describe_action(action, before, drawn), tone)
+        return [first, *(self._line_about(seat, text, Tone.NOTABLE) for text in done)]
 
     def _score_round(self) -> list[Line]:
         now, scores = self._round, self._round.scores
@@ -115,18 +117,18 @@ class FrameBuilder:
         text = f"Round {now.round + 1} ends{why}: {words.by_team(self._team_names, scores)}"
         return [Line(text, Tone.HEADING)]
 
-    def _verdict(self, result: GameResult) -> str:
+    def _describe_result(self, result: GameResult) -> str:
         if result.winner is None:
             return f"Game over: a draw at {result.totals[0]:,}"
         winner = self._team_names[result.winner]
         how = " by forfeit" if result.forfeit else f", {max(result.totals):,} to {min(result.totals):,}"
         return f"Game over: {winner} {'win' if ' & ' in winner else 'wins'}{how}"
 
-    def _who(self, seat: int) -> str:
+    def _label(self, seat: int) -> str:
         return seat_label(self._names[seat], seat)
 
-    def _about(self, seat: int, text: str, tone: Tone) -> Line:
-        return Line(f"{self._who(seat)} {text}", tone, seat, self._names[seat])
+    def _line_about(self, seat: int, text: str, tone: Tone) -> Line:
+        return Line(f"{self._label(seat)} {text}", tone, seat, self._names[seat])
 
     def _frame(self, lines: Sequence[Line], **happened: Any) -> Frame:
         now, viewpoint = self._round, self._viewpoint
@@ -162,28 +164,28 @@ class FrameBuilder:
 
 
 class LiveFrames:
-    """Turns the referee's events into frames, for any number of games in play."""
+    """This turns the referee's events into frames, for any number of games in play."""
 
     def __init__(self, viewpoint: Viewpoint = ALL_HANDS, timed: Container[int] = ()) -> None:
-        """The clocks of `timed` seats show from the deal, and others from their first move."""
+        """Start with no games. Clocks show from the deal for `timed` seats, or else from the first move."""
         self._viewpoint, self._timed = viewpoint, timed
-        self._narrators: dict[int, FrameBuilder] = {}
+        self._builders: dict[int, FrameBuilder] = {}
 
     def on_event(self, event: TableEvent) -> tuple[int, list[Frame]]:
         """Return the game's number and its new frames. There are none if its start was missed."""
         match event:
-            case GameStarted(setup, names, time):
+            case GameStarted(spec, names, time):
                 clocks = [time.bank if seat in self._timed else None for seat in range(len(names))]
-                frame_builder = FrameBuilder(setup.rules, setup.decks, names, self._viewpoint, clocks)
-                self._narrators[setup.number] = frame_builder
-                return setup.number, frame_builder.start()
-            case Moved(number, _, [*earlier, last], note, clock) if number in self._narrators:
-                play = self._narrators[number].play
+                frame_builder = FrameBuilder(spec.rules, spec.decks, names, self._viewpoint, clocks)
+                self._builders[spec.number] = frame_builder
+                return spec.number, frame_builder.start()
+            case Moved(number, _, [*earlier, last], note, clock) if number in self._builders:
+                play = self._builders[number].play
                 frames = [frame for action in earlier for frame in play(action, clock=clock)]
                 return number, frames + play(last, note=note, clock=clock)
             case GameEnded(played):
                 number = played.record.game or 0
-                ended = self._narrators.pop(number, None)
+                ended = self._builders.pop(number, None)
                 return number, ended.end(played.record.forfeit) if ended else []
         return event.game, []
 

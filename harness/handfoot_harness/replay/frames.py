@@ -1,4 +1,4 @@
-"""The table at one step of a game. A frame holds nothing that its viewer may not see."""
+"""This module defines a frame: the table at one step of a game, without anything hidden from its viewer."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,7 +9,7 @@ from handfoot import Action, Card, Cards, GameResult, Phase, Rules, Team
 
 @dataclass(frozen=True, slots=True)
 class Viewpoint:
-    """The seats whose hands, notes and answer times may be seen."""
+    """A viewpoint names the seats whose hands, notes and answer times may be seen."""
 
     seats: frozenset[int] = frozenset()
     sees_back_hands: bool = False
@@ -25,6 +25,8 @@ SPECTATOR: Final = Viewpoint()
 
 
 class Tone(StrEnum):
+    """A tone says how a line of the log should be styled."""
+
     PLAIN = "plain"
     NOTABLE = "notable"
     """A pile taken, an opening, a canasta, a back hand picked up, going out."""
@@ -36,6 +38,8 @@ class Tone(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Line:
+    """A line is one entry in a game's log."""
+
     text: str
     """One line with no control codes. A page must still escape it."""
     tone: Tone = Tone.PLAIN
@@ -55,6 +59,8 @@ def seat_label(name: str, seat: int) -> str:
 
 @dataclass(frozen=True, slots=True)
 class SeatFrame:
+    """This is one seat's part of a frame."""
+
     name: str
     hand_size: int
     back_hand_size: int
@@ -68,8 +74,10 @@ class SeatFrame:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Frame:
+    """A frame is the table at one step, with the lines that say what has just happened."""
+
     step: int
-    """Its place in the story, from 0. Each deal, each action and the result is a step."""
+    """Its position in the game, from 0. Each deal, each action and the result is a step."""
     rules: Rules
     round: int
     """From 0."""
@@ -96,11 +104,11 @@ class Frame:
     seconds: float | None = None
     """How long the answer that began with this action took, if that is known."""
     result: GameResult | None = None
-    """In the last frame alone."""
+    """Only the last frame has a result."""
 
     @property
     def totals(self) -> tuple[int, int]:
-        """By team, over the finished rounds."""
+        """Return each team's total over the finished rounds."""
         return sum(each[0] for each in self.scores), sum(each[1] for each in self.scores)
 
     @property
@@ -109,5 +117,6 @@ class Frame:
 
 
 def team_names(names: list[str] | tuple[str, ...]) -> tuple[str, str]:
+    """Return a name for each team, made from the names of its seats. The two always differ."""
     first, second = (" & ".join(dict.fromkeys(names[team::2])) for team in (0, 1))
     return (first, second) if first != second else (f"{first} (team 0)", f"{second} (team 1)")

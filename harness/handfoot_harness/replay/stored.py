@@ -1,4 +1,4 @@
-"""A stored game, from a run's folder or a file of records, and its position at any step."""
+"""This module reads a game from a run's folder or a file of records, and finds its position at any step."""
 
 import os
 from dataclasses import dataclass, replace
@@ -19,6 +19,8 @@ from handfoot_harness.tournament.settings import RunSettings
 
 @dataclass(frozen=True, slots=True)
 class StoredGame:
+    """This is a game that was read from a folder or a file, with its number there."""
+
     source: str
     number: int
     played: PlayedGame
@@ -39,7 +41,10 @@ class StoredGame:
 
 
 def read_game(source: str | os.PathLike[str], number: int | None = None) -> StoredGame:
-    """By default the first. In a file, a record without a number goes by its place. The game is verified."""
+    """Read a game and verify it. The default is the first game.
+
+    In a file, a record without a number is numbered by its position.
+    """
     source = os.fspath(source)
     path = Path(source).parent if Path(source).name == games.FILE_NAME else Path(source)
     try:
@@ -80,12 +85,14 @@ def _no_such_game(source: str, number: int | None, first: int, last: int) -> Usa
 
 @dataclass(frozen=True, slots=True)
 class Position:
+    """A position is a stored game at one step, ready to be examined or given to a bot."""
+
     view: View
     """What the seat sees."""
     round: Round
-    """With every card. It is yours to play on."""
+    """The round with every card. It is a copy, so you may play on in it."""
     events: tuple[Event, ...]
-    """All that the seat had been told in the game."""
+    """Every event that the seat had received in the game."""
     played: Action | None
     """What came next in the game. None at the end of a round."""
 
@@ -106,7 +113,7 @@ class Position:
 def position(
     source: str | os.PathLike[str], *, game: int | None = None, step: int = 0, seat: int | None = None
 ) -> Position:
-    """The table as `handfoot replay` shows it at `step`. `seat` is by default the one that is to act."""
+    """Return the position that `handfoot replay` shows at `step`. `seat` defaults to the seat to act."""
     number = None if game is None else arguments.whole_number("game", game)
     seat = None if seat is None else arguments.whole_number("seat", seat)
     step = arguments.whole_number("step", step)

@@ -1,4 +1,4 @@
-"""Cards and actions in plain words."""
+"""This module describes cards and actions in plain words."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ _COUNTS: Final = ("no", "one", "two", "three")
 
 
 def one_line(text: str, limit: int) -> str:
-    """Other people's text, made unable to act on a terminal or to pass for a line of its own."""
+    """Return untrusted text as one short line that cannot control a terminal."""
     line = " ".join(printable(text[: limit + 1]).split())
     return line + "…" if len(text) > limit + 1 else line
 
@@ -21,15 +21,16 @@ def plural(card: Card) -> str:
     return "sixes" if card is Card.SIX else f"{_CARD_NAMES[card]}s"
 
 
-def some(card: Card, count: int = 1) -> str:
-    """Such as "an ace" or "two kings"."""
+def describe_count(card: Card, count: int = 1) -> str:
+    """Return a number of equal cards in words, such as "an ace" or "two kings"."""
     if count == 1:
         return f"{'an' if card in (Card.EIGHT, Card.ACE) else 'a'} {_CARD_NAMES[card]}"
     return f"{_COUNTS[count]} {plural(card)}"
 
 
-def few(cards: Iterable[Card]) -> str:
-    return " and ".join(some(card, count) for card, count in Counter(cards).items())
+def describe_cards(cards: Iterable[Card]) -> str:
+    """Return a few cards in words, such as "two kings and a joker"."""
+    return " and ".join(describe_count(card, count) for card, count in Counter(cards).items())
 
 
 def by_team(names: Sequence[str], points: Sequence[int]) -> str:
@@ -40,24 +41,34 @@ def describe_action(action: Action, before: Round, drawn: Sequence[Card]) -> str
     """Return the words that follow a seat's name. `drawn` is empty if the viewer may not see the draw."""
     match action.kind, action.card, action.wild:
         case Kind.DRAW, _, _:
-            return f"draws {few(drawn) or ('two cards' if before.stock_size > 1 else 'the last card')}"
+            return "draws " + (
+                describe_cards(drawn) or ("two cards" if before.stock_size > 1 else "the last card")
+            )
         case Kind.TAKE, _, _:
-            return f"takes the pile of {quantity(len(before.pile), 'card')} with {some(before.pile[-1], 2)}"
+            pair = describe_count(before.pile[-1], 2)
+            return f"takes the pile of {quantity(len(before.pile), 'card')} with {pair}"
         case Kind.MELD, Card() as rank, wild:
-            return f"melds {few([rank, rank, wild or rank])}"
+            return f"melds {describe_cards([rank, rank, wild or rank])}"
         case Kind.ADD, Card() as rank, wild:
-            return f"adds {some(wild)} to the {plural(rank)}" if wild else f"adds {some(rank)}"
+            return (
+                f"adds {describe_count(wild)} to the {plural(rank)}"
+                if wild
+                else f"adds {describe_count(rank)}"
+            )
         case Kind.RED, _, _:
             return "puts a red three on a clean canasta"
         case Kind.ASK, Card() as rank, _:
-            return f"asks for leave to close the {plural(rank)}"
+            return f"asks for permission to close the {plural(rank)}"
         case Kind.DISCARD, Card() as card, _:
-            return f"discards {some(card)}"
+            return f"discards {describe_count(card)}"
     return f"says {action}"
 
 
 def achievements(before: Team, after: Team, due: int) -> list[str]:
-    """What laying cards has done for the team. `due` counts the cards that waited for its opening."""
+    """Describe a canasta or an opening that laying cards has completed.
+
+    `due` is the number of cards from a taken pile that waited for the opening.
+    """
     done = []
     if len(after.canastas) > len(before.canastas):
         canasta = after.canastas[-1]

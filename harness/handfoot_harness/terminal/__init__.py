@@ -1,1 +1,1 @@
-"""What the terminal shows."""
+"""This package draws what the commands show in a terminal."""

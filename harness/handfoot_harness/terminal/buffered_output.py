@@ -1,4 +1,4 @@
-"""Writing for a reader that may stall, such as a pager, without holding up the referee."""
+"""This module writes to a reader that may stall, such as a pager, without blocking the referee."""
 
 import os
 import tempfile
@@ -8,33 +8,39 @@ from contextlib import contextmanager
 from typing import Final, TextIO
 
 _CHUNK: Final = 2**16
-_LAST_CHANCE_SECONDS: Final = 0.3
+_DRAIN_SECONDS_AFTER_ERROR: Final = 0.3
 
 
 @contextmanager
-def open_spool(stream: TextIO) -> Iterator[Callable[[str], None]]:
-    """Gives a `write` that never waits: what is unread lies in a temporary file. The block's end waits."""
+def open_buffered_output(stream: TextIO) -> Iterator[Callable[[str], None]]:
+    """Provide a `write` function that never blocks.
+
+    Text that has not been read yet is kept in a temporary file. Leaving the `with` block waits until all of
+    it is written.
+    """
     stream.flush()
     with tempfile.TemporaryFile() as file:
-        spool = _Spool(file.fileno(), stream.fileno())
+        buffer = _FileBuffer(file.fileno(), stream.fileno())
         try:
-            yield lambda text: spool.write(text.encode(stream.encoding, "replace"))
-            spool.drain(None)
+            yield lambda text: buffer.write(text.encode(stream.encoding, "replace"))
+            buffer.drain(None)
         except BaseException:
-            spool.drain(_LAST_CHANCE_SECONDS)
+            buffer.drain(_DRAIN_SECONDS_AFTER_ERROR)
             raise
         finally:
-            spool.close()
+            buffer.close()
 
 
-class _Spool:
+class _FileBuffer:
+    """This queues bytes in a file, from which a thread copies them to the target."""
+
     def __init__(self, file: int, target: int) -> None:
         self._file, self._target = file, target
         self._written = self._sent = 0
         self._error: OSError | None = None
         self._is_closed = False
         self._changed = threading.Condition()
-        threading.Thread(target=self._send, name="spool", daemon=True).start()
+        threading.Thread(target=self._send, name="buffered output", daemon=True).start()
 
     def write(self, data: bytes) -> None:
         with self._changed:

@@ -1,4 +1,4 @@
-"""The card table above the latest lines of its story. It fills the height that it is given, from 80×24 up."""
+"""This module draws the card table above the latest lines of the log, in a terminal of 80×24 or more."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -19,14 +19,16 @@ from handfoot_harness.terminal.log import TEAM_COLOURS, styled
 
 _NAME_WIDTH: Final = 14
 _MELD_LINES: Final = 2
-_FEWEST_LOG_LINES: Final = 2
+_MIN_LOG_LINES: Final = 2
 
 
 @dataclass(frozen=True)
 class CardTable:
+    """This is a full screen: the table, as much of the log as fits, and a footer."""
+
     frame: Frame
     log: Sequence[Line] = ()
-    """The story so far, or its end. What does not fit is left out from the top."""
+    """The log so far. The oldest lines are left out if it does not fit."""
     caption: str = ""
     """For the top right corner."""
     footer: RenderableType | None = None
@@ -38,22 +40,22 @@ class CardTable:
         options = options.update(height=None)
         table = console.render_lines(_table(self.frame, self.caption, options.max_width), options)
         footer = console.render_lines(self.footer, options) if self.footer else []
-        room = max(height - len(table) - len(footer), _FEWEST_LOG_LINES)
+        room = max(height - len(table) - len(footer), _MIN_LOG_LINES)
         rows = [row for line in list(self.log)[-room:] for row in _wrap(console, line, options.max_width)]
         log = console.render_lines(Group(*rows[-room:]), options)
         blank = [[Segment("")]] * (room - len(log))
-        # In a small window the top gives way, as the footer may hold a prompt.
+        # In a small window the top is cut off, because the footer may hold a prompt.
         yield SegmentLines([*table, *log, *blank, *footer][-height:], new_lines=True)
 
 
 def print_table(console: Console, frame: Frame, lines: Sequence[Line], caption: str = "") -> None:
-    """Among other output, at the height that it needs."""
+    """Print the table and some lines as ordinary output, using only the height that they need."""
     rows = [row for line in lines for row in _wrap(console, line, console.width)]
     console.print(Group(_table(frame, caption, console.width), *rows))
 
 
 def _wrap(console: Console, line: Line, width: int) -> list[Text]:
-    """With a hanging indent, so that no part of a note can pass for a line of the story."""
+    """Wrap a line with a hanging indent, so that no part of a note can look like a line of the log."""
     text = styled(line)
     if text.cell_len <= width:
         return [text]
@@ -63,24 +65,24 @@ def _wrap(console: Console, line: Line, width: int) -> list[Text]:
 
 def _table(frame: Frame, caption: str, width: int) -> RenderableType:
     return Group(
-        _ends(_heading(frame, width - len(caption)), Text(caption, "dim"), width),
-        _sides(frame, width),
-        _middle(frame, width),
+        _left_and_right(_heading(frame, width - len(caption)), Text(caption, "dim"), width),
+        _team_panels(frame, width),
+        _stock_and_pile(frame, width),
         Rule(style="dim"),
         _seats(frame, width),
         Rule(style="dim"),
     )
 
 
-def _ends(left: Text, right: Text, width: int) -> Text:
-    """One line with `right` at its far end."""
+def _left_and_right(left: Text, right: Text, width: int) -> Text:
+    """Return one line with `left` at its start and `right` at its end."""
     left.truncate(max(width - right.cell_len - 1, 1), overflow="ellipsis")
     gap = " " * max(width - left.cell_len - right.cell_len, 1)
     return Text.assemble(left, gap, right, no_wrap=True, overflow="ellipsis")
 
 
 def _heading(frame: Frame, width: int) -> Text:
-    """With the scores of as many of the latest rounds as fit."""
+    """Return the round's number, with the scores of as many of the latest rounds as fit."""
     heading = Text.assemble((f" Round {frame.round + 1} of {frame.rules.rounds}", "bold"))
     rounds = Text()
     for number, scores in reversed(list(enumerate(frame.scores, start=1))):
@@ -92,7 +94,7 @@ def _heading(frame: Frame, width: int) -> Text:
     return heading + rounds
 
 
-def _sides(frame: Frame, width: int) -> RenderableType:
+def _team_panels(frame: Frame, width: int) -> RenderableType:
     half = width // 2
     inside = max(half - 4, 8)
     sides = [(_canastas(team, inside), _melds(team, inside)) for team in frame.teams]
@@ -125,7 +127,7 @@ def _sides(frame: Frame, width: int) -> RenderableType:
 
 
 def _canastas(team: Team, width: int) -> list[Text]:
-    """Squared up as players leave them: red for clean, black for dirty."""
+    """Draw each canasta as one card, as players stack them: red for clean, black for dirty."""
     clean = [
         Text(f"[{meld.rank}{'+R' if number < team.red_threes else ''}]", "bold color(231) on color(160)")
         for number, meld in enumerate(meld for meld in team.canastas if meld.is_clean)
@@ -143,6 +145,7 @@ def _melds(team: Team, width: int) -> list[Text]:
 
 
 def _flow(items: Sequence[Text], width: int) -> Iterator[Text]:
+    """Arrange items in lines of at most this width."""
     line: list[Text] = []
     for item in items:
         if line and sum(len(each) + 1 for each in line) + len(item) > width:
@@ -153,7 +156,7 @@ def _flow(items: Sequence[Text], width: int) -> Iterator[Text]:
         yield Text(" ").join(line)
 
 
-def _middle(frame: Frame, width: int) -> Text:
+def _stock_and_pile(frame: Frame, width: int) -> Text:
     line = Text.assemble(" Stock ", (f"{frame.stock_size:<4}", "bold"), no_wrap=True, overflow="ellipsis")
     if frame.due:
         line += Text.assemble("Pile taken, due after the opening ", cards.row(frame.due))
@@ -198,9 +201,11 @@ def _seats(frame: Frame, width: int) -> RenderableType:
 def _hand(seat: SeatFrame, new: Sequence[Card], width: int) -> Text:
     if seat.hand is None:
         return Text("▮" * min(seat.hand_size, width), "blue")
-    hand = cards.fan(seat.hand, width, new)
+    hand = cards.grouped_hand(seat.hand, width, new)
     back = Text(f"back {seat.back_hand}", "dim")
-    return _ends(hand, back, width) if seat.back_hand and len(hand) + len(back) + 2 <= width else hand
+    return (
+        _left_and_right(hand, back, width) if seat.back_hand and len(hand) + len(back) + 2 <= width else hand
+    )
 
 
 def _clock(seconds: float | None) -> str:

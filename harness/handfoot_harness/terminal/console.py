@@ -1,4 +1,4 @@
-"""Consoles that treat every string as plain text, so that a bot's `[red]x` stays what it is."""
+"""This module opens consoles that ignore markup, so that a bot's `[red]x` is printed as it is."""
 
 from rich.console import Console
 
@@ -15,5 +15,5 @@ def open_console(*, stderr: bool = False) -> Console:
 
 
 def remark(console: Console, text: str) -> None:
-    """Unwrapped, so that a path or a command in it can be copied."""
+    """Print a message without wrapping it, so that a path or a command in it can be copied."""
     console.print(printable(text), soft_wrap=True)

@@ -1,4 +1,4 @@
-"""Choosing how to show a game in play."""
+"""This module chooses how to show a game in play."""
 
 import math
 
@@ -15,6 +15,8 @@ from handfoot_harness.terminal.replay import Viewer
 
 
 class GameScreens:
+    """This shows a game as plain lines, as a prompt for a person, or as a viewer for bots."""
+
     def __init__(self, console: Console, pace: float | None, *, plain: bool) -> None:
         self._console, self._pace = console, pace
         self._plain = plain or not has_keys_and_screen(console)
@@ -33,7 +35,7 @@ class GameScreens:
             await Viewer(self._playback).run(self._console, game)
 
     def show_end(self) -> None:
-        """A full screen vanishes as it closes, so print a finished game's last table, with every hand."""
+        """Print a finished game's last table with every hand, because a full screen vanishes on exit."""
         if playback := self._playback:
             playback.viewpoint = ALL_HANDS
             playback.go_to(math.inf)

@@ -1,4 +1,4 @@
-"""A whole terminal: its other screen, and its keys as they are pressed."""
+"""This module takes over a terminal: it uses the alternate screen, and reads each key press."""
 
 import codecs
 import os
@@ -17,7 +17,7 @@ from rich.control import Control
 from rich.screen import Screen
 
 REDRAW: Final = "redraw"
-"""Comes as a key when the window has changed its size, or the process has been continued."""
+"""This arrives like a key when the window has changed its size, or the process has been continued."""
 
 # Drawing costs more than a turn does, so changes that come close together are drawn once.
 _GATHER_SECONDS: Final = 0.05
@@ -43,7 +43,7 @@ _NAMES: Final = {f"\x1b{code}": name for name, codes in _SEQUENCES.items() for c
 
 
 def split_keys(typed: str) -> list[str]:
-    """Each key is a character, or a name such as "left" or "enter"."""
+    """Split typed text into keys. Each is a character, or a name such as "left" or "enter"."""
     return [_NAMES.get(key, key) for key in _KEY.findall(typed)]
 
 
@@ -59,30 +59,35 @@ def draw(console: Console, view: RenderableType) -> None:
 
 @asynccontextmanager
 async def open_screen(console: Console) -> AsyncIterator[trio.MemoryReceiveChannel[str]]:
-    """Gives the keys, until the terminal is gone. However the block ends, the terminal is as it was."""
+    """Enter full-screen mode, and provide a channel of keys. The terminal is always restored on exit."""
     send, keys = trio.open_memory_channel[str](4096)
     terminal = _Terminal(console)
-    with terminal.taken(), trio.open_signal_receiver(signal.SIGWINCH, signal.SIGTSTP) as signals:
+    with terminal.full_screen(), trio.open_signal_receiver(signal.SIGWINCH, signal.SIGTSTP) as signals:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(_read_keys, send)
-            nursery.start_soon(_obey, signals, terminal, send)
+            nursery.start_soon(_handle_signals, signals, terminal, send)
             yield keys
             nursery.cancel_scope.cancel()
 
 
-class Changing(Protocol):
+class ChangeSource(Protocol):
     on_change: Callable[[], None]
 
 
-async def next_key(keys: trio.MemoryReceiveChannel[str], until: float, source: Changing | None) -> str | None:
-    """`REDRAW` at the time `until`, or soon after `source` changes. None once the terminal is gone."""
+async def next_key(
+    keys: trio.MemoryReceiveChannel[str], until: float, source: ChangeSource | None
+) -> str | None:
+    """Wait for a key.
+
+    Return `REDRAW` at the time `until` or soon after `source` changes, and None once the terminal is gone.
+    """
     with trio.move_on_at(until) as scope:
 
-        def hurry() -> None:
+        def redraw_soon() -> None:
             scope.deadline = min(scope.deadline, trio.current_time() + _GATHER_SECONDS)
 
         if source:
-            source.on_change = hurry
+            source.on_change = redraw_soon
         return await anext(keys, None)
     return REDRAW
 
@@ -93,19 +98,19 @@ class _Terminal:
         self._mode = termios.tcgetattr(sys.stdin)
 
     @contextmanager
-    def taken(self) -> Iterator[None]:
-        self.take()
+    def full_screen(self) -> Iterator[None]:
+        self.enter_full_screen()
         try:
             yield
         finally:
-            self.give_back()
+            self.restore()
 
-    def take(self) -> None:
+    def enter_full_screen(self) -> None:
         tty.setcbreak(sys.stdin, termios.TCSANOW)
         self._console.set_alt_screen(True)
         self._console.show_cursor(False)
 
-    def give_back(self) -> None:
+    def restore(self) -> None:
         with suppress(OSError, termios.error):  # the window may have been closed
             self._console.set_alt_screen(False)
             self._console.show_cursor(True)
@@ -123,11 +128,14 @@ async def _read_keys(keys: trio.MemorySendChannel[str]) -> None:
                 await keys.send(key)
 
 
-async def _obey(signals: AsyncIterator[int], terminal: _Terminal, keys: trio.MemorySendChannel[str]) -> None:
+async def _handle_signals(
+    signals: AsyncIterator[int], terminal: _Terminal, keys: trio.MemorySendChannel[str]
+) -> None:
+    """Restore the terminal before Ctrl-Z stops the process, and ask for a redraw after each signal."""
     async for number in signals:
         if number == signal.SIGTSTP:
-            terminal.give_back()
+            terminal.restore()
             os.kill(os.getpid(), signal.SIGSTOP)
-            terminal.take()
+            terminal.enter_full_screen()
         with suppress(trio.ClosedResourceError):
             await keys.send(REDRAW)

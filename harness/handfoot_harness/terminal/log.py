@@ -1,4 +1,4 @@
-"""A game's story as lines."""
+"""This module writes a game's log as lines."""
 
 import time
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from rich.text import Text
 
 from handfoot_harness.model.games import GameEnded, Listener, TableEvent
 from handfoot_harness.replay import Frame, Line, LiveFrames, Tone, build_frames
-from handfoot_harness.terminal.buffered_output import open_spool
+from handfoot_harness.terminal.buffered_output import open_buffered_output
 
 TEAM_COLOURS: Final = ("cyan", "yellow")
 _TONES: Final = {
@@ -36,7 +36,7 @@ def write_lines(frames: Iterable[Frame], mark: str = "") -> None:
 
 
 def write_steps(frames: Iterable[Frame], pace: float) -> None:
-    """Each line with the number of its step."""
+    """Print each line of the log with the number of its step."""
     for frame in frames:
         write_lines([frame], mark=f"{frame.step:>4}  ")
         time.sleep(pace)
@@ -44,14 +44,14 @@ def write_steps(frames: Iterable[Frame], pace: float) -> None:
 
 @contextmanager
 def open_log(stream: TextIO) -> Iterator[Listener]:
-    """A listener that writes each action of each game as a plain line, marked with its game."""
-    stories = LiveFrames()
+    """Provide a listener that writes each action of each game as a plain line, with its game's number."""
+    live_frames = LiveFrames()
 
     def listen(event: TableEvent) -> None:
-        number, frames = stories.on_event(event)
+        number, frames = live_frames.on_event(event)
         if not frames and isinstance(event, GameEnded):  # a cluster's workers send only finished games
             frames = list(build_frames(event.played))
         write(_plain(frames, f"game {number}: "))
 
-    with open_spool(stream) as write:
+    with open_buffered_output(stream) as write:
         yield listen

@@ -1,4 +1,4 @@
-"""A game in plain lines, for a pipe or a screen reader. People type their moves on standard input."""
+"""This module shows a game in plain lines, for a pipe or a screen reader. Moves come from standard input."""
 
 import os
 import sys
@@ -10,9 +10,9 @@ from rich.console import Console
 from handfoot import IllegalActionError, Team, View
 from handfoot_harness.errors import UsageError
 from handfoot_harness.interactive.game import GameInPlay
-from handfoot_harness.interactive.moves import LONGEST_LINE, read_moves
+from handfoot_harness.interactive.moves import MAX_LINE_LENGTH, read_moves
 from handfoot_harness.replay import ALL_HANDS
-from handfoot_harness.terminal.help_lines import explained
+from handfoot_harness.terminal.help_lines import help_table
 from handfoot_harness.terminal.log import write_lines
 from handfoot_harness.terminal.prompt import (
     HELP,
@@ -24,11 +24,11 @@ from handfoot_harness.terminal.prompt import (
     situation,
 )
 
-_CURE: Final = "A `human` seat reads one move on each line; the game is not scored."
+_INPUT_ADVICE: Final = "A `human` seat reads one move on each line; the game is not scored."
 
 
 async def show_in_lines(console: Console, game: GameInPlay, pace: float) -> None:
-    """Until the game is over, or a person leaves."""
+    """Print the game as it is played, until it is over or a person leaves."""
     viewpoint = first_viewpoint(game) if game.people else ALL_HANDS
     moves, shown = _TypedLines(), 0
     while True:
@@ -47,7 +47,7 @@ async def show_in_lines(console: Console, game: GameInPlay, pace: float) -> None
 
 
 async def _ask(console: Console, game: GameInPlay, view: View, moves: "_TypedLines") -> bool:
-    """False if the person leaves."""
+    """Ask a person for a move, and play it. Return False if the person leaves."""
     print(_describe(view))
     while True:
         print("> ", end="", flush=True)
@@ -62,7 +62,7 @@ async def _ask(console: Console, game: GameInPlay, view: View, moves: "_TypedLin
         if typed in QUIT:
             return False
         if typed in HELP:
-            console.print(explained(("Moves", MOVES), ("The game", RULES)))
+            console.print(help_table(("Moves", MOVES), ("The game", RULES)))
             continue
         try:
             actions = read_moves(typed, view)
@@ -100,20 +100,25 @@ def _describe_team(team: Team) -> str:
 
 
 class _TypedLines:
-    """Not `sys.stdin.readline`: a thread left waiting in that holds a lock that Python needs to exit."""
+    """This reads lines from standard input.
+
+    It avoids `sys.stdin.readline`, because a thread that waits there holds a lock that Python needs to exit.
+    """
 
     def __init__(self) -> None:
         self._waiting = b""
 
     async def read(self) -> str:
-        while b"\n" not in self._waiting and len(self._waiting) <= LONGEST_LINE:
+        while b"\n" not in self._waiting and len(self._waiting) <= MAX_LINE_LENGTH:
             data = sys.stdin and await trio.to_thread.run_sync(os.read, 0, 4096, abandon_on_cancel=True)
             if not (data or self._waiting):
                 print()
-                raise UsageError(f"The input ended before the game did. {_CURE}")
+                raise UsageError(f"The input ended before the game did. {_INPUT_ADVICE}")
             self._waiting += data or b"\n"
         line, _, self._waiting = self._waiting.partition(b"\n")
-        if len(line) > LONGEST_LINE:
+        if len(line) > MAX_LINE_LENGTH:
             print()
-            raise UsageError(f"A line of input is longer than the limit of {LONGEST_LINE} bytes. {_CURE}")
+            raise UsageError(
+                f"A line of input is longer than the limit of {MAX_LINE_LENGTH} bytes. {_INPUT_ADVICE}",
+            )
         return line.decode("utf-8-sig", "replace").strip().lower()

@@ -1,4 +1,4 @@
-"""A place in a game's story, and the ways to move it."""
+"""This module keeps the current step of a game that is being shown, and moves it."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -14,10 +14,10 @@ DEFAULT_PACE: Final = 0.5
 _PACES: Final = (0, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5, 2, 3, 5)
 _SLOWEST_PACE: Final = 60
 _LOG_FRAMES: Final = 200
-_BEATS: Final = {Tone.NOTABLE: 2, Tone.NOTE: 2, Tone.HEADING: 3}
+_PACE_FACTORS: Final = {Tone.NOTABLE: 2, Tone.NOTE: 2, Tone.HEADING: 3}
 
-Story = Callable[[Viewpoint], Sequence[Frame]]
-"""The frames so far, of which there is at least one."""
+FrameSource = Callable[[Viewpoint], Sequence[Frame]]
+"""A function that returns the frames so far. There is always at least one."""
 
 
 def check_pace(pace: float | None) -> None:
@@ -38,14 +38,16 @@ def has_note(frame: Frame) -> bool:
 
 
 class Playback:
-    def __init__(self, story: Story, viewpoint: Viewpoint, pace: float, step: int = 0) -> None:
+    """A playback is a position in a game's frames, with a viewpoint and a pace."""
+
+    def __init__(self, frame_source: FrameSource, viewpoint: Viewpoint, pace: float, step: int = 0) -> None:
         self.viewpoint, self.pace, self.step = viewpoint, pace, step
-        self._story = story
+        self._frame_source = frame_source
         self._shown_at: float | None = None
 
     @property
     def frames(self) -> Sequence[Frame]:
-        return self._story(self.viewpoint)
+        return self._frame_source(self.viewpoint)
 
     @property
     def frame(self) -> Frame:
@@ -63,7 +65,7 @@ class Playback:
         self.step, self._shown_at = int(min(max(step, 0), len(self.frames) - 1)), None
 
     def seek(self, direction: int, wanted: Callable[[Frame], bool]) -> bool:
-        """Go to the nearest such frame forward (1) or back (-1), if there is one."""
+        """Go to the nearest wanted frame, forward (1) or back (-1). Return whether there is one."""
         frames = self.frames
         for step in range(self.step + direction, len(frames) if direction > 0 else -1, direction):
             if wanted(frames[step]):
@@ -77,15 +79,17 @@ class Playback:
         else:
             self.pace = min((pace for pace in _PACES if pace > self.pace), default=self.pace)
 
-    def roll(self, stop: Callable[[Frame], bool] = lambda _: False) -> float:
-        """Move on as far as is due, but not past a `stop`. Returns when the next frame will be due."""
+    def advance(self, stop: Callable[[Frame], bool] = lambda _: False) -> float:
+        """Move on to the frame that is due now, but not past a `stop`. Return when the next is due."""
         now = trio.current_time()
         while True:
             if self._shown_at is None:
                 self._shown_at = now
             if self.has_caught_up or stop(self.frame):
                 return math.inf
-            due = self._shown_at + self.pace * max(_BEATS.get(line.tone, 1) for line in self.frame.lines)
+            due = self._shown_at + self.pace * max(
+                _PACE_FACTORS.get(line.tone, 1) for line in self.frame.lines
+            )
             if due > now:
                 return due
             self.go_to(self.step + 1)

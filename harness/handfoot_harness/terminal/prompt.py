@@ -1,4 +1,4 @@
-"""A person's seat at a terminal: the table, the log, what they may do, and a line to type it on."""
+"""This module draws a person's screen: the table, the log, the legal moves, and a line to type on."""
 
 import math
 from typing import Final
@@ -8,11 +8,11 @@ from rich.text import Text
 
 from handfoot import IllegalActionError, Phase, View
 from handfoot_harness.interactive.game import GameInPlay
-from handfoot_harness.interactive.moves import LONGEST_LINE, brief_choices, read_moves
+from handfoot_harness.interactive.moves import MAX_LINE_LENGTH, brief_choices, read_moves
 from handfoot_harness.replay import SPECTATOR, Frame, Viewpoint
 from handfoot_harness.replay.words import plural
 from handfoot_harness.terminal.card_table import CardTable
-from handfoot_harness.terminal.help_lines import key_line, sheet
+from handfoot_harness.terminal.help_lines import help_page, key_line
 from handfoot_harness.terminal.keys import REDRAW, draw, next_key, open_screen
 from handfoot_harness.terminal.playback import Playback
 
@@ -22,7 +22,7 @@ MOVES: Final = (
     ("m  meld K", "three kings. meld K 2: two and a wild. meld KKKK2: those cards"),
     ("a  add K", "a king to the kings. add K 2: a wild to them. add KKK: three"),
     ("r  red", "a red three on a clean canasta, for 100"),
-    ("   ask K", "your partner for leave to close the kings; answer y or n"),
+    ("   ask K", "your partner for permission to close the kings; answer y or n"),
     ("d  discard 5", "ends your turn"),
     ("m k, a 9, d 5", "several at once: if one is refused, none is played"),
     ("quit", "leaves the game, unscored"),
@@ -51,7 +51,7 @@ def refusal_text(error: IllegalActionError) -> str:
 
 
 def first_viewpoint(game: GameInPlay) -> Viewpoint:
-    """People who share a terminal see their cards only once they have the keyboard."""
+    """Return the viewpoint to start with. People who share a terminal start with every hand hidden."""
     return Viewpoint.of(*game.people) if len(game.people) == 1 else SPECTATOR
 
 
@@ -60,6 +60,8 @@ def _ends_round(frame: Frame) -> bool:
 
 
 class Prompt:
+    """This is the full screen on which people play."""
+
     def __init__(self, game: GameInPlay, pace: float) -> None:
         self.playback = Playback(game.frames, first_viewpoint(game), pace)
         self._game = game
@@ -68,11 +70,11 @@ class Prompt:
         self._shows_help = self._is_done = False
 
     async def run(self, console: Console) -> None:
-        """Until the game is over, or the person leaves."""
+        """Show the game and take moves, until the game is over or the person leaves."""
         playback = self.playback
         async with open_screen(console) as keys:
             while not self._is_done:
-                due = math.inf if self._shows_help else playback.roll(_ends_round)
+                due = math.inf if self._shows_help else playback.advance(_ends_round)
                 if playback.frame.result:
                     return
                 if (view := self._question) and view.seat not in playback.viewpoint.seats:
@@ -108,7 +110,7 @@ class Prompt:
         elif key == "\x04":  # Ctrl-D
             self._is_done = not self._typed
         elif len(key) == 1 and key.isascii() and key.isprintable():
-            self._typed = (self._typed + key).lstrip()[:LONGEST_LINE]
+            self._typed = (self._typed + key).lstrip()[:MAX_LINE_LENGTH]
 
     async def _enter(self) -> None:
         playback, view, word = self.playback, self._question, self._typed.strip().lower()
@@ -137,7 +139,7 @@ class Prompt:
 
     def __rich__(self) -> RenderableType:
         if self._shows_help:
-            return sheet(("Moves", MOVES), ("The game", RULES), ("Keys", _KEYS))
+            return help_page(("Moves", MOVES), ("The game", RULES), ("Keys", _KEYS))
         playback, log = self.playback, self.playback.log()
         remark = [Text(self._remark, "bold red")] if self._remark else []
         line = Text.assemble(("> ", "bold green"), self._typed, ("█", "green"), overflow="fold")
@@ -159,6 +161,7 @@ class Prompt:
 
 
 def situation(view: View) -> str:
+    """Return a few words that say what the person has to decide."""
     if view.question:
         return f"May your partner close the {plural(view.question)}"
     if view.phase is Phase.PLAY and view.us.points and not view.us.opened:

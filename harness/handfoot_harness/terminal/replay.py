@@ -1,4 +1,4 @@
-"""Stepping through a game with the keys: a stored one, or one that bots are playing."""
+"""This module steps through a game with the keyboard: a stored game, or one that bots are playing."""
 
 import math
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from handfoot_harness.interactive.game import GameInPlay
 from handfoot_harness.replay import ALL_HANDS, Frame, Viewpoint
 from handfoot_harness.replay.stored import StoredGame
 from handfoot_harness.terminal.card_table import CardTable
-from handfoot_harness.terminal.help_lines import key_line, sheet
+from handfoot_harness.terminal.help_lines import help_page, key_line
 from handfoot_harness.terminal.keys import REDRAW, draw, next_key, open_screen
 from handfoot_harness.terminal.playback import Playback, has_note, starts_round, starts_turn
 
@@ -38,7 +38,7 @@ _KEYS: Final = (
     ("p", "this position in Python (in a replay)"),
     ("q", "quit"),
 )
-_READING: Final = (
+_LEGEND: Final = (
     ("13+13", "the cards in a hand, and in a back hand that lies face down"),
     ("T X R B", "ten, joker, red three, black three"),
     ("[K] [K+R]", "a canasta of kings, and one with a red three on it"),
@@ -46,7 +46,7 @@ _READING: Final = (
 
 
 def snippet(game: StoredGame, step: int) -> str:
-    """Python that takes up the position at this step."""
+    """Return Python code that loads the position at this step."""
     return (
         "from handfoot_harness import position\n"
         f"here = position({game.source!r}, game={game.number}, step={step})\n"
@@ -56,21 +56,24 @@ def snippet(game: StoredGame, step: int) -> str:
 
 
 class Viewer:
-    """With `stored` it starts paused. Without, it plays, and is done once it has played to the end."""
+    """This is the full screen on which a game is watched.
+
+    A stored game starts paused. A game in play starts playing, and the viewer closes at its end.
+    """
 
     def __init__(self, playback: Playback, stored: StoredGame | None = None) -> None:
         self.playback = playback
         self._is_playing = stored is None
         self._is_done = False
         self._stored = stored
-        self._sheet: RenderableType | None = None
+        self._overlay: RenderableType | None = None
         self._remark = ""
 
     async def run(self, console: Console, game: GameInPlay | None = None) -> None:
         playback = self.playback
         async with open_screen(console) as keys:
             while not self._is_done:
-                due = playback.roll() if self._is_playing and not self._sheet else math.inf
+                due = playback.advance() if self._is_playing and not self._overlay else math.inf
                 if self._is_playing and playback.frame.result:
                     if not self._stored:
                         return
@@ -85,8 +88,8 @@ class Viewer:
 
     def press(self, key: str) -> None:
         playback, self._remark = self.playback, ""
-        if self._sheet:
-            self._sheet = None
+        if self._overlay:
+            self._overlay = None
         elif key in _JUMPS:
             self._is_playing = False
             direction, wanted = _JUMPS[key]
@@ -107,18 +110,18 @@ class Viewer:
         elif key == "a" or key in map(str, range(len(playback.frame.seats))):
             playback.viewpoint = ALL_HANDS if key == "a" else Viewpoint.of(int(key))
         elif key == "?":
-            self._sheet = sheet(("Keys", _KEYS), ("The table", _READING))
+            self._overlay = help_page(("Keys", _KEYS), ("The table", _LEGEND))
         elif key == "p" and self._stored:
             code = snippet(self._stored, playback.step)
-            self._sheet = Group(
+            self._overlay = Group(
                 Text("This position in Python", "bold"), "", code, "", key_line("any key:back")
             )
         elif key in ("q", "Q", "\x04"):
             self._is_done = True
 
     def __rich__(self) -> RenderableType:
-        if self._sheet:
-            return self._sheet
+        if self._overlay:
+            return self._overlay
         playback, frame = self.playback, self.playback.frame
         seats = playback.viewpoint.seats
         caption = [

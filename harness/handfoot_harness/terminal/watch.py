@@ -1,4 +1,4 @@
-"""Watching a run or a league in a terminal: the standings, the tables in play, and one game move by move."""
+"""This module shows a run or a league in a terminal: the standings, the tables in play, and one game."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -34,9 +34,12 @@ _TABLE_HEIGHT: Final = 20
 async def show_feed(
     console: Console, feed: Feed, title: str, pace: float | None, game: int = 0
 ) -> FeedSnapshot:
-    """Until play stops or the user leaves. `game` is the first to follow. Returns the last that was heard."""
+    """Show a feed until play stops or the user leaves, and return its last snapshot.
+
+    `game` is the first game to follow.
+    """
     snapshot = FeedSnapshot()
-    first_news = snapshot.changed
+    first_event = snapshot.changed
     view = (
         _Screen(console, feed, snapshot, title, DEFAULT_PACE if pace is None else pace)
         if has_keys_and_screen(console)
@@ -44,7 +47,7 @@ async def show_feed(
     )
 
     async def show() -> None:
-        await first_news.wait()
+        await first_event.wait()
         if not snapshot.ending:
             await view.run(game)
             nursery.cancel_scope.cancel()
@@ -71,14 +74,16 @@ def _versus(table: TableInPlay) -> str:
 
 
 class _Lines:
+    """This shows a feed as plain lines."""
+
     def __init__(self, feed: Feed, snapshot: FeedSnapshot, pace: float) -> None:
         self._feed, self._snapshot, self._pace = feed, snapshot, pace
         self._game = 0
 
-    async def on_event(self, news: Sequence[FeedEvent]) -> None:
+    async def on_event(self, events: Sequence[FeedEvent]) -> None:
         snapshot = self._snapshot
         before = snapshot.leaderboard, [table.game for table in snapshot.tables.listed]
-        await snapshot.on_event(news)
+        await snapshot.on_event(events)
         if snapshot.ending:
             return
         if (board := snapshot.leaderboard) and board != before[0]:
@@ -102,6 +107,8 @@ class _Lines:
 
 
 class _Screen:
+    """This shows a feed on a full screen."""
+
     def __init__(self, console: Console, feed: Feed, snapshot: FeedSnapshot, title: str, pace: float) -> None:
         self._console = console
         self.on_change: Callable[[], None] = lambda: None
@@ -112,8 +119,8 @@ class _Screen:
         self._following = trio.CancelScope()
         self._is_paused = self._shows_lists = False
 
-    async def on_event(self, news: Sequence[FeedEvent]) -> None:
-        await self._snapshot.on_event(news)
+    async def on_event(self, events: Sequence[FeedEvent]) -> None:
+        await self._snapshot.on_event(events)
         self.on_change()
 
     async def run(self, game: int) -> None:
@@ -122,7 +129,7 @@ class _Screen:
             key: str | None = ""
             while key not in (None, "q", "Q", "\x04"):
                 self._press(key)
-                due = self._playback.roll() if self._frames and not self._is_paused else math.inf
+                due = self._playback.advance() if self._frames and not self._is_paused else math.inf
                 draw(self._console, self)
                 key = await next_key(keys, due, self)
             nursery.cancel_scope.cancel()
@@ -145,7 +152,10 @@ class _Screen:
                 self._following.cancel()
 
     async def _follow_games(self, game: int) -> None:
-        """Only a game that the user named must be in play. A listed one may have ended since."""
+        """Follow one game after another.
+
+        It is an error only if a game that the user named is not in play. A listed one may have just ended.
+        """
         while True:
             with trio.CancelScope() as self._following:
                 wanted, self._wanted = game or self._wanted, 0
@@ -189,11 +199,13 @@ class _Screen:
             yield SegmentLines(lines + [[Segment("")]] * (height - 1 - len(lines)), new_lines=True)
             yield keys
             return
-        strip = console.render_lines(self._strip(max(height - _TABLE_HEIGHT - 1, 1) // 2 + 2), options)
-        yield SegmentLines(strip, new_lines=True)
+        summary = console.render_lines(
+            self._summary_rows(max(height - _TABLE_HEIGHT - 1, 1) // 2 + 2), options
+        )
+        yield SegmentLines(summary, new_lines=True)
         caption = f"game {self._game} · step {self._playback.step}/{len(self._frames) - 1}"
         yield CardTable(
-            self._playback.frame, self._playback.log(), caption, keys, max(height - len(strip), 1)
+            self._playback.frame, self._playback.log(), caption, keys, max(height - len(summary), 1)
         )
 
     def _heading(self) -> Text:
@@ -202,8 +214,8 @@ class _Screen:
         parts = (f" {self._title} ", "bold reverse"), f"  {' · '.join(facts)}"
         return Text.assemble(*parts, no_wrap=True, overflow="ellipsis")
 
-    def _strip(self, rows: int) -> RenderableType:
-        """The best bots, beside the first tables."""
+    def _summary_rows(self, rows: int) -> RenderableType:
+        """Draw the best bots beside the first tables."""
         leaders = Table.grid(padding=(0, 1))
         for column in range(4):
             leaders.add_column(justify="left" if column == 1 else "right", no_wrap=True, max_width=20)
