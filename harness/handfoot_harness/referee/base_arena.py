@@ -1,0 +1,171 @@
+"""Seat players at tables and play their games, whichever way the players are started."""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+import trio
+
+from handfoot import Reason
+from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.bots.output import last_lines
+from handfoot_harness.model.games import GameEnded, GameSpec, GameStarted, Listener, PlayedGame, SeatUsage
+from handfoot_harness.model.time_control import TimeControl
+from handfoot_harness.referee.grpc_seat import explain_crash
+from handfoot_harness.referee.players import Player, PlayerPool
+from handfoot_harness.referee.table import Table
+
+
+def ignore(_: object) -> None:
+    """Do nothing. This is the default listener."""
+
+
+class BaseArena(ABC):
+    """Seats players at tables, and keeps them between games. A subclass says how a bot is started."""
+
+    def __init__(self, start_seconds: float, idle_limit: int, warn: Callable[[str, str], None]) -> None:
+        """`warn` gets a bot's name and a warning about it, once for each bot."""
+        self._start_seconds, self._warn = start_seconds, warn
+        self._idle = PlayerPool(idle_limit)
+        self._warned_of: set[str] = set()
+
+    @abstractmethod
+    async def start(self, bot: BotCopy) -> Player:
+        """Start a player for the bot. If that fails, its seat has a fault."""
+
+    @abstractmethod
+    async def start_or_raise(self, bot: BotCopy) -> Player:
+        """Start a player for the bot, or raise `BrokenBotError`."""
+
+    def _count_pauses(self) -> int:
+        """Return how often the whole machine has stood still so far."""
+        return 0
+
+    def _retire(self, player: Player) -> None:
+        """End an idle player for which there is no more room."""
+        player.dismiss()
+
+    async def try_start(self, bot: BotCopy) -> int:
+        """Start the bot or raise, and keep it for a game. Return how many games it can play at once."""
+        player = await self.start_or_raise(bot)
+        self._put_back(player, swapped=False)
+        return player.max_games
+
+    async def play(
+        self,
+        bots: Sequence[BotCopy],
+        setups: Sequence[GameSpec],
+        time: TimeControl,
+        listener: Listener = ignore,
+    ) -> list[PlayedGame]:
+        """Play games between `bots`, given by team, all at once if they can. All have the same `swapped`.
+
+        A process is only ever used for one value of `swapped`, so none sees a deal twice.
+        """
+        swapped, seats = setups[0].swapped, setups[0].rules.players
+        finished: list[PlayedGame] = []
+        while waiting := setups[len(finished) :]:
+            pauses = self._count_pauses()
+            async with self._seated([bots[seat % len(bots)] for seat in range(seats)], swapped) as players:
+                at_once = min(player.max_games for player in players)
+                played = await self._play_table(players, waiting[:at_once], time, listener)
+                if self._count_pauses() != pauses and any(map(_may_be_innocent, played)):
+                    continue  # the machine stood still: play again, with fresh processes
+                for player in players:
+                    self._put_back(player, swapped)
+                players.clear()
+            for game in played:
+                listener(GameEnded(game))
+            finished += played
+        return finished
+
+    async def play_seated(
+        self,
+        players: Sequence[Player],
+        setups: Sequence[GameSpec],
+        time: TimeControl,
+        listener: Listener = ignore,
+    ) -> list[PlayedGame]:
+        """Play games at once between players that the caller has started, by seat, and will dismiss."""
+        played = await self._play_table(players, setups, time, listener)
+        for game in played:
+            listener(GameEnded(game))
+        return played
+
+    async def _play_table(
+        self, players: Sequence[Player], setups: Sequence[GameSpec], time: TimeControl, listener: Listener
+    ) -> list[PlayedGame]:
+        names, hashes = tuple(player.name for player in players), tuple(player.hash for player in players)
+        for setup in setups:
+            listener(GameStarted(setup, names, time))
+        table = Table(setups, [player.seat for player in players], time, self._start_seconds / 3, listener)
+        await table.play()
+        await table.send_results()
+        faults = [await player.settle_fault() for player in players]
+        usage = [player.take_usage() for player in players]
+        if not any(refereed.game.result.forfeit for refereed in table.games):
+            for name, fault, used in zip(names, faults, usage, strict=True):
+                if fault:
+                    self._warn_once(name, f"as game {setups[0].number} ended: {fault.detail}", used.output)
+
+        played: list[PlayedGame] = []
+        for refereed in table.games:
+            record, output = replace(refereed.record(), seats=names, hashes=hashes), ""
+            if (
+                (forfeit := record.forfeit)
+                and forfeit.reason is Reason.CRASH
+                and (fault := faults[forfeit.seat])
+            ):
+                fault = explain_crash(fault, usage[forfeit.seat].output)
+                record = replace(record, forfeit=replace(forfeit, reason=fault.reason, detail=fault.detail))
+                output = last_lines(usage[forfeit.seat].output)
+            shares = tuple(_share(used, setups, is_first=not played) for used in usage)
+            played.append(PlayedGame(record, tuple(refereed.answers), tuple(refereed.notes), shares, output))
+        return played
+
+    def _warn_once(self, name: str, what: str, output: str) -> None:
+        if name not in self._warned_of:
+            self._warned_of.add(name)
+            lines = "".join(f"\n  | {line}" for line in last_lines(output, 4).splitlines())
+            self._warn(name, f"Warning: {name} failed {what}. That costs a restart, but no game.{lines}")
+
+    @asynccontextmanager
+    async def _seated(self, bots: Sequence[BotCopy], swapped: bool) -> AsyncIterator[list[Player]]:
+        """Yield a player for each seat. Those still in the list when the block ends are dismissed."""
+        by_seat = [self._idle.take((bot.name, bot.hash, swapped)) for bot in bots]
+        players: list[Player] = []
+
+        async def fill(seat: int) -> None:
+            by_seat[seat] = await self.start(bots[seat])
+
+        try:
+            if not all(by_seat):
+                async with trio.open_nursery() as nursery:
+                    for seat in range(len(bots)):
+                        if by_seat[seat] is None:
+                            nursery.start_soon(fill, seat)
+            players, by_seat = list(filter(None, by_seat)), []
+            yield players
+        finally:
+            for player in (*players, *filter(None, by_seat)):
+                player.dismiss()
+
+    def _put_back(self, player: Player, swapped: bool) -> None:
+        if player.seat.fault:
+            player.dismiss()
+        elif surplus := self._idle.put((player.name, player.hash, swapped), player):
+            self._retire(surplus)
+
+
+def _share(used: SeatUsage, setups: Sequence[GameSpec], *, is_first: bool) -> SeatUsage:
+    """Divide a process's CPU time among the games that it played at once. The first gets the output."""
+    output = used.output if is_first else ""
+    if output and len(setups) > 1:
+        output = f"--- played at once: games {', '.join(str(setup.number) for setup in setups)}\n{output}"
+    return SeatUsage(used.cpu_seconds / len(setups), used.peak_memory, output)
+
+
+def _may_be_innocent(played: PlayedGame) -> bool:
+    forfeit = played.record.forfeit
+    return forfeit is not None and forfeit.reason in (Reason.TIMEOUT, Reason.CRASH)
