@@ -1,4 +1,4 @@
-"""What this machine can do."""
+"""Find out how many cores, how much memory and how many open files this process may use."""
 
 import contextlib
 import os
@@ -12,15 +12,32 @@ from handfoot_harness.errors import UsageError
 _RESERVED_FILES: Final = 36
 # A pipe and a socket, and one to spare for processes that are still starting or leaving.
 _FILES_PER_PROCESS: Final = 3
+# A worker process, and eight small Python bots for the two games of a deal.
+_BYTES_PER_WORKER: Final = 350 * 2**20
 
 
 def usable_cores() -> int:
-    """The cores that this process may use, allowing for a container's quota."""
+    """Return the number of cores that this process may use, allowing for a container's quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     with contextlib.suppress(OSError, ValueError):
         quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
         cores = min(cores, int(quota) // int(period))
     return max(cores, 1)
+
+
+def available_memory() -> int:
+    """Return how many more bytes this process and its children may use, allowing for a container's limit."""
+    import psutil
+
+    available = int(psutil.virtual_memory().available)
+    with contextlib.suppress(OSError, ValueError):
+        available = min(available, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return available
+
+
+def worker_limit() -> int:
+    """Return how many worker processes to use by default: one for each core, as far as memory allows."""
+    return max(min(usable_cores(), available_memory() // _BYTES_PER_WORKER), 1)
 
 
 def require_posix() -> None:
@@ -43,6 +60,7 @@ def allow_many_files() -> None:
 
 
 def open_file_limit() -> int:
+    """Return how many files this process may have open."""
     import resource
 
     soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
@@ -50,11 +68,13 @@ def open_file_limit() -> int:
 
 
 def require_open_files(needed: int) -> None:
+    """Raise `UsageError` if this process may not open that many files."""
     if open_file_limit() < needed:
         raise UsageError(f"This needs at least {needed} open files. {open_file_advice()}")
 
 
 def open_file_advice() -> str:
+    """Return the sentences that tell the user how to raise the limit on open files."""
     return (
         f"The limit on open files is {open_file_limit()}. Raise it with `ulimit -n 1024`, "
         "or with LimitNOFILE in a systemd service."

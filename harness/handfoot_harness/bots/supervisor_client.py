@@ -21,6 +21,8 @@ from handfoot_harness.bots import supervisor
 from handfoot_harness.bots.process import Launch, Process
 from handfoot_harness.errors import HandfootError
 
+SCRATCH_VARIABLE: Final = "HANDFOOT_PARENT_SCRATCH"
+"""In a worker process, this environment variable names the scratch folder of its parent."""
 _MAX_SOCKET_FOLDER_LENGTH: Final = 60
 
 
@@ -93,6 +95,8 @@ def _supervisor_killed() -> HandfootError:
 
 def make_scratch() -> Path:
     """Create a private folder whose path is short and plain enough for a Unix socket's address."""
+    if parent := os.environ.get(SCRATCH_VARIABLE):
+        return Path(tempfile.mkdtemp(prefix="", dir=parent))
     usual = tempfile.gettempdir()
     is_plain = len(usual) <= _MAX_SOCKET_FOLDER_LENGTH and all(
         c.isascii() and (c.isalnum() or c in "/_.-") for c in usual
