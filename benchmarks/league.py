@@ -32,7 +32,7 @@ from handfoot_harness.league.client.target import GrpcTarget
 from handfoot_harness.league.db.submissions import active_versions, all_submissions
 from handfoot_harness.league.db.users import all_users
 from handfoot_harness.league.folder import League, create_league
-from handfoot_harness.league.play.house_bots import hold_to_the_rules, seat_house_bots
+from handfoot_harness.league.play.house_bots import check_rules_unchanged, update_house_bots
 from handfoot_harness.league.submissions import enqueue, settle
 from handfoot_harness.live.feed_codec import SERVICE
 from handfoot_harness.rpc.bridge import grpc
@@ -63,7 +63,7 @@ def make_league(scratch: Path) -> tuple[League, list[str]]:
     (scratch / "league").mkdir()
     (scratch / "league" / "league.toml").write_text(f'time = "{CLOCK}"\n')
     league = create_league(scratch / "league")
-    seat_house_bots(league)
+    update_house_bots(league)
     names = [f"member{number:02}" for number in range(BOTS - len(league.settings.house))]
     with league.database() as database:
         with users.invite(database, names) as tokens:
@@ -79,7 +79,7 @@ def make_league(scratch: Path) -> tuple[League, list[str]]:
     match = ["match", "greedy", "steady", "--games", "2", "--jobs", "1", "--out", str(scratch / "real")]
     subprocess.run([*COMMAND, *match], check=True, capture_output=True)
     with GameStore.open(scratch / "real") as real, GameStore.open(league.folder, write=True) as store:
-        hold_to_the_rules(league, store)
+        check_rules_unchanged(league, store)
         blobs = itertools.cycle(list(real.database.rows("SELECT times, play FROM records")))
         with store.database.transaction() as connection:
             connection.executemany(f"INSERT INTO games VALUES (NULL{', ?' * 11})", made_up_games(fields))
@@ -151,10 +151,10 @@ def pack(scratch: Path, number: int) -> BotArchive:
     return BotArchive(file, f"bot{number:02}")
 
 
-def upload(address: str, token: str, parcel: BotArchive) -> float:
+def upload(address: str, token: str, archive: BotArchive) -> float:
     began = time.monotonic()
     with LeagueClient(GrpcTarget.parse(address), token) as client:
-        client.submit(parcel)
+        client.submit(archive)
     return time.monotonic() - began
 
 

@@ -57,7 +57,7 @@ def tarred(name, **attributes):
 
 
 class Club:
-    """`settings` are values in TOML. The games are the cheapest, and each pairing rests after one deal."""
+    """`settings` are values in TOML. The games are the cheapest, and each pairing stops after one deal."""
 
     def __init__(self, handfoot, name="league", rules=QUICK_RULES, **settings):
         self.handfoot, self.folder = handfoot, handfoot.folder / name
@@ -103,8 +103,8 @@ class Club:
         path = self.handfoot.folder / file
         if content is not None:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        with self.client(token) as client, pack_bot(f"{name}{equals}{path}") as parcel:
-            return client.submit(parcel)
+        with self.client(token) as client, pack_bot(f"{name}{equals}{path}") as archive:
+            return client.submit(archive)
 
     def verdict(self, token, submission):
         """The settled submission, and its log."""

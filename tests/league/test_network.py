@@ -36,7 +36,7 @@ def club(tmp_path_factory):
 
 def watch(address, on_event):
     route = GrpcTarget.parse(address)
-    trio.run(RemoteFeed(address, route.connect, route.explain_silence).watch, on_event)
+    trio.run(RemoteFeed(address, route.connect, route.explain_unreachable).watch, on_event)
 
 
 def test_a_command_sent_to_the_pages_is_told_the_right_address(club):

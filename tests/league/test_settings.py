@@ -10,7 +10,7 @@ from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league.db.submissions import active_versions, all_submissions
 from handfoot_harness.league.folder import create_league, open_league
-from handfoot_harness.league.play.house_bots import seat_house_bots
+from handfoot_harness.league.play.house_bots import update_house_bots
 from handfoot_harness.league.settings import TEMPLATE, LeagueSettings
 from tests.league.leagues import bot
 
@@ -66,7 +66,7 @@ def test_it_is_read_however_it_was_saved(league, saved):
         ('tls_key = "key.pem"', "both tls_certificate and tls_key"),
     ],
 )
-def test_a_mistake_names_the_file_and_the_cure(league, line, message):
+def test_a_mistake_names_the_file_and_the_fix(league, line, message):
     with pytest.raises(UsageError, match=f"league.toml: .*{message}"):
         reopened(league, line)
 
@@ -83,7 +83,7 @@ def test_a_league_is_private_and_never_overwritten(league, tmp_path):
 
 def test_house_bots_follow_the_file_and_a_changed_one_gets_a_new_version(league, database):
     def seat(house):
-        anchor = seat_house_bots(reopened(league, f"house = {house}"))
+        anchor = update_house_bots(reopened(league, f"house = {house}"))
         return anchor, [each.label for each in active_versions(database)]
 
     (league.folder / "own.py").write_text(bot())
@@ -103,5 +103,5 @@ def test_house_bots_follow_the_file_and_a_changed_one_gets_a_new_version(league,
 )
 def test_a_house_that_cannot_be_seated_changes_nothing(league, database, text, message):
     with pytest.raises(UsageError, match=message):
-        seat_house_bots(reopened(league, text))
+        update_house_bots(reopened(league, text))
     assert all_submissions(database) == []

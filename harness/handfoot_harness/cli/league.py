@@ -1,4 +1,4 @@
-"""These are the commands for a league's organiser: `handfoot league …`."""
+"""Define the organiser's commands, which start with `handfoot league`."""
 
 import csv
 import io
@@ -28,7 +28,7 @@ TrustBots = Annotated[
 
 @app.command()
 def init(folder: Folder) -> None:
-    """Make a new league, with a commented league.toml."""
+    """Create a league, with a commented league.toml."""
     from handfoot_harness.league.folder import create_league
 
     create_league(folder)
@@ -101,7 +101,7 @@ def _print_tokens(rows: list[list[str]]) -> None:
         sys.stdout.flush()
     except OSError as error:
         raise UsageError(
-            f"The tokens could not all be printed: {error.strerror}. Hand out none of them, and give the "
+            f"The tokens could not all be printed: {error.strerror}. Hand out none of them, and run the "
             "same command again: it replaces them."
         ) from None
 
@@ -130,7 +130,7 @@ def users(folder: Folder, as_json: options.AsJson = False) -> None:
 
 @app.command()
 def revoke(folder: Folder, user: Annotated[str, Argument(metavar="USER")]) -> None:
-    """Revoke a user's token. Their bot keeps playing until you retire it."""
+    """Cancel a user's token. Their bot continues to play until you retire it."""
     from handfoot_harness.league import users
     from handfoot_harness.league.db.submissions import active_versions
     from handfoot_harness.league.folder import open_league
@@ -140,12 +140,12 @@ def revoke(folder: Folder, user: Annotated[str, Argument(metavar="USER")]) -> No
         revoked = users.revoke(database, user)
         print(f"Revoked the token of {revoked.name}. `handfoot league invite` gives a new one.")
         for bot in (each for each in active_versions(database) if each.user == revoked.id):
-            print(f"{bot.name} plays on, until `handfoot league retire` takes it off the ladder.")
+            print(f"{bot.name} continues to play until you remove it with `handfoot league retire`.")
 
 
 @app.command()
 def retire(folder: Folder, bot: Annotated[str, Argument(metavar="NAME", help="The bot's name.")]) -> None:
-    """Take a bot off the ladder. Its games stay, and its owner may submit again."""
+    """Remove a bot from the ladder. Its games are kept, and its owner may submit again."""
     from handfoot_harness.league import submissions
     from handfoot_harness.league.folder import open_league
 
@@ -177,7 +177,7 @@ def freeze(
             freeze_now(database)
         elif final.stage is finals.Stage.CALLED:
             raise UsageError(
-                f"Final {final.number} is under way. Submissions can open again once it is over."
+                f"Final {final.number} is in progress. Submissions can open again once it is over."
             )
         else:
             set_deadline(database, None if at is None else deadline.parse_deadline(at))
@@ -198,14 +198,14 @@ def final(
 ) -> None:
     """Play a round robin on fresh deals.
 
-    It freezes submissions first, and publishes its seed afterwards.
+    It closes submissions first, and publishes its seed afterwards.
     A league that is being served plays the final itself. Otherwise this command plays it.
     Run the command again to continue an interrupted final.
     """
     from handfoot_harness.cli.report import print_report
     from handfoot_harness.event_loop import run_trio
     from handfoot_harness.league.admin.final_command import FinalOptions, run_final
-    from handfoot_harness.league.folder import MARKS, open_league
+    from handfoot_harness.league.folder import MEMBER_RESULTS, open_league
     from handfoot_harness.league.running import PlayOptions
     from handfoot_harness.terminal.console import open_console
 
@@ -215,7 +215,7 @@ def final(
     number = run_trio(run_final, league, wanted, play, open_console(stderr=True))
     run = folder / league.final_folder(number).relative_to(league.folder)
     print_report(run, as_json=as_json)
-    print(printable(f"Each user's result is in {run / MARKS}"), file=sys.stderr)
+    print(printable(f"Each user's result is in {run / MEMBER_RESULTS}"), file=sys.stderr)
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""These are the commands for a league's members: `submit`, `standings` and `logs`."""
+"""Define a member's commands: `handfoot submit`, `handfoot standings` and `handfoot logs`."""
 
 import json
 import shlex
@@ -63,7 +63,7 @@ def submit(
             return print(
                 printable(f"Nothing has changed: these files are version {sent.version} of {sent.bot_name}.")
             )
-        later = f"`handfoot logs {printable(sent.bot_name)}` will show the verdict."
+        later = f"`handfoot logs {printable(sent.bot_name)}` will show the result."
         _print_to_stderr(f"The league has {printable(sent.bot_name)}, as submission {sent.id}.")
         if is_generic(sent.bot_name) and not split_name(bot)[0]:
             _print_to_stderr(
@@ -80,9 +80,7 @@ def submit(
             _print_to_stderr(f"\nThe submission is kept, and {later}")
             raise
     if final_status.state == pb.SUBMISSION_STATE_REJECTED:
-        raise HandfootError(
-            f"{final_status.bot_name} was rejected. An earlier version, if it has one, plays on."
-        )
+        raise HandfootError(f"{final_status.bot_name} was rejected. Any earlier version continues to play.")
     return print(
         printable(f"Accepted: {final_status.bot_name} is on the ladder as version {final_status.version}.")
     )

@@ -88,7 +88,7 @@ def _watch_league(address: str, ca: Path | None, game: int | None, pace: float |
     from handfoot_harness.live.client import RemoteFeed
 
     target = GrpcTarget.parse(address, ca)
-    _show(RemoteFeed(address, target.connect, target.explain_silence), address, game, pace, as_json)
+    _show(RemoteFeed(address, target.connect, target.explain_unreachable), address, game, pace, as_json)
 
 
 def _serve(folder: Path, listen: str) -> None:

@@ -1,1 +1,4 @@
-"""A league: members submit bots, a ladder rates them, and a final decides. docs/league.md is the guide."""
+"""This package runs a league, in which members submit bots, a ladder rates them and a final decides.
+
+The organiser's guide is docs/league.md.
+"""

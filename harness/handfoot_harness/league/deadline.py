@@ -1,4 +1,4 @@
-"""Freezing submissions, now or at a set time."""
+"""Parse, describe and enforce the deadline for submissions."""
 
 import time
 from datetime import datetime
@@ -16,7 +16,7 @@ def refuse_after_deadline(database: Database, moment: float) -> None:
 
 
 def parse_deadline(written: str) -> float:
-    """ISO 8601, in this machine's time zone unless it names an offset."""
+    """Parse a future time in ISO 8601. Without an offset, it is in this machine's time zone."""
     example = f"{datetime.now().year + 1}-03-01 18:00"
     try:
         moment = datetime.fromisoformat(written.strip()).timestamp()

@@ -1,4 +1,4 @@
-"""Why the league says no to a member. The API and the pages each turn the cause into a status."""
+"""Define the errors with which the league refuses a request. The API and the pages map them to statuses."""
 
 import logging
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ class ErrorCode(Enum):
 
 
 class RefusedError(HandfootError):
-    """The message is for the member, so it names no path of the league's machine."""
+    """The league refused a request. A member reads the message, so it must contain no server paths."""
 
     def __init__(self, cause: ErrorCode, message: str) -> None:
         super().__init__(message)
@@ -29,7 +29,10 @@ class RefusedError(HandfootError):
 
 @contextmanager
 def report_internal_errors() -> Iterator[None]:
-    """One request that fails must not stop the league, nor show its member the machine's paths."""
+    """Log an unexpected error, and replace it with a `RefusedError` that reveals nothing.
+
+    One failed request must not stop the league, or show the server's paths to a member.
+    """
     try:
         yield
     except RefusedError:

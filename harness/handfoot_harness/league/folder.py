@@ -1,4 +1,4 @@
-"""A league's folder: what is where, and making a new one."""
+"""Create and open a league's folder, and name the files in it."""
 
 import logging
 import shutil
@@ -35,27 +35,29 @@ FINALS: Final = "finals"
 INCOMING: Final = "incoming"
 # In a finished final's folder.
 REPORT: Final = "report.html"
-MARKS: Final = "members.csv"
+MEMBER_RESULTS: Final = "members.csv"
 
 
 @dataclass(frozen=True)
 class League:
+    """A league is a folder together with the settings that were read from it."""
+
     folder: Path
     settings: LeagueSettings
 
     @property
     def lock(self) -> Path:
-        """Held by the one process that plays the league's games."""
+        """Return the lock file of the one process that plays the league's games."""
         return self.folder / "league.lock"
 
     @property
     def bots(self) -> Path:
-        """Every version's files, by content hash."""
+        """Return the folder that holds every version's files, by content hash."""
         return self.folder / BOTS
 
     @property
     def cache(self) -> Path:
-        """Builds. Any of them can be made again."""
+        """Return the folder of builds. Any build can be deleted and made again."""
         return self.folder / CACHE
 
     def final_folder(self, number: int) -> Path:
@@ -69,9 +71,9 @@ class League:
         return schema.open_league_database(self.folder, write=write)
 
     async def ask(self, work: Callable[[Database, *_Arguments], _T], *arguments: *_Arguments) -> _T:
-        """Run `work(ledger, *arguments)` in a thread, since a write waits for the disk and for other writers.
+        """Call `work(database, *arguments)` in a thread, because a write may wait for the disk or a lock.
 
-        While another program holds the database, the work is tried again, so it must be safe to repeat.
+        While another program locks the database, the call is retried, so it must be safe to repeat.
         """
 
         def run() -> _T:
@@ -98,7 +100,10 @@ def open_league(folder: Path) -> League:
 
 
 def create_league(folder: Path) -> League:
-    """The ledger comes last, so an interrupted attempt can be repeated. A league.toml that is there stays."""
+    """Create a league, and keep a league.toml that is already in the folder.
+
+    league.db is created last, so an interrupted attempt can be repeated.
+    """
     if (folder / schema.FILE_NAME).exists():
         raise UsageError(f"{folder} already holds a league, which is never overwritten. Choose a new folder.")
     has_settings = (folder / settings.FILE_NAME).exists()

@@ -1,4 +1,4 @@
-"""league.proto's service."""
+"""Implement the gRPC service of league.proto."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
@@ -43,10 +43,14 @@ def league_service(running: RunningLeague) -> Service:
         "GetStandings": api.get_standings,
         "GetLogs": api.get_logs,
     }
-    return Service(SERVICE, {name: _refusing(answer) for name, answer in methods.items()}, CHUNK_LIMIT + 64)
+    return Service(
+        SERVICE, {name: _with_status_codes(answer) for name, answer in methods.items()}, CHUNK_LIMIT + 64
+    )
 
 
-def _refusing(answer: Callable[[Call], Awaitable[None]]) -> Handler:
+def _with_status_codes(answer: Callable[[Call], Awaitable[None]]) -> Handler:
+    """Wrap a handler so that its errors end the call with a gRPC status."""
+
     async def handle(call: Call) -> None:
         try:
             with report_internal_errors():
@@ -61,6 +65,8 @@ def _refusing(answer: Callable[[Call], Awaitable[None]]) -> Handler:
 
 
 class _Api:
+    """This class has one method for each call of the service."""
+
     def __init__(self, running: RunningLeague) -> None:
         self._running, self._league = running, running.league
 
@@ -85,9 +91,9 @@ class _Api:
         sent = ""
         async with aclosing(self._running.checker.follow(id)) as changes:
             async for progress in changes:
-                news, sent = progress.log.removeprefix(sent), progress.log
+                new_text, sent = progress.log.removeprefix(sent), progress.log
                 response = pb.FollowSubmissionResponse(
-                    submission=_write(progress.submission), log=news, ahead=progress.ahead
+                    submission=_write(progress.submission), log=new_text, ahead=progress.ahead
                 )
                 await call.send(response.SerializeToString())
 
@@ -139,7 +145,9 @@ async def _chunks(call: Call) -> AsyncGenerator[bytes, None]:
             raise _malformed()
         yield chunk
     if call.too_large:
-        raise RefusedError(ErrorCode.TOO_LARGE, f"A chunk is past the limit of {CHUNK_LIMIT // 2**20} MiB.")
+        raise RefusedError(
+            ErrorCode.TOO_LARGE, f"A chunk is larger than the limit of {CHUNK_LIMIT // 2**20} MiB."
+        )
 
 
 def _malformed() -> RefusedError:

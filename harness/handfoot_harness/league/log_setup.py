@@ -1,4 +1,4 @@
-"""The organiser's log: arrivals, verdicts, finals and trouble."""
+"""Set up the organiser's log of uploads, checks, finals and errors."""
 
 import logging
 import sys
@@ -10,17 +10,17 @@ from handfoot_harness.printing import printable
 
 FILE_NAME: Final = "league.log"
 _FILE_LIMIT: Final = 2**20
-_LONGEST_ENTRY: Final = 8000
+_MAX_ENTRY_LENGTH: Final = 8000
 
 
 class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        """Further lines are indented, so that what a bot wrote cannot pass for an entry."""
-        return printable(super().format(record)[:_LONGEST_ENTRY]).replace("\n", "\n    ")
+        """Format an entry. Later lines are indented, so that a bot's output cannot look like an entry."""
+        return printable(super().format(record)[:_MAX_ENTRY_LENGTH]).replace("\n", "\n    ")
 
 
 def log_to_file(league: League) -> None:
-    """On stderr, and in two files of bounded size."""
+    """Send the log to stderr and to league.log, which is rotated to limit its size."""
     logging.raiseExceptions = False  # a closed terminal or a full disk is no reason to stop
     file = RotatingFileHandler(league.folder / FILE_NAME, "a", _FILE_LIMIT, 1, "utf-8", delay=True)
     logger = logging.getLogger("handfoot_harness")

@@ -1,4 +1,4 @@
-"""What a bot's owner may read: the logs of its checks, its faults, and the latest of what it printed."""
+"""Store and read what only a bot's owner may see: its check logs, its faults and its latest output."""
 
 import os
 from contextlib import suppress
@@ -26,7 +26,7 @@ from handfoot_harness.textfiles import nearest
 from handfoot_harness.tournament.logs import log_entry, log_path
 
 FILE_LIMIT: Final = 2**20
-"""Bytes. A full log replaces the one before it, so a bot has two at most."""
+"""The size in bytes at which a bot's log is rotated. Only one older file is kept."""
 
 _OUTPUT_SHOWN: Final = 2**19
 _SUBMISSIONS_SHOWN: Final = 5
@@ -35,6 +35,8 @@ _FAULTS_SHOWN: Final = 20
 
 @dataclass(frozen=True, slots=True)
 class ForfeitEntry:
+    """An entry describes one game that a bot lost by a fault."""
+
     game: int
     version: int
     reason: str
@@ -43,7 +45,7 @@ class ForfeitEntry:
 
 @dataclass(frozen=True, slots=True)
 class BotLogs:
-    """The latest of each, oldest first."""
+    """This holds a bot's latest submissions, faults and output, each with the oldest first."""
 
     submissions: list[tuple[Submission, str]]
     faults: list[ForfeitEntry]
@@ -51,6 +53,7 @@ class BotLogs:
 
 
 def write_output(league: League, played: PlayedGame) -> None:
+    """Append what each bot printed during a game to that bot's log."""
     for seat, label in enumerate(played.record.seats or ()):
         name, version = split_label(label)
         if entry := log_entry(played, seat, version):
@@ -58,6 +61,7 @@ def write_output(league: League, played: PlayedGame) -> None:
 
 
 def write_remark(league: League, name: str, text: str) -> None:
+    """Append a message from the league to a bot's log."""
     _append(league, name, f"--- {printable(text)}\n".replace(f"{league.folder}/", ""))
 
 
@@ -71,12 +75,13 @@ def _append(league: League, name: str, entry: str) -> None:
 
 
 def read_logs(database: Database, league: League, user: User, name: str) -> BotLogs:
+    """Return the logs of one of the user's bots, or raise `RefusedError`."""
     own = [each for each in submissions_named(database, name) if each.user == user.id]
     if not own:
         raise _not_yours(database, user, name)
     versions = [each for each in own if each.version]
     output = ""
-    if versions:  # whoever was rejected under a name may not be the one who went on to own it
+    if versions:  # a user who was only rejected under this name does not own it
         path = log_path(league.folder, versions[0].name)
         output = (_tail(Path(f"{path}.1")) + _tail(path))[-_OUTPUT_SHOWN:]
         for final in [each for each in all_finals(database) if each.stage is Stage.FINISHED][-1:]:
@@ -89,7 +94,7 @@ def read_logs(database: Database, league: League, user: User, name: str) -> BotL
 
 
 def latest_faults(store: GameStore, labels: str) -> list[ForfeitEntry]:
-    """`labels` is one version's, or `NAME@*`."""
+    """Return the latest faults, oldest first. `labels` is one version's label, or `NAME@*`."""
     faults = []
     for number, label in reversed(latest_public_forfeits(store, labels, _FAULTS_SHOWN)):
         if (played := store.game(number)) and (forfeit := played.record.forfeit):
@@ -112,5 +117,5 @@ def _not_yours(database: Database, user: User, name: str) -> RefusedError:
         )
     names = sorted({each.name for each in submissions_of_user(database, user)})
     guess = nearest(name, names)
-    cure = f"Did you mean {guess!r}?" if guess else f"Yours: {', '.join(names[:20]) or 'none yet'}."
-    return RefusedError(ErrorCode.NOT_FOUND, f"You have no bot called {name[:60]!r}. {cure}")
+    advice = f"Did you mean {guess!r}?" if guess else f"Yours: {', '.join(names[:20]) or 'none yet'}."
+    return RefusedError(ErrorCode.NOT_FOUND, f"You have no bot called {name[:60]!r}. {advice}")

@@ -1,4 +1,4 @@
-"""The organiser's lists of users: as they stand, and as they did in a final."""
+"""List a league's users for the organiser, with their bots or with their results in a final."""
 
 import csv
 from collections import defaultdict
@@ -20,6 +20,8 @@ from handfoot_harness.tournament.scoreboard import Scoreboard
 
 @dataclass(frozen=True)
 class Member:
+    """A member is a user together with their submissions."""
+
     user: User
     submissions: list[Submission]
     """Oldest first."""
@@ -47,14 +49,15 @@ def list_members(database: Database) -> list[Member]:
     return [Member(user, by_user[user.id]) for user in all_users(database)]
 
 
-def write_marks(database: Database, path: Path, board: Scoreboard) -> None:
-    """A row for each user's bot. Who has none, or whose bot was left out, has a row without figures."""
+def write_member_results(database: Database, path: Path, board: Scoreboard) -> None:
+    """Write a final's results as CSV, with a row for each user's bot.
+
+    A user with no bot, or whose bot was left out, gets a row without figures.
+    """
     ranked = {bot.name: (rank, bot) for rank, bot in enumerate(board.results().standings, start=1)}
     entered = {(each.name, each.hash) for each in board.settings.entrants}
     columns = ["user", "bot", "version", "rank", "elo", "elo95", "wins", "draws", "losses", "faults"]
-    with path.open(
-        "w", encoding="utf-8-sig", newline=""
-    ) as file:  # the mark tells a spreadsheet the encoding
+    with path.open("w", encoding="utf-8-sig", newline="") as file:  # the BOM tells a spreadsheet the encoding
         table = csv.DictWriter(file, columns, lineterminator="\n")
         table.writeheader()
         for member in list_members(database):

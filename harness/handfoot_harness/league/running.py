@@ -1,4 +1,4 @@
-"""A league at work: taking uploads, checking them, and playing the ladder or a final."""
+"""Run a league: receive uploads, check them, and play the ladder or a final."""
 
 import logging
 from collections.abc import AsyncIterator
@@ -18,7 +18,7 @@ from handfoot_harness.league.db.finals import Stage, all_finals, set_problem
 from handfoot_harness.league.db.submissions import Submission, active_versions, count_waiting
 from handfoot_harness.league.folder import BUSY_SECONDS, League
 from handfoot_harness.league.play.final_run import play_final
-from handfoot_harness.league.play.house_bots import hold_to_the_rules, seat_house_bots
+from handfoot_harness.league.play.house_bots import check_rules_unchanged, update_house_bots
 from handfoot_harness.league.play.ladder import Ladder
 from handfoot_harness.league.play.standings import Standings
 from handfoot_harness.league.uploads.checking import Checker
@@ -33,15 +33,17 @@ from handfoot_harness.store.errors import DatabaseBusyError
 from handfoot_harness.store.games import GameStore
 
 _log: Final = logging.getLogger(__name__)
-_MOST_TABLES_BY_DEFAULT: Final = 16
+_MAX_TABLES_BY_DEFAULT: Final = 16
 _RETRY_SECONDS: Final = 60
 _BUSY_RETRY_SECONDS: Final = 5
 _POLL_SECONDS: Final = 0.5
-"""The organiser's commands reach a running league through its ledger alone."""
+"""The organiser's commands reach a running league only through its database, which is polled."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class PlayOptions:
+    """These options say where and how a league's games are played."""
+
     jobs: int | None = None
     cluster: str | None = None
     trust_bots: bool = False
@@ -49,18 +51,20 @@ class PlayOptions:
 
     @property
     def tables(self) -> int | None:
-        """By default one core is left for checks and pages."""
+        """Return the number of tables. By default, one core is left free for checks and pages."""
         if self.jobs is not None or self.cluster not in (None, "local"):
             return self.jobs
-        return min(max(usable_cores() - 1, 1), _MOST_TABLES_BY_DEFAULT)
+        return min(max(usable_cores() - 1, 1), _MAX_TABLES_BY_DEFAULT)
 
 
 class RunningLeague:
+    """This object connects the parts of a league while it runs."""
+
     def __init__(self, league: League, store: GameStore, executor: Executor, arena: Arena, hub: Hub) -> None:
         self.league, self.executor, self.hub = league, executor, hub
         self.sandbox = arena.options.sandbox
         self.final_in_play: int | None = None
-        self._anchor = seat_house_bots(league)
+        self._anchor = update_house_bots(league)
         self._ladder = Ladder(league, self._anchor, store, executor, hub)
         self.standings = Standings(league, self._anchor, lambda table: hub.show(table.leaderboard))
         self.checker = Checker(league, arena, self.standings.refresh)
@@ -73,11 +77,14 @@ class RunningLeague:
         self.checker.wake()
 
     def is_playing(self, id: int) -> bool:
-        """During a final any version may be, as a bot that is retired then stays in it."""
+        """Return whether a submission's build may be in use.
+
+        During a final every build may be, because a bot that is retired then stays in the final.
+        """
         return bool(self.final_in_play) or self._ladder.time.is_seated(id) or self.checker.is_checking(id)
 
     async def play(self) -> None:
-        """Until cancelled. The ladder rests during a final, which so has the machine to itself."""
+        """Play games until cancelled. The ladder pauses during a final, which gets all the tables."""
         while True:
             try:
                 await self._play_ladder_until_a_final()
@@ -97,7 +104,7 @@ class RunningLeague:
             nursery.cancel_scope.cancel()
 
     async def _wait_after(self, error: BaseException) -> None:
-        """Say why play is held up, and wait for a while, or until the organiser retires a bot."""
+        """Log why games cannot be played. Then wait for a while, or until the active bots change."""
         seconds = _BUSY_RETRY_SECONDS if isinstance(error, DatabaseBusyError) else _RETRY_SECONDS
         active = await self.league.ask(active_versions)
         final = (await self.league.ask(all_finals))[-1]
@@ -109,8 +116,8 @@ class RunningLeague:
                 await trio.sleep(_POLL_SECONDS)
 
     async def play_called_final(self) -> None:
-        """Uploads that arrived before the freeze are checked first."""
-        while self.receiver.in_hand or await self.league.ask(count_waiting):
+        """Play the final that was called, after checking the uploads that arrived before the deadline."""
+        while self.receiver.unpacking_count or await self.league.ask(count_waiting):
             await trio.sleep(_POLL_SECONDS)
         final = (await self.league.ask(all_finals))[-1]
         if final.stage is Stage.CALLED:
@@ -123,7 +130,7 @@ class RunningLeague:
 
 @asynccontextmanager
 async def run_league(league: League, options: PlayOptions) -> AsyncIterator[RunningLeague]:
-    """Submissions are checked until the block ends. The caller says what is played."""
+    """Start a league, and check its submissions until the block ends. The caller starts the games."""
     if is_held(league.lock):
         raise UsageError(f"{league.folder} is being served already. Stop that process first.")
     arena_options = ArenaOptions(
@@ -134,9 +141,9 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
     )
     async with AsyncExitStack() as stack:
         stack.enter_context(only_writer(league.lock))
-        stack.enter_context(league.database())  # or each short connection would make and remove its journal
+        stack.enter_context(league.database())  # keeps SQLite's WAL file open between requests
         store = stack.enter_context(GameStore.open(league.folder, write=True))
-        hold_to_the_rules(league, store)
+        check_rules_unchanged(league, store)
         store.database.set_busy_timeout(BUSY_SECONDS)
         try:
             executor = await stack.enter_async_context(

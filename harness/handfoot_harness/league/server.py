@@ -1,4 +1,4 @@
-"""`handfoot league serve`: one process with the games, the API and the pages."""
+"""Serve a league's games, gRPC API and web pages from one process."""
 
 import gc
 import logging
@@ -28,6 +28,8 @@ _log: Final = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class ListenOptions:
+    """These options say where a league listens for members' commands and for browsers."""
+
     listen: Address
     web: Address
     insecure: bool = False
@@ -37,8 +39,8 @@ class ListenOptions:
 async def serve(
     league: League, listen_options: ListenOptions, options: PlayOptions, on_ready: Callable[[str, str], None]
 ) -> None:
-    """Until SIGTERM. `on_ready` gets the address for members' commands, and that of the pages."""
-    # A thread that computes keeps the interpreter for this long each time that the referee gives it up.
+    """Serve until SIGTERM. `on_ready` receives the gRPC address and the URL of the pages."""
+    # This limits how long a busy thread can keep the referee waiting for the interpreter's lock.
     sys.setswitchinterval(0.0005)
     with trio.open_signal_receiver(signal.SIGTERM) as signals:
         async with trio.open_nursery() as nursery:
@@ -65,12 +67,13 @@ async def _serve(
         ) as port:
             listen = Address(listen_options.listen.host, port)
             async with serve_site(league_site(running, listen, bool(tls)), listen_options.web, tls) as url:
-                gc.freeze()  # a collection stops the referee for as long as it has objects to look at
+                gc.freeze()  # makes garbage collections short, because they pause the referee
                 on_ready(listen.for_members(tls=bool(tls)), url)
                 await running.play()
 
 
 def _tls(league: League, listen_options: ListenOptions) -> Tls | None:
+    """Return the checked TLS files, or None if the league may run without TLS."""
     certificate, key = league.settings.tls_certificate, league.settings.tls_key
     if certificate and key:
         try:  # gRPC would report a bad pair as an address that is in use
@@ -88,7 +91,7 @@ def _tls(league: League, listen_options: ListenOptions) -> Tls | None:
     for address in (listen_options.listen, listen_options.web):
         if not (address.is_loopback or listen_options.insecure):
             raise UsageError(
-                f"{address} can be reached from other machines, and tokens would travel in the clear. Set "
+                f"{address} can be reached from other machines, and tokens would be sent unencrypted. Set "
                 f"tls_certificate and tls_key in {FILE_NAME} or, on a network that you trust, add --insecure."
             )
     return None

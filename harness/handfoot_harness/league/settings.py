@@ -1,4 +1,4 @@
-"""league.toml."""
+"""Read and check league.toml."""
 
 import os
 from dataclasses import dataclass, fields
@@ -21,7 +21,7 @@ MIB: Final = 2**20
 
 @dataclass(frozen=True, kw_only=True)
 class LeagueSettings:
-    """The template explains each of them, and gives its default."""
+    """These are the settings of league.toml. The template explains each one and gives its default."""
 
     name: str
     public_address: str
@@ -61,6 +61,8 @@ def read_settings(folder: Path) -> LeagueSettings:
 
 @dataclass(frozen=True)
 class _Values:
+    """This class reads typed values from a TOML table, and raises `UsageError` for a wrong one."""
+
     written: dict[str, Any]
 
     def text(self, key: str, default: str = "") -> str:

@@ -1,4 +1,4 @@
-"""Every submission, from its arrival to the day it leaves the ladder. One that is accepted is a version."""
+"""Apply the league's rules to a submission, from its upload until it leaves the ladder."""
 
 import math
 import time
@@ -26,17 +26,17 @@ from handfoot_harness.store.database import Database
 from handfoot_harness.textfiles import nearest
 
 LOG_LIMIT: Final = 100_000
-"""Characters of a check's log. The end is kept, as that is where the verdict is."""
+"""The maximum length of a check's log. The end is kept, because it has the result."""
 
 LOGS_KEPT: Final = 20
-"""For each user."""
+"""The number of old check logs that are kept for each user."""
 
 _HOUR: Final = 3600
 _IN_PLAY: Final = (SubmissionStatus.WAITING, SubmissionStatus.ACTIVE)
 
 
 def split_label(label: str) -> tuple[str, int | None]:
-    """The name and the version. A final's records have the name alone."""
+    """Split a label into the name and the version. A final's records have no version."""
     name, _, version = label.partition("@")
     return name, int(version) if version else None
 
@@ -49,7 +49,10 @@ def own_submission(database: Database, user: User, id: int) -> Submission:
 
 
 def count_upload(database: Database, user: User, per_hour: int) -> None:
-    """Uploads count, not submissions: an archive that is refused has cost the league as much."""
+    """Record an upload, or raise `RefusedError` if it is too late or the user has made too many.
+
+    The limit counts uploads, not submissions, because a refused archive also costs the league work.
+    """
     now = time.time()
     with database.transaction():
         refuse_after_deadline(database, now)
@@ -65,7 +68,10 @@ def count_upload(database: Database, user: User, per_hour: int) -> None:
 
 
 def claim_name(database: Database, user: User, name: str, bots_per_user: int) -> str:
-    """Returns the name as it was first spelt. It belongs for ever to the first user who passes with it."""
+    """Check that the user may submit under this name, and return the name as it was first spelt.
+
+    A name belongs permanently to the first user whose bot passes the check under it.
+    """
     earlier = [
         each for each in submissions_named(database, name) if each.state is not SubmissionStatus.REJECTED
     ]
@@ -91,7 +97,10 @@ def claim_name(database: Database, user: User, name: str, bots_per_user: int) ->
 def enqueue(
     database: Database, user: User, name: str, hash: str, received_at: float, bots_per_user: int
 ) -> tuple[Submission, bool]:
-    """Also returns whether it is new: the same files again change nothing, so they cannot reset a rating."""
+    """Queue a submission for its check, and return it together with whether it is new.
+
+    Sending the same files again changes nothing, so it cannot be used to reset a rating.
+    """
     with database.transaction():
         refuse_after_deadline(database, received_at)
         name = claim_name(database, user, name, bots_per_user)
@@ -102,7 +111,7 @@ def enqueue(
 
 
 def settle(database: Database, submission: Submission, *, passed: bool, log: str) -> Submission:
-    """Accept or reject it. In one transaction, so a bot never has two active versions, or loses its one."""
+    """Accept or reject a submission. This is one transaction, so a bot always has one active version."""
     with database.transaction():
         (now,) = submissions_by_ids(database, submission.id)
         if now.state is not SubmissionStatus.WAITING:  # the organiser retired the bot meanwhile
@@ -135,14 +144,16 @@ def add_house_bot(database: Database, source: str, name: str, hash: str) -> None
 
 
 def retire(database: Database, name: str, *, house: bool = False) -> Submission:
-    """Take a bot off the ladder, and reject its submissions that still wait. Its games stay."""
+    """Remove a bot from the ladder, and reject its waiting submissions. Its games are kept."""
     with database.transaction():
         playing = waiting_or_active(database)
         found = [each for each in playing if each.name.lower() == name.lower()]
         if not found:
             guess = nearest(name, {each.name for each in playing})
-            cure = f"Did you mean {guess!r}?" if guess else "`handfoot league users` lists the members' bots."
-            raise UsageError(f"There is no active bot called {name[:60]!r}. {cure}")
+            advice = (
+                f"Did you mean {guess!r}?" if guess else "`handfoot league users` lists the members' bots."
+            )
+            raise UsageError(f"There is no active bot called {name[:60]!r}. {advice}")
         if found[0].user is None and not house:
             raise UsageError(
                 f"{found[0].name} is a house bot. Remove it from league.toml, and restart the league."

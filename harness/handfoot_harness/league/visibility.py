@@ -1,4 +1,4 @@
-"""What may be told of a stored game: nothing hidden until both games of its deal are over."""
+"""Remove from a stored game what a visitor may not see."""
 
 from collections.abc import Container
 from dataclasses import replace
@@ -7,7 +7,7 @@ from handfoot_harness.model.games import PlayedGame
 
 
 def without_secrets(played: PlayedGame, own_seats: Container[int]) -> PlayedGame:
-    """What a bot wrote, in notes or as it crashed, is for its owner alone."""
+    """Return the game without the notes and the crash output of other members' bots."""
     forfeit = played.record.forfeit
     return replace(
         played,

@@ -1,1 +1,1 @@
-"""The work of an organiser: reading rosters, making backups and calling a final."""
+"""This package does the organiser's tasks: reading rosters, making backups and calling a final."""

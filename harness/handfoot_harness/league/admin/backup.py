@@ -1,4 +1,4 @@
-"""A copy of a league that can be served as it is, made while the league runs."""
+"""Copy a league while it runs. The copy can be served as it is."""
 
 import os
 import shutil
@@ -10,7 +10,7 @@ from handfoot_harness.errors import UsageError
 from handfoot_harness.league.db import schema
 from handfoot_harness.league.db.finals import Stage, all_finals
 from handfoot_harness.league.db.submissions import SubmissionStatus, unrejected_submissions
-from handfoot_harness.league.folder import BOTS, CACHE, FINALS, INCOMING, MARKS, REPORT, League
+from handfoot_harness.league.folder import BOTS, CACHE, FINALS, INCOMING, MEMBER_RESULTS, REPORT, League
 from handfoot_harness.scratch import scratch_folder
 from handfoot_harness.store import games
 from handfoot_harness.store.games import GameStore
@@ -21,7 +21,7 @@ _FOLDERS: Final = (BOTS, CACHE, FINALS, INCOMING, logs.FOLDER_NAME)
 
 
 def back_up(league: League, target: Path) -> None:
-    """The folder `target` appears whole, or not at all."""
+    """Copy the league to `target`, which appears only when it is complete."""
     if os.path.lexists(target) and not (target.is_dir() and not any(target.iterdir())):
         raise UsageError(f"{target} exists, and a backup never overwrites. Name a new folder.")
     if target.resolve().is_relative_to(league.folder):
@@ -41,7 +41,7 @@ def back_up(league: League, target: Path) -> None:
 
 
 def _copy(league: League, draft: League) -> None:
-    """In this order, all that a copy refers to is copied after it, and so is there."""
+    """Copy the league's files. Each is copied before the files that it refers to, so none can be missing."""
     _copy_games(league.folder, draft.folder)
     with league.database(write=False) as original:
         original.back_up(draft.folder / schema.FILE_NAME)
@@ -60,7 +60,7 @@ def _copy(league: League, draft: League) -> None:
             _copy_games(source, copy)
             shutil.copytree(source / BOTS, copy / BOTS, symlinks=True)
             if final.stage is Stage.FINISHED:
-                for name in (REPORT, MARKS):
+                for name in (REPORT, MEMBER_RESULTS):
                     with suppress(FileNotFoundError):  # the organiser has moved it
                         shutil.copy(source / name, copy)
     for entry in league.folder.iterdir():

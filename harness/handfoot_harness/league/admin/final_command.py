@@ -1,4 +1,4 @@
-"""Calling a final and staying for its end, whether this process plays it or the league's server does."""
+"""Call a final and wait for its end, whether this process or the league's server plays it."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -35,13 +35,13 @@ class FinalOptions:
 
 
 async def run_final(league: League, wanted: FinalOptions, play: PlayOptions, console: Console) -> int:
-    """Returns the number of the finished final."""
+    """Call a final, show its progress, and return its number when it is over."""
     if not wanted.again and (over := await league.ask(deciding_final)):
         console.print(f"Final {over.number} is over, and this is its report. To play another, add --again.")
         return over.number
     if is_held(league.lock):
         number = await _call(league, wanted, console)
-        console.print("The league's server plays it, and goes on if you stop this command.")
+        console.print("The league's server plays it, and continues if you stop this command.")
         await _follow(league, number, console, show_problems=True)
     else:
         log_to_file(league)
@@ -72,13 +72,14 @@ async def _call(league: League, wanted: FinalOptions, console: Console) -> int:
 
 
 async def _follow(league: League, number: int, console: Console, *, show_problems: bool = False) -> None:
+    """Show a final's progress until it is finished or cancelled."""
     shown_problem = ""
     folder = league.final_folder(number)
     board: Scoreboard | None = None
 
     def latest() -> Scoreboard:
         nonlocal board
-        with suppress(UsageError), GameStore.open(folder) as store:  # a final that is called off has none
+        with suppress(UsageError), GameStore.open(folder) as store:  # a final that is cancelled has none
             if board is None or board.settings != RunSettings.read(store):
                 board = Scoreboard.read(store)
             for row in store.rows(board.last_id):
@@ -103,8 +104,8 @@ async def _follow(league: League, number: int, console: Console, *, show_problem
                 console.print(Text(printable(message)), soft_wrap=True)
             if not is_served:
                 raise HandfootError(
-                    "The league's server has stopped. The final goes on when it starts again, "
-                    "or when you give this command again."
+                    "The league's server has stopped. The final continues when it starts again, "
+                    "or when you run this command again."
                 )
             await trio.sleep(_POLL_SECONDS)
         nursery.cancel_scope.cancel()

@@ -22,7 +22,7 @@ from handfoot_harness.league.admin.roster_layout import (
 from handfoot_harness.league.users import check_user_name
 from handfoot_harness.textfiles import GUESSED_ENCODING, read_bytes, try_decode
 
-MOST_USERS: Final = 10_000
+MAX_USERS: Final = 10_000
 _SIZE_LIMIT: Final = 4 * 2**20
 _SKIPPED_LINES_SHOWN: Final = 20
 _SUMMARIES: Final = ("total", "totals", "grandtotal", "average", "overallaverage", "summe", "gesamt")
@@ -60,8 +60,8 @@ def read_roster(
         raise UsageError(f"{path} cannot be read as a table: {error}.") from None
     except LayoutError as error:
         raise UsageError(f"{path} {error} Nobody was invited.") from None
-    if len(layout.body) > MOST_USERS:
-        raise UsageError(f"{path} has more than the limit of {MOST_USERS:,} users. Split it.")
+    if len(layout.body) > MAX_USERS:
+        raise UsageError(f"{path} has more than the limit of {MAX_USERS:,} users. Split it.")
     rows, skipped = _separate_users(layout)
     if not rows:
         raise UsageError(f"{path} names nobody. Write one user on each line.")

@@ -1,1 +1,1 @@
-"""The client with which a member submits bots and reads standings and logs."""
+"""This package is the client with which a member submits bots and reads standings and logs."""

@@ -1,4 +1,4 @@
-"""From a BOT as written on the command line to one file to upload."""
+"""Turn a BOT from the command line into one file to upload."""
 
 import os
 import tarfile
@@ -21,7 +21,7 @@ class BotArchive:
 
 @contextmanager
 def pack_bot(written: str) -> Iterator[BotArchive]:
-    """An archive goes as it is, for the league to judge. Anything else goes as a run would copy it."""
+    """Yield the file to upload. An archive is sent unchanged, and anything else is copied and packed."""
     name, source = split_name(written)
     path = Path(os.path.expanduser(source))
     if os.path.isfile(path) and path.name.lower().endswith(SUFFIXES):

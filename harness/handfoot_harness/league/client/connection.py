@@ -1,4 +1,4 @@
-"""A member's side of league.proto."""
+"""Call the gRPC service of league.proto."""
 
 import os
 import time
@@ -23,13 +23,13 @@ _RESTART_SECONDS: Final = 60
 
 
 class LeagueClient:
-    """A refusal raises `HandfootError`, with the league's words."""
+    """This is a connection to a league. A refusal raises `HandfootError` with the league's message."""
 
-    def __init__(self, route: GrpcTarget, token: str = "") -> None:
+    def __init__(self, target: GrpcTarget, token: str = "") -> None:
         token = token.strip()
         if not (token.isascii() and token.isprintable() and len(token) < 1000):
             raise UsageError("That is not a token. Copy it again: it is one word that starts with hf_.")
-        self._route, self._channel = route, route.connect()
+        self._target, self._channel = target, target.connect()
         self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
 
     def __enter__(self) -> Self:
@@ -38,11 +38,11 @@ class LeagueClient:
     def __exit__(self, *_: object) -> None:
         self._channel.close()
 
-    def submit(self, parcel: BotArchive) -> pb.SubmitResponse:
-        with parcel.file.open("rb") as file, self._explained():
-            name = parcel.file.name.encode(errors="replace").decode()
+    def submit(self, archive: BotArchive) -> pb.SubmitResponse:
+        with archive.file.open("rb") as file, self._explained():
+            name = archive.file.name.encode(errors="replace").decode()
             header = pb.UploadHeader(
-                file_name=name, bot_name=parcel.name, size=os.fstat(file.fileno()).st_size
+                file_name=name, bot_name=archive.name, size=os.fstat(file.fileno()).st_size
             )
 
             def requests() -> Iterator[bytes]:
@@ -54,7 +54,10 @@ class LeagueClient:
             return pb.SubmitResponse.FromString(call(requests(), metadata=self._metadata))
 
     def follow(self, id: int, on_event: Callable[[pb.FollowSubmissionResponse], None]) -> pb.Submission:
-        """Until it is settled. If the league restarts, so does the check, and its log is heard again."""
+        """Report a submission's progress until its check is over, and return the submission.
+
+        If the league restarts, the check starts again and its log is repeated.
+        """
         request = pb.FollowSubmissionRequest(id=id).SerializeToString()
         give_up = time.monotonic() + _RESTART_SECONDS
         while True:
@@ -86,19 +89,20 @@ class LeagueClient:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        """Turn gRPC errors into errors that a member can act on."""
         try:
             yield
         except grpc.RpcError as error:
             code, details = error.code(), error.details() or ""
-            if code in _SILENCES or "http2" in details:
-                raise UnreachableError(self._route.explain_silence(details)) from None
+            if code in _UNREACHABLE_CODES or "http2" in details:
+                raise UnreachableError(self._target.explain_unreachable(details)) from None
             is_a_wrong_call = code in (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.NOT_FOUND)
             raise (UsageError if is_a_wrong_call else HandfootError)(
                 details or f"The league refused, with {code.name}."
             ) from None
 
 
-_SILENCES: Final = (
+_UNREACHABLE_CODES: Final = (
     grpc.StatusCode.UNAVAILABLE,
     grpc.StatusCode.DEADLINE_EXCEEDED,
     grpc.StatusCode.UNIMPLEMENTED,

@@ -1,4 +1,4 @@
-"""A league's answers, for a member's terminal."""
+"""Format a league's answers for a member's terminal."""
 
 from typing import Any
 
@@ -71,7 +71,7 @@ def _table(board: Leaderboard) -> RenderableType:
 
 
 def logs_text(answer: pb.GetLogsResponse) -> str:
-    """What is most often wanted comes last, where a terminal leaves it."""
+    """Format a bot's logs. The most useful part comes last, so that it stays on the screen."""
     parts = [_heading("What it printed, latest last"), answer.output.rstrip() or "Nothing."]
     for each in answer.submissions:
         sent = each.submission

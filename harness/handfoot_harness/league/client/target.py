@@ -1,4 +1,4 @@
-"""A league's addresses: where it listens, and how a member reaches it."""
+"""Parse a league's address, and connect to it."""
 
 import ssl
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _USES_TLS: Final = {"grpcs": True, "https": True, "grpc": False, "http": False}
 
 @dataclass(frozen=True, slots=True)
 class GrpcTarget:
-    """A token never leaves the machine in the clear, unless the address starts with grpc://."""
+    """A target says how to reach a league. It uses TLS, except on loopback or with `grpc://`."""
 
     address: Address
     tls: bool
@@ -37,8 +37,8 @@ class GrpcTarget:
     def connect(self) -> grpc.Channel:
         return open_channel(self.address, grpc.ssl_channel_credentials(self.authority) if self.tls else None)
 
-    def explain_silence(self, details: str) -> str:
-        """For a call that ended with UNAVAILABLE."""
+    def explain_unreachable(self, details: str) -> str:
+        """Explain why a call could not reach the league, from gRPC's error details."""
         if "CERTIFICATE_VERIFY_FAILED" in details:
             return (
                 f"The certificate of {self.address} is not trusted, or has expired. "
@@ -51,7 +51,7 @@ class GrpcTarget:
         if self.tls and "handshake" in details.lower():
             return (
                 f"{self.address} does not speak TLS. If the league runs without it, and your token may "
-                f"travel in the clear, write grpc://{self.address}."
+                f"be sent unencrypted, write grpc://{self.address}."
             )
         hint = "" if self.tls or "refused" in details else f" If it uses TLS, write grpcs://{self.address}."
         return (

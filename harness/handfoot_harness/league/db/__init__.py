@@ -1,4 +1,4 @@
-"""The league's schema and all of its SQL, as named queries with one module for each topic.
+"""This package holds the league's schema and all of its SQL, with one module for each topic.
 
-A query checks none of the league's rules. A caller that needs several to be atomic opens a transaction.
+The queries do not enforce the league's rules. To make several of them atomic, open a transaction.
 """

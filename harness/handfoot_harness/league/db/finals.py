@@ -1,4 +1,4 @@
-"""Queries for a league's finals: their seeds, their stages and their problems."""
+"""Read and write the seeds, stages and problems of a league's finals."""
 
 import hashlib
 import time
@@ -10,6 +10,8 @@ from handfoot_harness.tournament.settings import new_seed
 
 
 class Stage(StrEnum):
+    """A final is first announced, then called by the organiser, and then finished."""
+
     ANNOUNCED = "announced"
     CALLED = "called"
     """The organiser has asked for it. It is being played, or is about to be."""
@@ -18,15 +20,17 @@ class Stage(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class FinalTournament:
+    """A final is a round robin whose deals all come from one seed."""
+
     number: int
     secret_seed: str = field(repr=False)
     announced_at: float
     stage: Stage
     games: int
-    """For each pairing, once called."""
+    """The number of games for each pairing, once the final is called."""
     with_house: bool
     problem: str
-    """For the organiser: why it was called off or, while it is called, why it is held up."""
+    """This tells the organiser why the final was cancelled, or why it cannot continue."""
 
     @property
     def seed_hash(self) -> str:
@@ -34,12 +38,12 @@ class FinalTournament:
 
     @property
     def seed(self) -> str | None:
-        """Public once the last game is over."""
+        """Return the seed if the final is over, and None while it is still secret."""
         return self.secret_seed if self.stage is Stage.FINISHED else None
 
 
 def all_finals(database: Database) -> list[FinalTournament]:
-    """Oldest first. The last is the only one that is not finished."""
+    """Return the finals, oldest first. Only the last one is not finished."""
     query = "SELECT number, seed, announced_at, state, games, with_house, problem FROM finals ORDER BY number"
     return [
         FinalTournament(number, seed, announced_at, Stage(state), games, bool(with_house), problem)
@@ -48,6 +52,7 @@ def all_finals(database: Database) -> list[FinalTournament]:
 
 
 def announce_final(database: Database) -> None:
+    """Add the next final, with a new secret seed."""
     database.execute(
         "INSERT INTO finals (seed, announced_at, state) VALUES (?, ?, 'announced')", new_seed(), time.time()
     )
@@ -63,8 +68,8 @@ def mark_called(database: Database, final: FinalTournament, games: int, *, with_
     )
 
 
-def call_off(database: Database, final: FinalTournament, problem: str) -> None:
-    """Its seed was never shown, so its hash still stands."""
+def cancel_final(database: Database, final: FinalTournament, problem: str) -> None:
+    """Cancel a final that has not begun. Its seed was never shown, so it is kept for the next attempt."""
     with database.transaction() as connection:
         connection.execute(
             "UPDATE finals SET state = 'announced', problem = ? WHERE number = ? AND state = 'called'",
@@ -73,7 +78,7 @@ def call_off(database: Database, final: FinalTournament, problem: str) -> None:
 
 
 def set_problem(database: Database, final: FinalTournament, problem: str) -> None:
-    """Record why a called final is held up. An empty text says that it goes on."""
+    """Record why a called final cannot continue. An empty text means that it continues."""
     with database.transaction() as connection:
         connection.execute(
             "UPDATE finals SET problem = ? WHERE number = ? AND state = 'called'", (problem, final.number)
@@ -81,6 +86,7 @@ def set_problem(database: Database, final: FinalTournament, problem: str) -> Non
 
 
 def finish_final(database: Database, final: FinalTournament) -> None:
+    """Mark a final as finished, and announce the next one."""
     with database.transaction() as connection:
         if connection.execute(
             "UPDATE finals SET state = 'finished', problem = '' WHERE number = ? AND state = 'called'",

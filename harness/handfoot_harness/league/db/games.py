@@ -1,4 +1,4 @@
-"""The league's own queries on games.db. A game is public once both games of its deal are over."""
+"""Query a league's games.db. A game is public once both games of its deal are over."""
 
 from typing import Final
 

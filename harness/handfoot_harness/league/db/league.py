@@ -1,4 +1,4 @@
-"""Queries for the values that a league has only one of: the ladder's seed, and the deadline."""
+"""Read and write the ladder's seed and the deadline for submissions."""
 
 import time
 
@@ -7,7 +7,7 @@ from handfoot_harness.tournament.settings import new_seed
 
 
 def ladder_seed(database: Database) -> str:
-    """Never published: it gives the decks that the ladder is dealing."""
+    """Return the seed of the ladder's deals. It must never be published."""
     return str(database.row("SELECT ladder_seed FROM league")[0])
 
 
@@ -28,6 +28,6 @@ def set_deadline(database: Database, deadline: float | None) -> None:
 
 
 def freeze_now(database: Database) -> None:
-    """A league that is frozen already keeps the time at which it froze."""
+    """Close submissions now. If they are already closed, the earlier time is kept."""
     with database.transaction() as connection:
         connection.execute("UPDATE league SET deadline = min(coalesce(deadline, ?1), ?1)", [time.time()])

@@ -1,4 +1,4 @@
-"""Queries for the history of each version's rating."""
+"""Read and write the history of each version's rating."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

@@ -72,6 +72,6 @@ def create_league_database(folder: Path) -> None:
 
 @contextmanager
 def open_league_database(folder: Path, *, write: bool = True) -> Iterator[Database]:
-    """A connection is cheap, so each piece of work opens its own, in whichever thread it runs."""
+    """Open league.db. A connection is cheap, so each task opens its own, in its own thread."""
     with closing(open_database(folder / FILE_NAME, _SCHEMA, write=write, durable=True)) as database:
         yield database

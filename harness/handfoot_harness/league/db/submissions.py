@@ -1,4 +1,4 @@
-"""Queries for submissions and the logs of their checks. Every list has the oldest first."""
+"""Read and write submissions and the logs of their checks. Every list has the oldest first."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -18,6 +18,8 @@ class SubmissionStatus(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Submission:
+    """A submission is one upload of a bot. Once it is accepted, it is also called a version."""
+
     id: int
     user: int | None
     """None for a house bot."""
@@ -31,7 +33,7 @@ class Submission:
 
     @property
     def label(self) -> str:
-        """What records call this version. No name has an @."""
+        """Return `NAME@VERSION`, which is what records call this version. Names cannot contain `@`."""
         return f"{self.name}@{self.version}"
 
 

@@ -1,4 +1,4 @@
-"""Queries for the times of recent uploads, which limit how often a member may upload."""
+"""Read and write the times of recent uploads, which limit how often a member may upload."""
 
 from handfoot_harness.league.db.users import User
 from handfoot_harness.store.database import Database

@@ -1,4 +1,4 @@
-"""Queries for the members of a league and the hashes of their tokens."""
+"""Read and write the members of a league and the hashes of their tokens."""
 
 import time
 from collections.abc import Iterable

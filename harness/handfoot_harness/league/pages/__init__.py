@@ -1,4 +1,4 @@
-"""A league's pages: those that it shares with runs, and its own."""
+"""This package serves a league's web pages. It adds its own to those that runs also have."""
 
 from handfoot_harness.league.pages.site import league_site
 

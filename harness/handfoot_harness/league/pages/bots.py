@@ -1,4 +1,4 @@
-"""The cross table, and a page for each bot."""
+"""Serve the cross table, and a page for each bot."""
 
 import threading
 import time
@@ -20,13 +20,15 @@ from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.web import GameFilter
 
-MOST_IN_CROSS_TABLE: Final = 120
-_MOST_OPPONENTS: Final = 200
+MAX_IN_CROSS_TABLE: Final = 120
+_MAX_OPPONENTS: Final = 200
 _VERSIONS_PLOTTED: Final = 12
 _SHARE_OF_TIME: Final = 0.01
 
 
 class _Cells(NamedTuple):
+    """This is a cached rendering of the cross table."""
+
     table: LadderSnapshot
     rows: list[tuple[Rated, str]]
     """Each bot with the HTML of its cells."""
@@ -43,7 +45,7 @@ class BotPages:
         table = self._standings.table
         with self._drawing:  # a hundred bots have ten thousand cells
             if self._cells.table is not table and (began := time.monotonic()) >= self._cells.good_until:
-                shown = table.active[:MOST_IN_CROSS_TABLE]
+                shown = table.active[:MAX_IN_CROSS_TABLE]
                 rows = [(one, "".join(_cell(table, one, other) for other in shown)) for one in shown]
                 self._cells = _Cells(table, rows, began + (time.monotonic() - began) / _SHARE_OF_TIME)
         return self._page(request, "cross.html", rows=self._cells.rows, count=len(table.active))
@@ -75,7 +77,7 @@ class BotPages:
             rank=next((rank for rank, each in enumerate(table.active, 1) if each is shown), None),
             field=len(table.active),
             plot=plot,
-            opponents=opponents[:_MOST_OPPONENTS],
+            opponents=opponents[:_MAX_OPPONENTS],
             games=games.rows,
             faults=faults,
             is_own=bool(user and user.id == shown.version.user),

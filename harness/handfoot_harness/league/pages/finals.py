@@ -1,4 +1,4 @@
-"""The pages of the finals."""
+"""Serve the pages of the finals."""
 
 from dataclasses import replace
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""A member's own pages: signing in, submitting, and logs."""
+"""Serve the pages on which a member signs in, submits a bot and reads its logs."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing, suppress
@@ -37,13 +37,15 @@ class MemberPages:
         self.routes = [
             Route("/sign-in", self._sign_in, methods=["POST"]),
             Route("/sign-out", self._sign_out, methods=["POST"]),
-            Route("/submit", self._for_members(self._desk)),
+            Route("/submit", self._for_members(self._submit_page)),
             Route("/submit", self._for_members(self._upload), methods=["POST"]),
             Route("/submit/{id}", self._for_members(self._submission)),
             Route("/bots/{name}/logs", self._for_members(self._logs)),
         ]
 
     def _for_members(self, answer: _Answer) -> Callable[[Request], Awaitable[Response]]:
+        """Wrap a handler so that a visitor who has not signed in gets the sign-in form."""
+
         async def handle(request: Request) -> Response:
             if not (user := await self._league.ask(visitor, request)):
                 is_invitation = request.method != "POST" and request.url.path == "/submit"
@@ -78,7 +80,9 @@ class MemberPages:
         visitors.sign_out(response, request)
         return response
 
-    async def _desk(self, request: Request, user: User, refusal: RefusedError | None = None) -> Response:
+    async def _submit_page(
+        self, request: Request, user: User, refusal: RefusedError | None = None
+    ) -> Response:
         own, deadline = await self._league.ask(
             lambda database: (submissions_of_user(database, user), read_deadline(database))
         )
@@ -98,16 +102,16 @@ class MemberPages:
         form, receiver = UploadForm(request), self._running.receiver
         length = number_in(request.headers.get("content-length", "0"), 400)
         try:
-            receiver.refuse_past_the_limit(length - _FORM_OVERHEAD)
+            receiver.check_size(length - _FORM_OVERHEAD)
         except RefusedError as error:
-            return await self._desk(request, user, error)
+            return await self._submit_page(request, user, error)
         try:
             with report_internal_errors():
                 file_name = await form.read_head()
                 async with aclosing(form.chunks()) as chunks:
                     submission, is_new = await receiver.receive(user, file_name, form.bot_name, chunks)
         except RefusedError as error:
-            return await self._desk(request, user, error)
+            return await self._submit_page(request, user, error)
         finally:
             await form.drain(length)
         return RedirectResponse(f"/submit/{submission.id}{'' if is_new else '?unchanged'}", 303)

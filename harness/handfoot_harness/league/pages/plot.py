@@ -1,4 +1,4 @@
-"""Where the marks of a rating history go, in percentages of the plot."""
+"""Lay out the plot of a bot's rating history. Positions are percentages of the plot's size."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,8 +9,8 @@ from handfoot_harness.report.charts import Axis
 
 
 @dataclass(frozen=True)
-class Stretch:
-    """One version's part of the plot. `line` and `band` are SVG points."""
+class PlotSegment:
+    """This is one version's part of the plot. `line` and `band` are SVG points."""
 
     rated: Rated
     start: float
@@ -24,11 +24,11 @@ class Stretch:
 class Plot:
     ticks: list[tuple[float, float]]
     """Each rating with its distance from the top."""
-    stretches: list[Stretch]
+    segments: list[PlotSegment]
 
 
 def plot_history(histories: Sequence[tuple[Rated, list[Point]]]) -> Plot | None:
-    """The versions side by side, each from its first games to its latest. None while there is no rating."""
+    """Lay out the versions' histories side by side. Return None if no version has a rating."""
     rated = [
         (
             each,
@@ -50,7 +50,7 @@ def plot_history(histories: Sequence[tuple[Rated, list[Point]]]) -> Plot | None:
     def height(elo: float) -> float:
         return round(100 - axis.place(elo), 2)
 
-    stretches = []
+    segments = []
     for place, (each, points) in enumerate(rated):
         start, span = (place + 0.03) * width, 0.92 * width
         if len(points) == 1:
@@ -65,5 +65,5 @@ def plot_history(histories: Sequence[tuple[Rated, list[Point]]]) -> Plot | None:
             for side in (-1, 0, 1)
         )
         band = " ".join([*high, *reversed(low)])
-        stretches.append(Stretch(each, xs[0], xs[-1], " ".join(line), band, height(last.elo)))
-    return Plot([(tick, height(tick)) for tick in axis.ticks], stretches)
+        segments.append(PlotSegment(each, xs[0], xs[-1], " ".join(line), band, height(last.elo)))
+    return Plot([(tick, height(tick)) for tick in axis.ticks], segments)

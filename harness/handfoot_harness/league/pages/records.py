@@ -1,4 +1,4 @@
-"""Game records to download. A record has its decks, so none is given before its deal is over."""
+"""Serve game records for download. A record contains its decks, so it is hidden until its deal is over."""
 
 import json
 import time
@@ -59,12 +59,12 @@ class RecordRoutes:
         return _download(Response(found[0][1]), f"game-{number}.json")
 
     async def _lines(self, folder: Path, after: int, pattern: str) -> AsyncIterator[str]:
-        """In short reads, so that a slow download keeps no transaction open."""
+        """Yield records as JSON lines. Each read is short, so a slow download keeps no transaction open."""
         while True:
             async with self._one_reader:
                 began = time.monotonic()
                 found = await trio.to_thread.run_sync(_read, folder, after, _LAST, pattern)
-                await trio.sleep(time.monotonic() - began)  # all downloads together leave the referee half
+                await trio.sleep(time.monotonic() - began)  # downloads get at most half of the time
             if not found:
                 return
             yield "".join(line for _, line in found)
@@ -72,6 +72,7 @@ class RecordRoutes:
 
 
 def number_in(text: str, status: int = 404) -> int:
+    """Parse a number from a URL, or raise an HTTP error with this status."""
     try:
         return parse_number(text)
     except ValueError as error:

@@ -1,4 +1,4 @@
-"""Putting the league's pages together."""
+"""Assemble the league's web site from its pages."""
 
 import json
 import re
@@ -124,13 +124,13 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
         provisional_above=PROVISIONAL_ABOVE,
         now=time.time,
     )
-    for name in site.templates.list_templates():  # or each page's first visitor would wait for it
+    for name in site.templates.list_templates():  # compile now, so that no visitor waits for it
         site.templates.get_template(name)
     return site
 
 
 def _as_reached(listen: Address, request: Request) -> Address:
-    """A league that listens on 0.0.0.0 does not know its own name, but its visitor does."""
+    """Return the gRPC address with the host name that the visitor used, which the league may not know."""
     try:
         host = Address.parse(request.headers.get("host", ""), "Host", 0).host
     except HandfootError:

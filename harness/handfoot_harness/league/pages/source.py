@@ -1,4 +1,4 @@
-"""The league's games, as far as each visitor may see them."""
+"""Give the shared pages access to the league's games."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +20,8 @@ from handfoot_harness.web import GameFilter, GameList, Replay, find_games
 
 
 class LeagueSource:
+    """This source shows each visitor only the cards and notes that they may see."""
+
     def __init__(self, running: RunningLeague) -> None:
         self._league, self._standings = running.league, running.standings
         self.title, self.feed = running.league.settings.name, running.hub
@@ -28,7 +30,7 @@ class LeagueSource:
         return sorted({each.version.name for each in self._standings.table.versions.values()}, key=str.lower)
 
     def games(self, wanted: GameFilter) -> GameList:
-        """`wanted.bot` is a name, for all of its versions, or one version's label."""
+        """List games. `wanted.bot` is a name, which means all of its versions, or one version's label."""
         labels = [each.version.label for each in self._standings.table.versions_of(wanted.bot)]
         with GameStore.open(self._league.folder) as store:
             return games_of(store, wanted, labels)
@@ -60,7 +62,7 @@ def folder_of_game(league: League, number: int) -> Path | None:
 
 
 def games_of(store: GameStore, wanted: GameFilter, labels: list[str], most: int = 50) -> GameList:
-    """Each row is told from the side of the bot that has these labels."""
+    """List games, with the bot that has one of these labels on the left of each row."""
     found = find_games(store, wanted, names=labels if wanted.bot else None, most=most)
     return replace(found, rows=[_turned(row) if row.b in labels else row for row in found.rows])
 

@@ -1,4 +1,4 @@
-"""Reading the upload form as it arrives, so that the intake's limits hold from the first byte."""
+"""Read the upload form as it arrives, so that the limits on uploads apply from the first byte."""
 
 import logging
 from collections.abc import AsyncGenerator
@@ -12,8 +12,8 @@ from starlette.requests import ClientDisconnect, Request
 
 from handfoot_harness.league.errors import ErrorCode, RefusedError
 
-_BESIDE_THE_FILE: Final = 16 * 1024
-"""Bytes of fields and headers."""
+_MAX_FIELD_BYTES: Final = 16 * 1024
+"""The limit for everything in the form except the file."""
 _HEAD_SECONDS: Final = 30
 _DRAIN_SECONDS: Final = 30
 
@@ -22,7 +22,7 @@ logging.getLogger("python_multipart").addHandler(logging.NullHandler())
 
 
 class UploadForm:
-    """An optional field `name`, and then the file."""
+    """This class parses a form that has an optional field `name`, followed by the file."""
 
     def __init__(self, request: Request) -> None:
         self.file_name: str | None = None
@@ -48,7 +48,7 @@ class UploadForm:
         return self._name.decode(errors="replace").strip()
 
     async def read_head(self) -> str:
-        """Returns the file's name."""
+        """Read up to the start of the file, and return the file's name."""
         with trio.move_on_after(_HEAD_SECONDS):
             while self.file_name is None:
                 await self._read_more()
@@ -65,7 +65,7 @@ class UploadForm:
             yield chunk
 
     async def drain(self, most: int) -> None:
-        """A browser shows no answer that comes while it is still sending."""
+        """Discard the rest of the request. A browser shows no answer while it is still sending."""
         with trio.move_on_after(_DRAIN_SECONDS), suppress(ClientDisconnect):
             async for data in self._body:
                 if (most := most - len(data)) < 0:
@@ -78,12 +78,12 @@ class UploadForm:
             self._parser.write(data)
         except (StopAsyncIteration, ClientDisconnect, FormParserError):
             raise RefusedError(
-                ErrorCode.INVALID_ARGUMENT, "The form did not arrive whole, with a file. Try again."
+                ErrorCode.INVALID_ARGUMENT, "The form was incomplete, or had no file. Try again."
             ) from None
         self._other_bytes += len(data) - (len(self._content) - before)
-        if self._other_bytes > _BESIDE_THE_FILE:
+        if self._other_bytes > _MAX_FIELD_BYTES:
             raise RefusedError(
-                ErrorCode.TOO_LARGE, f"The form's fields are past {_BESIDE_THE_FILE // 1024} KiB."
+                ErrorCode.TOO_LARGE, f"The form's fields are larger than {_MAX_FIELD_BYTES // 1024} KiB."
             )
 
     def _on_header(self, data: bytes, start: int, end: int) -> None:

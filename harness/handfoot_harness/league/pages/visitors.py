@@ -1,4 +1,4 @@
-"""Who is looking at a page. A member signs in with their token, which a cookie then carries."""
+"""Identify the visitor of a page. A member signs in with their token, which is then kept in a cookie."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -28,6 +28,7 @@ STATUS: Final = {
 
 
 def visitor(database: Database, request: Request) -> User | None:
+    """Return the member who is signed in, or None."""
     with suppress(RefusedError):
         if token := request.cookies.get(_cookie(request)):
             return authenticate(database, token)
@@ -35,7 +36,7 @@ def visitor(database: Database, request: Request) -> User | None:
 
 
 def sign_in(response: Response, request: Request, token: str) -> None:
-    """Until the browser is closed, as the computer may be a shared one."""
+    """Set the cookie. It lasts only until the browser is closed, because the computer may be shared."""
     response.set_cookie(_cookie(request), token.strip(), httponly=True, secure=request.url.scheme == "https")
 
 
@@ -44,7 +45,7 @@ def sign_out(response: Response, request: Request) -> None:
 
 
 def refuse_other_sites(request: Request) -> None:
-    """Or any page that a member opens could post a form in their name."""
+    """Refuse a form that another site posted. That site could otherwise act in a member's name."""
     if site := request.headers.get("sec-fetch-site"):
         is_own = site in ("same-origin", "none")
     else:
@@ -55,5 +56,8 @@ def refuse_other_sites(request: Request) -> None:
 
 
 def _cookie(request: Request) -> str:
-    """Browsers share cookies between ports, and a host may have several leagues."""
+    """Return the cookie's name.
+
+    It includes the port, because browsers share cookies between a host's ports.
+    """
     return f"handfoot-{(request.scope.get('server') or ('', 0))[1]}"

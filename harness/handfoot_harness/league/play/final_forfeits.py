@@ -43,10 +43,10 @@ async def forfeit_retired_bots(league: League, run: Run, executor: Executor) -> 
 def _forfeited(block: Block, loser: str) -> PlayedGame:
     """Return a block's one game, lost before its first action."""
     ((number, deal),) = block.games
-    setup = GameSpec.from_seed(block.seed, block.rules, pairing=block.pairing, deal=deal)
+    spec = GameSpec.from_seed(block.seed, block.rules, pairing=block.pairing, deal=deal)
     seats = [block.bots[(seat + block.swapped) % 2] for seat in range(block.rules.players)]
     names = tuple(bot.name for bot in seats)
-    game = Game(block.rules, setup.decks)
+    game = Game(block.rules, spec.decks)
     game.forfeit(Forfeit(names.index(loser), Reason.CRASH, _DETAIL))
     record = replace(
         game.record(),

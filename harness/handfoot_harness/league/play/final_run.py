@@ -1,4 +1,4 @@
-"""Playing a final. It is an ordinary run, in a folder under the league's."""
+"""Play a final. It is an ordinary run, in a folder inside the league's."""
 
 import logging
 import shutil
@@ -12,10 +12,10 @@ from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.event_loop import leaves
 from handfoot_harness.executors.base import Executor
-from handfoot_harness.league.db.finals import FinalTournament, call_off, finish_final, set_problem
+from handfoot_harness.league.db.finals import FinalTournament, cancel_final, finish_final, set_problem
 from handfoot_harness.league.db.submissions import active_versions
-from handfoot_harness.league.folder import BUSY_SECONDS, MARKS, REPORT, League
-from handfoot_harness.league.members import write_marks
+from handfoot_harness.league.folder import BUSY_SECONDS, MEMBER_RESULTS, REPORT, League
+from handfoot_harness.league.members import write_member_results
 from handfoot_harness.league.play.final_forfeits import forfeit_retired_bots
 from handfoot_harness.league.play.finals import GAME_BASE
 from handfoot_harness.live.hub import Hub
@@ -79,17 +79,17 @@ async def play_final(
                 lambda: report_page(folder, title=title, public=True), abandon_on_cancel=True
             )
             (folder / REPORT).write_text(page, encoding="utf-8")
-            await league.ask(write_marks, folder / MARKS, run.board)
+            await league.ask(write_member_results, folder / MEMBER_RESULTS, run.board)
     except* BrokenBotError as errors:
         error = next(leaves(errors))
-        if _has_begun(folder):  # its deals have been seen, so it can only go on
+        if _has_begun(folder):  # its deals have been seen, so it cannot start again
             raise BrokenBotError(
-                f"{error}\nRepair what the bot needs, or take it out with `handfoot league retire`: "
+                f"{error}\nFix what the bot needs, or remove it with `handfoot league retire`: "
                 "it then forfeits its remaining games in the final."
             ) from None
         shutil.rmtree(folder, ignore_errors=True)
-        _log.warning("Final %d is called off. %s", final.number, error)
-        await league.ask(call_off, final, str(error))
+        _log.warning("Final %d is cancelled. %s", final.number, error)
+        await league.ask(cancel_final, final, str(error))
     else:
         await league.ask(finish_final, final)
         _log.info("Final %d is over. Its seed was %s.", final.number, final.secret_seed)
@@ -106,6 +106,7 @@ def _has_begun(folder: Path) -> bool:
 
 
 def _prepare(league: League, final: FinalTournament, anchor: str, sandbox: SandboxLimits | None) -> None:
+    """Create the final's run from the active versions, unless it already exists."""
     folder = league.final_folder(final.number)
     if (folder / games.FILE_NAME).exists():
         return

@@ -1,6 +1,6 @@
-"""A league's finals, and the promise that goes before each: the hash of its seed.
+"""Call a league's finals, and find the one that decides the season.
 
-The next final's seed is always drawn already. So its hash is public before anyone knows the bots.
+The next final's seed is always chosen in advance, so its hash is public before anyone knows the bots.
 """
 
 import time
@@ -14,11 +14,11 @@ from handfoot_harness.store.database import Database
 from handfoot_harness.tournament.settings import RunSettings
 
 GAME_BASE = 10**9
-"""Watchers and the pages call game n of final f number f × this + n, apart from the ladder's games."""
+"""Game n of final f has the id f × GAME_BASE + n in URLs and feeds, which no ladder game has."""
 
 
 def deciding_final(database: Database) -> FinalTournament | None:
-    """The last finished final, unless submissions have been open since, or another has been called."""
+    """Return the last finished final, unless submissions have reopened or another has been called."""
     *finished, following = all_finals(database)
     deadline = read_deadline(database)
     stands = (
@@ -28,7 +28,7 @@ def deciding_final(database: Database) -> FinalTournament | None:
 
 
 def call_final(database: Database, games: int, *, with_house: bool) -> FinalTournament:
-    """Freezes submissions. A final that was called and is not finished goes on as it was called."""
+    """Close submissions and call the next final. An unfinished final keeps its earlier options."""
     RunSettings(games=games)  # refuses a number out of range
     final = all_finals(database)[-1]
     if final.stage is Stage.CALLED:

@@ -1,4 +1,4 @@
-"""Bringing a league's own bots, and its rules, into line with league.toml."""
+"""Update a league's house bots and its stored rules to match league.toml."""
 
 import os
 from dataclasses import replace
@@ -15,19 +15,26 @@ from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.rules_files import rules_name
 
 
-def seat_house_bots(league: League) -> str:
-    """Returns the anchor's name. A sample stays as first copied, so that an upgrade moves no rating."""
+def update_house_bots(league: League) -> str:
+    """Add, replace and retire house bots as league.toml says, and return the anchor's name.
+
+    A sample bot stays as it was first copied, so that upgrading handfoot changes no rating.
+    """
     with league.database() as database:
         seated = {each.name.lower(): each for each in active_versions(database) if each.user is None}
         wanted: dict[str, tuple[str, BotCopy]] = {}
         for written in league.settings.house:
             copy = _copy(league, written, seated)
             if wanted.setdefault(copy.name.lower(), (written, copy))[1] is not copy:
-                raise _mend(league, f"two house bots are called {copy.name}. Rename one, as in NAME=BOT.")
+                raise _settings_error(
+                    league, f"two house bots are called {copy.name}. Rename one, as in NAME=BOT."
+                )
         anchor = league.settings.anchor.lower() or ("greedy" if "greedy" in wanted else next(iter(wanted)))
         if anchor not in wanted:
             names = ", ".join(copy.name for _, copy in wanted.values())
-            raise _mend(league, f"the anchor {anchor[:60]!r} is not a house bot. Choose from: {names}.")
+            raise _settings_error(
+                league, f"the anchor {anchor[:60]!r} is not a house bot. Choose from: {names}."
+            )
         for name, (written, copy) in wanted.items():
             if name not in seated or seated[name].hash != copy.hash:
                 add_house_bot(database, written, copy.name, copy.hash)
@@ -45,21 +52,21 @@ def _copy(league: League, written: str, seated: dict[str, Submission]) -> BotCop
     try:
         return copy_bot(f"{name}{equals}{path if is_own else source}", league.bots)
     except UsageError as error:
-        raise _mend(league, f"house: {error}") from None
+        raise _settings_error(league, f"house: {error}") from None
 
 
-def hold_to_the_rules(league: League, store: GameStore) -> None:
-    """Ratings under one set of rules say nothing about another."""
+def check_rules_unchanged(league: League, store: GameStore) -> None:
+    """Raise `UsageError` if the rules have changed since the first game, as ratings depend on them."""
     rules = league.settings.rules
     if next(store.rows(), None) is None:
         store.save_settings({"rules": rules.to_json()})
     elif (played := Rules.from_json(store.settings()["rules"])) != rules:
-        raise _mend(
+        raise _settings_error(
             league,
             f"the rules have changed, but the league's games were played under {rules_name(played)}. "
             "Change them back, or start a new league.",
         )
 
 
-def _mend(league: League, problem: str) -> UsageError:
+def _settings_error(league: League, problem: str) -> UsageError:
     return UsageError(f"{league.folder / FILE_NAME}: {problem}")

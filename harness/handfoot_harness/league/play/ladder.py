@@ -1,4 +1,4 @@
-"""Playing the ladder. Deals are numbered from 0 across the league, and deal d is games 2d+1 and 2d+2."""
+"""Play the ladder. Deals are numbered from 0 across the league, and deal d is games 2d+1 and 2d+2."""
 
 import logging
 from collections import Counter
@@ -29,24 +29,28 @@ from handfoot_harness.store.database import Database
 from handfoot_harness.store.games import GameStore
 
 _log: Final = logging.getLogger(__name__)
-_DEALS_IN_A_VISIT: Final = 4
+_DEALS_PER_SESSION: Final = 4
 """Starting a pairing's eight processes costs as much as several games."""
-_VISIT_SECONDS: Final = 10
-"""After this long, a visit begins no new deal."""
+_SESSION_SECONDS: Final = 10
+"""After this long, a session begins no new deal."""
 _IDLE_SECONDS: Final = 0.5
-_BENCH_SECONDS: Final = 600
+_SUSPEND_SECONDS: Final = 600
 
 
 @dataclass(frozen=True)
-class _Past:
+class _History:
+    """This is what the stored games say about the ladder's progress."""
+
     deals: Counter[Pair]
     next_deal: int
-    halves: list[tuple[Pair, int]]
+    unfinished: list[tuple[Pair, int]]
     """The deals that lack their second game."""
 
 
 @dataclass
-class _Visit:
+class _Session:
+    """A session is a few deals that one pairing plays at one table."""
+
     began: float
     versions: list[Submission] = field(default_factory=list)
     games: int = 0
@@ -57,80 +61,88 @@ class _Visit:
 
 
 class Ladder:
+    """The ladder keeps the tables busy with the pairings that need games most."""
+
     def __init__(self, league: League, anchor: str, store: GameStore, executor: Executor, hub: Hub) -> None:
         self._anchor = anchor
-        self._league, self._store, self._venue, self._hub = league, store, executor, hub
+        self._league, self._store, self._executor, self._hub = league, store, executor, hub
         self.time = TableTime()
-        self._benched_until: dict[int, float] = {}
+        self._suspended_until: dict[int, float] = {}
         self._first_games: dict[int, PlayedGame] = {}
-        """By deal, until its other game is over."""
+        """The first game of each unfinished deal, by the deal's number."""
         self._table_freed = trio.Event()
 
     async def run(self) -> None:
-        """Until cancelled. Each game is stored as it ends, and half a deal is finished first."""
+        """Play until cancelled, and store each game as it ends. Interrupted deals are finished first."""
         self._seed = await self._league.ask(ladder_seed)
-        past = await trio.to_thread.run_sync(_read_past, self._league)
-        self._matchmaker = Matchmaker(past.deals, (self._league.settings.games_per_pairing + 1) // 2)
-        self._next_deal = past.next_deal
+        history = await trio.to_thread.run_sync(_read_history, self._league)
+        self._matchmaker = Matchmaker(history.deals, (self._league.settings.games_per_pairing + 1) // 2)
+        self._next_deal = history.next_deal
         async with trio.open_nursery() as nursery:
-            for half in past.halves:
+            for half in history.unfinished:
                 await self._wait_for_a_table()
                 await nursery.start(self._finish, *half)
         # A restored backup numbers its deals as the league did before. They must not have the same cards.
-        if all(is_public(self._store, 2 * deal + 1) for _, deal in past.halves):
+        if all(is_public(self._store, 2 * deal + 1) for _, deal in history.unfinished):
             self._seed = await self._league.ask(renew_ladder_seed)
         async with trio.open_nursery() as nursery:
             while True:
                 await self._wait_for_a_table()
                 if pair := await self._next_pair():
-                    await nursery.start(self._visit, pair)
+                    await nursery.start(self._play_session, pair)
                 else:
                     await trio.sleep(_IDLE_SECONDS)
 
     async def _wait_for_a_table(self) -> None:
-        while self.time.tables >= self._venue.slots:
+        while self.time.tables >= self._executor.slots:
             self._table_freed = trio.Event()
             with trio.move_on_after(1):  # a cluster may have grown
                 await self._table_freed.wait()
 
     async def _next_pair(self) -> Pair | None:
         active = await self._league.ask(active_versions)
-        # A newcomer meets the anchor first, which gives it a rating, and `random` last, which tells little.
+        # A new version meets the anchor first, to get a rating. It meets `random` last, which shows little.
         active.sort(key=lambda each: (each.name.lower() != self._anchor, -each.id))
         now, matchmaker = trio.current_time(), self._matchmaker
-        matchmaker.set_field([each.id for each in active if self._benched_until.get(each.id, now) <= now])
+        matchmaker.set_field([each.id for each in active if self._suspended_until.get(each.id, now) <= now])
         return matchmaker.next_pair(without=self.time.held_back(now)) or matchmaker.next_pair()
 
     async def _finish(self, pair: Pair, deal: int, task_status: trio.TaskStatus[None]) -> None:
-        """Even if a version has left since: its opponent is owed the other side of the cards."""
-        async with self._table(pair, task_status) as visit:
-            await self._play(visit.versions, range(deal, deal + 1), swapped=True)
+        """Play the second game of an interrupted deal.
 
-    async def _visit(self, pair: Pair, task_status: trio.TaskStatus[None]) -> None:
-        size = self._venue.block_size(1)
-        left = min(self._matchmaker.wanted(pair), max(_DEALS_IN_A_VISIT, size))
+        This happens even if a version has left the ladder, because its opponent must get the other side's
+        cards.
+        """
+        async with self._table(pair, task_status) as session:
+            await self._play(session.versions, range(deal, deal + 1), swapped=True)
+
+    async def _play_session(self, pair: Pair, task_status: trio.TaskStatus[None]) -> None:
+        size = self._executor.block_size(1)
+        left = min(self._matchmaker.wanted(pair), max(_DEALS_PER_SESSION, size))
         self._matchmaker.count(pair, left)
-        async with self._table(pair, task_status) as visit:
-            while left and visit.seconds < _VISIT_SECONDS and await self._league.ask(_are_active, pair):
+        async with self._table(pair, task_status) as session:
+            while left and session.seconds < _SESSION_SECONDS and await self._league.ask(_are_active, pair):
                 deals = range(self._next_deal, self._next_deal + min(left, size))
                 self._next_deal, left = deals.stop, left - len(deals)
                 for swapped in (False, True):
-                    await self._play(visit.versions, deals, swapped)
-                visit.games += 2 * len(deals)
+                    await self._play(session.versions, deals, swapped)
+                session.games += 2 * len(deals)
         self._matchmaker.count(pair, -left)
 
     @asynccontextmanager
-    async def _table(self, pair: Pair, task_status: trio.TaskStatus[None]) -> AsyncIterator[_Visit]:
-        visit = _Visit(trio.current_time())
-        self.time.seat(pair, visit.began)
+    async def _table(self, pair: Pair, task_status: trio.TaskStatus[None]) -> AsyncIterator[_Session]:
+        session = _Session(trio.current_time())
+        self.time.seat(pair, session.began)
         task_status.started()
         try:
-            visit.versions = await self._league.ask(submissions_by_ids, *pair)
-            yield visit
+            session.versions = await self._league.ask(submissions_by_ids, *pair)
+            yield session
         except* BrokenBotError:
-            await self._bench(visit.versions)
+            await self._suspend(session.versions)
         finally:
-            self.time.leave(pair, trio.current_time(), visit.seconds / visit.games if visit.games else None)
+            self.time.leave(
+                pair, trio.current_time(), session.seconds / session.games if session.games else None
+            )
             self._table_freed.set()
 
     async def _play(self, versions: list[Submission], deals: range, swapped: bool) -> None:
@@ -145,12 +157,12 @@ class Ladder:
             time=self._league.settings.time,
         )
         try:
-            await self._venue.play(block, self._hear)
+            await self._executor.play(block, self._on_event)
         finally:
             for number, _ in block.games:
                 self._hub.forget(number)
 
-    def _hear(self, event: TableEvent) -> None:
+    def _on_event(self, event: TableEvent) -> None:
         if isinstance(event, GameEnded):
             row = self._store.add(event.played)
             if is_public(self._store, row.number):
@@ -160,14 +172,17 @@ class Ladder:
                 self._first_games[row.deal] = event.played
         self._hub.on_event(event)
 
-    async def _bench(self, versions: list[Submission]) -> None:
-        """It was built once, so the fault is more likely the machine's than its own: it forfeits nothing."""
+    async def _suspend(self, versions: list[Submission]) -> None:
+        """Stop scheduling, for a while, the versions that cannot start.
+
+        Each was built once before, so the machine is probably at fault, and the version forfeits nothing.
+        """
         for version in versions:
             try:
-                await self._venue.try_start(self._league.copy_of(version))
+                await self._executor.try_start(self._league.copy_of(version))
             except BrokenBotError as error:
-                self._benched_until[version.id] = trio.current_time() + _BENCH_SECONDS
-                text = f"{version.label} sits out {_BENCH_SECONDS // 60} min. {error}"
+                self._suspended_until[version.id] = trio.current_time() + _SUSPEND_SECONDS
+                text = f"{version.label} is not scheduled for {_SUSPEND_SECONDS // 60} min. {error}"
                 _log.warning("%s", text)
                 logs.write_remark(self._league, version.name, text)
 
@@ -176,11 +191,11 @@ def _are_active(database: Database, pair: Pair) -> bool:
     return sum(each.state is SubmissionStatus.ACTIVE for each in submissions_by_ids(database, *pair)) == 2
 
 
-def _read_past(league: League) -> _Past:
+def _read_history(league: League) -> _History:
     with GameStore.open(league.folder) as store:
         deals = Counter({_pair(pairing): count for pairing, count in deals_by_pairing(store).items()})
-        halves = [(_pair(pairing), deal) for pairing, deal in unfinished_deals(store)]
-        return _Past(deals, (last_game_number(store) + 1) // 2, halves)
+        unfinished = [(_pair(pairing), deal) for pairing, deal in unfinished_deals(store)]
+        return _History(deals, (last_game_number(store) + 1) // 2, unfinished)
 
 
 def _pair(pairing: str) -> Pair:

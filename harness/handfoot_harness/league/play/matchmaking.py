@@ -1,4 +1,4 @@
-"""Who plays next on the ladder: a round robin that never ends, and that newcomers catch up with."""
+"""Choose who plays next on the ladder, which is an endless round robin in which new versions catch up."""
 
 from collections import Counter
 from collections.abc import Container, Mapping, Sequence
@@ -9,17 +9,18 @@ Pair: TypeAlias = tuple[int, int]
 
 
 class Matchmaker:
-    """The version with the fewest deals against the present field meets the opponent that it has met least.
+    """The matchmaker pairs the version that has the fewest deals with the opponent that it has met least.
 
-    Among equals, the opponent that is listed first in the field is met first.
+    Only deals against the current versions count. In a tie, the opponent that is listed first is chosen.
     """
 
-    def __init__(self, played: Mapping[Pair, int], most_deals: int) -> None:
+    def __init__(self, played: Mapping[Pair, int], max_deals: int) -> None:
         self._deals = Counter(played)
-        self._most_deals = most_deals
+        self._max_deals = max_deals
         self._totals: dict[int, int] = {}
 
     def set_field(self, versions: Sequence[int]) -> None:
+        """Set the versions that may be paired."""
         if self._totals.keys() != set(versions):
             self._totals = {
                 one: sum(self._counted(_pair(one, other)) for other in versions if other != one)
@@ -27,10 +28,10 @@ class Matchmaker:
             }
 
     def next_pair(self, without: Container[int] = ()) -> Pair | None:
-        """None once every pairing has all of its deals."""
+        """Return the next pairing, or None if every pairing has played all of its deals."""
         field = [version for version in self._totals if version not in without]
         for one in sorted(field, key=lambda version: (self._totals[version], -version)):
-            if self._totals[one] >= self._most_deals * (len(self._totals) - 1):
+            if self._totals[one] >= self._max_deals * (len(self._totals) - 1):
                 break
             pair = min(
                 (_pair(one, other) for other in field if other != one), key=self._counted, default=None
@@ -40,12 +41,15 @@ class Matchmaker:
         return None
 
     def wanted(self, pair: Pair) -> int:
-        """How many more deals the pairing may play."""
+        """Return how many more deals the pairing may play."""
         in_field = all(version in self._totals for version in pair)
-        return self._most_deals - self._counted(pair) if in_field else 0
+        return self._max_deals - self._counted(pair) if in_field else 0
 
     def count(self, pair: Pair, deals: int) -> None:
-        """Before they are played, so that other tables choose other pairings. Negative to give some back."""
+        """Count deals before they are played, so that other tables choose other pairings.
+
+        A negative number removes deals that were counted but not played.
+        """
         before = self._counted(pair)
         self._deals[pair] += deals
         if all(version in self._totals for version in pair):
@@ -53,7 +57,7 @@ class Matchmaker:
                 self._totals[version] += self._counted(pair) - before
 
     def _counted(self, pair: Pair) -> int:
-        return min(self._deals[pair], self._most_deals)
+        return min(self._deals[pair], self._max_deals)
 
 
 def _pair(one: int, other: int) -> Pair:

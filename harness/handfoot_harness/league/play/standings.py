@@ -1,4 +1,4 @@
-"""The ladder's ratings. Every version that ever played is in the fit, so no game is wasted."""
+"""Compute the ladder's ratings. They are fitted to the games of all versions, including replaced ones."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -18,18 +18,20 @@ from handfoot_harness.store.errors import DatabaseBusyError
 from handfoot_harness.store.games import GameStore
 
 PROVISIONAL_ABOVE: Final = 60
-"""Half the width of a rating's 95% interval."""
+"""A rating is provisional while the half-width of its 95% interval is above this."""
 
 _HISTORY_GROWTH: Final = 1.15
-"""A version's rating is noted whenever its games have grown by this factor, so its history stays short."""
-_FIRST_NOTED_GAMES: Final = 8
-_LEAST_PAUSE: Final = 0.5
+"""A version's rating is stored whenever its games have grown by this factor, so its history stays short."""
+_MIN_GAMES_IN_HISTORY: Final = 8
+_MIN_PAUSE_SECONDS: Final = 0.5
 _SHARE_OF_TIME: Final = 0.03
-"""Of a core, for fitting. So a large league's ratings are renewed less often."""
+"""The share of one core that fitting may use. A large league's ratings are therefore updated less often."""
 
 
 @dataclass(frozen=True, slots=True)
 class Rated:
+    """This is a version together with its results and its rating."""
+
     version: Submission
     standing: Standing
     """Under the version's label. It has no rating until games connect it with the anchor."""
@@ -53,7 +55,7 @@ class Score(NamedTuple):
 
 @dataclass(frozen=True)
 class LadderSnapshot:
-    """The ladder at one moment. It never changes, so any thread may read it."""
+    """A snapshot is the ladder at one moment. It is immutable, so any thread may read it."""
 
     games: int = 0
     versions: Mapping[str, Rated] = field(default_factory=dict)
@@ -62,7 +64,7 @@ class LadderSnapshot:
     """By label, and by the opponent's."""
 
     def versions_of(self, bot: str) -> list[Rated]:
-        """Oldest first. `bot` is a name or one version's label, in any letter case."""
+        """Return a bot's versions, oldest first. `bot` is a name or a label, in any letter case."""
         found = (
             each
             for label, each in self.versions.items()
@@ -86,7 +88,7 @@ class LadderSnapshot:
 
 
 class Standings:
-    """Reads only the games that are new to it. `on_change` gets each new table."""
+    """This class keeps the ladder's snapshot up to date, and passes each new one to `on_change`."""
 
     def __init__(self, league: League, anchor: str, on_change: Callable[[LadderSnapshot], None]) -> None:
         self.table = LadderSnapshot()
@@ -95,17 +97,17 @@ class Standings:
         self._fitted: dict[str, Standing] = {}
         self._scores: dict[str, dict[str, Score]] = {}
         self._fixed: str | None = None
-        self._noted: dict[int, int] | None = None
+        self._stored_games: dict[int, int] | None = None
         self._fit_due = 0.0
         self._refreshing = trio.Lock()
 
     async def run(self) -> None:
         while True:
-            await trio.sleep(_LEAST_PAUSE)
+            await trio.sleep(_MIN_PAUSE_SECONDS)
             await self.refresh()
 
     async def refresh(self) -> None:
-        """Who is on the ladder is always brought up to date. The ratings are, if their turn has come."""
+        """Update the list of versions. Also read new games and update the ratings, if that is due."""
         async with self._refreshing:
             if (table := await self._league.ask(self._read)) is not self.table:
                 self.table = table
@@ -126,13 +128,13 @@ class Standings:
         if self._last_id != before:
             self._fit(versions)
             self._count(met)
-            if before:  # the first time is no guide: it reads every game, and loads NumPy
+            if before:  # the first fit is unusually slow: it reads every game, and loads NumPy
                 self._fit_due = time.monotonic() + (time.thread_time() - began) / _SHARE_OF_TIME
         elif versions == {label: each.version for label, each in self.table.versions.items()}:
             return self.table
         table = self._table(versions)
         with suppress(DatabaseBusyError):  # the next table adds what this one could not
-            self._note_history(database, table)
+            self._store_history(database, table)
         return table
 
     def _fit(self, versions: Mapping[str, Submission]) -> None:
@@ -144,7 +146,7 @@ class Standings:
         self._fitted = {each.name: each for each in summarize(self._tally, anchor=anchor).standings}
 
     def _count(self, met: set[tuple[str, str]]) -> None:
-        """What an earlier table holds is copied, not changed."""
+        """Update the scores of these pairings, without changing what earlier snapshots hold."""
         fresh = {label: dict(self._scores.get(label, {})) for pair in met for label in pair}
         for pair in met:
             pairing = self._tally.pairing(*pair)
@@ -167,16 +169,16 @@ class Standings:
         games = sum(each.games for each in fitted.values()) // 2
         return LadderSnapshot(games, {each.version.label: each for each in rated}, self._scores)
 
-    def _note_history(self, database: Database, table: LadderSnapshot) -> None:
-        if self._noted is None:
-            self._noted = games_at_last_rating(database)
+    def _store_history(self, database: Database, table: LadderSnapshot) -> None:
+        if self._stored_games is None:
+            self._stored_games = games_at_last_rating(database)
         points = [
             (each.version.id, standing.games, standing.elo, standing.elo95)
             for each in table.versions.values()
             if (standing := each.standing).elo is not None
             and standing.games
-            >= max(_FIRST_NOTED_GAMES, _HISTORY_GROWTH * self._noted.get(each.version.id, 0))
+            >= max(_MIN_GAMES_IN_HISTORY, _HISTORY_GROWTH * self._stored_games.get(each.version.id, 0))
         ]
         if points:
             add_ratings(database, points)
-            self._noted.update((id, games) for id, games, *_ in points)
+            self._stored_games.update((id, games) for id, games, *_ in points)

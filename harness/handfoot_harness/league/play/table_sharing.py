@@ -1,7 +1,7 @@
-"""Sharing the tables between quick bots and slow ones.
+"""Share the tables' time between quick bots and slow bots.
 
-A bot that uses its whole clock takes a hundred times as long over a game as one that does not. If only deals
-were counted, it would be behind for ever, and everybody's new versions would advance at its pace.
+A bot that uses its whole clock takes a hundred times as long for a game as a quick one. If only deals were
+counted, it would always be behind, and all new versions would advance at its speed.
 """
 
 from collections import defaultdict, deque
@@ -10,15 +10,15 @@ from typing import Final
 from handfoot_harness.league.play.matchmaking import Pair
 
 _SLOW_GAME_SECONDS: Final = 5
-_MOST_OWED: Final = 300
-"""Seconds. Slow bots that have had the tables to themselves for a night do not then wait for a day."""
+_MAX_OWED: Final = 300
+"""A limit in seconds, so that slow bots that played alone for a night do not then wait for a day."""
 
 
 class TableTime:
-    """While quick pairings have deals to play, the slow ones get half of the time at the tables."""
+    """This class limits slow pairings to half of the tables' time while quick ones have deals to play."""
 
     def __init__(self) -> None:
-        # A game is as slow as its slower bot, so a bot's own pace shows in the quickest of its last visits.
+        # A game is as slow as its slower bot, so a bot's own pace shows in the quickest of its last sessions.
         self._paces: defaultdict[int, deque[float]] = defaultdict(lambda: deque(maxlen=3))
         self._seated: list[Pair] = []
         self._slow: set[int] = set()
@@ -46,11 +46,12 @@ class TableTime:
             }
 
     def held_back(self, now: float) -> set[int]:
-        """The slow versions, if they have had more than their share."""
+        """Return the slow versions if they have had more than their share, and otherwise none."""
         self._settle(now)
         return self._slow if self._owed_to_quick > 0 else set()
 
     def _settle(self, now: float) -> None:
+        """Update how much time the quick pairings are owed."""
         surplus = sum(-1 if self._slow.isdisjoint(pair) else 1 for pair in self._seated)
         owed = self._owed_to_quick + surplus * (now - self._since)
-        self._owed_to_quick, self._since = min(max(owed, 0), _MOST_OWED), now
+        self._owed_to_quick, self._since = min(max(owed, 0), _MAX_OWED), now

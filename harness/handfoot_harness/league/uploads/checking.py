@@ -1,4 +1,4 @@
-"""Building and checking the submissions that wait, oldest first, and one at a time for each member."""
+"""Build and check the waiting submissions, oldest first, and one at a time for each member."""
 
 import errno
 import logging
@@ -33,31 +33,36 @@ from handfoot_harness.store.database import Database
 
 _log: Final = logging.getLogger(__name__)
 _LOOK_AGAIN_SECONDS: Final = 2
-"""For what the organiser's commands change, from another process."""
+"""How often followers look for changes that the organiser's commands made in another process."""
 
 
 @dataclass(frozen=True, slots=True)
 class Progress:
+    """This is the state of a submission's check, as its owner sees it."""
+
     submission: Submission
     log: str
     ahead: int
-    """While it waits for its turn: the earlier submissions that are not settled."""
+    """The number of earlier submissions whose checks are not over. It is 0 once this check starts."""
 
 
 @dataclass
 class Checker:
+    """The checker works through the queue of waiting submissions."""
+
     league: League
     arena: Arena
     on_settled: Callable[[], Awaitable[None]]
-    """Awaited before followers hear the verdict."""
+    """This is awaited after each check, before its result is reported."""
     warnings: dict[int, tuple[str, ...]] = field(default_factory=dict)
     """What unpacking left out of each waiting submission, for the log of its check."""
     _logs: dict[int, list[str]] = field(default_factory=dict)
-    """Of the checks under way."""
+    """The logs of the checks that are running, by submission id."""
     _busy_users: set[int | None] = field(default_factory=set)
     _changed: trio.Event = field(default_factory=trio.Event)
 
     def wake(self, _: object = None) -> None:
+        """Tell the checker and its followers that something has changed."""
         self._changed.set()
         self._changed = trio.Event()
 
@@ -65,12 +70,12 @@ class Checker:
         return id in self._logs
 
     async def run(self) -> None:
-        """Until cancelled. A check that is cut short starts again with the league."""
+        """Check submissions until cancelled. An interrupted check starts again when the league does."""
         async with trio.open_nursery() as nursery:
             while True:
                 changed, busy_before = self._changed, set(self._busy_users)
                 for submission in await self.league.ask(waiting_submissions):
-                    # A check that ended while the ledger was being read may still be listed.
+                    # A check that ended while the database was being read may still be listed.
                     is_free = submission.user not in self._busy_users | busy_before
                     if is_free and len(self._logs) < self.league.settings.checks_at_once:
                         self._busy_users.add(submission.user)
@@ -88,7 +93,7 @@ class Checker:
         )
 
     async def follow(self, id: int) -> AsyncGenerator[Progress, None]:
-        """At each change, with the whole log so far, until it is settled."""
+        """Yield the progress at each change, with the whole log so far, until the check is over."""
         last = None
         while not last or last.submission.state is SubmissionStatus.WAITING:
             changed = self._changed
@@ -104,15 +109,15 @@ class Checker:
         passed = False
         with trio.move_on_after(limit) as waiting:
             try:
-                passed = await self._examine(submission, log)
-            except Exception as error:  # whatever a submission sets off, the league plays on
+                passed = await self._build_and_check(submission, log)
+            except Exception as error:  # no submission may stop the league
                 if _is_the_machines_fault(error):
                     waiting.deadline = math.inf
-                    await self._put_off(submission, error)
+                    await self._retry_later(submission, error)
                     return
-                _log.warning("The check of submission %d broke down.", submission.id, exc_info=True)
+                _log.warning("The check of submission %d failed unexpectedly.", submission.id, exc_info=True)
                 cause = error if isinstance(error, HandfootError) else "The organiser's log has the cause."
-                log.append(f"\nThe check broke down. {self._without_paths(str(cause))}\n")
+                log.append(f"\nThe check failed unexpectedly. {self._without_paths(str(cause))}\n")
         if waiting.cancelled_caught:
             log.append(f"\nThe build and the check took more than this league's limit of {limit:,} s.\n")
         settled = await self.league.ask(
@@ -125,8 +130,8 @@ class Checker:
         self._busy_users.remove(submission.user)
         self.wake()
 
-    async def _put_off(self, submission: Submission, error: Exception) -> None:
-        """It keeps its place, as its member may be unable to send it again."""
+    async def _retry_later(self, submission: Submission, error: Exception) -> None:
+        """Retry a submission later. It keeps its place, because the deadline may have passed."""
         _log.warning("Submission %d must wait, and is tried again in a minute: %s", submission.id, error)
         del self._logs[submission.id]
         self.wake()
@@ -134,25 +139,27 @@ class Checker:
         self._busy_users.remove(submission.user)
         self.wake()
 
-    async def _examine(self, submission: Submission, log: list[str]) -> bool:
-        def tell(text: str) -> None:
+    async def _build_and_check(self, submission: Submission, log: list[str]) -> bool:
+        """Build and check a submission, and return whether it passed. The output goes into `log`."""
+
+        def append(text: str) -> None:
             log.append(self._without_paths(text))
             self.wake()
 
         def on_step(step: Step) -> None:
-            tell("".join(f"{line}\n" for line in step.lines))
+            append("".join(f"{line}\n" for line in step.lines))
             has_built.append(step.name == "build" and step.verdict is Verdict.PASS)
 
         bot, settings = self.league.copy_of(submission), self.league.settings
         has_built: list[bool] = []
-        tell(f"Building and checking {bot.name}.\n")
+        append(f"Building and checking {bot.name}.\n")
         checked = await check_bot(self.arena, bot, time=settings.time, rules=settings.rules, on_step=on_step)
         if any(has_built) and (build_log := (await self.arena.builder.program(bot)).build_log):
-            tell(f"\nThe build's log:\n{printable(build_log[-LOG_LIMIT // 4 :]).rstrip()}\n")
+            append(f"\nThe build's log:\n{printable(build_log[-LOG_LIMIT // 4 :]).rstrip()}\n")
         for warning in self.warnings.pop(submission.id, ()):
-            tell(f"\n{warning}\n")
-        tell(f"\n{checked.conclusion}\n")
-        # A build or a bot that meets a full disk fails in its own words, so the disk itself is asked.
+            append(f"\n{warning}\n")
+        append(f"\n{checked.conclusion}\n")
+        # A full disk can cause any kind of error in a build or a bot, so look at the disk itself.
         for folder in (self.league.folder, Path(tempfile.gettempdir())):
             if not checked.passed and is_disk_full(folder):
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))

@@ -1,4 +1,4 @@
-"""Freeing the disk of rejected uploads, and of the builds of versions that have left the ladder."""
+"""Delete rejected uploads, and the builds of versions that have left the ladder."""
 
 import shutil
 from collections.abc import Callable
@@ -17,12 +17,15 @@ _PAUSE_SECONDS: Final = 3
 async def clean_up_regularly(
     league: League, receiver: UploadReceiver, builder: Builder, is_playing: Callable[[int], bool]
 ) -> None:
-    """`is_playing` says whether a submission is at a table or in its check. An accepted one's files stay."""
-    swept: set[int] = set()
+    """Delete what is no longer needed, until cancelled. The files of accepted versions are kept.
+
+    `is_playing` says whether a submission is in a game or in its check.
+    """
+    forgotten: set[int] = set()
     while True:
         await trio.sleep(_PAUSE_SECONDS)
         async with receiver.store_lock:
-            if receiver.in_hand:
+            if receiver.unpacking_count:
                 continue
             rows = [(each.id, each.hash, each.state) for each in await league.ask(all_submissions)]
             live = {
@@ -31,16 +34,16 @@ async def clean_up_regularly(
                 if state in (SubmissionStatus.WAITING, SubmissionStatus.ACTIVE) or is_playing(id)
             }
             for id, hash, _ in rows:
-                if id not in swept and hash not in live and not is_playing(id):
+                if id not in forgotten and hash not in live and not is_playing(id):
                     await builder.forget(hash)
-                    swept.add(id)
+                    forgotten.add(id)
             kept = live | {hash for _, hash, state in rows if state != SubmissionStatus.REJECTED}
             await trio.to_thread.run_sync(_remove_others, league, kept)
 
 
 def _remove_others(league: League, kept: set[str]) -> None:
-    """A copy loses its name first, so that none is ever found half removed."""
+    """Delete the copies that are not in `kept`. Each is renamed first, so none is seen half deleted."""
     for copy in list(league.bots.iterdir()):
         if copy.name not in kept:
-            doomed = copy if copy.name.startswith(".") else copy.rename(copy.with_name(f".{copy.name}"))
-            shutil.rmtree(doomed, ignore_errors=True)
+            renamed = copy if copy.name.startswith(".") else copy.rename(copy.with_name(f".{copy.name}"))
+            shutil.rmtree(renamed, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""Receiving uploads, from the API and from the form alike."""
+"""Receive uploads, from both the gRPC API and the web form."""
 
 import re
 import shutil
@@ -30,7 +30,10 @@ _SPARE_DISK: Final = 256 * MIB
 
 
 class UploadReceiver:
-    """`on_arrival` hears of each new submission. There is one intake, in the process that holds the lock."""
+    """The receiver stores uploads, and calls `on_arrival` for each new submission.
+
+    A league has only one, in the process that holds its lock.
+    """
 
     def __init__(self, league: League, on_arrival: Callable[[Submission, tuple[str, ...]], None]) -> None:
         self._league, self._on_arrival = league, on_arrival
@@ -38,23 +41,26 @@ class UploadReceiver:
         self._sizes: dict[str, int] = {}
         self._unpacking = trio.CapacityLimiter(_UNPACKING_AT_ONCE)
         self._incoming = league.folder / INCOMING
-        self.in_hand = 0
-        """Uploads that have arrived whole, and are not in the ledger yet."""
+        self.unpacking_count = 0
+        """The number of uploads that have arrived completely, but are not in the database yet."""
         self.store_lock = trio.Lock()
-        """While it is held and `in_hand` is 0, every copy that is needed is in the ledger."""
+        """While it is held and `unpacking_count` is 0, the database lists every needed copy."""
         shutil.rmtree(self._incoming, ignore_errors=True)
         self._incoming.mkdir(exist_ok=True)
 
     async def receive(
         self, user: User, file_name: str, bot_name: str, chunks: AsyncIterable[bytes], size: int | None = None
     ) -> tuple[Submission, bool]:
-        """Raises `RefusedError`, if possible before the first chunk. Also returns whether it is new."""
+        """Store an upload, and return its submission together with whether that is new.
+
+        Raises `RefusedError`, if possible before reading the first chunk.
+        """
         file_name = _safe_file_name(file_name)
-        self.refuse_past_the_limit(size or 0)
+        self.check_size(size or 0)
         if self._uploading[user.id] >= _UPLOADS_AT_ONCE_PER_USER:
             raise RefusedError(
                 ErrorCode.RATE_LIMITED,
-                f"You have {_UPLOADS_AT_ONCE_PER_USER} uploads under way. Wait for one to end.",
+                f"You have {_UPLOADS_AT_ONCE_PER_USER} uploads in progress. Wait for one to end.",
             )
         self._uploading[user.id] += 1
         try:
@@ -62,13 +68,13 @@ class UploadReceiver:
             with tempfile.TemporaryDirectory(dir=self._incoming) as scratch:
                 file = Path(scratch, file_name)
                 await self._save(chunks, file, size)
-                return await self._enter(user, file, bot_name, time.time())
+                return await self._unpack_and_enqueue(user, file, bot_name, time.time())
         except OSError as error:
             raise _no_room(error.strerror or "an error") from None
         finally:
             self._uploading[user.id] -= 1
 
-    def refuse_past_the_limit(self, size: int) -> None:
+    def check_size(self, size: int) -> None:
         if size > self._league.settings.archive_limits.packed:
             raise RefusedError(
                 ErrorCode.TOO_LARGE,
@@ -78,6 +84,7 @@ class UploadReceiver:
             )
 
     async def _admit(self, user: User, bot_name: str) -> None:
+        """Raise `RefusedError` if the user may not upload now, or not under this name."""
         league, settings = self._league, self._league.settings
         if bot_name:
             try:
@@ -107,7 +114,7 @@ class UploadReceiver:
         give_up, received = trio.current_time() + _UPLOAD_SECONDS, 0
         with file.open("wb") as content, trio.move_on_after(_SILENCE_SECONDS) as waiting:
             async for chunk in chunks:
-                self.refuse_past_the_limit(received := received + len(chunk))
+                self.check_size(received := received + len(chunk))
                 await trio.to_thread.run_sync(content.write, chunk)
                 waiting.deadline = min(trio.current_time() + _SILENCE_SECONDS, give_up)
         if waiting.cancelled_caught:
@@ -121,9 +128,12 @@ class UploadReceiver:
                 ErrorCode.INVALID_ARGUMENT, f"{received:,} of {size:,} bytes arrived. Try again."
             )
 
-    async def _enter(self, user: User, file: Path, name: str, received_at: float) -> tuple[Submission, bool]:
+    async def _unpack_and_enqueue(
+        self, user: User, file: Path, name: str, received_at: float
+    ) -> tuple[Submission, bool]:
+        """Unpack a received file, and queue it for its check."""
         league, settings = self._league, self._league.settings
-        self.in_hand += 1
+        self.unpacking_count += 1
         try:
             async with self.store_lock:
                 pass
@@ -134,7 +144,7 @@ class UploadReceiver:
                 enqueue, user, copy.name, copy.hash, received_at, settings.bots_per_user
             )
         finally:
-            self.in_hand -= 1
+            self.unpacking_count -= 1
         if is_new:
             self._on_arrival(submission, copy.warnings)
         return submission, is_new

@@ -1,7 +1,7 @@
-"""Unpacking and hashing an upload, in a process of its own.
+"""Unpack and hash an upload in a separate process.
 
-An archive's index or a bot.toml's patterns can be made to take any amount of time or memory. A thread could
-not be stopped, and would hold the interpreter's lock against the referee.
+An archive's index or the patterns in a bot.toml can be made to take any amount of time or memory. A thread
+could not be stopped, and would compete with the referee for the interpreter's lock.
 """
 
 import contextlib

@@ -137,7 +137,10 @@ def header(**fields):
         ([b"\xff\xff"], "league.proto"),
         ([header(), header()], "league.proto"),
         ([header(), pb.SubmitRequest(chunk=b"1").SerializeToString()], "1 of 2 bytes"),
-        ([header(), pb.SubmitRequest(chunk=bytes(2**21)).SerializeToString()], "chunk is past the limit"),
+        (
+            [header(), pb.SubmitRequest(chunk=bytes(2**21)).SerializeToString()],
+            "chunk is larger than the limit",
+        ),
         ([header(), *[pb.SubmitRequest(chunk=bytes(2**20)).SerializeToString()] * 2], "limit of 1 MiB"),
         ([header(file_name="bot.toml")], "not a bot"),
         ([header(bot_name="../x")], "cannot be a name"),

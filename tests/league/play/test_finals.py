@@ -68,7 +68,7 @@ def test_a_final_that_a_kill_cuts_short_is_finished_by_the_command_alone(handfoo
     before = wait_until(lambda: stored(final))
     club.stop(signal.SIGKILL)
     assert "server has stopped" in caller.communicate()[1]
-    assert "under way" in club.organise("freeze", "--lift", status=2).stderr
+    assert "in progress" in club.organise("freeze", "--lift", status=2).stderr
 
     results = json.loads(club.organise("final", "--jobs", 1, "--json").stdout)
     assert {row["name"]: row["games"] for row in results["standings"]} == {"ada": 40, "bo": 40}
@@ -77,7 +77,7 @@ def test_a_final_that_a_kill_cuts_short_is_finished_by_the_command_alone(handfoo
 
 
 @pytest.mark.slow
-def test_a_final_without_two_bots_that_pass_is_called_off_with_its_hash_still_good(handfoot):
+def test_a_final_without_two_bots_that_pass_is_cancelled_with_its_hash_still_good(handfoot):
     club = Club(handfoot, games_per_pairing=0).serve()
     token = club.invite("ada")
     club.send(token, "cat.py", "import time; time.sleep(600)")

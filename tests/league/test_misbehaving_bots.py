@@ -1,4 +1,4 @@
-"""Whatever a submission's build or bot does, the league plays on. Each stops by itself at a harmless size."""
+"""The league survives builds and bots that misbehave. Each of them stops by itself at a harmless size."""
 
 import json
 import socket
@@ -11,7 +11,7 @@ from tests.league.leagues import MANIFEST, Club, bot, zipped
 pytestmark = pytest.mark.slow
 
 LIMITS = {"memory_mib": 200, "build_memory_mib": 200, "build_size_mib": 8, "scratch_mib": 8, "processes": 64}
-DEEDS = {
+MISBEHAVIOURS = {
     "reads the ledger": ("open({folder!r} + '/league.db')", "FileNotFoundError"),
     "reads other bots": ("import os; os.listdir({folder!r} + '/bots')", "FileNotFoundError"),
     "uses the network": ("import socket; socket.create_connection(('127.0.0.1', {port}))", "Error: [Errno"),
@@ -39,21 +39,21 @@ def listener():
         yield server.getsockname()[1]
 
 
-@pytest.mark.parametrize("deed", DEEDS)
-def test_a_build_that_misbehaves_is_rejected_with_its_log(club, listener, describe_action):
-    code, trace = DEEDS[describe_action]
+@pytest.mark.parametrize("misbehaviour", MISBEHAVIOURS)
+def test_a_build_that_misbehaves_is_rejected_with_its_log(club, listener, misbehaviour):
+    code, trace = MISBEHAVIOURS[misbehaviour]
     build = json.dumps(["python", "-c", code.format(folder=str(club.folder), port=listener)])
     files = {"bot.toml": f"{MANIFEST}build = {build}\n", "main.py": bot()}
-    settled, log = club.submit(club.invite(f"build {describe_action}"), "built.zip", zipped(files))
+    settled, log = club.submit(club.invite(f"build {misbehaviour}"), "built.zip", zipped(files))
     assert (settled.version, trace in log) == (0, True), log
 
 
-@pytest.mark.parametrize("deed", DEEDS)
+@pytest.mark.parametrize("misbehaviour", MISBEHAVIOURS)
 def test_a_bot_that_passes_its_check_and_then_misbehaves_only_loses_its_own_games(
-    club, listener, describe_action
+    club, listener, misbehaviour
 ):
-    code, trace = DEEDS[describe_action]
-    name, token = describe_action.replace(" ", "-"), club.invite(f"bot {describe_action}")
+    code, trace = MISBEHAVIOURS[misbehaviour]
+    name, token = misbehaviour.replace(" ", "-"), club.invite(f"bot {misbehaviour}")
     # The check plays the league's rules from seat 1 alone.
     act = "if (view.rules.hand_size, view.seat) == (12, 0): " + code.format(
         folder=str(club.folder), port=listener
@@ -75,9 +75,9 @@ def test_a_check_that_never_ends_is_rejected_at_the_limit(handfoot):
     assert (settled.version, "limit of 2 s" in log) == (0, True)
 
 
-def test_a_version_that_can_no_longer_be_built_sits_out_and_the_others_play_on(handfoot):
+def test_a_version_that_can_no_longer_be_built_is_not_scheduled_and_the_others_play_on(handfoot):
     club = Club(handfoot, house='["greedy", "random", "broken"]')
     handfoot.write("league/broken/bot.toml", MANIFEST + 'build = ["false"]')
     club.serve()
-    wait_until(lambda: "broken@1 sits out" in club.stderr and len(club.games()) == 2)
+    wait_until(lambda: "broken@1 is not scheduled" in club.stderr and len(club.games()) == 2)
     assert {(row.a, row.b, row.fault) for row in club.games()} == {("greedy@1", "random@1", None)}
