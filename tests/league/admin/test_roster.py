@@ -65,6 +65,7 @@ def test_a_plain_list_needs_no_header_and_an_address_is_not_made_public(read):
         ("ID,Student\n,Points Possible\n1,ada\n", {}, ["ada"], "Skipped line 2"),
         ("name,mark\nada,9\nTotal,9\n", {}, ["ada"], "Skipped line 3, 'Total,9'"),
         (CLASSROOM, {}, ["ada", "bo"], "from 'identifier'"),
+        (CLASSROOM.replace("bo,,,", "bo,bb,2,Bo Bell"), {}, ["ada", "bo"], "from 'identifier'"),
         ("ada\nbob\nStudent\ncarl\n", {"has_header": False}, ["ada", "bob", "Student", "carl"], ""),
         ("Cards\nStudent\ncarl\n", {"columns": ["Student"]}, ["carl"], "Skipped line 1, 'Cards'"),
         ("Cards\n\nStudent\ncarl\n", {}, ["carl"], "Skipped line 1, 'Cards'"),

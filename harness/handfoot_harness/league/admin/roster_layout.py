@@ -134,7 +134,7 @@ def _find_header(rows: list[Row], columns: Sequence[str]) -> Layout | None:
         headings, body = [fold_heading(cell) for cell in row.cells], rows[place + 1 :]
         if is_comment(row) and not _KNOWN.intersection(headings[1:]):
             continue
-        if indexes := _chosen_columns(headings, columns) if columns else _known_columns(headings, body):
+        if indexes := _chosen_columns(headings, columns) if columns else _known_columns(headings):
             above = [each for each in rows[:place] if not is_comment(each)]
             return Layout(
                 body=body, name_columns=indexes, header=row, above_header=above, width=len(headings)
@@ -148,13 +148,12 @@ def _chosen_columns(headings: list[str], columns: Sequence[str]) -> tuple[int, .
     return tuple(map(headings.index, wanted)) if are_headings else ()
 
 
-def _known_columns(headings: list[str], body: Sequence[Row]) -> tuple[int, ...]:
+def _known_columns(headings: list[str]) -> tuple[int, ...]:
     name, first, last, email = (
         _find(headings, each) for each in (_NAMES, _FIRST_NAMES, _LAST_NAMES, _EMAILS)
     )
-    # GitHub Classroom has a name only for students who have joined and have one in their profile.
-    is_classroom = {"identifier", "githubusername"} <= set(headings)
-    if is_classroom and (name is None or not all(row.cell(name) for row in body)):
+    # In GitHub Classroom, only the identifier is always filled in and stays the same between exports.
+    if {"identifier", "githubusername"} <= set(headings):
         return (headings.index("identifier"),)
     if first is not None and last is None:
         last = _find(headings, [_LAST_NAMES_BESIDE_FIRST.get(headings[first], "lastname")])
