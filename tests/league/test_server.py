@@ -193,8 +193,8 @@ def test_the_form_refuses_with_the_cause(club, token):
             (member, {"files": file, "data": {"name": "<b>"}}, 400, "&lt;b&gt;&#39; cannot be a name"),
             (member, {"files": file, "data": {"name": "x" * 20_000}}, 413, "16 KiB"),
             (member, {"files": {"bot": ("a.zip", bytes(2**20 + 1))}}, 413, "limit of 1 MiB"),
-            (member, {"files": {"name": (None, "a")}}, 400, "with a file"),
-            (member, {"content": b"junk"}, 400, "with a file"),
+            (member, {"files": {"name": (None, "a")}}, 400, "had no file"),
+            (member, {"content": b"junk"}, 400, "had no file"),
         ):
             answer = browser.post("/submit", **request)
             assert (answer.status_code, text in answer.text) == (status, True), text
