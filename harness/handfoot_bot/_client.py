@@ -2,13 +2,13 @@
 
 import sys
 import time
-import traceback
 
 from handfoot import Bot
 from handfoot.internal import answer, seat_bot, set_deadline
 from handfoot_protocol import codec
 from handfoot_protocol.v1 import bot_pb2 as pb
 
+from ._run import print_traceback
 from ._stream import StreamError, open_stream
 
 _MAX_GAMES = 1024
@@ -31,16 +31,8 @@ def play(kind: type[Bot], address: str, token: str) -> None:
             sys.exit(f"The referee at {address} ended the stream: {error}")
         except Exception as error:
             # Now, while the stream is open: once it closes, the referee soon kills this process.
-            _print_traceback(error)
+            print_traceback(error)
             sys.exit(1)
-
-
-def _print_traceback(error: Exception) -> None:
-    """Print the traceback, without the kit's frames that lead to the author's code."""
-    frames = error.__traceback__
-    while frames and frames.tb_frame.f_globals.get("__package__") in ("handfoot", "handfoot_bot"):
-        frames = frames.tb_next
-    traceback.print_exception(type(error), error, frames or error.__traceback__)
 
 
 class _Games:

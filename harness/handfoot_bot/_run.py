@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from handfoot import Bot
 
+_OWN_PACKAGES = ("handfoot", "handfoot_bot", "handfoot_harness")
 _loading: list[type[Bot]] | None = None
 
 
@@ -38,6 +39,16 @@ def load(path: str | os.PathLike[str]) -> type[Bot]:
     from ._load import bind_class, load_copy  # a bot in a match starts sooner without them
 
     return bind_class(load_copy(path))
+
+
+def print_traceback(error: BaseException) -> None:
+    """Print the traceback, without handfoot's own frames that lead to the author's code."""
+    import traceback
+
+    frames = error.__traceback__
+    while frames and str(frames.tb_frame.f_globals.get("__package__")).partition(".")[0] in _OWN_PACKAGES:
+        frames = frames.tb_next
+    traceback.print_exception(type(error), error, frames or error.__traceback__)
 
 
 @contextmanager

@@ -76,7 +76,8 @@ def _read_manifest(path: Path) -> BotSource:
             file = place / "__main__.py" if place.is_dir() else place.with_suffix(".py")
             return BotSource(folder, file, rest[1:], module=rest[0], has_build=has_build)
         if word.lower().endswith(".py"):
-            return BotSource(folder, folder / word, rest, has_build=has_build)
+            is_alone = "-P" in words[:index]  # as in a run's copy of a single file
+            return BotSource(folder, folder / word, rest, is_single_file=is_alone, has_build=has_build)
     if (folder / "main.py").is_file():  # a script of the bot's own starts it
         return BotSource(folder, folder / "main.py", has_build=has_build)
     raise ValueError(

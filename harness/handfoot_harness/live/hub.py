@@ -106,6 +106,10 @@ class Hub:
             self._leaderboard = data
             self._put(data)
 
+    def is_watched(self) -> bool:
+        """Return whether anybody is watching the tables or following a game."""
+        return self._calls > 0
+
     async def until_watched(self) -> None:
         while not self._watchers:
             self._joined = trio.Event() if self._joined.is_set() else self._joined

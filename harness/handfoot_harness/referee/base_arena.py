@@ -70,7 +70,7 @@ class BaseArena(ABC):
             async with self._seated([bots[seat % len(bots)] for seat in range(seats)], swapped) as players:
                 at_once = min(player.max_games for player in players)
                 played = await self._play_table(players, waiting[:at_once], time, listener)
-                if self._count_pauses() != pauses and any(map(_may_be_innocent, played)):
+                if self._count_pauses() != pauses and any(map(may_be_innocent, played)):
                     continue  # the machine stood still: play again, with fresh processes
                 for player in players:
                     self._put_back(player, swapped)
@@ -166,6 +166,7 @@ def _share(used: SeatUsage, setups: Sequence[GameSpec], *, is_first: bool) -> Se
     return SeatUsage(used.cpu_seconds / len(setups), used.peak_memory, output)
 
 
-def _may_be_innocent(played: PlayedGame) -> bool:
+def may_be_innocent(played: PlayedGame) -> bool:
+    """Return whether the game ended in a forfeit that a pause of the whole machine could have caused."""
     forfeit = played.record.forfeit
     return forfeit is not None and forfeit.reason in (Reason.TIMEOUT, Reason.CRASH)
