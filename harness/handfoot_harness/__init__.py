@@ -1,4 +1,4 @@
-"""Matches, tournaments and stored games from Python. docs/python.md describes them.
+"""Play matches and tournaments, and read stored games, from Python. docs/python.md describes how.
 
 The names in `__all__` are public. Every module inside this package is private, and may change.
 """
@@ -11,12 +11,12 @@ if TYPE_CHECKING:
     from handfoot_harness.errors import HandfootError
     from handfoot_harness.replay.stored import position
 else:
-    # On first use, because the command passes through this file on its way to `--help`.
+    # Import each name on first use. Every command imports this file, and `--help` must be quick.
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        home = {"HandfootError": "errors", "position": "replay.stored"}.get(name, "api")
-        return getattr(import_module(f"{__name__}.{home}"), name)
+        module = {"HandfootError": "errors", "position": "replay.stored"}.get(name, "api")
+        return getattr(import_module(f"{__name__}.{module}"), name)
 
 
 __all__ = [

@@ -1,4 +1,4 @@
-"""Network addresses in the form HOST:PORT, and how many connections a port may hold."""
+"""Parse network addresses of the form HOST:PORT, and limit how many connections a port may hold."""
 
 import ipaddress
 import re
@@ -9,7 +9,7 @@ from typing import Final, Self
 from handfoot_harness.errors import UsageError
 
 _HOST_AND_PORT: Final = re.compile(r"(\[[0-9A-Fa-f:.]+\]|[A-Za-z0-9][\w.-]*)(?::(\d{1,5}))?", re.ASCII)
-_MOST_CONNECTIONS: Final = 4096
+_MAX_CONNECTIONS: Final = 4096
 
 
 def connection_limit() -> int:
@@ -17,17 +17,20 @@ def connection_limit() -> int:
     import resource  # Windows has none, and members may submit from there
 
     descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-    return _MOST_CONNECTIONS if descriptors < 0 else min(descriptors // 4, _MOST_CONNECTIONS)
+    return _MAX_CONNECTIONS if descriptors < 0 else min(descriptors // 4, _MAX_CONNECTIONS)
 
 
 @dataclass(frozen=True, slots=True)
 class Address:
+    """An address is a host's name or IP address, with a port."""
+
     host: str
     """An IPv6 address has its brackets."""
     port: int
 
     @classmethod
     def parse(cls, written: str, what: str, default_port: int | None = None) -> Self:
+        """Read HOST:PORT, or raise `UsageError`. `what` names the flag or setting in that message."""
         found = _HOST_AND_PORT.fullmatch(written.strip())
         port = found and (int(found[2]) if found[2] else default_port)
         if not found or port is None or port >= 2**16:
@@ -41,7 +44,7 @@ class Address:
 
     @property
     def is_this_machine(self) -> bool:
-        """Whether connecting to it means loopback. That is also so for 0.0.0.0 and for NAME.localhost."""
+        """Return whether a connection to it stays on this machine, as for 0.0.0.0 and NAME.localhost."""
         if ip := self._ip():
             return ip.is_loopback or ip.is_unspecified
         return self.host.lower().rstrip(".").rpartition(".")[2] == "localhost"
@@ -56,7 +59,7 @@ class Address:
         return getattr(ip, "ipv4_mapped", None) or ip
 
     def for_members(self, *, tls: bool) -> str:
-        """With a scheme only where a member's command would guess wrong."""
+        """Return the address as members should type it, with a scheme only if their command needs one."""
         return str(self) if tls != self.is_loopback else f"{'grpcs' if tls else 'grpc'}://{self}"
 
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""Type checks for the arguments of the public Python functions.
+"""Check the types of the arguments of the public Python functions.
 
 Each function takes an argument's name and value. It returns the value as a plain Python type, so that NumPy's
 numbers work too, or raises a `TypeError` that names the argument and says what it needs.
@@ -32,7 +32,7 @@ def number(name: str, value: Any) -> float:
 
 
 def switch(name: str, value: object) -> bool:
-    """Text is refused, because "false" would count as true."""
+    """Return the value as a bool. Text is refused, because "false" would count as true."""
     if isinstance(value, str | bytes):
         raise wrong_type(name, "True or False", value)
     return bool(value)
@@ -45,7 +45,7 @@ def text(name: str, value: object) -> str:
 
 
 def text_or_number(name: str, value: object) -> str:
-    """A number becomes its text, as it would on the command line."""
+    """Return the value as text. A number is converted, as it would on the command line."""
     if not (isinstance(value, str) or _is_number(value)) or isinstance(value, bool):
         raise wrong_type(name, "text or a number", value)
     return str(value)

@@ -1,17 +1,17 @@
-"""Failures that are the user's to mend. The command prints them as one message, without a traceback."""
+"""These errors are for the user to fix. The command prints each as one message, without a traceback."""
 
 
 class HandfootError(Exception):
-    """The message gives the cause and the cure."""
+    """This is the base of the harness's errors. The message says what went wrong and how to fix it."""
 
     exit_code = 1
 
 
 class UsageError(HandfootError):
-    """A wrong call or an unusable file."""
+    """This is raised for a wrong argument or a file that cannot be used."""
 
     exit_code = 2
 
 
 class BrokenBotError(HandfootError):
-    """A bot that cannot be built or started."""
+    """This is raised for a bot that cannot be built or started."""

@@ -1,4 +1,4 @@
-"""Entering trio, and leaving it with one plain exception."""
+"""Run trio, and turn its exception groups into single exceptions."""
 
 from collections.abc import Awaitable, Callable, Iterator
 from typing import TypeVar, TypeVarTuple
@@ -13,7 +13,7 @@ _Arguments = TypeVarTuple("_Arguments")
 
 
 def run_trio(function: Callable[[*_Arguments], Awaitable[_T]], *arguments: *_Arguments) -> _T:
-    """Ctrl-C cancels every task, and then raises `KeyboardInterrupt` here."""
+    """Run an async function and return its result. Ctrl-C cancels it and raises `KeyboardInterrupt`."""
     allow_many_files()
     try:
         return trio.run(function, *arguments, restrict_keyboard_interrupt_to_checkpoints=True)
@@ -28,6 +28,7 @@ def run_trio(function: Callable[[*_Arguments], Awaitable[_T]], *arguments: *_Arg
 
 
 def leaves(error: BaseException) -> Iterator[BaseException]:
+    """Yield the single exceptions inside nested exception groups."""
     if isinstance(error, BaseExceptionGroup):
         for inner in error.exceptions:
             yield from leaves(inner)

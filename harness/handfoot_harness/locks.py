@@ -1,4 +1,4 @@
-"""One writer for a folder. The system drops the lock when its process dies, however it dies."""
+"""Lock a folder for one writer. The system drops the lock when its process dies, however it dies."""
 
 import fcntl
 import time
@@ -11,6 +11,7 @@ from handfoot_harness.errors import UsageError
 
 
 def try_to_lock(file: IO[str], kind: int = fcntl.LOCK_EX) -> bool:
+    """Lock the file without waiting, and return whether that succeeded."""
     try:
         fcntl.flock(file, kind | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -20,6 +21,7 @@ def try_to_lock(file: IO[str], kind: int = fcntl.LOCK_EX) -> bool:
 
 @contextmanager
 def only_writer(path: Path) -> Iterator[None]:
+    """Hold the lock file during the block, or raise `UsageError` if another process holds it."""
     try:
         file = path.open("a")
     except OSError as error:
@@ -38,6 +40,7 @@ def only_writer(path: Path) -> Iterator[None]:
 
 
 def is_held(path: Path) -> bool:
+    """Return whether a writer holds the lock file."""
     try:
         with path.open() as file:
             return not try_to_lock(file, fcntl.LOCK_SH)

@@ -1,4 +1,4 @@
-"""Text for people: other people's made safe to print, and counts with their nouns."""
+"""Make users' text safe to print, and write counts with their nouns."""
 
 import re
 
@@ -9,10 +9,10 @@ _UNSAFE = re.compile(
 
 
 def printable(text: str) -> str:
-    """`text` with all that a terminal would act on spelt out, such as `\\x1b`. Newlines and tabs stay."""
+    """Escape every character that a terminal would act on, as in `\\x1b`. Newlines and tabs stay."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def quantity(count: int, noun: str) -> str:
-    """Such as "1 game" or "2,000 games"."""
+    """Write a count with its noun, such as "1 game" or "2,000 games"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,4 +1,4 @@
-"""Temporary folders that do not stay for ever when their process is killed.
+"""Make temporary folders that are removed later even if their process is killed.
 
 A process locks its folder, and the system drops that lock when the process dies. Whoever next makes a
 temporary folder in the same place removes those that are not locked.

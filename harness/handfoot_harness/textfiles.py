@@ -1,4 +1,4 @@
-"""Reading the text files that people save, whichever editor or spreadsheet wrote them."""
+"""Read the text files that people save, whichever editor or spreadsheet wrote them."""
 
 import codecs
 import difflib
@@ -18,7 +18,7 @@ TOML_LIMIT = 64 * 1024
 TOML_DEPTH = 8
 
 # UTF-32 comes first because its little-endian mark starts with that of UTF-16.
-_MARKS = (
+_BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
@@ -53,7 +53,7 @@ def try_decode(data: bytes, chosen_encoding: str | None = None) -> tuple[str, st
 
 
 def _likely_encodings(data: bytes) -> tuple[str, ...]:
-    for mark, encoding in _MARKS:
+    for mark, encoding in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
             return (encoding,)
     # Without a mark, UTF-16 shows in the zero byte beside each ASCII character.
@@ -65,7 +65,7 @@ def _likely_encodings(data: bytes) -> tuple[str, ...]:
 
 
 def read_text(path: str | os.PathLike[str], limit: int) -> str:
-    """The decoded text of a file of at most `limit` bytes."""
+    """Return the decoded text of a file of at most `limit` bytes."""
     return decode(read_bytes(path, limit), path)
 
 
@@ -84,7 +84,7 @@ def read_bytes(path: str | os.PathLike[str], limit: int, shown_as: object = None
 
 
 def read_lines(path: str | os.PathLike[str], limit: int) -> Iterator[str]:
-    """The decoded lines, each of at most `limit` characters, of a file of any size."""
+    """Yield the decoded lines, each of at most `limit` characters, of a file of any size."""
     with _opened(path, path) as file:
         encoding = _likely_encodings(file.peek(4))[0]
         text = io.TextIOWrapper(file, encoding, errors="replace")
@@ -96,7 +96,7 @@ def read_lines(path: str | os.PathLike[str], limit: int) -> Iterator[str]:
 
 @contextmanager
 def _opened(path: str | os.PathLike[str], name: object) -> Iterator[io.BufferedReader]:
-    """`-` is standard input."""
+    """Open a file, or standard input for `-`. A failure to read it becomes a `UsageError`."""
     try:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
             yield file
@@ -118,12 +118,12 @@ def _size(count: int) -> str:
 def read_toml(
     path: str | os.PathLike[str], known_keys: Iterable[str], shown_as: object = None
 ) -> dict[str, Any]:
-    """The file's top-level values under their known keys: `Hand-Size` and `hand size` are `hand_size`."""
-    known = {_fold(key): key for key in known_keys}
+    """Return the file's top-level values by their known keys. `Hand-Size` counts as `hand_size`."""
+    known = {_normalize_key(key): key for key in known_keys}
     values: dict[str, Any] = {}
     name = shown_as or path  # what error messages call the file
     for written, value in _parse_toml(decode(read_bytes(path, TOML_LIMIT, name), name), name).items():
-        key = known.get(_fold(written))
+        key = known.get(_normalize_key(written))
         if key is None:
             raise UsageError(f"{name}: {_unknown_key(written, value, list(known.values()))}")
         if key in values:
@@ -171,19 +171,19 @@ def _is_deeper(value: object, levels: int) -> bool:
 
 
 def _unknown_key(written: str, value: object, known: list[str]) -> str:
-    if isinstance(value, dict) and any(_fold(inner) in known for inner in value):
+    if isinstance(value, dict) and any(_normalize_key(inner) in known for inner in value):
         return f"the settings belong at the top level. Remove the line [{written[:60]}]."
     guess = nearest(written, known)
-    cure = f"Did you mean {guess!r}?" if guess else f"The keys are {', '.join(known)}."
-    return f"unknown key {written[:60]!r}. {cure}"
+    advice = f"Did you mean {guess!r}?" if guess else f"The keys are {', '.join(known)}."
+    return f"unknown key {written[:60]!r}. {advice}"
 
 
-def _fold(key: str) -> str:
+def _normalize_key(key: str) -> str:
     return "_".join(key.casefold().replace("-", " ").split())
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
-    """The choice that `word` is most likely a misspelling of, if any is close."""
-    by_folded = {_fold(choice): choice for choice in choices}
-    matches = difflib.get_close_matches(_fold(word[:200]), by_folded, n=1)
-    return by_folded[matches[0]] if matches else None
+    """Return the choice that `word` is most likely a misspelling of, if any is close."""
+    by_key = {_normalize_key(choice): choice for choice in choices}
+    matches = difflib.get_close_matches(_normalize_key(word[:200]), by_key, n=1)
+    return by_key[matches[0]] if matches else None
