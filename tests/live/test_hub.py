@@ -19,8 +19,8 @@ from tests.replay.games import texts
 
 
 class Ear(list):
-    async def news(self, news):
-        self += news
+    async def feed_events(self, feed_events):
+        self += feed_events
 
     async def frames(self, frame_batch):
         self.frame_batch = frame_batch
@@ -40,10 +40,10 @@ async def play(hub, events):
 async def test_a_watcher_who_comes_in_mid_game_hears_every_move_once(autojump_clock, nursery):
     events, early, late = table_events(), Ear(), Ear()
     async with open_hub(shows_cards=True) as hub:
-        nursery.start_soon(lambda: hub.watch(early.news, moves=True))
+        nursery.start_soon(lambda: hub.watch(early.feed_events, moves=True))
         await play(hub, events[:20])
         hub.on_event(events[20])  # not yet sent to anybody
-        nursery.start_soon(lambda: hub.watch(late.news, moves=True))
+        nursery.start_soon(lambda: hub.watch(late.feed_events, moves=True))
         await play(hub, events[21:])
     for ear in (early, late):
         assert ear.of(Moved) == list(events[1:-1])
@@ -56,7 +56,7 @@ async def test_a_move_is_held_back_for_under_a_tenth_of_a_second(autojump_clock,
     events, ears = table_events(), [Ear() for _ in range(watchers)]
     async with open_hub(shows_cards=True) as hub:
         for ear in ears:
-            nursery.start_soon(lambda ear=ear: hub.watch(ear.news, moves=True))
+            nursery.start_soon(lambda ear=ear: hub.watch(ear.feed_events, moves=True))
         await play(hub, events[:1])
         for move in events[1:4]:
             hub.on_event(move)
@@ -78,7 +78,7 @@ async def test_the_tables_show_the_round_and_the_score(autojump_clock, nursery):
     events, ear = table_events(), Ear()
     async with open_hub(shows_cards=True) as hub:
         await play(hub, events[:-2])
-        nursery.start_soon(hub.watch, ear.news)
+        nursery.start_soon(hub.watch, ear.feed_events)
         await play(hub, [])
         (table,) = ear[-1].listed
         assert (table.game, table.round, table.totals) == (1, 1, events[-1].played.record.rounds[0].scores)
@@ -98,8 +98,8 @@ async def test_a_followed_game_is_the_game_that_is_stored(autojump_clock):
 
 
 async def test_a_greedy_follower_waits_but_one_of_a_slow_game_does_not(autojump_clock, monkeypatch):
-    monkeypatch.setattr(game_module, "_FRAMES_IN_A_BURST", 32)
-    monkeypatch.setattr(game_module, "_FRAMES_A_SECOND", 10)
+    monkeypatch.setattr(game_module, "_BURST_FRAMES", 32)
+    monkeypatch.setattr(game_module, "_FRAMES_PER_SECOND", 10)
     greedy, patient = Ear(), Ear()
     async with open_hub(shows_cards=True) as hub, trio.open_nursery() as nursery:
         await play(hub, table_events(1)[:-1] + table_events(2)[:1])
@@ -111,43 +111,43 @@ async def test_a_greedy_follower_waits_but_one_of_a_slow_game_does_not(autojump_
 
 
 async def test_games_from_a_cluster_can_be_watched_though_only_their_ends_arrive(autojump_clock, nursery):
-    ended, news, frames = table_events()[-1], Ear(), Ear()
+    ended, feed_events, frames = table_events()[-1], Ear(), Ear()
     async with open_hub(shows_cards=True) as hub:
-        nursery.start_soon(lambda: hub.watch(news.news, moves=True))
+        nursery.start_soon(lambda: hub.watch(feed_events.feed_events, moves=True))
         nursery.start_soon(lambda: hub.follow(frames.frames, skip_game=2))
         await play(hub, table_events(2)[-1:])
         await play(hub, [ended])
-    assert [closed.game for closed in news.of(TableClosed)] == [2, 1]
+    assert [closed.game for closed in feed_events.of(TableClosed)] == [2, 1]
     assert texts(frames) == texts(build_frames(ended.played))
 
 
 async def test_a_game_that_is_cut_short_ends_its_followers_and_leaves_the_tables(autojump_clock, nursery):
-    news, frames = Ear(), Ear()
+    feed_events, frames = Ear(), Ear()
     async with open_hub(shows_cards=True) as hub, trio.open_nursery() as followers:
         await play(hub, table_events()[:5])
-        nursery.start_soon(hub.watch, news.news)
+        nursery.start_soon(hub.watch, feed_events.feed_events)
         followers.start_soon(hub.follow, frames.frames, 1)
         await play(hub, [])
         hub.forget(1)
         await play(hub, [])
-        assert news[-1] == Tables()
+        assert feed_events[-1] == Tables()
     assert len(frames) == 5 and not frames[-1].result
 
 
 async def test_a_spectator_gets_no_hidden_card_note_or_telling_clock(autojump_clock, nursery):
     *events, ended = table_events()[:30] + table_events()[-1:]
     record = replace(ended.played.record, forfeit=Forfeit(0, Reason.ILLEGAL, "you hold no ace"))
-    news, frames = Ear(), Ear()
+    feed_events, frames = Ear(), Ear()
     async with open_hub(shows_cards=False) as hub:
-        nursery.start_soon(lambda: hub.watch(news.news, moves=True))
+        nursery.start_soon(lambda: hub.watch(feed_events.feed_events, moves=True))
         nursery.start_soon(hub.follow, frames.frames)
         await play(hub, events)
         await play(hub, [GameEnded(replace(ended.played, record=record))])
-    assert frames[-1].result.forfeit and len(news.of(Moved)) == 29
-    assert NOTE not in repr(news + frames) and "no ace" not in repr(news + frames)
+    assert frames[-1].result.forfeit and len(feed_events.of(Moved)) == 29
+    assert NOTE not in repr(feed_events + frames) and "no ace" not in repr(feed_events + frames)
     assert {(seat.hand, seat.back_hand) for frame in frames for seat in frame.seats} == {(None, None)}
     assert not any(frame.drawn for frame in frames)
-    assert {move.clock for move in news.of(Moved) if move.actions[0].kind is Kind.DRAW} == {None}
+    assert {move.clock for move in feed_events.of(Moved) if move.actions[0].kind is Kind.DRAW} == {None}
 
 
 async def test_a_stalled_watcher_is_dropped_and_the_others_miss_nothing(autojump_clock, nursery, monkeypatch):
@@ -160,16 +160,16 @@ async def test_a_stalled_watcher_is_dropped_and_the_others_miss_nothing(autojump
 
     async with open_hub(shows_cards=True) as hub, trio.open_nursery() as stalled:
         stalled.start_soon(stall, hub)
-        nursery.start_soon(lambda: hub.watch(ear.news, moves=True))
+        nursery.start_soon(lambda: hub.watch(ear.feed_events, moves=True))
         for start in range(0, 100, 20):
             await play(hub, events[start : start + 20])
     assert ear.of(Moved) == list(events[1:100])
 
 
 async def test_a_watcher_past_the_limit_is_refused(autojump_clock, nursery, monkeypatch):
-    monkeypatch.setattr(hub_module, "MOST_CALLS", 1)
+    monkeypatch.setattr(hub_module, "MAX_CALLS", 1)
     async with open_hub(shows_cards=True) as hub:
-        nursery.start_soon(hub.watch, Ear().news)
+        nursery.start_soon(hub.watch, Ear().feed_events)
         await play(hub, [])
         with pytest.raises(DroppedError, match="watchers already"):
             await hub.follow(Ear().frames)

@@ -1,1 +1,4 @@
-"""Games in play, for watchers. Tables tell a `Hub` and never wait; watchers read a `Feed`."""
+"""This package shows games in play to watchers.
+
+Tables report their events to a `Hub` and never wait for it. Watchers read a `Feed`.
+"""

@@ -1,4 +1,4 @@
-"""A `Feed` from another process, over gRPC."""
+"""This module reads a `Feed` from another process, over gRPC."""
 
 import math
 from collections.abc import Awaitable, Callable
@@ -20,11 +20,13 @@ _T = TypeVar("_T")
 
 @dataclass(frozen=True)
 class RemoteFeed:
+    """This is the feed of a run or a league in another process."""
+
     address: str
-    """For messages."""
+    """The name to use in error messages."""
     connect: Callable[[], grpc.Channel]
     explain_silence: Callable[[str], str] = str
-    """Words for the user, from gRPC's account of a call that failed."""
+    """Turns gRPC's details of a failed call into a message for the user."""
 
     async def watch(self, on_event: HearNews, *, moves: bool = False) -> None:
         await self._stream("Watch", pb.WatchRequest(moves=moves), read_feed_event, on_event)
@@ -41,11 +43,11 @@ class RemoteFeed:
         read: Callable[[bytes], _T],
         on_event: Callable[[_T], Awaitable[None]],
     ) -> None:
-        threads = trio.CapacityLimiter(math.inf)  # a quiet stream must not use up trio's own few
+        threads = trio.CapacityLimiter(math.inf)  # a quiet stream must not use up trio's default threads
         with self.connect() as channel:  # closing it also frees the thread that waits for a message
             start: grpc.UnaryStreamMultiCallable[bytes, bytes] = channel.unary_stream(f"/{SERVICE}/{method}")
             call = start(request.SerializeToString())
-            has_heard = False
+            has_received = False
             while True:
                 try:
                     data = await trio.to_thread.run_sync(
@@ -53,19 +55,19 @@ class RemoteFeed:
                     )
                     if data is None:
                         return
-                    news = read(data)
+                    events = read(data)
                 except grpc.RpcError:
-                    if has_heard and call.code() is not grpc.StatusCode.RESOURCE_EXHAUSTED:
+                    if has_received and call.code() is not grpc.StatusCode.RESOURCE_EXHAUSTED:
                         raise UnreachableError(
                             f"{self.address} has stopped, or the connection was lost."
                         ) from None
                     raise self._explain(call.code(), call.details() or "", request) from None
                 except (DecodeError, LookupError, ValueError):
                     raise HandfootError(
-                        f"{self.address} sent what this handfoot cannot read. Upgrade it."
+                        f"{self.address} sent data that this handfoot cannot read. Upgrade it."
                     ) from None
-                has_heard = True
-                await on_event(news)
+                has_received = True
+                await on_event(events)
 
     def _explain(self, code: grpc.StatusCode, details: str, request: Message) -> HandfootError:
         if code is grpc.StatusCode.RESOURCE_EXHAUSTED:

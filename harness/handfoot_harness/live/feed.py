@@ -1,4 +1,4 @@
-"""What a watcher hears, wherever it comes from. watch.proto describes the fields."""
+"""This module defines the events that a watcher receives. watch.proto describes their fields."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from handfoot_harness.replay import Frame
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """The fields after `standing` are for a league."""
+    """A row is one bot in the standings. The fields after `standing` are set only in a league."""
 
     standing: Standing
     owner: str | None = None
@@ -28,6 +28,8 @@ class Row:
 
 @dataclass(frozen=True, slots=True)
 class Leaderboard:
+    """A leaderboard holds the standings of a run or a league at one moment."""
+
     games: int
     rows: tuple[Row, ...]
     total_games: int | None = None
@@ -41,12 +43,14 @@ class Leaderboard:
 
     @property
     def results(self) -> Results:
-        """Without the pairings, which do not travel."""
+        """Return the standings as `Results`. They have no pairings, because a feed does not send those."""
         return Results(self.games, tuple(row.standing for row in self.rows), (), self.anchor, self.verdict)
 
 
 @dataclass(frozen=True, slots=True)
 class TableInPlay:
+    """This summarises one game that is being played."""
+
     game: int
     seats: tuple[str, ...]
     round: int
@@ -56,6 +60,8 @@ class TableInPlay:
 
 @dataclass(frozen=True, slots=True)
 class Tables:
+    """This lists the first few games in play, and counts all of them."""
+
     listed: tuple[TableInPlay, ...] = ()
     count: int = 0
 
@@ -75,7 +81,7 @@ class TableClosed:
 
 
 class Ending(StrEnum):
-    """Why a run has no more news. Its watcher reads this from the run's folder."""
+    """This says why a run sends no more events. A watcher reads it from the run's folder."""
 
     FINISHED = "finished"
     STOPPED = "stopped"
@@ -87,7 +93,7 @@ HearNews: TypeAlias = Callable[[Sequence[FeedEvent]], Awaitable[None]]
 
 @dataclass(frozen=True, slots=True)
 class FrameBatch:
-    """The next frames of a followed game."""
+    """A batch holds the next frames of a followed game."""
 
     game: int
     frames: Sequence[Frame]
@@ -96,7 +102,7 @@ class FrameBatch:
 
     @property
     def first_step(self) -> int:
-        """Where a viewer should start: a game that has only just begun is shown whole."""
+        """Return the step at which a viewer should start. A game that has just begun is shown whole."""
         return 0 if self.past_seconds < 3 else max(self.past_frames - 1, 0)
 
 
@@ -104,7 +110,7 @@ HearFrames: TypeAlias = Callable[[FrameBatch], Awaitable[None]]
 
 
 class DroppedError(HandfootError):
-    """The watcher fell too far behind, or there are too many."""
+    """The watcher fell too far behind, or there are too many watchers."""
 
 
 class NotInPlayError(HandfootError):
@@ -117,8 +123,10 @@ class UnreachableError(HandfootError):
 
 
 class Feed(Protocol):
+    """A feed is a source of live events, in this process or in another."""
+
     async def watch(self, on_event: HearNews, *, moves: bool = False) -> None:
-        """How things stand, and then what changes, until play stops."""
+        """Send the current standings and tables, and then every change, until play stops."""
 
     async def follow(self, on_event: HearFrames, game: int = 0, *, skip_game: int = 0) -> None:
-        """One game in play, from its first frame to its last. With 0, any but `skip_game`."""
+        """Send all frames of one game in play. With `game` 0, pick any game except `skip_game`."""

@@ -1,4 +1,4 @@
-"""News as watch.proto's messages, and back."""
+"""This module converts feed events to and from watch.proto's messages."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, Final
@@ -28,13 +28,13 @@ def optional(message: Message, field: str) -> Any:
     return getattr(message, field) if message.HasField(field) else None
 
 
-def write_feed_event(news: Iterable[FeedEvent]) -> bytes:
-    """A `WatchResponse`. Several of them, joined, are one."""
+def write_feed_event(events: Iterable[FeedEvent]) -> bytes:
+    """Serialise events as a `WatchResponse`. Several results can be joined into one message."""
     response = pb.WatchResponse()
     add = response.events.add
-    for item in news:
+    for item in events:
         match item:
-            case Moved():  # thousands a second: filled in place, at a third of a constructor's cost
+            case Moved():  # there are thousands a second, and filling in place is three times as fast
                 moved = add().moved
                 moved.game, moved.seat = item.game, item.seat
                 for action in item.actions:
@@ -59,26 +59,26 @@ def write_feed_event(news: Iterable[FeedEvent]) -> bytes:
 
 
 def read_feed_event(data: bytes) -> list[FeedEvent]:
-    news: list[FeedEvent] = []
+    events: list[FeedEvent] = []
     for event in pb.WatchResponse.FromString(data).events:
         match event.WhichOneof("kind"):
             case "moved":
                 moved = event.moved
                 actions = _read_actions(moved.actions)
-                news.append(
+                events.append(
                     Moved(moved.game, moved.seat, actions, moved.note, optional(moved, "clock_seconds"))
                 )
             case "table_opened":
                 opened = event.table_opened
-                news.append(TableOpened(opened.game, tuple(opened.seats), read_rules(opened.rules)))
+                events.append(TableOpened(opened.game, tuple(opened.seats), read_rules(opened.rules)))
             case "table_closed":
                 closed = event.table_closed
-                news.append(TableClosed(closed.game, tuple(closed.seats), read_result(closed.result)))
+                events.append(TableClosed(closed.game, tuple(closed.seats), read_result(closed.result)))
             case "tables":
-                news.append(Tables(tuple(map(_read_table, event.tables.tables)), event.tables.count))
+                events.append(Tables(tuple(map(_read_table, event.tables.tables)), event.tables.count))
             case "leaderboard":
-                news.append(read_leaderboard(event.leaderboard))
-    return news
+                events.append(read_leaderboard(event.leaderboard))
+    return events
 
 
 def write_result(result: GameResult) -> pb.FinalScore:

@@ -1,4 +1,4 @@
-"""A story's frames as watch.proto's messages, and back."""
+"""This module converts frames to and from watch.proto's messages."""
 
 from collections.abc import Iterable, Sequence
 from typing import Final
@@ -26,11 +26,11 @@ from handfoot_protocol.v1 import watch_pb2 as pb
 
 _TONE_NUMBER: Final = {tone: pb.Tone.Value(f"TONE_{tone.name}") for tone in Tone}
 _TONE: Final = {number: tone for tone, number in _TONE_NUMBER.items()}
-_LONGEST_LINE: Final = 4000
+_MAX_LINE_LENGTH: Final = 4000
 
 
 def write_frame(frame: Frame) -> bytes:
-    """A `FollowResponse` with this frame alone, to be joined to others."""
+    """Serialise one frame as a `FollowResponse`. Several results can be joined into one message."""
     response = pb.FollowResponse()
     written = response.frames.add(
         step=frame.step,
@@ -63,7 +63,7 @@ def read_frame_batch(data: bytes) -> FrameBatch:
 
 
 def _read_frame(frame: pb.Frame) -> Frame:
-    """A frame promises text that is safe to print, and the server may be anybody's."""
+    """Read a frame, and make its text safe to print, because the server is not trusted."""
     first, second = map(read_team, frame.teams)
     was_played = frame.HasField("played")
     seats = tuple(map(_read_seat, frame.seats))
@@ -89,7 +89,7 @@ def _read_frame(frame: pb.Frame) -> Frame:
 
 
 def _read_line(line: pb.StoryLine, seats: Sequence[SeatFrame]) -> Line:
-    text, tone = one_line(line.text, _LONGEST_LINE), _TONE.get(line.tone, Tone.PLAIN)
+    text, tone = one_line(line.text, _MAX_LINE_LENGTH), _TONE.get(line.tone, Tone.PLAIN)
     if line.HasField("seat") and line.seat < len(seats):
         return Line(text, tone, line.seat, seats[line.seat].name)
     return Line(text, tone)

@@ -1,7 +1,7 @@
-"""Where tables' events meet their watchers. It all runs in the referee's trio thread.
+"""This module passes the tables' events to watchers. All of it runs in the referee's trio thread.
 
-Hearing an event only appends it to a list. While somebody watches, a short tick serialises what has
-gathered, once, and puts it on each watcher's backlog. A watcher whose backlog grows too long is dropped.
+Receiving an event only appends it to a list. While somebody watches, a periodic task serialises the new
+events once, and adds them to each watcher's backlog. A watcher whose backlog grows too long is dropped.
 """
 
 import itertools
@@ -34,23 +34,25 @@ from handfoot_protocol.v1 import watch_pb2 as pb
 Send: TypeAlias = Callable[[bytes], Awaitable[None]]
 
 BACKLOG_LIMIT: Final = 2 * 2**20
-"""Bytes, beyond what the connection itself holds. Half of the largest message that gRPC's clients take."""
-MOST_CALLS: Final = 1000
-MOST_TABLES_LISTED: Final = 24
+"""The bytes that may wait for one watcher. This is half of the largest message that gRPC clients accept."""
+MAX_CALLS: Final = 1000
+MAX_TABLES_LISTED: Final = 24
 
 # Every tick costs a write to every watcher, so the tick grows with their number.
 _TICK_SECONDS: Final = 0.02
 _TICK_SECONDS_PER_WATCHER: Final = 0.001
-_LONGEST_TICK: Final = 0.07
+_MAX_TICK_SECONDS: Final = 0.07
 _TABLES_SECONDS: Final = 0.5
-_FAREWELL_SECONDS: Final = 0.25
+_CLOSING_SECONDS: Final = 0.25
 
 
 @dataclass(eq=False)
 class _Watcher:
+    """This holds the data that one watcher has not been sent yet."""
+
     wants_moves: bool
     backlog: bytearray = field(default_factory=bytearray)
-    has_news: trio.Event = field(default_factory=trio.Event)
+    has_data: trio.Event = field(default_factory=trio.Event)
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
 
     def put(self, data: bytes) -> None:
@@ -58,24 +60,27 @@ class _Watcher:
             self.scope.cancel()
         else:
             self.backlog += data
-            self.has_news.set()
+            self.has_data.set()
 
 
 class Hub:
-    """A `Feed`. Give `on_event` to the arena as its listener, and `show` the standings when they change."""
+    """A hub is the `Feed` of the games in this process.
+
+    Give `on_event` to the arena as its listener, and call `show` when the standings change.
+    """
 
     def __init__(self, *, shows_cards: bool) -> None:
         self._viewpoint = ALL_HANDS if shows_cards else SPECTATOR
         self._shows_cards = shows_cards
         self._games: dict[int, LiveGame] = {}
         self._last_ended: PlayedGame | None = None
-        self._last_telling: FrameCache | None = None
+        self._last_frame_cache: FrameCache | None = None
         self._leaderboard = self._tables = b""
         self._watchers: set[_Watcher] = set()
         self._calls = self._move_watchers = 0
-        self._gathered: list[TableEvent] = []
+        self._pending: list[TableEvent] = []
         self._changed, self._ticked, self._joined = trio.Event(), trio.Event(), trio.Event()
-        self._allowance = FrameRateLimiter()
+        self._rate_limiter = FrameRateLimiter()
         self._is_closing = False
 
     def on_event(self, event: TableEvent) -> None:
@@ -89,19 +94,20 @@ class Hub:
             if game := self._games.pop(event.played.record.game or 0, None):
                 game.events.append(event)
                 game.is_over = True
-            self._last_ended, self._last_telling = event.played, game.telling if game else None
+            self._last_ended, self._last_frame_cache = event.played, game.frame_cache if game else None
         if self._calls:
             if self._move_watchers:
-                self._gathered.append(event)
+                self._pending.append(event)
             self._changed.set()
 
     def forget(self, game: int) -> None:
-        """For a game that was cut short, and so will have no `GameEnded`."""
+        """Remove a game that was interrupted, and so will have no `GameEnded`."""
         if forgotten := self._games.pop(game, None):
             forgotten.is_over = True
             self._changed.set()
 
     def show(self, leaderboard: Leaderboard) -> None:
+        """Send the standings to every watcher, if they have changed."""
         if (data := feed_codec.write_feed_event([leaderboard])) != self._leaderboard:
             self._leaderboard = data
             self._put(data)
@@ -122,7 +128,7 @@ class Hub:
         await self._follow(lambda frame_batch, _: on_event(frame_batch), game, skip_game)
 
     async def send_feed_events(self, send: Send, *, moves: bool) -> None:
-        """As `watch`, in serialised `WatchResponse` messages."""
+        """Do what `watch` does, but send serialised `WatchResponse` messages."""
         self._admit()
         self._flush()
         if not self._watchers:
@@ -135,9 +141,9 @@ class Hub:
         try:
             with watcher.scope:
                 while watcher.backlog or not self._is_closing:
-                    await watcher.has_news.wait()
+                    await watcher.has_data.wait()
                     data, watcher.backlog = bytes(watcher.backlog), bytearray()
-                    watcher.has_news = trio.Event()
+                    watcher.has_data = trio.Event()
                     if data:
                         await send(data)
                 return
@@ -148,15 +154,15 @@ class Hub:
             self._calls -= 1
 
     async def send_frames(self, send: Send, game: int, skip_game: int) -> None:
-        """As `follow`, in serialised `FollowResponse` messages."""
+        """Do what `follow` does, but send serialised `FollowResponse` messages."""
 
-        async def write(frame_batch: FrameBatch, telling: FrameCache) -> None:
+        async def write(frame_batch: FrameBatch, frame_cache: FrameCache) -> None:
             head = pb.FollowResponse(
                 game=frame_batch.game,
                 past_frames=frame_batch.past_frames,
                 past_seconds=frame_batch.past_seconds,
             )
-            frames = telling.written(frame_batch.frames[0].step, frame_batch.frames[-1].step + 1)
+            frames = frame_cache.written(frame_batch.frames[0].step, frame_batch.frames[-1].step + 1)
             await send(head.SerializeToString() + frames)
 
         await self._follow(write, game, skip_game)
@@ -171,15 +177,15 @@ class Hub:
                     return
                 await self._ticked.wait()
             game = self._games.get(number)
-            telling = game.telling if game else self._tell_last_ended(number)
+            frame_cache = game.frame_cache if game else self._frames_of_last_ended(number)
             past = (game.count_frames(), trio.current_time() - game.began) if game else (0, 0.0)
             step = 0
             while True:
-                known = len(telling.frames)
-                if frames := telling.frames_from(step):
-                    step, made = step + len(frames), len(telling.frames) - known
-                    await on_event(FrameBatch(number, frames, *past), telling)
-                    await self._allowance.spend(made)
+                known = len(frame_cache.frames)
+                if frames := frame_cache.frames_from(step):
+                    step, made = step + len(frames), len(frame_cache.frames) - known
+                    await on_event(FrameBatch(number, frames, *past), frame_cache)
+                    await self._rate_limiter.spend(made)
                 elif not game or game.is_over or self._is_closing:
                     return
                 else:
@@ -188,33 +194,36 @@ class Hub:
             self._calls -= 1
 
     def _admit(self) -> None:
-        if self._calls >= MOST_CALLS:
-            raise DroppedError(f"There are {MOST_CALLS:,} watchers already. Try again later.")
+        if self._calls >= MAX_CALLS:
+            raise DroppedError(f"There are {MAX_CALLS:,} watchers already. Try again later.")
         self._calls += 1
 
     def _pick(self, skip_game: int) -> int:
-        """Of the last few games, one that is being told already costs least."""
+        """Pick a recent game, or return 0. One whose frames are built already is cheapest."""
         newest = list(itertools.islice((n for n in reversed(self._games) if n != skip_game), 4))
         if newest:
-            return max(newest, key=lambda number: bool(self._games[number].telling.frames))
+            return max(newest, key=lambda number: bool(self._games[number].frame_cache.frames))
         ended = (self._last_ended and self._last_ended.record.game) or 0
         return 0 if ended == skip_game else ended
 
-    def _tell_last_ended(self, number: int) -> FrameCache:
+    def _frames_of_last_ended(self, number: int) -> FrameCache:
         if not self._last_ended or self._last_ended.record.game != number:
             raise NotInPlayError(number)
-        self._last_telling = self._last_telling or FrameCache.of_finished(self._last_ended, self._viewpoint)
-        return self._last_telling
+        self._last_frame_cache = self._last_frame_cache or FrameCache.of_finished(
+            self._last_ended, self._viewpoint
+        )
+        return self._last_frame_cache
 
     def _games_so_far(self) -> bytes:
         events = (event for game in self._games.values() for event in (game.started, *game.events))
-        return feed_codec.write_feed_event(map(self._as_news, events))
+        return feed_codec.write_feed_event(map(self._as_feed_event, events))
 
-    def _as_news(self, event: TableEvent) -> FeedEvent:
+    def _as_feed_event(self, event: TableEvent) -> FeedEvent:
+        """Convert a table's event for watchers, and remove what they may not see."""
         if isinstance(event, Moved):
             if self._shows_cards:
                 return event
-            # Only a seat that could take the pile is asked before it draws, so its clock would tell.
+            # Only a seat that could take the pile is asked before it draws, so its clock would reveal a pair.
             clock = None if event.actions[0].kind is Kind.DRAW else event.clock
             return Moved(event.game, event.seat, event.actions, "", clock)
         if isinstance(event, GameStarted):
@@ -233,14 +242,14 @@ class Hub:
                 watcher.put(data)
 
     def _flush(self) -> None:
-        if self._gathered:
-            self._put(feed_codec.write_feed_event(map(self._as_news, self._gathered)), is_moves=True)
-            self._gathered.clear()
+        if self._pending:
+            self._put(feed_codec.write_feed_event(map(self._as_feed_event, self._pending)), is_moves=True)
+            self._pending.clear()
         self._ticked.set()
         self._ticked = trio.Event()
 
     def _list_tables(self) -> None:
-        listed = tuple(game.table() for game in itertools.islice(self._games.values(), MOST_TABLES_LISTED))
+        listed = tuple(game.table() for game in itertools.islice(self._games.values(), MAX_TABLES_LISTED))
         if (data := feed_codec.write_feed_event([Tables(listed, len(self._games))])) != self._tables:
             self._tables = data
             self._put(data)
@@ -256,21 +265,21 @@ class Hub:
                 tables_due = began + max(_TABLES_SECONDS, 50 * (trio.current_time() - began))
             elif self._watchers:
                 self._changed.set()  # the list of tables is still to be brought up to date
-            await trio.sleep(min(_TICK_SECONDS + _TICK_SECONDS_PER_WATCHER * self._calls, _LONGEST_TICK))
+            await trio.sleep(min(_TICK_SECONDS + _TICK_SECONDS_PER_WATCHER * self._calls, _MAX_TICK_SECONDS))
 
     async def close(self) -> None:
-        """End every watcher's call, after a moment for the last events. Do it before their server stops."""
+        """End every watcher's call, after a moment for the last events. Call it before the server stops."""
         self._is_closing = True
         self._flush()
         self._put(b"")
-        with trio.move_on_after(_FAREWELL_SECONDS):
+        with trio.move_on_after(_CLOSING_SECONDS):
             while self._calls:
                 await trio.sleep(0.005)
 
 
 @asynccontextmanager
 async def open_hub(*, shows_cards: bool) -> AsyncIterator[Hub]:
-    """Without `shows_cards`, no hidden card and no note ever leaves the hub."""
+    """Run a hub until the block ends. Without `shows_cards`, it sends no hidden card and no note."""
     hub = Hub(shows_cards=shows_cards)
     async with trio.open_nursery() as nursery:
         nursery.start_soon(hub._tick)

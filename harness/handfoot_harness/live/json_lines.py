@@ -1,4 +1,4 @@
-"""News as lines of JSON, for `handfoot watch --json`. docs/watching.md lists the fields."""
+"""This module prints feed events for `handfoot watch --json`. docs/watching.md lists the fields."""
 
 import json
 import sys
@@ -10,14 +10,14 @@ from handfoot_harness.live.feed import Ending, FeedEvent, Leaderboard, TableClos
 from handfoot_harness.model.games import Moved
 
 
-async def print_feed_events(news: Sequence[FeedEvent]) -> None:
-    lines = (json.dumps(_event(item), separators=(",", ":"), allow_nan=False) + "\n" for item in news)
+async def print_feed_events(events: Sequence[FeedEvent]) -> None:
+    lines = (json.dumps(_event(item), separators=(",", ":"), allow_nan=False) + "\n" for item in events)
     sys.stdout.write("".join(lines))
     sys.stdout.flush()
 
 
-def _event(news: FeedEvent) -> dict[str, Any]:
-    match news:
+def _event(event: FeedEvent) -> dict[str, Any]:
+    match event:
         case Moved(game, seat, actions, note, clock):
             move = {"seat": seat, "actions": list(map(str, actions)), "note": note, "clock": clock}
             return {"event": "move", "game": game, **move}
@@ -31,4 +31,4 @@ def _event(news: FeedEvent) -> dict[str, Any]:
             standings = [row.to_json() for row in rows]
             return {"event": "standings", "games": games, "total_games": total_games, "standings": standings}
         case Ending():
-            return {"event": str(news)}
+            return {"event": str(event)}

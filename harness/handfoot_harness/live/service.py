@@ -1,4 +1,4 @@
-"""watch.proto's service, over a hub."""
+"""This module serves a hub as watch.proto's gRPC service."""
 
 import logging
 from collections.abc import Awaitable, Callable
@@ -29,6 +29,8 @@ def watch_service(hub: Hub) -> Service:
 
 
 def _handler(answer: Callable[[Call, bytes], Awaitable[None]]) -> Handler:
+    """Return a handler that reads one request, calls `answer`, and turns errors into gRPC statuses."""
+
     async def handle(call: Call) -> None:
         try:
             with trio.fail_after(_REQUEST_SECONDS):

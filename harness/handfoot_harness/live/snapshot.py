@@ -1,4 +1,4 @@
-"""The latest standings and tables, for any number of screens."""
+"""This module keeps the latest standings and tables, for any number of screens."""
 
 from collections.abc import Sequence
 from typing import Final
@@ -12,6 +12,8 @@ _RETRY_SECONDS: Final = 1
 
 
 class FeedSnapshot:
+    """A snapshot holds the latest state that a feed has reported."""
+
     def __init__(self) -> None:
         self.leaderboard: Leaderboard | None = None
         self.tables = Tables()
@@ -19,10 +21,10 @@ class FeedSnapshot:
         self.problem = ""
         """Why the feed cannot be read just now."""
         self.changed = trio.Event()
-        """Set, and replaced, at every change."""
+        """This event is set, and then replaced, at every change."""
 
     async def keep_up(self, feed: Feed) -> None:
-        """For a server: it outlasts the feed's failures."""
+        """Follow a feed for ever, and connect again whenever it fails."""
         while True:
             try:
                 await feed.watch(self.on_event)
@@ -31,9 +33,9 @@ class FeedSnapshot:
                 self._announce()
             await trio.sleep(_RETRY_SECONDS)
 
-    async def on_event(self, news: Sequence[FeedEvent]) -> None:
+    async def on_event(self, events: Sequence[FeedEvent]) -> None:
         self.ending, self.problem = None, ""
-        for item in news:
+        for item in events:
             match item:
                 case Leaderboard():
                     self.leaderboard = item

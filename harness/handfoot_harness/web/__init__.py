@@ -1,10 +1,10 @@
-"""Standings, games and a card table in the browser, for a run or a league.
+"""This package serves the standings, the games and a card table to a browser, for a run or a league.
 
     site = Site(source, routes=[Route("/bots", bots)], links=[Link("Bots", "/bots")], templates=loader)
     async with serve_site(site, Address("127.0.0.1", 0)) as url:
         ...
 
-A route of one's own returns `site.page(request, "bots.html", ...)`, and its template extends "base.html".
+An added route returns `site.page(request, "bots.html", ...)`, and its template extends "base.html".
 The pages allow no inline script and no `style` attribute.
 """
 

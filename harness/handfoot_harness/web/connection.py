@@ -42,7 +42,7 @@ class _Config(Config):
 
 
 class Connection:
-    """Hypercorn's protocols use this as their task group, through `spawn` and `spawn_app`."""
+    """This serves one connection. It is also the task group that Hypercorn's protocols use."""
 
     def __init__(
         self, app: ASGIApp, socket: trio.SocketStream, tls: trio.SSLStream[trio.SocketStream] | None
@@ -128,7 +128,7 @@ class Connection:
 
 
 class _Request:
-    """One request, and the bounded queue that carries its body to the application."""
+    """This is one request, with the bounded queue that carries its body to the application."""
 
     def __init__(self, scope: Scope, send: _Send) -> None:
         self._scope, self._send_to_client = scope, send

@@ -1,4 +1,4 @@
-"""Server-sent events."""
+"""This module sends server-sent events."""
 
 import json
 from collections.abc import Awaitable, Callable
@@ -9,13 +9,13 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 Emit: TypeAlias = Callable[[str, object], Awaitable[None]]
-"""Takes the event's name and a JSON value. It waits for a browser that reads slowly."""
+"""Sends one event, given its name and a JSON value. It waits if the browser reads slowly."""
 
 _QUIET_SECONDS: Final = 20
 
 
 class EventStream(Response):
-    """Runs `produce` until it returns or the browser leaves."""
+    """This response sends the events of `produce`, until that returns or the browser disconnects."""
 
     def __init__(self, produce: Callable[[Emit], Awaitable[None]]) -> None:
         self._produce = produce

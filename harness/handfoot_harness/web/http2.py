@@ -1,4 +1,4 @@
-"""Hypercorn's HTTP/2 protocol, with its handling of slow readers and of early answers corrected."""
+"""This module corrects how Hypercorn's HTTP/2 protocol handles slow readers and early answers."""
 
 from contextlib import suppress
 

@@ -1,4 +1,4 @@
-"""The headers of every response, and the check that keeps other sites' pages out of a private server."""
+"""This module adds security headers, and keeps other web sites from reading a private server."""
 
 import ipaddress
 from dataclasses import dataclass
@@ -21,6 +21,8 @@ _HEADERS: Final = {
 
 @dataclass(frozen=True)
 class SecurityMiddleware:
+    """This adds the headers to every response. With `only_localhost`, it refuses other host names."""
+
     app: ASGIApp
     only_localhost: bool
 
@@ -35,13 +37,16 @@ class SecurityMiddleware:
             await send(message)
 
         app = self.app
-        if scope["type"] == "http" and self.only_localhost and not _names_no_site(Headers(scope=scope)):
+        if scope["type"] == "http" and self.only_localhost and not _has_local_host(Headers(scope=scope)):
             app = PlainTextResponse("Open this page as localhost, or by its IP address.", 421)
         await app(scope, receive, send_with_headers)
 
 
-def _names_no_site(headers: Headers) -> bool:
-    """Any site can point its own name at this machine, and its scripts could then read these pages."""
+def _has_local_host(headers: Headers) -> bool:
+    """Return whether the request is addressed to `localhost` or to an IP address.
+
+    Any web site can point its own name at this machine, and its scripts could then read these pages.
+    """
     host = headers.get("host", "").lower()
     name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
     try:

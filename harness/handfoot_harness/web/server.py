@@ -23,7 +23,7 @@ _log: Final = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Tls:
-    """PEM files."""
+    """This names the PEM files of a certificate and its key."""
 
     certificate: Path
     key: Path
@@ -49,7 +49,7 @@ class Tls:
 
 @asynccontextmanager
 async def serve_site(site: Site, address: Address, tls: Tls | None = None) -> AsyncIterator[str]:
-    """Serve until the block ends. Port 0 takes a free one. Yields the site's URL."""
+    """Serve a site until the block ends, and yield its URL. Port 0 stands for any free port."""
     context = tls._context() if tls else None
     with _listen(address) as listening:
         host, port = listening.getsockname()[:2]

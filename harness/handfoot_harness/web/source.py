@@ -1,4 +1,4 @@
-"""Where the pages get their facts."""
+"""This module defines where the pages get their data."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from handfoot_harness.tournament.settings import RunSettings
 
 @dataclass(frozen=True)
 class Replay:
-    """A stored game, as far as one visitor may see it."""
+    """A replay is a stored game, limited to what one visitor may see."""
 
     played: PlayedGame
     """Leave out the `notes` and the `fault_output` that are not for this visitor."""
@@ -28,30 +28,36 @@ class Replay:
     time: TimeControl | None = None
     """With it, the clocks are shown."""
     remark: str = ""
-    """Shown above the table: why the hands are hidden, say."""
+    """A sentence to show above the table, such as why the hands are hidden."""
 
 
 class Source(Protocol):
-    """Its methods are called in worker threads, and may raise Starlette's `HTTPException`."""
+    """A source supplies a site's games and standings.
+
+    Its methods are called in worker threads, and may raise Starlette's `HTTPException`.
+    """
 
     @property
     def title(self) -> str: ...
 
     @property
     def feed(self) -> Feed:
-        """The standings and the games in play. Every visitor sees all that it tells."""
+        """Return the feed of standings and games in play. Every visitor may see all of it."""
 
     def bots(self) -> Sequence[str]:
-        """The names that the list of games offers as filters."""
+        """Return the names that the list of games offers as filters."""
 
     def games(self, wanted: GameFilter) -> GameList: ...
 
     def replay(self, number: int, request: Request) -> Replay | None:
-        """None if no such game is stored."""
+        """Return a stored game, or None if there is no such game."""
 
 
 class RunSource:
-    """A run's folder, with every card and note shown. Raises `UsageError` if it holds no run."""
+    """This source shows a run's folder, with every card and note.
+
+    It raises `UsageError` if the folder holds no run.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
