@@ -7,11 +7,23 @@ import time
 from pathlib import Path
 from typing import IO, Final
 
+import trio
+
 from handfoot_harness.locks import try_to_lock
 
 UNUSED_DAYS: Final = 30
 """An entry that nothing has used for this long is removed."""
-_FOLDERS: Final = ("builds", "sandbox-builds", "sandbox-builds-online", "bots")
+PREBUILDS_SUFFIX: Final = "-prebuilds"
+"""The prebuilds for a folder of builds are in a folder whose name has this added."""
+PREBUILD_REFERENCE: Final = ".prebuild"
+"""The suffix of the file next to a build that names the prebuild which it used."""
+_SANDBOX_FOLDERS: Final = ("sandbox-builds", "sandbox-builds-online")
+_FOLDERS: Final = (
+    "builds",
+    "bots",
+    *_SANDBOX_FOLDERS,
+    *(name + PREBUILDS_SUFFIX for name in _SANDBOX_FOLDERS),
+)
 
 
 def cache_folder() -> Path:
@@ -30,6 +42,22 @@ def try_to_lock_entry(entry: Path) -> IO[str] | None:
             return file
     file.close()
     return None
+
+
+async def lock_entry(entry: Path) -> IO[str]:
+    """Wait for a cache entry's lock, and return the open lock file."""
+    entry.parent.mkdir(parents=True, exist_ok=True)
+    while not (lock := try_to_lock_entry(entry)):
+        await trio.sleep(0.1)
+    return lock
+
+
+def remove_entry(entry: Path) -> None:
+    """Remove a cache entry and the files next to it. The caller must hold its lock."""
+    entry.with_suffix(".log").unlink(missing_ok=True)  # first, because it marks a finished build
+    entry.with_suffix(PREBUILD_REFERENCE).unlink(missing_ok=True)
+    shutil.rmtree(entry, ignore_errors=True)
+    entry.with_suffix(".lock").unlink()
 
 
 def mark_used(entry: Path) -> bool:
@@ -53,9 +81,9 @@ def prune(cache: Path) -> None:
 
 def _remove_if_unused(entry: Path) -> None:
     if _is_unused(entry):
-        entry.with_suffix(".log").unlink(missing_ok=True)  # first, because it marks a finished build
-        shutil.rmtree(entry, ignore_errors=True)
-    entry.with_suffix(".lock").unlink()
+        remove_entry(entry)
+    else:
+        entry.with_suffix(".lock").unlink()
 
 
 def _is_unused(entry: Path) -> bool:

@@ -17,6 +17,7 @@ from handfoot_harness.bots.build_cache import cache_folder
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.manifest import Manifest, read_manifest
 from handfoot_harness.bots.output import last_lines
+from handfoot_harness.bots.prebuilds import PrebuildCache
 from handfoot_harness.bots.process import Launch
 from handfoot_harness.bots.sandbox.build_output import make_readable
 from handfoot_harness.bots.sandbox.launcher import SandboxLauncher
@@ -53,6 +54,7 @@ class Builder:
         if launcher:
             kind = "sandbox-builds-online" if launcher.sandbox.build_network else "sandbox-builds"
         self._builds = cache / kind
+        self._prebuilds = PrebuildCache(launcher, self._builds) if launcher else None
         self._path = launcher.path if launcher else os.environ.get("PATH", os.defpath)
         self._programs: dict[str, Program] = {}
         self._entries: dict[str, Path] = {}
@@ -76,6 +78,8 @@ class Builder:
             for made in sorted(self._builds.glob(f"{hash[:32]}*"), key=Path.is_dir):  # its log goes first
                 shutil.rmtree(made, ignore_errors=True) if made.is_dir() else made.unlink()
             shutil.rmtree(self._supervisor.scratch / "bots" / hash[:16], ignore_errors=True)
+            if self._prebuilds:
+                self._prebuilds.remove_unused()
 
         async with self._locks[hash]:
             self._programs.pop(hash, None)
@@ -114,10 +118,7 @@ class Builder:
         written last, and marks the build as finished.
         """
         finished = folder.with_suffix(".log")
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        while not (lock := build_cache.try_to_lock_entry(folder)):
-            await trio.sleep(0.1)
-        with lock:
+        with await build_cache.lock_entry(folder):
             if not build_cache.mark_used(folder):
                 finished.unlink(missing_ok=True)
                 log = await self._build(bot, manifest, folder)
@@ -136,8 +137,9 @@ class Builder:
         self._notify(f"Building {bot.name}, once for this version.")
         steps = [make_launch(command, folder, self._path) for command in setup]
         steps += [build] if manifest.build else []
-        if self._launcher:
-            return await _run_in_sandbox(self._launcher, bot, steps)
+        if self._launcher and self._prebuilds:
+            async with self._prebuilds.use(manifest, folder) as prebuild:
+                return prebuild.log + await _run_in_sandbox(self._launcher, bot, steps, prebuild.cache)
         return "".join([await self._run(bot, step) for step in steps])
 
     async def _run(self, bot: BotCopy, launch: Launch) -> str:
@@ -154,8 +156,10 @@ class Builder:
         return f"$ {launch}\n{output}"
 
 
-async def _run_in_sandbox(launcher: SandboxLauncher, bot: BotCopy, steps: Sequence[Launch]) -> str:
-    log, failure = await launcher.build(steps)
+async def _run_in_sandbox(
+    launcher: SandboxLauncher, bot: BotCopy, steps: Sequence[Launch], cache: Path | None
+) -> str:
+    log, failure = await launcher.build(steps, cache=cache)
     if failure:
         await trio.to_thread.run_sync(shutil.rmtree, steps[0].folder, True)
         headline = f"{bot.name} cannot be built: the build {failure.how}."

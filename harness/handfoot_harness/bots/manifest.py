@@ -21,6 +21,10 @@ class Manifest:
     run: tuple[str, ...]
     name: str = ""
     build: tuple[str, ...] = ()
+    prebuild: tuple[str, ...] = ()
+    """A command that compiles the dependencies, so that sandboxed builds can reuse them."""
+    prebuild_files: tuple[str, ...] = ()
+    """The files and folders at the top of the bot that `prebuild` needs."""
     exclude: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
     """Programs that must be on the PATH."""
@@ -105,10 +109,15 @@ def _parse(values: dict[str, Any], path: str) -> Manifest:
         raise UsageError(
             f"{path}: a pattern in exclude has more than {MAX_WILDCARDS} wildcards. Simplify it."
         )
+    prebuild_files = tuple(name.strip("/") for name in texts("prebuild_files", '["go.mod", "vendor"]'))
+    if any("/" in name for name in prebuild_files):
+        raise UsageError(f"{path}: prebuild_files can name only files and folders at the top of the bot.")
     return Manifest(
         run=run,
         name=text("name"),
         build=command("build", '["go", "build", "-o", "bot", "."]'),
+        prebuild=command("prebuild", '["go", "build", "./..."]'),
+        prebuild_files=prebuild_files,
         exclude=exclude,
         needs=texts("needs", '["go"]'),
         tcp=tcp,

@@ -23,12 +23,21 @@ class Starter:
     """The file that an author edits first."""
     ignored: tuple[str, ...]
     """The .gitignore patterns for files that builds and the README's steps create."""
+    vendor: tuple[str, ...] = ()
+    """The command that downloads the dependencies into the bot's folder, for a build with no network."""
 
 
 STARTERS: Final = {
     Language.PYTHON: Starter("greedy", "main.py", ("__pycache__/", ".venv/", "/wheels/")),
-    Language.GO: Starter("greedy-go", "strategy.go", ("/bot", "/vendor/")),
-    Language.NODE: Starter("greedy-node", "strategy.js", ("node_modules/",)),
-    Language.RUST: Starter("greedy-rust", "src/strategy.rs", ("/bot", "/target/", "/vendor/")),
-    Language.JAVA: Starter("greedy-java", "src/main/java/bot/Strategy.java", ("/target/", "/vendor/")),
+    Language.GO: Starter("greedy-go", "strategy.go", ("/bot", "/vendor/"), ("go", "mod", "vendor")),
+    Language.NODE: Starter("greedy-node", "strategy.js", ("node_modules/",), ("npm", "ci", "--omit=dev")),
+    Language.RUST: Starter(
+        "greedy-rust", "src/strategy.rs", ("/bot", "/target/", "/vendor/"), ("cargo", "vendor", "--quiet")
+    ),
+    Language.JAVA: Starter(
+        "greedy-java",
+        "src/main/java/bot/Strategy.java",
+        ("/target/", "/vendor/"),
+        ("mvn", "--quiet", "generate-sources", "-Dinto=vendor"),
+    ),
 }

@@ -21,6 +21,7 @@ from handfoot_harness.bots.process import Launch, Process
 from handfoot_harness.bots.sandbox import build_output, syscalls
 from handfoot_harness.bots.sandbox.layout import (
     BOT,
+    INITIAL_CACHE,
     PROGRESS,
     RELAY_PORT,
     SOCKET,
@@ -118,17 +119,28 @@ class SandboxLauncher:
         )
         return monitor.process
 
-    async def build(self, steps: Sequence[Launch]) -> tuple[str, BuildFailure | None]:
-        """Run the steps on a copy of their folder, which then replaces it. Return the log and any failure."""
+    async def build(
+        self, steps: Sequence[Launch], *, cache: Path | None = None
+    ) -> tuple[str, BuildFailure | None]:
+        """Run the steps on a copy of their folder, which then replaces it. Return the log and any failure.
+
+        The build's ~/.cache starts as a copy of `cache`.
+        """
         await trio.to_thread.run_sync(build_output.make_readable, steps[0].folder)
         script = [f"cp -R {SOURCE}/. {BOT}"]
+        if cache:  # build tools compare the times of files, so those are kept
+            script.append(f"cp -RP --preserve=timestamps {INITIAL_CACHE} ~/.cache")
         inside = [replace(step, command=_command_inside(step)) for step in steps]
         for step in inside:
             announce = shlex.join(["printf", r"$ %s\n", str(step)])
             script += [f"printf . >{PROGRESS}", announce, f"(exec {step})"]
         with _named_pipe(self._supervisor.scratch) as (progress, reader):
             spec = SandboxSpec(
-                folder=steps[0].folder, is_build=True, waits_after_success=True, progress=progress
+                folder=steps[0].folder,
+                is_build=True,
+                waits_after_success=True,
+                progress=progress,
+                initial_cache=cache,
             )
             monitor = await self._spawn(spec, steps[-1], ("sh", "-ec", "\n".join(script)))
             try:

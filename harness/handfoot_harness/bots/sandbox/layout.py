@@ -14,6 +14,7 @@ from handfoot_harness.bots.sandbox.runtimes import Runtimes
 
 BOT: Final = Path("/bot")
 SOURCE: Final = Path("/run/source")
+INITIAL_CACHE: Final = Path("/run/cache")
 SOCKET: Final = Path("/run/referee")
 PROGRESS: Final = Path("/run/progress")
 RELAY_PORT: Final = 50051
@@ -51,6 +52,8 @@ class SandboxSpec:
     socket: Path | None = None
     progress: Path | None = None
     """A named pipe, to which a build writes one byte as it begins each step."""
+    initial_cache: Path | None = None
+    """A folder that a build can read at `INITIAL_CACHE`."""
     relay: bool = False
     id: str = field(default_factory=lambda: secrets.token_hex(8))
 
@@ -157,6 +160,8 @@ class Layout:
             yield from ("--ro-bind", spec.folder, SOURCE, *_tmpfs(BOT, sandbox.build_size_mib))
         else:
             yield from ("--ro-bind", spec.folder, BOT)
+        if spec.initial_cache:
+            yield from ("--ro-bind", spec.initial_cache, INITIAL_CACHE)
         if spec.progress:
             yield from ("--ro-bind", spec.progress, PROGRESS)
         if spec.socket:
