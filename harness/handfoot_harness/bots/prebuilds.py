@@ -21,7 +21,11 @@ from handfoot_harness.bots.manifest import Manifest
 from handfoot_harness.bots.sandbox.launcher import SandboxLauncher
 from handfoot_harness.bots.working_folder import make_launch
 
-_KEEP_CACHE: Final = ("/bin/sh", "-ec", "find . -mindepth 1 -delete; cp -RP --preserve=timestamps -t . ~/.cache/*")
+_KEEP_CACHE: Final = (
+    "/bin/sh",
+    "-ec",
+    "find . -mindepth 1 -delete; cp -RP --preserve=timestamps -t . ~/.cache/*",
+)
 """Only a build's own folder leaves the sandbox, so this replaces its contents with ~/.cache."""
 _SPARE_ENTRIES: Final = 2
 """The number of entries that are kept although no build refers to them, as after a compile error."""
@@ -74,7 +78,9 @@ class PrebuildCache:
                 return Prebuild(entry, "Reusing the dependencies that an earlier prebuild compiled.\n")
             finished.unlink(missing_ok=True)
             await trio.to_thread.run_sync(_copy_inputs, manifest, source, entry)
-            steps = [make_launch(each, entry, self._launcher.path) for each in (manifest.prebuild, _KEEP_CACHE)]
+            steps = [
+                make_launch(each, entry, self._launcher.path) for each in (manifest.prebuild, _KEEP_CACHE)
+            ]
             log, failure = await self._launcher.build(steps)
             if failure:
                 await trio.to_thread.run_sync(build_cache.remove_entry, entry)

@@ -3,6 +3,7 @@
 from jinja2 import BaseLoader, Environment, StrictUndefined
 
 from handfoot_harness.printing import printable
+from handfoot_harness.ratings.ranks import ranks
 from handfoot_harness.report import formatting
 
 
@@ -21,6 +22,7 @@ def html_templates(loader: BaseLoader) -> Environment:
     environment.globals.update(
         margin=formatting.margin,
         margin_notes=formatting.margin_notes,
+        ranks=ranks,
         rating=formatting.rating,
         signed=formatting.signed,
         table_notes=formatting.table_notes,

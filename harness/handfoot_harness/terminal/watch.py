@@ -12,7 +12,9 @@ from rich.text import Text
 
 from handfoot_harness.live.feed import Feed, FeedEvent, FrameBatch, Leaderboard, NotInPlayError, TableInPlay
 from handfoot_harness.live.snapshot import FeedSnapshot
+from handfoot_harness.model.game_ids import game_name
 from handfoot_harness.printing import quantity
+from handfoot_harness.ratings.ranks import ranks
 from handfoot_harness.replay import ALL_HANDS, Frame
 from handfoot_harness.replay.frames import team_names
 from handfoot_harness.replay.words import one_line
@@ -91,7 +93,11 @@ class _Lines:
             ratings = (f"{_safe(each.name)} {rating(each, results)}" for each in results.standings)
             print(f"standings after {_progress(board)}: {', '.join(ratings)}", flush=True)
         if (tables := snapshot.tables.listed) and [table.game for table in tables] != before[1]:
-            print("in play:", ", ".join(f"game {each.game} ({_versus(each)})" for each in tables), flush=True)
+            print(
+                "in play:",
+                ", ".join(f"game {game_name(each.game)} ({_versus(each)})" for each in tables),
+                flush=True,
+            )
 
     async def run(self, game: int) -> None:
         while True:
@@ -102,7 +108,7 @@ class _Lines:
     async def _write(self, frame_batch: FrameBatch) -> None:
         self._game = frame_batch.game
         for frame in frame_batch.frames:
-            write_lines([frame], mark=f"game {frame_batch.game}: ")
+            write_lines([frame], mark=f"game {game_name(frame_batch.game)}: ")
             await trio.sleep(self._pace)
 
 
@@ -203,7 +209,7 @@ class _Screen:
             self._summary_rows(max(height - _TABLE_HEIGHT - 1, 1) // 2 + 2), options
         )
         yield SegmentLines(summary, new_lines=True)
-        caption = f"game {self._game} · step {self._playback.step}/{len(self._frames) - 1}"
+        caption = f"game {game_name(self._game)} · step {self._playback.step}/{len(self._frames) - 1}"
         yield CardTable(
             self._playback.frame, self._playback.log(), caption, keys, max(height - len(summary), 1)
         )
@@ -221,10 +227,13 @@ class _Screen:
             leaders.add_column(justify="left" if column == 1 else "right", no_wrap=True, max_width=20)
         if board := self._snapshot.leaderboard:
             results = board.results
-            for rank, each in enumerate(results.standings[:rows], start=1):
+            rank_of = ranks(results)
+            for each in results.standings[:rows]:
                 interval = f"±{unsigned(each.elo95)}" if each.elo95 else ""
                 name = Text(_safe(each.name), "bold")
-                leaders.add_row(Text(f" {rank}", "dim"), name, rating(each, results), Text(interval, "dim"))
+                leaders.add_row(
+                    Text(f" {rank_of[each.name]}", "dim"), name, rating(each, results), Text(interval, "dim")
+                )
         both = Table.grid(expand=True)
         both.add_column(ratio=1)
         both.add_column(ratio=1)
@@ -238,7 +247,7 @@ class _Screen:
         grid.add_column(no_wrap=True)
         for table in self._snapshot.tables.listed[:rows]:
             grid.add_row(
-                Text(f"{'> ' * (table.game == self._game)}{table.game}", "dim"),
+                Text(f"{'> ' * (table.game == self._game)}{game_name(table.game)}", "dim"),
                 Text(_versus(table), no_wrap=True),
                 Text(f"R{table.round + 1} {table.totals[0]:,}/{table.totals[1]:,}", "dim"),
             )

@@ -16,14 +16,17 @@ def log_path(run_folder: Path, name: str) -> Path:
     return run_folder / FOLDER_NAME / f"{name}.log"
 
 
-def log_entry(played: PlayedGame, seat: int, version: int | None = None) -> str:
-    """Return what a seat printed, under a heading; empty if there is nothing. A league gives `version`."""
+def log_entry(played: PlayedGame, seat: int, version: int | None = None, name: str = "") -> str:
+    """Return what a seat printed, under a heading; or "" if it printed nothing.
+
+    A league also gives the bot's `version`, and a `name` to use in place of the game's number.
+    """
     record, output = played.record, played.usage[seat].output
     entry = output.removesuffix("\n") + "\n" if output else ""
     if (forfeit := record.forfeit) and forfeit.seat == seat:
         entry += f"--- forfeit ({forfeit.reason}): {printable(forfeit.detail)}\n"
     of_version = "" if version is None else f", version {version}"
-    return entry and f"=== game {record.game}, seat {seat}{of_version} ===\n{entry}"
+    return entry and f"=== game {name or record.game}, seat {seat}{of_version} ===\n{entry}"
 
 
 def write_logs(run_folder: Path, played: PlayedGame) -> None:

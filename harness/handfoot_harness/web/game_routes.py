@@ -13,6 +13,7 @@ from starlette.routing import Route
 
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.live.feed import FrameBatch, NotInPlayError
+from handfoot_harness.model.game_ids import game_name
 from handfoot_harness.replay import Viewpoint, build_frames
 from handfoot_harness.store.listing import FAULTS, RESULTS, GameFilter, parse_number
 from handfoot_harness.web.events import Emit, EventStream
@@ -64,7 +65,7 @@ class GameRoutes:
     def _tell(self, request: Request) -> Response:
         number = _number(request.path_params["game"], 404)
         if not (replay := self._source.replay(number, request)):
-            raise HTTPException(404, f"Game {number} has not been played.")
+            raise HTTPException(404, f"Game {game_name(number)} has not been played.")
         frames = build_frames(replay.played, _viewpoint(replay, request), replay.time)
         return JSONResponse(FrameWriter().write(frames))
 
@@ -77,7 +78,11 @@ class GameRoutes:
             async def on_event(frame_batch: FrameBatch) -> None:
                 nonlocal writer
                 writer = writer or self._writers.starting_with(frame_batch.frames[0])
-                head = {"game": frame_batch.game, "firstStep": frame_batch.first_step}
+                head = {
+                    "game": frame_batch.game,
+                    "name": game_name(frame_batch.game),
+                    "firstStep": frame_batch.first_step,
+                }
                 await emit("frames", head | {"frames": writer.write(frame_batch.frames)})
 
             problem = ""

@@ -18,6 +18,7 @@ from starlette.staticfiles import StaticFiles
 
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.live.snapshot import FeedSnapshot
+from handfoot_harness.model.game_ids import game_name
 from handfoot_harness.replay.frames import team_names
 from handfoot_harness.report.charts import elo_axis
 from handfoot_harness.report.html_templates import html_templates
@@ -68,6 +69,7 @@ class Site:
         self.templates = html_templates(ChoiceLoader(loaders))
         self.templates.globals.update(
             root=root,
+            game_name=game_name,
             source=source,
             snapshot=self.snapshot,
             links=[Link("Standings", "/"), Link("Games", "/games"), Link("Live", "/live"), *links],

@@ -51,7 +51,7 @@ export function follow(player, game, step = null) {
       start = step ?? passage.firstStep;
       player.clear(passage.game);
       player.play(false);
-      byId("title").textContent = `Game ${passage.game}`;
+      byId("title").textContent = `Game ${passage.name}`;
       setLive(true);
     }
     player.add(passage.frames);
@@ -71,7 +71,7 @@ export function follow(player, game, step = null) {
     if (problem) say(problem);
     else if (!game) say("No game is in play. The next one will show here.");
     else
-      say(hasBegun ? "This game was cut short." : `Game ${game} has not been played yet. It will show here.`);
+      say(hasBegun ? "This game was cut short." : "This game has not been played yet. It will show here.");
     retry = setTimeout(() => follow(player, game, step), RETRY_MILLISECONDS);
   }
 
