@@ -75,6 +75,8 @@ class Record:
     swapped: bool | None = None
     hashes: tuple[str, ...] | None = None
     """The content hash of the bot in each seat."""
+    deck_key: str | None = None
+    """Takes the place of `pairing` in deriving the decks, in a run whose pairings play the same deals."""
 
     @property
     def winner(self) -> int | None:
@@ -91,6 +93,7 @@ class Record:
             "format": FORMAT,
             "game": self.game,
             "pairing": self.pairing,
+            "deck_key": self.deck_key,
             "deal": self.deal,
             "swapped": self.swapped,
             "rules": self.rules.to_json(),
@@ -140,6 +143,7 @@ class Record:
             seats=_read_by_seat(fields, "seats", rules),
             game=_optional(fields, "game", int),
             pairing=_optional(fields, "pairing", str),
+            deck_key=_optional(fields, "deck_key", str),
             deal=_optional(fields, "deal", int),
             swapped=_optional(fields, "swapped", bool),
             hashes=_read_by_seat(fields, "hashes", rules),

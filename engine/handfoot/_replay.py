@@ -54,12 +54,11 @@ def verify(record: Record, seed: str | None = None) -> None:
         pass
     if seed is None:
         return
-    if record.pairing is None or record.deal is None:
+    key = record.pairing if record.deck_key is None else record.deck_key
+    if key is None or record.deal is None:
         raise RecordError("the decks cannot be checked against a seed, because pairing or deal is missing")
     for number, played in enumerate(record.rounds):
-        if played.deck != shuffled_deck(
-            record.rules, seed, pairing=record.pairing, deal=record.deal, round=number
-        ):
+        if played.deck != shuffled_deck(record.rules, seed, pairing=key, deal=record.deal, round=number):
             raise RecordError(f"round {number}: the deck does not come from this seed")
 
 

@@ -13,7 +13,7 @@ from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.errors import UsageError
 from handfoot_harness.event_loop import run_trio
 from handfoot_harness.live.run import broadcast_run
-from handfoot_harness.ratings import Pairing, Standing, StoppingRule
+from handfoot_harness.ratings import Comparison, Pairing, Standing
 from handfoot_harness.report.summary import summarize_run
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.folder import Run, create_run, open_run
@@ -33,6 +33,7 @@ class _Flags(TypedDict, total=False):
     move_time: float | None
     start_time: float
     batch: int
+    adjust_luck: bool
     anchor: tuple[str, float] | None
     skip_broken: bool
     sandbox: bool
@@ -70,7 +71,7 @@ _CHECKS: Final[dict[str, Callable[[str, object], object]]] = {
     **dict.fromkeys(("games", "batch", "jobs"), arguments.whole_number),
     **dict.fromkeys(("move_time", "start_time", "within"), arguments.number),
     **dict.fromkeys(("seed", "time"), arguments.text_or_number),
-    **dict.fromkeys(("skip_broken", "build_network", "until_sure"), arguments.switch),
+    **dict.fromkeys(("skip_broken", "build_network", "until_sure", "adjust_luck"), arguments.switch),
     "sandbox": lambda name, value: (
         value if isinstance(value, SandboxLimits) else arguments.switch(name, value)
     ),
@@ -90,14 +91,17 @@ def _checked(**given: object) -> dict[str, Any]:
 class RunResults:
     """A run's results at the time that they were read."""
 
-    def __init__(self, folder: Path) -> None:
-        summary = summarize_run(folder, brief=True)
+    def __init__(self, folder: Path, *, adjust_luck: bool = False) -> None:
+        summary = summarize_run(folder, brief=True, adjust_luck=adjust_luck)
+        self._adjust_luck = adjust_luck
         self.folder = folder.resolve()
         self.finished: bool = summary.finished
         self.games: int = summary.results.games
         self.standings: tuple[Standing, ...] = summary.results.standings
         """Best first."""
         self.pairings: tuple[Pairing, ...] = summary.results.pairings
+        self.comparisons: tuple[Comparison, ...] = summary.results.comparisons
+        """For a gauntlet with `same_deals`, its challengers compared deal by deal."""
         self.verdict: str | None = summary.results.verdict
         """For two bots, the result in a sentence."""
 
@@ -108,7 +112,7 @@ class RunResults:
 
     def to_json(self) -> dict[str, Any]:
         """What `handfoot report --json` prints now."""
-        return summarize_run(self.folder).to_json()
+        return summarize_run(self.folder, adjust_luck=self._adjust_luck).to_json()
 
     def __repr__(self) -> str:
         names = ", ".join(standing.name for standing in self.standings)
@@ -127,44 +131,58 @@ def play_match(
     """Play two bots head to head. Each is written as a `BOT` is on the command line."""
     given = _checked(sprt=sprt or None, until_sure=until_sure, within=within)
     stopping = stopping_rule(given.get("sprt"), given.get("until_sure", False), given.get("within"))
-    return _play_new([_check_bot("a", a), _check_bot("b", b)], stopping, False, flags)
+    return _play_new([_check_bot("a", a), _check_bot("b", b)], flags, stopping=stopping)
 
 
-def play_tournament(bots: Sequence[_Path], *, gauntlet: bool = False, **flags: Unpack[_Flags]) -> RunResults:
+def play_tournament(
+    bots: Sequence[_Path], *, gauntlet: bool = False, same_deals: bool = False, **flags: Unpack[_Flags]
+) -> RunResults:
     """Play a round robin, or with `gauntlet` only the first bot against the rest."""
     if isinstance(bots, str):
         raise TypeError(f"play_tournament takes a list of bots, not the one text {bots!r}")
     if not isinstance(bots, Iterable):
         raise arguments.wrong_type("bots", "a list of bots", bots)
     paths = [_check_bot("each of bots", bot) for bot in bots]
-    return _play_new(paths, None, arguments.switch("gauntlet", gauntlet), flags)
+    return _play_new(
+        paths,
+        flags,
+        gauntlet=arguments.switch("gauntlet", gauntlet),
+        same_deals=arguments.switch("same_deals", same_deals),
+    )
 
 
 def resume(
-    folder: _Path, *, games: int | None = None, jobs: int | None = None, cluster: str | None = None
+    folder: _Path,
+    *,
+    games: int | None = None,
+    adjust_luck: bool = False,
+    jobs: int | None = None,
+    cluster: str | None = None,
 ) -> RunResults:
     """Finish an interrupted run. `games` sets a new total for each pairing."""
-    given = _checked(games=games, jobs=jobs, cluster=cluster)
+    given = _checked(games=games, adjust_luck=adjust_luck, jobs=jobs, cluster=cluster)
     options = _options(given.get("jobs"), given.get("cluster"))
     with open_run(Path(arguments.path("folder", folder))) as run:
+        if given.get("adjust_luck"):
+            run.adjust_luck()
         if "games" in given:
             run.set_games(given["games"])
         return _play(run, options)
 
 
-def read_results(folder: _Path) -> RunResults:
+def read_results(folder: _Path, *, adjust_luck: bool = False) -> RunResults:
     """Those of a run that is finished, interrupted or still being played."""
-    return RunResults(Path(arguments.path("folder", folder)))
+    return RunResults(
+        Path(arguments.path("folder", folder)), adjust_luck=arguments.switch("adjust_luck", adjust_luck)
+    )
 
 
-def _play_new(
-    bots: Sequence[str], stopping: StoppingRule | None, gauntlet: bool, flags: _Flags
-) -> RunResults:
+def _play_new(bots: Sequence[str], flags: _Flags, **own_settings: Any) -> RunResults:
     if unknown := sorted(flags.keys() - _Flags.__optional_keys__):
         raise TypeError(f"unknown argument {unknown[0]!r}; the flags are {', '.join(_Flags.__annotations__)}")
     rest = _checked(**flags)
     options, out = _options(rest.pop("jobs", None), rest.pop("cluster", None)), rest.pop("out", None)
-    settings = parse_settings(stopping=stopping, gauntlet=gauntlet, **rest)
+    settings = parse_settings(**own_settings, **rest)
     with create_run(bots, settings, None if out is None else Path(out)) as run:
         return _play(run, options)
 

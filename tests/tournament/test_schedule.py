@@ -37,3 +37,13 @@ def test_a_gauntlet_has_only_the_first_bots_pairings():
 def test_played_games_are_left_out():
     games, _ = scheduled(2, 8, size=3, played={1, 2, 5})
     assert [number for number, *_ in games] == [3, 4, 6, 7, 8]
+
+
+def test_many_pairings_on_the_same_deals_take_few_turns_because_each_turn_starts_processes():
+    entrants = tuple(Entrant(f"bot{place}", "", place) for place in range(11))
+    settings = RunSettings(entrants=entrants, games=1000, gauntlet=True, same_deals=True)
+    copies = {each.name: BotCopy(each.name, "", Path()) for each in entrants}
+    blocks = list(schedule.blocks(settings, copies, (), 8))
+    assert sorted(number for block in blocks for number, _ in block.games) == list(range(1, 10_001))
+    assert len({block.deck_key for block in blocks} - {None}) == 1
+    assert len(list(itertools.groupby(block.pairing for block in blocks))) == 3 * 10

@@ -42,6 +42,9 @@ Log = Annotated[bool, Option("--log", help="Print each action as a plain line; w
 SkipBroken = Annotated[
     bool, Option("--skip-broken", help="Leave out bots that cannot start, instead of stopping.")
 ]
+AdjustLuck = Annotated[
+    bool, Option("--adjust-luck", help="Also give margins with the luck of the cards taken out.")
+]
 Pace = Annotated[
     float | None,
     Option(

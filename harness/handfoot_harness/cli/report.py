@@ -31,6 +31,7 @@ def report(
     ] = None,
     html: Annotated[Path | None, Option(metavar="FILE", help="Write a self-contained web page.")] = None,
     anchor: options.Anchor = None,
+    adjust_luck: options.AdjustLuck = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Show a run's results again, or write them as CSV or as a web page."""
@@ -43,11 +44,11 @@ def report(
     from handfoot_harness.report.summary import summarize_run
 
     brief = html is None and rows in (Rows.PAIRINGS, Rows.GAMES)
-    summary = summarize_run(folder, brief=brief, anchor=options.parse_anchor(anchor))
+    summary = summarize_run(folder, brief=brief, anchor=options.parse_anchor(anchor), adjust_luck=adjust_luck)
     if html is not None:
         _write_page(summary, html)
     if rows is Rows.GAMES:
-        tables.write_games(folder, sys.stdout)
+        tables.write_games(folder, sys.stdout, adjust_luck=adjust_luck)
     elif as_csv:
         (tables.write_pairings if rows is Rows.PAIRINGS else tables.write_bots)(summary, sys.stdout)
     elif as_json or html is None:

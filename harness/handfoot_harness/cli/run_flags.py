@@ -19,6 +19,7 @@ class SettingsFlags:
     move_time: options.MoveTime = None
     start_time: options.StartTime = 60
     batch: options.Batch = 1
+    adjust_luck: options.AdjustLuck = False
     anchor: options.Anchor = None
     skip_broken: options.SkipBroken = False
     sandbox: options.Sandboxed = False

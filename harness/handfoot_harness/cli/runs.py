@@ -59,6 +59,9 @@ def tournament(
     bots: Annotated[list[str], Argument(metavar="BOT...", help="Two or more bots.")],
     games: Annotated[int, Option(metavar="N", help=_GAMES_HELP)] = 100,
     gauntlet: Annotated[bool, Option("--gauntlet", help="Play only the first bot against the rest.")] = False,
+    same_deals: Annotated[
+        bool, Option("--same-deals", help="Give every pairing the same deals, to compare bots more sharply.")
+    ] = False,
     out: options.Out = None,
     *,
     flags: SettingsFlags,
@@ -67,7 +70,7 @@ def tournament(
     """Play a round robin."""
     from handfoot_harness.tournament.folder import create_run
 
-    settings = flags.parse(games=games, gauntlet=gauntlet)
+    settings = flags.parse(games=games, gauntlet=gauntlet, same_deals=same_deals)
     with create_run(bots, settings, out) as run:
         _play(run, play)
 
@@ -76,6 +79,7 @@ def tournament(
 def resume(
     folder: options.RunFolder,
     games: Annotated[int | None, Option(metavar="N", help="A new total of games per pairing.")] = None,
+    adjust_luck: options.AdjustLuck = False,
     *,
     play: PlayFlags,
 ) -> None:
@@ -85,6 +89,8 @@ def resume(
 
     check_jobs(play.jobs)  # before the run is changed
     with open_run(folder) as run:
+        if adjust_luck:
+            run.adjust_luck()
         if games is not None:
             run.set_games(games)
             if run.settings.games != games:

@@ -1,14 +1,15 @@
 """The `Executor` interface, which plays blocks of games, and the loop that keeps an executor busy."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import trio
 
 from handfoot import Rules
 from handfoot_harness.bots.copies import BotCopy
-from handfoot_harness.model.games import GameSpec, Listener
+from handfoot_harness.evaluation.luck import measure_luck
+from handfoot_harness.model.games import GameEnded, GameSpec, Listener, TableEvent
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import Arena
 from handfoot_harness.rpc.bridge import Bridge
@@ -28,8 +29,14 @@ class Block:
     seed: str
     time: TimeControl
     batch: int = 1
+    deck_key: str | None = None
+    """Blocks with the same key play the same deals. Each of their pairings needs its own `pairing`."""
+    adjust_luck: bool = False
+    """Measure each game's luck where it is played, and report it in `PlayedGame.luck`."""
 
     async def play_in(self, arena: Arena, listener: Listener) -> None:
+        if self.adjust_luck:
+            listener = _with_luck(listener)
         teams = self.bots[::-1] if self.swapped else self.bots
         for start in range(0, len(self.games), self.batch):
             setups = [
@@ -40,10 +47,22 @@ class Block:
                     pairing=self.pairing,
                     deal=deal,
                     swapped=self.swapped,
+                    deck_key=self.deck_key,
                 )
                 for number, deal in self.games[start : start + self.batch]
             ]
             await arena.play(teams, setups, self.time, listener)
+
+
+def _with_luck(listener: Listener) -> Listener:
+    """Return a listener that measures each finished game's luck before passing the event on."""
+
+    def on_event(event: TableEvent) -> None:
+        if isinstance(event, GameEnded):
+            event = GameEnded(replace(event.played, luck=measure_luck(event.played.record)))
+        listener(event)
+
+    return on_event
 
 
 class Executor(Protocol):

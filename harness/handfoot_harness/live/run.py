@@ -56,8 +56,7 @@ class _StoredStandings:
             if self._board is None or self._board.settings != RunSettings.read(store):
                 self._board, self._leaderboard = Scoreboard.read(store), None
             elif not self._board.is_finished:
-                for row in store.rows(self._board.last_id):
-                    self._board.add(row)
+                self._board.add_new_games(store)
         if self._leaderboard is None or self._leaderboard.games != self._board.games:
             self._leaderboard = Leaderboard.of(self._board.results(), self._board.total)
         return self._leaderboard

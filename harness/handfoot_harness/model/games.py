@@ -1,6 +1,6 @@
 """Define the types for a game to be played, a finished game, and the events that a table reports."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import NamedTuple, Self, TypeAlias
 
@@ -20,6 +20,16 @@ class GameSpec:
     decks: tuple[str, ...]
     seeds: tuple[int, ...]
     """By seat."""
+    deck_key: str | None = None
+    """Takes the place of `pairing` in deriving decks and seeds, if several pairings play the same deals."""
+
+    @property
+    def process_group(self) -> Hashable:
+        """Return a key for the games that one bot process may play, so that it never sees a deal twice.
+
+        Those are games on one side of their deals and, if pairings share their deals, of one pairing.
+        """
+        return self.swapped, None if self.deck_key is None else self.pairing
 
     @classmethod
     def from_seed(
@@ -31,7 +41,9 @@ class GameSpec:
         pairing: str = "0-1",
         deal: int = 0,
         swapped: bool = False,
+        deck_key: str | None = None,
     ) -> Self:
+        key = pairing if deck_key is None else deck_key
         return cls(
             number=number,
             pairing=pairing,
@@ -39,9 +51,10 @@ class GameSpec:
             swapped=swapped,
             rules=rules,
             decks=tuple(
-                shuffled_deck(rules, seed, pairing=pairing, deal=deal, round=r) for r in range(rules.rounds)
+                shuffled_deck(rules, seed, pairing=key, deal=deal, round=r) for r in range(rules.rounds)
             ),
-            seeds=tuple(seat_seed(seed, seat, pairing=pairing, deal=deal) for seat in range(rules.players)),
+            seeds=tuple(seat_seed(seed, seat, pairing=key, deal=deal) for seat in range(rules.players)),
+            deck_key=deck_key,
         )
 
 
@@ -85,6 +98,8 @@ class PlayedGame:
     """By seat."""
     fault_output: str = ""
     """The last lines of the process that forfeited, if it crashed."""
+    luck: int | None = None
+    """The points by which the cards favoured the pairing's first bot, if that was measured."""
 
 
 @dataclass(frozen=True, slots=True)

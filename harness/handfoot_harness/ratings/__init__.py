@@ -4,6 +4,7 @@ Add each finished game to a `Tally`, then `summarize` it. NumPy and SciPy load o
 """
 
 from handfoot_harness.ratings.results import (
+    Comparison,
     Margin,
     Pairing,
     Results,
@@ -19,6 +20,7 @@ from handfoot_harness.ratings.tally import FAULT_REASONS, Outcome, Tally
 
 __all__ = [
     "FAULT_REASONS",
+    "Comparison",
     "Margin",
     "Outcome",
     "Pairing",

@@ -1,6 +1,6 @@
 """This module fits Bradley–Terry ratings to each group of bots that are connected by games."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -10,7 +10,7 @@ from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
-from handfoot_harness.ratings.scale import ELO_PER_LOGIT, Z95
+from handfoot_harness.ratings.scale import ELO_PER_LOGIT, Z95, t95
 from handfoot_harness.ratings.tally import PairingTally
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -24,6 +24,12 @@ _PRIOR_INFORMATION = 0.15
 
 _PRIOR_WITHOUT_SPREAD = 1.75
 """That weight when all results are equal. It stands for 3.7 other results that chance could have hidden."""
+
+_UNSEEN_INDEPENDENT_DEALS = 0.5
+"""On shared deals, the variance includes this many deals on which the pairings' results are unrelated."""
+
+_MIN_DEGREES_OF_FREEDOM = 4
+"""With fewer shared deals than this, the priors above already make the intervals wide."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,7 @@ class _Group:
     def __init__(self, pairings: Sequence[PairingTally]) -> None:
         self.names, self.a, self.b = _number_bots(pairings)
         self.size = len(self.names)
+        self._pairings = pairings
         self.deals = np.array([pairing.deals for pairing in pairings], dtype=float)
         self.unpaired = np.array([pairing.unpaired for pairing in pairings], dtype=float)
         self.games = 2 * self.deals.sum(axis=1) + self.unpaired.sum(axis=1)
@@ -141,8 +148,37 @@ class _Group:
         dispersion = (scatter + prior * worst) / (information * (1 - leverage / clusters) + prior)
 
         contrasts = inverse if origin is None else inverse - inverse[origin]
-        variance = ((contrasts @ self._laplacian(dispersion * information)) * contrasts).sum(axis=1)
-        return np.asarray(Z95 * np.sqrt(np.maximum(variance, 0)))
+        covariance, quantile = self._laplacian(dispersion * information), Z95
+        if sum(bool(pairing.by_deal) for pairing in self._pairings) > 1:
+            covariance, deals = self._covariance_on_shared_deals(dispersion * information)
+            # Shared deals are fewer independent observations than the pairings have together.
+            quantile = t95(max(deals, _MIN_DEGREES_OF_FREEDOM))
+        variance = ((contrasts @ covariance) * contrasts).sum(axis=1)
+        return np.asarray(quantile * np.sqrt(np.maximum(variance, 0)))
+
+    def _covariance_on_shared_deals(self, variances: Floats) -> tuple[Floats, int]:
+        """Return the covariance of the bots' scores, and the number of deals that it comes from.
+
+        Each pairing keeps its own variance, and two pairings get the correlation that their results show
+        from deal to deal. A small part of each variance counts as independent as well. Otherwise, two
+        similar bots that have tied every deal so far would seem to be exactly equal.
+        """
+        columns: dict[Hashable, int] = {}
+        for pairing in self._pairings:
+            for deal in pairing.by_deal or ():
+                columns.setdefault(deal, len(columns))
+        by_bot_and_deal = np.zeros((self.size, len(columns)))
+        independent = variances.copy()
+        for index, pairing in enumerate(self._pairings):
+            results = pairing.by_deal or {}
+            scores = np.array([result.half_points for result in results.values()], dtype=float)
+            if len(scores) and (length := np.linalg.norm(residuals := scores - scores.mean())):
+                deals = [columns[deal] for deal in results]
+                scaled = residuals * np.sqrt(variances[index]) / length
+                by_bot_and_deal[self.a[index], deals] += scaled
+                by_bot_and_deal[self.b[index], deals] -= scaled
+                independent[index] *= _UNSEEN_INDEPENDENT_DEALS / len(scores)
+        return by_bot_and_deal @ by_bot_and_deal.T + self._laplacian(independent), len(columns)
 
     def _chances(self, strengths: Floats) -> Floats:
         return np.asarray(np.clip(expit(strengths[self.a] - strengths[self.b]), 1e-12, 1 - 1e-12))

@@ -52,6 +52,8 @@ class UntilSureState:
     within: float
     """The same for saying that they are within `points`."""
     decision: UntilSureDecision | None
+    adjusted: bool = False
+    """The test and its margin are luck-adjusted."""
 
     @property
     def is_over(self) -> bool:
@@ -115,21 +117,55 @@ class Pairing:
     forfeited_deals: int
     sprt: SprtState | None = None
     until_sure: UntilSureState | None = None
+    adjusted_margin: Margin | None = None
+    """The margin with the luck of the cards taken out, if luck adjustment is on."""
 
     @property
     def games(self) -> int:
         return self.wins + self.draws + self.losses
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self, *, adjusted: bool = False) -> dict[str, Any]:
+        """Return the pairing as JSON data. With `adjusted`, it has the adjusted margin even if unknown."""
         tests = {"sprt": self.sprt, "until_sure": self.until_sure}
         return {
-            **{key: value for key, value in vars(self).items() if key not in tests},
+            **{key: value for key, value in vars(self).items() if key not in (*tests, "adjusted_margin")},
             "pentanomial": list(self.pentanomial) if self.pentanomial else None,
-            "margin": self.margin.mean if self.margin else None,
-            "margin95": self.margin.half_width if self.margin else None,
-            "margin_deals": self.margin.deals if self.margin else 0,
+            **_margins_to_json(self, adjusted),
             **{key: dict(vars(state)) for key, state in tests.items() if state},
         }
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A comparison says how much better `a` did than `b` against the same opponent, on the same deals."""
+
+    a: str
+    b: str
+    opponent: str
+    deals: int
+    score: float
+    """The share of the games that `a` won, minus that of `b`. A draw counts half, and a forfeit is a loss."""
+    score95: float | None
+    margin: Margin | None
+    """The margin of `a` minus that of `b`, over the deals in which neither pairing had a forfeit."""
+    forfeited_deals: int
+    adjusted_margin: Margin | None = None
+
+    def to_json(self, *, adjusted: bool = False) -> dict[str, Any]:
+        fields = {key: value for key, value in vars(self).items() if key != "adjusted_margin"}
+        return fields | _margins_to_json(self, adjusted)
+
+
+def _margins_to_json(row: Pairing | Comparison, adjusted: bool) -> dict[str, Any]:
+    fields: dict[str, Any] = {
+        "margin": row.margin and row.margin.mean,
+        "margin95": row.margin and row.margin.half_width,
+        "margin_deals": row.margin.deals if row.margin else 0,
+    }
+    if adjusted or row.adjusted_margin:
+        fields["adjusted_margin"] = row.adjusted_margin and row.adjusted_margin.mean
+        fields["adjusted_margin95"] = row.adjusted_margin and row.adjusted_margin.half_width
+    return fields
 
 
 @dataclass(frozen=True)
@@ -144,17 +180,28 @@ class Results:
     """The bot whose rating was fixed; intervals in its group are for the distance from it."""
     verdict: str | None = None
     """For two bots, the result in a plain sentence."""
+    same_deals: bool = False
+    """Every pairing played the same deals, and the intervals allow for that."""
+    comparisons: tuple[Comparison, ...] = ()
+    """For a gauntlet on the same deals, its challengers compared with each other."""
+    adjusted: bool = False
+    """Pairings and comparisons have a luck-adjusted margin wherever they have a margin."""
 
     @property
     def groups(self) -> int:
         return max((standing.group or 0 for standing in self.standings), default=0)
 
     def to_json(self) -> dict[str, Any]:
+        shared = {
+            "same_deals": True,
+            "comparisons": [comparison.to_json(adjusted=self.adjusted) for comparison in self.comparisons],
+        }
         return {
             "format": JSON_FORMAT,
             "games": self.games,
             "standings": [standing.to_json() for standing in self.standings],
-            "pairings": [pairing.to_json() for pairing in self.pairings],
+            "pairings": [pairing.to_json(adjusted=self.adjusted) for pairing in self.pairings],
             "anchor": self.anchor,
             "verdict": self.verdict,
+            **(shared if self.same_deals else {}),
         }

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from handfoot import PARTNERS, Rules
@@ -153,27 +153,49 @@ class SequentialTest:
 
     Deals are counted in order of number. In order of finishing, short games would bias the test.
     The rule is about the bot `first`, which by default is the `a` of the first outcome.
+
+    From the deal `adjust_luck_from` on, a test on points uses the luck-adjusted margins of all deals so far.
+    So turning adjustment on for a match in progress changes no decision about the deals before.
     """
 
-    def __init__(self, rule: StoppingRule, first: str | None = None, rules: Rules = PARTNERS) -> None:
+    def __init__(
+        self,
+        rule: StoppingRule,
+        first: str | None = None,
+        rules: Rules = PARTNERS,
+        *,
+        adjust_luck_from: int | None = None,
+    ) -> None:
         self.rule = rule
         self.first = first
         self.deciding_deal: int | None = None
         self._counted = PairingTally("a", "b", rules=rules)
+        self._adjusted = PairingTally("a", "b", rules=rules)
+        self._adjust_luck_from = adjust_luck_from
         self._next_deal = 0
-        self._early: dict[Hashable, list[Outcome]] = {}
-        self.state: SprtState | UntilSureState = rule.judge(self._counted)
+        self._early: dict[Hashable, list[tuple[Outcome, Outcome]]] = {}
+        self.state: SprtState | UntilSureState = self._judge()
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: Outcome, luck: int = 0) -> None:
+        """Count a game. `luck` is the points by which the cards favoured `outcome.a`."""
         if self.deciding_deal is not None:
             return
         self.first = self.first or outcome.a
-        self._early.setdefault(outcome.deal, []).append(outcome.seen_by(self.first))
+        plain = outcome.seen_by(self.first)
+        adjusted = outcome.without_luck(luck).seen_by(self.first) if luck else plain
+        self._early.setdefault(outcome.deal, []).append((plain, adjusted))
         while len(self._early.get(self._next_deal, ())) == 2:
-            for game in self._early.pop(self._next_deal):
-                self._counted.add(game.half_points, game.deal, game.margin, game.fault)
-            self.state = self.rule.judge(self._counted)
+            for versions in self._early.pop(self._next_deal):
+                for tally, game in zip((self._counted, self._adjusted), versions, strict=True):
+                    tally.add(game.half_points, game.deal, game.margin, game.fault)
+            self.state = self._judge()
             if self.state.is_over:
                 self.deciding_deal = self._next_deal
                 self._early.clear()
             self._next_deal += 1
+
+    def _judge(self) -> SprtState | UntilSureState:
+        adjusting = self._adjust_luck_from is not None and self._next_deal >= self._adjust_luck_from
+        if adjusting and isinstance(self.rule, UntilSure):
+            return replace(self.rule.judge(self._adjusted), adjusted=True)
+        return self.rule.judge(self._counted)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from handfoot_harness.errors import UsageError
+from handfoot_harness.ratings.comparisons import compare_challengers
 from handfoot_harness.ratings.head_to_head import elo_difference, mean_margin
 from handfoot_harness.ratings.results import Pairing, Results, SprtState, Standing, UntilSureState
 from handfoot_harness.ratings.stopping import SequentialTest, Sprt
@@ -22,11 +23,13 @@ def summarize(
     anchor: tuple[str, float] | None = None,
     evidence: SequentialTest | None = None,
     sprt: Sprt | None = None,
+    adjusted: Tally | None = None,
 ) -> Results:
     """Rate the games so far.
 
     `anchor` fixes one bot's rating. `evidence` is the running test of a match between two bots;
     `sprt` instead tests every pairing once, on all of its games.
+    `adjusted` holds the same games as `tally`, with luck-adjusted margins.
     """
     names = tally.names
     if anchor:
@@ -35,12 +38,26 @@ def summarize(
     pairings = [_pairing(pairing, sprt.judge(pairing) if sprt else None) for pairing in played]
     if evidence and len(names) == 2:
         pairings = [_pairing(played[0] if played else PairingTally(names[0], names[1]), evidence.state)]
+    if adjusted:
+        pairings = [
+            replace(one, adjusted_margin=mean_margin(adjusted.pairing(one.a, one.b).margins))
+            for one in pairings
+        ]
     standings = _standings(names, played, anchor)
     fixed = [one.name for one in standings if anchor and one.name == anchor[0] and one.games]
-    results = Results(tally.games, standings, tuple(pairings), fixed[0] if fixed else None)
+    sentence = None
     if len(names) == 2 and played:
-        return replace(results, verdict=verdict(pairings[0], played[0]))
-    return results
+        sentence = verdict(pairings[0], played[0], adjusted and adjusted.pairing(names[0], names[1]))
+    return Results(
+        tally.games,
+        standings,
+        tuple(pairings),
+        anchor=fixed[0] if fixed else None,
+        verdict=sentence,
+        same_deals=tally.same_deals,
+        comparisons=compare_challengers(tally, adjusted),
+        adjusted=adjusted is not None,
+    )
 
 
 def _find_anchor(wanted: str, names: Sequence[str]) -> str:

@@ -1,8 +1,8 @@
 """This module counts games. Every count is an integer, so no result depends on the order of the games."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
-from typing import TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, TypeAlias
 
 from handfoot import PARTNERS, Rules
 
@@ -38,6 +38,10 @@ class Outcome:
             return self
         margin = None if self.margin is None else -self.margin
         return Outcome(self.b, self.a, 1 - self.score, self.deal, margin, self.fault)
+
+    def without_luck(self, luck: int) -> "Outcome":
+        """Return the same game with `luck`, the points that the cards gave `a`, taken out of its margin."""
+        return self if self.margin is None else replace(self, margin=self.margin - luck)
 
     @property
     def half_points(self) -> int:
@@ -79,6 +83,18 @@ class MarginSums:
         return (self.deals * self.squares - self.total**2) / (4 * self.deals)
 
 
+class DealResult(NamedTuple):
+    """This is one bot's result in both games of a deal, added together."""
+
+    half_points: int
+    margin: int | None
+    """None if a game was forfeited, or if its margin is unknown."""
+    forfeited: bool
+
+    def for_opponent(self) -> "DealResult":
+        return DealResult(4 - self.half_points, self.margin and -self.margin, self.forfeited)
+
+
 _Game: TypeAlias = tuple[int, int | None, bool]
 """The half points of `a`, its margin, and whether the game was forfeited."""
 
@@ -104,6 +120,8 @@ class PairingTally:
     rules: Rules = PARTNERS
     faults: dict[tuple[str, str], int] = field(default_factory=dict)
     """Forfeits by bot and reason."""
+    by_deal: dict[Hashable, DealResult] | None = None
+    """The result of each whole deal. It is kept only if other pairings play the same deals."""
     _waiting: dict[Hashable, _Game] = field(default_factory=dict)
 
     def add(
@@ -121,12 +139,16 @@ class PairingTally:
             self.unpaired[half_points] += 1
             self._waiting[deal] = game
         else:
-            first_points, _, _ = first
+            first_points, _, first_forfeited = first
             self.unpaired[first_points] -= 1
             self.deals[first_points + half_points] += 1
-            self._add_margins(first, game)
+            both_margins = self._add_margins(first, game)
+            if self.by_deal is not None:
+                forfeited = first_forfeited or fault is not None
+                self.by_deal[deal] = DealResult(first_points + half_points, both_margins, forfeited)
 
-    def _add_margins(self, first: _Game, second: _Game) -> None:
+    def _add_margins(self, first: _Game, second: _Game) -> int | None:
+        """Count the margins of a deal's two games. Return their sum, if it is part of `margins`."""
         (_, one, one_forfeited), (_, other, other_forfeited) = first, second
         if one_forfeited or other_forfeited:
             scores = [half_points for half_points, _, forfeited in (first, second) if forfeited]
@@ -136,6 +158,8 @@ class PairingTally:
         elif one is not None and other is not None:
             self.margins.add(one + other)
             self.widest_margin = max(self.widest_margin, abs(one), abs(other))
+            return one + other
+        return None
 
     @property
     def forfeited_deals(self) -> int:
@@ -157,9 +181,13 @@ class Tally:
 
     `names` fixes the order of bots and pairings. Other bots follow in alphabetical order.
     `rules` are those of the games; they set how heavy a loss a forfeit counts as.
+    `same_deals` says that a deal has the same cards in every pairing. Each deal's result is then kept.
     """
 
-    def __init__(self, names: Sequence[str] = (), rules: Rules = PARTNERS) -> None:
+    def __init__(
+        self, names: Sequence[str] = (), rules: Rules = PARTNERS, *, same_deals: bool = False
+    ) -> None:
+        self.same_deals = same_deals
         self._rules = rules
         self._places = {name: place for place, name in enumerate(dict.fromkeys(names))}
         self._pairings: dict[tuple[str, str], PairingTally] = {}
@@ -174,7 +202,15 @@ class Tally:
         found = self._pairings.get((a, b)) or self._pairings.get((b, a))
         if found is None:
             found = self._pairings[a, b] = PairingTally(a, b, rules=self._rules)
+            found.by_deal = {} if self.same_deals else None
         return found
+
+    def deal_results(self, name: str, opponent: str) -> dict[Hashable, DealResult]:
+        """Return the result of `name` on each whole deal against `opponent`. This needs `same_deals`."""
+        if pairing := self._pairings.get((opponent, name)):
+            return {deal: result.for_opponent() for deal, result in (pairing.by_deal or {}).items()}
+        pairing = self._pairings.get((name, opponent))
+        return dict(pairing.by_deal or {}) if pairing else {}
 
     @property
     def games(self) -> int:

@@ -28,14 +28,22 @@ _FEWEST_GAMES = 10
 _LEAST_EVIDENCE = 1e-6
 
 
-def verdict(pairing: Pairing, tally: PairingTally) -> str:
-    """Return the closing sentence of a match. `tally` holds the games that `pairing` was computed from."""
+def verdict(pairing: Pairing, tally: PairingTally, adjusted: PairingTally | None = None) -> str:
+    """Return the closing sentence of a match.
+
+    `tally` holds the games that `pairing` was computed from. `adjusted` holds them with luck-adjusted
+    margins, which a verdict on points then uses.
+    """
+    if adjusted and (pairing.until_sure is None or pairing.until_sure.adjusted):
+        tally, unit = adjusted, "luck-adjusted points a game"
+    else:
+        unit = "points a game"
     if pairing.sprt:
         sentence = _sprt_verdict(pairing, pairing.sprt)
     elif pairing.until_sure:
-        sentence = _until_sure_verdict(pairing, pairing.until_sure, tally)
+        sentence = _until_sure_verdict(pairing, pairing.until_sure, tally, unit)
     else:
-        sentence = _fixed_verdict(pairing, tally)
+        sentence = _fixed_verdict(pairing, tally, unit)
     if _wins_and_points_disagree(pairing):
         winner, scorer = _ranked(pairing, pairing.elo or 0)
         sentence += f" Wins and points disagree: {winner} wins more games, and {scorer} scores more."
@@ -78,8 +86,8 @@ def _wins_and_points_disagree(pairing: Pairing) -> bool:
     return elo * margin.mean < 0 and abs(elo) > elo95 and abs(margin.mean) > margin.half_width
 
 
-def _fixed_verdict(pairing: Pairing, tally: PairingTally) -> str:
-    elo, elo95, los, margin = pairing.elo, pairing.elo95, pairing.los, pairing.margin
+def _fixed_verdict(pairing: Pairing, tally: PairingTally, unit: str) -> str:
+    elo, elo95, los, margin = pairing.elo, pairing.elo95, pairing.los, mean_margin(tally.margins)
     if elo is None or elo95 is None or los is None or pairing.games < _FEWEST_GAMES:
         return "Too few games to tell which bot is stronger: play 100 or so."
     leader, trailer = _ranked(pairing, elo)
@@ -90,7 +98,7 @@ def _fixed_verdict(pairing: Pairing, tally: PairingTally) -> str:
     more = _about(pairing.games * ((_CLEAR_ERRORS * elo95 / Z95 / max(abs(elo), _SMALL_ELO)) ** 2 - 1))
     if margin and (chance := _certainty_of_points_lead(tally)):
         leader, trailer = _ranked(pairing, margin.mean)
-        lead = f"{abs(margin.mean):,.0f} ± {margin.half_width:,.0f} points a game"
+        lead = f"{abs(margin.mean):,.0f} ± {margin.half_width:,.0f} {unit}"
         return (
             f"{leader} outscores {trailer} by {lead} "
             f"({_sure(chance)}), but wins alone would take "
@@ -126,7 +134,7 @@ def _sprt_verdict(pairing: Pairing, test: SprtState) -> str:
     return f"The test has not decided between {a} and {b}: expect about {_about(more)} more games."
 
 
-def _until_sure_verdict(pairing: Pairing, test: UntilSureState, tally: PairingTally) -> str:
+def _until_sure_verdict(pairing: Pairing, test: UntilSureState, tally: PairingTally, unit: str) -> str:
     if test.decision is UntilSureDecision.FORFEITS:
         return "So many deals were forfeited that points cannot tell the bots apart: fix the faults first."
     if test.decision is UntilSureDecision.WITHIN:
@@ -136,7 +144,7 @@ def _until_sure_verdict(pairing: Pairing, test: UntilSureState, tally: PairingTa
     if test.margin is None or test.margin95 is None:
         return "Too few games to tell which bot is ahead on points: play 100 or so."
     leader, trailer = _ranked(pairing, test.margin)
-    lead = f"{abs(test.margin):,.0f} points a game"
+    lead = f"{abs(test.margin):,.0f} {unit}"
     if test.decision:
         return f"{leader} is ahead of {trailer} (at least 95% sure), by about {lead}."
     if tally.margins.total and not _leads_despite_forfeits(tally):

@@ -1,7 +1,7 @@
 """Seat players at tables and play their games, whichever way the players are started."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Hashable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
@@ -49,7 +49,7 @@ class BaseArena(ABC):
     async def try_start(self, bot: BotCopy) -> int:
         """Start the bot or raise, and keep it for a game. Return how many games it can play at once."""
         player = await self.start_or_raise(bot)
-        self._put_back(player, swapped=False)
+        self._put_back(player, group=None)
         return player.max_games
 
     async def play(
@@ -59,21 +59,21 @@ class BaseArena(ABC):
         time: TimeControl,
         listener: Listener = ignore,
     ) -> list[PlayedGame]:
-        """Play games between `bots`, given by team, all at once if they can. All have the same `swapped`.
+        """Play games between `bots`, given by team, all at once if they can. All are of one `process_group`.
 
-        A process is only ever used for one value of `swapped`, so none sees a deal twice.
+        A process is only ever used for the games of one group, so none sees a deal twice.
         """
-        swapped, seats = setups[0].swapped, setups[0].rules.players
+        group, seats = setups[0].process_group, setups[0].rules.players
         finished: list[PlayedGame] = []
         while waiting := setups[len(finished) :]:
             pauses = self._count_pauses()
-            async with self._seated([bots[seat % len(bots)] for seat in range(seats)], swapped) as players:
+            async with self._seated([bots[seat % len(bots)] for seat in range(seats)], group) as players:
                 at_once = min(player.max_games for player in players)
                 played = await self._play_table(players, waiting[:at_once], time, listener)
                 if self._count_pauses() != pauses and any(map(may_be_innocent, played)):
                     continue  # the machine stood still: play again, with fresh processes
                 for player in players:
-                    self._put_back(player, swapped)
+                    self._put_back(player, group)
                 players.clear()
             for game in played:
                 listener(GameEnded(game))
@@ -131,9 +131,11 @@ class BaseArena(ABC):
             self._warn(name, f"Warning: {name} failed {what}. That costs a restart, but no game.{lines}")
 
     @asynccontextmanager
-    async def _seated(self, bots: Sequence[BotCopy], swapped: bool) -> AsyncIterator[list[Player]]:
+    async def _seated(self, bots: Sequence[BotCopy], group: Hashable) -> AsyncIterator[list[Player]]:
         """Yield a player for each seat. Those still in the list when the block ends are dismissed."""
-        by_seat = [self._idle.take((bot.name, bot.hash, swapped)) for bot in bots]
+        # A player whose group is None has not played yet, so any group may use it.
+        take = self._idle.take
+        by_seat = [take((bot.name, bot.hash, group)) or take((bot.name, bot.hash, None)) for bot in bots]
         players: list[Player] = []
 
         async def fill(seat: int) -> None:
@@ -151,10 +153,10 @@ class BaseArena(ABC):
             for player in (*players, *filter(None, by_seat)):
                 player.dismiss()
 
-    def _put_back(self, player: Player, swapped: bool) -> None:
+    def _put_back(self, player: Player, group: Hashable) -> None:
         if player.seat.fault:
             player.dismiss()
-        elif surplus := self._idle.put((player.name, player.hash, swapped), player):
+        elif surplus := self._idle.put((player.name, player.hash, group), player):
             self._retire(surplus)
 
 

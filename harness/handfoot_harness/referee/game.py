@@ -74,6 +74,7 @@ class RefereedGame:
             pairing=setup.pairing,
             deal=setup.deal,
             swapped=setup.swapped,
+            deck_key=setup.deck_key,
         )
 
     def _played(self, seat: int, actions: list[Action], note: str) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from handfoot_harness.ratings import Standing
+from handfoot_harness.ratings import Comparison, Standing
 
 _MAX_STEPS = 5
 _MAX_BARS = 40
@@ -50,6 +50,12 @@ def elo_axis(standings: Iterable[Standing]) -> Axis:
     """Return an axis with room for every rating's interval."""
     rated = [(one.elo, one.elo95 or 0) for one in standings if one.elo is not None]
     return Axis.linear(elo + side * elo95 for elo, elo95 in rated for side in (-1, 1))
+
+
+def comparison_axis(comparisons: Iterable[Comparison]) -> Axis:
+    """Return an axis with room for zero and for every comparison's interval, luck-adjusted if it has one."""
+    margins = [margin for one in comparisons if (margin := one.adjusted_margin or one.margin)]
+    return Axis.linear([0, *(one.mean + side * (one.half_width or 0) for one in margins for side in (-1, 1))])
 
 
 def _round_step(least: float) -> int:

@@ -1,8 +1,9 @@
 """These functions write a report's numbers and table notes as text, for the terminal and web pages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from handfoot_harness.ratings import Pairing, Results, Standing
+from handfoot_harness.ratings import Comparison, Pairing, Results, Standing
 
 MAX_PAIRING_ROWS = 28
 """A report lists its pairings only if there are no more than this, or no more than there are bots."""
@@ -30,15 +31,34 @@ def with_interval(value: float | None, half_width: float | None) -> str:
     return signed(value) if half_width is None else f"{signed(value)} ± {unsigned(half_width)}"
 
 
-def margin(row: Standing | Pairing) -> str:
+def margin(row: Standing | Pairing | Comparison) -> str:
     """Write a bot's or a pairing's margin, with a mark if it leaves out forfeited deals."""
     if row.margin is None:
         return UNKNOWN
-    if isinstance(row, Pairing):
-        written = with_interval(row.margin.mean, row.margin.half_width)
-    else:
+    if isinstance(row, Standing):
         written = signed(row.margin)
+    else:
+        written = with_interval(row.margin.mean, row.margin.half_width)
     return written + (_FORFEITS_MARK if row.forfeited_deals else "")
+
+
+def adjusted_margin(row: Pairing | Comparison) -> str:
+    """Write a luck-adjusted margin as `margin` writes a plain one."""
+    return margin(replace(row, margin=row.adjusted_margin))
+
+
+def score_difference(comparison: Comparison) -> str:
+    """Write the difference between two challengers' scores, in percentage points."""
+    half_width = None if comparison.score95 is None else 100 * comparison.score95
+    return with_interval(100 * comparison.score, half_width)
+
+
+def comparison_notes(comparisons: Sequence[Comparison]) -> list[str]:
+    """Return the notes that explain a table of comparisons."""
+    notes = [f"How much better the first bot did than the second against {comparisons[0].opponent}."]
+    if any(one.margin and one.margin.half_width is None for one in comparisons):
+        notes.append("Without a ±, the difference was the same on every deal.")
+    return notes
 
 
 def margin_notes(rows: Iterable[Standing | Pairing]) -> list[str]:
@@ -70,6 +90,8 @@ def table_notes(results: Results) -> list[str]:
         notes.append("The groups never met: ratings compare only within a group.")
     if results.anchor:
         notes.append(f"Intervals are for the distance from {results.anchor}.")
+    if results.same_deals:
+        notes.append("Every pairing plays the same deals, and the intervals allow for that.")
     return notes
 
 

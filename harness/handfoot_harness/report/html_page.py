@@ -8,12 +8,15 @@ from jinja2 import Environment, PackageLoader
 
 from handfoot_harness.ratings import Pairing, Standing
 from handfoot_harness.report import play_descriptions
-from handfoot_harness.report.charts import Axis, elo_axis, histogram, stack
+from handfoot_harness.report.charts import Axis, comparison_axis, elo_axis, histogram, stack
 from handfoot_harness.report.formatting import (
     MAX_PAIRING_ROWS,
+    adjusted_margin,
+    comparison_notes,
     duration,
     margin_notes,
     percent,
+    score_difference,
     score_shares,
     table_notes,
     with_interval,
@@ -68,6 +71,7 @@ def render_page(summary: RunSummary, *, title: str | None = None, public: bool =
         crossed=standings[:MAX_CROSS_TABLE_BOTS],
         shares=score_shares(summary.results),
         distributions=distributions,
+        comparison_axis=comparison_axis(summary.results.comparisons),
         margin_axis=Axis.linear([0, *(margin for one in distributions for margin in one.games)]),
         play_columns=play_descriptions.COLUMNS,
         play_scope=play_descriptions.play_scope(summary),
@@ -112,10 +116,13 @@ def _distributions(summary: RunSummary) -> list[_Distribution]:
 def _environment() -> Environment:
     environment = html_templates(PackageLoader("handfoot_harness.report"))
     environment.globals.update(
+        adjusted_margin=adjusted_margin,
+        comparison_notes=comparison_notes,
         duration=duration,
         histogram=histogram,
         percent=percent,
         play_figures=play_descriptions.play_figures,
+        score_difference=score_difference,
         with_interval=with_interval,
     )
     return environment

@@ -20,7 +20,7 @@ MAX_BOTS = 2000
 MAX_NAME_LENGTH = 200
 
 _REQUIRED = ("a", "b", "score")
-_OPTIONAL = ("deal", "margin", "fault")
+_OPTIONAL = ("deal", "margin", "fault", "same_deals")
 _DELIMITERS = ",;\t|"
 _HEADER_SEARCH_LINES = 50
 _CHESS_SCORES = {"1-0": 2, "1/2-1/2": 1, "½-½": 1, "1/2": 1, "½": 1, "0-1": 0}
@@ -92,10 +92,12 @@ class _RowReader:
     """This adds rows to a tally. Files have few distinct names and scores, so each is parsed only once."""
 
     def __init__(self, header: _Header) -> None:
-        self.tally = Tally()
+        self.tally = Tally(same_deals="same_deals" in header.columns)
         self._columns = header.columns
         self._a, self._b, self._score = (header.columns.index(column) for column in _REQUIRED)
-        self._deal, self._margin, self._fault = (header.find(column) for column in _OPTIONAL)
+        self._deal, self._margin, self._fault, self._same_deals = (
+            header.find(column) for column in _OPTIONAL
+        )
         self._names: dict[str, str] = {}
         self._scores: dict[str, int] = {}
         self._pairings: dict[tuple[str, str], tuple[PairingTally, bool]] = {}
@@ -111,7 +113,9 @@ class _RowReader:
                 return
             half_points = self._scores[row[self._score]] = _half_points(row[self._score])
             pairing, reverse = self._learn_pairing(row[self._a], row[self._b])
-        deal = None if self._deal is None else row[self._deal].strip() or None
+        deal: str | tuple[str, ...] | None = None if self._deal is None else row[self._deal].strip() or None
+        if isinstance(deal, str) and self._same_deals is not None and not _is_shared(row[self._same_deals]):
+            deal = (pairing.a, pairing.b, deal)  # no other pairing has this deal
         margin = None if self._margin is None else _margin(row[self._margin])
         fault = None if self._fault is None else _fault(row[self._fault], half_points)
         if reverse:
@@ -176,6 +180,13 @@ def _margin(written: str) -> int | None:
             f"the margin is {text[:40]!r}. Write the whole points of a less those of b, or nothing."
         )
     return int(margin)
+
+
+def _is_shared(written: str) -> bool:
+    text = written.strip().casefold()
+    if text not in ("", "0", "false", "1", "true"):
+        raise _BadRowError(f"same_deals is {text[:40]!r}. Write 1 if other pairings play this deal, or 0.")
+    return text in ("1", "true")
 
 
 def _number(text: str) -> float:

@@ -101,15 +101,17 @@ def summarize_run(
     *,
     brief: bool = False,
     anchor: tuple[str, float] | None = None,
+    adjust_luck: bool = False,
     board: Scoreboard | None = None,
 ) -> RunSummary:
     """Summarize the run in `folder`. `brief` is quicker, and leaves out times and play statistics.
 
-    `anchor` replaces the run's own. Pass the writer's `board` to avoid reading every result again.
+    `anchor` replaces the run's own, and `adjust_luck` adds adjusted margins to a run without them.
+    Pass the writer's `board` to avoid reading every result again.
     """
     with GameStore.open(folder) as store:
         if board is None or board.deciding_deal is not None:  # it may hold games from after that deal
-            board = Scoreboard.read(store)
+            board = Scoreboard.read(store, adjust_luck=adjust_luck)
         board.settings = replace(board.settings, anchor=anchor or board.settings.anchor)
         results = board.results()
         faults = _faults(store, counted(store.forfeits(), board), folder)

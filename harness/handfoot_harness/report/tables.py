@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TextIO, TypeAlias
 
+from handfoot_harness.evaluation.luck import rows_with_luck
 from handfoot_harness.ratings import Pairing
 from handfoot_harness.report.csv_cells import guard
 from handfoot_harness.report.play_statistics import PlayStatistics
 from handfoot_harness.report.summary import Clocks, RunSummary, counted
-from handfoot_harness.store.games import GameStore
+from handfoot_harness.store.games import GameRow, GameStore
 from handfoot_harness.tournament.scoreboard import Scoreboard
 
 Row: TypeAlias = Mapping[str, str | float | None]
@@ -24,16 +25,34 @@ def write_bots(summary: RunSummary, file: TextIO) -> None:
 
 
 def write_pairings(summary: RunSummary, file: TextIO) -> None:
-    _write(file, _PAIRING_COLUMNS.split(), map(_pairing_row, summary.results.pairings))
+    columns = _PAIRING_COLUMNS.split()
+    if summary.results.adjusted:
+        columns += ["adjusted_margin", "adjusted_margin95"]
+    _write(file, columns, map(_pairing_row, summary.results.pairings))
 
 
-def write_games(folder: Path, file: TextIO) -> None:
+def write_games(folder: Path, file: TextIO, *, adjust_luck: bool = False) -> None:
     """Write one row for each game, in the form that `handfoot rate` reads."""
     with GameStore.open(folder) as store:
         board = Scoreboard.read(store)
         games = sorted(counted(store.rows(), board), key=lambda game: game.number)
-    rows = ({**game._asdict(), "game": game.number, "margin": game.outcome.margin} for game in games)
-    _write(file, _GAME_COLUMNS.split(), rows)
+        adjust_luck = adjust_luck or board.settings.adjust_luck
+        luck = dict(rows_with_luck(store)) if adjust_luck else {}
+    columns = _GAME_COLUMNS.split()
+    if adjust_luck:
+        columns.append("adjusted_margin")
+    if board.settings.same_deals:
+        columns.append("same_deals")
+    _write(file, columns, (_game_row(game, luck.get(game, 0)) for game in games))
+
+
+def _game_row(game: GameRow, luck: int) -> Row:
+    return game._asdict() | {
+        "game": game.number,
+        "margin": game.outcome.margin,
+        "adjusted_margin": game.outcome.without_luck(luck).margin,
+        "same_deals": 1,
+    }
 
 
 def _bot_rows(summary: RunSummary) -> Iterator[Row]:
@@ -64,7 +83,7 @@ def _bot_rows(summary: RunSummary) -> Iterator[Row]:
 
 
 def _pairing_row(pairing: Pairing) -> Row:
-    margin = pairing.margin
+    margin, adjusted = pairing.margin, pairing.adjusted_margin
     return pairing.to_json() | {
         "games": pairing.games,
         "elo": _rounded(pairing.elo),
@@ -72,6 +91,8 @@ def _pairing_row(pairing: Pairing) -> Row:
         "los": _rounded(pairing.los, 4),
         "margin": _rounded(margin.mean if margin else None),
         "margin95": _rounded(margin.half_width if margin else None),
+        "adjusted_margin": _rounded(adjusted.mean if adjusted else None),
+        "adjusted_margin95": _rounded(adjusted.half_width if adjusted else None),
     }
 
 

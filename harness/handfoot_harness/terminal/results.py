@@ -9,13 +9,24 @@ from rich.table import Table
 from rich.text import Text
 
 from handfoot_harness.printing import printable
-from handfoot_harness.ratings import Pairing, Results, SprtDecision, SprtState, Standing, UntilSureState
+from handfoot_harness.ratings import (
+    Comparison,
+    Pairing,
+    Results,
+    SprtDecision,
+    SprtState,
+    Standing,
+    UntilSureState,
+)
 from handfoot_harness.report.formatting import (
     MAX_PAIRING_ROWS,
+    adjusted_margin,
+    comparison_notes,
     margin,
     margin_notes,
     percent,
     rating,
+    score_difference,
     score_shares,
     table_notes,
     unsigned,
@@ -48,6 +59,8 @@ def tables_view(results: Results) -> RenderableType:
         parts.append(_decisions(results.pairings))
     elif results.games:
         parts.append(Text(f"--json has the figures of all {len(results.pairings):,} pairings.", style="dim"))
+    if results.comparisons:
+        parts.append(comparisons_table(results.comparisons))
     if len(results.pairings) == 1 and (tested or results.pairings[0].until_sure):
         parts.append(evidence_view(results))
     return Group(*[item for part in parts for item in (Text(), part)][1:])
@@ -134,15 +147,36 @@ def pairings_table(pairings: Sequence[Pairing]) -> Table:
     }
     if len(pairings) > 1 and any(one.sprt for one in pairings):
         columns["LLR"] = [f"{one.sprt.llr:+.2f} {one.sprt.decision or '  '}" for one in pairings if one.sprt]
-    if any(one.margin for one in pairings):
-        columns["Margin"] = [margin(one) for one in pairings]
+    return _table_of_pairs("Pairing", pairings, columns)
+
+
+def comparisons_table(comparisons: Sequence[Comparison]) -> RenderableType:
+    """Return the table that compares a gauntlet's challengers deal by deal, with its notes."""
+    columns = {
+        "Deals": [f"{one.deals:,}" for one in comparisons],
+        "Score %": [score_difference(one) for one in comparisons],
+    }
+    notes = (Text(printable(note), style="dim") for note in comparison_notes(comparisons))
+    return Group(_table_of_pairs("Deal by deal", comparisons, columns), *notes)
+
+
+def _table_of_pairs(
+    heading: str, rows: Sequence[Pairing | Comparison], columns: dict[str, list[str]]
+) -> Table:
+    """Return a table with each row's two bots, then `columns`, then the margins that the rows have."""
+    if any(one.margin for one in rows):
+        columns["Margin"] = [margin(one) for one in rows]
+    if any(one.adjusted_margin for one in rows):
+        columns["Luck-adjusted"] = [adjusted_margin(one) for one in rows]
+    if any(one.forfeited_deals for one in rows):
+        # On two lines if the adjusted margins need the room.
+        left_out = "Left\nout" if "Luck-adjusted" in columns else "Left out"
+        columns[left_out] = [f"{one.forfeited_deals:,}" for one in rows]
     table = plain_table()
-    if any(one.forfeited_deals for one in pairings):
-        columns["Left out"] = [f"{one.forfeited_deals:,}" for one in pairings]
-    table.add_column("Pairing", overflow="fold")
+    table.add_column(heading, overflow="fold")
     add_figures(table, *columns)
-    for pairing, *figures in zip(pairings, *columns.values(), strict=True):
-        table.add_row(Text.assemble(printable(pairing.a), (" v ", "dim"), printable(pairing.b)), *figures)
+    for row, *figures in zip(rows, *columns.values(), strict=True):
+        table.add_row(Text.assemble(printable(row.a), (" v ", "dim"), printable(row.b)), *figures)
     return table
 
 
@@ -183,7 +217,8 @@ def _sprt_view(test: SprtState) -> RenderableType:
 def _until_sure_view(pairing: Pairing, test: UntilSureState) -> RenderableType:
     leader = pairing.b if (test.margin or 0) < 0 else pairing.a
     claims = {f"{printable(leader)} is ahead": test.ahead, f"within {test.points:,g} points": test.within}
-    lines = [Text.assemble(("Until sure", "bold"), "  stops when either bar is full")]
+    basis = ", on luck-adjusted points" if test.adjusted else ""
+    lines = [Text.assemble(("Until sure", "bold"), f"  stops when either bar is full{basis}")]
     for claim, share in claims.items():
         full = int(share * _GAUGE_WIDTH)
         lines.append(

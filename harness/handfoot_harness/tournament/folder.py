@@ -6,7 +6,7 @@ import logging
 import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Final
@@ -14,11 +14,13 @@ from typing import Final
 from handfoot_harness.bots.copies import BotCopy, content_hash
 from handfoot_harness.bots.sources import copy_bots_by_place
 from handfoot_harness.errors import BrokenBotError, UsageError
+from handfoot_harness.evaluation.luck import measure_luck
 from handfoot_harness.locks import is_held, only_writer
 from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.referee.arena import ArenaOptions
 from handfoot_harness.store import games
 from handfoot_harness.store.games import GameStore
+from handfoot_harness.store.luck import LuckStore
 from handfoot_harness.tournament import logs
 from handfoot_harness.tournament.bot_paths import save_paths
 from handfoot_harness.tournament.scoreboard import Scoreboard
@@ -34,6 +36,7 @@ class Run:
     def __init__(self, folder: Path, store: GameStore) -> None:
         self.folder, self.store = folder, store
         self.board = Scoreboard.read(store)
+        self._luck = LuckStore(folder)
 
     @property
     def settings(self) -> RunSettings:
@@ -47,13 +50,25 @@ class Run:
     def set_games(self, games: int) -> None:
         """Set a new total for each pairing. It is raised to include every deal that has begun."""
         wanted = replace(self.settings, games=games)
-        begun = max((row.deal + 1 for row in self.store.rows()), default=0)
+        begun = self._deals_begun()
         self.change(wanted if 2 * begun <= games else replace(wanted, games=2 * begun))
+
+    def adjust_luck(self) -> None:
+        """Turn luck adjustment on. A stopping rule uses it from the first deal that has not begun."""
+        if not self.settings.adjust_luck:
+            self.change(replace(self.settings, adjust_luck_from=self._deals_begun()))
 
     def add(self, played: PlayedGame) -> None:
         """Store a finished game with its logs, and add it to the scoreboard."""
         logs.write_logs(self.folder, played)  # first, so that no stored game lacks its output
-        self.board.add(self.store.add(played))
+        row, luck = self.store.add(played), 0
+        if self.settings.adjust_luck:
+            luck = measure_luck(played.record) if played.luck is None else played.luck
+            self._luck.save({row: luck})
+        self.board.add(row, luck)
+
+    def close(self) -> None:
+        self._luck.close()
 
     def arena_options(self, notify: Callable[[str], None]) -> ArenaOptions:
         sandbox = self.settings.sandbox and self.settings.sandbox.hiding(self.folder)
@@ -72,6 +87,9 @@ class Run:
                     "Put it back, or start a new run."
                 )
         return copies
+
+    def _deals_begun(self) -> int:
+        return max((row.deal + 1 for row in self.store.rows()), default=0)
 
 
 def is_being_played(folder: Path) -> bool:
@@ -93,8 +111,12 @@ def open_run(folder: Path) -> Iterator[Run]:
         raise UsageError(
             f"{folder} is from `handfoot play`, which plays one game. For more, use `handfoot match`."
         )
-    with only_writer(folder / _LOCK), GameStore.open(folder, write=True) as store:
-        yield Run(folder, store)
+    with (
+        only_writer(folder / _LOCK),
+        GameStore.open(folder, write=True) as store,
+        closing(Run(folder, store)) as run,
+    ):
+        yield run
 
 
 @contextmanager
@@ -144,9 +166,9 @@ def create_run_of(
         except BaseException:
             _remove(folder, made)
             raise
-        with GameStore.open(folder, write=True) as store:
+        with GameStore.open(folder, write=True) as store, closing(Run(folder, store)) as run:
             try:
-                yield Run(folder, store)
+                yield run
             except leave_nothing:
                 with contextlib.suppress(UsageError):
                     if next(store.rows(), None) is None:

@@ -14,6 +14,15 @@ _FEW_BOTS: Final = 5
 _BOTS_THAT_STAY: Final = 4
 _DEALS_IN_A_SWEEP: Final = 10
 
+SHARED_DECK_KEY: Final = "0-1"
+"""With --same-deals, every pairing gets the deals that a match with the same seed would get."""
+
+# On shared deals a process plays in one pairing only. With more pairings than can keep their processes,
+# every sweep starts them all again. So sweeps are long, and grow, which keeps their number small.
+_FEW_PAIRINGS_ON_SHARED_DEALS: Final = 4
+_DEALS_IN_THE_FIRST_SHARED_SWEEP: Final = 50
+_GROWTH_OF_SHARED_SWEEPS: Final = 3
+
 
 def pairings(settings: RunSettings) -> list[tuple[Entrant, Entrant]]:
     if settings.gauntlet:
@@ -33,13 +42,10 @@ def blocks(
     """Yield the games whose numbers are not in `played`, in blocks of at most `size` deals."""
     pairs = pairings(settings)
     order = list(enumerate(pairs))
-    sweep = size
     if len(settings.entrants) > _FEW_BOTS:
         order.sort(key=lambda item: (item[1][0].position // _BOTS_THAT_STAY, item[1][1].position))
-        sweep *= max(_DEALS_IN_A_SWEEP // size, 1)
 
-    for start in itertools.count(0, sweep) if settings.deals is None else range(0, settings.deals, sweep):
-        deals = range(start, start + sweep)[: None if settings.deals is None else settings.deals - start]
+    for deals in _sweeps(settings, size):
         for (index, (a, b)), offset, swapped in itertools.product(
             order, range(0, len(deals), size), (False, True)
         ):
@@ -56,4 +62,21 @@ def blocks(
                     seed=settings.seed,
                     time=settings.time,
                     batch=settings.batch,
+                    deck_key=SHARED_DECK_KEY if settings.same_deals else None,
+                    adjust_luck=settings.adjust_luck,
                 )
+
+
+def _sweeps(settings: RunSettings, size: int) -> Iterator[range]:
+    """Yield the run's deals in sweeps. Every pairing plays one sweep before any begins the next."""
+    length, growth = 1, 1
+    if settings.same_deals and len(pairings(settings)) > _FEW_PAIRINGS_ON_SHARED_DEALS:
+        length, growth = _DEALS_IN_THE_FIRST_SHARED_SWEEP, _GROWTH_OF_SHARED_SWEEPS
+        length += -length % size
+    elif len(settings.entrants) > _FEW_BOTS:
+        length = _DEALS_IN_A_SWEEP
+    length = max(length - length % size, size)
+    start = 0
+    while settings.deals is None or start < settings.deals:
+        yield range(start, start + length if settings.deals is None else min(start + length, settings.deals))
+        start, length = start + length, length * growth

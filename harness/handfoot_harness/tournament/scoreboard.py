@@ -1,52 +1,69 @@
 """This module keeps a run's standings up to date as its games finish."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Self
 
+from handfoot_harness.evaluation.luck import rows_with_luck
 from handfoot_harness.ratings import Results, SequentialTest, Tally, summarize
-from handfoot_harness.store.errors import damaged
+from handfoot_harness.store.database import damaged
 from handfoot_harness.store.games import GameRow, GameStore
 from handfoot_harness.tournament.schedule import total_games
 from handfoot_harness.tournament.settings import RunSettings
 
 
 class Scoreboard:
-    """A scoreboard counts a run's games, and applies its stopping rule."""
+    """A scoreboard counts a run's games, and applies its stopping rule.
 
-    def __init__(self, settings: RunSettings, rows: Iterable[GameRow] = ()) -> None:
+    `adjust_luck` adds luck-adjusted margins for a run whose settings have none. It leaves the stopping
+    rule as it is.
+    """
+
+    def __init__(
+        self, settings: RunSettings, rows: Iterable[GameRow] = (), *, adjust_luck: bool = False
+    ) -> None:
         self.settings = settings
         self.total = total_games(settings)
         self.games = 0
         self.last_id = 0
         """`GameStore.rows(last_id)` gives the games that it has yet to see."""
-        self._tally = Tally(settings.names, settings.rules)
-        self._evidence = (
-            SequentialTest(settings.stopping, settings.names[0], settings.rules)
-            if settings.stopping
-            else None
+        self._tally = self._new_tally()
+        self._adjusted = self._new_tally() if adjust_luck or settings.adjust_luck else None
+        self._evidence = settings.stopping and SequentialTest(
+            settings.stopping, settings.names[0], settings.rules, adjust_luck_from=settings.adjust_luck_from
         )
         for row in rows:
             self.add(row)
 
     @classmethod
-    def read(cls, store: GameStore) -> Self:
+    def read(cls, store: GameStore, *, adjust_luck: bool = False) -> Self:
         """Count a run's stored games, without the deals after the one that decided its stopping rule."""
         settings = RunSettings.read(store)
-        board, names = cls(settings), set(settings.names)
-        for row in store.rows():
-            if not (settings.one_game or names.issuperset((row.a, row.b))):
-                raise damaged(store.database.path, "a game names a bot that is not in the run")
-            board.add(row)
+        board = cls(settings, adjust_luck=adjust_luck)
+        board.add_new_games(store)
         if (last := board.deciding_deal) is None:
             return board
-        return cls(settings, (row for row in store.rows() if row.deal <= last))
+        board = cls(settings, adjust_luck=adjust_luck)
+        board.add_new_games(store, last_deal=last)
+        return board
 
-    def add(self, row: GameRow) -> None:
+    def add_new_games(self, store: GameStore, last_deal: int | None = None) -> None:
+        """Count the games that were stored after the last one that this scoreboard has seen."""
+        names = set(self.settings.names)
+        for row, luck in self._new_games(store):
+            if not (self.settings.one_game or names.issuperset((row.a, row.b))):
+                raise damaged(store.database.path, "a game names a bot that is not in the run")
+            if last_deal is None or row.deal <= last_deal:
+                self.add(row, luck)
+
+    def add(self, row: GameRow, luck: int = 0) -> None:
+        """Count a game. `luck` is the points by which the cards favoured `row.a`."""
         outcome = row.outcome
         self.games, self.last_id = self.games + 1, row.id
         self._tally.add(outcome)
+        if self._adjusted:
+            self._adjusted.add(outcome.without_luck(luck))
         if self._evidence:
-            self._evidence.add(outcome)
+            self._evidence.add(outcome, luck)
 
     @property
     def deciding_deal(self) -> int | None:
@@ -57,4 +74,14 @@ class Scoreboard:
         return self.deciding_deal is not None or (self.total is not None and self.games >= self.total)
 
     def results(self) -> Results:
-        return summarize(self._tally, anchor=self.settings.anchor, evidence=self._evidence)
+        return summarize(
+            self._tally, anchor=self.settings.anchor, evidence=self._evidence, adjusted=self._adjusted
+        )
+
+    def _new_tally(self) -> Tally:
+        return Tally(self.settings.names, self.settings.rules, same_deals=self.settings.same_deals)
+
+    def _new_games(self, store: GameStore) -> Iterator[tuple[GameRow, int]]:
+        if self._adjusted:
+            return rows_with_luck(store, self.last_id)
+        return ((row, 0) for row in store.rows(self.last_id))

@@ -47,7 +47,11 @@ class RunSettings:
     time: TimeControl = field(default_factory=TimeControl)
     start_seconds: float = 60.0
     gauntlet: bool = False
+    same_deals: bool = False
+    """Every pairing plays the same deals."""
     stopping: StoppingRule | None = None
+    adjust_luck_from: int | None = None
+    """The number of deals that had begun when luck adjustment was turned on, or None while it is off."""
     anchor: tuple[str, float] | None = None
     batch: int = 1
     skip_broken: bool = False
@@ -70,11 +74,20 @@ class RunSettings:
         return [entrant.name for entrant in self.entrants]
 
     @property
+    def adjust_luck(self) -> bool:
+        return self.adjust_luck_from is not None
+
+    @property
     def deals(self) -> int | None:
         return None if self.games is None else (self.games + 1) // 2
 
     def to_json(self) -> dict[str, Any]:
         fields = asdict(self) | {"sandbox": self.sandbox and self.sandbox.to_json()}
+        # Left out when they are off, so that 1.0.0 can still read such a run.
+        if not self.same_deals:
+            del fields["same_deals"]
+        if not self.adjust_luck:
+            del fields["adjust_luck_from"]
         stopping = fields.pop("stopping")
         if stopping:
             fields["sprt" if isinstance(self.stopping, Sprt) else "until_sure"] = stopping
@@ -107,6 +120,8 @@ def parse_settings(
     games: int | None = None,
     stopping: StoppingRule | None = None,
     gauntlet: bool = False,
+    same_deals: bool = False,
+    adjust_luck: bool = False,
     rules: Rules | str | os.PathLike[str] = PARTNERS,
     seed: str | None = None,
     time: str = "20+0.1",
@@ -126,6 +141,8 @@ def parse_settings(
         time=TimeControl.parse(time, move_time),
         start_seconds=start_time,
         gauntlet=gauntlet,
+        same_deals=same_deals,
+        adjust_luck_from=0 if adjust_luck else None,
         stopping=stopping,
         anchor=anchor,
         batch=batch,

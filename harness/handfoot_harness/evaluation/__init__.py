@@ -1,0 +1,1 @@
+"""This package applies the evaluator to finished games, to measure their luck."""
