@@ -14,6 +14,7 @@ from handfoot_harness.cli import (
     records,
     replay,
     report,
+    review,
     runs,
     submit,
     watch,
@@ -56,6 +57,7 @@ app.command()(runs.match)
 app.command()(runs.tournament)
 app.command()(runs.resume)
 app.command()(report.report)
+app.command()(review.review)
 app.command()(replay.replay)
 app.command()(watch.watch)
 app.command()(records.export)

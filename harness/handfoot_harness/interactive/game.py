@@ -4,18 +4,30 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Final
 
 import trio
 
-from handfoot import Action, View
+from handfoot import Action, IllegalActionError, View
+from handfoot_harness.analysis.hints import Hint, hint
 from handfoot_harness.interactive.human_seat import HumanSeat
 from handfoot_harness.interactive.seats import SeatSpec, check_seat_count, read_seats, take_seats
-from handfoot_harness.model.games import GameEnded, GameSpec, PlayedGame, TableEvent
+from handfoot_harness.model.games import GameEnded, GameSpec, Moved, PlayedGame, TableEvent
 from handfoot_harness.referee.arena import open_arena
 from handfoot_harness.referee.players import Player
 from handfoot_harness.replay import SPECTATOR, Frame, LiveFrames, Viewpoint
 from handfoot_harness.tournament.folder import Run, create_run_of
 from handfoot_harness.tournament.settings import Entrant, RunSettings
+
+_GAME_NUMBER: Final = 1
+
+
+@dataclass(frozen=True, slots=True)
+class _HeldMove:
+    """Actions of a person that the referee has not been told of yet, and the view after them."""
+
+    actions: tuple[Action, ...]
+    view: View
 
 
 class GameInPlay:
@@ -30,17 +42,21 @@ class GameInPlay:
         """Called when there are new frames, or a question for a person."""
         self._timed = [seat for seat, player in enumerate(players) if player.seat.timed]
         self._events: list[TableEvent] = []
+        self._held: list[_HeldMove] = []
         self._frames_by_viewpoint: dict[Viewpoint, tuple[LiveFrames, list[Frame], int]] = {}
         for person in self.people.values():
             person.on_question = lambda: self.on_change()
 
     def on_event(self, event: TableEvent) -> None:
+        if isinstance(event, Moved):  # the held actions already have their frames
+            event = replace(event, actions=event.actions[len(self._held_actions()) :])
+        self._held.clear()
         self._events.append(event)
         self.is_over = isinstance(event, GameEnded)
         self.on_change()
 
     def frames(self, viewpoint: Viewpoint) -> Sequence[Frame]:
-        """Return the frames so far. Every viewpoint has the same steps."""
+        """Return the frames so far. Every viewpoint has the same steps. `undo` makes the list shorter."""
         builder, frames, built = self._frames_by_viewpoint.get(viewpoint) or (
             LiveFrames(viewpoint, self._timed),
             [],
@@ -54,7 +70,8 @@ class GameInPlay:
     @property
     def question(self) -> View | None:
         """Return the view of the person whom the referee is waiting for, if there is one."""
-        return next(filter(None, (person.view for person in self.people.values())), None)
+        asked = next(filter(None, (person.view for person in self.people.values())), None)
+        return self._held[-1].view if asked and self._held else asked
 
     async def changed(self) -> None:
         """Wait for the next change. This replaces `on_change`."""
@@ -63,9 +80,49 @@ class GameInPlay:
         await event.wait()
 
     async def answer(self, seat: int, actions: Sequence[Action]) -> None:
-        """Answer for a person, and wait until the referee has played the actions."""
-        self.people[seat].answer(actions)
-        await self.changed()
+        """Play actions for the person who is asked, or raise `IllegalActionError` and play none of them.
+
+        Actions that reveal nothing are shown at once but held back from the referee, so that `undo` can take
+        them back. They are sent with the first action that ends the turn or reveals something hidden.
+        """
+        view = self.question
+        if not (view and view.seat == seat and actions):
+            raise IllegalActionError(
+                f"seat {seat} has no move to make now" if actions else "no move was given"
+            )
+        for index, action in enumerate(actions):
+            if view is None:
+                raise IllegalActionError(f"nothing can follow '{actions[index - 1]}' in the same move")
+            view = view.after(action)
+        if view:
+            self._held.append(_HeldMove(tuple(actions), view))
+            self._events.append(Moved(_GAME_NUMBER, seat, list(actions), "", None))
+            self.on_change()
+        else:
+            self.people[seat].answer([*self._held_actions(), *actions])
+            await self.changed()
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._held and self.question)
+
+    def undo(self) -> tuple[Action, ...]:
+        """Take back the last `answer` and its frames, if `can_undo`. Return the actions taken back."""
+        if not self.can_undo:
+            return ()
+        self._events.pop()
+        self._frames_by_viewpoint.clear()
+        undone = self._held.pop().actions
+        self.on_change()
+        return undone
+
+    def hint(self) -> Hint | None:
+        """Return the evaluator's advice to the person who is asked, if there is one."""
+        view = self.question
+        return hint(view, self.people[view.seat].known.known_to(view.seat)) if view else None
+
+    def _held_actions(self) -> list[Action]:
+        return [action for move in self._held for action in move.actions]
 
 
 @dataclass(frozen=True)
@@ -78,7 +135,7 @@ class OneGame:
     @property
     def played(self) -> PlayedGame | None:
         """Return the stored game, or None until it is over."""
-        return self.run.store.game(1)
+        return self.run.store.game(_GAME_NUMBER)
 
     async def play(
         self, notify: Callable[[str], None], show: Callable[[GameInPlay], Awaitable[None]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from handfoot import Action, View
+from handfoot import Action, KnownCards, View
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.seat import Answer, BaseSeat, GameEnd, GameStart, Question, TimeLimit
 
@@ -13,6 +13,7 @@ class HumanSeat(BaseSeat):
     def __init__(self) -> None:
         super().__init__(timed=False)
         self.on_question: Callable[[], None] = lambda: None
+        self.known = KnownCards()
         self._question: Question | None = None
 
     @property
@@ -31,6 +32,8 @@ class HumanSeat(BaseSeat):
     def ask(self, questions: Sequence[Question], limit: TimeLimit) -> None:
         if self._expect_reply(limit):
             [self._question] = questions
+            for event in self._question.events:
+                self.known.observe(event)
             self.on_question()
 
     def end_games(self, games: Sequence[GameEnd], limit: TimeLimit) -> None:

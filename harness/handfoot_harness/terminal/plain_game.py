@@ -16,12 +16,15 @@ from handfoot_harness.terminal.help_lines import help_table
 from handfoot_harness.terminal.log import write_lines
 from handfoot_harness.terminal.prompt import (
     HELP,
+    HINT,
     MOVES,
     QUIT,
     RULES,
+    UNDO,
     first_viewpoint,
     refusal_text,
     situation,
+    undo_text,
 )
 
 _INPUT_ADVICE: Final = "A `human` seat reads one move on each line; the game is not scored."
@@ -42,6 +45,7 @@ async def show_in_lines(console: Console, game: GameInPlay, pace: float) -> None
         elif view := game.question:
             if not await _ask(console, game, view, moves):
                 return
+            shown = min(shown, len(game.frames(viewpoint)))  # fewer after an undo
         else:
             await game.changed()
 
@@ -64,6 +68,12 @@ async def _ask(console: Console, game: GameInPlay, view: View, moves: "_TypedLin
         if typed in HELP:
             console.print(help_table(("Moves", MOVES), ("The game", RULES)))
             continue
+        if typed == HINT and (hint := game.hint()):
+            print(hint.text)
+            continue
+        if typed in UNDO:
+            print(undo_text(game.undo()))
+            return True
         try:
             actions = read_moves(typed, view)
         except IllegalActionError as error:

@@ -1,12 +1,13 @@
 """This module draws a person's screen: the table, the log, the legal moves, and a line to type on."""
 
 import math
+from collections.abc import Sequence
 from typing import Final
 
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from handfoot import IllegalActionError, Phase, View
+from handfoot import Action, IllegalActionError, Phase, View
 from handfoot_harness.interactive.game import GameInPlay
 from handfoot_harness.interactive.moves import MAX_LINE_LENGTH, brief_choices, read_moves
 from handfoot_harness.replay import SPECTATOR, Frame, Viewpoint
@@ -25,6 +26,8 @@ MOVES: Final = (
     ("   ask K", "your partner for permission to close the kings; answer y or n"),
     ("d  discard 5", "ends your turn"),
     ("m k, a 9, d 5", "several at once: if one is refused, none is played"),
+    ("u  undo", "takes back your last line, until you have seen a hidden card"),
+    ("   hint", "shows what the `expert` bot would play"),
     ("quit", "leaves the game, unscored"),
 )
 RULES: Final = (
@@ -37,17 +40,23 @@ RULES: Final = (
 )
 _KEYS: Final = (
     ("Enter", "skips the wait while others play"),
-    ("+ -", "shows their moves faster or slower"),
-    ("↑ ↓", "scrolls the log"),
+    ("+ -  ↑ ↓", "shows their moves faster or slower; scrolls the log"),
 )
 QUIT: Final = ("quit", "exit")
 HELP: Final = ("?", "h", "help")
+UNDO: Final = ("u", "undo")
+HINT: Final = "hint"
+NOTHING_TO_UNDO: Final = "There is nothing to undo. A draw, a discard, a question and a back hand are final."
 _SCROLLS: Final = {"up": 1, "down": -1, "page up": 5, "page down": -5}
 
 
 def refusal_text(error: IllegalActionError) -> str:
     text = str(error)
     return f"{text[0].upper()}{text[1:]}."
+
+
+def undo_text(undone: Sequence[Action]) -> str:
+    return f"Taken back: {', '.join(undone)}" if undone else NOTHING_TO_UNDO
 
 
 def first_viewpoint(game: GameInPlay) -> Viewpoint:
@@ -65,7 +74,7 @@ class Prompt:
     def __init__(self, game: GameInPlay, pace: float) -> None:
         self.playback = Playback(game.frames, first_viewpoint(game), pace)
         self._game = game
-        self._typed = self._remark = ""
+        self._typed = self._remark = self._notice = ""
         self._scroll = 0
         self._shows_help = self._is_done = False
 
@@ -114,7 +123,7 @@ class Prompt:
 
     async def _enter(self) -> None:
         playback, view, word = self.playback, self._question, self._typed.strip().lower()
-        self._remark = ""
+        self._remark = self._notice = ""
         if word in (*QUIT, *HELP):
             self._is_done, self._shows_help, self._typed = word in QUIT, word in HELP, ""
         elif word == "q":
@@ -126,6 +135,11 @@ class Prompt:
                 playback.go_to(math.inf)
         elif view.seat not in playback.viewpoint.seats:
             playback.viewpoint, self._typed = Viewpoint.of(view.seat), ""
+        elif word in UNDO:
+            self._typed, self._notice = "", undo_text(self._game.undo())
+            playback.go_to(math.inf)
+        elif word == HINT and (hint := self._game.hint()):
+            self._typed, self._notice = "", hint.text
         elif word:
             self._typed = ""
             try:
@@ -142,9 +156,11 @@ class Prompt:
             return help_page(("Moves", MOVES), ("The game", RULES), ("Keys", _KEYS))
         playback, log = self.playback, self.playback.log()
         remark = [Text(self._remark, "bold red")] if self._remark else []
+        notice = [Text(self._notice, "bold cyan")] if self._notice else []
         line = Text.assemble(("> ", "bold green"), self._typed, ("█", "green"), overflow="fold")
-        caption = f"log: {self._scroll} lines back" if self._scroll else "? help"
-        footer = Group(*remark, self._advice(), line)
+        commands = "undo · hint" if self._game.can_undo else "hint"
+        caption = f"log: {self._scroll} lines back" if self._scroll else f"{commands} · ? help"
+        footer = Group(*remark, *notice, self._advice(), line)
         return CardTable(playback.frame, log[: len(log) - self._scroll], caption, footer)
 
     def _advice(self) -> Text:

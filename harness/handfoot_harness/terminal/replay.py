@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Final
 
+import trio
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
@@ -14,6 +15,7 @@ from handfoot_harness.terminal.card_table import CardTable
 from handfoot_harness.terminal.help_lines import help_page, key_line
 from handfoot_harness.terminal.keys import REDRAW, draw, next_key, open_screen
 from handfoot_harness.terminal.playback import Playback, has_note, starts_round, starts_turn
+from handfoot_harness.terminal.replay_analysis import ReplayAnalysis
 
 _JUMPS: Final[dict[str, tuple[int, Callable[[Frame], bool]]]] = {
     key: (direction, wanted)
@@ -31,6 +33,7 @@ _KEYS: Final = (
     ("[ ]  PgUp PgDn", "a round"),
     ("g G  Home End", "the start or the end"),
     ("N n", "the previous or the next note"),
+    ("M m", "the previous or the next mistake (in a replay)"),
     ("space", "play or pause"),
     ("+ -", "faster or slower"),
     ("0 1 2 3", "see only what that seat sees"),
@@ -42,6 +45,7 @@ _LEGEND: Final = (
     ("13+13", "the cards in a hand, and in a back hand that lies face down"),
     ("T X R B", "ten, joker, red three, black three"),
     ("[K] [K+R]", "a canasta of kings, and one with a red three on it"),
+    ("▂▄▆█", "the left team's chance of winning, over the whole game"),
 )
 
 
@@ -66,13 +70,25 @@ class Viewer:
         self._is_playing = stored is None
         self._is_done = False
         self._stored = stored
+        self._analysis = ReplayAnalysis(stored.played.record, playback.step) if stored else None
+        self._waiting_jump = 0
+        """The direction of a jump to a mistake that was asked for before the mistakes were known."""
         self._overlay: RenderableType | None = None
         self._remark = ""
 
     async def run(self, console: Console, game: GameInPlay | None = None) -> None:
+        async with trio.open_nursery() as nursery:
+            if self._analysis:
+                nursery.start_soon(self._analysis.run)
+            await self._show(console, game)
+            nursery.cancel_scope.cancel()
+
+    async def _show(self, console: Console, game: GameInPlay | None) -> None:
         playback = self.playback
         async with open_screen(console) as keys:
             while not self._is_done:
+                if self._waiting_jump:
+                    self._jump_to_mistake(self._waiting_jump)
                 due = playback.advance() if self._is_playing and not self._overlay else math.inf
                 if self._is_playing and playback.frame.result:
                     if not self._stored:
@@ -80,14 +96,14 @@ class Viewer:
                     self._is_playing = False
                 if not keys.statistics().current_buffer_used:  # a held key outruns the drawing
                     draw(console, self)
-                key = await next_key(keys, due, game if playback.has_caught_up else None)
+                key = await next_key(keys, due, self._analysis or (game if playback.has_caught_up else None))
                 if key is None:
                     return
                 if key != REDRAW:
                     self.press(key)
 
     def press(self, key: str) -> None:
-        playback, self._remark = self.playback, ""
+        playback, self._remark, self._waiting_jump = self.playback, "", 0
         if self._overlay:
             self._overlay = None
         elif key in _JUMPS:
@@ -102,6 +118,9 @@ class Viewer:
             self._is_playing = False
             if not playback.seek(1 if key == "n" else -1, has_note):
                 self._remark = f"There is no {'later' if key == 'n' else 'earlier'} note."
+        elif key in ("m", "M") and self._analysis:
+            self._is_playing = False
+            self._jump_to_mistake(1 if key == "m" else -1)
         elif key == " ":
             self._is_playing = not self._is_playing
             playback.go_to(playback.step)
@@ -119,6 +138,17 @@ class Viewer:
         elif key in ("q", "Q", "\x04"):
             self._is_done = True
 
+    def _jump_to_mistake(self, direction: int) -> None:
+        """Go to the nearest mistake of a seat whose hand is shown, or wait until the mistakes are known."""
+        mistakes = self._analysis.mistakes if self._analysis else None
+        if mistakes is None:
+            self._waiting_jump, self._remark = direction, "Reviewing the game…"
+            return
+        self._waiting_jump, self._remark = 0, ""
+        steps = {step for step, mistake in mistakes.items() if mistake.seat in self.playback.viewpoint.seats}
+        if not self.playback.seek(direction, lambda frame: frame.step in steps):
+            self._remark = f"There is no {'later' if direction > 0 else 'earlier'} clear mistake."
+
     def __rich__(self) -> RenderableType:
         if self._overlay:
             return self._overlay
@@ -132,7 +162,8 @@ class Viewer:
         if self._is_playing:
             keys = key_line("space:pause", f"+ -:pace {playback.pace:g} s", "← →:step", "?:keys", "q:quit")
         else:
-            python = ["p:Python"] if self._stored else []
-            keys = key_line("← →:action", "↑ ↓:turn", "[ ]:round", "space:play", *python, "?:keys", "q:quit")
-        footer = Text(self._remark, "bold") if self._remark else keys
+            more = ("m:mistake", "space:play", "p:Python") if self._stored else ("[ ]:round", "space:play")
+            keys = key_line("← →:action", "↑ ↓:turn", *more, "?:keys", "q:quit")
+        analysis = self._analysis.lines(frame, seats) if self._analysis else []
+        footer = Group(*analysis, Text(self._remark, "bold") if self._remark else keys)
         return CardTable(frame, playback.log(), " · ".join(filter(None, caption)), footer)

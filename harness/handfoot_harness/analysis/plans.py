@@ -1,0 +1,88 @@
+"""This module builds and compares plans.
+
+A plan is the actions that a seat plays in a row, until its turn ends or it must see a hidden card.
+"""
+
+import random
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+from handfoot import Action, Kind, View
+from handfoot.native.evaluator import ActionValue, evaluate
+
+Plan: TypeAlias = tuple[Action, ...]
+Known: TypeAlias = Mapping[int, str]
+"""By seat, the cards that it is known to hold."""
+
+
+def ranked_actions(view: View, known: Known) -> list[ActionValue]:
+    """Return the legal actions, best first. Questions to the partner are left out, as they move no card."""
+    return [each for each in evaluate(view, known=known) if each.action.kind is not Kind.ASK]
+
+
+def complete_plan(view: View, first: Action, known: Known) -> Plan:
+    """Return the plan that starts with this action, and goes on as the evaluator would."""
+    plan = [first]
+    now = view.after(first)
+    while now:
+        plan.append(now.legal[0] if len(now.legal) == 1 else ranked_actions(now, known)[0].action)
+        now = now.after(plan[-1])
+    return tuple(plan)
+
+
+def remainder(view: View, plan: Plan, played: Action) -> Plan | None:
+    """Return what is left of a plan once one of its actions is played first.
+
+    Return None if the action is not in the plan, or if playing it first changes the result.
+    """
+    if played not in plan:
+        return None
+    index = plan.index(played)
+    rest = plan[:index] + plan[index + 1 :]
+    return rest if index == 0 or have_same_result(view, plan, (played, *rest)) else None
+
+
+def have_same_result(view: View, first: Plan, second: Plan) -> bool:
+    """Return whether two plans leave the same cards in the same places. The first must be legal."""
+    return first == second or _result(view, first) == _result(view, second)
+
+
+def goes_out(view: View, plan: Plan) -> bool:
+    """Return whether a plan plays the last card of the back hand."""
+    played = sum(len(cards_played(view, action)) for action in plan)
+    gained = len(view.due) + (len(view.pile) - 1 if plan[0].kind is Kind.TAKE else 0)
+    return not view.has_back_hand[view.seat] and played == len(view.hand) + gained
+
+
+def cards_played(view: View, action: Action) -> str:
+    """Return the cards that an action takes out of the hand."""
+    match action.kind:
+        case Kind.TAKE:
+            return view.pile[-1] * 2
+        case Kind.MELD:
+            return f"{action.card}{action.card}{action.wild or action.card}"
+        case Kind.ADD | Kind.DISCARD:
+            return f"{action.wild or action.card}"
+        case Kind.RED:
+            return "R"
+    return ""
+
+
+def _result(view: View, plan: Sequence[Action]) -> object:
+    """Return a value that is equal for plans with the same result, or None for an illegal plan."""
+    now: View | None = view
+    for action in plan[:-1]:
+        now = now.after(action) if now and action in now.legal else None
+    last = plan[-1]
+    if now is None or last not in now.legal:
+        return None
+    if last.kind in (Kind.MELD, Kind.ADD, Kind.RED):
+        # The last card of a hand may be laid, and then there is no view after it.
+        after = now.sample(random.Random(0))
+        after.apply(last)
+        return _table(after.view(now.seat)), sorted("".join(cards_played(view, each) for each in plan))
+    return _table(now), now.hand, last
+
+
+def _table(view: View) -> object:
+    return sorted(map(str, (*view.us.melds.values(), *view.us.canastas))), view.us.red_threes

@@ -1,0 +1,126 @@
+"""This module runs a review: it prices every decision on all cores, and then confirms the examples."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from enum import Enum, auto
+from operator import methodcaller
+from typing import Any, Final, TypeAlias
+
+from handfoot_harness.analysis.alternative import Alternative, open_alternative
+from handfoot_harness.analysis.cache import ReviewCache, game_key
+from handfoot_harness.analysis.differences import SeatReview
+from handfoot_harness.analysis.game_review import game_candidates, one_for_each_step
+from handfoot_harness.analysis.jobs import Job, SeatJob
+from handfoot_harness.analysis.leaks import ReviewedSeat, example_candidates, summarize_bot, with_examples
+from handfoot_harness.analysis.results import Example, GameReview, Review
+from handfoot_harness.analysis.sources import DEFAULT_MAX_GAMES, Selection, select_games
+from handfoot_harness.analysis.win_chances import turning_points, win_chances
+from handfoot_harness.errors import UsageError
+from handfoot_harness.event_loop import run_trio
+from handfoot_harness.executors.workers import map_in_workers
+from handfoot_harness.machine import worker_limit
+
+_MIN_JOBS_FOR_WORKERS: Final = 16
+"""Fewer jobs than this are done before worker processes would have started."""
+
+
+class Stage(Enum):
+    """The two stages of a review."""
+
+    PRICING = auto()
+    CONFIRMING = auto()
+
+
+OnProgress: TypeAlias = Callable[[Stage, int, int], None]
+"""A function that gets the stage, the jobs done and the jobs in all. Cached results are not counted."""
+
+
+def review_source(
+    source: str,
+    *,
+    bot: str | None = None,
+    game: int | None = None,
+    alternative: str | None = None,
+    max_games: int = DEFAULT_MAX_GAMES,
+    jobs: int | None = None,
+    on_progress: OnProgress = lambda *_: None,
+) -> Review:
+    """Review the games of a run, a league or a file of records. The same games give the same review."""
+    if jobs is not None and jobs < 1:
+        raise UsageError(f"--jobs needs 1 or more; got {jobs}.")
+    selection = select_games(source, bot, game, max_games)
+    opened = nullcontext() if alternative is None else open_alternative(alternative, selection.run_seed)
+    with opened as proposer, ReviewCache() as cache:
+        return _review(selection, proposer, _JobRunner(cache, jobs or worker_limit(), on_progress))
+
+
+class _JobRunner:
+    """This runs the jobs whose results are not cached, and stores each result as soon as it arrives."""
+
+    def __init__(self, cache: ReviewCache, workers: int, on_progress: OnProgress) -> None:
+        self._cache, self._workers, self._on_progress = cache, workers, on_progress
+
+    def run(self, stage: Stage, jobs: Sequence[Job]) -> list[Any]:
+        """Return the result of each job, in order."""
+        results = {job.key: self._cache.get(job.key) for job in jobs}
+        missing = list({job.key: job for job in jobs if results[job.key] is None}.values())
+        numbered = enumerate(missing, start=1)
+
+        def store(result: Any) -> None:
+            done, job = next(numbered)
+            results[job.key] = result
+            self._cache.put(job.key, result)
+            self._on_progress(stage, done, len(missing))
+
+        if missing:
+            self._on_progress(stage, 0, len(missing))
+        if len(missing) < _MIN_JOBS_FOR_WORKERS or self._workers == 1:
+            for job in missing:
+                store(job.run())
+        else:
+            run_trio(map_in_workers, methodcaller("run"), missing, store, self._workers)
+        return [results[job.key] for job in jobs]
+
+
+def _review(selection: Selection, alternative: Alternative | None, runner: _JobRunner) -> Review:
+    seats = _price_seats(selection, alternative, runner)
+    bots = [summarize_bot(name, own) for name, own in seats.items()]
+    is_one_game = len(selection.games) == 1
+    if is_one_game:
+        jobs = [
+            job for own in seats.values() for seat in own for job in game_candidates(seat.job, seat.review)
+        ]
+    else:
+        jobs = [job for bot in bots for job in example_candidates(bot, seats[bot.name])]
+    examples = [
+        Example(job.source.record, mistake)
+        for job, result in zip(jobs, runner.run(Stage.CONFIRMING, jobs), strict=True)
+        if (mistake := job.read(result))
+    ]
+    game = None
+    if is_one_game:
+        record = selection.games[0].record
+        chances = win_chances(record)
+        mistakes = tuple(
+            Example(record, each) for each in one_for_each_step(each.mistake for each in examples)
+        )
+        game = GameReview(record, mistakes, tuple(turning_points(record, chances)), tuple(chances))
+    bots = sorted((with_examples(bot, examples) for bot in bots), key=lambda bot: (bot.loss, bot.name))
+    return Review(selection, tuple(bots), alternative.name if alternative else None, game)
+
+
+def _price_seats(
+    selection: Selection, alternative: Alternative | None, runner: _JobRunner
+) -> dict[str, list[ReviewedSeat]]:
+    """Price every decision of the chosen bots, and return their seats by the bot's name."""
+    pending = []
+    for game in selection.games:
+        key = game_key(game.record)
+        seats = [seat for seat, name in enumerate(game.names) if name in game.bots]
+        pending += [(game, SeatJob(game.record, key, seat, alternative)) for seat in seats]
+    results = runner.run(Stage.PRICING, [job for _, job in pending])
+    by_name = defaultdict(list)
+    for (game, job), result in zip(pending, results, strict=True):
+        by_name[game.names[job.seat]].append(ReviewedSeat(game, job, SeatReview.from_json(result)))
+    return by_name

@@ -1,0 +1,92 @@
+"""This module puts leaks and mistakes into plain words, for the terminal and for web pages."""
+
+from collections import Counter
+from itertools import groupby
+from typing import Final, NamedTuple
+
+from handfoot import Kind, Phase, View
+from handfoot.internal import CANASTA_SIZE
+from handfoot_harness.analysis.kinds import LeakKind
+from handfoot_harness.analysis.mistakes import Mistake
+from handfoot_harness.analysis.plans import Plan, cards_played, goes_out
+from handfoot_harness.printing import quantity
+from handfoot_harness.replay.words import plural
+
+
+class LeakWords(NamedTuple):
+    """The words for one kind of leak."""
+
+    title: str
+    """What the bot does wrong, as words that follow its name."""
+    instead: str
+    """What was better, as words that follow "expert would"."""
+    alternative: str
+    """What another bot does differently, as words that follow that bot's name."""
+
+
+LEAK_WORDS: Final = {
+    LeakKind.MISSED_PILE: LeakWords("passes up the pile", "take it instead of drawing", "takes more piles"),
+    LeakKind.BAD_PILE: LeakWords("takes poor piles", "draw instead", "takes fewer piles"),
+    LeakKind.DISCARDED_WILD: LeakWords("discards wilds", "keep or lay the wild", "discards fewer wilds"),
+    LeakKind.KEPT_THREE: LeakWords("keeps threes", "discard a three instead", "discards threes sooner"),
+    LeakKind.WRONG_DISCARD: LeakWords("discards the wrong card", "discard another", "discards other cards"),
+    LeakKind.SPENT_WILD: LeakWords("spends wilds too soon", "keep the wild in hand", "lays fewer wilds"),
+    LeakKind.MISPLACED_WILD: LeakWords(
+        "misplaces wilds", "lay the wild elsewhere, or lay other cards first", "lays wilds elsewhere"
+    ),
+    LeakKind.LAID_EARLY: LeakWords("lays naturals too soon", "keep those cards", "lays fewer naturals"),
+    LeakKind.HELD_BACK: LeakWords("holds cards back", "lay more before discarding", "lays more cards"),
+    LeakKind.STAYED_IN: LeakWords("stays in too long", "go out", "goes out sooner"),
+    LeakKind.WENT_OUT: LeakWords("goes out too soon", "stay in", "stays in longer"),
+    LeakKind.WRONG_ANSWER: LeakWords(
+        "misleads its partner", "give the other answer to `ask`", "answers its partner differently"
+    ),
+}
+
+ROUGH_NOTE: Final = "The evaluator was trained for other rules than these, so its figures are rougher."
+
+
+def plan_text(plan: Plan) -> str:
+    """Return a plan as a person would type it. Repeated actions are counted, as in `add K ×3`."""
+    runs = [(action, len(list(run))) for action, run in groupby(plan)]
+    return ", ".join(action if count == 1 else f"{action} ×{count}" for action, count in runs)
+
+
+def plan_effect(view: View, plan: Plan) -> str:
+    """Return what a plan achieves, such as "closes the kings clean, goes out". It may be empty."""
+    effects = []
+    if plan[0].kind is Kind.TAKE:
+        effects.append(f"takes {quantity(len(view.pile), 'card')}")
+    sizes = Counter({rank: meld.size for rank, meld in view.us.melds.items()})
+    dirty = {rank for rank, meld in view.us.melds.items() if meld.wilds}
+    spoiled = []
+    for action in plan:
+        if action.card and action.kind in (Kind.MELD, Kind.ADD):
+            rank = action.card
+            sizes[rank] += len(cards_played(view, action))
+            if action.wild and rank not in dirty:
+                dirty.add(rank)
+                spoiled += [rank] * (action.kind is Kind.ADD)
+            if sizes[rank] == CANASTA_SIZE:
+                effects.append(f"closes the {plural(rank)} {'dirty' if rank in dirty else 'clean'}")
+                del sizes[rank]
+                dirty.discard(rank)
+    effects += [f"makes the {plural(rank)} dirty" for rank in spoiled if rank in dirty]
+    if view.phase is not Phase.PLAY:
+        return ", ".join(effects)
+    if goes_out(view, plan):
+        effects.append("goes out")
+    elif not view.due and sum(len(cards_played(view, action)) for action in plan) == len(view.hand):
+        effects.append("reaches the back hand")
+    return ", ".join(effects)
+
+
+def cost_text(mistake: Mistake) -> str:
+    """Return a mistake's cost in points, and in the chance of winning if that is 1% or more."""
+    chance = round(100 * abs(mistake.win_chance_cost))
+    return f"{abs(mistake.cost):,.0f} points" + (f", {chance}% of a win" if chance else "")
+
+
+def mistake_text(mistake: Mistake) -> str:
+    """Return one line that says what was played, what was better, and by how much."""
+    return f"{mistake.played[0]} costs {cost_text(mistake)}. Better: {plan_text(mistake.better)}"
