@@ -1,4 +1,4 @@
-"""What `match`, `tournament`, `resume`, `report` and `export` do, as functions."""
+"""These public functions do what `match`, `tournament`, `resume`, `report` and `export` do."""
 
 import logging
 import math
@@ -24,7 +24,7 @@ _Path: TypeAlias = str | os.PathLike[str]
 
 
 class _Flags(TypedDict, total=False):
-    """Named, written and defaulted as on the command line."""
+    """These keywords have the same names, forms and defaults as the flags on the command line."""
 
     games: int | None
     rules: Rules | _Path
@@ -40,6 +40,7 @@ class _Flags(TypedDict, total=False):
     build_network: bool
     jobs: int | None
     cluster: str | None
+    in_process: bool
     out: _Path | None
 
 
@@ -76,6 +77,7 @@ _CHECKS: Final[dict[str, Callable[[str, object], object]]] = {
         value if isinstance(value, SandboxLimits) else arguments.switch(name, value)
     ),
     "cluster": arguments.text,
+    "in_process": arguments.switch,
     "out": arguments.path,
     "rules": _check_rules,
     "anchor": _check_anchor,
@@ -89,7 +91,7 @@ def _checked(**given: object) -> dict[str, Any]:
 
 
 class RunResults:
-    """A run's results at the time that they were read."""
+    """Holds a run's results as they were when they were read."""
 
     def __init__(self, folder: Path, *, adjust_luck: bool = False) -> None:
         summary = summarize_run(folder, brief=True, adjust_luck=adjust_luck)
@@ -106,12 +108,12 @@ class RunResults:
         """For two bots, the result in a sentence."""
 
     def records(self) -> Iterator[Record]:
-        """By game number."""
+        """Yield the run's records in the order of their game numbers."""
         with GameStore.open(self.folder) as store:
             yield from store.records()
 
     def to_json(self) -> dict[str, Any]:
-        """What `handfoot report --json` prints now."""
+        """Return what `handfoot report --json` would print now."""
         return summarize_run(self.folder, adjust_luck=self._adjust_luck).to_json()
 
     def __repr__(self) -> str:
@@ -158,10 +160,11 @@ def resume(
     adjust_luck: bool = False,
     jobs: int | None = None,
     cluster: str | None = None,
+    in_process: bool = False,
 ) -> RunResults:
     """Finish an interrupted run. `games` sets a new total for each pairing."""
-    given = _checked(games=games, adjust_luck=adjust_luck, jobs=jobs, cluster=cluster)
-    options = _options(given.get("jobs"), given.get("cluster"))
+    given = _checked(games=games, adjust_luck=adjust_luck, jobs=jobs, cluster=cluster, in_process=in_process)
+    options = _take_options(given)
     with open_run(Path(arguments.path("folder", folder))) as run:
         if given.get("adjust_luck"):
             run.adjust_luck()
@@ -171,7 +174,7 @@ def resume(
 
 
 def read_results(folder: _Path, *, adjust_luck: bool = False) -> RunResults:
-    """Those of a run that is finished, interrupted or still being played."""
+    """Return the results of a run that is finished, interrupted or still being played."""
     return RunResults(
         Path(arguments.path("folder", folder)), adjust_luck=arguments.switch("adjust_luck", adjust_luck)
     )
@@ -181,15 +184,17 @@ def _play_new(bots: Sequence[str], flags: _Flags, **own_settings: Any) -> RunRes
     if unknown := sorted(flags.keys() - _Flags.__optional_keys__):
         raise TypeError(f"unknown argument {unknown[0]!r}; the flags are {', '.join(_Flags.__annotations__)}")
     rest = _checked(**flags)
-    options, out = _options(rest.pop("jobs", None), rest.pop("cluster", None)), rest.pop("out", None)
+    options, out = _take_options(rest), rest.pop("out", None)
     settings = parse_settings(**own_settings, **rest)
     with create_run(bots, settings, None if out is None else Path(out)) as run:
         return _play(run, options)
 
 
-def _options(jobs: int | None, cluster: str | None) -> RunOptions:
+def _take_options(given: dict[str, Any]) -> RunOptions:
+    """Remove from `given` the arguments that say how to play this time, and return them as options."""
+    chosen = {name: given.pop(name) for name in ("jobs", "cluster", "in_process") if name in given}
     notify = logging.getLogger("handfoot").warning
-    return RunOptions(jobs=jobs, cluster=cluster, notify=notify, broadcast=broadcast_run)
+    return RunOptions(**chosen, notify=notify, broadcast=broadcast_run)
 
 
 def _play(run: Run, options: RunOptions) -> RunResults:

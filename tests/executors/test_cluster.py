@@ -8,43 +8,12 @@ import pytest
 
 from tests.commands import wait_until
 from tests.executors.dask_cluster import DaskCluster
-
-# It holds its first game for as long as the file `hold` is there, so that a test can act in mid-run.
-HOLDER = """
-    import os, pathlib, time
-    from handfoot_bot import Bot, run
-
-    class Holder(Bot):
-        def act(self, view):
-            folder = pathlib.Path({folder!r})
-            if (folder / "hold").exists():
-                (folder / f"held-{{os.getpid()}}").touch()
-            while (folder / "hold").exists():
-                time.sleep(0.02)
-            return self.rng.choice(view.legal)
-
-    run(Holder)
-"""
+from tests.executors.holding import have_ended, held, write_holder
 
 
 @pytest.fixture
 def holder(handfoot):
-    handfoot.write("hold", "")
-    return handfoot.write("holder.py", HOLDER.format(folder=str(handfoot.folder)))
-
-
-def held(handfoot):
-    return [psutil.Process(int(path.name[5:])) for path in handfoot.folder.glob("held-*")]
-
-
-def have_ended(processes):
-    def has_ended(process):
-        try:
-            return process.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    return all(map(has_ended, processes))
+    return write_holder(handfoot)
 
 
 def test_a_worker_killed_in_mid_run_loses_and_doubles_no_game(handfoot, holder, tmp_path):

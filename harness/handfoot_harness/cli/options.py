@@ -32,6 +32,10 @@ Cluster = Annotated[
     str | None,
     Option(metavar="local|ADDRESS", help="Play on Dask workers, started here or at a scheduler's address."),
 ]
+InProcess = Annotated[
+    bool,
+    Option("--in-process", help="Play trusted Python bots inside the harness, without gRPC. It is faster."),
+]
 Batch = Annotated[int, Option(metavar="N", help="Games that one bot process may play at once.")]
 Out = Annotated[
     Path | None,

@@ -38,5 +38,6 @@ class PlayFlags:
 
     jobs: options.Jobs = None
     cluster: options.Cluster = None
+    in_process: options.InProcess = False
     log: options.Log = False
     as_json: options.AsJson = False

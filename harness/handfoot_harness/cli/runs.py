@@ -130,6 +130,7 @@ def _play(run: "Run", flags: PlayFlags) -> None:
                 RunOptions(
                     jobs=flags.jobs,
                     cluster=flags.cluster,
+                    in_process=flags.in_process,
                     notify=notify,
                     listener=listener,
                     broadcast=broadcast_run,
@@ -137,6 +138,7 @@ def _play(run: "Run", flags: PlayFlags) -> None:
             )
     except KeyboardInterrupt:
         print_report(run.folder, as_json=as_json, brief=True, board=run.board)
-        notify(f"\nInterrupted. To go on: handfoot resume {shlex.quote(str(run.folder))}")
+        words = ["handfoot", "resume", str(run.folder), *(["--in-process"] if flags.in_process else [])]
+        notify(f"\nInterrupted. To go on: {shlex.join(words)}")
         raise
     print_report(run.folder, as_json=as_json)

@@ -1,1 +1,1 @@
-"""Executors decide where games are played: in this process, or on the workers of a Dask cluster."""
+"""Executors decide where games are played: in this process, in a pool of workers, or on a Dask cluster."""

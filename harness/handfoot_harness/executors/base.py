@@ -1,8 +1,8 @@
-"""The `Executor` interface, which plays blocks of games, and the loop that keeps an executor busy."""
+"""This module defines blocks of games, the `Executor` that plays them, and the loop that keeps one busy."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 import trio
 
@@ -11,13 +11,20 @@ from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.evaluation.luck import measure_luck
 from handfoot_harness.model.games import GameEnded, GameSpec, Listener, TableEvent
 from handfoot_harness.model.time_control import TimeControl
-from handfoot_harness.referee.arena import Arena
+from handfoot_harness.referee.base_arena import BaseArena
 from handfoot_harness.rpc.bridge import Bridge
+
+WantsMoves: TypeAlias = Callable[[], bool]
+"""Says whether a listener has any use for `GameStarted` and `Moved` events at this moment."""
+
+
+def always() -> bool:
+    return True
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Block:
-    """Games of one pairing on different deals, all with the bots on the same sides."""
+    """A block holds games of one pairing on different deals, all with the bots on the same sides."""
 
     bots: tuple[BotCopy, BotCopy]
     """The first is team 0, unless `swapped`."""
@@ -34,7 +41,8 @@ class Block:
     adjust_luck: bool = False
     """Measure each game's luck where it is played, and report it in `PlayedGame.luck`."""
 
-    async def play_in(self, arena: Arena, listener: Listener) -> None:
+    async def play_in(self, arena: BaseArena, listener: Listener) -> None:
+        """Play the games in order, `batch` at a time. Every executor plays a block through this method."""
         if self.adjust_luck:
             listener = _with_luck(listener)
         teams = self.bots[::-1] if self.swapped else self.bots
@@ -66,32 +74,39 @@ def _with_luck(listener: Listener) -> Listener:
 
 
 class Executor(Protocol):
+    """An executor plays blocks of games somewhere, and reports their events in this process."""
+
     @property
     def bridge(self) -> Bridge:
-        """For serving watchers."""
+        """Return this process's gRPC bridge, on which watchers can be served."""
 
     @property
     def slots(self) -> int:
-        """How many blocks to have in play at once. It changes as a cluster's workers come and go."""
+        """Return how many blocks to have in play at once. That changes as a cluster's workers come and go."""
 
     def block_size(self, batch: int) -> int:
-        """How many deals a block should have."""
+        """Return how many deals a block should have."""
 
     async def try_start(self, bot: BotCopy) -> int:
-        """As `Arena.try_start`."""
+        """Start the bot or raise `BrokenBotError`. Return how many games it can play at once."""
 
-    async def play(self, block: Block, listener: Listener) -> None:
-        """The listener gets one `GameEnded` for each game."""
+    async def play(self, block: Block, listener: Listener, wants_moves: WantsMoves = always) -> None:
+        """Play a block. The listener gets one `GameEnded` for each game.
+
+        On this machine it also gets all the earlier events of each game in play while `wants_moves` is true.
+        """
 
 
-async def play_all(executor: Executor, blocks: Iterable[Block], listener: Listener) -> None:
-    """Keep the venue full. A block is taken from `blocks` only when there is room for it."""
+async def play_all(
+    executor: Executor, blocks: Iterable[Block], listener: Listener, wants_moves: WantsMoves = always
+) -> None:
+    """Play all the blocks. Each is taken from `blocks` only when the executor has room for it."""
     waiting, playing = iter(blocks), 0
     ended = trio.Event()
 
     async def play(block: Block) -> None:
         nonlocal playing
-        await executor.play(block, listener)
+        await executor.play(block, listener, wants_moves)
         playing -= 1
         ended.set()
 

@@ -1,4 +1,4 @@
-"""A Dask cluster as a venue. Workers get bots and blocks, and send back games; they store nothing."""
+"""This executor plays on a Dask cluster. Its workers get bots and blocks, and send back finished games."""
 
 import asyncio
 import logging
@@ -18,7 +18,7 @@ from distributed import Client, KilledWorker, LocalCluster
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.executors import dask_worker
-from handfoot_harness.executors.base import Block
+from handfoot_harness.executors.base import Block, WantsMoves, always
 from handfoot_harness.machine import require_open_files
 from handfoot_harness.model.games import GameEnded, Listener
 from handfoot_harness.referee.arena import ArenaOptions, ignore
@@ -28,25 +28,27 @@ _T = TypeVar("_T")
 _DEALS_IN_A_BLOCK: Final = 8
 _CONNECT_SECONDS: Final = 10
 _ATTEMPTS: Final = 5
-_LEAVE_SECONDS: Final = 3
+_DISCONNECT_SECONDS: Final = 3
 _COORDINATOR_FILES: Final = 48
 _FILES_PER_LOCAL_WORKER: Final = 12
 
 
 class DaskExecutor:
+    """Submits each block as a Dask task, and sends a bot's files to a worker that lacks them."""
+
     def __init__(
-        self, client: Client, visit: dask_worker.ClusterSession, bridge: Bridge, most_tables: int | None
+        self, client: Client, session: dask_worker.ClusterSession, bridge: Bridge, max_tables: int | None
     ) -> None:
         self.bridge = bridge
-        self._client, self._visit, self._most_tables = client, visit, most_tables
+        self._client, self._session, self._max_tables = client, session, max_tables
         self._threads = 0
         self._sending: defaultdict[str, trio.Lock] = defaultdict(trio.Lock)
         self._sent_at: dict[tuple[str, str], float] = {}
 
     @property
     def slots(self) -> int:
-        """Two for each thread, so that a worker has its next block at hand."""
-        return self._most_tables or max(2 * self._threads, 1)
+        """Return two for each thread, so that a worker has its next block at hand."""
+        return self._max_tables or max(2 * self._threads, 1)
 
     def block_size(self, batch: int) -> int:
         return batch * max(_DEALS_IN_A_BLOCK // batch, 1)
@@ -54,19 +56,19 @@ class DaskExecutor:
     async def try_start(self, bot: BotCopy) -> int:
         return await self._compute(dask_worker.try_start, [bot])
 
-    async def play(self, block: Block, listener: Listener) -> None:
+    async def play(self, block: Block, listener: Listener, wants_moves: WantsMoves = always) -> None:
         for played in await self._compute(dask_worker.play, block.bots, block):
             listener(GameEnded(played))
 
     async def _compute(
         self, task: Callable[..., _T | dask_worker.MissingBots], bots: Sequence[BotCopy], *arguments: object
     ) -> _T:
-        """Dask itself gives a lost worker's task to another, a few times."""
+        """Run a task until it succeeds. Within each attempt, Dask also retries it if its worker is lost."""
         failures = 0
         while True:
             began = trio.current_time()
             try:
-                result = await self._submit(task, self._visit, bots, *arguments)
+                result = await self._submit(task, self._session, bots, *arguments)
                 if not isinstance(result, dask_worker.MissingBots):
                     return result
                 for bot in bots:
@@ -97,9 +99,10 @@ class DaskExecutor:
         finally:
             future.release()
 
-    async def _send(self, bot: BotCopy, address: str, lacked_since: float) -> None:
+    async def _send(self, bot: BotCopy, address: str, missing_since: float) -> None:
+        """Send a bot's files to a worker, unless another task has done so since they were missed."""
         async with self._sending[address]:
-            if self._sent_at.get((address, bot.hash), -1) < lacked_since:
+            if self._sent_at.get((address, bot.hash), -1) < missing_since:
                 packed = await _in_thread(partial(dask_worker.pack, bot))
                 await _in_thread(
                     partial(_run_on, self._client, [address], dask_worker.receive, bot.hash, packed)
@@ -109,7 +112,7 @@ class DaskExecutor:
     async def count_threads(
         self, notify: Callable[[str], None], task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED
     ) -> None:
-        """Workers come and go."""
+        """Keep the count of the cluster's threads up to date, as workers come and go."""
         before = None
         while True:
             try:
@@ -143,11 +146,12 @@ def _run_on(
     *arguments: Any,
     seconds: float | None = None,
 ) -> None:
-    """In a thread there, as the worker's event loop must go on."""
+    """Call a function on these workers, or on all. It runs in a thread, so as not to block their loops."""
     client.run(asyncio.to_thread, function, *arguments, workers=workers, callback_timeout=seconds)
 
 
 def _connect(address: str, workers: int, opened: ExitStack) -> Client:
+    """Connect to a scheduler, or start a local cluster. Closing `opened` undoes that."""
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     if address != "local":
         try:
@@ -179,29 +183,31 @@ def _connect(address: str, workers: int, opened: ExitStack) -> Client:
 
 def _disconnect(client: Client) -> None:
     with suppress(TimeoutError):  # the scheduler is frozen
-        client.close(timeout=_LEAVE_SECONDS)
+        client.close(timeout=_DISCONNECT_SECONDS)
 
 
 @asynccontextmanager
 async def open_cluster(
-    address: str, options: ArenaOptions, *, local_workers: int, most_tables: int | None
+    address: str, options: ArenaOptions, *, local_workers: int, max_tables: int | None, in_process: bool
 ) -> AsyncIterator[DaskExecutor]:
-    """`address` is a scheduler's, or `local` for a cluster of this machine alone that ends with the block."""
+    """Yield the executor. `address` is a scheduler's, or `local` for a temporary cluster on this machine."""
     local_files = _FILES_PER_LOCAL_WORKER * local_workers if address == "local" else 0
     require_open_files(_COORDINATOR_FILES + local_files)
-    visit = dask_worker.ClusterSession(secrets.token_hex(8), replace(options, notify=ignore))
+    session = dask_worker.ClusterSession(
+        secrets.token_hex(8), replace(options, notify=ignore), in_process=in_process
+    )
     opened = ExitStack()
 
-    def leave(client: Client) -> None:
-        # A frozen worker never answers. One that is not told leaves once it has been idle for a while.
+    def end_session(client: Client) -> None:
+        # A frozen worker never answers. One that is not told ends the session when it has been idle.
         with suppress(Exception):
-            _run_on(client, None, dask_worker.leave, visit.id, seconds=_LEAVE_SECONDS)
+            _run_on(client, None, dask_worker.end_session, session.id, seconds=_DISCONNECT_SECONDS)
 
     try:
         client = await trio.to_thread.run_sync(_connect, address, local_workers, opened)
-        opened.callback(leave, client)
+        opened.callback(end_session, client)
         async with open_bridge() as bridge, trio.open_nursery() as nursery:
-            executor = DaskExecutor(client, visit, bridge, most_tables)
+            executor = DaskExecutor(client, session, bridge, max_tables)
             await nursery.start(executor.count_threads, options.notify)
             yield executor
             nursery.cancel_scope.cancel()

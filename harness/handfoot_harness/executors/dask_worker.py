@@ -1,4 +1,4 @@
-"""What runs on a cluster's worker: the same arena as anywhere, kept open from one task to the next."""
+"""These tasks run on a Dask worker. They play in a local executor, which stays open between tasks."""
 
 import io
 import os
@@ -7,8 +7,9 @@ import tempfile
 import threading
 import time
 from collections import defaultdict, deque
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from concurrent.futures import Future, wait
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -22,28 +23,32 @@ from handfoot_harness.bots.build_cache import cache_folder
 from handfoot_harness.bots.copies import BotCopy, content_hash, keep
 from handfoot_harness.errors import BrokenBotError, HandfootError, UsageError
 from handfoot_harness.event_loop import run_trio
-from handfoot_harness.executors.base import Block
+from handfoot_harness.executors.base import Block, Executor
+from handfoot_harness.executors.in_process import open_in_process
+from handfoot_harness.executors.local import LocalExecutor
 from handfoot_harness.model.games import GameEnded, PlayedGame, TableEvent
-from handfoot_harness.referee.arena import Arena, ArenaOptions, open_arena
+from handfoot_harness.referee.arena import ArenaOptions, open_arena
 
 _T = TypeVar("_T")
 VERSION: Final = version("handfoot")
 _IDLE_SECONDS: Final = 10
+_MAX_TABLES: Final = 1024
 _SHUTDOWN_SECONDS: Final = 0.5
 
 
 @dataclass(frozen=True)
 class ClusterSession:
-    """One coordinator's use of the cluster. Visits share no process, as they may play the same deals."""
+    """Identifies one coordinator's use of the cluster. Sessions share no bots, as deals may repeat."""
 
     id: str
     options: ArenaOptions
     version: str = VERSION
+    in_process: bool = False
 
 
 @dataclass(frozen=True)
 class MissingBots:
-    """A task's result when its worker must first be sent these bots."""
+    """A task returns this when its worker must first be sent these bots."""
 
     worker: str
     hashes: tuple[str, ...]
@@ -53,12 +58,15 @@ class ArenaClosedError(HandfootError):
     """The task was cut short through no bot's fault, and can be tried again."""
 
 
-def try_start(visit: ClusterSession, bots: Sequence[BotCopy]) -> int | MissingBots:
-    return _in_arena(visit, bots, lambda host, own: host.try_once(own[0]))
+def try_start(session: ClusterSession, bots: Sequence[BotCopy]) -> int | MissingBots:
+    """Start the one bot or raise, and return how many games it can play at once."""
+    return _run_in_session(session, bots, lambda thread, own: thread.try_once(own[0]))
 
 
-def play(visit: ClusterSession, bots: Sequence[BotCopy], block: Block) -> list[PlayedGame] | MissingBots:
-    async def play_block(host: _Host, own: list[BotCopy]) -> list[PlayedGame]:
+def play(session: ClusterSession, bots: Sequence[BotCopy], block: Block) -> list[PlayedGame] | MissingBots:
+    """Play a block, and return its games."""
+
+    async def play_block(thread: _SessionThread, own: list[BotCopy]) -> list[PlayedGame]:
         games: list[PlayedGame] = []
 
         def on_event(event: TableEvent) -> None:
@@ -66,17 +74,18 @@ def play(visit: ClusterSession, bots: Sequence[BotCopy], block: Block) -> list[P
                 games.append(event.played)
 
         for bot in own:
-            await host.try_once(bot)
-        await replace(block, bots=(own[0], own[1])).play_in(host.arena, on_event)
+            await thread.try_once(bot)
+        await thread.executor.play(replace(block, bots=(own[0], own[1])), on_event, lambda: False)
         if any(game.record.forfeit and game.record.forfeit.reason is Reason.CRASH for game in games):
-            # A machine that is going down may kill a bot just before its worker. Then no result must leave.
+            # A machine that is going down may kill a bot just before its worker. That is no forfeit.
             await trio.sleep(_SHUTDOWN_SECONDS)
         return games
 
-    return _in_arena(visit, bots, play_block)
+    return _run_in_session(session, bots, play_block)
 
 
 def pack(bot: BotCopy) -> bytes:
+    """Return a bot's files as an archive for `receive`."""
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w:gz", compresslevel=1) as archive:
         archive.add(bot.folder, arcname=".")
@@ -84,6 +93,7 @@ def pack(bot: BotCopy) -> bytes:
 
 
 def receive(hash: str, packed: bytes) -> None:
+    """Unpack a bot into this worker's cache."""
     store = _store()
     store.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=store, prefix=".receiving-") as scratch:
@@ -97,26 +107,26 @@ def receive(hash: str, packed: bytes) -> None:
         keep(staged, store)
 
 
-def leave(visit_id: str) -> None:
-    """End the visit's games and processes."""
-    with _hosts_lock:
-        _left.append(visit_id)
-        host = _hosts.pop(visit_id, None)
-    if host:
-        host.close()
+def end_session(session_id: str) -> None:
+    """End the session's games and processes."""
+    with _threads_lock:
+        _ended_sessions.append(session_id)
+        thread = _threads.pop(session_id, None)
+    if thread:
+        thread.close()
 
 
 def _store() -> Path:
     return cache_folder() / "bots"
 
 
-class _Host:
-    """An arena in a thread of its own. It closes when idle, in case its coordinator has died."""
+class _SessionThread:
+    """Runs a session's executor under trio. It closes when idle, in case its coordinator has died."""
 
-    arena: Arena
+    executor: Executor
 
-    def __init__(self, visit: ClusterSession) -> None:
-        self._visit = visit
+    def __init__(self, session: ClusterSession) -> None:
+        self._session = session
         self._opened: Future[trio.lowlevel.TrioToken] = Future()
         self._games_at_once: dict[tuple[str, str], int] = {}
         self._trying: defaultdict[str, trio.Lock] = defaultdict(trio.Lock)
@@ -125,6 +135,7 @@ class _Host:
         self._thread.start()
 
     def run(self, work: Callable[[], Awaitable[_T]]) -> _T:
+        """Run `work` in this thread's trio, and wait for its result."""
         done: Future[_T] = Future()
 
         async def task() -> None:
@@ -147,10 +158,10 @@ class _Host:
         raise ArenaClosedError("A worker's referee keeps stopping in the middle of its games.")
 
     async def try_once(self, bot: BotCopy) -> int:
-        """So that a worker which lacks a toolchain stops the run, instead of forfeiting its games."""
+        """Try to start a bot, so that a worker without its toolchain stops the run and forfeits nothing."""
         async with self._trying[bot.hash]:
             if (key := (bot.name, bot.hash)) not in self._games_at_once:
-                self._games_at_once[key] = await self.arena.try_start(bot)
+                self._games_at_once[key] = await self.executor.try_start(bot)
         return self._games_at_once[key]
 
     def close(self) -> None:
@@ -169,40 +180,57 @@ class _Host:
             elif not isinstance(error, HandfootError):
                 raise
         finally:
-            with _hosts_lock:
-                if _hosts.get(self._visit.id) is self:
-                    del _hosts[self._visit.id]
+            with _threads_lock:
+                if _threads.get(self._session.id) is self:
+                    del _threads[self._session.id]
 
     async def _serve(self) -> None:
-        options = replace(self._visit.options, cache=cache_folder())
-        async with open_arena(options) as self.arena, trio.open_nursery() as self._nursery:
+        options = replace(self._session.options, cache=cache_folder())
+        async with (
+            _open_executor(options, self._session.in_process) as self.executor,
+            trio.open_nursery() as self._nursery,
+        ):
             self._opened.set_result(trio.lowlevel.current_trio_token())
             while self._tasks or time.monotonic() < self._idle_since + _IDLE_SECONDS:
                 await trio.sleep(1)
             self._nursery.cancel_scope.cancel()
 
 
-_hosts: Final[dict[str, _Host]] = {}
-_left: Final[deque[str]] = deque(maxlen=100)
-_hosts_lock: Final = threading.Lock()
+_threads: Final[dict[str, _SessionThread]] = {}
+_ended_sessions: Final[deque[str]] = deque(maxlen=100)
+_threads_lock: Final = threading.Lock()
 
 
-def _in_arena(
-    visit: ClusterSession, bots: Sequence[BotCopy], work: Callable[[_Host, list[BotCopy]], Awaitable[_T]]
+@asynccontextmanager
+async def _open_executor(options: ArenaOptions, in_process: bool) -> AsyncIterator[Executor]:
+    """Open an executor that takes as many tables as Dask has threads to ask for."""
+    if in_process:
+        async with open_in_process(options, _MAX_TABLES) as executor:
+            yield executor
+    else:
+        async with open_arena(options) as arena:
+            yield LocalExecutor(arena, _MAX_TABLES)
+
+
+def _run_in_session(
+    session: ClusterSession,
+    bots: Sequence[BotCopy],
+    work: Callable[[_SessionThread, list[BotCopy]], Awaitable[_T]],
 ) -> _T | MissingBots:
+    """Run `work` with this worker's copies of the bots, or report which of them are missing."""
     worker = get_worker().address
-    if visit.version != VERSION:
-        raise UsageError(f"The worker at {worker} has handfoot {VERSION}. Install {visit.version} there.")
+    if session.version != VERSION:
+        raise UsageError(f"The worker at {worker} has handfoot {VERSION}. Install {session.version} there.")
     own = [replace(bot, folder=_store() / bot.hash) for bot in bots]
     if hashes := tuple({bot.hash for bot in own if not bot.folder.is_dir()}):
         return MissingBots(worker, hashes)
     for bot in own:
         os.utime(bot.folder)  # the cache is pruned by this time
-    with _hosts_lock:
-        if visit.id in _left:
+    with _threads_lock:
+        if session.id in _ended_sessions:
             raise ArenaClosedError("The run is over.")
-        host = _hosts.get(visit.id) or _hosts.setdefault(visit.id, _Host(visit))
+        thread = _threads.get(session.id) or _threads.setdefault(session.id, _SessionThread(session))
     try:
-        return host.run(lambda: work(host, own))
+        return thread.run(lambda: work(thread, own))
     except BrokenBotError as error:
         raise BrokenBotError(f"{error}\n  on the worker at {worker}") from None

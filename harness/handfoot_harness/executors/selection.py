@@ -1,4 +1,4 @@
-"""Choose and open the executor that `--jobs` and `--cluster` ask for."""
+"""Choose and open the executor that `--jobs`, `--cluster` and `--in-process` ask for."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -8,53 +8,85 @@ from typing import Final
 
 from handfoot_harness.errors import UsageError
 from handfoot_harness.executors.base import Executor
-from handfoot_harness.executors.local import LocalExecutor
-from handfoot_harness.machine import bot_process_limit, open_file_advice, usable_cores
+from handfoot_harness.executors.in_process import open_in_process
+from handfoot_harness.executors.process_pool import open_process_pool
+from handfoot_harness.machine import bot_process_limit, open_file_advice, usable_cores, worker_limit
 from handfoot_harness.printing import quantity
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
 
-MOST_JOBS: Final = 512
-_MOST_JOBS_BY_DEFAULT: Final = 32
+MAX_JOBS: Final = 512
 # Four seats in play, and as many idle processes for each side of the deal.
 _PROCESSES_PER_TABLE: Final = 12
+# A worker with bots inside it takes as many of our open files as this many bot processes.
+_PROCESSES_PER_IN_PROCESS_TABLE: Final = 2
 
 
 def check_jobs(jobs: int | None) -> None:
-    if jobs is not None and not 1 <= jobs <= MOST_JOBS:
-        raise UsageError(f"--jobs needs a number from 1 to {MOST_JOBS}; got {jobs}.")
+    """Raise `UsageError` if `--jobs` is out of range."""
+    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
+        raise UsageError(f"--jobs needs a number from 1 to {MAX_JOBS}; got {jobs}.")
 
 
 @asynccontextmanager
 async def open_executor(
-    options: ArenaOptions, *, jobs: int | None = None, cluster: str | None = None
+    options: ArenaOptions,
+    *,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    in_process: bool = False,
+    games_to_play: int | None = None,
 ) -> AsyncIterator[Executor]:
-    """`jobs` is the number of tables. `cluster` is a Dask scheduler's address, or `local`."""
+    """Yield an executor, and end all its processes afterwards.
+
+    `jobs` is the number of tables. `cluster` is a Dask scheduler's address, or `local`. `games_to_play`, if
+    it is known, helps to decide whether a pool of referees is worth starting.
+    """
     check_jobs(jobs)
+    if in_process and options.sandbox:
+        raise UsageError(
+            "--in-process cannot be used with --sandbox: a bot inside the harness's own process cannot be "
+            "confined. Leave --in-process out."
+        )
     cores = usable_cores()
     if jobs and jobs > cores and cluster in (None, "local"):
         options.notify(
             f"Warning: --jobs {jobs} is more than this machine's {quantity(cores, 'core')} can time fairly. "
             "Bots that think will wait for a core, on their own clocks."
         )
-    tables = jobs or min(cores, _MOST_JOBS_BY_DEFAULT)
-    if cluster is None:
-        processes = bot_process_limit()
-        if tables > (most := max(processes // _PROCESSES_PER_TABLE, 1)):
-            options.notify(f"Playing at {quantity(most, 'table')} instead of {tables}. {open_file_advice()}")
-            tables = most
+    tables = jobs or worker_limit()
+    if cluster is not None:
+        if not find_spec("distributed"):
+            raise UsageError(
+                "--cluster needs Dask. Install handfoot with its extra: pip install 'handfoot[cluster]'"
+            )
+        from handfoot_harness.executors.dask import open_cluster
+
+        if options.sandbox:
+            options.notify(f"The sandbox is on for every worker. {options.sandbox}")
+        max_tables = None if cluster == "local" else jobs
+        async with open_cluster(
+            cluster, options, local_workers=tables, max_tables=max_tables, in_process=in_process
+        ) as on_cluster:
+            yield on_cluster
+    elif in_process:
+        tables = _within_open_files(tables, _PROCESSES_PER_IN_PROCESS_TABLE, options)
+        async with open_in_process(options, tables) as with_bots_inside:
+            yield with_bots_inside
+    else:
+        tables = _within_open_files(tables, _PROCESSES_PER_TABLE, options)
+        workers = min(tables, worker_limit()) - 1  # this process is a referee too
+        processes = bot_process_limit() - workers
         idle_limit = min(40 + 4 * tables, processes - 4 * tables, processes * 2 // 3)
-        async with open_arena(replace(options, idle_limit=max(idle_limit, 0))) as arena:
-            yield LocalExecutor(arena, tables)
-        return
+        async with (
+            open_arena(replace(options, idle_limit=max(idle_limit, 0))) as arena,
+            open_process_pool(arena, tables, workers, games_to_play) as pool,
+        ):
+            yield pool
 
-    if not find_spec("distributed"):
-        raise UsageError(
-            "--cluster needs Dask. Install handfoot with its extra: pip install 'handfoot[cluster]'"
-        )
-    from handfoot_harness.executors.dask import open_cluster
 
-    if options.sandbox:
-        options.notify(f"The sandbox is on for every worker. {options.sandbox}")
-    most_tables = None if cluster == "local" else jobs
-    async with open_cluster(cluster, options, local_workers=tables, most_tables=most_tables) as executor:
-        yield executor
+def _within_open_files(tables: int, processes_per_table: int, options: ArenaOptions) -> int:
+    """Return as many of the tables as the limit on open files allows, and tell the user if that is fewer."""
+    allowed = max(bot_process_limit() // processes_per_table, 1)
+    if tables > allowed:
+        options.notify(f"Playing at {quantity(allowed, 'table')} instead of {tables}. {open_file_advice()}")
+    return min(tables, allowed)

@@ -166,17 +166,22 @@ class Workers:
 
 
 @asynccontextmanager
+async def close_workers(workers: Workers) -> AsyncIterator[Workers]:
+    """When the block ends, give the workers a moment to exit. Their supervisor kills those that do not."""
+    try:
+        yield workers
+    finally:
+        processes = workers.close_all()
+    with trio.move_on_after(_EXIT_SECONDS):
+        for process in processes:
+            await process.ended.wait()
+
+
+@asynccontextmanager
 async def open_workers() -> AsyncIterator[Workers]:
     """Yield a way to start workers. When the block ends, so have they and all their children."""
-    async with open_supervisor() as supervisor:
-        workers = Workers(supervisor)
-        try:
-            yield workers
-        finally:
-            processes = workers.close_all()
-        with trio.move_on_after(_EXIT_SECONDS):
-            for process in processes:
-                await process.ended.wait()
+    async with open_supervisor() as supervisor, close_workers(Workers(supervisor)) as workers:
+        yield workers
 
 
 async def map_in_workers(

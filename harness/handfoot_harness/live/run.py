@@ -27,7 +27,6 @@ from handfoot_harness.live.feed import (
 )
 from handfoot_harness.live.hub import Hub, open_hub
 from handfoot_harness.live.service import watch_service
-from handfoot_harness.model.games import Listener
 from handfoot_harness.rpc.bridge import Bridge
 from handfoot_harness.rpc.channels import open_unix_channel
 from handfoot_harness.store.games import GameStore
@@ -66,7 +65,7 @@ class _StoredStandings:
 
 
 @asynccontextmanager
-async def broadcast_run(folder: Path, bridge: Bridge) -> AsyncIterator[Listener]:
+async def broadcast_run(folder: Path, bridge: Bridge) -> AsyncIterator[Hub]:
     """Serve the run's watchers until the block ends. The caller holds the run's lock."""
     _withdraw(folder)
     # Not beside the bots' socket, whose path they are given.
@@ -83,7 +82,7 @@ async def broadcast_run(folder: Path, bridge: Bridge) -> AsyncIterator[Listener]
             trio.open_nursery() as nursery,
         ):
             nursery.start_soon(_keep_standings, hub, folder)
-            yield hub.on_event
+            yield hub
             nursery.cancel_scope.cancel()
             with trio.CancelScope(shield=True):
                 await hub.close()

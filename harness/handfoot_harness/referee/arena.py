@@ -50,6 +50,7 @@ class Arena(BaseArena):
     ) -> None:
         super().__init__(options.start_seconds, options.idle_limit, lambda _, text: options.notify(text))
         self.options, self.bridge, self.server = options, bridge, server
+        self.supervisor = supervisor_client
         self.builder = Builder(supervisor_client, options.cache, options.notify, launcher)
         self._starter, self._nursery = launcher or supervisor_client, nursery
         # A start uses a whole core, and many at once would eat into the clocks of bots in play.

@@ -1,15 +1,17 @@
-"""Playing a run's games until it is finished."""
+"""Play a run's games until it is finished."""
 
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Protocol
 
 import trio
 
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.errors import BrokenBotError
-from handfoot_harness.executors.base import Executor, play_all
+from handfoot_harness.executors.base import Executor, WantsMoves, play_all
+from handfoot_harness.executors.in_process import check_in_process
 from handfoot_harness.executors.selection import check_jobs, open_executor
 from handfoot_harness.model.games import GameEnded, Listener, TableEvent
 from handfoot_harness.referee.arena import ignore
@@ -17,19 +19,31 @@ from handfoot_harness.rpc.bridge import Bridge
 from handfoot_harness.tournament import logs, schedule
 from handfoot_harness.tournament.bot_paths import describe_paths, read_paths
 from handfoot_harness.tournament.folder import Run
+from handfoot_harness.tournament.in_process_hint import InProcessHint
+
+
+class Broadcast(Protocol):
+    """Passes table events on to a run's watchers."""
+
+    def on_event(self, event: TableEvent) -> None: ...
+
+    def is_watched(self) -> bool: ...
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunOptions:
-    """How a run is played this time. None of it changes a game."""
+    """These options say how a run is played this time. None of them changes a game."""
 
     jobs: int | None = None
     cluster: str | None = None
+    in_process: bool = False
     notify: Callable[[str], None] = ignore
     """Gets remarks and warnings for the user."""
     listener: Listener = ignore
-    """Hears of a game's end only once the game is stored."""
-    broadcast: Callable[[Path, Bridge], AbstractAsyncContextManager[Listener]] | None = None
+    """Gets the table events. It gets a game's end only once the game is stored."""
+    listener_needs_moves: bool = True
+    """If it does not, workers may send it nothing but `GameEnded`, which is faster."""
+    broadcast: Callable[[Path, Bridge], AbstractAsyncContextManager[Broadcast]] | None = None
     """Serves watchers while games are played, given the run's folder."""
 
     def __post_init__(self) -> None:
@@ -37,22 +51,33 @@ class RunOptions:
 
 
 async def play_run(run: Run, options: RunOptions) -> None:
-    """Each game is stored as it ends, so cancelling this loses only the games in play."""
+    """Play the run's remaining games. Each is stored as it ends, so cancelling loses only those in play."""
     if not run.board.is_finished:
         for line in describe_paths(read_paths(run.store)):
             options.notify(line)
         bots = await trio.to_thread.run_sync(run.bots, abandon_on_cancel=True)
+        for bot in bots if options.in_process else ():
+            check_in_process(bot)
+        board = run.board
+        games_left = None if board.total is None else board.total - board.games
         async with open_executor(
-            run.arena_options(options.notify), jobs=options.jobs, cluster=options.cluster
+            run.arena_options(options.notify),
+            jobs=options.jobs,
+            cluster=options.cluster,
+            in_process=options.in_process,
+            games_to_play=None if run.settings.stopping else games_left,
         ) as executor:
             await _try_starts(run, bots, executor, options.notify)
-            await _play_for_watchers(run, bots, executor, options)
+            hint: Listener = ignore
+            if not (options.in_process or run.settings.sandbox):
+                hint = InProcessHint(bots, games_left, options.notify).on_event
+            await _play_for_watchers(run, bots, executor, options, hint)
     if run.board.deciding_deal is not None:
         run.store.drop_deals_after(run.board.deciding_deal)
 
 
 async def play_run_in(executor: Executor, run: Run, options: RunOptions) -> None:
-    """As `play_run`, for a run without a stopping rule, in a venue that is open already.
+    """Play a run that has no stopping rule as `play_run` does, in an executor that is open already.
 
     Once it has begun, a bot that no longer starts forfeits its games, and cannot hold up the rest.
     """
@@ -66,6 +91,7 @@ async def play_run_in(executor: Executor, run: Run, options: RunOptions) -> None
 async def _try_starts(
     run: Run, bots: list[BotCopy], executor: Executor, notify: Callable[[str], None]
 ) -> None:
+    """Check that every bot starts. With `--skip-broken`, drop from the run those that do not."""
     settings = run.settings
     broken: dict[str, BrokenBotError] = {}
     at_once = trio.CapacityLimiter(16)
@@ -105,18 +131,31 @@ async def _try_starts(
     run.change(replace(settings, entrants=kept, anchor=anchor, skip_broken=False))
 
 
-async def _play_for_watchers(run: Run, bots: list[BotCopy], executor: Executor, options: RunOptions) -> None:
-    broadcast = options.broadcast(run.folder, executor.bridge) if options.broadcast else nullcontext(ignore)
-    async with broadcast as tell_watchers:
+async def _play_for_watchers(
+    run: Run, bots: list[BotCopy], executor: Executor, options: RunOptions, hint: Listener = ignore
+) -> None:
+    """Play the games, and pass their events to the watchers, the caller's listener and the hint."""
+    needs_moves = options.listener_needs_moves and options.listener is not ignore
+    opening = options.broadcast(run.folder, executor.bridge) if options.broadcast else nullcontext()
+    async with opening as broadcast:
 
-        def tell_both(event: TableEvent) -> None:
-            tell_watchers(event)
+        def on_event(event: TableEvent) -> None:
+            if broadcast:
+                broadcast.on_event(event)
             options.listener(event)
+            if type(event) is GameEnded:
+                hint(event)
 
-        await _play(run, bots, executor, tell_watchers if options.listener is ignore else tell_both)
+        def wants_moves() -> bool:
+            return needs_moves or bool(broadcast and broadcast.is_watched())
+
+        await _play(run, bots, executor, on_event, wants_moves)
 
 
-async def _play(run: Run, bots: list[BotCopy], executor: Executor, listener: Listener) -> None:
+async def _play(
+    run: Run, bots: list[BotCopy], executor: Executor, listener: Listener, wants_moves: WantsMoves
+) -> None:
+    """Play and store the games that the run lacks, until they are done or its stopping rule decides."""
     played = {row.number for row in run.store.rows()}
     size = executor.block_size(run.settings.batch)
     if run.board.total is not None:
@@ -134,4 +173,4 @@ async def _play(run: Run, bots: list[BotCopy], executor: Executor, listener: Lis
         listener(event)
 
     with trio.CancelScope() as until_decided:
-        await play_all(executor, blocks, on_event)
+        await play_all(executor, blocks, on_event, wants_moves)

@@ -1,0 +1,47 @@
+"""Collect what this process writes to its standard output and error, for bots that play inside it."""
+
+import os
+import select
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Final
+
+_CHUNK: Final = 2**16
+_MAX_CHUNKS_IN_A_PIPE: Final = 16
+
+
+class OutputCapture:
+    """Redirects both descriptors into a named pipe for good, and passes all that arrives to `on_output`.
+
+    That catches C code and child processes as well as `print`. The pipe has a name so that the parent
+    can read what is left in it if this process dies.
+    """
+
+    def __init__(self, pipe: Path) -> None:
+        self.on_output: Callable[[bytes], None] = lambda _: None
+        """It may be called on another thread."""
+        self._lock = threading.Lock()
+        self._reading = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+        writing = os.open(pipe, os.O_WRONLY)  # stays open, so that a bot cannot end the pipe
+        for descriptor in (sys.stdout.fileno(), sys.stderr.fileno()):
+            os.dup2(writing, descriptor)
+        self._poll = select.poll()
+        self._poll.register(self._reading, select.POLLIN)
+        threading.Thread(target=self._keep_reading, name="output", daemon=True).start()
+
+    def collect(self) -> None:
+        """Pass on all that has been written so far."""
+        with self._lock:
+            for _ in range(_MAX_CHUNKS_IN_A_PIPE):
+                if not self._poll.poll(0):
+                    break
+                self.on_output(os.read(self._reading, _CHUNK))
+
+    def _keep_reading(self) -> None:
+        """Empty the pipe during a long call, so that the bot's writes do not block."""
+        waiting = select.poll()
+        waiting.register(self._reading, select.POLLIN)
+        while waiting.poll():
+            self.collect()
