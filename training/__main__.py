@@ -1,4 +1,4 @@
-"""Train the evaluator's two networks on one core: `python -m training`.
+"""Train the evaluator's two networks: `python -m training`.
 
 The weights replace those in the package, unless `--out` names another folder. A run that is stopped goes on
 from its last checkpoint when the command is repeated.
@@ -15,9 +15,9 @@ import jax
 from training.examples import ExampleBuffer, as_network, build_library
 from training.trainer import Schedule, train
 
-PLAYER_SCHEDULE: Final = Schedule(steady_rounds=5_000_000, rounds=6_000_000)
-LUCK_SCHEDULE: Final = Schedule(steady_rounds=200_000, rounds=450_000)
-EARLY_PLAYER_SCHEDULE: Final = Schedule(steady_rounds=40_000, rounds=40_000)
+PLAYER_SCHEDULE: Final = Schedule({250_000: 0, 550_000: 0.6, 900_000: 1})
+LUCK_SCHEDULE: Final = Schedule({300_000: 0, 700_000: 0.7, 1_200_000: 1})
+EARLY_PLAYER_SCHEDULE: Final = Schedule({100_000: 0})
 """The luck network learns from the games of this early player, so the two can be trained side by side."""
 
 PLAYER_SEED: Final = 1
@@ -31,8 +31,8 @@ def train_player(library: ctypes.CDLL, schedule: Schedule, checkpoint: Path) -> 
             as_network(library, weights),
             ctypes.c_uint64(PLAYER_SEED),
             ctypes.c_uint64(iteration),
-            ctypes.c_float(0.65 - 0.15 * decay),  # lambda
-            ctypes.c_float(0.12 - 0.07 * decay),  # the share of moves that explore
+            ctypes.c_float(0.55 - 0.15 * decay),  # lambda
+            ctypes.c_float(0.08 - 0.05 * decay),  # the share of moves that explore
             ctypes.byref(buffer),
         )
 

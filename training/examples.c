@@ -39,7 +39,7 @@ void count_round(example_buffer *buffer, const hf_state *state) {
 }
 
 hf_rules choose_rules(hf_rng *rng) {
-    hf_rules usual = preset(uniform(rng) < 0.28F ? 2 : 4);
+    hf_rules usual = preset(uniform(rng) < 0.22F ? 2 : 4);
     if (uniform(rng) >= 0.06F) {
         return usual;
     }

@@ -26,6 +26,8 @@ EXAMPLE: Final = np.dtype(
 )
 """The struct `example` of examples.h."""
 
+Batches = dict[str, np.ndarray]
+
 _HERE: Final = Path(__file__).resolve().parent
 _CORE: Final = _HERE.parent / "engine" / "handfoot" / "native" / "src"
 
@@ -49,7 +51,7 @@ def build_library() -> ctypes.CDLL:
     flags = [
         "-std=c11",
         "-O3",
-        "-flto",
+        "-flto=auto",
         "-ffp-contract=off",
         "-fno-math-errno",
         "-fno-semantic-interposition",
@@ -74,7 +76,7 @@ def as_network(library: ctypes.CDLL, weights: bytes) -> ctypes.c_void_p:
     return aligned.ctypes.data_as(ctypes.c_void_p)
 
 
-def to_batches(examples: np.ndarray, size: int, rng: np.random.Generator) -> dict[str, np.ndarray]:
+def to_batches(examples: np.ndarray, size: int, rng: np.random.Generator) -> Batches:
     """Shuffle the examples, and return each field as an array whose first axis is the batch."""
     rows = examples.view(np.uint8).reshape(len(examples), -1)
     shuffled = rows.take(rng.permutation(len(examples)), axis=0).view(EXAMPLE).reshape(-1, size)

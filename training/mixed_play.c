@@ -1,16 +1,18 @@
 /* Games between players of several styles, which make the examples for the luck network.
  *
  * That network sees every hand, and values a round just after each chance event. It must suit whatever bots a
- * user has, so each team gets the evaluator's player, the quick policy or the greedy one.
+ * user has, so each team gets one of several players, some of them careless.
  */
 #include <stddef.h>
 
 #include "evaluator_player.h"
+#include "evaluator_styles.h"
 #include "examples.h"
+#include "habits.h"
 
-enum { EVALUATOR = HF_POLICIES, MAX_EVENTS = HF_MAX_CARDS };
+enum { MAX_EVENTS = HF_MAX_CARDS };
 
-static const float LAMBDA = 0.8F;
+static const float LAMBDA = 0.75F;
 
 typedef struct {
     example *example; /* NULL once the buffer is full */
@@ -22,40 +24,70 @@ static hf_value for_team(hf_value value, int team) {
     return team ? (hf_value){-value.points, 1 - value.win} : value;
 }
 
-static int choose_style(hf_rng *rng) {
-    float chance = uniform(rng);
-    return chance < 0.25F ? EVALUATOR : chance < 0.5F ? HF_POLICY_GREEDY : HF_POLICY_QUICK;
+typedef struct {
+    enum { EVALUATOR, HABITS, GREEDY, QUICK } kind;
+    habits habits;
+    float random_share; /* of its actions */
+} team_player;
+
+static team_player choose_player(hf_rng *rng) {
+    float kind = uniform(rng);
+    float care = uniform(rng);
+    team_player player;
+    player.kind = kind < 0.25F ? EVALUATOR : kind < 0.65F ? HABITS : kind < 0.88F ? GREEDY : QUICK;
+    player.habits = choose_habits(rng);
+    player.random_share = care < 0.03F ? 1 : care < 0.07F ? uniform(rng) / 2 : 0;
+    return player;
 }
 
-static event observe(hf_cache *cache, const hf_state *state, example_buffer *buffer) {
+static void plan_next(hf_cache *cache, const hf_state *state, const team_player *player, hf_rng *rng,
+                      hf_plan *plan) {
+    plan->count = 1;
+    if (state->phase == HF_PHASE_ANSWER || uniform(rng) < player->random_share) {
+        plan->actions[0] = hf_random_action(state, rng);
+    } else if (player->kind == EVALUATOR) {
+        hf_plan_next(cache, state, plan);
+    } else if (player->kind == HABITS) {
+        plan->actions[0] = habitual_action(state, &player->habits);
+    } else {
+        plan->actions[0] = player->kind == GREEDY ? hf_greedy_action(state) : hf_quick_action(state);
+    }
+}
+
+/* What lasts through the rounds of a game. */
+typedef struct {
+    hf_cache luck_cache, player_cache;
+    team_player players[2];
+    hf_styles styles;
+} mixed_game;
+
+static event observe(mixed_game *game, const hf_state *state, example_buffer *buffer) {
     hf_position position;
-    hf_position_of(state, true, &position);
+    hf_open_position_of(state, &game->styles, &position);
     int team = state->turn & 1;
-    example *added = add_example(buffer, cache->network, &position);
-    return (event){added, team, for_team(hf_evaluate(cache, &position), team)};
+    example *added = add_example(buffer, game->luck_cache.network, &position);
+    return (event){added, team, for_team(hf_evaluate(&game->luck_cache, &position), team)};
 }
 
-static void play_round(const hf_network *network, const hf_network *player, hf_state *state,
-                       const int styles[2], hf_rng *rng, example_buffer *buffer) {
-    hf_cache cache;
-    hf_cache player_cache;
-    hf_cache_init(&cache, network);
-    hf_cache_init(&player_cache, player);
+static void play_round(mixed_game *game, hf_state *state, hf_rng *rng, example_buffer *buffer) {
     event events[MAX_EVENTS];
     int count = 0;
-    events[count++] = observe(&cache, state, buffer);
+    events[count++] = observe(game, state, buffer);
     while (state->phase != HF_PHASE_OVER) {
         int seat = state->turn;
-        int style = styles[seat & 1];
         int back_hand = state->backs[seat].size;
-        int action =
-            style == EVALUATOR ? hf_player_action(&player_cache, state) : hf_policy_action(state, style, rng);
-        hf_apply(state, action);
-        if (state->phase != HF_PHASE_OVER && (action == HF_DRAW || state->backs[seat].size != back_hand)) {
-            events[count++] = observe(&cache, state, buffer);
+        hf_plan plan;
+        plan_next(&game->player_cache, state, &game->players[seat & 1], rng, &plan);
+        for (int i = 0; i < plan.count; i++) {
+            hf_count_style(&game->styles, state, plan.actions[i]);
+            hf_apply(state, plan.actions[i]);
+        }
+        bool saw_cards = plan.actions[0] == HF_DRAW || state->backs[seat].size != back_hand;
+        if (saw_cards && state->phase != HF_PHASE_OVER) {
+            events[count++] = observe(game, state, buffer);
         }
     }
-    hf_value target = hf_final_value(network, state, 0);
+    hf_value target = hf_final_value(game->luck_cache.network, state, 0);
     for (int i = count - 1; i >= 0; i--) {
         if (events[i].example) {
             events[i].example->target = for_team(target, events[i].team);
@@ -71,14 +103,16 @@ void fill_by_mixed_play(const hf_network *network, const hf_network *player, uin
     hf_rng rng = hf_rng_new(seed, stream);
     while (buffer->count < buffer->capacity) {
         hf_rules rules = choose_rules(&rng);
-        int styles[2];
-        styles[0] = choose_style(&rng);
-        styles[1] = choose_style(&rng);
+        mixed_game game = {0};
+        hf_cache_init(&game.luck_cache, network);
+        hf_cache_init(&game.player_cache, player);
+        game.players[0] = choose_player(&rng);
+        game.players[1] = choose_player(&rng);
         int32_t totals[2] = {0, 0};
         for (int round = 0; round < rules.rounds && buffer->count < buffer->capacity; round++) {
             hf_state state;
             hf_deal_shuffled(&state, &rules, &rng, round, totals[0], totals[1]);
-            play_round(network, player, &state, styles, &rng, buffer);
+            play_round(&game, &state, &rng, buffer);
             totals[0] += hf_score(&state, 0);
             totals[1] += hf_score(&state, 1);
         }

@@ -15,35 +15,36 @@ enum { MAX_STEPS = 2 * HF_MAX_CARDS }; /* every action of a round draws, lays or
 static const float EARLIER_POSITIONS_KEPT = 0.35F;
 static const float RETURN_IN_EARLIER_TARGETS = 0.2F;
 static const float EXPLORED_UTILITY = 0.06F; /* about 200 points: worse actions are rarely tried */
+static const float BLIND_EXPLORATION = 0.1F; /* the share of explorations that pick any action */
 
 typedef struct {
     example *example; /* NULL if the position is not learned from */
     int seat;
     bool ends_run;
-    hf_value value;
+    hf_value value;  /* only for the last position of a run */
     hf_value regret; /* what the best action was worth more than the chosen one */
 } step;
 
-/* Return the index of the choice to play. */
-static int explore(const hf_choices *choices, float exploration, hf_rng *rng) {
-    float chance = uniform(rng);
-    if (chance >= exploration) {
-        return choices->best;
-    }
-    if (chance < exploration / 10) {
-        return (int)hf_rng_below(rng, choices->count);
-    }
-    int chosen = 0;
+/* Return a legal action to try in place of the best: usually one that looks nearly as good. */
+static int explore(hf_cache *cache, const hf_state *state, const hf_position *position, hf_rng *rng) {
+    uint8_t legal[HF_ACTIONS];
+    int count = hf_legal_actions(state, legal);
+    float noise = uniform(rng) < BLIND_EXPLORATION ? 1000 : EXPLORED_UTILITY;
+    int chosen = HF_NONE;
     float highest = 0;
-    for (int i = 0; i < choices->count; i++) {
-        float noisy = hf_utility(choices->values[i]) + EXPLORED_UTILITY * uniform(rng);
-        if (!i || noisy > highest) {
-            chosen = i;
-            highest = noisy;
+    for (int i = 0; i < count; i++) {
+        if (!hf_is_talk(legal[i])) {
+            float noisy = hf_utility(hf_value_after(cache, position, legal[i])) + noise * uniform(rng);
+            if (chosen == HF_NONE || noisy > highest) {
+                chosen = legal[i];
+                highest = noisy;
+            }
         }
     }
     return chosen;
 }
+
+static hf_value subtract(hf_value a, hf_value b) { return (hf_value){a.points - b.points, a.win - b.win}; }
 
 static hf_value add(hf_value a, hf_value b) { return (hf_value){a.points + b.points, a.win + b.win}; }
 
@@ -69,34 +70,51 @@ static void set_targets(const step *steps, int count, int seat, hf_value result,
     }
 }
 
+/* Replace the plan, from its next action on, by one that explores. Return what that is expected to lose. */
+static hf_value change_plan(hf_cache *cache, const hf_state *state, const hf_position *position, int next,
+                            hf_rng *rng, hf_plan *plan) {
+    int action = explore(cache, state, position, rng);
+    if (state->phase == HF_PHASE_DRAW) {
+        hf_value best = hf_value_after(cache, position, plan->actions[next]);
+        hf_plan_turn(cache, state, action, plan);
+        return subtract(best, hf_value_after(cache, position, action));
+    }
+    hf_value best = plan->value;
+    hf_plan_turn(cache, state, action, plan);
+    return subtract(best, plan->value);
+}
+
 static void play_round(const hf_network *network, hf_state *state, float lambda, float exploration,
                        hf_rng *rng, example_buffer *buffer) {
     step steps[MAX_STEPS];
     int count = 0;
     hf_cache cache;
-    hf_position position = {0};
     hf_cache_init(&cache, network);
+    hf_plan plan = {0};
+    int next = 0;
     while (state->phase != HF_PHASE_OVER) {
-        if (position.stage != HF_STAGE_LAYING) {
-            hf_position_of(state, false, &position);
+        hf_position position;
+        hf_position_of(state, false, &position);
+        if (next == plan.count) {
+            hf_plan_next(&cache, state, &plan);
+            next = 0;
         }
         step *now = &steps[count++];
         *now = (step){.seat = state->turn};
-        int action = HF_DRAW;
-        if (state->phase == HF_PHASE_PLAY || hf_is_legal(state, HF_TAKE)) {
-            hf_choices choices;
-            hf_list_choices(&cache, state, &position, &choices);
-            int chosen = explore(&choices, exploration, rng);
-            hf_value best = choices.values[choices.best];
-            action = choices.actions[chosen];
-            now->value = choices.values[chosen];
-            now->regret = (hf_value){best.points - now->value.points, best.win - now->value.win};
+        bool may_take = hf_is_legal(state, HF_TAKE);
+        if ((may_take || state->phase == HF_PHASE_PLAY) && uniform(rng) < exploration * (may_take ? 3 : 1)) {
+            now->regret = change_plan(&cache, state, &position, next, rng, &plan);
+            next = 0;
         }
-        bool had_a_choice_of_pile = hf_is_legal(state, HF_TAKE);
+        int action = plan.actions[next++];
+        bool starts_turn = state->phase == HF_PHASE_DRAW;
         hf_position_apply(&position, action);
         hf_apply(state, action);
         now->ends_run = position.stage != HF_STAGE_LAYING && position.stage != HF_STAGE_DRAWING;
-        if (now->ends_run || had_a_choice_of_pile || uniform(rng) < EARLIER_POSITIONS_KEPT) {
+        if (now->ends_run) {
+            now->value = starts_turn ? hf_evaluate(&cache, &position) : plan.value;
+        }
+        if (now->ends_run || may_take || uniform(rng) < EARLIER_POSITIONS_KEPT) {
             now->example = add_example(buffer, network, &position);
         }
     }

@@ -4,6 +4,7 @@ import ctypes
 import pickle
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Final
@@ -12,14 +13,14 @@ import jax
 import numpy as np
 import optax
 
-from training.examples import EXAMPLE, ExampleBuffer, to_batches
+from training.examples import EXAMPLE, Batches, ExampleBuffer, to_batches
 from training.network import Parameters, initial_parameters, loss, to_weights
 
 BATCH_SIZE: Final = 1024
 EXAMPLES_PER_ITERATION: Final = 16 * BATCH_SIZE
 ITERATIONS_PER_CHECKPOINT: Final = 50
-LEARNING_RATE: Final = 0.008
-LAST_LEARNING_RATE: Final = 0.02 * LEARNING_RATE
+LEARNING_RATE: Final = 0.005
+LAST_LEARNING_RATE: Final = 0.01 * LEARNING_RATE
 AVERAGED_SHARE: Final = 0.15
 """How far the averaged weights move toward the latest ones after each iteration."""
 
@@ -32,14 +33,17 @@ FillBuffer = Callable[[bytes, int, float, ExampleBuffer], None]
 
 @dataclass(frozen=True)
 class Schedule:
-    """The learning rate is constant up to `steady_rounds`, and then falls in a line until `rounds`."""
+    """The fall of the learning rate, from 0 to 1, at some numbers of rounds. Training ends at the last."""
 
-    steady_rounds: int
-    rounds: int
+    decay_by_rounds: dict[int, float]
+
+    @property
+    def rounds(self) -> int:
+        return max(self.decay_by_rounds)
 
     def decay(self, played: int) -> float:
-        """Return how far the learning rate has fallen, from 0 to 1."""
-        return max(played - self.steady_rounds, 0) / max(self.rounds - self.steady_rounds, 1)
+        """Return how far the learning rate has fallen. It follows a straight line between two entries."""
+        return float(np.interp(played, list(self.decay_by_rounds), list(self.decay_by_rounds.values())))
 
 
 @dataclass
@@ -50,6 +54,8 @@ class Checkpoint:
     averaged: Parameters
     optimizer_state: Any
     round_variance: np.ndarray
+    playing_weights: bytes = b""
+    """The weights for the next games. Those are played during learning, and so lag by one iteration."""
     iteration: int = 0
     rounds: int = 0
     cpu_seconds: float = 0
@@ -60,6 +66,13 @@ class Checkpoint:
             return cls(**pickle.loads(path.read_bytes()))
         parameters = initial_parameters(seed=0)
         return cls(parameters, parameters, OPTIMIZER.init(parameters), np.full(2, 1500.0**2))
+
+    def count_games(self, buffer: ExampleBuffer) -> None:
+        self.iteration += 1
+        self.rounds += buffer.rounds
+        # This is a running mean over about 5,000 rounds of each preset.
+        surprise = np.array(buffer.squared_margins) - np.array(buffer.preset_rounds) * self.round_variance
+        self.round_variance = self.round_variance + surprise / 5000
 
     def save(self, path: Path) -> None:
         unfinished = path.with_suffix(".tmp")
@@ -87,32 +100,35 @@ def _learn(
     return parameters, averaged, state, squared_errors.mean()
 
 
+def _play(fill: FillBuffer, weights: bytes, iteration: int, decay: float) -> tuple[ExampleBuffer, Batches]:
+    examples = np.zeros(EXAMPLES_PER_ITERATION, EXAMPLE)
+    buffer = ExampleBuffer(ctypes.c_void_p(examples.ctypes.data), len(examples))
+    fill(weights, iteration, decay, buffer)
+    return buffer, to_batches(examples, BATCH_SIZE, np.random.default_rng(iteration))
+
+
 def train(fill: FillBuffer, schedule: Schedule, path: Path) -> bytes:
     """Train from the checkpoint at `path`, or from the start if there is none, and return the weights."""
     now = Checkpoint.load_or_start(path)
-    examples = np.zeros(EXAMPLES_PER_ITERATION, EXAMPLE)
-    squared_errors = []
-    while now.rounds < schedule.rounds:
-        started = time.process_time()
-        decay = schedule.decay(now.rounds)
-        buffer = ExampleBuffer(ctypes.c_void_p(examples.ctypes.data), len(examples))
-        fill(now.weights, now.iteration, decay, buffer)
-        batches = to_batches(examples, BATCH_SIZE, np.random.default_rng(now.iteration))
-        rate = LEARNING_RATE + decay * (LAST_LEARNING_RATE - LEARNING_RATE)
-        now.parameters, now.averaged, now.optimizer_state, squared_error = _learn(
-            now.parameters, now.averaged, now.optimizer_state, batches, rate
-        )
-        squared_errors.append(float(squared_error))
-        # A running mean over about 5,000 rounds of each preset.
-        surprise = np.array(buffer.squared_margins) - np.array(buffer.preset_rounds) * now.round_variance
-        now.round_variance = now.round_variance + surprise / 5000
-        now.iteration += 1
-        now.rounds += buffer.rounds
-        now.cpu_seconds += time.process_time() - started
-        if now.iteration % ITERATIONS_PER_CHECKPOINT == 0 or now.rounds >= schedule.rounds:
-            now.save(path)
-            path.with_suffix(".weights").write_bytes(now.weights)
-            error = np.sqrt(np.mean(squared_errors))
-            print(f"{now.rounds:,} rounds, {now.cpu_seconds:,.0f} s of CPU, error {error:.0f}", flush=True)
-            squared_errors.clear()
+    started = time.process_time() - now.cpu_seconds
+    with ThreadPoolExecutor(max_workers=1) as player:
+        weights = now.playing_weights or now.weights
+        games = player.submit(_play, fill, weights, now.iteration, schedule.decay(now.rounds))
+        while now.rounds < schedule.rounds:
+            buffer, batches = games.result()
+            rate = LEARNING_RATE + schedule.decay(now.rounds) * (LAST_LEARNING_RATE - LEARNING_RATE)
+            now.count_games(buffer)
+            now.playing_weights = now.weights
+            games = player.submit(_play, fill, now.playing_weights, now.iteration, schedule.decay(now.rounds))
+            now.parameters, now.averaged, now.optimizer_state, squared_error = jax.block_until_ready(
+                _learn(now.parameters, now.averaged, now.optimizer_state, batches, rate)
+            )
+            if now.iteration % ITERATIONS_PER_CHECKPOINT == 0 or now.rounds >= schedule.rounds:
+                now.cpu_seconds = time.process_time() - started
+                now.save(path)
+                path.with_suffix(".weights").write_bytes(now.weights)
+                error = float(squared_error) ** 0.5
+                print(
+                    f"{now.rounds:,} rounds, {now.cpu_seconds:,.0f} s of CPU, error {error:.0f}", flush=True
+                )
     return now.weights

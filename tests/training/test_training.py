@@ -17,8 +17,8 @@ def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(library, tmp_pat
     from training.__main__ import train_player
     from training.trainer import Schedule
 
-    schedule = Schedule(steady_rounds=200, rounds=400)
-    early = train_player(library, Schedule(steady_rounds=100, rounds=100), tmp_path / "resumed.checkpoint")
+    schedule = Schedule({200: 0, 400: 1})
+    early = train_player(library, Schedule({100: 0}), tmp_path / "resumed.checkpoint")
     resumed = train_player(library, schedule, tmp_path / "resumed.checkpoint")
     assert early != resumed == train_player(library, schedule, tmp_path / "unbroken.checkpoint")
 

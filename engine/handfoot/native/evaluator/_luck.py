@@ -10,10 +10,11 @@ from .._round import Round
 from .._structs import StateStruct
 from ._networks import LUCK_WEIGHTS, network
 
+_Styles: Final = c_int32 * 6  # the struct hf_styles
 _hf_round_luck: Final = declare(
     "hf_round_luck",
     c_int,
-    *(c_void_p, POINTER(StateStruct), c_char_p, c_int32, c_uint64, POINTER(c_double)),
+    *(c_void_p, c_void_p, POINTER(StateStruct), c_char_p, c_int32, c_uint64, POINTER(c_double)),
     releases_gil=True,
 )
 
@@ -27,6 +28,7 @@ def game_luck(record: Record) -> float:
     """
     luck = 0.0
     totals = (0, 0)
+    styles = _Styles()
     for number, played in enumerate(record.rounds):
         actions = bytes([action.number for action in played.actions])
         seed = zlib.crc32(played.deck.encode())
@@ -34,7 +36,9 @@ def game_luck(record: Record) -> float:
         try:
             state = Round(record.rules, played.deck, number, totals)
             check(
-                _hf_round_luck(network(LUCK_WEIGHTS), state._state, actions, len(actions), seed, round_luck)
+                _hf_round_luck(
+                    network(LUCK_WEIGHTS), styles, state._state, actions, len(actions), seed, round_luck
+                )
             )
         except ValueError as error:
             raise RecordError(f"round {number}: {error}") from None

@@ -4,6 +4,7 @@
 #define HANDFOOT_EVALUATOR_H
 
 #include "evaluator_network.h"
+#include "evaluator_styles.h"
 
 enum { HF_END_OF_PLAN = 255 };
 
@@ -26,8 +27,8 @@ hf_status hf_price_plans(const hf_network *network, const hf_sampler *sampler, c
                          int32_t samples, hf_value *values);
 
 /* Play a round's actions from its deal in `state`, and write how lucky team 0 was with the cards, in points.
- * The network is the one that sees every hand. */
-hf_status hf_round_luck(const hf_network *network, hf_state *state, const uint8_t *actions, int32_t count,
-                        uint64_t seed, double *luck);
+ * The network is the one that sees every hand. Pass the same `styles` for each round of a game. */
+hf_status hf_round_luck(const hf_network *network, hf_styles *styles, hf_state *state, const uint8_t *actions,
+                        int32_t count, uint64_t seed, double *luck);
 
 #endif

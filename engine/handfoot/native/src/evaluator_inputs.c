@@ -313,8 +313,9 @@ hf_baseline hf_general_inputs(const hf_position *position, uint8_t inputs[HF_GEN
     next = write_closing(position, next);
     next = write_opening(position, next);
     next = write_top_card(position, next);
+    /* The luck network never meets the last four stages, so it gets the teams' styles in their place. */
     for (int bit = 0; bit < 6; bit++) {
-        *next++ = flag(position->stage >> bit & 1);
+        *next++ = flag(position->stage >> bit & 1) + (bit >= 2 ? position->styles[bit - 2] : 0);
     }
     *next++ = amount(context->rules.out_clean - position->clean, 2);
     *next++ = amount(context->rules.out_dirty - position->dirty, 2);

@@ -11,7 +11,7 @@
 #include "evaluator.h"
 #include "evaluator_draws.h"
 
-enum { SAMPLED_DEALS = 48, SAMPLED_DRAWS = 20, SAMPLED_BACK_HANDS = 24 };
+enum { SAMPLED_DEALS = 64, SAMPLED_DRAWS = 28, SAMPLED_BACK_HANDS = 32 };
 
 typedef struct {
     int size;
@@ -26,9 +26,9 @@ static void list_pool(const hf_state *state, card_pool *pool) {
 
 static double for_team_0(const hf_state *state, double points) { return state->turn & 1 ? -points : points; }
 
-static double value_of(hf_cache *cache, const hf_state *state) {
+static double value_of(hf_cache *cache, const hf_styles *styles, const hf_state *state) {
     hf_position position;
-    hf_position_of(state, true, &position);
+    hf_open_position_of(state, styles, &position);
     return for_team_0(state, hf_evaluate(cache, &position).points);
 }
 
@@ -38,8 +38,8 @@ static void set_hand(hf_state *state, int seat, const uint8_t *cards) {
 }
 
 /* Return the luck of the hands that the seats from `first` to `last` have just received from a pool. */
-static double luck_of_hands(hf_cache *cache, const hf_state *state, const card_pool *pool, int first,
-                            int last, int samples, hf_rng *rng) {
+static double luck_of_hands(hf_cache *cache, const hf_styles *styles, const hf_state *state,
+                            const card_pool *pool, int first, int last, int samples, hf_rng *rng) {
     hf_state other = *state;
     uint8_t shuffled[HF_MAX_CARDS];
     int size = state->rules.hand_size;
@@ -54,19 +54,19 @@ static double luck_of_hands(hf_cache *cache, const hf_state *state, const card_p
         for (int seat = first; seat <= last; seat++, used += size) {
             set_hand(&other, seat, shuffled + used);
         }
-        sum += value_of(cache, &other);
+        sum += value_of(cache, styles, &other);
     }
-    return value_of(cache, state) - sum / samples;
+    return value_of(cache, styles, state) - sum / samples;
 }
 
-static double luck_of_deal(hf_cache *cache, const hf_state *state, hf_rng *rng) {
+static double luck_of_deal(hf_cache *cache, const hf_styles *styles, const hf_state *state, hf_rng *rng) {
     uint8_t counts[16];
     for (int card = 0; card < HF_KINDS; card++) {
         counts[card] = state->rules.decks * hf_copies_in_a_deck(card);
     }
     card_pool pool;
     pool.size = hf_list_cards(counts, pool.cards);
-    return luck_of_hands(cache, state, &pool, 0, state->rules.players - 1, SAMPLED_DEALS, rng);
+    return luck_of_hands(cache, styles, state, &pool, 0, state->rules.players - 1, SAMPLED_DEALS, rng);
 }
 
 static double value_with(hf_cache *cache, hf_position position, const uint8_t *cards, int count) {
@@ -75,12 +75,12 @@ static double value_with(hf_cache *cache, hf_position position, const uint8_t *c
 }
 
 /* Return the luck of the draw that the seat in turn is about to make. */
-static double luck_of_draw(hf_cache *cache, const hf_state *state, hf_rng *rng) {
+static double luck_of_draw(hf_cache *cache, const hf_styles *styles, const hf_state *state, hf_rng *rng) {
     hf_position position;
     card_pool pool;
     uint8_t pairs[SAMPLED_DRAWS][2];
     int count = hf_min(state->stock_size, 2);
-    hf_position_of(state, true, &position);
+    hf_open_position_of(state, styles, &position);
     hf_position_apply(&position, HF_DRAW);
     hf_evaluate_and_keep(cache, &position);
     pool.size = hf_list_cards(position.unseen, pool.cards);
@@ -106,29 +106,30 @@ static double luck_of_unplayed_back_hands(const hf_state *state) {
     return luck;
 }
 
-hf_status hf_round_luck(const hf_network *network, hf_state *state, const uint8_t *actions, int32_t count,
-                        uint64_t seed, double *luck) {
+hf_status hf_round_luck(const hf_network *network, hf_styles *styles, hf_state *state, const uint8_t *actions,
+                        int32_t count, uint64_t seed, double *luck) {
     hf_cache cache;
     hf_cache_init(&cache, network);
     /* Each event has its own stream, so that two games which differ in one move stay alike afterwards. */
     hf_rng rng = hf_rng_new(seed, 0);
-    *luck = luck_of_deal(&cache, state, &rng);
+    *luck = luck_of_deal(&cache, styles, state, &rng);
     for (int32_t i = 0; i < count; i++) {
         hf_state before = *state;
         if (hf_apply(state, actions[i]) != HF_OK) {
             return HF_ILLEGAL_ACTION;
         }
+        hf_count_style(styles, &before, actions[i]);
         int seat = before.turn;
         if (actions[i] == HF_DRAW) {
             rng = hf_rng_new(seed, HF_MAX_SEATS + before.stock_size);
-            *luck += luck_of_draw(&cache, &before, &rng);
+            *luck += luck_of_draw(&cache, styles, &before, &rng);
         } else if (state->phase == HF_PHASE_OVER) {
             *luck += luck_of_unplayed_back_hands(&before);
         } else if (before.backs[seat].size && !state->backs[seat].size) {
             card_pool pool;
             list_pool(&before, &pool);
             rng = hf_rng_new(seed, 1 + seat);
-            *luck += luck_of_hands(&cache, state, &pool, seat, seat, SAMPLED_BACK_HANDS, &rng);
+            *luck += luck_of_hands(&cache, styles, state, &pool, seat, seat, SAMPLED_BACK_HANDS, &rng);
         }
     }
     return HF_OK;

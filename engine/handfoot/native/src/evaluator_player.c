@@ -1,7 +1,29 @@
-/* The evaluator's player without search. */
+/* The evaluator's quick player.
+ *
+ * It lays cards one at a time, each time the lay that looks best, and at each step it values the ways to end
+ * the turn there. It then plays up to the best of those endings. Comparing a lay directly with a discard is
+ * much weaker, since the network's errors in the middle of a turn differ from those at its end.
+ */
 #include "evaluator_player.h"
 
+#include <float.h>
+
 #include "internal.h"
+
+/* A lay is followed up if it looks at most this much worse than the best ending: about 70 points. */
+static const float WORTH_FOLLOWING = 0.02F;
+
+typedef struct {
+    int action;
+    float utility;
+    hf_value value;
+} choice;
+
+hf_value hf_value_after(hf_cache *cache, const hf_position *position, int action) {
+    hf_position after = *position;
+    hf_position_apply(&after, action);
+    return hf_evaluate(cache, &after);
+}
 
 /* Return whether an action is worth evaluating. Once the team has opened, a joker is laid before a two. */
 static bool is_candidate(const hf_state *state, int action) {
@@ -10,30 +32,62 @@ static bool is_candidate(const hf_state *state, int action) {
     if (lays_two && state->teams[state->turn & 1].opened) {
         return !hf_contains(state->legal, action + HF_RANKS);
     }
-    return action < HF_ASK || action >= HF_DISCARD;
+    return !hf_is_talk(action);
 }
 
-void hf_list_choices(hf_cache *cache, const hf_state *state, const hf_position *position,
-                     hf_choices *choices) {
+/* Find the best action that ends the plan, and the best lay that does not. */
+static void try_actions(hf_cache *cache, const hf_state *state, const hf_position *position, choice *ending,
+                        choice *lay) {
     uint8_t legal[HF_ACTIONS];
     int count = hf_legal_actions(state, legal);
-    if (state->phase == HF_PHASE_PLAY && count > 1) {
-        hf_evaluate_and_keep(cache, position); /* each choice is then one step away from the cache */
-    }
-    choices->count = choices->best = 0;
+    *ending = *lay = (choice){HF_NONE, -FLT_MAX, {0, 0}};
+    hf_evaluate_and_keep(cache, position); /* each action is then one step away from the cache */
     for (int i = 0; i < count; i++) {
         if (!is_candidate(state, legal[i])) {
             continue;
         }
         hf_position after = *position;
         hf_position_apply(&after, legal[i]);
-        int index = choices->count++;
-        choices->actions[index] = legal[i];
-        choices->values[index] = hf_evaluate(cache, &after);
-        if (hf_utility(choices->values[index]) > hf_utility(choices->values[choices->best])) {
-            choices->best = index;
+        hf_value value = hf_evaluate(cache, &after);
+        choice *best = after.stage == HF_STAGE_LAYING ? lay : ending;
+        if (best->action == HF_NONE || hf_utility(value) > best->utility) {
+            *best = (choice){legal[i], hf_utility(value), value};
         }
     }
+}
+
+void hf_plan_turn(hf_cache *cache, const hf_state *state, int first, hf_plan *plan) {
+    hf_state now = *state;
+    hf_position position;
+    hf_position_of(&now, false, &position);
+    choice best = {HF_NONE, -FLT_MAX, {0, 0}};
+    int laid = 0;
+    plan->count = 0;
+    for (int action = first;;) {
+        if (action != HF_NONE) {
+            plan->actions[laid++] = action;
+            hf_position_apply(&position, action);
+            if (position.stage != HF_STAGE_LAYING) { /* only the first action can end the plan here */
+                plan->count = laid;
+                plan->value = hf_evaluate(cache, &position);
+                return;
+            }
+            hf_apply(&now, action);
+        }
+        choice ending;
+        choice lay;
+        try_actions(cache, &now, &position, &ending, &lay);
+        if (ending.action != HF_NONE && (!plan->count || ending.utility > best.utility)) {
+            best = ending;
+            plan->count = laid + 1;
+        }
+        if (lay.action == HF_NONE || (plan->count && lay.utility < best.utility - WORTH_FOLLOWING)) {
+            break;
+        }
+        action = lay.action;
+    }
+    plan->actions[plan->count - 1] = best.action;
+    plan->value = best.value;
 }
 
 int hf_answer(const hf_state *state) {
@@ -43,50 +97,40 @@ int hf_answer(const hf_state *state) {
     return closes_clean && state->stock_size > 2 ? HF_NO : HF_YES;
 }
 
-int hf_player_action(hf_cache *cache, const hf_state *state) {
-    if (state->phase == HF_PHASE_ANSWER) {
-        return hf_answer(state);
-    }
-    if (state->phase == HF_PHASE_DRAW && !hf_contains(state->legal, HF_TAKE)) {
+static int draw_or_take(hf_cache *cache, const hf_state *state) {
+    if (!hf_contains(state->legal, HF_TAKE)) {
         return HF_DRAW;
     }
     hf_position position;
-    hf_choices choices;
     hf_position_of(state, false, &position);
-    hf_list_choices(cache, state, &position, &choices);
-    return choices.actions[choices.best];
+    float of_drawing = hf_utility(hf_value_after(cache, &position, HF_DRAW));
+    return hf_utility(hf_value_after(cache, &position, HF_TAKE)) > of_drawing ? HF_TAKE : HF_DRAW;
 }
 
-hf_value hf_finish_turn(hf_cache *cache, hf_state *state, int action) {
-    hf_position position;
-    hf_position_of(state, false, &position);
-    for (;; action = HF_NONE) {
-        if (action == HF_NONE) {
-            hf_choices choices;
-            hf_list_choices(cache, state, &position, &choices);
-            action = choices.actions[choices.best];
-        }
-        hf_position_apply(&position, action);
-        if (position.stage != HF_STAGE_LAYING) {
-            return hf_evaluate(cache, &position);
-        }
-        hf_apply(state, action);
+void hf_plan_next(hf_cache *cache, const hf_state *state, hf_plan *plan) {
+    if (state->phase == HF_PHASE_PLAY) {
+        hf_plan_turn(cache, state, HF_NONE, plan);
+        return;
+    }
+    plan->count = 1;
+    plan->actions[0] = state->phase == HF_PHASE_ANSWER ? hf_answer(state) : draw_or_take(cache, state);
+}
+
+void hf_follow_plan(hf_state *state, const hf_plan *plan) {
+    for (int i = 0; i < plan->count; i++) {
+        hf_apply(state, plan->actions[i]);
     }
 }
 
 hf_value hf_play_turns(hf_cache *cache, hf_state *state, int32_t turns, int team) {
     while (state->phase != HF_PHASE_OVER) {
-        int action = hf_player_action(cache, state);
-        if (action >= HF_DISCARD && turns-- <= 0) {
-            hf_position position;
-            hf_position_of(state, false, &position);
-            hf_position_apply(&position, action);
-            if (!(position.stage & HF_STAGE_ROUND_OVER)) {
-                hf_value value = hf_evaluate(cache, &position);
-                return (state->turn & 1) == team ? value : (hf_value){-value.points, 1 - value.win};
-            }
+        hf_plan plan;
+        bool is_ours = (state->turn & 1) == team;
+        hf_plan_next(cache, state, &plan);
+        hf_follow_plan(state, &plan);
+        if (state->phase == HF_PHASE_DRAW && turns-- <= 0) {
+            return is_ours ? plan.value : (hf_value){-plan.value.points, 1 - plan.value.win};
         }
-        hf_apply(state, action);
     }
     return hf_final_value(cache->network, state, team);
 }

@@ -52,6 +52,7 @@ typedef struct {
     int32_t top; /* the pile's top card if a seat is about to choose whether to take it, or HF_NONE */
     int32_t hand_size, hand_points, pile_size, unseen_size, unseen_points;
     int32_t melded_points, clean, dirty, red_threes;
+    uint8_t styles[4]; /* zeros, except for the luck network: see evaluator_styles.h */
 } hf_position;
 
 /* Write the position of the seat in turn. With `open_hands`, it knows every hand, though no back hand. */

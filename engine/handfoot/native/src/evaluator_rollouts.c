@@ -3,48 +3,40 @@
 #include "evaluator_player.h"
 #include "internal.h"
 
-/* A plan, extended by the player up to the first action that depends on hidden cards. That part of a rollout
- * is the same in every sample, so it is chosen once. */
-typedef struct {
-    int count;
-    uint8_t actions[HF_MAX_CARDS + 1];
-} common_start;
-
-static bool is_question_or_answer(int action) { return action >= HF_ASK && action < HF_DISCARD; }
-
-/* Read one plan from `*plan`, and move the pointer past it. */
-static hf_status read_plan(hf_cache *cache, hf_state state, const uint8_t **plan, common_start *start) {
-    hf_position position;
-    hf_position_of(&state, false, &position);
-    start->count = 0;
-    bool goes_on = true;
-    while (goes_on) {
-        bool is_given = **plan != HF_END_OF_PLAN;
-        int action = is_given ? *(*plan)++ : hf_player_action(cache, &state);
-        if (hf_apply(&state, action) != HF_OK) {
+/* Read one plan from `*text`, move the pointer past it, and let the player extend the plan as far as it can
+ * without seeing a hidden card. That part of a rollout is the same in every sample, so it is chosen once. */
+static hf_status read_plan(hf_cache *cache, const hf_state *start, const uint8_t **text, hf_plan *plan) {
+    hf_state state = *start;
+    hf_state before_last = state;
+    for (plan->count = 0; **text != HF_END_OF_PLAN; ++*text) {
+        before_last = state;
+        if (state.turn != start->turn || plan->count > HF_MAX_CARDS / 2 ||
+            hf_apply(&state, **text) != HF_OK) {
             return HF_ILLEGAL_ACTION;
         }
-        start->actions[start->count++] = action;
-        goes_on = !is_question_or_answer(action);
-        if (goes_on) {
-            hf_position_apply(&position, action);
-            goes_on = position.stage == HF_STAGE_LAYING;
-        }
+        plan->actions[plan->count++] = **text;
     }
-    return *(*plan)++ == HF_END_OF_PLAN ? HF_OK : HF_ILLEGAL_ACTION;
+    ++*text;
+    if (!plan->count) {
+        return HF_BAD_ARGUMENT;
+    }
+    int last = plan->actions[plan->count - 1];
+    if (!hf_is_talk(last)) {
+        hf_plan rest;
+        hf_plan_turn(cache, &before_last, last, &rest);
+        for (int i = 1; i < rest.count && plan->count <= HF_MAX_CARDS; i++) {
+            plan->actions[plan->count++] = rest.actions[i];
+        }
+        plan->value = rest.value;
+    }
+    return HF_OK;
 }
 
-static hf_value roll_out(hf_cache *cache, hf_state *state, const common_start *start, int32_t turns) {
+static hf_value roll_out(hf_cache *cache, hf_state *state, const hf_plan *plan, int32_t turns) {
     int team = state->turn & 1;
-    int last = start->actions[start->count - 1];
-    for (int i = 0; i < start->count - 1; i++) {
-        hf_apply(state, start->actions[i]);
-    }
-    if (last >= HF_DISCARD && !turns) {
-        return hf_finish_turn(cache, state, last);
-    }
-    hf_apply(state, last);
-    return hf_play_turns(cache, state, turns - (last >= HF_DISCARD), team);
+    hf_follow_plan(state, plan);
+    bool turn_has_ended = state->phase == HF_PHASE_DRAW;
+    return turn_has_ended && !turns ? plan->value : hf_play_turns(cache, state, turns - turn_has_ended, team);
 }
 
 hf_status hf_price_plans(const hf_network *network, const hf_sampler *sampler, const uint8_t *plans,
@@ -54,7 +46,7 @@ hf_status hf_price_plans(const hf_network *network, const hf_sampler *sampler, c
         return HF_BAD_ARGUMENT;
     }
     for (int32_t plan = 0; plan < plan_count; plan++) {
-        common_start start;
+        hf_plan start = {0};
         hf_cache cache;
         for (int32_t i = 0; i < samples; i++) {
             hf_rng rng = hf_rng_new(seed, first_sample + i);
@@ -62,7 +54,7 @@ hf_status hf_price_plans(const hf_network *network, const hf_sampler *sampler, c
             hf_status status = hf_sample(sampler, &rng, &state);
             if (status == HF_OK && !i) {
                 hf_cache_init(&cache, network);
-                status = read_plan(&cache, state, &plans, &start);
+                status = read_plan(&cache, &state, &plans, &start);
             }
             if (status != HF_OK) {
                 return status;

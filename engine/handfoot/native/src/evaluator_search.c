@@ -1,17 +1,24 @@
 /* Ranking a view's legal actions, with a search to the end of the turn.
  *
- * The network's errors in the middle of a turn differ from those at its end. So every action is judged by the
- * position in which the turn would end, and a draw by the mean of that over the cards that it could bring.
+ * Every action is judged by the
+ * position in which the quick player would then end the turn, and a draw by the mean of that over the cards
+ * that it could bring.
  */
 #include "evaluator.h"
 #include "evaluator_draws.h"
 #include "evaluator_player.h"
 
 enum {
-    SAMPLED_DRAWS = 48,
+    SAMPLED_DRAWS = 32,
     SAMPLES_OUT_OF_TURN = 64,
     WORTH_ASKING = 120 /* the most points to give up for a clean canasta, which is worth 200 more */
 };
+
+static hf_value value_of_turn(hf_cache *cache, const hf_state *state, int first) {
+    hf_plan plan;
+    hf_plan_turn(cache, state, first, &plan);
+    return plan.value;
+}
 
 static hf_value value_of_draw(hf_cache *cache, const hf_state *state) {
     hf_position position;
@@ -28,7 +35,7 @@ static hf_value value_of_draw(hf_cache *cache, const hf_state *state) {
             after.stock[after.stock_size - 1 - card] = pairs[i][card];
         }
         hf_apply(&after, HF_DRAW);
-        hf_value value = hf_finish_turn(cache, &after, HF_NONE);
+        hf_value value = value_of_turn(cache, &after, HF_NONE);
         sum.points += value.points;
         sum.win += value.win;
     }
@@ -36,11 +43,7 @@ static hf_value value_of_draw(hf_cache *cache, const hf_state *state) {
 }
 
 static hf_value value_of_action(hf_cache *cache, const hf_state *state, int action) {
-    if (action == HF_DRAW) {
-        return value_of_draw(cache, state);
-    }
-    hf_state after = *state;
-    return hf_finish_turn(cache, &after, action);
+    return action == HF_DRAW ? value_of_draw(cache, state) : value_of_turn(cache, state, action);
 }
 
 /* The network only knows a seat's own turns, so play on to the end of its next one. */
@@ -73,7 +76,9 @@ hf_status hf_view_value(const hf_network *network, const hf_sampler *sampler, hf
     hf_state state;
     hf_status status = hf_sample(sampler, &rng, &state);
     if (status == HF_OK) {
-        *value = hf_finish_turn(&cache, &state, HF_NONE);
+        hf_plan plan;
+        hf_plan_next(&cache, &state, &plan);
+        *value = phase == HF_PHASE_PLAY ? plan.value : value_of_turn(&cache, &state, plan.actions[0]);
     }
     return status;
 }
@@ -143,7 +148,7 @@ hf_status hf_rank_actions(const hf_network *network, const hf_sampler *sampler, 
         return status;
     }
     for (int action = 0; action < HF_ACTIONS; action++) {
-        if (hf_contains(state.legal, action) && (action < HF_ASK || action >= HF_DISCARD)) {
+        if (hf_contains(state.legal, action) && !hf_is_talk(action)) {
             hf_value value = value_of_action(&cache, &state, action);
             int index = 0;
             /* Lays that differ only in their order tie, apart from rounding. The earlier action then wins. */
