@@ -1,8 +1,10 @@
+import time
 from pathlib import Path
 
 import pytest
 
 from handfoot import DUEL, PARTNERS, Action, Card, Played, Rules, Team, View, play_game
+from handfoot.internal import set_deadline
 from handfoot_bot import load
 
 SAMPLES = Path(__file__).parents[2] / "sample_bots"
@@ -26,3 +28,10 @@ def test_expert_remembers_the_cards_that_the_next_seat_took(taken, discard):
     bot.on_event(Played(1, Action("take"), tuple(map(Card, taken))))
     teams = (Team(["AAA", "4444444"]), Team(["8888", "9999", "KKK"]))
     assert bot.act(View(hand="89", teams=teams, pile="KKQQJJTT2567A")) == discard
+
+
+def test_expert_answers_without_the_evaluator_when_its_time_is_nearly_up(monkeypatch):
+    monkeypatch.setitem(Expert.act.__globals__, "evaluate", None)
+    bot = Expert()
+    set_deadline(bot, time.monotonic())
+    assert bot.act(View(hand="59B")) == "discard B"

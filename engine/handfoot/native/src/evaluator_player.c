@@ -113,6 +113,7 @@ void hf_plan_next(hf_cache *cache, const hf_state *state, hf_plan *plan) {
         return;
     }
     plan->count = 1;
+    plan->value = (hf_value){0, 0};
     plan->actions[0] = state->phase == HF_PHASE_ANSWER ? hf_answer(state) : draw_or_take(cache, state);
 }
 
