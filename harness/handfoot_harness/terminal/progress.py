@@ -1,5 +1,6 @@
 """This module shows a run's progress: live in a terminal, and as an occasional line in a pipe."""
 
+import itertools
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,11 +14,14 @@ from rich.table import Table
 from rich.text import Text
 
 from handfoot_harness.printing import quantity
+from handfoot_harness.report.formatting import adjusted_margin, margin
+from handfoot_harness.terminal.console import remark
 from handfoot_harness.terminal.results import evidence_view, pairings_table, standings_table
 from handfoot_harness.tournament.scoreboard import Scoreboard
 
 _REFRESH_SECONDS: Final = 0.25
-_SECONDS_BETWEEN_LINES: Final = 30
+_SECONDS_BETWEEN_FIRST_LINES: Final = (10,) * 6
+_SECONDS_BETWEEN_LATER_LINES: Final = 30
 _LINES_AROUND_THE_STANDINGS: Final = 12
 
 
@@ -58,15 +62,33 @@ def progress_view(board: Scoreboard, speed: Speed, height: int) -> RenderableTyp
     return Group(standings_table(best), "", line)
 
 
+def progress_line(board: Scoreboard, speed: Speed) -> str:
+    """Return the progress as one line of plain text. A match's line also has its result so far."""
+    parts = [speed.describe(board)]
+    if board.games and len(board.settings.entrants) == 2:
+        pairing = board.results().pairings[0]
+        if pairing.adjusted_margin:
+            parts.append(f"{pairing.a} {adjusted_margin(pairing)} luck-adjusted points")
+        elif pairing.margin:
+            parts.append(f"{pairing.a} {margin(pairing)} points")
+        if test := pairing.until_sure:
+            parts.append(f"{max(test.ahead, test.within):.0%} of the evidence")
+        if sprt := pairing.sprt:
+            parts.append(f"LLR {sprt.llr:+.2f} of ±{sprt.bound:.2f}")
+    return " · ".join(parts)
+
+
 async def show_progress(console: Console, board: Callable[[], Scoreboard], *, animate: bool) -> None:
     """Show the progress of `board` until cancelled."""
     speed = Speed()
     if not animate:
-        while True:
-            for _ in range(_SECONDS_BETWEEN_LINES):
-                line = speed.describe(board())
+        for seconds in itertools.chain(
+            _SECONDS_BETWEEN_FIRST_LINES, itertools.repeat(_SECONDS_BETWEEN_LATER_LINES)
+        ):
+            for _ in range(seconds):
+                speed.describe(board())  # so that it sees when the first game ends
                 await trio.sleep(1)
-            console.print(line)
+            remark(console, progress_line(board(), speed))
     with Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
         while True:
             began = time.monotonic()
