@@ -44,7 +44,9 @@ def handfoot(*arguments: object) -> str:
 def play(bot: Path, out: Path, games: int, *flags: str) -> float:
     """Play `steady` against `bot`, and return the whole command's seconds for each game."""
     start = time.perf_counter()
-    handfoot("match", "steady", bot, "--games", games, "--seed", "bench", "--in-process", "--out", out, *flags)
+    handfoot(
+        "match", "steady", bot, "--games", games, "--seed", "bench", "--in-process", "--out", out, *flags
+    )
     return (time.perf_counter() - start) / games
 
 

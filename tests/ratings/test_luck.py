@@ -7,9 +7,9 @@ import pytest
 from handfoot_harness.ratings import Outcome, SequentialTest, UntilSure, UntilSureDecision
 
 
-def play(lead, *, adjust_luck_from, quits=lambda margin, luck: False):
+def play(lead, *, adjust_luck_from, seed=1, quits=lambda margin, luck: False):
     """Return the test after a match in which luck is most of the variance. `ada` forfeits when it quits."""
-    rng = random.Random(1)
+    rng = random.Random(seed)
     test = SequentialTest(UntilSure(200), "ada", adjust_luck_from=adjust_luck_from)
     for deal in range(5000):
         for names in (("ada", "bo"), ("bo", "ada")):
@@ -25,15 +25,19 @@ def play(lead, *, adjust_luck_from, quits=lambda margin, luck: False):
 
 
 def test_adjusted_margins_reach_the_same_verdict_sooner():
-    plain, adjusted = play(300, adjust_luck_from=None), play(300, adjust_luck_from=0)
-    assert plain.state.decision is adjusted.state.decision is UntilSureDecision.A
-    assert (plain.state.adjusted, adjusted.state.adjusted) == (False, True)
-    assert adjusted.deciding_deal < plain.deciding_deal / 2
+    plain, adjusted = (
+        [play(500, adjust_luck_from=start, seed=seed) for seed in range(10)] for start in (None, 0)
+    )
+    assert {(test.state.decision, test.state.adjusted) for test in plain} == {(UntilSureDecision.A, False)}
+    assert {(test.state.decision, test.state.adjusted) for test in adjusted} == {(UntilSureDecision.A, True)}
+    assert sum(test.deciding_deal for test in adjusted) < sum(test.deciding_deal for test in plain) / 2
 
 
 def test_adjustment_that_is_turned_on_later_decides_no_earlier_deal():
-    early = play(300, adjust_luck_from=0).deciding_deal
-    assert play(300, adjust_luck_from=early + 30).deciding_deal >= early + 30
+    early, plain = (play(500, adjust_luck_from=start, seed=2).deciding_deal for start in (0, None))
+    between = (early + plain) // 2
+    assert early < between == play(500, adjust_luck_from=between, seed=2).deciding_deal
+    assert play(500, adjust_luck_from=plain + 1, seed=2).deciding_deal == plain
 
 
 @pytest.mark.parametrize(

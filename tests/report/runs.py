@@ -22,11 +22,14 @@ def reference_records():
         return [Record.from_json(json.loads(line, object_hook=without_legal)) for line in lines]
 
 
-def stored_run(folder, names, deals, forfeits=None, last_game=None, **settings):
-    """`forfeits` maps a game's number to the reason and words with which seat 0 lost it."""
+def stored_run(folder, names, deals, forfeits=None, last_game=None, records=None, **settings):
+    """`forfeits` maps a game's number to the reason and words with which seat 0 lost it.
+
+    The games repeat `records`, which by default are all the reference games under the run's rules.
+    """
     entrants = tuple(Entrant(name, "0", place) for place, name in enumerate(names))
     settings = RunSettings(**{"entrants": entrants, "games": 2 * deals, "seed": "the-seed"} | settings)
-    records = [one for one in reference_records() if one.rules == settings.rules]
+    records = records or [one for one in reference_records() if one.rules == settings.rules]
     games = [(deal, a, b, side) for deal in range(deals) for a, b in pairings(settings) for side in (0, 1)]
     folder.mkdir(exist_ok=True)
     GameStore.create(folder, {"run": settings.to_json()})

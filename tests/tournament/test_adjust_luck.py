@@ -8,6 +8,7 @@ import pytest
 import trio
 from trio.testing import MockClock
 
+from handfoot import PARTNERS
 from handfoot.native import evaluator
 from handfoot_harness import play_match, read_results, resume
 from handfoot_harness.ratings import UntilSure
@@ -16,7 +17,7 @@ from handfoot_harness.report.html_page import render_page
 from handfoot_harness.report.summary import summarize_run
 from handfoot_harness.tournament import luck_advice
 from handfoot_harness.tournament.folder import open_run
-from tests.report.runs import stored_run
+from tests.report.runs import reference_records, stored_run
 
 
 def adjusted_margin_of(records):
@@ -27,6 +28,10 @@ def adjusted_margin_of(records):
     )
 
 
+def partners_records():
+    return [record for record in reference_records() if record.rules == PARTNERS]
+
+
 def set_luck(monkeypatch, share_of_margin):
     def game_luck(record):
         return share_of_margin * (record.totals[0] - record.totals[1])
@@ -35,7 +40,7 @@ def set_luck(monkeypatch, share_of_margin):
 
 
 def test_a_report_adds_adjusted_margins_and_changes_nothing_else(tmp_path):
-    folder = stored_run(tmp_path / "run", ["ada", "bo", "cy"], 3)
+    folder = stored_run(tmp_path / "run", ["ada", "bo", "cy"], 3, records=partners_records()[:5])
     stored = (folder / "games.db").read_bytes()
     plain, results = read_results(folder).to_json(), read_results(folder, adjust_luck=True)
     adjusted = results.to_json()
@@ -104,8 +109,8 @@ def test_an_undecided_match_suggests_adjustment_only_if_it_would_help(
     tmp_path, monkeypatch, share_of_margin, is_advised
 ):
     set_luck(monkeypatch, share_of_margin)
-    advice = []
-    with open_run(stored_run(tmp_path / "fixed", ["ada", "bo"], 20)) as run:
+    advice, (one, other, *_) = [], partners_records()
+    with open_run(stored_run(tmp_path / "fixed", ["ada", "bo"], 20, records=[one, one, other, other])) as run:
         luck_advice.advise_after_match(run, advice.append)
     with open_run(
         stored_run(tmp_path / "open", ["ada", "bo"], 40, stopping=UntilSure(200), games=None)

@@ -108,6 +108,7 @@ def _play(run: "Run", flags: PlayFlags) -> None:
     from handfoot_harness.terminal.console import open_console, remark
     from handfoot_harness.terminal.log import open_log
     from handfoot_harness.terminal.progress import show_progress
+    from handfoot_harness.tournament.luck_advice import advise_after_match, advise_during_match
     from handfoot_harness.tournament.runner import RunOptions, play_run
 
     log, as_json = flags.log, flags.as_json
@@ -120,6 +121,7 @@ def _play(run: "Run", flags: PlayFlags) -> None:
     async def play_and_show(run_options: RunOptions) -> None:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(show)
+            nursery.start_soon(advise_during_match, run, notify)
             await play_run(run, run_options)
             nursery.cancel_scope.cancel()
 
@@ -142,3 +144,4 @@ def _play(run: "Run", flags: PlayFlags) -> None:
         notify(f"\nInterrupted. To go on: {shlex.join(words)}")
         raise
     print_report(run.folder, as_json=as_json)
+    advise_after_match(run, notify)
