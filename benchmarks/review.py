@@ -88,15 +88,25 @@ def review(records: Sequence[Record]) -> BotReview:
 def real_deficit(records: Sequence[Record]) -> tuple[float, float]:
     """Return the points a game by which the bot lost, with the luck taken out, and their interval."""
     margins = [record.totals[0] - record.totals[1] - game_luck(record) for record in records]
-    return mean_and_interval([(second - first) / 2 for first, second in zip(margins[::2], margins[1::2], strict=True)])
+    return mean_and_interval(
+        [(second - first) / 2 for first, second in zip(margins[::2], margins[1::2], strict=True)]
+    )
 
 
 def rows(games: int = 100, seed: str = "review") -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "handfoot_harness", "review", write(play(Steady, Greedy, games, seed), folder)]
+        command = [
+            sys.executable,
+            "-m",
+            "handfoot_harness",
+            "review",
+            write(play(Steady, Greedy, games, seed), folder),
+        ]
         for what in (f"review of {games} games, both bots", "  a second look"):
             started = time.perf_counter()
-            subprocess.run(command, env=os.environ | {"HANDFOOT_CACHE": folder}, capture_output=True, check=True)
+            subprocess.run(
+                command, env=os.environ | {"HANDFOOT_CACHE": folder}, capture_output=True, check=True
+            )
             yield Row(what, time.perf_counter() - started, "s")
 
 
@@ -133,14 +143,20 @@ def confirmation(examples: Sequence[Example]) -> Iterator[Row]:
         played, better = price(decision.view, plans, LONG_ROLLOUTS, seed=1, known=decision.known)
         gains.append(better.points - played.points)
         clear += gains[-1] > 1.96 * better.error_of_difference(played)
-    yield Row(f"of {len(examples)} examples, worse in long rollouts too", 100 * statistics.mean(gain > 0 for gain in gains), "%")
+    yield Row(
+        f"of {len(examples)} examples, worse in long rollouts too",
+        100 * statistics.mean(gain > 0 for gain in gains),
+        "%",
+    )
     yield Row("  by more than those rollouts' 95% interval", 100 * clear / len(examples), "%")
     yield Row("  mean cost, as shown", statistics.mean(each.mistake.cost for each in examples), "points")
     yield Row("  mean cost, in the long rollouts", statistics.mean(gains), "points")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("parts", nargs="*", default=["speed", "accuracy"])
     parser.add_argument("--games", type=int, default=100, help="an even number, 4 or more")
     parser.add_argument("--examples", type=int, default=100)

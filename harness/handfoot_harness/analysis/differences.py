@@ -23,9 +23,11 @@ from handfoot_harness.analysis.plans import (
     remainder,
 )
 
-SAMPLES = 6
+_SAMPLES: Final = 4
 """Few samples are enough here, because the noise of thousands of estimates cancels in their sum."""
-TURNS = 4
+_SAMPLES_FOR_LARGE_STAKES: Final = 12
+"""Decisions about the pile and about going out are rare, but their results vary much more."""
+_TURNS: Final = 4
 """How many turns a rollout plays after the seat's own, before the network values the position."""
 
 
@@ -109,7 +111,10 @@ def compare_with_evaluator(decisions: Iterable[Decision]) -> SeatReview:
 
 def quick_prices(decision: Decision, plans: Sequence[Plan]) -> list[float]:
     """Return a rough estimate of the round's margin after each plan, from the same few samples."""
-    prices = price(decision.view, plans, SAMPLES, turns=TURNS, seed=decision.seed, known=decision.known)
+    view = decision.view
+    has_large_stakes = view.phase is Phase.DRAW or any(goes_out(view, plan) for plan in plans)
+    samples = _SAMPLES_FOR_LARGE_STAKES if has_large_stakes else _SAMPLES
+    prices = price(view, plans, samples, turns=_TURNS, seed=decision.seed, known=decision.known)
     return [each.points for each in prices]
 
 

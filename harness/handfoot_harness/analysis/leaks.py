@@ -18,7 +18,8 @@ from handfoot_harness.analysis.sources import ChosenGame
 from handfoot_harness.ratings.scale import t95
 
 MAX_EXAMPLES: Final = 3
-_CANDIDATES_PER_LEAK: Final = 5
+_CANDIDATES_FOR_A_CLEAR_LEAK: Final = 5
+_CANDIDATES_FOR_ANOTHER_LEAK: Final = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +73,7 @@ def example_candidates(bot: BotReview, seats: Sequence[ReviewedSeat]) -> list[Co
     """Return jobs for the most promising moves of each leak. Each comes from a different round."""
     jobs = []
     for leak in bot.leaks:
+        limit = _CANDIDATES_FOR_A_CLEAR_LEAK if leak.is_clear else _CANDIDATES_FOR_ANOTHER_LEAK
         sign = -1 if leak.loss < 0 and seats[0].job.alternative else 1
         moves = [
             (seat, difference)
@@ -83,7 +85,7 @@ def example_candidates(bot: BotReview, seats: Sequence[ReviewedSeat]) -> list[Co
         ]
         by_round: dict[tuple[str, int], ConfirmationJob] = {}
         for seat, difference in sorted(moves, key=lambda move: -abs(move[1].promise)):
-            if len(by_round) == _CANDIDATES_PER_LEAK:
+            if len(by_round) == limit:
                 break
             key = seat.job.game_key, _round_of(seat.game.record, difference.step)
             by_round.setdefault(key, ConfirmationJob(seat.job, difference))

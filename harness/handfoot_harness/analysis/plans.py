@@ -3,11 +3,11 @@
 A plan is the actions that a seat plays in a row, until its turn ends or it must see a hidden card.
 """
 
-import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TypeAlias
 
-from handfoot import Action, Kind, View
+from handfoot import Action, Card, Kind, View
+from handfoot.internal import CANASTA_SIZE
 from handfoot.native.evaluator import ActionValue, evaluate
 
 Plan: TypeAlias = tuple[Action, ...]
@@ -39,11 +39,13 @@ def remainder(view: View, plan: Plan, played: Action) -> Plan | None:
         return None
     index = plan.index(played)
     rest = plan[:index] + plan[index + 1 :]
-    return rest if index == 0 or have_same_result(view, plan, (played, *rest)) else None
+    if index and played.kind is Kind.DISCARD:  # it would end the turn before the lays
+        return None
+    return rest if have_same_result(view, plan, (played, *rest)) else None
 
 
 def have_same_result(view: View, first: Plan, second: Plan) -> bool:
-    """Return whether two plans leave the same cards in the same places. The first must be legal."""
+    """Return whether two plans leave the same cards in the same places."""
     return first == second or _result(view, first) == _result(view, second)
 
 
@@ -68,21 +70,23 @@ def cards_played(view: View, action: Action) -> str:
     return ""
 
 
-def _result(view: View, plan: Sequence[Action]) -> object:
-    """Return a value that is equal for plans with the same result, or None for an illegal plan."""
-    now: View | None = view
-    for action in plan[:-1]:
-        now = now.after(action) if now and action in now.legal else None
-    last = plan[-1]
-    if now is None or last not in now.legal:
-        return None
-    if last.kind in (Kind.MELD, Kind.ADD, Kind.RED):
-        # The last card of a hand may be laid, and then there is no view after it.
-        after = now.sample(random.Random(0))
-        after.apply(last)
-        return _table(after.view(now.seat)), sorted("".join(cards_played(view, each) for each in plan))
-    return _table(now), now.hand, last
+def _melds_after(view: View, plan: Plan) -> list[str]:
+    """Return the melds to which a plan lays cards, as they end up. Each has its cards in sorted order."""
+    open_melds: dict[Card, str] = {}
+    canastas = []
+    for action in plan:
+        rank = view.pile[-1] if action.kind is Kind.TAKE else action.card
+        if rank and action.kind in (Kind.TAKE, Kind.MELD, Kind.ADD):
+            laid = rank * 3 if action.kind is Kind.TAKE else cards_played(view, action)
+            open_melds[rank] = open_melds.get(rank, str(view.us.melds.get(rank, ""))) + laid
+            if len(open_melds[rank]) >= CANASTA_SIZE:
+                canastas.append(open_melds[rank])
+                open_melds[rank] = ""
+    return sorted("".join(sorted(meld)) for meld in (*canastas, *open_melds.values()) if meld)
 
 
-def _table(view: View) -> object:
-    return sorted(map(str, (*view.us.melds.values(), *view.us.canastas))), view.us.red_threes
+def _result(view: View, plan: Plan) -> object:
+    """Return a value that is equal for plans with the same result."""
+    return _melds_after(view, plan), sorted(
+        action for action in plan if action.kind not in (Kind.MELD, Kind.ADD)
+    )

@@ -1,5 +1,6 @@
 """This module runs a review: it prices every decision on all cores, and then confirms the examples."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -7,6 +8,7 @@ from enum import Enum, auto
 from operator import methodcaller
 from typing import Any, Final, TypeAlias
 
+from handfoot_harness import arguments
 from handfoot_harness.analysis.alternative import Alternative, open_alternative
 from handfoot_harness.analysis.cache import ReviewCache, game_key
 from handfoot_harness.analysis.differences import SeatReview
@@ -34,6 +36,26 @@ class Stage(Enum):
 
 OnProgress: TypeAlias = Callable[[Stage, int, int], None]
 """A function that gets the stage, the jobs done and the jobs in all. Cached results are not counted."""
+
+
+def review(
+    source: str | os.PathLike[str],
+    *,
+    bot: str | None = None,
+    game: int | None = None,
+    alternative: str | os.PathLike[str] | None = None,
+    max_games: int = DEFAULT_MAX_GAMES,
+    jobs: int | None = None,
+) -> Review:
+    """Do what `handfoot review` does, and return the results. docs/review.md describes them."""
+    return review_source(
+        arguments.path("source", source),
+        bot=None if bot is None else arguments.text("bot", bot),
+        game=None if game is None else arguments.whole_number("game", game),
+        alternative=None if alternative is None else arguments.path("alternative", alternative),
+        max_games=arguments.whole_number("max_games", max_games),
+        jobs=None if jobs is None else arguments.whole_number("jobs", jobs),
+    )
 
 
 def review_source(

@@ -1,6 +1,7 @@
 """This module chooses the games to review, from a run, a league or a file of records."""
 
 import difflib
+import re
 import shlex
 import sys
 from collections import Counter, defaultdict, deque
@@ -174,10 +175,16 @@ def _named(record: Record, number: int) -> Record:
 
 
 def _find_bot(wanted: str, names: Collection[str], where: str) -> str:
-    """Return the name that a user means. Letter case matters only if it has to."""
+    """Return the name that a user means. Letter case matters only if it has to.
+
+    A league's records name each version of a bot, as in `ada@3`. There, `ada` means its latest version.
+    """
     matches = {name for name in names if name.casefold() == wanted.casefold()}
     if wanted in names or len(matches) == 1:
         return wanted if wanted in names else matches.pop()
+    pattern = re.compile(rf"{re.escape(wanted)}@(\d+)", re.IGNORECASE)
+    if versions := {int(found[1]): name for name in names if (found := pattern.fullmatch(name))}:
+        return versions[max(versions)]
     closest = difflib.get_close_matches(wanted[:_MAX_NAME_LENGTH], set(names), _MAX_NAMES_LISTED, cutoff=0)
     more = ", and more" if len(set(names)) > len(closest) else ""
     raise UsageError(printable(f"{where} has no bot named {wanted!r}. It has {', '.join(closest)}{more}."))

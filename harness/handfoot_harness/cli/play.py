@@ -66,7 +66,10 @@ def play(
 
 
 def _how_to_replay(game: "OneGame") -> str:
-    return f"To step through it: handfoot replay {shlex.quote(str(game.run.folder))}"
+    folder = shlex.quote(str(game.run.folder))
+    return (
+        f"To step through it: handfoot replay {folder}\nFor the moves that mattered: handfoot review {folder}"
+    )
 
 
 def _how_to_deal_again(seed: str) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from handfoot_harness.cli import options
+from handfoot_harness.cli.html_file import write_page
 from handfoot_harness.errors import UsageError
 
 if TYPE_CHECKING:
@@ -46,7 +47,9 @@ def report(
     brief = html is None and rows in (Rows.PAIRINGS, Rows.GAMES)
     summary = summarize_run(folder, brief=brief, anchor=options.parse_anchor(anchor), adjust_luck=adjust_luck)
     if html is not None:
-        _write_page(summary, html)
+        from handfoot_harness.report.html_page import render_page
+
+        write_page(render_page(summary), html)
     if rows is Rows.GAMES:
         tables.write_games(folder, sys.stdout, adjust_luck=adjust_luck)
     elif as_csv:
@@ -72,21 +75,3 @@ def _print(summary: "RunSummary", as_json: bool) -> None:
         print(json.dumps(summary.to_json(), allow_nan=False))
     else:
         print_summary(open_console(), summary)
-
-
-def _write_page(summary: "RunSummary", path: Path) -> None:
-    from handfoot_harness.printing import printable
-    from handfoot_harness.report.html_page import render_page
-
-    page = render_page(summary).encode()
-    if str(path) == "-":
-        sys.stdout.buffer.write(page)
-        return
-    try:
-        # A mistyped name must not overwrite the run's database or a bot's source.
-        if path.is_file() and path.stat().st_size and path.suffix.lower() not in (".html", ".htm"):
-            raise UsageError(f"{path} exists, and only a file that ends in .html is replaced. Name another.")
-        path.write_bytes(page)
-    except OSError as error:
-        raise UsageError(f"{path} cannot be written: {error.strerror}. Name another file.") from None
-    print(printable(f"Wrote {path}"), file=sys.stderr)

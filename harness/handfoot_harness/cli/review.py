@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from handfoot_harness.cli import options
+from handfoot_harness.cli.html_file import write_page
 from handfoot_harness.errors import UsageError
 
 _SOURCE_HELP = "The folder of a run or a league, or game records; - is stdin."
@@ -51,7 +52,6 @@ def review(
             on_progress=on_progress,
         )
     if html is not None:
-        from handfoot_harness.cli.html_file import write_page
         from handfoot_harness.report.review_page import render_review
 
         write_page(render_review(result), html)
