@@ -8,7 +8,7 @@ stay so: clipping the estimates would turn their noise into a loss.
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, Final, Self
 
 from handfoot import Action, Kind, Phase
 from handfoot.native.evaluator import ActionValue, price
