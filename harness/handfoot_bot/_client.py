@@ -2,6 +2,7 @@
 
 import sys
 import time
+from contextlib import ExitStack, closing
 
 from handfoot import Bot
 from handfoot.internal import answer, seat_bot, set_deadline
@@ -9,7 +10,7 @@ from handfoot_protocol import codec
 from handfoot_protocol.v1 import bot_pb2 as pb
 
 from ._run import print_traceback
-from ._stream import StreamError, open_stream
+from ._stream import Stream, StreamError
 
 _MAX_GAMES = 1024
 
@@ -23,8 +24,9 @@ def play(kind: type[Bot], address: str, token: str) -> None:
         max_games=_MAX_GAMES,
     )
     reply, games = pb.PlayRequest(hello=hello).SerializeToString(), _Games(kind)
-    with open_stream(address) as stream:
+    with ExitStack() as stack:
         try:
+            stream = stack.enter_context(closing(Stream(address)))
             while (data := stream.exchange(reply)) is not None:
                 reply = games.reply_to(pb.PlayResponse.FromString(data))
         except StreamError as error:
@@ -53,7 +55,7 @@ class _Games:
             case "ends":
                 for end in message.ends.games:
                     bot = self._bots.pop(end.game_id)
-                    _tell(bot, end)
+                    _pass_events(bot, end)
                     bot.on_game_end(codec.read_result(end))
         return pb.PlayRequest(request_id=message.request_id, ack=pb.Ack()).SerializeToString()
 
@@ -65,14 +67,14 @@ class _Games:
             if question.HasField("clock"):
                 clock = question.clock
                 set_deadline(bot, now + min(clock.remaining_seconds, clock.limit_seconds))
-            _tell(bot, question)
+            _pass_events(bot, question)
             ids.append(question.game_id)
             bots.append(bot)
             views.append(codec.read_view(question.view, bot.rules))
         return codec.write_answers(request_id, ids, answer(bots, views))
 
 
-def _tell(bot: Bot, message: pb.Question | pb.GameEnd) -> None:
+def _pass_events(bot: Bot, message: pb.Question | pb.GameEnd) -> None:
     if getattr(bot.on_event, "__func__", None) is Bot.on_event:  # decoding events is not free
         return
     for written in message.events:

@@ -5,8 +5,6 @@ import subprocess
 import sys
 import textwrap
 
-import pytest
-
 from handfoot import Record, play_game
 from handfoot_bot import load
 from handfoot_harness.bots.samples import sample_folders
@@ -49,10 +47,8 @@ def test_a_bot_sees_the_same_over_grpc_as_in_one_process(handfoot, capsys):
     assert len(over_grpc) > 50
 
 
-# A version that the kit does not know makes it use gRPC's public calls alone.
-@pytest.mark.parametrize("prelude", ["", "import grpc; grpc.__version__ = '9.0.0'"])
-def test_either_kind_of_stream_plays_exits_cleanly_and_says_when_it_is_refused(handfoot, prelude):
-    source = f"{prelude}\n{textwrap.dedent(WITNESS)}"
+def test_a_bot_plays_exits_cleanly_and_says_when_it_is_refused(handfoot):
+    source = textwrap.dedent(WITNESS)
     assert "clean exit" in handfoot("check", handfoot.write("witness.py", source), "--time", 600).stdout
     handfoot.write("stranger.py", f"import os; os.environ['HANDFOOT_TOKEN'] = 'wrong'\n{source}")
     assert "ended the stream: the token is unknown" in handfoot("check", "stranger.py", status=1).stdout

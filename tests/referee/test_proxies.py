@@ -6,17 +6,17 @@ from handfoot_harness.rpc.channels import without_loopback_proxy
 
 # It leaves gRPC's proxy support on, as a client written from the protocol alone would.
 PLAIN_CLIENT = """\
-import grpc
-from handfoot_bot import Bot, run
+import os, queue, grpc
+from handfoot_protocol.v1 import bot_pb2 as pb
 
-connect = grpc.insecure_channel
-grpc.insecure_channel = lambda address, options=None: connect(address)
-
-class Mine(Bot):
-    def act(self, view):
-        return view.legal[-1]
-
-run(Mine)
+replies = queue.SimpleQueue()
+replies.put(dict(hello=dict(token=os.environ["HANDFOOT_TOKEN"], protocol_revision=1, rules_revision=1)))
+channel = grpc.insecure_channel(os.environ["HANDFOOT_ADDRESS"])
+play = channel.stream_stream("/handfoot.v1.RefereeService/Play", None, pb.PlayResponse.FromString)
+for message in play(pb.PlayRequest(**reply).SerializeToString() for reply in iter(replies.get, None)):
+    answers = [dict(game_id=q.game_id, actions=q.legal[-1:]) for q in message.questions.questions]
+    reply = dict(answers=dict(answers=answers)) if answers else dict(ack={})
+    replies.put(dict(request_id=message.request_id, **reply))
 """
 
 

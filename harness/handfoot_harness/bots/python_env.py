@@ -32,7 +32,8 @@ _KIT_MODULES: Final = (
     "handfoot_bot",
     "handfoot_protocol",
     "handfoot_rl",
-    "grpc",
+    "hpack",
+    "grpc",  # the kit does not use it, but a bot may
     "google.protobuf",
     "google._upb",
     "typing_extensions",

@@ -83,7 +83,7 @@ async def take_seats(arena: Arena, specs: Sequence[SeatSpec]) -> list[Player]:
 
 async def _attach(arena: Arena, seat: int, notify: Callable[[str], None]) -> GrpcSeat:
     """Print an address and a token, and wait until a bot that is started by hand connects with them."""
-    attached, changed = GrpcSeat(arena.bridge.clock, timed=False), trio.Event()
+    attached, changed = GrpcSeat(arena.server.clock, timed=False), trio.Event()
     attached.on_change = changed.set
     address = await arena.server.address(tcp=True)  # not every language's gRPC has Unix sockets
     with arena.server.expect(attached) as token:

@@ -66,7 +66,7 @@ class Arena(BaseArena):
                 program,
                 self._starter,
                 self.server,
-                self.bridge.clock,
+                self.server.clock,
                 self.options.start_seconds,
             )
         if player.seat.fault and isinstance(self._starter, SandboxLauncher):
@@ -92,7 +92,7 @@ class Arena(BaseArena):
             self._nursery.start_soon(player.leave)
 
     def _count_pauses(self) -> int:
-        return self.bridge.clock.pauses
+        return self.server.clock.pauses
 
     def _retire(self, player: Player) -> None:
         self._nursery.start_soon(player.leave)
@@ -125,7 +125,7 @@ async def open_arena(
         nullcontext(shared) if shared else open_bridge() as bridge,
         open_supervisor() as supervisor_client,
         open_sandbox_launcher(options.sandbox, supervisor_client, options.cache) as launcher,
-        open_bot_server(bridge, supervisor_client.scratch / "referee") as server,
+        open_bot_server(supervisor_client.scratch / "referee") as server,
         trio.open_nursery() as nursery,
     ):
         if options.sandbox:

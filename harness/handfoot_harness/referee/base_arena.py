@@ -12,7 +12,6 @@ from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.output import last_lines
 from handfoot_harness.model.games import GameEnded, GameSpec, GameStarted, Listener, PlayedGame, SeatUsage
 from handfoot_harness.model.time_control import TimeControl
-from handfoot_harness.referee.grpc_seat import explain_crash
 from handfoot_harness.referee.players import Player, PlayerPool
 from handfoot_harness.referee.table import Table
 
@@ -117,7 +116,6 @@ class BaseArena(ABC):
                 and forfeit.reason is Reason.CRASH
                 and (fault := faults[forfeit.seat])
             ):
-                fault = explain_crash(fault, usage[forfeit.seat].output)
                 record = replace(record, forfeit=replace(forfeit, reason=fault.reason, detail=fault.detail))
                 output = last_lines(usage[forfeit.seat].output)
             shares = tuple(_share(used, setups, is_first=not played) for used in usage)

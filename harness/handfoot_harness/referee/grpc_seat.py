@@ -9,8 +9,8 @@ from google.protobuf.message import DecodeError
 from handfoot import Reason
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.seat import BaseSeat, Fault, GameEnd, GameStart, Question, TimeLimit
-from handfoot_harness.rpc.bridge import GRPC_MESSAGE_LIMIT, Call
 from handfoot_harness.rpc.clock import RefereeClock
+from handfoot_harness.rpc.local_call import LocalCall
 from handfoot_protocol import encoder
 from handfoot_protocol.codec import read_answer
 from handfoot_protocol.v1 import bot_pb2 as pb
@@ -37,7 +37,7 @@ class GrpcSeat(BaseSeat):
         self.on_reply: Callable[[], None] = lambda: None
         """Between these two calls the bot has work to do. A sandbox may suspend it at other times."""
         self._clock = clock
-        self._call: Call | None = None
+        self._call: LocalCall | None = None
         self._request_id = self._seat = 0
         # Each stream numbers its own games, so that their ids tell a bot nothing about the schedule.
         self._game_ids = range(1, 1)
@@ -45,11 +45,11 @@ class GrpcSeat(BaseSeat):
         self._posted_at = 0.0
         self._closed = False
 
-    def accept(self, call: Call, hello: pb.Hello) -> None:
+    def accept(self, call: LocalCall, hello: pb.Hello) -> None:
         """Take the stream of a bot that has shown this seat's token."""
         self._call, self.hello, self.max_games = call, hello, max(hello.max_games, 1)
-        call.on_change = self._poll
-        self._poll()
+        call.on_change = self._take_messages
+        self._take_messages()
         self.on_change()
 
     def start_games(self, games: Sequence[GameStart], seat: int, time: TimeControl, limit: TimeLimit) -> None:
@@ -100,12 +100,15 @@ class GrpcSeat(BaseSeat):
 
     def _poll(self) -> None:
         assert self._call
-        ended = self._call.ended  # read first: a last message may still be put in the queue before it
+        self._call.read_now()
+
+    def _take_messages(self) -> None:
+        assert self._call
         while not self.fault and (message := self._call.poll()):
             self._receive(*message)
-        if ended and self._call.too_large:
+        if self._call.too_large:
             self.fail(Reason.PROTOCOL, _TOO_LARGE)
-        elif ended and not self._closed:
+        elif self._call.ended and not self._closed:
             self.fail(STREAM_ENDED.reason, STREAM_ENDED.detail)
 
     def _receive(self, data: bytes, arrived_at: float) -> None:
@@ -118,7 +121,7 @@ class GrpcSeat(BaseSeat):
         except DecodeError:
             return self.fail(Reason.PROTOCOL, "it sent bytes that are not a PlayRequest")
         kind = reply.WhichOneof("kind")
-        if not self.is_due or sent_at is None or arrived_at < sent_at:
+        if not self.is_due or sent_at is None:
             return self.fail(Reason.PROTOCOL, "it sent a message unasked: out of turn, or a second reply")
         if reply.request_id != self._request_id:
             return self.fail(Reason.PROTOCOL, "it replied twice, or with the wrong request_id")
@@ -129,13 +132,4 @@ class GrpcSeat(BaseSeat):
         # One answer too many is enough for the table to refuse the reply, so the rest are not decoded.
         first_id, written = self._game_ids.start, reply.answers.answers[: len(self._game_ids) + 1]
         answers = [(answer.game_id - first_id, read_answer(answer)) for answer in written]
-        return self._deliver_reply(arrived_at - sent_at, answers)
-
-
-def explain_crash(fault: Fault, output: str) -> Fault:
-    """Turn a crash into a protocol fault if the bot's output shows that its message was too large.
-
-    gRPC reports such a message only to its sender, so the text is all that the referee has to go by.
-    """
-    was_dropped = fault.reason is Reason.CRASH and f" vs. {GRPC_MESSAGE_LIMIT})" in output
-    return Fault(Reason.PROTOCOL, _TOO_LARGE) if was_dropped else fault
+        return self._deliver_reply(max(arrived_at - sent_at, 0.0), answers)

@@ -73,7 +73,7 @@ class Seat(Protocol):
     """A player as a table sees it. The table makes one request at a time, and each needs one reply.
 
     A request does not wait. The seat sets `reply` or `fault` and calls `on_change`, either before the
-    request returns or later.
+    request returns or later. The table may make its next request from within `on_change`.
     """
 
     timed: bool

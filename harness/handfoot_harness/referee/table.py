@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Final
+from typing import Final, NamedTuple
 
 import trio
 
@@ -13,6 +13,14 @@ from handfoot_harness.referee.game import ProtocolError, RefereedGame
 from handfoot_harness.referee.seat import GameEnd, GameStart, Seat, TimeLimit
 
 _FINISH_THINKING_SECONDS: Final = 0.5
+
+
+class _Request(NamedTuple):
+    """Says which seat has been asked about which games, and how many seconds it has for each."""
+
+    seat: Seat
+    games: list[int]
+    seconds: float
 
 
 class Table:
@@ -36,6 +44,10 @@ class Table:
         self._started: Sequence[Seat] = ()
         self._changed = trio.Event()
         self._at_fault: int | None = None
+        self._request: _Request | None = None
+        self._timer = trio.CancelScope()
+        self._is_advancing = False
+        self._error: Exception | None = None
 
     async def play(self) -> None:
         """Play every game to its end. A seat with a fault forfeits all the games that are unfinished."""
@@ -44,8 +56,7 @@ class Table:
         self._on_change()
         if self._at_fault is None:
             await self._start()
-        while self._at_fault is None and (waiting := self._longest_queue()):
-            await self._ask(waiting)
+        await self._play_turns()
         if self._at_fault is not None:
             fault = self._seats[self._at_fault].fault
             assert fault
@@ -56,13 +67,13 @@ class Table:
     async def send_results(self) -> None:
         """Tell the seats how the games ended. A fault from here on ends that seat, but changes no result."""
         with trio.move_on_after(_FINISH_THINKING_SECONDS):
-            await self._wait_for(self._started, stop_at_fault=False)
+            await self._wait_for(self._started)
         for number, seat in enumerate(self._started):
             if seat.is_due:
                 seat.fail(Reason.TIMEOUT, "it was still thinking when another seat's fault ended the game")
             ends = [GameEnd(each.game.news(number), each.game.result) for each in self.games]
             seat.end_games(ends, self._ack_limit("end"))
-        await self._wait_for(self._started, stop_at_fault=False)
+        await self._wait_for(self._started)
 
     async def _start(self) -> None:
         self._started = self._seats
@@ -70,7 +81,7 @@ class Table:
             starts = [GameStart(each.setup.rules, each.setup.seeds[number]) for each in self.games]
             seat.start_games(starts, number, self._time, self._ack_limit("start"))
         # Every seat gets its full limit, so that the first seat at fault is blamed, not the quickest.
-        await self._wait_for(self._seats, stop_at_fault=False)
+        await self._wait_for(self._seats)
         self._at_fault = self._first_at_fault()
         if self._at_fault is None:
             for refereed in self.games:
@@ -88,21 +99,69 @@ class Table:
                 by_seat[refereed.game.to_act].append(index)
         return max(by_seat, key=len)
 
-    async def _ask(self, waiting: list[int]) -> None:
-        """Ask one seat about these games and play its answers. The games share the reply's time equally."""
+    async def _play_turns(self) -> None:
+        """Wait while `_advance` plays the games, and make sure that a late reply is noticed."""
+        try:
+            self._advance()
+            while request := self._request:
+                self._changed = trio.Event()
+                self._timer = trio.move_on_at(trio.current_time() + request.seat.check_time())
+                with self._timer:
+                    await self._changed.wait()
+        finally:
+            self._request = None
+        if self._error:
+            raise self._error
+
+    def _advance(self) -> None:
+        """Play the reply that has come and ask the next seat, until a reply must be waited for.
+
+        A seat's `on_change` calls this, in whichever task received the reply. Waking the table's own task for
+        every reply would cost more than playing it.
+        """
+        self._is_advancing = True
+        try:
+            while True:
+                if request := self._request:
+                    if request.seat.is_due and self._at_fault is None:
+                        self._set_timer(request.seat)
+                        if request.seat.is_due:
+                            return
+                    self._request = None
+                    self._play_reply(request)
+                if self._at_fault is not None or not (waiting := self._longest_queue()):
+                    break
+                self._ask(waiting)
+        except Exception as error:  # such as a listener's, which the table's own task must raise
+            self._error = error
+        finally:
+            self._is_advancing = False
+        self._request = None
+        self._changed.set()
+
+    def _set_timer(self, seat: Seat) -> None:
+        """Wake the table's task in time to check this seat. Waking too early does no harm, and is rare."""
+        if (deadline := trio.current_time() + seat.check_time()) < self._timer.deadline:
+            self._timer.deadline = deadline
+
+    def _ask(self, waiting: list[int]) -> None:
+        """Ask one seat about these games."""
         games, count = self.games, len(waiting)
         seat = self._seats[games[waiting[0]].game.to_act]
         questions = [games[index].question(index) for index in waiting]
         allowed, detail = min([question.clock for question in questions]), "its clock ran out"
         if self._time.move is not None and self._time.move < allowed:
             allowed, detail = self._time.move, f"an answer took more than {self._time.move:g} s"
+        self._request = _Request(seat, waiting, allowed)
         seat.ask(questions, TimeLimit(allowed * count, detail))
-        await self._wait_for((seat,), stop_at_fault=True)
 
-        reply = seat.reply
+    def _play_reply(self, request: _Request) -> None:
+        """Play a seat's answers, if it gave any. The games share the reply's time equally."""
+        seat, waiting, allowed = request
+        games, reply = self.games, seat.reply
         if reply or (seat.fault and seat.fault.reason is Reason.TIMEOUT):
             for index in waiting:
-                games[index].charge(reply.seconds / count if reply else allowed)
+                games[index].charge(reply.seconds / len(waiting) if reply else allowed)
         if not reply:
             return
         try:
@@ -113,8 +172,8 @@ class Table:
         except ProtocolError as error:
             seat.fail(Reason.PROTOCOL, str(error))
 
-    async def _wait_for(self, seats: Sequence[Seat], *, stop_at_fault: bool) -> None:
-        """Wait until these seats have replied or failed, or with `stop_at_fault` until any has failed."""
+    async def _wait_for(self, seats: Sequence[Seat]) -> None:
+        """Wait until these seats have replied or failed."""
         while True:
             delay = math.inf
             pending = False
@@ -122,7 +181,7 @@ class Table:
                 if seat.is_due:
                     delay = min(delay, seat.check_time())
                     pending |= seat.is_due
-            if not pending or (stop_at_fault and self._at_fault is not None):
+            if not pending:
                 return
             self._changed = trio.Event()
             with trio.move_on_after(delay):
@@ -137,4 +196,9 @@ class Table:
     def _on_change(self) -> None:
         if self._at_fault is None:
             self._at_fault = self._first_at_fault()
-        self._changed.set()
+        if self._is_advancing:
+            return
+        if self._request:
+            self._advance()
+        else:
+            self._changed.set()

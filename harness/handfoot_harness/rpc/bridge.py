@@ -1,4 +1,4 @@
-"""Run gRPC servers from trio. This module owns the one gRPC thread and all of asyncio.
+"""Run grpcio's servers from trio, for watchers and leagues. This module owns all use of asyncio.
 
 Every method is served as a stream of bytes in each direction, which on the wire covers unary calls too.
 """
@@ -22,7 +22,6 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from handfoot_harness.errors import UsageError
-from handfoot_harness.rpc.clock import BEAT_SECONDS, RefereeClock
 
 _T = TypeVar("_T")
 _QUEUE_LIMIT: Final = 4
@@ -30,53 +29,46 @@ _Context = grpc.aio.ServicerContext[bytes, bytes]
 
 
 class Call:
-    """One call, as trio sees it. Both of its queues are bounded."""
+    """Represents one call, as trio sees it. Both of its queues are bounded."""
 
     def __init__(self, bridge: "Bridge", context: _Context) -> None:
         self.metadata: Mapping[str, str | bytes] = dict(tuple(context.invocation_metadata() or ()))
         self.peer = context.peer()
-        self.sent_at: float | None = None
-        """When the last message was handed to gRPC, by the bridge's clock. None until it has been."""
         self.ended = False
         """The client will send no more."""
         self.too_large = False
         """It ended with a message past the server's limit."""
-        self.on_change: Callable[[], None] = lambda: None
-        """Called in trio when a message has come or `ended` has been set."""
+        self._on_change: Callable[[], None] = lambda: None
         self._bridge, self._context = bridge, context
-        self._inbox: deque[tuple[bytes, float]] = deque()
+        self._inbox: deque[bytes] = deque()
         self._outbox: deque[tuple[bytes, trio.Event | None]] = deque()
         self._status: tuple[grpc.StatusCode, str] | None = None
         self._has_room, self._has_work = asyncio.Event(), asyncio.Event()
         self._scope = trio.CancelScope()
 
-    def poll(self) -> tuple[bytes, float] | None:
-        """The next message and when it arrived, if there is one."""
-        if not self._inbox:
-            return None
+    def _take_message(self) -> bytes:
         message = self._inbox.popleft()
         if len(self._inbox) >= _QUEUE_LIMIT - 1:
             self._bridge._in_asyncio(self._has_room.set)
         return message
 
     async def receive(self) -> bytes | None:
-        """The next message, or None at the end. This takes over `on_change`."""
+        """Wait for the next message, or return None at the end."""
         await trio.lowlevel.checkpoint()
         while True:
             ended = self.ended
-            if message := self.poll():
-                return message[0]
+            if self._inbox:
+                return self._take_message()
             if ended:
                 return None
             changed = trio.Event()
-            self.on_change = changed.set
+            self._on_change = changed.set
             await changed.wait()
 
     def post(self, data: bytes, written: trio.Event | None = None) -> None:
         """Send without waiting. Raises `trio.WouldBlock` if the client has stopped reading."""
         if len(self._outbox) >= _QUEUE_LIMIT:
             raise trio.WouldBlock
-        self.sent_at = None
         self._outbox.append((data, written))
         self._bridge._in_asyncio(self._has_work.set)
 
@@ -93,7 +85,7 @@ class Call:
             self._bridge._in_asyncio(self._has_work.set)
 
     def _changed(self) -> None:
-        self.on_change()
+        self._on_change()
 
     async def _pump(self, message_limit: int) -> None:
         reader = asyncio.ensure_future(self._read(message_limit))
@@ -104,7 +96,6 @@ class Call:
                     self._has_work.clear()
                     continue
                 data, written = self._outbox.popleft()
-                self.sent_at = self._bridge.clock.now()
                 try:
                     await self._context.write(data)
                 except Exception:  # gRPC has several, and no public base class, for a client that has gone
@@ -125,7 +116,7 @@ class Call:
                 if len(data) > message_limit:
                     self.too_large = True
                     break
-                self._inbox.append((data, self._bridge.clock.now()))
+                self._inbox.append(data)
                 self._bridge._in_trio(self._changed)
                 while len(self._inbox) >= _QUEUE_LIMIT:
                     await self._has_room.wait()
@@ -140,7 +131,7 @@ Handler = Callable[[Call], Awaitable[None]]
 
 @dataclass(frozen=True)
 class Service:
-    """A gRPC service: its full name, and a handler for each method."""
+    """Describes a gRPC service: its full name, and a handler for each method."""
 
     name: str
     methods: Mapping[str, Handler]
@@ -156,7 +147,7 @@ class Service:
 GRPC_MESSAGE_LIMIT: Final = 64 * 2**20
 
 
-class _Crossing:
+class _CallbackQueue:
     """Queues callbacks for the other thread. Waking that thread is slow, so it runs all of them at once."""
 
     def __init__(self, wake: Callable[[Callable[[], None]], object]) -> None:
@@ -180,10 +171,9 @@ class Bridge:
     """Runs gRPC servers on an asyncio thread, and hands their calls to handlers that run in trio."""
 
     def __init__(self) -> None:
-        self.clock = RefereeClock()
         self._loop = asyncio.new_event_loop()
-        self._to_asyncio = _Crossing(self._loop.call_soon_threadsafe)
-        self._to_trio = _Crossing(trio.lowlevel.current_trio_token().run_sync_soon)
+        self._to_asyncio = _CallbackQueue(self._loop.call_soon_threadsafe)
+        self._to_trio = _CallbackQueue(trio.lowlevel.current_trio_token().run_sync_soon)
 
     @asynccontextmanager
     async def serve(
@@ -259,7 +249,7 @@ class Bridge:
         self._to_trio.put(callback, *args)
 
     async def _run(self, work: Awaitable[_T]) -> _T:
-        """Not cancellable, so that a server is never left half started or half stopped."""
+        """Await work in asyncio. This cannot be cancelled, so a server is never left half started."""
 
         async def awaited() -> _T:
             return await work
@@ -271,10 +261,6 @@ class Bridge:
             await done.wait()
         return future.result()
 
-    def _beat(self) -> None:
-        self.clock.beat()
-        self._loop.call_later(BEAT_SECONDS, self._beat)
-
 
 async def _handle(handler: Handler, call: Call) -> None:
     try:
@@ -285,8 +271,8 @@ async def _handle(handler: Handler, call: Call) -> None:
         call.finish(grpc.StatusCode.UNAVAILABLE, "the server is stopping")
 
 
-async def _settle() -> None:
-    """A task that is still pending when its loop closes prints a traceback."""
+async def _end_tasks() -> None:
+    """End the remaining tasks, because one that is pending when its loop closes prints a traceback."""
     if tasks := asyncio.all_tasks() - {asyncio.current_task()}:
         _, late = await asyncio.wait(tasks, timeout=0.1)
         for task in late:
@@ -300,11 +286,10 @@ async def open_bridge() -> AsyncIterator[Bridge]:
     loop = bridge._loop
     thread = threading.Thread(target=loop.run_forever, name="grpc", daemon=True)
     thread.start()
-    bridge._in_asyncio(bridge._beat)
     try:
         yield bridge
     finally:
-        await bridge._run(_settle())
+        await bridge._run(_end_tasks())
         bridge._in_asyncio(loop.stop)
         thread.join()
         loop.close()

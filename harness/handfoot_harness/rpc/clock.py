@@ -1,13 +1,17 @@
-"""Measure bots' answers with a clock that stops while the referee is unable to receive them."""
+"""Measure bots' answers with a clock that does not count the referee's own delays."""
 
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import Final
 
-BEAT_SECONDS: Final = 0.01
+import trio
+
+_TICK_SECONDS: Final = 0.01
 _SLACK_SECONDS: Final = 0.005
 _PAUSE_SECONDS: Final = 2.0
+_NEGLIGIBLE_SECONDS: Final = 0.001
 
 # Unlike the monotonic clock, this one shows that the machine was suspended.
 _REAL_TIME: Final[Callable[[], float]] = (
@@ -15,29 +19,64 @@ _REAL_TIME: Final[Callable[[], float]] = (
 )
 
 
-class RefereeClock:
-    """Counts real time, except the time during which the gRPC thread was held up.
+class RefereeClock(trio.abc.Instrument):
+    """Counts real time, except the time during which the referee was held up. `open_clock` makes one.
 
-    That thread calls `beat` every `BEAT_SECONDS`. When a beat is late, the clock stops until it comes.
+    Trio alternates between polling its sockets and running tasks, and tells this clock of each poll. A poll
+    ends at least every `_TICK_SECONDS`. When one is late, the clock stops until it comes.
     """
 
     def __init__(self, real_time: Callable[[], float] = _REAL_TIME) -> None:
         self._real_time = real_time
         self._pauses = 0
-        # One tuple, so that other threads never see half an update.
-        self._lost_and_stops_at = (0.0, real_time())
+        self._lost = 0.0
+        self._stops_at = self._poll_began = self._poll_ended = self._arrival = real_time()
 
     def now(self) -> float:
-        lost, stops_at = self._lost_and_stops_at
-        return min(self._real_time(), stops_at) - lost
+        return min(self._real_time(), self._stops_at) - self._lost
 
-    def beat(self) -> None:
-        lost, stops_at = self._lost_and_stops_at
-        now = self._real_time()
-        self._pauses += now - stops_at > _PAUSE_SECONDS
-        self._lost_and_stops_at = (lost + max(now - stops_at, 0.0), now + BEAT_SECONDS + _SLACK_SECONDS)
+    def arrival_time(self) -> float:
+        """Return when the data that the last poll found is taken to have arrived.
+
+        If the poll had to wait, that is when it ended. If the data was there already, it may have arrived at
+        any time while tasks were running, so that time is left out, apart from its first millisecond.
+        """
+        return self._arrival
 
     @property
     def pauses(self) -> int:
         """Count how often the clock has stopped for seconds, as when the machine was suspended."""
-        return self._pauses + (self._real_time() - self._lost_and_stops_at[1] > _PAUSE_SECONDS)
+        return self._pauses + (self._real_time() - self._stops_at > _PAUSE_SECONDS)
+
+    def before_io_wait(self, timeout: float) -> None:
+        self._poll_began = self._real_time()
+
+    def after_io_wait(self, timeout: float) -> None:
+        real = self._real_time()
+        if (late := real - self._stops_at) > 0:
+            self._pauses += late > _PAUSE_SECONDS
+            self._lost += late
+        self._stops_at = real + _TICK_SECONDS + _SLACK_SECONDS
+        now = real - self._lost
+        has_waited = real - self._poll_began > _NEGLIGIBLE_SECONDS
+        self._arrival = now if has_waited else min(now, self._poll_ended + _NEGLIGIBLE_SECONDS)
+        self._poll_ended = now
+
+
+@asynccontextmanager
+async def open_clock() -> AsyncIterator[RefereeClock]:
+    """Yield a clock that runs until the block ends."""
+
+    async def tick() -> None:
+        while True:
+            await trio.sleep(_TICK_SECONDS)
+
+    clock = RefereeClock()
+    trio.lowlevel.add_instrument(clock)
+    try:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(tick)
+            yield clock
+            nursery.cancel_scope.cancel()
+    finally:
+        trio.lowlevel.remove_instrument(clock)
