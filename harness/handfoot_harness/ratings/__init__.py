@@ -1,6 +1,6 @@
 """This package computes ratings, intervals and stopping rules. docs/ratings.md explains the methods.
 
-Add each finished game to a `Tally`, then `summarize` it. NumPy and SciPy load on first use.
+Add each finished game to a `Tally`, then `summarize` it. NumPy loads on first use.
 """
 
 from handfoot_harness.ratings.results import (

@@ -6,9 +6,6 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
-from scipy.special import expit
 
 from handfoot_harness.ratings.scale import ELO_PER_LOGIT, Z95, t95
 from handfoot_harness.ratings.tally import PairingTally
@@ -46,7 +43,7 @@ def rate_groups(
 ) -> list[dict[str, Rating]]:
     """Return the ratings of each group, with the largest group first. Every pairing must have a game."""
     names, a, b = _number_bots(pairings)
-    count, labels = _components(len(names), a, b, "weak")
+    count, labels = _components(len(names), np.concatenate([a, b]), np.concatenate([b, a]))
     members: list[list[PairingTally]] = [[] for _ in range(count)]
     for pairing, label in zip(pairings, labels[a], strict=True):
         members[label].append(pairing)
@@ -61,10 +58,34 @@ def _number_bots(pairings: Sequence[PairingTally]) -> tuple[list[str], Indices, 
     return list(numbers), a, b
 
 
-def _components(size: int, sources: Indices, targets: Indices, connection: str) -> tuple[int, Indices]:
-    graph = coo_matrix((np.ones(len(sources)), (sources, targets)), shape=(size, size))
-    count, labels = connected_components(graph, connection=connection)
+def _components(size: int, sources: Indices, targets: Indices) -> tuple[int, Indices]:
+    """Count and label a directed graph's strongly connected components, in the order of their first nodes.
+
+    SciPy can do this, but it takes longer to import than a short match takes to play.
+    """
+    successors: list[list[int]] = [[] for _ in range(size)]
+    predecessors: list[list[int]] = [[] for _ in range(size)]
+    for source, target in zip(sources.tolist(), targets.tolist(), strict=True):
+        successors[source].append(target)
+        predecessors[target].append(source)
+    labels, unlabelled, count = np.zeros(size, dtype=np.intp), set(range(size)), 0
+    for node in range(size):
+        if node in unlabelled:
+            component = _reachable(node, predecessors, _reachable(node, successors, unlabelled))
+            labels[list(component)] = count
+            unlabelled -= component
+            count += 1
     return count, labels
+
+
+def _reachable(start: int, neighbours: Sequence[list[int]], allowed: set[int]) -> set[int]:
+    """Return the nodes that can be reached from `start` by passing only through `allowed` ones."""
+    reached, waiting = {start}, [start]
+    while waiting:
+        found = allowed.intersection(neighbours[waiting.pop()]) - reached
+        reached |= found
+        waiting += found
+    return reached
 
 
 class _Group:
@@ -102,7 +123,7 @@ class _Group:
         scored, conceded = self.points > 0, self.points < self.games
         winners = np.concatenate([self.a[scored], self.b[conceded]])
         losers = np.concatenate([self.b[scored], self.a[conceded]])
-        _, labels = _components(self.size, winners, losers, "strong")
+        _, labels = _components(self.size, winners, losers)
         sizes = np.bincount(labels)
         if np.count_nonzero(sizes == sizes.max()) > 1:
             return np.ones(self.size, dtype=bool)
@@ -181,7 +202,8 @@ class _Group:
         return by_bot_and_deal @ by_bot_and_deal.T + self._laplacian(independent), len(columns)
 
     def _chances(self, strengths: Floats) -> Floats:
-        return np.asarray(np.clip(expit(strengths[self.a] - strengths[self.b]), 1e-12, 1 - 1e-12))
+        logistic = np.exp(-np.logaddexp(0, strengths[self.b] - strengths[self.a]))
+        return np.asarray(np.clip(logistic, 1e-12, 1 - 1e-12))
 
     def _laplacian(self, weights: Floats) -> Floats:
         matrix = np.zeros((self.size, self.size))

@@ -19,10 +19,23 @@ def score_of(elo: float) -> float:
 
 @lru_cache(maxsize=4096)
 def t95(freedom: float) -> float:
-    """Return how many standard errors a 95% interval spans on each side, by Student's t distribution."""
-    from scipy.special import stdtrit
+    """Return how many standard errors a 95% interval spans on each side, by Student's t distribution.
 
-    return float(stdtrit(freedom, 0.975))
+    It uses Newton's method. SciPy has this quantile, but takes longer to import than a short match to play.
+    """
+    scale = math.exp(math.lgamma((freedom + 1) / 2) - math.lgamma(freedom / 2)) / math.sqrt(freedom * math.pi)
+    t, step = Z95, math.inf
+    while step > 1e-10:  # the steps are all upward, because the distribution function is concave here
+        density = scale * math.exp(-(freedom + 1) / 2 * math.log1p(t * t / freedom))
+        # The probability between 0 and t is t × density × 2F1((freedom + 1) / 2, 1; 3 / 2; x).
+        x, series, term, index = t * t / (freedom + t * t), 0.0, 1.0, 0
+        while term > 1e-17:
+            series += term
+            term *= x * ((freedom + 1) / 2 + index) / (1.5 + index)
+            index += 1
+        step = 0.475 / density - t * series
+        t += step
+    return t
 
 
 def certainty(estimate: float, half_width: float) -> float:
