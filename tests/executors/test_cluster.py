@@ -132,3 +132,34 @@ def test_ctrl_c_ends_a_run_whose_cluster_is_frozen(handfoot, holder, tmp_path, f
         assert "handfoot resume run" in errors
         assert "Traceback" not in errors
         wait_until(lambda: have_ended(family))
+
+
+@pytest.mark.slow
+def test_bots_play_in_process_on_a_cluster_and_one_that_exits_forfeits(handfoot):
+    source = """
+        import os
+        from handfoot_bot import Bot, run
+
+        class Mine(Bot):
+            def act(self, view):
+                print("connected" if "HANDFOOT_ADDRESS" in os.environ else "inside")
+                return os._exit(7) if self.seat else view.legal[0]
+
+        run(Mine)
+    """
+    match = (
+        "match",
+        handfoot.write("mine.py", source),
+        "greedy",
+        *handfoot.quick,
+        "--games",
+        "4",
+        "--seed",
+        "s",
+    )
+    handfoot(*match, "--in-process", "--cluster", "local", "--out", "far")
+    handfoot(*match, "--out", "near")
+    records = handfoot.records("far")
+    assert records == handfoot.records("near")
+    assert ["forfeit" in record for record in records] == [False, True] * 2
+    assert "inside" in (handfoot.folder / "far/logs/mine.log").read_text()
