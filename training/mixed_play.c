@@ -97,7 +97,6 @@ static void play_round(mixed_game *game, hf_state *state, hf_rng *rng, example_b
     count_round(buffer, state);
 }
 
-/* Play whole games until the buffer is full. */
 void fill_by_mixed_play(const hf_network *network, const hf_network *player, uint64_t seed, uint64_t stream,
                         example_buffer *buffer) {
     hf_rng rng = hf_rng_new(seed, stream);

@@ -124,7 +124,6 @@ static void play_round(const hf_network *network, hf_state *state, float lambda,
     count_round(buffer, state);
 }
 
-/* Play whole games until the buffer is full. */
 void fill_by_self_play(const hf_network *network, uint64_t seed, uint64_t stream, float lambda,
                        float exploration, example_buffer *buffer) {
     hf_rng rng = hf_rng_new(seed, stream);

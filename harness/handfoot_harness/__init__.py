@@ -9,19 +9,22 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from handfoot_harness.api import RunResults, play_match, play_tournament, read_results, resume
     from handfoot_harness.errors import HandfootError
+    from handfoot_harness.evaluation.values import evaluate
     from handfoot_harness.replay.stored import position
 else:
     # Import each name on first use. Every command imports this file, and `--help` must be quick.
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = {"HandfootError": "errors", "position": "replay.stored"}.get(name, "api")
+        modules = {"HandfootError": "errors", "evaluate": "evaluation.values", "position": "replay.stored"}
+        module = modules.get(name, "api")
         return getattr(import_module(f"{__name__}.{module}"), name)
 
 
 __all__ = [
     "HandfootError",
     "RunResults",
+    "evaluate",
     "play_match",
     "play_tournament",
     "position",

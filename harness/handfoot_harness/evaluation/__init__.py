@@ -1,1 +1,1 @@
-"""This package applies the evaluator to finished games, to measure their luck."""
+"""This package applies the evaluator to positions, and to finished games to measure their luck."""
