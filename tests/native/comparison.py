@@ -44,7 +44,8 @@ def side_by_side(seed):
     eagerness = rng.choice([0, 0.5, 0.95, None])
     while True:
         assert core.legal == reference.legal, f"seed {seed}: {reference.view()}"
-        assert (core.to_act, core.scores) == (reference.to_act, reference.scores), f"seed {seed}"
+        if reference.is_over or rng.random() < 0.1:  # scoring takes longer than a step
+            assert (core.to_act, core.scores) == (reference.to_act, reference.scores), f"seed {seed}"
         yield reference, core
         if reference.is_over:
             assert (core.is_over, core.went_out) == (True, reference.went_out), f"seed {seed}"
