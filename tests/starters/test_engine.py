@@ -49,7 +49,8 @@ def test_it_builds_in_the_sandbox_and_beats_greedy(handfoot, language):
         subprocess.run(VENDOR[language], cwd=handfoot.folder / "ada", check=True)
     handfoot("check", "ada", "--sandbox")
     flags = ("--sandbox", "--games", 6, "--seed", "engine", "--time", 600, "--jobs", 1)
-    assert standing(handfoot.json("match", "ada", "greedy", *flags), "ada")["wins"] >= 5
+    ada = standing(handfoot.json("match", "ada", "greedy", *flags), "ada")
+    assert ada["wins"] > ada["losses"] and ada["margin"] > 1000
 
 
 @pytest.mark.slow

@@ -265,7 +265,8 @@ typedef struct {
     uint8_t pool[HF_MAX_CARDS]; /* the cards whose place is not known */
 } hf_sampler;
 
-/* Check a view and prepare to sample from it. A view that no game can reach returns an error. */
+/* Check a view and prepare to sample from it. A view that no game can reach returns an error, and the sampler
+ * must then not be used. */
 hf_status hf_sampler_init(hf_sampler *sampler, const hf_view *view);
 
 /* Write a round that agrees with the view, with its hidden cards dealt at random. This can only fail, with
