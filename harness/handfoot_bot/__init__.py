@@ -2,6 +2,7 @@
 
 from handfoot import Bot, KnownCards
 
+from ._params import param
 from ._run import load, run
 
-__all__ = ["Bot", "KnownCards", "load", "run"]
+__all__ = ["Bot", "KnownCards", "load", "param", "run"]

@@ -10,6 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, ParamSpec, TypeVar
 
+from ._params import VALUES_VARIABLE
+
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
@@ -25,8 +27,15 @@ class BotContext:
     different bots from several threads take turns.
     """
 
-    def __init__(self, folder: Path, argv: Sequence[str], *, imports_from: Path, shadows: bool) -> None:
-        """With `shadows`, the modules in `imports_from` win over installed ones of the same name."""
+    def __init__(
+        self, folder: Path, argv: Sequence[str], *, imports_from: Path, shadows: bool, params: str | None
+    ) -> None:
+        """Create the state of a bot in `folder`, which sees `params` in HANDFOOT_PARAMS.
+
+        With `shadows`, the modules in `imports_from` win over installed ones of the same name.
+        """
+        self._params = params
+        self._swaps_params = params is not None or VALUES_VARIABLE in os.environ
         self.modules: dict[str, ModuleType] = {"__main__": ModuleType("__main__")}
         self._folder = str(folder)
         shared = [entry for entry in map(os.path.realpath, sys.path) if entry != str(imports_from)]
@@ -53,6 +62,8 @@ class BotContext:
     def _enter(self) -> None:
         self._outer_folder = os.getcwd()
         os.chdir(self._folder)
+        if self._swaps_params:
+            self._outer_params = _swap_params(self._params)
         self._outer_state = sys.path, sys.path_importer_cache, sys.argv
         sys.path, sys.path_importer_cache, sys.argv = self._state
         modules = sys.modules
@@ -72,6 +83,8 @@ class BotContext:
         self._state = sys.path, sys.path_importer_cache, sys.argv
         sys.path, sys.path_importer_cache, sys.argv = self._outer_state
         os.chdir(self._outer_folder)
+        if self._swaps_params:
+            _swap_params(self._outer_params)
 
     def _adopt(self, names: Iterable[str]) -> None:
         """Take over the modules that the bot has just imported from its own folder."""
@@ -96,6 +109,14 @@ class BotContext:
 
     def _is_inside(self, path: str) -> bool:
         return path.startswith(self._folder + os.sep)
+
+
+def _swap_params(text: str | None) -> str | None:
+    """Set HANDFOOT_PARAMS, or unset it for None. Return what it was before."""
+    before = os.environ.pop(VALUES_VARIABLE, None)
+    if text is not None:
+        os.environ[VALUES_VARIABLE] = text
+    return before
 
 
 def _switch_to(context: BotContext | None) -> None:

@@ -13,6 +13,8 @@ from typing import Any
 from handfoot import Bot
 
 from ._isolation import BotContext
+from ._param_values import split_values, variable_text
+from ._params import ParamError, check_values, collect_params
 from ._run import collect_instead_of_running
 from ._sources import BotSource, find_source
 
@@ -44,14 +46,17 @@ def bind_class(loaded: LoadedBot) -> type[Bot]:
 
 def load_copy(path: str | os.PathLike[str]) -> LoadedBot:
     """Load a bot and leave its methods unwrapped, so that a caller can enter its context once per answer."""
+    path, given = split_values(path) if isinstance(path, str) else (path, {})
     source = find_source(path)
+    values = {**source.values, **given}
     context = BotContext(
         source.folder,
         (str(source.file), *source.arguments),
         imports_from=source.folder if source.module else source.file.parent,
         shadows=not source.is_single_file,
+        params=variable_text(values, source.params),
     )
-    with collect_instead_of_running() as found:
+    with collect_instead_of_running() as found, collect_params() as declared:
         try:
             context.call(_execute, source)
         except SystemExit as stop:  # as in `sys.exit(main())`
@@ -66,6 +71,10 @@ def load_copy(path: str | os.PathLike[str]) -> LoadedBot:
             raise
     if not found:
         raise ValueError(f"{source.file} does not call handfoot_bot.run")
+    try:
+        check_values(values, {**declared, **source.params})
+    except ParamError as error:
+        raise ParamError(f"{path}: {error}") from None
     if source.is_single_file and (neighbours := sorted(context.modules.keys() - {"__main__"})):
         warnings.warn(
             f"{source.file} imports {neighbours[0]} from beside it. That fails in a match, which copies a "

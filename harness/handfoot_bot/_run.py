@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 from handfoot import Bot
 
+from ._params import LIST_VARIABLE, declared_params
+
 _OWN_PACKAGES = ("handfoot", "handfoot_bot", "handfoot_harness")
 _loading: list[type[Bot]] | None = None
 
@@ -18,6 +20,12 @@ def run(bot: type[Bot]) -> None:
     if _loading is not None:
         _loading.append(bot)
         return
+    if marker := os.environ.get(LIST_VARIABLE):
+        import json
+
+        tables = {name: each.to_table() for name, each in declared_params().items()}
+        print(marker + json.dumps(tables), file=sys.__stdout__, flush=True)
+        os._exit(0)  # the bot may have started threads, which would keep it alive
     address, token = os.environ.get("HANDFOOT_ADDRESS"), os.environ.get("HANDFOOT_TOKEN")
     if not (address and token):
         sys.exit(
@@ -33,8 +41,9 @@ def run(bot: type[Bot]) -> None:
 def load(path: str | os.PathLike[str]) -> type[Bot]:
     """Return the class that a bot passes to `run`, for tests and `play_game`.
 
-    `path` is a Python file, a bot's folder or a sample's name. Each call makes a new copy of the bot's
-    modules. While the `Bot` methods of the class run, imports and relative paths start from the bot's folder.
+    `path` is a Python file, a bot's folder or a sample's name, and may end in `:name=value` to set
+    parameters. Each call makes a new copy of the bot's modules. While the `Bot` methods of the class run,
+    imports and relative paths start from the bot's folder.
     """
     from ._load import bind_class, load_copy  # a bot in a match starts sooner without them
 

@@ -4,8 +4,13 @@ import errno
 import os
 import shlex
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
+
+from ._param_values import read_stored_values
+from ._params import Param, ParamValue, read_declarations
 
 _PACKAGES = Path(__file__).resolve().parent.parent
 # A wheel carries the samples inside the harness. An editable install finds them in the checkout.
@@ -23,6 +28,10 @@ class BotSource:
     is_single_file: bool = False
     """A match copies such a file without its neighbours."""
     has_build: bool = False
+    params: Mapping[str, Param] = field(default_factory=dict)
+    """The parameters that its bot.toml declares."""
+    values: Mapping[str, ParamValue] = field(default_factory=dict)
+    """The values that are stored with it."""
 
 
 def find_source(bot: str | os.PathLike[str]) -> BotSource:
@@ -67,6 +76,13 @@ def _read_manifest(path: Path) -> BotSource:
         words = shlex.split(run) if isinstance(run, str) else [str(word) for word in run]
     except (ValueError, TypeError) as error:
         raise ValueError(f"{path} cannot be read: {error}") from None
+    table = next((value for key, value in values.items() if key.lower() == "params"), {})
+    source = _find_program(folder, words, values)
+    return replace(source, params=read_declarations(table), values=read_stored_values(folder))
+
+
+def _find_program(folder: Path, words: list[str], values: Mapping[str, Any]) -> BotSource:
+    """Find the Python file that the words of a `run` command start."""
     has_build = bool(values.get("build")) or (folder / "requirements.txt").is_file()
     is_python = bool(words) and Path(words[0]).name.startswith("python")
     for index, word in enumerate(words):

@@ -1,11 +1,21 @@
 """Plays by rules of thumb, and remembers nothing. Each method is one habit: change it and run a match."""
 
 from handfoot import NATURALS, Action, Card, Kind, View
-from handfoot_bot import Bot, run
+from handfoot_bot import Bot, param, run
 
 CANASTA = 7
 MOST_WILDS = 3  # in one meld
-HIDDEN_CARD_POINTS = 14  # what a card that it cannot see is likely to cost its holder
+
+# Try other values with `handfoot match steady:take_from=2 steady`, or search with `handfoot tune steady`.
+TAKE_FROM = param("take_from", 4, min=0, max=16)  # the smallest pile that it takes on its front hand
+TAKE_FROM_BACK = param("take_from_back", 1, min=0, max=16)  # the same, on its back hand
+THREE_COST = param("three_cost", 1.5, min=0, max=6)  # how many cards smaller a pile counts for each three
+KEEP_PAIRS_FROM = param("keep_pairs_from", 5, min=0, max=30)  # the smallest pile for which it keeps a pair
+OUT_LEAD = param("out_lead", 1000, min=-2000, max=4000)  # the lead in points that it needs to go out
+LAST_OUT_LEAD = param("last_out_lead", 500, min=-2000, max=4000)  # the same, in the last round
+HIDDEN_CARD_POINTS = param("hidden_card_points", 14, min=0, max=50)  # what an unseen card costs its holder
+KEEP_WEIGHT = param("keep_weight", 10.0, min=-10, max=30)  # how much it values each card of a rank it holds
+RISK_WEIGHT = param("risk_weight", 0.4, min=-2, max=4)  # how much it fears giving the pile away
 
 
 class Steady(Bot):
@@ -27,7 +37,9 @@ class Steady(Bot):
     def wants_pile(self, view: View) -> bool:
         """Threes clog a hand, and on the front hand any small pile only delays the back hand."""
         threes = view.pile.count(Card.RED_THREE) + view.pile.count(Card.BLACK_THREE)
-        return len(view.pile) - 1.5 * threes >= (4 if view.has_back_hand[view.seat] else 1)
+        return len(view.pile) - THREE_COST * threes >= (
+            TAKE_FROM if self.is_in_front(view) else TAKE_FROM_BACK
+        )
 
     def lay_order(self, view: View, lay: Action) -> tuple[int, ...]:
         """Naturals come first. Wilds then go where they spoil least."""
@@ -57,7 +69,7 @@ class Steady(Bot):
 
     def keeps_for_pile(self, view: View, rank: Card) -> bool:
         """On the back hand there is no hurry, and a pair may take a pile while its meld has room."""
-        if self.is_in_front(view) or len(view.pile) < 5 or self.smallest_back_hand(view) <= 2:
+        if self.is_in_front(view) or len(view.pile) < KEEP_PAIRS_FROM or self.smallest_back_hand(view) <= 2:
             return False
         laid = view.us.melds[rank].size if rank in view.us.melds else 0
         return laid + 3 <= CANASTA and laid + view.hand[rank] < CANASTA
@@ -78,8 +90,8 @@ class Steady(Bot):
                 cost = HIDDEN_CARD_POINTS * (size + view.rules.hand_size * view.has_back_hand[seat])
                 lead += -cost if seat % 2 == view.seat % 2 else cost
         if view.round == view.rules.rounds - 1:
-            return lead + view.us.total - view.them.total > 500 or not view.stock_size
-        return lead > 1000 or not view.stock_size
+            return lead + view.us.total - view.them.total > LAST_OUT_LEAD or not view.stock_size
+        return lead > OUT_LEAD or not view.stock_size
 
     def should_ask(self, view: View, lay: Action) -> bool:
         """Before spoiling a clean meld: the partner may hold the natural that closes it."""
@@ -100,7 +112,7 @@ class Steady(Bot):
             risk += 7
         elif theirs.size + 3 > CANASTA:
             risk = 0
-        return 10 * view.hand[card] + 4 * (card in view.us.melds) + 0.4 * risk
+        return KEEP_WEIGHT * view.hand[card] + 4 * (card in view.us.melds) + RISK_WEIGHT * risk
 
     def wilds_can_close(self, view: View, rank: Card) -> bool:
         meld = view.us.melds[rank]

@@ -10,8 +10,8 @@ from handfoot_harness.errors import UsageError
 from handfoot_harness.starters.language import Language
 from handfoot_harness.starters.writing import write_starter
 from tests.commands import require
-from tests.starters.toolchains import require_toolchain
 from tests.executors.dask_cluster import DaskCluster
+from tests.starters.toolchains import require_toolchain
 
 VENDOR = {Language.GO: ["go", "mod", "vendor"], Language.RUST: ["cargo", "vendor", "--quiet"]}
 

@@ -6,19 +6,21 @@ import shutil
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Final
 
 import trio
 
+from handfoot_bot.internal import VALUES_FILE, VALUES_VARIABLE, read_stored_values, variable_text
 from handfoot_harness.bots import build_cache, python_env
 from handfoot_harness.bots.build_cache import cache_folder
-from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.bots.copies import BotCopy, content_hash
 from handfoot_harness.bots.manifest import Manifest, read_manifest
 from handfoot_harness.bots.output import last_lines
 from handfoot_harness.bots.prebuilds import PrebuildCache
-from handfoot_harness.bots.process import Launch
+from handfoot_harness.bots.process import Launch, Process
 from handfoot_harness.bots.sandbox.build_output import make_readable
 from handfoot_harness.bots.sandbox.launcher import SandboxLauncher
 from handfoot_harness.bots.supervisor_client import SupervisorClient
@@ -57,13 +59,36 @@ class Builder:
         self._prebuilds = PrebuildCache(launcher, self._builds) if launcher else None
         self._path = launcher.path if launcher else os.environ.get("PATH", os.defpath)
         self._programs: dict[str, Program] = {}
+        self._build_hashes: dict[str, str] = {}
         self._entries: dict[str, Path] = {}
         # A league has a cache of its own, and removes a build when its bot leaves the ladder.
         self._needs_pruning = cache == cache_folder()
         self._locks: defaultdict[str, trio.Lock] = defaultdict(trio.Lock)
 
     async def program(self, bot: BotCopy) -> Program:
-        """Return the bot's program, and build it if needed. Raise `BrokenBotError` if that fails."""
+        """Return the bot's program, and build it if needed. Raise `BrokenBotError` if that fails.
+
+        Bots that differ only in the values of their parameters share one build.
+        """
+        values = read_stored_values(bot.folder)
+        if bot.hash not in self._build_hashes:
+            without_values = partial(content_hash, bot.folder, without=VALUES_FILE)
+            self._build_hashes[bot.hash] = (
+                await trio.to_thread.run_sync(without_values) if values else bot.hash
+            )
+        program = await self._shared_program(replace(bot, hash=self._build_hashes[bot.hash]))
+        if text := variable_text(values, program.manifest.params):
+            environment = {**program.launch.environment, VALUES_VARIABLE: text}
+            return replace(program, launch=replace(program.launch, environment=environment))
+        return program
+
+    async def run_alone(self, launch: Launch) -> Process:
+        """Start a bot's program without a referee, in the sandbox if there is one."""
+        return await (
+            self._launcher.start_alone(launch) if self._launcher else self._supervisor.spawn(launch)
+        )
+
+    async def _shared_program(self, bot: BotCopy) -> Program:
         async with self._locks[bot.hash]:
             if (entry := self._entries.get(bot.hash)) and not build_cache.mark_used(entry):
                 self._programs.pop(bot.hash, None)
@@ -73,6 +98,9 @@ class Builder:
 
     async def forget(self, hash: str) -> None:
         """Remove a bot's build and working folder. No other process may be using the cache."""
+        hash = self._build_hashes.pop(hash, hash)
+        if hash in self._build_hashes.values():
+            return  # a bot with other values still uses it
 
         def remove() -> None:
             for made in sorted(self._builds.glob(f"{hash[:32]}*"), key=Path.is_dir):  # its log goes first

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final
 
+from handfoot_bot.internal import VALUES_FILE
 from handfoot_harness.bots.left_out import CopyFilter
 from handfoot_harness.bots.manifest import FILE_NAME, Manifest
 from handfoot_harness.errors import UsageError
@@ -55,15 +56,15 @@ def copy_files(
             )
         for entry in sorted(folder.iterdir()):
             name = prefix + entry.name
-            is_manifest = name.lower() == FILE_NAME
+            is_settings = name.lower() == FILE_NAME or name == VALUES_FILE
             to = target / name
             is_inside_link = entry.is_symlink() and entry.exists() and entry.resolve().is_relative_to(root)
-            if not (is_manifest or copy_filter.keeps(entry, name)):
+            if not (is_settings or copy_filter.keeps(entry, name)):
                 continue
             if entry in outside_links:
                 raise OutsideLinkError(name)
             to.parent.mkdir(parents=True, exist_ok=True)
-            if is_inside_link and not is_manifest:
+            if is_inside_link and not is_settings:
                 to.symlink_to(os.path.relpath(entry.resolve(), (root / name).parent))
             elif entry.is_dir():
                 if not target.is_relative_to(entry.resolve()):
@@ -77,10 +78,10 @@ def copy_files(
     return copy_filter.warnings()
 
 
-def content_hash(folder: Path) -> str:
+def content_hash(folder: Path, *, without: str = "") -> str:
     """Return the SHA-256 of the files' paths and contents. Times, modes and empty folders do not count."""
     digest = hashlib.sha256()
-    for name in sorted(_files(folder)):
+    for name in sorted(set(_files(folder)) - {without}):
         path = folder / name
         if path.is_symlink():
             content = b"link" + hashlib.sha256(os.fsencode(os.readlink(path))).digest()

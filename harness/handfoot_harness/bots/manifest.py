@@ -2,10 +2,12 @@
 
 import re
 import shlex
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Final
 
+from handfoot_bot.internal import Param, ParamError, read_declarations
 from handfoot_harness.errors import UsageError
 from handfoot_harness.textfiles import read_toml
 
@@ -32,6 +34,7 @@ class Manifest:
     """For a gRPC library that cannot reach a Unix socket."""
     language: str = ""
     description: str = ""
+    params: Mapping[str, Param] = field(default_factory=dict)
 
 
 def find_any_case(folder: Path, name: str) -> Path | None:
@@ -70,7 +73,7 @@ def read_manifest(folder: Path, shown_as: object = None) -> Manifest:
             "or start from `handfoot new`."
         )
     name = f"{shown_as}/{path.name}" if shown_as else str(path)
-    return _parse(read_toml(path, [field.name for field in fields(Manifest)], name), name)
+    return _parse(read_toml(path, [each.name for each in fields(Manifest)], name), name)
 
 
 def _parse(values: dict[str, Any], path: str) -> Manifest:
@@ -112,7 +115,12 @@ def _parse(values: dict[str, Any], path: str) -> Manifest:
     prebuild_files = tuple(name.strip("/") for name in texts("prebuild_files", '["go.mod", "vendor"]'))
     if any("/" in name for name in prebuild_files):
         raise UsageError(f"{path}: prebuild_files can name only files and folders at the top of the bot.")
+    try:
+        params = read_declarations(values.get("params", {}))
+    except ParamError as error:
+        raise UsageError(f"{path}: {error}") from None
     return Manifest(
+        params=params,
         run=run,
         name=text("name"),
         build=command("build", '["go", "build", "-o", "bot", "."]'),

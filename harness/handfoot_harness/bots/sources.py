@@ -8,6 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
+from handfoot_bot.internal import (
+    ParamError,
+    ParamValue,
+    check_values,
+    read_stored_values,
+    split_values,
+    store_values,
+)
 from handfoot_harness.bots import archives
 from handfoot_harness.bots.copies import BotCopy, OutsideLinkError, copy_files, keep
 from handfoot_harness.bots.manifest import FILE_NAME, find_any_case, find_misnamed, read_manifest
@@ -54,14 +62,27 @@ def copy_bots_by_place(written: Sequence[str], store: Path, *, skip_broken: bool
 
 def split_name(written: str) -> tuple[str, str]:
     """Split NAME=BOT into its two parts. The name is empty if none is given."""
-    if "=" not in written or os.path.exists(written):
+    bot = split_params(written)[0]
+    if "=" not in bot or os.path.exists(bot):
         return "", written
     name, _, source = written.partition("=")
     return check_name(name), source
 
 
+def split_params(written: str) -> tuple[str, dict[str, ParamValue]]:
+    """Split BOT:name=value into the BOT and its values. A path that exists, after any NAME=, is not split."""
+    name, _, source = written.partition("=")
+    if ":" not in name and os.path.exists(os.path.expanduser(source)):
+        return written, {}
+    try:
+        return split_values(written)
+    except ParamError as error:
+        raise UsageError(str(error)) from None
+
+
 def copy_bot(written: str, store: Path, limits: archives.ArchiveLimits | None = None) -> BotCopy:
     """Copy a bot to `store/<hash>`. Warnings about files that were left out go to the `handfoot` logger."""
+    written, values = split_params(written)
     given, source = split_name(written)
     path = Path(os.path.expanduser(source))
     if is_sample := not (source and os.path.exists(path)):
@@ -89,11 +110,31 @@ def copy_bot(written: str, store: Path, limits: archives.ArchiveLimits | None = 
             raise UnusableBotError(str(error)) from None
         if not find_any_case(staged, REQUIREMENTS) and (misnamed := find_misnamed(staged, REQUIREMENTS)):
             warnings.append(f"the packages in {misnamed!r} are not installed. Rename it to {REQUIREMENTS}.")
+        _set_values(staged, name, values)
         digest = keep(staged, store)
     copy = BotCopy(name, digest, store.resolve() / digest, tuple(f"Warning: {name}: {w}" for w in warnings))
     for warning in copy.warnings:
         _log.warning("%s", warning)
     return copy
+
+
+def may_use_kit(folder: Path) -> bool:
+    """Return whether the bot has Python files, and so may declare parameters with `param`."""
+    return any(folder.rglob("*.py"))
+
+
+def _set_values(staged: Path, name: str, values: dict[str, ParamValue]) -> None:
+    """Store values in the copy, and check all of its values as far as that needs none of the bot's code."""
+    try:
+        if values:
+            store_values(staged, values)
+        if stored := read_stored_values(staged):
+            declared = read_manifest(staged).params
+            if may_use_kit(staged):
+                stored = {key: value for key, value in stored.items() if key in declared}
+            check_values(stored, declared)
+    except ParamError as error:
+        raise UsageError(f"{name}: {error}") from None
 
 
 def _stage(path: Path, staged: Path, limits: archives.ArchiveLimits) -> tuple[str, list[str]]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Final
 
+from handfoot_bot.internal import VALUES_FILE
 from handfoot_harness.bots import python_env
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.manifest import Manifest
@@ -21,6 +22,7 @@ def lay_out(bot: BotCopy, manifest: Manifest, folder: Path) -> None:
     """Copy a bot's files to `folder`, and fix what Windows and zip files do to scripts: CRLF, no run bit."""
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(bot.folder, folder, symlinks=True)
+    (folder / VALUES_FILE).unlink(missing_ok=True)  # bots with other values share this folder
     # The hash ignores run bits, so they must not decide what can be run.
     for path in folder.rglob("*"):
         if path.is_file() and not path.is_symlink() and _is_program(path):

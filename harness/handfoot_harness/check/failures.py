@@ -33,6 +33,17 @@ def build_failure(message: str) -> Step:
     )
 
 
+def params_failure(message: str) -> Step:
+    first, *rest = printable(message).splitlines()
+    return _failure(
+        "parameters",
+        "values that fit the parameters which the bot declares",
+        first,
+        "Correct the values after the colon in BOT:name=value, or the bot's declarations.",
+        [line.removeprefix("  ") for line in rest],
+    )
+
+
 def start_failure(fault: Fault, process: Process, output: str, *, has_flags: bool) -> Step:
     return _failure(
         "start-up",

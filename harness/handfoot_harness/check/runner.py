@@ -10,10 +10,11 @@ import trio
 import handfoot
 from handfoot import Reason, Record, Rules
 from handfoot_harness.bots.copies import BotCopy, content_hash
+from handfoot_harness.bots.params import check_params
 from handfoot_harness.check import failures
 from handfoot_harness.check.scenarios import GameGroup, Scenario, batch_of, scenarios, several_games
 from handfoot_harness.check.steps import CheckReport, Step, Verdict
-from handfoot_harness.errors import BrokenBotError, HandfootError
+from handfoot_harness.errors import BrokenBotError, HandfootError, UsageError
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import Arena, ignore
 from handfoot_harness.referee.grpc_seat import GrpcSeat
@@ -107,6 +108,12 @@ class _Checker:
                 self._add(step)
             return False
         self._add(Step("build", Verdict.PASS, "built" if program.build_log else "nothing to build"))
+        try:
+            await check_params(self._arena.builder, self._bot, self._arena.options.start_seconds)
+        except (BrokenBotError, UsageError) as error:
+            for step in (failures.params_failure(str(error)), _skipped("start-up"), _skipped("greeting")):
+                self._add(step)
+            return False
         return True
 
     async def _greet(self) -> None:

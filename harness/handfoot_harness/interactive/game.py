@@ -10,12 +10,14 @@ import trio
 
 from handfoot import Action, IllegalActionError, View
 from handfoot_harness.analysis.hints import Hint, hint
+from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.interactive.human_seat import HumanSeat
 from handfoot_harness.interactive.seats import SeatSpec, check_seat_count, read_seats, take_seats
 from handfoot_harness.model.games import GameEnded, GameSpec, Moved, PlayedGame, TableEvent
 from handfoot_harness.referee.arena import open_arena
 from handfoot_harness.referee.players import Player
 from handfoot_harness.replay import SPECTATOR, Frame, LiveFrames, Viewpoint
+from handfoot_harness.tournament.bot_params import check_run_params, save_params
 from handfoot_harness.tournament.folder import Run, create_run_of
 from handfoot_harness.tournament.settings import Entrant, RunSettings
 
@@ -172,9 +174,14 @@ def create_game(seats: Sequence[str], settings: RunSettings, out: Path | None = 
     check_seat_count(seats, settings.rules)
     specs: list[SeatSpec] = []
 
+    def bots() -> list[BotCopy]:
+        return list({replace(spec.bot, name=spec.name): None for spec in specs if spec.bot})
+
     def enter(copies: Path) -> list[Entrant]:
         specs.extend(read_seats(seats, settings.rules, copies))
+        check_run_params(bots(), settings, copies.parent)
         return [Entrant(each.name, each.hash, seat) for seat, each in enumerate(specs[:2])]
 
     with create_run_of(enter, replace(settings, games=1, one_game=True), out) as run:
+        save_params(run.store, bots())
         yield OneGame(run, specs)

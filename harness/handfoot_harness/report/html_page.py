@@ -23,6 +23,7 @@ from handfoot_harness.report.formatting import (
 )
 from handfoot_harness.report.html_templates import html_templates
 from handfoot_harness.report.summary import RunSummary, summarize_run
+from handfoot_harness.tournament.bot_params import describe_params
 from handfoot_harness.tournament.bot_paths import describe_paths
 from handfoot_harness.tournament.rules_files import rules_name
 
@@ -64,7 +65,7 @@ def render_page(summary: RunSummary, *, title: str | None = None, public: bool =
         title=title or _title(summary),
         public=public,
         summary=summary,
-        path_notes=[] if public else describe_paths(summary.paths),
+        path_notes=[] if public else describe_params(summary.params) + describe_paths(summary.paths),
         rules=rules_name(settings.rules),
         notes=table_notes(summary.results) + margin_notes(standings),
         elo_axis=elo_axis(standings),

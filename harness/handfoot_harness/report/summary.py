@@ -9,10 +9,12 @@ from itertools import accumulate, takewhile
 from pathlib import Path
 from typing import Any
 
+from handfoot_bot.internal import ParamValue
 from handfoot_harness.ratings import Results
 from handfoot_harness.report.play_statistics import PlayStatistics, play_statistics
 from handfoot_harness.store.games import GameRow, GameStore
 from handfoot_harness.store.packing import SeatTimes
+from handfoot_harness.tournament.bot_params import read_params
 from handfoot_harness.tournament.bot_paths import read_paths
 from handfoot_harness.tournament.logs import log_path
 from handfoot_harness.tournament.scoreboard import Scoreboard
@@ -72,6 +74,8 @@ class RunSummary:
     finished: bool
     results: Results
     faults: tuple[FaultKind, ...]
+    params: dict[str, dict[str, ParamValue]] = field(default_factory=dict)
+    """The values of parameters, for each bot that was given any."""
     paths: dict[str, str] = field(default_factory=dict)
     """Where each bot came from, for those whose names do not say."""
     clocks: dict[str, Clocks] = field(default_factory=dict)
@@ -89,6 +93,7 @@ class RunSummary:
             "seed": self.settings.seed,
             "finished": self.finished,
             "paths": self.paths,
+            "params": self.params,
             "forfeits": [asdict(kind) for kind in self.faults],
             "clocks": [{"name": name, **clocks.to_json()} for name, clocks in self.clocks.items()],
             "play": [{"name": name, **play.to_json()} for name, play in self.play.items()],
@@ -115,7 +120,9 @@ def summarize_run(
         board.settings = replace(board.settings, anchor=anchor or board.settings.anchor)
         results = board.results()
         faults = _faults(store, counted(store.forfeits(), board), folder)
-        summary = RunSummary(folder, board.settings, board.is_finished, results, faults, read_paths(store))
+        summary = RunSummary(
+            folder, board.settings, board.is_finished, results, faults, read_params(store), read_paths(store)
+        )
         if brief:
             return summary
         names = [standing.name for standing in results.standings]

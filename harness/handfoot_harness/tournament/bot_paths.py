@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Final
 
 from handfoot_harness.bots.names import LONGEST, is_generic
-from handfoot_harness.bots.sources import split_name
+from handfoot_harness.bots.sources import split_name, split_params
 from handfoot_harness.store.games import GameStore
 
 _KEY: Final = "bot_paths"
@@ -27,6 +27,7 @@ def paths_of_unclear_names(written: Mapping[str, str]) -> dict[str, str]:
 
     `written` maps each bot's name in the run to the BOT argument that it came from.
     """
+    written = {name: split_params(bot)[0] for name, bot in written.items()}
     paths = {name: split_name(bot)[1] for name, bot in written.items()}
     unclear = {name for name, bot in written.items() if is_generic(name) and paths[name] == bot}
     for name, bot in written.items():

@@ -22,6 +22,7 @@ from handfoot_harness.store import games
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.store.luck import LuckStore
 from handfoot_harness.tournament import logs
+from handfoot_harness.tournament.bot_params import check_run_params, save_params
 from handfoot_harness.tournament.bot_paths import save_paths
 from handfoot_harness.tournament.scoreboard import Scoreboard
 from handfoot_harness.tournament.settings import MAX_BOTS, Entrant, RunSettings
@@ -74,12 +75,16 @@ class Run:
         sandbox = self.settings.sandbox and self.settings.sandbox.hiding(self.folder)
         return ArenaOptions(start_seconds=self.settings.start_seconds, notify=notify, sandbox=sandbox)
 
-    def bots(self) -> list[BotCopy]:
-        """Return the run's copies of its bots. Raise `UsageError` if one is missing or has changed."""
-        copies = [
+    def copies(self) -> list[BotCopy]:
+        """Return the run's copies of its bots, without reading them."""
+        return [
             BotCopy(each.name, each.hash, self.folder.resolve() / _BOTS / each.hash)
             for each in self.settings.entrants
         ]
+
+    def bots(self) -> list[BotCopy]:
+        """Return the run's copies of its bots. Raise `UsageError` if one is missing or has changed."""
+        copies = self.copies()
         for copy in {copy.hash: copy for copy in copies}.values():
             if not copy.folder.is_dir() or content_hash(copy.folder) != copy.hash:
                 raise UsageError(
@@ -133,9 +138,11 @@ def create_run(bots: Sequence[str], settings: RunSettings, out: Path | None = No
             raise BrokenBotError("Fewer than two bots can be read, so there is nothing to play.")
         if settings.gauntlet and 0 not in copies:
             raise BrokenBotError(f"{bots[0]} cannot be read, and every game of its gauntlet needs it.")
+        check_run_params(copies.values(), settings, copies_folder.parent)
         return [Entrant(copy.name, copy.hash, place) for place, copy in copies.items()]
 
     with create_run_of(enter, settings, out, bots_named=len(bots)) as run:
+        save_params(run.store, run.copies())
         save_paths(run.store, {entrant.name: bots[entrant.position] for entrant in run.settings.entrants})
         yield run
 

@@ -15,6 +15,7 @@ from typing import Final
 
 import trio
 
+from handfoot_bot.internal import LIST_VARIABLE, VALUES_VARIABLE
 from handfoot_harness.bots import python_env
 from handfoot_harness.bots.output import last_lines
 from handfoot_harness.bots.process import Launch, Process
@@ -45,6 +46,7 @@ _ALLOW_NAMESPACES: Final = (
     "--privileged."
 )
 _ALLOW_MONITORING: Final = "Run handfoot as an ordinary user, with a full /proc and a non-setuid bwrap."
+_PARAM_VARIABLES: Final = (VALUES_VARIABLE, LIST_VARIABLE)
 _PROBE_SECONDS: Final = 60
 _UNREADABLE, _UNLIMITED, _NOT_RUN = 70, 71, 127
 # One more process must be possible under a limit of 3, so others are not counted, and impossible under 1.
@@ -109,7 +111,7 @@ class SandboxLauncher:
     async def start_bot(self, launch: Launch, socket: Path, token: str, *, tcp: bool) -> Process:
         """Start a bot in a sandbox. `socket` must be in a private folder.
 
-        The bot gets the PATH of the launch's environment, and none of its other variables.
+        The bot gets the PATH and the parameters from the launch's environment, and none of its other variables.
         """
         socket.chmod(0o666)
         address = f"127.0.0.1:{RELAY_PORT}" if tcp else f"unix://{SOCKET}"
@@ -118,6 +120,10 @@ class SandboxLauncher:
             spec, launch, _command_inside(launch), HANDFOOT_ADDRESS=address, HANDFOOT_TOKEN=token
         )
         return monitor.process
+
+    async def start_alone(self, launch: Launch) -> Process:
+        """Start a bot in a sandbox that has no way to the referee."""
+        return (await self._spawn(SandboxSpec(folder=launch.folder), launch, _command_inside(launch))).process
 
     async def build(
         self, steps: Sequence[Launch], *, cache: Path | None = None
@@ -184,6 +190,7 @@ class SandboxLauncher:
         self, spec: SandboxSpec, launch: Launch, command: Sequence[str], **variables: str
     ) -> ResourceMonitor:
         path = [_path_inside(entry, launch.folder) for entry in launch.environment["PATH"].split(os.pathsep)]
+        variables |= {name: text for name, text in launch.environment.items() if name in _PARAM_VARIABLES}
         environment = self._layout.environment(spec) | variables | {"PATH": os.pathsep.join(path)}
         process = await self._supervisor.spawn(
             Launch(self._layout.command(spec, command), Path("/"), environment)

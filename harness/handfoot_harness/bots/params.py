@@ -1,0 +1,117 @@
+"""Find out which parameters a bot declares, and check the values that it was given."""
+
+import json
+import os
+import shutil
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import trio
+
+from handfoot_bot.internal import (
+    LIST_VARIABLE,
+    VALUES_VARIABLE,
+    Param,
+    ParamError,
+    ParamValue,
+    check_values,
+    read_declarations,
+    read_stored_values,
+    store_values,
+)
+from handfoot_harness.bots.build_cache import cache_folder
+from handfoot_harness.bots.builds import Builder, broken
+from handfoot_harness.bots.copies import BotCopy, keep
+from handfoot_harness.bots.manifest import read_manifest
+from handfoot_harness.bots.sandbox import SandboxLimits
+from handfoot_harness.bots.sandbox.launcher import open_sandbox_launcher
+from handfoot_harness.bots.sources import may_use_kit
+from handfoot_harness.bots.supervisor_client import open_supervisor
+from handfoot_harness.errors import BrokenBotError, UsageError
+from handfoot_harness.scratch import scratch_folder
+
+_MARKER = "handfoot-params:"
+
+
+def needs_listing(bot: BotCopy) -> bool:
+    """Return whether the bot has values that can only be checked by running its code."""
+    values = read_stored_values(bot.folder)
+    return bool(values) and not values.keys() <= read_manifest(bot.folder).params.keys()
+
+
+async def check_params(builder: Builder, bot: BotCopy, seconds: float) -> None:
+    """Raise `UsageError` unless each of the bot's values fits one of its parameters."""
+    if needs_listing(bot):
+        check_against(bot, await find_params(builder, bot, seconds))
+
+
+def check_against(bot: BotCopy, declared: Mapping[str, Param]) -> dict[str, ParamValue]:
+    """Return the bot's values in their declared types, or raise `UsageError`."""
+    try:
+        return check_values(read_stored_values(bot.folder), declared)
+    except ParamError as error:
+        raise UsageError(f"{bot.name}: {error}") from None
+
+
+async def find_params(builder: Builder, bot: BotCopy, seconds: float) -> dict[str, Param]:
+    """Return the parameters in the bot's bot.toml, and those that its Python code declares.
+
+    For the latter the bot is built and runs as far as its call of `run`, in the builder's sandbox if there
+    is one. Raise `BrokenBotError` if it does not get there in `seconds`, and its bot.toml declares none.
+    """
+    in_manifest = dict(read_manifest(bot.folder).params)
+    if not may_use_kit(bot.folder):
+        return in_manifest
+    program = await builder.program(bot)
+    environment = {**program.launch.environment, LIST_VARIABLE: _MARKER}
+    environment.pop(VALUES_VARIABLE, None)
+    process = await builder.run_alone(replace(program.launch, environment=environment))
+    try:
+        with trio.move_on_after(seconds):
+            await process.ended.wait()
+    finally:
+        process.kill()
+    output = process.take_output()
+    _, marker, listing = output.rpartition(_MARKER)
+    try:
+        return read_declarations(json.loads(listing.partition("\n")[0] if marker else "")) | in_manifest
+    except (ValueError, RecursionError):
+        if in_manifest:
+            return in_manifest
+        ending = process.ending or f"was still running after {seconds:g} s"
+        headline = (
+            f"{bot.name} cannot list its parameters: it {ending} without calling handfoot_bot.run. "
+            "A bot that does not use the kit declares them under [params] in bot.toml."
+        )
+        raise BrokenBotError(broken(headline, program.launch, output)) from None
+
+
+@asynccontextmanager
+async def open_builder(
+    sandbox: SandboxLimits | None, notify: Callable[[str], None]
+) -> AsyncIterator[Builder]:
+    """Yield a builder for finding parameters before a run starts."""
+    async with (
+        open_supervisor() as supervisor_client,
+        open_sandbox_launcher(sandbox, supervisor_client, cache_folder()) as launcher,
+    ):
+        yield Builder(supervisor_client, cache_folder(), notify, launcher)
+
+
+def make_variant(bot: BotCopy, name: str, values: Mapping[str, ParamValue]) -> BotCopy:
+    """Return a copy of the bot with these values, beside its own copy. The files are linked if possible."""
+    store = bot.folder.parent
+    with scratch_folder(store) as scratch:
+        staged = shutil.copytree(bot.folder, Path(scratch, "bot"), symlinks=True, copy_function=_link_or_copy)
+        store_values(staged, values)
+        digest = keep(staged, store)
+    return BotCopy(name, digest, store / digest)
+
+
+def _link_or_copy(source: str, target: str) -> None:
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)
