@@ -5,7 +5,7 @@ import inspect
 import os
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any
@@ -14,7 +14,7 @@ from handfoot import Bot
 
 from ._isolation import BotContext
 from ._param_values import split_values, variable_text
-from ._params import ParamError, check_values, collect_params
+from ._params import ParamError, ParamValue, check_values, collect_params
 from ._run import collect_instead_of_running
 from ._sources import BotSource, find_source
 
@@ -44,11 +44,11 @@ def bind_class(loaded: LoadedBot) -> type[Bot]:
     return kind
 
 
-def load_copy(path: str | os.PathLike[str]) -> LoadedBot:
+def load_copy(path: str | os.PathLike[str], values: Mapping[str, ParamValue] | None = None) -> LoadedBot:
     """Load a bot and leave its methods unwrapped, so that a caller can enter its context once per answer."""
     path, given = split_values(path) if isinstance(path, str) else (path, {})
     source = find_source(path)
-    values = {**source.values, **given}
+    values = {**source.values, **(values or {}), **given}
     context = BotContext(
         source.folder,
         (str(source.file), *source.arguments),

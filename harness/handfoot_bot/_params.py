@@ -46,7 +46,7 @@ class Param:
             raise ParamError(f"The parameter {self.name} is declared wrongly: {problem}.")
 
     def parse(self, given: ParamValue) -> ParamValue:
-        """Return `given`, which may be text, as a value of this parameter. Raise `ParamError` if it is none."""
+        """Return `given`, which may be text, as a value of this parameter, or raise `ParamError`."""
         value = self._convert(value_text(given))
         if value is None or not self._allows(value):
             raise ParamError(f"{self.name} must be {self.describe()}, not {value_text(given)!r:.80}.")

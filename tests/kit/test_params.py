@@ -92,5 +92,5 @@ def test_each_loaded_copy_has_its_own_values(tmp_path):
     assert changed().act(None) == '{"count": 2, "style": 7}'
     assert plain().act(None) is None
     assert "HANDFOOT_PARAMS" not in os.environ
-    with pytest.raises(ValueError, match="no parameter 'cont'. Did you mean 'count'"):
+    with pytest.raises(ValueError, match=r"no parameter 'cont'\. Did you mean 'count'"):
         load(f"{path}:cont=2")

@@ -3,12 +3,12 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final
 
-from handfoot_bot.internal import VALUES_FILE
+from handfoot_bot.internal import VALUES_FILE, ParamValue
 from handfoot_harness.bots.left_out import CopyFilter
 from handfoot_harness.bots.manifest import FILE_NAME, Manifest
 from handfoot_harness.errors import UsageError
@@ -25,6 +25,8 @@ class BotCopy:
     folder: Path
     warnings: tuple[str, ...] = field(default=(), compare=False)
     """What the user should know about files that were left out."""
+    values: Mapping[str, ParamValue] = field(default_factory=dict, compare=False)
+    """The values of its parameters, if `folder` is a working folder, which does not store them."""
 
 
 class OutsideLinkError(UsageError):

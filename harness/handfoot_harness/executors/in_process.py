@@ -8,6 +8,7 @@ from typing import Final
 
 import trio
 
+from handfoot_bot.internal import read_stored_values
 from handfoot_harness.bots.builds import Builder
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.manifest import read_manifest
@@ -69,7 +70,8 @@ class InProcessExecutor:
 
     async def _in_working_folder(self, bot: BotCopy) -> BotCopy:
         """Build the bot if it needs that, and return it with the folder in which it may write."""
-        return replace(bot, folder=(await self._builder.program(bot)).launch.folder.resolve())
+        folder = (await self._builder.program(bot)).launch.folder.resolve()
+        return replace(bot, folder=folder, values=read_stored_values(bot.folder))
 
     @asynccontextmanager
     async def _worker(self) -> AsyncIterator[InProcessWorker]:

@@ -111,7 +111,7 @@ class SandboxLauncher:
     async def start_bot(self, launch: Launch, socket: Path, token: str, *, tcp: bool) -> Process:
         """Start a bot in a sandbox. `socket` must be in a private folder.
 
-        The bot gets the PATH and the parameters from the launch's environment, and none of its other variables.
+        Of the launch's environment, the bot gets only the PATH and its parameters.
         """
         socket.chmod(0o666)
         address = f"127.0.0.1:{RELAY_PORT}" if tcp else f"unix://{SOCKET}"
