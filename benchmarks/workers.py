@@ -4,12 +4,18 @@ Usage: python -m benchmarks.workers [--games N]
 
 `greedy` plays itself. The CPU times are taken between the ends of two games in the middle of a run, so they
 leave out starting up and the report. The runs over gRPC have a quarter as many games.
+
+To find the coordinator's limit, real workers send it copies of one finished game as fast as they are asked.
+It does all its usual work on them: scheduling, receiving, storing and scoring.
 """
 
 import argparse
+import os
 import tempfile
 import time
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
@@ -18,9 +24,12 @@ import psutil
 
 from benchmarks.rows import Row
 from handfoot_harness.event_loop import run_trio
-from handfoot_harness.executors import process_pool
+from handfoot_harness.executors import process_pool, referee_tasks, worker_main
+from handfoot_harness.executors.base import Block
 from handfoot_harness.live.run import broadcast_run
-from handfoot_harness.model.games import GameEnded, TableEvent
+from handfoot_harness.model.games import GameEnded, PlayedGame, TableEvent
+from handfoot_harness.store import packing
+from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.folder import create_run
 from handfoot_harness.tournament.runner import RunOptions, play_run
 from handfoot_harness.tournament.settings import parse_settings
@@ -39,7 +48,7 @@ def seconds_so_far() -> Seconds:
     return Seconds(time.perf_counter(), time.process_time(), others)
 
 
-def seconds_per_game(games: int, *, in_process: bool) -> Seconds:
+def seconds_per_game(games: int, *, in_process: bool, seed: str = "bench") -> Seconds:
     """Play a match, and return the mean times of the games after its first third."""
     first, last, ended = games // 3, games - 1, 0
     marks: list[Seconds] = []
@@ -54,12 +63,40 @@ def seconds_per_game(games: int, *, in_process: bool) -> Seconds:
     )
     with (
         tempfile.TemporaryDirectory() as scratch,
-        create_run(
-            ["greedy", "greedy"], parse_settings(games=games, seed="bench"), Path(scratch, "run")
-        ) as run,
+        create_run(["greedy", "greedy"], parse_settings(games=games, seed=seed), Path(scratch, "run")) as run,
     ):
         run_trio(play_run, run, options)
     return Seconds(*((after - before) / (last - first) for before, after in zip(*marks, strict=True)))
+
+
+@cache
+def stored_game(folder: str) -> PlayedGame | None:
+    with GameStore.open(Path(folder)) as store:
+        return store.game(1)
+
+
+def send_copies(block: Block, is_watched: bool) -> None:
+    """Replace a worker's `play`. The run's seed is the folder of the game to send."""
+    played = stored_game(block.seed)
+    assert played
+    for number, deal in block.games:
+        copy = replace(played, record=replace(played.record, game=number, deal=deal, swapped=block.swapped))
+        object.__setattr__(copy, "packed", packing.pack(played))
+        worker_main.send_update([GameEnded(copy)])
+
+
+def seconds_per_copy(games: int) -> Seconds:
+    from benchmarks.workers import send_copies  # under the name by which a worker can import it
+
+    with tempfile.TemporaryDirectory() as scratch:
+        sample = Path(scratch, "sample")
+        with create_run(["greedy", "greedy"], parse_settings(games=2, seed="bench"), sample) as run:
+            run_trio(play_run, run, RunOptions(in_process=True))
+        with (
+            patch.object(referee_tasks, "play", send_copies),
+            patch.dict(os.environ, PYTHONPATH=str(Path(__file__).parents[1])),
+        ):
+            return seconds_per_game(games, in_process=True, seed=str(sample))
 
 
 def rows(games: int = GAMES) -> Iterator[Row]:
@@ -67,7 +104,10 @@ def rows(games: int = GAMES) -> Iterator[Row]:
     yield Row("--in-process, after starting up", 1 / inside.wall, "games/s")
     yield Row("  a worker's CPU time for a game", 1000 * inside.others, "ms")
     yield Row("  the coordinator's CPU time for a game", 1000 * inside.coordinator, "ms")
-    yield Row("  workers that one coordinator can keep busy", inside.others / inside.coordinator, "")
+    flooded = seconds_per_copy(4 * games)
+    yield Row("a coordinator whose workers only send copies", 1 / flooded.wall, "games/s")
+    yield Row("  its CPU time for a game", 1000 * flooded.coordinator, "ms")
+    yield Row("  workers that it could keep busy", inside.others / flooded.coordinator, "workers")
     for name, threshold in (("one referee", float("inf")), ("the pool of referees", 0.0)):
         with patch.object(process_pool, "_WORTHWHILE_CPU_SECONDS", threshold):
             over_grpc = seconds_per_game(games // 4, in_process=False)

@@ -37,6 +37,8 @@ class BotContext:
         self._params = params
         self._swaps_params = params is not None or VALUES_VARIABLE in os.environ
         self.modules: dict[str, ModuleType] = {"__main__": ModuleType("__main__")}
+        self.restores_folder = True
+        """A program that does not use its own working folder can clear this, which makes `call` faster."""
         self._folder = str(folder)
         shared = [entry for entry in map(os.path.realpath, sys.path) if entry != str(imports_from)]
         path = [str(imports_from), *shared] if shadows else [*shared, str(imports_from)]
@@ -60,17 +62,20 @@ class BotContext:
                 _switch_to(outer)
 
     def _enter(self) -> None:
-        self._outer_folder = os.getcwd()
+        self._outer_folder = os.getcwd() if self.restores_folder else None
         os.chdir(self._folder)
         if self._swaps_params:
             self._outer_params = _swap_params(self._params)
         self._outer_state = sys.path, sys.path_importer_cache, sys.argv
         sys.path, sys.path_importer_cache, sys.argv = self._state
         modules = sys.modules
-        hidden = [name for name in self._names if name in modules]
-        if packages := tuple(f"{name}." for name in hidden if hasattr(modules[name], "__path__")):
-            hidden += [name for name in list(modules) if name.startswith(packages)]
-        self._outer_modules = {name: modules.pop(name) for name in hidden if name in modules}
+        hidden = self._outer_modules = {}
+        for name in self._names:
+            if name in modules:
+                hidden[name] = modules.pop(name)
+                if name != "__main__" and hasattr(hidden[name], "__path__"):
+                    inner_names = [inner for inner in list(modules) if inner.startswith(f"{name}.")]
+                    hidden.update({inner: modules.pop(inner) for inner in inner_names})
         modules.update(self.modules)
         self._module_count = len(modules)
 
@@ -82,7 +87,8 @@ class BotContext:
         modules.update(self._outer_modules)
         self._state = sys.path, sys.path_importer_cache, sys.argv
         sys.path, sys.path_importer_cache, sys.argv = self._outer_state
-        os.chdir(self._outer_folder)
+        if self._outer_folder:
+            os.chdir(self._outer_folder)
         if self._swaps_params:
             _swap_params(self._outer_params)
 

@@ -15,6 +15,7 @@ from handfoot_harness.referee.base_arena import BaseArena
 from handfoot_harness.referee.call_log import CallLog
 from handfoot_harness.referee.in_process_arena import InProcessArena
 from handfoot_harness.referee.output_capture import OutputCapture
+from handfoot_harness.store import packing
 
 
 class BotWarning(NamedTuple):
@@ -33,13 +34,15 @@ class _Events:
         self._sending = threading.Lock()
 
     def on_event(self, event: TableEvent) -> None:
-        self._kept.append(event)
-        if type(event) is GameEnded:
-            if _log:
-                _log.clear()
-            with self._sending:
-                worker_main.send_update(self._kept if self.is_watched else [event])
-                self._kept = []
+        if type(event) is not GameEnded:
+            self._kept.append(event)
+            return
+        packing.pack(event.played)  # here, because all workers share one coordinator
+        if _log:
+            _log.clear()
+        with self._sending:
+            worker_main.send_update([*self._kept, event] if self.is_watched else [event])
+            self._kept.clear()
 
     def send_kept(self) -> None:
         """Send the moves so far. This runs on a second thread, while the first may be adding more."""

@@ -1,7 +1,7 @@
 """Define the types for a game to be played, a finished game, and the events that a table reports."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self, TypeAlias
 
 from handfoot import Action, Record, Rules, seat_seed, shuffled_deck
@@ -100,6 +100,8 @@ class PlayedGame:
     """The last lines of the process that forfeited, if it crashed."""
     luck: int | None = None
     """The points by which the cards favoured the pairing's first bot, if that was measured."""
+    packed: tuple[bytes, bytes] | None = field(default=None, init=False, compare=False, repr=False)
+    """The result of `store.packing.pack`, once that has been called. `replace` does not copy it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ import resource
 import sys
 import time
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Final
 
@@ -20,6 +21,7 @@ from handfoot_harness.referee.seat import Answer, BaseSeat, GameEnd, GameStart, 
 from handfoot_protocol.codec import NOTE_LIMIT
 
 MAX_GAMES: Final = 1024
+_NUMBER: Final = attrgetter("number")
 _Answers = Sequence[tuple[int, Answer]]
 
 
@@ -79,10 +81,9 @@ class InProcessSeat(BaseSeat):
         self._cpu_seconds += cpu_seconds
         self._capture.collect()
         if status is None:
-            written = [
-                (game, bytes([action.number for action in each.actions]), each.note, each.not_an_action)
-                for game, each in answers
-            ]
+            written = []
+            for game, each in answers:
+                written.append((game, bytes(map(_NUMBER, each.actions)), each.note, each.not_an_action))
             log.add(REPLY, self._number, seconds, cpu_seconds, written)
             self._deliver_reply(seconds, answers)
         else:
@@ -98,7 +99,8 @@ class InProcessSeat(BaseSeat):
             self._log.add(OUTPUT, self._number, data)
 
     def _load(self) -> _Answers:
-        self._loaded = load_copy(self._bot.folder)
+        self._loaded = load_copy(self._bot.folder, self._bot.values)
+        self._loaded.context.restores_folder = False
         return ()
 
     def _start(self, games: Sequence[GameStart]) -> _Answers:

@@ -123,7 +123,7 @@ class GameStore:
             record.forfeit and str(record.forfeit.reason),
             time.time(),
         )
-        blobs = packing.pack_times(played), packing.pack_play(played)
+        blobs = packing.pack(played)
         with self.database.transaction() as connection:
             id = connection.execute(f"INSERT INTO games VALUES (NULL{', ?' * len(values)})", values).lastrowid
             connection.execute("INSERT INTO records VALUES (?, ?, ?)", (id, *blobs))

@@ -29,7 +29,14 @@ class SeatTimes(NamedTuple):
     """To three significant digits."""
 
 
-def pack_play(played: PlayedGame) -> bytes:
+def pack(played: PlayedGame) -> tuple[bytes, bytes]:
+    """Return the blobs of times and play. The game keeps them, so that a worker can do this in advance."""
+    blobs = played.packed or (_pack_times(played), _pack_play(played))
+    object.__setattr__(played, "packed", blobs)
+    return blobs
+
+
+def _pack_play(played: PlayedGame) -> bytes:
     """Compress the record as JSON without its actions, then a zero byte, then a byte for each action."""
     rounds = played.record.rounds
     bare = replace(played.record, rounds=tuple(replace(each, actions=()) for each in rounds))
@@ -56,7 +63,7 @@ def unpack_play(blob: bytes) -> PlayedGame:
     return PlayedGame(replace(bare, rounds=rounds), notes=notes, fault_output=head["output"])
 
 
-def pack_times(played: PlayedGame) -> bytes:
+def _pack_times(played: PlayedGame) -> bytes:
     """Compress each seat's usage, then its answers' steps, then their seconds as half floats."""
     by_seat: list[list[AnswerTime]] = [[] for _ in played.usage]
     for answer in played.answers:
