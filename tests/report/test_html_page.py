@@ -26,6 +26,13 @@ def test_a_margin_that_leaves_out_a_forfeit_is_marked_and_explained(run, tmp_pat
     assert "†" not in report_page(stored_run(tmp_path, NAMES, deals=1))
 
 
+def test_a_gauntlet_on_the_same_deals_shows_its_comparisons_with_names_as_text(run, tmp_path):
+    page = report_page(stored_run(tmp_path, NAMES, deals=3, gauntlet=True, same_deals=True))
+    section = re.search(r'<section id="comparisons">.*?</section>', page, re.DOTALL)[0]
+    assert "{{ 7 * 7 }}" in section and "&lt;script&gt;" in section and "<script>" not in page
+    assert 'id="comparisons"' not in report_page(run)
+
+
 @pytest.mark.slow
 def test_in_a_browser_text_stays_text_nothing_loads_and_a_phone_is_wide_enough(run, tmp_path):
     (file := tmp_path / "page.html").write_text(report_page(run, title=HOSTILE), encoding="utf-8")

@@ -77,3 +77,16 @@ def test_margins_and_faults_are_read():
 def test_an_unusable_file_is_refused_with_the_cause(text, words):
     with pytest.raises(UsageError, match=words):
         rated(text)
+
+
+def test_deals_are_shared_between_pairings_only_where_the_file_says_so():
+    def games(same_deals):
+        return "a,b,score,deal,same_deals\n" + f"x,ada,1,7,{same_deals}\nx,bo,0,7,{same_deals}\n" * 2
+
+    assert [(one.a, one.b, one.score) for one in summarize(read_tally(games(1), "f")).comparisons] == [
+        ("ada", "bo", -1)
+    ]
+    separate = summarize(read_tally(games(0), "f"))
+    assert not separate.comparisons and separate.pairings[0].pentanomial == (0, 0, 0, 0, 1)
+    with pytest.raises(UsageError, match="line 2: same_deals is 'maybe'"):
+        read_tally(games("maybe"), "f")

@@ -8,9 +8,11 @@ import pytest
 import trio
 from trio.testing import MockClock
 
-from handfoot import PARTNERS
+from handfoot import PARTNERS, Bot, Rules, play_game
 from handfoot.native import evaluator
 from handfoot_harness import play_match, read_results, resume
+from handfoot_harness.executors.base import Block
+from handfoot_harness.model.games import GameEnded, PlayedGame
 from handfoot_harness.ratings import UntilSure
 from handfoot_harness.report import tables
 from handfoot_harness.report.html_page import render_page
@@ -91,6 +93,38 @@ def test_turning_adjustment_on_drops_no_game_of_a_match_in_progress(tmp_path, mo
     with open_run(stored_run(tmp_path / "plain", ["ada", "bo"], deals, **settings)) as run:
         run.adjust_luck()
         assert (run.board.games, run.board.is_finished) == (2 * deals, False)
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        Rules(players=2, decks=2, hand_size=5, rounds=1),
+        Rules(decks=10, hand_size=20, rounds=1, out_bonus=10_000),
+    ],
+)
+def test_luck_is_measured_where_a_block_is_played_under_any_rules(rules):
+    class First(Bot):
+        def act(self, view):
+            return view.legal[0]
+
+    record, events = play_game(First, First, rules=rules, seed="s"), []
+
+    class OneGameArena:
+        async def play(self, bots, specs, time, listener):
+            listener(GameEnded(PlayedGame(record)))
+
+    block = Block(
+        bots=(),
+        pairing="0-1",
+        swapped=False,
+        games=((1, 0),),
+        rules=rules,
+        seed="s",
+        time=None,
+        adjust_luck=True,
+    )
+    trio.run(block.play_in, OneGameArena(), events.append)
+    assert [event.played.luck for event in events] == [round(evaluator.game_luck(record))]
 
 
 def test_a_match_measures_luck_as_it_plays_and_resume_keeps_doing_so(tmp_path, monkeypatch):

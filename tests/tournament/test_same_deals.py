@@ -67,8 +67,11 @@ def test_a_gauntlet_on_the_same_deals_is_compared_resumed_verified_and_rated(han
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("flags", [("--jobs", 2, "--batch", 3), ("--cluster", "local", "--jobs", 2)])
+@pytest.mark.parametrize(
+    "flags", [("--jobs", 2, "--batch", 3), ("--jobs", 2, "--in-process"), ("--jobs", 2, "--cluster", "local")]
+)
 def test_no_copy_of_a_bot_sees_a_deal_twice_wherever_it_plays(handfoot, flags):
-    play_gauntlet(handfoot, "--games", 20, *flags)
+    results = play_gauntlet(handfoot, "--games", 20, "--adjust-luck", *flags)
+    assert [(one["margin"], one["adjusted_margin"]) for one in results["comparisons"]] == [(0, 0)]
     seen = deals_seen(handfoot)
     assert len(set(seen)) == len(seen) == 40

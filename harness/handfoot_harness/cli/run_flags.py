@@ -29,7 +29,8 @@ class SettingsFlags:
         """Return the settings for these flags. `more` holds the command's own `parse_settings` keywords."""
         from handfoot_harness.tournament.settings import parse_settings
 
-        return parse_settings(**vars(self) | {"anchor": options.parse_anchor(self.anchor)}, **more)
+        values: dict[str, Any] = vars(self) | {"anchor": options.parse_anchor(self.anchor)}
+        return parse_settings(**values, **more)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -55,7 +55,7 @@ def _compare(a: str, b: str, opponent: str, tally: Tally, adjusted: Tally | None
         score95=None if wins.half_width is None else wins.half_width / 2,
         margin=_margin_difference(deals),
         forfeited_deals=sum(of_a.forfeited or of_b.forfeited for of_a, of_b in deals),
-        adjusted_margin=adjusted and _margin_difference(_shared_deals(a, b, opponent, adjusted)),
+        adjusted_margin=_margin_difference(_shared_deals(a, b, opponent, adjusted)) if adjusted else None,
     )
 
 

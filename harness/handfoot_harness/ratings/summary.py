@@ -47,7 +47,7 @@ def summarize(
     fixed = [one.name for one in standings if anchor and one.name == anchor[0] and one.games]
     sentence = None
     if len(names) == 2 and played:
-        sentence = verdict(pairings[0], played[0], adjusted and adjusted.pairing(names[0], names[1]))
+        sentence = verdict(pairings[0], played[0], adjusted.pairing(*names) if adjusted else None)
     return Results(
         tally.games,
         standings,

@@ -5,7 +5,7 @@ from typing import Self
 
 from handfoot_harness.evaluation.luck import rows_with_luck
 from handfoot_harness.ratings import Results, SequentialTest, Tally, summarize
-from handfoot_harness.store.database import damaged
+from handfoot_harness.store.errors import damaged
 from handfoot_harness.store.games import GameRow, GameStore
 from handfoot_harness.tournament.schedule import total_games
 from handfoot_harness.tournament.settings import RunSettings
@@ -28,9 +28,11 @@ class Scoreboard:
         """`GameStore.rows(last_id)` gives the games that it has yet to see."""
         self._tally = self._new_tally()
         self._adjusted = self._new_tally() if adjust_luck or settings.adjust_luck else None
-        self._evidence = settings.stopping and SequentialTest(
-            settings.stopping, settings.names[0], settings.rules, adjust_luck_from=settings.adjust_luck_from
-        )
+        self._evidence: SequentialTest | None = None
+        if rule := settings.stopping:
+            self._evidence = SequentialTest(
+                rule, settings.names[0], settings.rules, adjust_luck_from=settings.adjust_luck_from
+            )
         for row in rows:
             self.add(row)
 
