@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+import random
 import sys
 import threading
 from collections.abc import Callable, Iterable, Sequence
@@ -60,6 +61,17 @@ class BotContext:
                 return function(*args, **kwargs)
             finally:
                 _switch_to(outer)
+
+    def add_own_random(self) -> None:
+        """Give the bot a `random` module whose functions share no state with anybody else's."""
+        if "random" in self._names:  # it has a random.py
+            return
+        module, generator = ModuleType("random"), random.Random()
+        for name, value in vars(random).items():
+            is_method = isinstance(getattr(value, "__self__", None), random.Random)
+            setattr(module, name, getattr(generator, name) if is_method else value)
+        self._names.add("random")
+        self.modules["random"] = module
 
     def _enter(self) -> None:
         self._outer_folder = os.getcwd() if self.restores_folder else None

@@ -44,7 +44,9 @@ def bind_class(loaded: LoadedBot) -> type[Bot]:
     return kind
 
 
-def load_copy(path: str | os.PathLike[str], values: Mapping[str, ParamValue] | None = None) -> LoadedBot:
+def load_copy(
+    path: str | os.PathLike[str], values: Mapping[str, ParamValue] | None = None, *, own_random: bool = False
+) -> LoadedBot:
     """Load a bot and leave its methods unwrapped, so that a caller can enter its context once per answer."""
     path, given = split_values(path) if isinstance(path, str) else (path, {})
     source = find_source(path)
@@ -56,6 +58,9 @@ def load_copy(path: str | os.PathLike[str], values: Mapping[str, ParamValue] | N
         shadows=not source.is_single_file,
         params=variable_text(values, source.params),
     )
+    if own_random:
+        context.add_own_random()
+    given_modules = set(context.modules)
     with collect_instead_of_running() as found, collect_params() as declared:
         try:
             context.call(_execute, source)
@@ -75,7 +80,7 @@ def load_copy(path: str | os.PathLike[str], values: Mapping[str, ParamValue] | N
         check_values(values, {**declared, **source.params})
     except ParamError as error:
         raise ParamError(f"{path}: {error}") from None
-    if source.is_single_file and (neighbours := sorted(context.modules.keys() - {"__main__"})):
+    if source.is_single_file and (neighbours := sorted(context.modules.keys() - given_modules)):
         warnings.warn(
             f"{source.file} imports {neighbours[0]} from beside it. That fails in a match, which copies a "
             "single file alone. Put the bot in a folder with a bot.toml.",

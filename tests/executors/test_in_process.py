@@ -17,11 +17,14 @@ from tests.executors.holding import have_ended, held, write_holder
 
 # It plays five actions with notes, and then does its own thing.
 BOT = """
-    import os, signal, subprocess, sys, time
+    import os, random, signal, subprocess, sys, time
     from handfoot_bot import Bot, run
 
     class Mine(Bot):
         acts = events = 0
+
+        def on_game_start(self):
+            random.seed(self.rng.random())
 
         def on_event(self, event):
             self.events += 1
@@ -33,7 +36,7 @@ BOT = """
             if self.acts == 6:
                 print("my last words")
                 {misdeed}
-            return self.rng.choice(view.legal)
+            return random.choice(view.legal)
 
     run(Mine)
 """
@@ -69,24 +72,25 @@ def log_of(handfoot, run, name):
 @pytest.mark.parametrize(
     ("names", "flags"),
     [
-        (["sound", "vanishes"], ["--games", "2"]),
+        (["vanishes"], ["--games", "2"]),
         pytest.param(list(MISDEEDS), ["--games", "2"], marks=pytest.mark.slow),
         pytest.param(["illegal", "vanishes"], ["--games", "6", "--batch", "3"], marks=pytest.mark.slow),
     ],
 )
 def test_games_notes_and_logs_equal_those_over_grpc(handfoot, names, flags):
     bots = [write_bot(handfoot, name, MISDEEDS[name][0]) for name in names]
-    command = ("tournament", "greedy", *bots, "--gauntlet", *handfoot.quick, "--seed", "s", *flags)
+    first = write_bot(handfoot, "first", "pass")
+    command = ("tournament", first, *bots, "--gauntlet", *handfoot.quick, "--seed", "s", *flags)
     handfoot(*command, "--out", "grpc")
     handfoot(*command, "--out", "inside", "--in-process")
     games = stored_games(handfoot.folder / "inside")
     expected = stored_games(handfoot.folder / "grpc")
     assert list(map(without_measurements, games)) == list(map(without_measurements, expected))
     for game in games:
-        (name,) = set(game.record.seats) - {"greedy"}
+        (name,) = set(game.record.seats) - {"first"}
         assert (game.record.forfeit and game.record.forfeit.reason) == MISDEEDS[name][1]
         assert game.notes
-    for name in names:
+    for name in ("first", *names):
         assert log_of(handfoot, "inside", name) == log_of(handfoot, "grpc", name)
 
 
@@ -104,7 +108,7 @@ def test_a_bot_that_hangs_loses_on_time_and_the_run_goes_on(handfoot):
         forfeit = record["forfeit"]
         assert (forfeit["reason"], forfeit["detail"]) == ("timeout", "an answer took more than 2 s")
         assert record["seats"][forfeit["seat"]] != "greedy"
-    handfoot("verify", "run")
+    handfoot("verify", "-", input=handfoot("export", "run").stdout)
     assert log_of(handfoot, "run", "stuck").count("my last words") == 2
     assert len(log_of(handfoot, "run", "floods")) < 200_000
 
@@ -164,6 +168,7 @@ run(Mine)
     assert [log.count(f"game {count} in seat") for count in (1, 2, 3, 4)] == [4, 4, 4, 0]
 
 
+@pytest.mark.slow
 def test_a_single_file_does_not_hide_the_module_that_it_is_named_after(handfoot):
     bot = handfoot.write(
         "bots/random.py", "import random\nrandom.Random\n" + textwrap.dedent(BOT.format(misdeed="pass"))
@@ -174,7 +179,7 @@ def test_a_single_file_does_not_hide_the_module_that_it_is_named_after(handfoot)
 @pytest.mark.parametrize(
     ("code", "ending", "words"),
     [
-        ("import missing_module", "exited with status 1", "No module named 'missing_module'"),
+        pytest.param("import missing", "exited with status 1", "named 'missing'", marks=pytest.mark.slow),
         ("import os; print('bye'); os._exit(9)", "exited with status 9", "| bye"),
         pytest.param("while True: pass", "did not load within 2 s", "is empty", marks=pytest.mark.slow),
     ],

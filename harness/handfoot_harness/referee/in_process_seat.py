@@ -99,7 +99,7 @@ class InProcessSeat(BaseSeat):
             self._log.add(OUTPUT, self._number, data)
 
     def _load(self) -> _Answers:
-        self._loaded = load_copy(self._bot.folder, self._bot.values)
+        self._loaded = load_copy(self._bot.folder, self._bot.values, own_random=True)
         self._loaded.context.restores_folder = False
         return ()
 

@@ -160,7 +160,7 @@ async def _play(
     size = executor.block_size(run.settings.batch)
     if run.board.total is not None:
         # A short run is cut finer, so that no worker is left with the whole end of it.
-        size = min(size, max(run.settings.batch, (run.board.total - len(played)) // (4 * executor.slots)))
+        size = min(size, max(run.settings.batch, (run.board.total - len(played)) // (16 * executor.slots)))
     blocks = schedule.blocks(run.settings, {bot.name: bot for bot in bots}, played, size)
 
     def on_event(event: TableEvent) -> None:
