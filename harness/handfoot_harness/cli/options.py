@@ -10,6 +10,15 @@ from handfoot_harness.errors import UsageError
 
 _MAX_ANCHOR_ELO = 1_000_000
 
+
+def _refuse_in_process(is_given: bool) -> None:
+    if is_given:
+        raise UsageError(
+            "A league cannot use --in-process: it runs other people's code, and a bot inside the harness "
+            "could read the cards. Leave the flag out."
+        )
+
+
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 RulesName = Annotated[
@@ -36,6 +45,7 @@ InProcess = Annotated[
     bool,
     Option("--in-process", help="Play trusted Python bots inside the harness, without gRPC. It is faster."),
 ]
+RefusedInProcess = Annotated[bool, Option("--in-process", hidden=True, callback=_refuse_in_process)]
 Batch = Annotated[int, Option(metavar="N", help="Games that one bot process may play at once.")]
 Out = Annotated[
     Path | None,
