@@ -8,11 +8,9 @@ import time
 import psutil
 import pytest
 
-from handfoot import Record
 from handfoot_harness.errors import UsageError
-from handfoot_harness.league import logs
+from handfoot_harness.league import output
 from handfoot_harness.league.admin.backup import back_up
-from handfoot_harness.model.games import PlayedGame, SeatUsage
 from tests.commands import QUICK_RULES, wait_until
 from tests.league.leagues import Club, bot
 
@@ -61,7 +59,9 @@ def test_half_a_deal_is_kept_secret_and_nothing_is_lost_to_a_kill_or_missing_fro
     assert [(row.number, row.deal, row.fault) for row in restored.games()] == [(1, 0, None), (2, 0, None)]
     with restored.browser() as browser, restored.client(token) as client:
         assert len(browser.get("/records.jsonl").text.splitlines()) == 2
-        assert "saw" in client.logs("cat").output
+        printed = client.logs("cat").output
+        assert "saw" in printed
+        assert printed.index("=== game 1,") < printed.index("=== game 2,")
     restored.stop()
     handfoot.write("copy/quick.toml", QUICK_RULES)
     assert "the rules have changed" in restored.organise("serve", "--trust-bots", status=2).stderr
@@ -80,14 +80,10 @@ def test_a_backup_overwrites_nothing(league, tmp_path):
 
 
 def test_a_bots_log_stays_small_and_keeps_the_latest(league):
-    usage = (SeatUsage(output="x" * 100_000), SeatUsage())
     for number in range(1, 100):
-        record = Record(
-            rules=league.settings.rules, rounds=(), totals=(0, 0), game=number, seats=("cat@1", "dog@1")
-        )
-        logs.write_output(league, PlayedGame(record, usage=usage))
+        output.write_remark(league, "cat", f"game {number}, {'x' * 100_000}")
     files = list((league.folder / "logs").iterdir())
-    assert sum(file.stat().st_size for file in files) < 2.2 * logs.FILE_LIMIT
+    assert sum(file.stat().st_size for file in files) < 2.2 * output.FILE_LIMIT
     assert any("game 99," in file.read_text() for file in files)
 
 

@@ -52,6 +52,18 @@ def test_the_standings_have_owners_versions_and_a_fixed_anchor(club):
     assert re.search(r"cat v1 +Ada O'Neil", club.handfoot("standings", "--league", club.address).stdout)
 
 
+def test_the_json_of_the_standings_has_the_pairings(club):
+    standings = club.handfoot.json("standings", "--league", club.address)
+    (pairing,) = [each for each in standings["pairings"] if {each["a"], each["b"]} == {"greedy", "cat"}]
+    assert pairing["wins"] + pairing["draws"] + pairing["losses"] == 2 * sum(pairing["pentanomial"]) == 2
+    assert pairing["margin_deals"] == 1
+
+
+def test_a_refused_upload_says_that_the_earlier_version_still_plays(club):
+    with pytest.raises(HandfootError, match=r"Nothing was submitted.* still plays: cat v1"):
+        club.send(club.ada, "other.py", bot())
+
+
 def test_the_same_files_again_change_nothing(club):
     answer = club.send(club.ada, "cat")
     assert (answer.unchanged, answer.submission.version) == (True, 1)

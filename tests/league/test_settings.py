@@ -25,7 +25,7 @@ def reopened(league, text):
 def test_the_template_shows_every_setting_with_its_default(league):
     shown = dict(re.findall(r"^# (\w+) = (.*)$", TEMPLATE.read_text(), re.MULTILINE))
     keys = {field.name for field in (*fields(LeagueSettings), *fields(SandboxLimits))}
-    assert set(shown) == keys - {"sandbox", "hidden"} | {"move_time"}
+    assert set(shown) == keys - {"sandbox", "hidden", "milestones"} | {"move_time"}
     examples = ("public_address", "tls_certificate", "tls_key", "move_time")
     text = "".join(f"{key} = {value}\n" for key, value in shown.items() if key not in examples)
     assert reopened(league, text).settings == replace(league.settings, anchor="greedy")
@@ -105,3 +105,29 @@ def test_a_house_that_cannot_be_seated_changes_nothing(league, database, text, m
     with pytest.raises(UsageError, match=message):
         update_house_bots(reopened(league, text))
     assert all_submissions(database) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[milestones]\n{}score = 0.6", "double brackets"),
+        ("[[milestones]]\n{}score = 60", "milestone 1: score must be a share"),
+        ("[[milestones]]\n{}score = nan", "score must be a share"),
+        ("[[milestones]]\n{}score = 0.6\nfiles = 9", "must come before the first"),
+        ("[[milestones]]\n{0}score = 1\n[[milestones]]\n{0}score = 1", "two milestones are called"),
+        ('[[milestones]]\nname = "=1"\nagainst = "greedy"', "cannot be its name"),
+        ('base_path = "https://example.org/canasta"', "only the path"),
+        ('starters = ["cobol"]', "python, go"),
+    ],
+)
+def test_a_wrong_milestone_or_page_setting_is_explained(league, text, message):
+    with pytest.raises(UsageError, match=message):
+        reopened(league, text.format('name = "first"\nagainst = "greedy"\n'))
+
+
+def test_a_house_bot_gets_a_new_version_when_its_parameters_change(league, database):
+    versions = []
+    for values in ("", ":take_from=2", ":take_from=2", ":take_from=3"):
+        update_house_bots(reopened(league, f'house = ["bold=steady{values}"]'))
+        versions += [each.label for each in active_versions(database)]
+    assert versions == ["bold@1", "bold@2", "bold@2", "bold@3"]

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 import shlex
 import sys
 from pathlib import Path
@@ -12,7 +13,7 @@ from typer import Argument, Option, Typer
 
 from handfoot_harness.cli import options
 from handfoot_harness.errors import UsageError
-from handfoot_harness.printing import printable
+from handfoot_harness.printing import printable, quantity
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Run a league for a club or a course.")
 
@@ -92,10 +93,14 @@ def invite(
         print(f"Invited {len(tokens):,}.{others}", file=sys.stderr)
 
 
-def _print_tokens(rows: list[list[str]]) -> None:
-    """Print CSV in UTF-8 whatever the locale is, so that no two names come out alike."""
+def _print_in_utf8() -> None:
+    """Make stdout use UTF-8 whatever the locale is, so that no two names in a CSV come out alike."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+
+
+def _print_tokens(rows: list[list[str]]) -> None:
+    _print_in_utf8()
     try:
         csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
         sys.stdout.flush()
@@ -148,11 +153,54 @@ def retire(folder: Folder, bot: Annotated[str, Argument(metavar="NAME", help="Th
     """Remove a bot from the ladder. Its games are kept, and its owner may submit again."""
     from handfoot_harness.league import submissions
     from handfoot_harness.league.folder import open_league
+    from handfoot_harness.league.play.finals import describe_retirement
 
     _escape_unprintable_names()
-    with open_league(folder).database() as database:
+    league = open_league(folder)
+    with league.database() as database:
         retired = submissions.retire(database, bot)
-    print(f"Retired {retired.name}, the bot of {retired.owner}.")
+        print(f"Retired {retired.name}, the bot of {retired.owner}.")
+        if about_final := describe_retirement(database, league, retired.name):
+            print(about_final)
+
+
+@app.command()
+def grades(
+    folder: Folder,
+    before: Annotated[
+        str | None,
+        Option(metavar="TIME", help="Count only the uploads before this time, as in '2030-03-01 18:00'."),
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the CSV to a file, marked as UTF-8 for Excel.")
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Print a CSV of every user's grade at each milestone: pass, fail or nothing."""
+    from handfoot_harness.league.deadline import parse_time
+    from handfoot_harness.league.folder import open_league
+    from handfoot_harness.league.milestones.grades import read_grades
+
+    if out and as_json:
+        raise UsageError("--out writes CSV, and --json prints JSON. Choose one.")
+    league, limit = open_league(folder), math.inf if before is None else parse_time(before, "--before")
+    with league.database(write=False) as database:
+        found = read_grades(database, [each.name for each in league.settings.milestones], limit)
+    if as_json:
+        print(json.dumps(found.to_json()))
+    elif out:
+        with out.open("w", encoding="utf-8-sig", newline="") as file:
+            found.write_csv(file)
+    else:
+        _print_in_utf8()
+        found.write_csv(sys.stdout)
+    if not found.milestones:
+        print("There are no milestones. Add some with [[milestones]] in league.toml.", file=sys.stderr)
+    if found.pending:
+        print(
+            f"Not decided yet: {quantity(found.pending, 'grade')}. Keep the league running, and ask again.",
+            file=sys.stderr,
+        )
 
 
 @app.command()
@@ -194,6 +242,7 @@ def final(
     jobs: Jobs = None,
     cluster: Cluster = None,
     trust_bots: TrustBots = False,
+    in_process: options.RefusedInProcess = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Play a round robin on fresh deals.
@@ -239,6 +288,7 @@ def serve(
     jobs: Jobs = None,
     cluster: Cluster = None,
     trust_bots: TrustBots = False,
+    in_process: options.RefusedInProcess = False,
 ) -> None:
     """Run the league until it is stopped."""
     from handfoot_harness.address import Address

@@ -52,7 +52,7 @@ def submit(
 
     def show(progress: pb.FollowSubmissionResponse) -> None:
         if progress.ahead:
-            _print_to_stderr(f"Waiting for its turn, with {progress.ahead:,} ahead.")
+            _print_to_stderr(f"It is number {progress.ahead + 1:,} in the queue.")
         print(printable(progress.log), end="", flush=True)
 
     with _client(league, ca, _require_token(token)) as client:
@@ -92,7 +92,7 @@ def standings(league: LeagueAddress = None, ca: CaFile = None, as_json: options.
     from handfoot_harness.terminal.console import open_console
 
     with _client(league, ca) as client:
-        answer = client.standings()
+        answer = client.standings(with_pairings=as_json)
     if as_json:
         print(json.dumps(standings_json(answer), allow_nan=False))
     else:

@@ -15,8 +15,8 @@ def refuse_after_deadline(database: Database, moment: float) -> None:
         raise RefusedError(ErrorCode.FAILED_PRECONDITION, describe_deadline(deadline))
 
 
-def parse_deadline(written: str) -> float:
-    """Parse a future time in ISO 8601. Without an offset, it is in this machine's time zone."""
+def parse_time(written: str, flag: str) -> float:
+    """Parse a time in ISO 8601. Without an offset, it is in this machine's time zone."""
     example = f"{datetime.now().year + 1}-03-01 18:00"
     try:
         moment = datetime.fromisoformat(written.strip()).timestamp()
@@ -25,9 +25,14 @@ def parse_deadline(written: str) -> float:
     # A date alone could mean the start of that day or its end.
     if moment is None or ":" not in written:
         raise UsageError(
-            f"--at needs a date and a time, as in '{example}' or '{example}+01:00'; got {written[:60]!r}."
+            f"{flag} needs a date and a time, as in '{example}' or '{example}+01:00'; got {written[:60]!r}."
         )
-    if moment <= time.time():
+    return moment
+
+
+def parse_deadline(written: str) -> float:
+    """Parse the value of --at, which must be in the future."""
+    if (moment := parse_time(written, "--at")) <= time.time():
         raise UsageError(f"{show_time(moment)} has passed. To freeze now, leave out --at.")
     return moment
 

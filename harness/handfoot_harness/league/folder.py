@@ -32,6 +32,7 @@ BUSY_SECONDS: Final = 0.5
 BOTS: Final = "bots"
 CACHE: Final = "cache"
 FINALS: Final = "finals"
+MILESTONES: Final = "milestone-games"
 INCOMING: Final = "incoming"
 # In a finished final's folder.
 REPORT: Final = "report.html"
@@ -59,6 +60,11 @@ class League:
     def cache(self) -> Path:
         """Return the folder of builds. Any build can be deleted and made again."""
         return self.folder / CACHE
+
+    @property
+    def milestones_folder(self) -> Path:
+        """Return the folder whose games.db has the games of all attempts at milestones."""
+        return self.folder / MILESTONES
 
     def final_folder(self, number: int) -> Path:
         return self.folder / FINALS / str(number)

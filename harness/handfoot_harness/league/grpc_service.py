@@ -2,22 +2,23 @@
 
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
-from dataclasses import asdict
 from typing import Final
+from urllib.parse import unquote
 
 import trio
 from google.protobuf.message import DecodeError
 
+from handfoot_harness.address import Address
 from handfoot_harness.league.client.connection import CHUNK_LIMIT, SERVICE
 from handfoot_harness.league.db.finals import all_finals
 from handfoot_harness.league.db.league import read_deadline
-from handfoot_harness.league.db.submissions import Submission
 from handfoot_harness.league.db.users import User
 from handfoot_harness.league.errors import ErrorCode, RefusedError, report_internal_errors
+from handfoot_harness.league.grpc_messages import write_attempt, write_fault, write_pairing, write_submission
 from handfoot_harness.league.logs import read_logs
+from handfoot_harness.league.rate_limits import RateLimiter
 from handfoot_harness.league.running import RunningLeague
-from handfoot_harness.league.submissions import own_submission
-from handfoot_harness.league.users import authenticate
+from handfoot_harness.league.submissions import describe_what_still_plays, own_submission
 from handfoot_harness.live.feed_codec import write_leaderboard
 from handfoot_harness.rpc.bridge import Call, Handler, Service, grpc
 from handfoot_protocol.v1 import league_pb2 as pb
@@ -44,15 +45,18 @@ def league_service(running: RunningLeague) -> Service:
         "GetLogs": api.get_logs,
     }
     return Service(
-        SERVICE, {name: _with_status_codes(answer) for name, answer in methods.items()}, CHUNK_LIMIT + 64
+        SERVICE,
+        {name: _with_status_codes(answer, running.request_limiter) for name, answer in methods.items()},
+        CHUNK_LIMIT + 64,
     )
 
 
-def _with_status_codes(answer: Callable[[Call], Awaitable[None]]) -> Handler:
-    """Wrap a handler so that its errors end the call with a gRPC status."""
+def _with_status_codes(answer: Callable[[Call], Awaitable[None]], limiter: RateLimiter) -> Handler:
+    """Wrap a handler so that its calls are rate-limited, and its errors end the call with a gRPC status."""
 
     async def handle(call: Call) -> None:
         try:
+            limiter.count(_client_address(call))
             with report_internal_errors():
                 try:
                     await answer(call)
@@ -76,12 +80,18 @@ class _Api:
         if not first.HasField("header"):
             raise _malformed()
         header = first.header
-        async with aclosing(_chunks(call)) as chunks:
-            submission, is_new = await self._running.receiver.receive(
-                user, header.file_name, header.bot_name, chunks, header.size
-            )
+        try:
+            async with aclosing(_chunks(call)) as chunks:
+                submission, is_new = await self._running.receiver.receive(
+                    user, header.file_name, header.bot_name, chunks, header.size
+                )
+        except RefusedError as error:
+            outcome = await self._league.ask(describe_what_still_plays, user)
+            raise RefusedError(error.cause, f"{str(error)[:1200]} {outcome}") from None
         await call.send(
-            pb.SubmitResponse(submission=_write(submission), unchanged=not is_new).SerializeToString()
+            pb.SubmitResponse(
+                submission=write_submission(submission), unchanged=not is_new
+            ).SerializeToString()
         )
 
     async def follow_submission(self, call: Call) -> None:
@@ -93,23 +103,28 @@ class _Api:
             async for progress in changes:
                 new_text, sent = progress.log.removeprefix(sent), progress.log
                 response = pb.FollowSubmissionResponse(
-                    submission=_write(progress.submission), log=new_text, ahead=progress.ahead
+                    submission=write_submission(progress.submission), log=new_text, ahead=progress.ahead
                 )
                 await call.send(response.SerializeToString())
 
     async def get_standings(self, call: Call) -> None:
-        await _request(call)
+        request = pb.GetStandingsRequest.FromString(await _request(call))
+        table = self._running.standings.table
         deadline, finals = await self._league.ask(
             lambda database: (read_deadline(database), all_finals(database))
         )
         response = pb.GetStandingsResponse(
             league_name=self._league.settings.name,
-            leaderboard=write_leaderboard(self._running.standings.table.leaderboard),
+            leaderboard=write_leaderboard(table.leaderboard),
             deadline=deadline,
             finals=[
                 pb.Final(number=each.number, seed_hash=each.seed_hash, seed=each.seed) for each in finals
             ],
         )
+        if request.with_pairings:
+            await trio.to_thread.run_sync(
+                lambda: response.pairings.extend(map(write_pairing, table.active_pairings()))
+            )
         await call.send(response.SerializeToString())
 
     async def get_logs(self, call: Call) -> None:
@@ -118,9 +133,10 @@ class _Api:
         logs = await self._league.ask(read_logs, self._league, user, name)
         response = pb.GetLogsResponse(
             submissions=[
-                pb.SubmissionLog(submission=_write(each), log=log) for each, log in logs.submissions
+                pb.SubmissionLog(submission=write_submission(each), log=log) for each, log in logs.submissions
             ],
-            faults=[pb.LostByFault(**asdict(fault)) for fault in logs.faults],
+            faults=map(write_fault, logs.faults),
+            attempts=map(write_attempt, logs.attempts),
             output=logs.output,
         )
         await call.send(response.SerializeToString())
@@ -129,7 +145,14 @@ class _Api:
         scheme, _, token = str(call.metadata.get("authorization", "")).partition(" ")
         if scheme.lower() != "bearer":
             raise RefusedError(ErrorCode.UNKNOWN_TOKEN, "Send your token as `authorization: Bearer TOKEN`.")
-        return await self._league.ask(authenticate, token)
+        return await self._running.authenticate(token, _client_address(call))
+
+
+def _client_address(call: Call) -> str:
+    """Return the client's IP address. A proxy on this machine can give it in X-Forwarded-For."""
+    host = unquote(call.peer).partition(":")[2].rpartition(":")[0].strip("[]")  # as in "ipv6:[::1]:7460"
+    forwarded = str(call.metadata.get("x-forwarded-for", "")).rpartition(",")[2].strip()
+    return forwarded[:64] if forwarded and Address(host, 0).is_loopback else host
 
 
 async def _request(call: Call) -> bytes:
@@ -152,14 +175,3 @@ async def _chunks(call: Call) -> AsyncGenerator[bytes, None]:
 
 def _malformed() -> RefusedError:
     return RefusedError(ErrorCode.INVALID_ARGUMENT, "Send the requests that league.proto describes.")
-
-
-def _write(submission: Submission) -> pb.Submission:
-    return pb.Submission(
-        id=submission.id,
-        bot_name=submission.name,
-        state=pb.SubmissionState.Value(f"SUBMISSION_STATE_{submission.state.name}"),
-        version=submission.version,
-        hash=submission.hash,
-        received_at=submission.received_at,
-    )

@@ -12,6 +12,7 @@ from rich.text import Text
 from handfoot_harness.league.db.submissions import Submission, SubmissionStatus, all_submissions
 from handfoot_harness.league.db.users import User, all_users
 from handfoot_harness.league.deadline import show_time
+from handfoot_harness.ratings.ranks import ranks
 from handfoot_harness.report.csv_cells import guard
 from handfoot_harness.store.database import Database
 from handfoot_harness.terminal.results import add_figures, plain_table
@@ -54,7 +55,8 @@ def write_member_results(database: Database, path: Path, board: Scoreboard) -> N
 
     A user with no bot, or whose bot was left out, gets a row without figures.
     """
-    ranked = {bot.name: (rank, bot) for rank, bot in enumerate(board.results().standings, start=1)}
+    results = board.results()
+    standings, rank_of = {bot.name: bot for bot in results.standings}, ranks(results)
     entered = {(each.name, each.hash) for each in board.settings.entrants}
     columns = ["user", "bot", "version", "rank", "elo", "elo95", "wins", "draws", "losses", "faults"]
     with path.open("w", encoding="utf-8-sig", newline="") as file:  # the BOM tells a spreadsheet the encoding
@@ -67,9 +69,9 @@ def write_member_results(database: Database, path: Path, board: Scoreboard) -> N
             bots = {each.name: each for each in (*member.bots, *played)}
             for version in bots.values():
                 row: dict[str, object] = {"bot": guard(version.name), "version": version.version}
-                if version.name in ranked:
-                    rank, bot = ranked[version.name]
-                    row |= {"rank": rank, "elo": bot.elo and round(bot.elo, 1)}
+                if version.name in standings:
+                    bot = standings[version.name]
+                    row |= {"rank": rank_of[bot.name], "elo": bot.elo and round(bot.elo, 1)}
                     row["elo95"] = bot.elo95 and round(bot.elo95, 1)
                     row |= {"wins": bot.wins, "draws": bot.draws, "losses": bot.losses}
                     row["faults"] = sum(bot.faults.values())

@@ -16,19 +16,32 @@ from handfoot_harness.executors.local import LocalExecutor
 from handfoot_harness.executors.selection import open_executor
 from handfoot_harness.league.db.finals import Stage, all_finals, set_problem
 from handfoot_harness.league.db.submissions import Submission, active_versions, count_waiting
+from handfoot_harness.league.db.users import User
+from handfoot_harness.league.errors import RefusedError
 from handfoot_harness.league.folder import BUSY_SECONDS, League
+from handfoot_harness.league.milestones.definitions import CurrentMilestones
+from handfoot_harness.league.milestones.player import MilestonePlayer
 from handfoot_harness.league.play.final_run import play_final
-from handfoot_harness.league.play.house_bots import check_rules_unchanged, update_house_bots
+from handfoot_harness.league.play.house_bots import (
+    check_house_params,
+    check_rules_unchanged,
+    update_house_bots,
+)
 from handfoot_harness.league.play.ladder import Ladder
+from handfoot_harness.league.play.scheduler import share_tables
 from handfoot_harness.league.play.standings import Standings
+from handfoot_harness.league.rate_limits import RateLimiter
+from handfoot_harness.league.starters import StarterArchives
 from handfoot_harness.league.uploads.checking import Checker
 from handfoot_harness.league.uploads.cleanup import clean_up_regularly
 from handfoot_harness.league.uploads.receiver import UploadReceiver
+from handfoot_harness.league.users import authenticate
 from handfoot_harness.live.hub import Hub, open_hub
 from handfoot_harness.locks import is_held, only_writer
 from handfoot_harness.machine import usable_cores
 from handfoot_harness.machine_faults import is_machine_fault
 from handfoot_harness.referee.arena import Arena, ArenaOptions, open_arena
+from handfoot_harness.store import games
 from handfoot_harness.store.errors import DatabaseBusyError
 from handfoot_harness.store.games import GameStore
 
@@ -60,12 +73,27 @@ class PlayOptions:
 class RunningLeague:
     """This object connects the parts of a league while it runs."""
 
-    def __init__(self, league: League, store: GameStore, executor: Executor, arena: Arena, hub: Hub) -> None:
+    def __init__(
+        self,
+        league: League,
+        store: GameStore,
+        milestone_store: GameStore,
+        executor: Executor,
+        arena: Arena,
+        hub: Hub,
+    ) -> None:
         self.league, self.executor, self.hub = league, executor, hub
         self.sandbox = arena.options.sandbox
         self.final_in_play: int | None = None
         self._anchor = update_house_bots(league)
         self._ladder = Ladder(league, self._anchor, store, executor, hub)
+        self.milestones = CurrentMilestones(league)
+        self._milestone_player = MilestonePlayer(league, milestone_store, executor)
+        self.starters = StarterArchives(
+            league, offline_builds=bool(self.sandbox and not self.sandbox.build_network)
+        )
+        self.request_limiter = RateLimiter("requests", league.settings.requests_per_minute)
+        self._sign_in_limiter = RateLimiter("wrong tokens", league.settings.failed_sign_ins_per_minute)
         self.standings = Standings(league, self._anchor, lambda table: hub.show(table.leaderboard))
         self.checker = Checker(league, arena, self.standings.refresh)
         self.receiver = UploadReceiver(league, self._on_arrival)
@@ -76,15 +104,31 @@ class RunningLeague:
             self.checker.warnings[submission.id] = warnings
         self.checker.wake()
 
+    async def authenticate(self, token: str, address: str) -> User:
+        """Return the user who has this token, or raise `RefusedError`.
+
+        Only wrong tokens are rate-limited, so one member cannot lock out others who share their IP address.
+        """
+        try:
+            return await self.league.ask(authenticate, token)
+        except RefusedError:
+            self._sign_in_limiter.count(address)
+            raise
+
     def is_playing(self, id: int) -> bool:
         """Return whether a submission's build may be in use.
 
         During a final every build may be, because a bot that is retired then stays in the final.
         """
-        return bool(self.final_in_play) or self._ladder.time.is_seated(id) or self.checker.is_checking(id)
+        return (
+            bool(self.final_in_play)
+            or self._ladder.time.is_seated(id)
+            or self._milestone_player.is_playing(id)
+            or self.checker.is_checking(id)
+        )
 
     async def play(self) -> None:
-        """Play games until cancelled. The ladder pauses during a final, which gets all the tables."""
+        """Play games until cancelled. The ladder and the milestones pause during a final."""
         while True:
             try:
                 await self._play_ladder_until_a_final()
@@ -98,10 +142,14 @@ class RunningLeague:
         if (await self.league.ask(all_finals))[-1].stage is Stage.CALLED:
             return
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(self._ladder.run)
+            nursery.start_soon(self._play_ladder_and_milestones)
             while (await self.league.ask(all_finals))[-1].stage is not Stage.CALLED:
                 await trio.sleep(_POLL_SECONDS)
             nursery.cancel_scope.cancel()
+
+    async def _play_ladder_and_milestones(self) -> None:
+        await self._ladder.prepare()
+        await share_tables(self.executor, [self._milestone_player, self._ladder])
 
     async def _wait_after(self, error: BaseException) -> None:
         """Log why games cannot be played. Then wait for a while, or until the active bots change."""
@@ -162,13 +210,28 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
         if options.trust_bots:
             _log.warning("Warning: the bots are trusted, and are built and played with no sandbox.")
         hub = await stack.enter_async_context(open_hub(shows_cards=False))
-        running = RunningLeague(league, store, executor, arena, hub)
+        running = RunningLeague(
+            league, store, stack.enter_context(_open_milestone_store(league)), executor, arena, hub
+        )
+        await check_house_params(league, arena.builder)
         await running.standings.refresh()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(running.standings.run)
             nursery.start_soon(running.checker.run)
+            nursery.start_soon(running.milestones.follow_file)
+            nursery.start_soon(running.starters.run)
             nursery.start_soon(
                 clean_up_regularly, league, running.receiver, arena.builder, running.is_playing
             )
             yield running
             nursery.cancel_scope.cancel()
+
+
+def _open_milestone_store(league: League) -> GameStore:
+    folder = league.milestones_folder
+    if not (folder / games.FILE_NAME).exists():
+        folder.mkdir(exist_ok=True)
+        GameStore.create(folder, {})
+    store = GameStore.open(folder, write=True)
+    store.database.set_busy_timeout(BUSY_SECONDS)
+    return store

@@ -1,6 +1,7 @@
 """Read and check league.toml."""
 
 import os
+import re
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Final
@@ -11,6 +12,7 @@ from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.errors import UsageError
 from handfoot_harness.model.time_control import LONGEST_SECONDS, TimeControl, check_seconds
 from handfoot_harness.printing import printable
+from handfoot_harness.starters.language import Language
 from handfoot_harness.textfiles import read_toml
 from handfoot_harness.tournament.rules_files import load_rules
 
@@ -20,11 +22,27 @@ MIB: Final = 2**20
 
 
 @dataclass(frozen=True, kw_only=True)
+class MilestoneSettings:
+    """These are the settings of one `[[milestones]]` table."""
+
+    name: str
+    against: str
+    score: float
+    games: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class LeagueSettings:
     """These are the settings of league.toml. The template explains each one and gives its default."""
 
     name: str
     public_address: str
+    base_path: str
+    requests_per_minute: int
+    failed_sign_ins_per_minute: int
+    install_instructions: str
+    starters: tuple[Language, ...]
+    milestones: tuple[MilestoneSettings, ...]
     rules: Rules
     time: TimeControl
     start_time: int
@@ -112,6 +130,18 @@ class _Values:
             raise UsageError(f"{key} must be a list of texts in quotes, as in {key} = {example}.")
         return tuple(item.strip() for item in items)
 
+    def base_path(self) -> str:
+        path = f"/{self.text('base_path').strip('/')}".removesuffix("/")
+        if not re.fullmatch(r"(/[A-Za-z0-9_~-][A-Za-z0-9_.~-]*)*", path):
+            raise UsageError('base_path must be only the path of a URL, as in base_path = "/canasta".')
+        return path
+
+    def starters(self) -> tuple[Language, ...]:
+        names = [name.lower() for name in self.texts("starters", list(Language), '["python", "go"]')]
+        if not set(names) <= set(Language):
+            raise UsageError(f"starters can list only these languages: {', '.join(Language)}.")
+        return tuple(language for language in Language if language in names)
+
     def sandbox(self, folder: Path) -> SandboxLimits:
         numbers = [field.name for field in fields(SandboxLimits) if field.type is int]
         runtimes = self.texts("runtimes", [], '["/opt/ghc"]')
@@ -133,6 +163,12 @@ def _parse(values: _Values, folder: Path) -> LeagueSettings:
     return LeagueSettings(
         name=printable(" ".join(values.text("name").split()))[:100] or "Hand and Foot league",
         public_address=printable(values.text("public_address")),
+        base_path=values.base_path(),
+        requests_per_minute=values.number("requests_per_minute", 6000, 0, 10**9),
+        failed_sign_ins_per_minute=values.number("failed_sign_ins_per_minute", 60, 0, 10**9),
+        install_instructions=printable(values.text("install_instructions")),
+        starters=values.starters(),
+        milestones=_parse_milestones(values.written.get("milestones", [])),
         rules=load_rules(folder / rules if os.path.isfile(folder / rules) else rules),
         time=values.time(),
         start_time=values.number("start_time", 60, 1, 3600),
@@ -152,3 +188,40 @@ def _parse(values: _Values, folder: Path) -> LeagueSettings:
         tls_certificate=certificate,
         tls_key=key,
     )
+
+
+def _parse_milestones(tables: object) -> tuple[MilestoneSettings, ...]:
+    if not (isinstance(tables, list) and all(isinstance(table, dict) for table in tables)):
+        raise UsageError("each milestone must start with the line [[milestones]], with double brackets.")
+    milestones: dict[str, MilestoneSettings] = {}
+    for number, table in enumerate(tables, start=1):
+        try:
+            milestone = _parse_milestone(_Values({key.lower(): value for key, value in table.items()}))
+        except UsageError as error:
+            raise UsageError(f"milestone {number}: {error}") from None
+        if milestones.setdefault(milestone.name.lower(), milestone) is not milestone:
+            raise UsageError(f"two milestones are called {milestone.name}. Rename one.")
+    return tuple(milestones.values())
+
+
+def _parse_milestone(values: _Values) -> MilestoneSettings:
+    keys = [field.name for field in fields(MilestoneSettings)]
+    if unknown := [key for key in values.written if key not in keys]:
+        raise UsageError(
+            f"{unknown[0][:60]!r} is not one of its keys, which are {', '.join(keys)}. "
+            "The league's other settings must come before the first [[milestones]]."
+        )
+    name, against, score = values.text("name"), values.text("against"), values.written.get("score")
+    if not (name and against):
+        raise UsageError(
+            'it needs a name and an opponent, as in name = "beats-greedy" and against = "greedy".'
+        )
+    if not re.fullmatch(r"\w[\w .-]{0,59}", name) or name.lower() == "user":
+        raise UsageError(
+            f"{name[:60]!r} cannot be its name. Use up to 60 letters, digits, spaces and _ . -, "
+            "and not 'user'."
+        )
+    if isinstance(score, bool) or not isinstance(score, int | float) or not 0 < score <= 1:
+        raise UsageError("score must be a share of the games, above 0 and at most 1, as in score = 0.6.")
+    games = values.number("games", 200, 1, 10_000)
+    return MilestoneSettings(name=name, against=against, score=score, games=games + games % 2)

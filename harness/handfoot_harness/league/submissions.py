@@ -4,7 +4,9 @@ import math
 import time
 from typing import Final
 
+from handfoot_harness.bots.sources import split_name
 from handfoot_harness.errors import UsageError
+from handfoot_harness.league.db.milestones import add_missing_attempts, cancel_attempts_of_bot
 from handfoot_harness.league.db.submissions import (
     Submission,
     SubmissionStatus,
@@ -46,6 +48,15 @@ def own_submission(database: Database, user: User, id: int) -> Submission:
     if found and found[0].user == user.id:
         return found[0]
     raise RefusedError(ErrorCode.NOT_FOUND, f"You have no submission number {id}.")
+
+
+def describe_what_still_plays(database: Database, user: User) -> str:
+    """Return the sentence that follows the reason why an upload was refused."""
+    own = submissions_of_user(database, user)
+    active = [f"{each.name} v{each.version}" for each in own if each.state is SubmissionStatus.ACTIVE]
+    if not active:
+        return "Nothing was submitted."
+    return f"Nothing was submitted, and your earlier version still plays: {', '.join(active)}."
 
 
 def count_upload(database: Database, user: User, per_hour: int) -> None:
@@ -121,6 +132,7 @@ def settle(database: Database, submission: Submission, *, passed: bool, log: str
             passed, log = False, log + "\nThe token was revoked before this submission was checked.\n"
         if passed:
             activate(database, submission)
+            add_missing_attempts(database)
         else:
             set_state(database, submission, SubmissionStatus.REJECTED)
         add_check_log(database, submission, log[-LOG_LIMIT:])
@@ -136,7 +148,7 @@ def add_house_bot(database: Database, source: str, name: str, hash: str) -> None
         if earlier and earlier[0].user is not None:
             raise UsageError(
                 f"The house bot {name} has the name of a bot of {earlier[0].owner}. "
-                f'Rename it in league.toml, as in "house-{name}={source.rpartition("=")[2]}".'
+                f'Rename it in league.toml, as in "house-{name}={split_name(source)[1]}".'
             )
         activate(
             database, add_submission(database, None, earlier[0].name if earlier else name, hash, time.time())
@@ -158,6 +170,7 @@ def retire(database: Database, name: str, *, house: bool = False) -> Submission:
             raise UsageError(
                 f"{found[0].name} is a house bot. Remove it from league.toml, and restart the league."
             )
+        cancel_attempts_of_bot(database, found[0].name)
         for each in found:
             state = SubmissionStatus.RETIRED if each.version else SubmissionStatus.REJECTED
             set_state(database, each, state)

@@ -105,7 +105,7 @@ def _standings(
         own[pairing.a].append(pairing)
         own[pairing.b].append(pairing)
     standings = [_standing(name, own[name], *rated.get(name, (None, None))) for name in names]
-    return tuple(sorted(standings, key=lambda one: (one.group is None, one.group, -(one.elo or 0))))
+    return tuple(sorted(standings, key=lambda one: (one.group is None, one.group, -round(one.elo or 0, 4))))
 
 
 def _standing(

@@ -7,6 +7,7 @@ from typing import TextIO, TypeAlias
 
 from handfoot_harness.evaluation.luck import rows_with_luck
 from handfoot_harness.ratings import Pairing
+from handfoot_harness.ratings.ranks import ranks
 from handfoot_harness.report.csv_cells import guard
 from handfoot_harness.report.play_statistics import PlayStatistics
 from handfoot_harness.report.summary import Clocks, RunSummary, counted
@@ -56,12 +57,13 @@ def _game_row(game: GameRow, luck: int) -> Row:
 
 
 def _bot_rows(summary: RunSummary) -> Iterator[Row]:
-    for rank, standing in enumerate(summary.results.standings, start=1):
+    rank_of = ranks(summary.results)
+    for standing in summary.results.standings:
         play = summary.play.get(standing.name, PlayStatistics())
         clocks = summary.clocks.get(standing.name, Clocks())
         yield {
             "name": standing.name,
-            "rank": rank,
+            "rank": rank_of[standing.name],
             "elo": _rounded(standing.elo),
             "elo95": _rounded(standing.elo95),
             "games": standing.games,

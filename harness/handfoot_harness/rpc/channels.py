@@ -16,6 +16,7 @@ _LOOPBACK: Final = "127.0.0.1,localhost"
 def open_channel(address: Address, credentials: grpc.ChannelCredentials | None = None) -> grpc.Channel:
     """Open a channel that notices a dropped network. It uses a proxy only to reach another machine."""
     options = [*_keepalive(PING_SECONDS), *([_NO_PROXY] if address.is_this_machine else [])]
+    options.append(("grpc.max_receive_message_length", 2**27))  # for all the pairings of a large league
     if credentials:
         return grpc.secure_channel(f"dns:///{address}", credentials, options)
     return grpc.insecure_channel(f"dns:///{address}", options)

@@ -18,6 +18,7 @@ from handfoot_harness.ratings import (
     Standing,
     UntilSureState,
 )
+from handfoot_harness.ratings.ranks import ranks
 from handfoot_harness.report.formatting import (
     MAX_PAIRING_ROWS,
     adjusted_margin,
@@ -74,17 +75,15 @@ def standings_table(results: Results) -> RenderableType:
     table.add_column("Bot", overflow="fold")
     add_figures(table, "Elo", "±95%", "Games", "Won", "Drawn", "Lost")
     add_figures(table, *(["Margin"] if with_margins else []), "Faults")
-    rank = 0
+    rank_of = ranks(results, within_groups=results.groups > 1)
     for index, standing in enumerate(standings):
-        rank += 1
         if results.groups > 1 and (index == 0 or standing.group != standings[index - 1].group):
-            rank = 1
             table.add_row(
                 "", Text(f"Group {standing.group}" if standing.group else "No games", style="italic")
             )
         faults = sum(standing.faults.values())
         table.add_row(
-            str(rank),
+            str(rank_of[standing.name]),
             Text(printable(standing.name), style="bold"),
             rating(standing, results),
             "fixed" if standing.name == results.anchor else unsigned(standing.elo95),

@@ -11,7 +11,7 @@ cause and the cure in plain English, and its code is one of:
   PERMISSION_DENIED    the bot is somebody else's
   NOT_FOUND            there is no such bot or submission
   INVALID_ARGUMENT     the request or the file cannot be used, or is past a limit of size
-  RESOURCE_EXHAUSTED   too many uploads: try again later
+  RESOURCE_EXHAUSTED   too many uploads, calls or wrong tokens: try again later
   FAILED_PRECONDITION  submissions are frozen, or the member may have no more bots
 
 Names and logs are written by members: escape them before you show them.
@@ -65,6 +65,27 @@ SUBMISSION_STATE_REPLACED: SubmissionState.ValueType  # 4
 SUBMISSION_STATE_RETIRED: SubmissionState.ValueType  # 5
 """Accepted, and since taken off the ladder."""
 global___SubmissionState = SubmissionState
+
+class _AttemptState:
+    ValueType = typing.NewType("ValueType", builtins.int)
+    V: typing_extensions.TypeAlias = ValueType
+
+class _AttemptStateEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeWrapper[_AttemptState.ValueType], builtins.type):
+    DESCRIPTOR: google.protobuf.descriptor.EnumDescriptor
+    ATTEMPT_STATE_UNSPECIFIED: _AttemptState.ValueType  # 0
+    ATTEMPT_STATE_PLAYING: _AttemptState.ValueType  # 1
+    """It is being played, or waits for its turn."""
+    ATTEMPT_STATE_PASSED: _AttemptState.ValueType  # 2
+    ATTEMPT_STATE_FAILED: _AttemptState.ValueType  # 3
+
+class AttemptState(_AttemptState, metaclass=_AttemptStateEnumTypeWrapper): ...
+
+ATTEMPT_STATE_UNSPECIFIED: AttemptState.ValueType  # 0
+ATTEMPT_STATE_PLAYING: AttemptState.ValueType  # 1
+"""It is being played, or waits for its turn."""
+ATTEMPT_STATE_PASSED: AttemptState.ValueType  # 2
+ATTEMPT_STATE_FAILED: AttemptState.ValueType  # 3
+global___AttemptState = AttemptState
 
 @typing.final
 class SubmitRequest(google.protobuf.message.Message):
@@ -217,9 +238,15 @@ global___FollowSubmissionResponse = FollowSubmissionResponse
 class GetStandingsRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    WITH_PAIRINGS_FIELD_NUMBER: builtins.int
+    with_pairings: builtins.bool
+    """Also send the results of each pairing. A large league has thousands."""
     def __init__(
         self,
+        *,
+        with_pairings: builtins.bool = ...,
     ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["with_pairings", b"with_pairings"]) -> None: ...
 
 global___GetStandingsRequest = GetStandingsRequest
 
@@ -231,6 +258,7 @@ class GetStandingsResponse(google.protobuf.message.Message):
     LEADERBOARD_FIELD_NUMBER: builtins.int
     DEADLINE_FIELD_NUMBER: builtins.int
     FINALS_FIELD_NUMBER: builtins.int
+    PAIRINGS_FIELD_NUMBER: builtins.int
     league_name: builtins.str
     deadline: builtins.float
     """When submissions are or were frozen, in seconds since 1970."""
@@ -242,6 +270,10 @@ class GetStandingsResponse(google.protobuf.message.Message):
     def finals(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Final]:
         """Oldest first. The last is the next final, or the one in play."""
 
+    @property
+    def pairings(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___LeaguePairing]:
+        """The pairings of active versions that have played, if the request asked for them."""
+
     def __init__(
         self,
         *,
@@ -249,12 +281,83 @@ class GetStandingsResponse(google.protobuf.message.Message):
         leaderboard: handfoot_protocol.v1.watch_pb2.Leaderboard | None = ...,
         deadline: builtins.float | None = ...,
         finals: collections.abc.Iterable[global___Final] | None = ...,
+        pairings: collections.abc.Iterable[global___LeaguePairing] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_deadline", b"_deadline", "deadline", b"deadline", "leaderboard", b"leaderboard"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_deadline", b"_deadline", "deadline", b"deadline", "finals", b"finals", "leaderboard", b"leaderboard", "league_name", b"league_name"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_deadline", b"_deadline", "deadline", b"deadline", "finals", b"finals", "leaderboard", b"leaderboard", "league_name", b"league_name", "pairings", b"pairings"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_deadline", b"_deadline"]) -> typing.Literal["deadline"] | None: ...
 
 global___GetStandingsResponse = GetStandingsResponse
+
+@typing.final
+class LeaguePairing(google.protobuf.message.Message):
+    """The results of two bots' games, from the side of `a`. The fields are those of a pairing in a report's JSON."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    A_FIELD_NUMBER: builtins.int
+    B_FIELD_NUMBER: builtins.int
+    WINS_FIELD_NUMBER: builtins.int
+    DRAWS_FIELD_NUMBER: builtins.int
+    LOSSES_FIELD_NUMBER: builtins.int
+    PENTANOMIAL_FIELD_NUMBER: builtins.int
+    ELO_FIELD_NUMBER: builtins.int
+    ELO95_FIELD_NUMBER: builtins.int
+    LOS_FIELD_NUMBER: builtins.int
+    WIDENED_FIELD_NUMBER: builtins.int
+    MARGIN_FIELD_NUMBER: builtins.int
+    MARGIN95_FIELD_NUMBER: builtins.int
+    MARGIN_DEALS_FIELD_NUMBER: builtins.int
+    FORFEITED_DEALS_FIELD_NUMBER: builtins.int
+    a: builtins.str
+    b: builtins.str
+    wins: builtins.int
+    draws: builtins.int
+    losses: builtins.int
+    elo: builtins.float
+    elo95: builtins.float
+    los: builtins.float
+    widened: builtins.bool
+    margin: builtins.float
+    margin95: builtins.float
+    margin_deals: builtins.int
+    forfeited_deals: builtins.int
+    @property
+    def pentanomial(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
+        """The numbers of deals in which `a` scored 0, 0.5, 1, 1.5 and 2. Empty if no deal is complete."""
+
+    def __init__(
+        self,
+        *,
+        a: builtins.str = ...,
+        b: builtins.str = ...,
+        wins: builtins.int = ...,
+        draws: builtins.int = ...,
+        losses: builtins.int = ...,
+        pentanomial: collections.abc.Iterable[builtins.int] | None = ...,
+        elo: builtins.float | None = ...,
+        elo95: builtins.float | None = ...,
+        los: builtins.float | None = ...,
+        widened: builtins.bool = ...,
+        margin: builtins.float | None = ...,
+        margin95: builtins.float | None = ...,
+        margin_deals: builtins.int = ...,
+        forfeited_deals: builtins.int = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_elo", b"_elo", "_elo95", b"_elo95", "_los", b"_los", "_margin", b"_margin", "_margin95", b"_margin95", "elo", b"elo", "elo95", b"elo95", "los", b"los", "margin", b"margin", "margin95", b"margin95"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_elo", b"_elo", "_elo95", b"_elo95", "_los", b"_los", "_margin", b"_margin", "_margin95", b"_margin95", "a", b"a", "b", b"b", "draws", b"draws", "elo", b"elo", "elo95", b"elo95", "forfeited_deals", b"forfeited_deals", "los", b"los", "losses", b"losses", "margin", b"margin", "margin95", b"margin95", "margin_deals", b"margin_deals", "pentanomial", b"pentanomial", "widened", b"widened", "wins", b"wins"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_elo", b"_elo"]) -> typing.Literal["elo"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_elo95", b"_elo95"]) -> typing.Literal["elo95"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_los", b"_los"]) -> typing.Literal["los"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_margin", b"_margin"]) -> typing.Literal["margin"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_margin95", b"_margin95"]) -> typing.Literal["margin95"] | None: ...
+
+global___LeaguePairing = LeaguePairing
 
 @typing.final
 class Final(google.protobuf.message.Message):
@@ -308,6 +411,7 @@ class GetLogsResponse(google.protobuf.message.Message):
     SUBMISSIONS_FIELD_NUMBER: builtins.int
     FAULTS_FIELD_NUMBER: builtins.int
     OUTPUT_FIELD_NUMBER: builtins.int
+    ATTEMPTS_FIELD_NUMBER: builtins.int
     output: builtins.str
     """The end of what the bot printed, under the number of each game."""
     @property
@@ -318,16 +422,95 @@ class GetLogsResponse(google.protobuf.message.Message):
     def faults(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___LostByFault]:
         """The latest, oldest first."""
 
+    @property
+    def attempts(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___MilestoneAttempt]:
+        """The latest attempts at each milestone, oldest first."""
+
     def __init__(
         self,
         *,
         submissions: collections.abc.Iterable[global___SubmissionLog] | None = ...,
         faults: collections.abc.Iterable[global___LostByFault] | None = ...,
         output: builtins.str = ...,
+        attempts: collections.abc.Iterable[global___MilestoneAttempt] | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["faults", b"faults", "output", b"output", "submissions", b"submissions"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["attempts", b"attempts", "faults", b"faults", "output", b"output", "submissions", b"submissions"]) -> None: ...
 
 global___GetLogsResponse = GetLogsResponse
+
+@typing.final
+class MilestoneAttempt(google.protobuf.message.Message):
+    """One version's games at one milestone. To pass, it must reach `score` in two sets of `games` games."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    MILESTONE_FIELD_NUMBER: builtins.int
+    OPPONENT_FIELD_NUMBER: builtins.int
+    SCORE_FIELD_NUMBER: builtins.int
+    GAMES_FIELD_NUMBER: builtins.int
+    VERSION_FIELD_NUMBER: builtins.int
+    STATE_FIELD_NUMBER: builtins.int
+    SETS_FIELD_NUMBER: builtins.int
+    milestone: builtins.str
+    opponent: builtins.str
+    """The name of a house bot."""
+    score: builtins.float
+    """The share of the games to win, with a draw as half."""
+    games: builtins.int
+    version: builtins.int
+    state: global___AttemptState.ValueType
+    @property
+    def sets(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___MilestoneSet]:
+        """The sets that have begun."""
+
+    def __init__(
+        self,
+        *,
+        milestone: builtins.str = ...,
+        opponent: builtins.str = ...,
+        score: builtins.float = ...,
+        games: builtins.int = ...,
+        version: builtins.int = ...,
+        state: global___AttemptState.ValueType = ...,
+        sets: collections.abc.Iterable[global___MilestoneSet] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["games", b"games", "milestone", b"milestone", "opponent", b"opponent", "score", b"score", "sets", b"sets", "state", b"state", "version", b"version"]) -> None: ...
+
+global___MilestoneAttempt = MilestoneAttempt
+
+@typing.final
+class MilestoneSet(google.protobuf.message.Message):
+    """The result so far of one set of games."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    WINS_FIELD_NUMBER: builtins.int
+    DRAWS_FIELD_NUMBER: builtins.int
+    LOSSES_FIELD_NUMBER: builtins.int
+    FAULTS_FIELD_NUMBER: builtins.int
+    LOW_FIELD_NUMBER: builtins.int
+    HIGH_FIELD_NUMBER: builtins.int
+    wins: builtins.int
+    draws: builtins.int
+    losses: builtins.int
+    faults: builtins.int
+    """The losses that were forfeits."""
+    low: builtins.float
+    """The ends of the score's 95% interval."""
+    high: builtins.float
+    def __init__(
+        self,
+        *,
+        wins: builtins.int = ...,
+        draws: builtins.int = ...,
+        losses: builtins.int = ...,
+        faults: builtins.int = ...,
+        low: builtins.float = ...,
+        high: builtins.float = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["draws", b"draws", "faults", b"faults", "high", b"high", "losses", b"losses", "low", b"low", "wins", b"wins"]) -> None: ...
+
+global___MilestoneSet = MilestoneSet
 
 @typing.final
 class SubmissionLog(google.protobuf.message.Message):
@@ -358,12 +541,18 @@ class LostByFault(google.protobuf.message.Message):
     VERSION_FIELD_NUMBER: builtins.int
     REASON_FIELD_NUMBER: builtins.int
     DETAIL_FIELD_NUMBER: builtins.int
+    FINAL_FIELD_NUMBER: builtins.int
+    IS_MILESTONE_FIELD_NUMBER: builtins.int
     game: builtins.int
-    """The game's number on the ladder."""
+    """The game's number on the ladder, unless `final` or `is_milestone` is set."""
     version: builtins.int
     reason: builtins.str
     """illegal, timeout, crash or protocol."""
     detail: builtins.str
+    final: builtins.int
+    """The number of the final that the game belongs to, or 0."""
+    is_milestone: builtins.bool
+    """The game was played for a milestone."""
     def __init__(
         self,
         *,
@@ -371,7 +560,9 @@ class LostByFault(google.protobuf.message.Message):
         version: builtins.int = ...,
         reason: builtins.str = ...,
         detail: builtins.str = ...,
+        final: builtins.int = ...,
+        is_milestone: builtins.bool = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["detail", b"detail", "game", b"game", "reason", b"reason", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["detail", b"detail", "final", b"final", "game", b"game", "is_milestone", b"is_milestone", "reason", b"reason", "version", b"version"]) -> None: ...
 
 global___LostByFault = LostByFault

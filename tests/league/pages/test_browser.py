@@ -41,6 +41,6 @@ def test_a_member_signs_in_submits_and_finds_every_page_fit_for_a_phone(handfoot
             assert page.goto(path).ok
             assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
         page.goto("/finals/1")
-        page.get_by_role("link", name="1000000001").click()
+        page.get_by_role("link", name="1 of final 1").click()
         expect(page.locator("#felt")).to_be_visible(timeout=120_000)
     assert errors == []

@@ -34,7 +34,7 @@ def test_a_final_takes_what_arrived_before_the_freeze_and_anyone_can_verify_it(h
         assert "in the final" in client.logs("cat").output
         assert over.seed in browser.get("/finals/1").text
         assert "final 1" in browser.get("/finals/1/report").text
-        assert "game 3 of final 1" in browser.get("/games/1000000003").text
+        assert "Game 3 of final 1" in browser.get("/games/1000000003").text
         records = browser.get("/finals/1/records.jsonl").text
     assert "4 games" in handfoot("verify", "-", "--seed", over.seed, input=records).stdout
     assert handfoot("export", club.folder / "finals" / "1").stdout == records
@@ -49,6 +49,9 @@ def test_a_final_takes_what_arrived_before_the_freeze_and_anyone_can_verify_it(h
     assert handfoot("export", "copy/finals/1").stdout == records
     club.organise("freeze", "--lift")
     assert club.send(token, "cat.py", bot()).submission.id
+    assert club.submit(token, "cat.py", bot("print('in the final')"))[0].version == 3  # the same files as 1
+    with club.browser() as browser:
+        assert '"/bots/cat@1"' in browser.get("/finals/1").text
 
 
 def stored(folder):
@@ -107,7 +110,8 @@ def test_a_final_says_which_bot_holds_it_up_and_retiring_that_bot_frees_it(handf
     compiler = handfoot.folder / handfoot.write("compiler", "")
     manifest = MANIFEST + f'build = ["cat", "{compiler}"]\n'
     files = {"bot.toml": manifest, "main.py": bot("import time; time.sleep(0.01)")}
-    assert club.submit(club.invite("ada"), "elm.zip", zipped(files))[0].version == 1
+    token = club.invite("ada")
+    assert club.submit(token, "elm.zip", zipped(files))[0].version == 1
     caller = handfoot.start("league", "final", club.folder, "--games", 40)
     final = club.folder / "finals" / "1"
     before = wait_until(lambda: stored(final))
@@ -125,10 +129,15 @@ def test_a_final_says_which_bot_holds_it_up_and_retiring_that_bot_frees_it(handf
         assert health.status_code == 503
         assert health.json()["status"].startswith("final 1 is held up: elm cannot be built")
         assert "compiler" not in health.text
-        club.organise("retire", "elm")
+        assert "elm stays in it" in club.organise("retire", "elm").stdout
         results = json.loads(caller.communicate()[0])
         assert browser.get("/health").json()["status"] == "ok"
         assert browser.get("/games/1000000040").status_code == 200
+        for path in ("/games?fault=crash", "/games?fault=any&bot=elm@1&result=lost", "/bots/elm"):
+            assert '"/games/1000000040">40 of final 1<' in browser.get(path).text
+        assert "of final 1" not in browser.get("/games?fault=any&before=1000000001").text
+    logs = handfoot("logs", "elm", "--league", club.address, "--token", token).stdout
+    assert "Game 40 of final 1, version 1: crash" in logs
     games = stored(final)
     assert (len(games), games[: len(before)]) == (40, before)
     assert [(row.b, row.score, row.fault) for row in games[-2:]] == [("elm", 1, "crash")] * 2

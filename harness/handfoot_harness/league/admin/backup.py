@@ -10,14 +10,23 @@ from handfoot_harness.errors import UsageError
 from handfoot_harness.league.db import schema
 from handfoot_harness.league.db.finals import Stage, all_finals
 from handfoot_harness.league.db.submissions import SubmissionStatus, unrejected_submissions
-from handfoot_harness.league.folder import BOTS, CACHE, FINALS, INCOMING, MEMBER_RESULTS, REPORT, League
+from handfoot_harness.league.folder import (
+    BOTS,
+    CACHE,
+    FINALS,
+    INCOMING,
+    MEMBER_RESULTS,
+    MILESTONES,
+    REPORT,
+    League,
+)
 from handfoot_harness.scratch import scratch_folder
 from handfoot_harness.store import games
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament import logs
 
 _DATABASES: Final = (schema.FILE_NAME, games.FILE_NAME)
-_FOLDERS: Final = (BOTS, CACHE, FINALS, INCOMING, logs.FOLDER_NAME)
+_FOLDERS: Final = (BOTS, CACHE, FINALS, INCOMING, MILESTONES, logs.FOLDER_NAME)
 
 
 def back_up(league: League, target: Path) -> None:
@@ -43,6 +52,9 @@ def back_up(league: League, target: Path) -> None:
 def _copy(league: League, draft: League) -> None:
     """Copy the league's files. Each is copied before the files that it refers to, so none can be missing."""
     _copy_games(league.folder, draft.folder)
+    if (league.milestones_folder / games.FILE_NAME).exists():
+        draft.milestones_folder.mkdir()
+        _copy_games(league.milestones_folder, draft.milestones_folder)
     with league.database(write=False) as original:
         original.back_up(draft.folder / schema.FILE_NAME)
     with draft.database() as copied:

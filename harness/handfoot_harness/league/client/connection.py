@@ -75,8 +75,9 @@ class LeagueClient:
                     raise
             time.sleep(1)
 
-    def standings(self) -> pb.GetStandingsResponse:
-        return pb.GetStandingsResponse.FromString(self._ask("GetStandings", pb.GetStandingsRequest()))
+    def standings(self, *, with_pairings: bool = False) -> pb.GetStandingsResponse:
+        request = pb.GetStandingsRequest(with_pairings=with_pairings)
+        return pb.GetStandingsResponse.FromString(self._ask("GetStandings", request))
 
     def logs(self, name: str) -> pb.GetLogsResponse:
         request = pb.GetLogsRequest(bot_name=name[:100].encode(errors="replace").decode())

@@ -1,8 +1,10 @@
 """Query a league's games.db. A game is public once both games of its deal are over."""
 
+import json
+from collections.abc import Sequence
 from typing import Final
 
-from handfoot_harness.store.games import GameStore
+from handfoot_harness.store.games import GameRow, GameStore
 
 _IS_PUBLIC: Final = (
     "EXISTS (SELECT 1 FROM games AS other WHERE other.number = games.number + 1 - 2 * games.swapped)"
@@ -33,13 +35,23 @@ def unfinished_deals(store: GameStore) -> list[tuple[str, int]]:
     return list(store.database.rows(f"SELECT pairing, deal FROM games WHERE NOT {_IS_PUBLIC}"))
 
 
-def latest_public_forfeits(store: GameStore, labels: str, limit: int) -> list[tuple[int, str]]:
-    """Return the game's number and the loser's label, latest first. `labels` is a GLOB pattern."""
+def stored_numbers(store: GameStore, numbers: range) -> set[int]:
+    query = "SELECT number FROM games WHERE number >= ? AND number < ?"
+    return {number for (number,) in store.database.rows(query, numbers.start, numbers.stop)}
+
+
+def public_games(store: GameStore, numbers: range) -> list[GameRow]:
+    clauses = f"WHERE number >= ? AND number < ? AND {_IS_PUBLIC} ORDER BY number"
+    return list(store.select(clauses, numbers.start, numbers.stop))
+
+
+def latest_public_forfeits(store: GameStore, losers: Sequence[str], limit: int) -> list[tuple[int, str]]:
+    """Return the number and the loser of the games that these bots lost by a fault, latest first."""
     query = (
         "SELECT number, iif(score, b, a) AS loser FROM games INDEXED BY faults WHERE fault IS NOT NULL "
-        f"AND loser GLOB ? AND {_IS_PUBLIC} ORDER BY number DESC LIMIT ?"
+        f"AND loser IN (SELECT value FROM json_each(?)) AND {_IS_PUBLIC} ORDER BY number DESC LIMIT ?"
     )
-    return list(store.database.rows(query, labels, limit))
+    return list(store.database.rows(query, json.dumps(losers), limit))
 
 
 def public_records(

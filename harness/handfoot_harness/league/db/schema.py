@@ -56,7 +56,28 @@ _SCHEMA: Final = Schema(
             problem TEXT NOT NULL DEFAULT ''
         )
         """,
-        "ALTER TABLE users ADD COLUMN token_printed INTEGER NOT NULL DEFAULT 1",
+        """
+        ALTER TABLE users ADD COLUMN token_printed INTEGER NOT NULL DEFAULT 1;
+        CREATE TABLE milestones (
+            id INTEGER PRIMARY KEY,
+            name TEXT NOT NULL,
+            opponent INTEGER NOT NULL REFERENCES submissions,
+            score REAL NOT NULL,
+            games INTEGER NOT NULL,
+            is_current INTEGER NOT NULL,
+            UNIQUE (name, opponent, score, games)
+        );
+        CREATE TABLE attempts (
+            id INTEGER PRIMARY KEY,
+            milestone INTEGER NOT NULL REFERENCES milestones,
+            submission INTEGER NOT NULL REFERENCES submissions,
+            seed TEXT NOT NULL,
+            first_deal INTEGER NOT NULL,
+            state TEXT NOT NULL,
+            UNIQUE (submission, milestone)
+        );
+        CREATE INDEX attempts_by_state ON attempts (state)
+        """,
     ),
 )
 

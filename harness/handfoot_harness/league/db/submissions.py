@@ -1,5 +1,6 @@
 """Read and write submissions and the logs of their checks. Every list has the oldest first."""
 
+import json
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -42,7 +43,7 @@ def all_submissions(database: Database) -> list[Submission]:
 
 
 def submissions_by_ids(database: Database, *ids: int) -> list[Submission]:
-    return _select(database, f"s.id IN ({', '.join('?' * len(ids))})", *ids)
+    return _select(database, "s.id IN (SELECT value FROM json_each(?))", json.dumps(ids))
 
 
 def waiting_submissions(database: Database) -> list[Submission]:

@@ -11,12 +11,13 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from handfoot_harness.league.db.ratings import rating_history
-from handfoot_harness.league.logs import latest_faults
+from handfoot_harness.league.faults import latest_faults
 from handfoot_harness.league.pages.plot import plot_history
 from handfoot_harness.league.pages.source import games_of
 from handfoot_harness.league.pages.visitors import Page, visitor
 from handfoot_harness.league.play.standings import LadderSnapshot, Rated, Score
 from handfoot_harness.league.running import RunningLeague
+from handfoot_harness.ratings.ranks import ranks
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.web import GameFilter
 
@@ -62,10 +63,10 @@ class BotPages:
             last = versions.index(shown) + 1
             plotted = versions[max(last - _VERSIONS_PLOTTED, 0) :][:_VERSIONS_PLOTTED]
             plot = plot_history([(each, rating_history(database, each.version)) for each in plotted])
+            faults = latest_faults(database, self._league, [shown.version])
         label = shown.version.label
         with GameStore.open(self._league.folder) as store:
             games = games_of(store, GameFilter(bot=label), [label], most=10)
-            faults = latest_faults(store, label) if any(shown.standing.faults.values()) else []
         scores = table.scores.get(label, {})
         opponents = [(each, scores[other]) for other, each in table.versions.items() if other in scores]
         opponents.sort(key=lambda item: item[0].version.state != "active")
@@ -74,7 +75,7 @@ class BotPages:
             "bot.html",
             shown=shown,
             versions=versions,
-            rank=next((rank for rank, each in enumerate(table.active, 1) if each is shown), None),
+            rank=ranks(table.leaderboard.results)[shown.version.name] if shown in table.active else None,
             field=len(table.active),
             plot=plot,
             opponents=opponents[:_MAX_OPPONENTS],

@@ -14,12 +14,12 @@ from handfoot_harness.league.db import finals
 from handfoot_harness.league.db.finals import Stage, all_finals
 from handfoot_harness.league.db.games import count_games
 from handfoot_harness.league.db.league import read_deadline
-from handfoot_harness.league.db.submissions import all_versions
 from handfoot_harness.league.folder import REPORT, League
 from handfoot_harness.league.pages.records import number_in
 from handfoot_harness.league.pages.source import folder_of_game, games_of
 from handfoot_harness.league.pages.visitors import Page
-from handfoot_harness.league.play.finals import GAME_BASE
+from handfoot_harness.league.play.finals import final_entrants
+from handfoot_harness.model.game_ids import GameId
 from handfoot_harness.ratings import Results
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.schedule import total_games
@@ -47,18 +47,17 @@ class FinalPages:
 
     def _one(self, request: Request) -> Response:
         final = self._find(request)
-        base = final.number * GAME_BASE
-        if not (folder := folder_of_game(self._league, base)):
+        base = int(GameId(0, final.number))
+        if not (folder := folder_of_game(self._league, GameId(0, final.number))):
             return self._page(request, "final.html", final=final, run=None)
         try:
             wanted = GameFilter.parse(request.query_params)
         except ValueError as error:
             raise HTTPException(400, str(error)) from None
-        with GameStore.open(folder) as store:
+        with GameStore.open(folder) as store, self._league.database() as database:
             run, played = RunSettings.read(store), count_games(store)
             found = games_of(store, wanted, [wanted.bot], most=20)
-        with self._league.database() as database:
-            versions = {(each.name, each.hash): each for each in all_versions(database)}
+            versions = final_entrants(database, final, store)
         return self._page(
             request,
             "final.html",
@@ -67,7 +66,7 @@ class FinalPages:
             played=played,
             total=total_games(run),
             results=_results(folder) if final.stage is Stage.FINISHED else None,
-            versions={each.name: versions[each.name, each.hash] for each in run.entrants},
+            versions=versions,
             wanted=wanted,
             found=replace(found, rows=[row._replace(number=base + row.number) for row in found.rows]),
             base=base,

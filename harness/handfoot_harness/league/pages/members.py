@@ -12,17 +12,17 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from handfoot_harness.league.db.league import read_deadline
-from handfoot_harness.league.db.submissions import submissions_of_user
+from handfoot_harness.league.db.submissions import submissions_of_user, waiting_submissions
 from handfoot_harness.league.db.users import User
 from handfoot_harness.league.errors import RefusedError, report_internal_errors
 from handfoot_harness.league.logs import read_logs
 from handfoot_harness.league.pages import visitors
 from handfoot_harness.league.pages.records import number_in
 from handfoot_harness.league.pages.upload_form import UploadForm
-from handfoot_harness.league.pages.visitors import STATUS, Page, refuse_other_sites, visitor
+from handfoot_harness.league.pages.visitors import STATUS, Page, refuse_other_sites, url_of, visitor
+from handfoot_harness.league.rate_limits import RateLimitedError
 from handfoot_harness.league.running import RunningLeague
-from handfoot_harness.league.submissions import own_submission
-from handfoot_harness.league.users import authenticate
+from handfoot_harness.league.submissions import describe_what_still_plays, own_submission
 
 _SIGN_IN_BYTES: Final = 4096
 _SIGN_IN_SECONDS: Final = 30
@@ -48,7 +48,7 @@ class MemberPages:
 
         async def handle(request: Request) -> Response:
             if not (user := await self._league.ask(visitor, request)):
-                is_invitation = request.method != "POST" and request.url.path == "/submit"
+                is_invitation = request.method != "POST" and request.url.path == url_of(request, "/submit")
                 return self._page(request, "sign_in.html", 200 if is_invitation else 403, problem="")
             try:
                 return await answer(request, user)
@@ -67,24 +67,31 @@ class MemberPages:
                         raise HTTPException(413, "That is far too long for a token.")
         token = parse_qs(body.decode(errors="replace")).get("token", [""])[0]
         try:
-            await self._league.ask(authenticate, token)
+            await self._running.authenticate(token, request.scope["client"][0])
         except RefusedError as error:
-            return self._page(request, "sign_in.html", STATUS[error.cause], problem=str(error))
-        response = RedirectResponse("/submit", 303)
+            refusal = self._page(request, "sign_in.html", STATUS[error.cause], problem=str(error))
+            if isinstance(error, RateLimitedError):
+                refusal.headers["retry-after"] = str(error.seconds)
+            return refusal
+        response = RedirectResponse(url_of(request, "/submit"), 303)
         visitors.sign_in(response, request, token)
         return response
 
     async def _sign_out(self, request: Request) -> Response:
         refuse_other_sites(request)
-        response = RedirectResponse("/submit", 303)
+        response = RedirectResponse(url_of(request, "/submit"), 303)
         visitors.sign_out(response, request)
         return response
 
     async def _submit_page(
         self, request: Request, user: User, refusal: RefusedError | None = None
     ) -> Response:
-        own, deadline = await self._league.ask(
-            lambda database: (submissions_of_user(database, user), read_deadline(database))
+        own, deadline, queue = await self._league.ask(
+            lambda database: (
+                submissions_of_user(database, user),
+                read_deadline(database),
+                waiting_submissions(database),
+            )
         )
         return self._page(
             request,
@@ -94,7 +101,9 @@ class MemberPages:
             names=sorted({each.name for each in own if each.state in ("waiting", "active")}),
             submissions=own[::-1][:_SUBMISSIONS_LISTED],
             deadline=deadline,
+            places={each.id: place for place, each in enumerate(queue, start=1)},
             problem=str(refusal or ""),
+            outcome=await self._league.ask(describe_what_still_plays, user) if refusal else "",
         )
 
     async def _upload(self, request: Request, user: User) -> Response:
@@ -114,7 +123,9 @@ class MemberPages:
             return await self._submit_page(request, user, error)
         finally:
             await form.drain(length)
-        return RedirectResponse(f"/submit/{submission.id}{'' if is_new else '?unchanged'}", 303)
+        return RedirectResponse(
+            url_of(request, f"/submit/{submission.id}{'' if is_new else '?unchanged'}"), 303
+        )
 
     async def _submission(self, request: Request, user: User) -> Response:
         submission = await self._league.ask(own_submission, user, number_in(request.path_params["id"]))

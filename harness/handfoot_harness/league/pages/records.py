@@ -15,14 +15,14 @@ from starlette.routing import Route
 from handfoot_harness.league.db.games import public_records
 from handfoot_harness.league.db.submissions import submissions_named
 from handfoot_harness.league.folder import League
-from handfoot_harness.league.pages.source import folder_of_game
-from handfoot_harness.league.play.finals import GAME_BASE
+from handfoot_harness.league.pages.source import folder_of_game, refuse_others_milestone_game
+from handfoot_harness.model.game_ids import GameId
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.store.listing import parse_number
 from handfoot_harness.store.packing import unpack_play
 
 _GAMES_AT_ONCE: Final = 25
-_LAST: Final = 2**62
+_ALL_GAMES: Final = range(1, 2**62)
 
 
 class RecordRoutes:
@@ -42,28 +42,34 @@ class RecordRoutes:
                 if not (versions := [each for each in submissions_named(database, name) if each.version]):
                     raise HTTPException(404, "There is no such bot.")
             name = versions[0].name
-        lines = self._lines(self._league.folder, after, f"{name}@*" if name else "*")
-        return _download(StreamingResponse(lines), f"{name or 'ladder'}.jsonl")
+        numbers, pattern = range(after + 1, _ALL_GAMES.stop), f"{name}@*" if name else "*"
+        return self.download(self._league.folder, f"{name or 'ladder'}.jsonl", numbers, pattern)
 
     def _final(self, request: Request) -> Response:
         number = number_in(request.path_params["final"])
-        if not (number and (folder := folder_of_game(self._league, number * GAME_BASE))):
+        if not (number and (folder := folder_of_game(self._league, GameId(0, number)))):
             raise HTTPException(404, "That final has not begun.")
-        return _download(StreamingResponse(self._lines(folder, 0, "*")), f"final-{number}.jsonl")
+        return self.download(folder, f"final-{number}.jsonl", _ALL_GAMES)
 
     def _game(self, request: Request) -> Response:
-        number = number_in(request.path_params["game"])
-        folder, stored_as = folder_of_game(self._league, number), number % GAME_BASE
-        if not (folder and (found := _read(folder, stored_as - 1, stored_as, "*"))):
+        game = GameId.from_int(number_in(request.path_params["game"]))
+        refuse_others_milestone_game(self._league, game, request)
+        folder = folder_of_game(self._league, game)
+        if not (folder and (found := _read(folder, game.number - 1, game.number, "*"))):
             raise HTTPException(404, "A game's record is given once both games of its deal are over.")
-        return _download(Response(found[0][1]), f"game-{number}.json")
+        return _download(Response(found[0][1]), f"game-{game}.json".replace(" ", "-"))
 
-    async def _lines(self, folder: Path, after: int, pattern: str) -> AsyncIterator[str]:
+    def download(self, folder: Path, file_name: str, numbers: range, pattern: str = "*") -> Response:
+        """Stream the records of these games, if either bot's label matches the GLOB `pattern`."""
+        lines = self._lines(folder, numbers.start - 1, numbers.stop - 1, pattern)
+        return _download(StreamingResponse(lines), file_name)
+
+    async def _lines(self, folder: Path, after: int, last: int, pattern: str) -> AsyncIterator[str]:
         """Yield records as JSON lines. Each read is short, so a slow download keeps no transaction open."""
         while True:
             async with self._one_reader:
                 began = time.monotonic()
-                found = await trio.to_thread.run_sync(_read, folder, after, _LAST, pattern)
+                found = await trio.to_thread.run_sync(_read, folder, after, last, pattern)
                 await trio.sleep(time.monotonic() - began)  # downloads get at most half of the time
             if not found:
                 return

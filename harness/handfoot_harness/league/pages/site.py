@@ -1,14 +1,14 @@
 """Assemble the league's web site from its pages."""
 
-import json
 import re
 import time
 from pathlib import Path
 from urllib.parse import quote
 
 from jinja2 import PackageLoader
+from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -20,7 +20,10 @@ from handfoot_harness.league.db.submissions import count_waiting
 from handfoot_harness.league.deadline import describe_deadline, show_time
 from handfoot_harness.league.pages.bots import BotPages
 from handfoot_harness.league.pages.finals import FinalPages
+from handfoot_harness.league.pages.join import JoinPages
 from handfoot_harness.league.pages.members import MemberPages
+from handfoot_harness.league.pages.milestones import MilestonePages
+from handfoot_harness.league.pages.rate_limit import RateLimitMiddleware
 from handfoot_harness.league.pages.records import RecordRoutes
 from handfoot_harness.league.pages.source import LeagueSource
 from handfoot_harness.league.pages.wrong_port import WrongPortResponse
@@ -28,6 +31,7 @@ from handfoot_harness.league.play.finals import deciding_final
 from handfoot_harness.league.play.standings import PROVISIONAL_ABOVE
 from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.league.submissions import split_label
+from handfoot_harness.printing import quantity
 from handfoot_harness.report.formatting import percent
 from handfoot_harness.tournament.rules_files import rules_name
 from handfoot_harness.web import Link, Site
@@ -62,17 +66,6 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
     async def wrong_port(request: Request) -> Response:
         return WrongPortResponse(grpc_address(request))
 
-    def join(request: Request) -> Response:
-        with league.database() as database:
-            deadline = read_deadline(database)
-        address = grpc_address(request)
-        return page(request, "join.html", address=address, deadline=deadline, sandbox=running.sandbox)
-
-    async def rules(_: Request) -> Response:
-        return PlainTextResponse(
-            "".join(f"{key} = {json.dumps(value)}\n" for key, value in settings.rules.to_json().items())
-        )
-
     async def health(_: Request) -> Response:
         try:
             waiting, final = await league.ask(
@@ -96,22 +89,25 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
             200 if status == "ok" else 503,
         )
 
+    records = RecordRoutes(league)
     routes = [
         Route("/", home),
-        Route("/join", join),
-        Route("/rules.toml", rules),
         Route("/health", health),
         Route("/handfoot.v1.{service}/{method}", wrong_port, methods=["POST"]),
         *BotPages(running, page).routes,
         *FinalPages(league, page).routes,
         *MemberPages(running, page).routes,
-        *RecordRoutes(league).routes,
+        *JoinPages(running, page, grpc_address).routes,
+        *MilestonePages(league, page, records).routes,
+        *records.routes,
         Mount("/league", StaticFiles(directory=Path(__file__).with_name("static"))),
     ]
     site = Site(
         LeagueSource(running),
         routes=routes,
         links=_LINKS,
+        root=settings.base_path,
+        middleware=[Middleware(RateLimitMiddleware, running.request_limiter)],
         templates=PackageLoader(__package__),
         bot_path=lambda label: f"/bots/{quote(split_label(label)[0])}",
     )
@@ -121,6 +117,8 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
         describe_deadline=describe_deadline,
         show_time=show_time,
         percent=percent,
+        quantity=quantity,
+        milestones=lambda: running.milestones.all,
         provisional_above=PROVISIONAL_ABOVE,
         now=time.time,
     )

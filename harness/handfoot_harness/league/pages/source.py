@@ -3,19 +3,23 @@
 from dataclasses import replace
 from pathlib import Path
 
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from handfoot_harness.league.db.games import is_public
+from handfoot_harness.league.db.milestones import attempts_of_user
 from handfoot_harness.league.db.submissions import submissions_of_user
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.pages.visitors import visitor
-from handfoot_harness.league.play.finals import GAME_BASE
+from handfoot_harness.league.play.finals import begun_finals, final_entrants
 from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.league.submissions import split_label
 from handfoot_harness.league.visibility import without_secrets
+from handfoot_harness.model.game_ids import GameId
 from handfoot_harness.replay import ALL_HANDS, SPECTATOR
 from handfoot_harness.store import games
 from handfoot_harness.store.games import GameRow, GameStore
+from handfoot_harness.store.listing import PAGE_SIZE
 from handfoot_harness.web import GameFilter, GameList, Replay, find_games
 
 
@@ -30,22 +34,42 @@ class LeagueSource:
         return sorted({each.version.name for each in self._standings.table.versions.values()}, key=str.lower)
 
     def games(self, wanted: GameFilter) -> GameList:
-        """List games. `wanted.bot` is a name, which means all of its versions, or one version's label."""
+        """List the ladder's games. A search for faults also finds those in finals, and lists them first.
+
+        `wanted.bot` is a name, which means all of its versions, or one version's label.
+        """
         labels = [each.version.label for each in self._standings.table.versions_of(wanted.bot)]
+        rows = self._games_of_finals(wanted, labels) if wanted.fault not in ("", "none") else []
         with GameStore.open(self._league.folder) as store:
-            return games_of(store, wanted, labels)
+            found = games_of(store, wanted, labels)
+        rows += found.rows
+        return GameList(rows[:PAGE_SIZE], found.has_more or len(rows) > PAGE_SIZE)
+
+    def _games_of_finals(self, wanted: GameFilter, labels: list[str]) -> list[GameRow]:
+        rows = []
+        with self._league.database() as database:
+            for final in reversed(begun_finals(database, self._league)):
+                base = int(GameId(0, final.number))
+                in_final = replace(wanted, before=None if wanted.before is None else wanted.before - base)
+                with GameStore.open(self._league.final_folder(final.number)) as store:
+                    entrants = final_entrants(database, final, store)
+                    names = [name for name, each in entrants.items() if each.label in labels]
+                    for row in games_of(store, in_final, names, PAGE_SIZE + 1).rows:
+                        a, b = entrants[row.a].label, entrants[row.b].label
+                        rows.append(row._replace(number=base + row.number, a=a, b=b))
+        return rows
 
     def replay(self, number: int, request: Request) -> Replay | None:
-        if not (folder := folder_of_game(self._league, number)):
+        game = GameId.from_int(number)
+        refuse_others_milestone_game(self._league, game, request)
+        if not (folder := folder_of_game(self._league, game)):
             return None
-        final, number = divmod(number, GAME_BASE)
         with GameStore.open(folder) as store:
-            if not (played := store.game(number)):
+            if not (played := store.game(game.number)):
                 return None
-            is_over = is_public(store, number)
-        remark = f"This is game {number:,} of final {final}. " if final else ""
+            is_over = is_public(store, game.number)
         if not is_over:
-            remark += "The hands stay hidden until the other game of this deal is over."
+            remark = "The hands stay hidden until the other game of this deal is over."
             return Replay(without_secrets(played, ()), SPECTATOR, remark=remark)
         with self._league.database() as database:
             user = visitor(database, request)
@@ -53,11 +77,27 @@ class LeagueSource:
                 {each.name for each in submissions_of_user(database, user) if each.version} if user else set()
             )
         seats = [seat for seat, label in enumerate(played.record.seats or ()) if split_label(label)[0] in own]
-        return Replay(without_secrets(played, seats), ALL_HANDS, self._league.settings.time, remark)
+        return Replay(without_secrets(played, seats), ALL_HANDS, self._league.settings.time)
 
 
-def folder_of_game(league: League, number: int) -> Path | None:
-    folder = league.final_folder(number // GAME_BASE) if number >= GAME_BASE else league.folder
+def refuse_others_milestone_game(league: League, game: GameId, request: Request) -> None:
+    """Raise an HTTP error for a game of a milestone, unless the visitor's own bot played it."""
+    if game.is_milestone:
+        with league.database() as database:
+            user = visitor(database, request)
+            if not (
+                user and any(game.number in each.game_numbers for each in attempts_of_user(database, user))
+            ):
+                raise HTTPException(
+                    403, "Only its owner can see a bot's games at a milestone. Are you signed in?"
+                )
+
+
+def folder_of_game(league: League, game: GameId) -> Path | None:
+    """Return the folder whose games.db would have this game, or None if there is no such file."""
+    folder = league.milestones_folder if game.is_milestone else league.folder
+    if game.final:
+        folder = league.final_folder(game.final)
     return folder if (folder / games.FILE_NAME).is_file() else None
 
 

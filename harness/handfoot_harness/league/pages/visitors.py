@@ -27,6 +27,11 @@ STATUS: Final = {
 }
 
 
+def url_of(request: Request, path: str) -> str:
+    """Return the URL of one of the league's pages, which may be published under a sub-path."""
+    return f"{request.scope['root_path']}{path}"
+
+
 def visitor(database: Database, request: Request) -> User | None:
     """Return the member who is signed in, or None."""
     with suppress(RefusedError):
@@ -37,11 +42,17 @@ def visitor(database: Database, request: Request) -> User | None:
 
 def sign_in(response: Response, request: Request, token: str) -> None:
     """Set the cookie. It lasts only until the browser is closed, because the computer may be shared."""
-    response.set_cookie(_cookie(request), token.strip(), httponly=True, secure=request.url.scheme == "https")
+    response.set_cookie(
+        _cookie(request),
+        token.strip(),
+        path=url_of(request, "") or "/",
+        httponly=True,
+        secure=request.url.scheme == "https",
+    )
 
 
 def sign_out(response: Response, request: Request) -> None:
-    response.delete_cookie(_cookie(request))
+    response.delete_cookie(_cookie(request), path=url_of(request, "") or "/")
 
 
 def refuse_other_sites(request: Request) -> None:

@@ -17,8 +17,8 @@ from handfoot_harness.league.db.submissions import active_versions
 from handfoot_harness.league.folder import BUSY_SECONDS, MEMBER_RESULTS, REPORT, League
 from handfoot_harness.league.members import write_member_results
 from handfoot_harness.league.play.final_forfeits import forfeit_retired_bots
-from handfoot_harness.league.play.finals import GAME_BASE
 from handfoot_harness.live.hub import Hub
+from handfoot_harness.model.game_ids import GameId
 from handfoot_harness.model.games import GameEnded, GameStarted, Moved, TableEvent
 from handfoot_harness.report.html_page import report_page
 from handfoot_harness.store import games
@@ -42,7 +42,7 @@ async def play_final(
     Before the first game, a bot that cannot start is left out, and its log says why. After it, a bot that
     cannot be built raises `BrokenBotError`, unless it has been retired.
     """
-    folder, base = league.final_folder(final.number), final.number * GAME_BASE
+    folder, base = league.final_folder(final.number), int(GameId(0, final.number))
     in_play: set[int] = set()
     game_ended = trio.Event()
 

@@ -3,18 +3,19 @@
 The next final's seed is always chosen in advance, so its hash is public before anyone knows the bots.
 """
 
+import math
 import time
 
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league.db.finals import FinalTournament, Stage, all_finals, mark_called
 from handfoot_harness.league.db.league import freeze_now, read_deadline
-from handfoot_harness.league.db.submissions import waiting_or_active
+from handfoot_harness.league.db.submissions import Submission, all_versions, waiting_or_active
 from handfoot_harness.league.deadline import show_time
+from handfoot_harness.league.folder import League
+from handfoot_harness.store import games as stored_games
 from handfoot_harness.store.database import Database
+from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.settings import RunSettings
-
-GAME_BASE = 10**9
-"""Game n of final f has the id f × GAME_BASE + n in URLs and feeds, which no ladder game has."""
 
 
 def deciding_final(database: Database) -> FinalTournament | None:
@@ -47,3 +48,40 @@ def call_final(database: Database, games: int, *, with_house: bool) -> FinalTour
     freeze_now(database)
     mark_called(database, final, games, with_house=with_house)
     return all_finals(database)[final.number - 1]
+
+
+def begun_finals(database: Database, league: League) -> list[FinalTournament]:
+    """Return the finals that have a run in the league's folder, oldest first."""
+    return [
+        final
+        for final in all_finals(database)
+        if (league.final_folder(final.number) / stored_games.FILE_NAME).is_file()
+    ]
+
+
+def final_entrants(database: Database, final: FinalTournament, store: GameStore) -> dict[str, Submission]:
+    """Return the versions that play in a final, by name. `store` has the final's games."""
+    hashes = {each.name: each.hash for each in RunSettings.read(store).entrants}
+    # A member can send the same files again in a later season. That begins when the next final is announced.
+    following = all_finals(database)[final.number :]
+    ended = following[0].announced_at if following else math.inf
+    return {
+        each.name: each
+        for each in all_versions(database)
+        if hashes.get(each.name) == each.hash and each.received_at <= ended
+    }
+
+
+def describe_retirement(database: Database, league: League, name: str) -> str:
+    """Say what retiring a bot means for the final that is in progress. Return "" if there is none."""
+    final = all_finals(database)[-1]
+    if final.stage is not Stage.CALLED:
+        return ""
+    if final in begun_finals(database, league):
+        with GameStore.open(league.final_folder(final.number)) as store:
+            if name in RunSettings.read(store).names:
+                return (
+                    f"Final {final.number} has begun, so {name} stays in it, and its results there count. "
+                    "It plays its remaining games, or forfeits them if it can no longer start."
+                )
+    return f"{name} will not play in final {final.number}."

@@ -4,8 +4,11 @@ import os
 from dataclasses import replace
 
 from handfoot import Rules
+from handfoot_bot.internal import read_stored_values
+from handfoot_harness.bots.builds import Builder
 from handfoot_harness.bots.copies import BotCopy
-from handfoot_harness.bots.sources import copy_bot
+from handfoot_harness.bots.params import check_params
+from handfoot_harness.bots.sources import copy_bot, split_params
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league.db.submissions import Submission, active_versions
 from handfoot_harness.league.folder import League
@@ -44,15 +47,31 @@ def update_house_bots(league: League) -> str:
 
 
 def _copy(league: League, written: str, seated: dict[str, Submission]) -> BotCopy:
-    name, equals, source = written.partition("=") if "=" in written else ("", "", written)
-    path = league.folder / os.path.expanduser(source)
-    is_own = bool(source) and os.path.exists(path)
-    if not is_own and (kept := seated.get((name or source).lower())):
-        return replace(league.copy_of(kept), name=kept.name)
+    """Copy a house bot, unless it is a sample that the league already has with the same parameters."""
     try:
-        return copy_bot(f"{name}{equals}{path if is_own else source}", league.bots)
+        bot, values = split_params(written)
     except UsageError as error:
         raise _settings_error(league, f"house: {error}") from None
+    name, equals, source = bot.partition("=") if "=" in bot else ("", "", bot)
+    path = league.folder / os.path.expanduser(source)
+    is_own = bool(source) and os.path.exists(path)
+    kept = None if is_own else seated.get((name or source).lower())
+    if kept and read_stored_values(league.copy_of(kept).folder) == values:
+        return replace(league.copy_of(kept), name=kept.name)
+    try:
+        return copy_bot(f"{name}{equals}{path if is_own else source}{written.removeprefix(bot)}", league.bots)
+    except UsageError as error:
+        raise _settings_error(league, f"house: {error}") from None
+
+
+async def check_house_params(league: League, builder: Builder) -> None:
+    """Raise `UsageError` if league.toml gives a house bot a value that fits none of its parameters."""
+    for each in await league.ask(active_versions):
+        if each.user is None:
+            try:
+                await check_params(builder, league.copy_of(each), league.settings.start_time)
+            except UsageError as error:
+                raise _settings_error(league, f"house: {error}") from None
 
 
 def check_rules_unchanged(league: League, store: GameStore) -> None:

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Final
 
 import trio
 
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.executors.base import Block, Executor
-from handfoot_harness.league import logs
 from handfoot_harness.league.db.games import deals_by_pairing, is_public, last_game_number, unfinished_deals
 from handfoot_harness.league.db.league import ladder_seed, renew_ladder_seed
 from handfoot_harness.league.db.submissions import (
@@ -21,20 +21,18 @@ from handfoot_harness.league.db.submissions import (
     submissions_by_ids,
 )
 from handfoot_harness.league.folder import League
+from handfoot_harness.league.output import GameRecorder, write_remark
 from handfoot_harness.league.play.matchmaking import Matchmaker, Pair
+from handfoot_harness.league.play.scheduler import SESSION_SECONDS, SUSPEND_SECONDS, Session
 from handfoot_harness.league.play.table_sharing import TableTime
 from handfoot_harness.live.hub import Hub
-from handfoot_harness.model.games import GameEnded, PlayedGame, TableEvent
+from handfoot_harness.model.games import GameEnded, TableEvent
 from handfoot_harness.store.database import Database
 from handfoot_harness.store.games import GameStore
 
 _log: Final = logging.getLogger(__name__)
 _DEALS_PER_SESSION: Final = 4
 """Starting a pairing's eight processes costs as much as several games."""
-_SESSION_SECONDS: Final = 10
-"""After this long, a session begins no new deal."""
-_IDLE_SECONDS: Final = 0.5
-_SUSPEND_SECONDS: Final = 600
 
 
 @dataclass(frozen=True)
@@ -48,8 +46,8 @@ class _History:
 
 
 @dataclass
-class _Session:
-    """A session is a few deals that one pairing plays at one table."""
+class _SessionState:
+    """This records who plays in a session, and for how long."""
 
     began: float
     versions: list[Submission] = field(default_factory=list)
@@ -61,43 +59,36 @@ class _Session:
 
 
 class Ladder:
-    """The ladder keeps the tables busy with the pairings that need games most."""
+    """The ladder chooses the pairings that need games most, and plays them. Call `prepare` first."""
 
     def __init__(self, league: League, anchor: str, store: GameStore, executor: Executor, hub: Hub) -> None:
         self._anchor = anchor
         self._league, self._store, self._executor, self._hub = league, store, executor, hub
         self.time = TableTime()
         self._suspended_until: dict[int, float] = {}
-        self._first_games: dict[int, PlayedGame] = {}
-        """The first game of each unfinished deal, by the deal's number."""
-        self._table_freed = trio.Event()
+        self._recorder = GameRecorder(league, store)
 
-    async def run(self) -> None:
-        """Play until cancelled, and store each game as it ends. Interrupted deals are finished first."""
+    async def prepare(self) -> None:
+        """Read how far the ladder has come, and finish the deals that were interrupted."""
         self._seed = await self._league.ask(ladder_seed)
         history = await trio.to_thread.run_sync(_read_history, self._league)
         self._matchmaker = Matchmaker(history.deals, (self._league.settings.games_per_pairing + 1) // 2)
         self._next_deal = history.next_deal
+        tables = trio.CapacityLimiter(max(self._executor.slots, 1))
         async with trio.open_nursery() as nursery:
-            for half in history.unfinished:
-                await self._wait_for_a_table()
-                await nursery.start(self._finish, *half)
+            for pair, deal in history.unfinished:
+                nursery.start_soon(self._finish, pair, deal, tables)
         # A restored backup numbers its deals as the league did before. They must not have the same cards.
         if all(is_public(self._store, 2 * deal + 1) for _, deal in history.unfinished):
             self._seed = await self._league.ask(renew_ladder_seed)
-        async with trio.open_nursery() as nursery:
-            while True:
-                await self._wait_for_a_table()
-                if pair := await self._next_pair():
-                    await nursery.start(self._play_session, pair)
-                else:
-                    await trio.sleep(_IDLE_SECONDS)
 
-    async def _wait_for_a_table(self) -> None:
-        while self.time.tables >= self._executor.slots:
-            self._table_freed = trio.Event()
-            with trio.move_on_after(1):  # a cluster may have grown
-                await self._table_freed.wait()
+    async def next_session(self) -> Session | None:
+        if not (pair := await self._next_pair()):
+            return None
+        size = self._executor.block_size(1)
+        deals = min(self._matchmaker.wanted(pair), max(_DEALS_PER_SESSION, size))
+        self._matchmaker.count(pair, deals)
+        return partial(self._play_session, pair, deals, size)
 
     async def _next_pair(self) -> Pair | None:
         active = await self._league.ask(active_versions)
@@ -107,21 +98,19 @@ class Ladder:
         matchmaker.set_field([each.id for each in active if self._suspended_until.get(each.id, now) <= now])
         return matchmaker.next_pair(without=self.time.held_back(now)) or matchmaker.next_pair()
 
-    async def _finish(self, pair: Pair, deal: int, task_status: trio.TaskStatus[None]) -> None:
+    async def _finish(self, pair: Pair, deal: int, tables: trio.CapacityLimiter) -> None:
         """Play the second game of an interrupted deal.
 
         This happens even if a version has left the ladder, because its opponent must get the other side's
         cards.
         """
-        async with self._table(pair, task_status) as session:
+        async with tables, self._table(pair) as session:
             await self._play(session.versions, range(deal, deal + 1), swapped=True)
 
-    async def _play_session(self, pair: Pair, task_status: trio.TaskStatus[None]) -> None:
-        size = self._executor.block_size(1)
-        left = min(self._matchmaker.wanted(pair), max(_DEALS_PER_SESSION, size))
-        self._matchmaker.count(pair, left)
-        async with self._table(pair, task_status) as session:
-            while left and session.seconds < _SESSION_SECONDS and await self._league.ask(_are_active, pair):
+    async def _play_session(self, pair: Pair, left: int, size: int) -> None:
+        """Play up to `left` deals, `size` at a time."""
+        async with self._table(pair) as session:
+            while left and session.seconds < SESSION_SECONDS and await self._league.ask(_are_active, pair):
                 deals = range(self._next_deal, self._next_deal + min(left, size))
                 self._next_deal, left = deals.stop, left - len(deals)
                 for swapped in (False, True):
@@ -130,10 +119,9 @@ class Ladder:
         self._matchmaker.count(pair, -left)
 
     @asynccontextmanager
-    async def _table(self, pair: Pair, task_status: trio.TaskStatus[None]) -> AsyncIterator[_Session]:
-        session = _Session(trio.current_time())
+    async def _table(self, pair: Pair) -> AsyncIterator[_SessionState]:
+        session = _SessionState(trio.current_time())
         self.time.seat(pair, session.began)
-        task_status.started()
         try:
             session.versions = await self._league.ask(submissions_by_ids, *pair)
             yield session
@@ -143,7 +131,6 @@ class Ladder:
             self.time.leave(
                 pair, trio.current_time(), session.seconds / session.games if session.games else None
             )
-            self._table_freed.set()
 
     async def _play(self, versions: list[Submission], deals: range, swapped: bool) -> None:
         a, b = versions
@@ -164,12 +151,7 @@ class Ladder:
 
     def _on_event(self, event: TableEvent) -> None:
         if isinstance(event, GameEnded):
-            row = self._store.add(event.played)
-            if is_public(self._store, row.number):
-                for played in filter(None, (self._first_games.pop(row.deal, None), event.played)):
-                    logs.write_output(self._league, played)
-            else:
-                self._first_games[row.deal] = event.played
+            self._recorder.add(event.played)
         self._hub.on_event(event)
 
     async def _suspend(self, versions: list[Submission]) -> None:
@@ -181,10 +163,10 @@ class Ladder:
             try:
                 await self._executor.try_start(self._league.copy_of(version))
             except BrokenBotError as error:
-                self._suspended_until[version.id] = trio.current_time() + _SUSPEND_SECONDS
-                text = f"{version.label} is not scheduled for {_SUSPEND_SECONDS // 60} min. {error}"
+                self._suspended_until[version.id] = trio.current_time() + SUSPEND_SECONDS
+                text = f"{version.label} is not scheduled for {SUSPEND_SECONDS // 60} min. {error}"
                 _log.warning("%s", text)
-                logs.write_remark(self._league, version.name, text)
+                write_remark(self._league, version.name, text)
 
 
 def _are_active(database: Database, pair: Pair) -> bool:

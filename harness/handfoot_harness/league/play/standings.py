@@ -1,9 +1,10 @@
 """Compute the ladder's ratings. They are fitted to the games of all versions, including replaced ones."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Final, NamedTuple
 
 import trio
@@ -12,7 +13,7 @@ from handfoot_harness.league.db.ratings import add_ratings, games_at_last_rating
 from handfoot_harness.league.db.submissions import Submission, SubmissionStatus, all_versions
 from handfoot_harness.league.folder import League
 from handfoot_harness.live.feed import Leaderboard, Row
-from handfoot_harness.ratings import Standing, Tally, summarize
+from handfoot_harness.ratings import Pairing, Standing, Tally, summarize
 from handfoot_harness.store.database import Database
 from handfoot_harness.store.errors import DatabaseBusyError
 from handfoot_harness.store.games import GameStore
@@ -62,6 +63,8 @@ class LadderSnapshot:
     """By label, best first."""
     scores: Mapping[str, Mapping[str, Score]] = field(default_factory=dict)
     """By label, and by the opponent's."""
+    pairings: Sequence[Pairing] = ()
+    """The pairings of all versions, which are named by their labels."""
 
     def versions_of(self, bot: str) -> list[Rated]:
         """Return a bot's versions, oldest first. `bot` is a name or a label, in any letter case."""
@@ -72,11 +75,20 @@ class LadderSnapshot:
         )
         return sorted(found, key=lambda each: each.version.id)
 
-    @property
+    @cached_property
     def active(self) -> list[Rated]:
         return [each for each in self.versions.values() if each.version.state is SubmissionStatus.ACTIVE]
 
-    @property
+    def active_pairings(self) -> list[Pairing]:
+        """Return the pairings between active versions, with the bots' names in place of their labels."""
+        names = {each.version.label: each.version.name for each in self.active}
+        return [
+            replace(each, a=names[each.a], b=names[each.b])
+            for each in self.pairings
+            if each.a in names and each.b in names
+        ]
+
+    @cached_property
     def leaderboard(self) -> Leaderboard:
         rows = tuple(
             Row(replace(each.standing, name=version.name), version.owner, version.version, each.provisional)
@@ -96,6 +108,7 @@ class Standings:
         self._tally, self._last_id = Tally(), 0
         self._fitted: dict[str, Standing] = {}
         self._scores: dict[str, dict[str, Score]] = {}
+        self._pairings: Sequence[Pairing] = ()
         self._fixed: str | None = None
         self._stored_games: dict[int, int] | None = None
         self._fit_due = 0.0
@@ -143,7 +156,8 @@ class Standings:
         anchors = (label for label, each in versions.items() if each.name.lower() == self._anchor)
         self._fixed = next(filter(played.__contains__, anchors), None)
         anchor = (self._fixed, self._league.settings.anchor_elo) if self._fixed else None
-        self._fitted = {each.name: each for each in summarize(self._tally, anchor=anchor).standings}
+        results = summarize(self._tally, anchor=anchor)
+        self._fitted, self._pairings = {each.name: each for each in results.standings}, results.pairings
 
     def _count(self, met: set[tuple[str, str]]) -> None:
         """Update the scores of these pairings, without changing what earlier snapshots hold."""
@@ -165,9 +179,13 @@ class Standings:
             else:
                 standing = replace(standing, elo=None, elo95=None, penalized=False, group=None)
             rated.append(Rated(versions[standing.name], standing, standing.name == self._fixed))
-        rated.sort(key=lambda each: (each.standing.elo is None, -(each.standing.elo or 0), each.version.id))
+        rated.sort(
+            key=lambda each: (each.standing.elo is None, -round(each.standing.elo or 0, 4), each.version.id)
+        )
         games = sum(each.games for each in fitted.values()) // 2
-        return LadderSnapshot(games, {each.version.label: each for each in rated}, self._scores)
+        return LadderSnapshot(
+            games, {each.version.label: each for each in rated}, self._scores, self._pairings
+        )
 
     def _store_history(self, database: Database, table: LadderSnapshot) -> None:
         if self._stored_games is None:

@@ -27,10 +27,6 @@ class TableTime:
     def is_seated(self, version: int) -> bool:
         return any(version in pair for pair in self._seated)
 
-    @property
-    def tables(self) -> int:
-        return len(self._seated)
-
     def seat(self, pair: Pair, now: float) -> None:
         self._settle(now)
         self._seated.append(pair)

@@ -59,12 +59,13 @@ class Checker:
     _logs: dict[int, list[str]] = field(default_factory=dict)
     """The logs of the checks that are running, by submission id."""
     _busy_users: set[int | None] = field(default_factory=set)
-    _changed: trio.Event = field(default_factory=trio.Event)
+    _queue_changed: trio.Event = field(default_factory=trio.Event)
+    _log_changed: dict[int, trio.Event] = field(default_factory=dict)
 
-    def wake(self, _: object = None) -> None:
-        """Tell the checker and its followers that something has changed."""
-        self._changed.set()
-        self._changed = trio.Event()
+    def wake(self) -> None:
+        """Tell the checker and its followers that a submission has joined or left the queue."""
+        self._queue_changed.set()
+        self._queue_changed = trio.Event()
 
     def is_checking(self, id: int) -> bool:
         return id in self._logs
@@ -73,13 +74,13 @@ class Checker:
         """Check submissions until cancelled. An interrupted check starts again when the league does."""
         async with trio.open_nursery() as nursery:
             while True:
-                changed, busy_before = self._changed, set(self._busy_users)
+                changed, busy_before = self._queue_changed, set(self._busy_users)
                 for submission in await self.league.ask(waiting_submissions):
                     # A check that ended while the database was being read may still be listed.
                     is_free = submission.user not in self._busy_users | busy_before
                     if is_free and len(self._logs) < self.league.settings.checks_at_once:
                         self._busy_users.add(submission.user)
-                        self._logs[submission.id] = []
+                        self._logs[submission.id], self._log_changed[submission.id] = [], trio.Event()
                         nursery.start_soon(self._check, submission)
                 await changed.wait()
 
@@ -96,13 +97,13 @@ class Checker:
         """Yield the progress at each change, with the whole log so far, until the check is over."""
         last = None
         while not last or last.submission.state is SubmissionStatus.WAITING:
-            changed = self._changed
+            changed = self._log_changed.get(id, self._queue_changed)
             if (progress := await self.progress(id)) != last:
                 yield (last := progress)
                 continue
             with trio.move_on_after(_LOOK_AGAIN_SECONDS):
                 await changed.wait()
-            await trio.sleep(0.1)  # a whole class may be following, and each step wakes them all
+            await trio.sleep(0.1)  # so that changes in quick succession are reported together
 
     async def _check(self, submission: Submission) -> None:
         log, limit = self._logs[submission.id], self.league.settings.check_time
@@ -127,6 +128,7 @@ class Checker:
         _log.info("Submission %d, %s by %s, %s.", settled.id, settled.name, settled.owner, outcome)
         await self.on_settled()
         del self._logs[submission.id]
+        self._log_changed.pop(submission.id).set()
         self._busy_users.remove(submission.user)
         self.wake()
 
@@ -134,6 +136,7 @@ class Checker:
         """Retry a submission later. It keeps its place, because the deadline may have passed."""
         _log.warning("Submission %d must wait, and is tried again in a minute: %s", submission.id, error)
         del self._logs[submission.id]
+        self._log_changed.pop(submission.id).set()
         self.wake()
         await trio.sleep(60)
         self._busy_users.remove(submission.user)
@@ -144,7 +147,8 @@ class Checker:
 
         def append(text: str) -> None:
             log.append(self._without_paths(text))
-            self.wake()
+            self._log_changed[submission.id].set()
+            self._log_changed[submission.id] = trio.Event()
 
         def on_step(step: Step) -> None:
             append("".join(f"{line}\n" for line in step.lines))

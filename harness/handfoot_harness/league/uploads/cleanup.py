@@ -7,6 +7,7 @@ from typing import Final
 import trio
 
 from handfoot_harness.bots.builds import Builder
+from handfoot_harness.league.db.milestones import unfinished_attempts
 from handfoot_harness.league.db.submissions import SubmissionStatus, all_submissions
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.uploads.receiver import UploadReceiver
@@ -28,10 +29,13 @@ async def clean_up_regularly(
             if receiver.unpacking_count:
                 continue
             rows = [(each.id, each.hash, each.state) for each in await league.ask(all_submissions)]
+            at_milestones = {each.version.id for each in await league.ask(unfinished_attempts)}
             live = {
                 hash
                 for id, hash, state in rows
-                if state in (SubmissionStatus.WAITING, SubmissionStatus.ACTIVE) or is_playing(id)
+                if state in (SubmissionStatus.WAITING, SubmissionStatus.ACTIVE)
+                or id in at_milestones
+                or is_playing(id)
             }
             for id, hash, _ in rows:
                 if id not in forgotten and hash not in live and not is_playing(id):

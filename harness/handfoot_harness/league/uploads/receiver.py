@@ -19,6 +19,7 @@ from handfoot_harness.league.db.users import User
 from handfoot_harness.league.errors import ErrorCode, RefusedError
 from handfoot_harness.league.folder import INCOMING, League
 from handfoot_harness.league.settings import MIB
+from handfoot_harness.league.starters import STARTER_NAME, default_bot_name
 from handfoot_harness.league.submissions import claim_name, count_upload, enqueue
 from handfoot_harness.league.uploads.unpacking import sync_path, unpack_upload
 
@@ -64,6 +65,7 @@ class UploadReceiver:
             )
         self._uploading[user.id] += 1
         try:
+            bot_name = await self._in_place_of_starter_name(user, bot_name)
             await self._admit(user, bot_name)
             with tempfile.TemporaryDirectory(dir=self._incoming) as scratch:
                 file = Path(scratch, file_name)
@@ -82,6 +84,12 @@ class UploadReceiver:
                 "Pack the archive again without the files that the bot does not need. Or "
                 "give `handfoot submit` the folder, and list those files under `exclude` in bot.toml.",
             )
+
+    async def _in_place_of_starter_name(self, user: User, name: str) -> str:
+        # A browser saves a second download under a longer name, such as "league-starter (1).py".
+        return (
+            await self._league.ask(default_bot_name, user) if name.lower().startswith(STARTER_NAME) else name
+        )
 
     async def _admit(self, user: User, bot_name: str) -> None:
         """Raise `RefusedError` if the user may not upload now, or not under this name."""
@@ -140,8 +148,9 @@ class UploadReceiver:
             async with self._unpacking:
                 copy = await unpack_upload(file, name, league.bots, settings.archive_limits)
             await trio.to_thread.run_sync(sync_path, league.bots)
+            name = await self._in_place_of_starter_name(user, copy.name)
             submission, is_new = await league.ask(
-                enqueue, user, copy.name, copy.hash, received_at, settings.bots_per_user
+                enqueue, user, name, copy.hash, received_at, settings.bots_per_user
             )
         finally:
             self.unpacking_count -= 1

@@ -72,6 +72,7 @@ def _sync_tree(folder: Path) -> None:
 
 
 def _main(written: str, store: str, *limits: str) -> None:
+    os.nice(10)  # games and pages come first
     for kind, most in ((resource.RLIMIT_CPU, _CPU_SECONDS), (resource.RLIMIT_DATA, _MEMORY)):
         with contextlib.suppress(ValueError):  # a lower limit is in force already
             resource.setrlimit(kind, (most, most))

@@ -1,0 +1,154 @@
+"""Read and write a league's milestones, and the attempts that versions make at them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Final
+
+from handfoot_harness.league.db.submissions import Submission, submissions_by_ids
+from handfoot_harness.league.db.users import User
+from handfoot_harness.store.database import Database
+from handfoot_harness.tournament.settings import new_seed
+
+SETS: Final = 2
+"""An attempt must reach the score in this many sets of games, one after the other."""
+
+_JOINED: Final = (
+    "attempts a JOIN milestones m ON m.id = a.milestone JOIN submissions s ON s.id = a.submission"
+)
+
+
+class AttemptState(StrEnum):
+    PLAYING = "playing"
+    """It is being played, or waits for its turn."""
+    PASSED = "passed"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    """An earlier version passed, the bot was retired, or the milestone was changed or removed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Milestone:
+    """A milestone asks for a score against one version of a house bot."""
+
+    name: str
+    opponent: Submission
+    score: float
+    games: int
+    """The number of games in each set. It is even."""
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """An attempt is one version's games at one milestone. It has its own seed and its own range of deals."""
+
+    id: int
+    milestone: Milestone
+    version: Submission
+    state: AttemptState
+    first_deal: int
+    seed: str = field(repr=False)
+
+    def deals(self, set_index: int) -> range:
+        """Return the deals of a set. Deal d is games 2d+1 and 2d+2."""
+        size = self.milestone.games // 2
+        return range(self.first_deal + set_index * size, self.first_deal + (set_index + 1) * size)
+
+    @property
+    def game_numbers(self) -> range:
+        return range(2 * self.first_deal + 1, 2 * self.first_deal + SETS * self.milestone.games + 1)
+
+
+def set_milestones(database: Database, milestones: Iterable[Milestone]) -> None:
+    """Make these the current milestones, and queue the attempts that the active versions now need.
+
+    A milestone whose terms have changed is stored as a new one with the same name. Passes go by name.
+    """
+    with database.transaction():
+        database.execute("UPDATE milestones SET is_current = 0")
+        for each in milestones:
+            database.execute(
+                "INSERT INTO milestones VALUES (NULL, ?, ?, ?, ?, 1) "
+                "ON CONFLICT (name, opponent, score, games) DO UPDATE SET is_current = 1",
+                *(each.name, each.opponent.id, each.score, each.games),
+            )
+        database.execute(
+            "UPDATE attempts SET state = 'cancelled' "
+            "WHERE state = 'playing' AND milestone IN (SELECT id FROM milestones WHERE NOT is_current)"
+        )
+        add_missing_attempts(database)
+
+
+def add_missing_attempts(database: Database) -> None:
+    """Queue an attempt for each active version at each milestone that its owner has not passed.
+
+    A cancelled attempt continues where it stopped. Call this in a transaction.
+    """
+    query = (
+        "SELECT wanted.id, active.id FROM milestones wanted, submissions active "
+        "WHERE wanted.is_current AND active.state = 'active' AND active.user IS NOT NULL "
+        "AND NOT EXISTS (SELECT 1 FROM attempts "
+        "WHERE milestone = wanted.id AND submission = active.id AND state != 'cancelled') "
+        "AND (active.user, wanted.name) NOT IN "
+        f"(SELECT s.user, m.name FROM {_JOINED} WHERE a.state = 'passed') ORDER BY active.id, wanted.id"
+    )
+    for milestone, submission in list(database.rows(query)):
+        last = database.row(
+            f"SELECT first_deal + {SETS} * games / 2 FROM {_JOINED} ORDER BY a.id DESC LIMIT 1"
+        )
+        database.execute(
+            "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, 'playing') "
+            "ON CONFLICT (milestone, submission) DO UPDATE SET state = 'playing'",
+            *(milestone, submission, new_seed(), last[0] if last else 0),
+        )
+
+
+def finish_attempt(database: Database, attempt: Attempt, *, passed: bool) -> None:
+    """Store an attempt's result. A pass cancels the owner's later attempts at that milestone."""
+    state = AttemptState.PASSED if passed else AttemptState.FAILED
+    with database.transaction():
+        statement = "UPDATE attempts SET state = ? WHERE id = ? AND state = 'playing'"
+        if database.execute(statement, state, attempt.id).rowcount and passed:
+            _cancel(database, "s.user = ? AND m.name = ?", attempt.version.user, attempt.milestone.name)
+
+
+def cancel_attempts_of_bot(database: Database, name: str) -> None:
+    _cancel(database, "s.name = ?", name)
+
+
+def all_attempts(database: Database) -> list[Attempt]:
+    return _select(database, "1")
+
+
+def unfinished_attempts(database: Database) -> list[Attempt]:
+    return _select(database, "a.state = 'playing'")
+
+
+def attempts_of_user(database: Database, user: User) -> list[Attempt]:
+    return _select(database, "s.user = ?", user.id)
+
+
+def _cancel(database: Database, condition: str, *values: object) -> None:
+    database.execute(
+        "UPDATE attempts SET state = 'cancelled' "
+        f"WHERE id IN (SELECT a.id FROM {_JOINED} WHERE a.state = 'playing' AND {condition})",
+        *values,
+    )
+
+
+def _select(database: Database, condition: str, *values: object) -> list[Attempt]:
+    """Return the attempts that meet an SQL condition, in the order in which their versions arrived."""
+    query = (
+        "SELECT a.submission, m.opponent, a.id, m.name, m.score, m.games, a.state, first_deal, seed "
+        f"FROM {_JOINED} WHERE {condition} ORDER BY s.received_at, a.id"
+    )
+    rows = list(database.rows(query, *values))
+    versions = {
+        each.id: each for each in submissions_by_ids(database, *{id for row in rows for id in row[:2]})
+    }
+    return [
+        Attempt(
+            id, Milestone(name, versions[opponent], score, games), versions[own], AttemptState(state), *rest
+        )
+        for own, opponent, id, name, score, games, state, *rest in rows
+    ]

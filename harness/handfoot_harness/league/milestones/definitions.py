@@ -1,0 +1,64 @@
+"""Keep the league's milestones the same as in league.toml, also while the league runs."""
+
+import logging
+from contextlib import suppress
+from typing import Final
+
+import trio
+
+from handfoot_harness.errors import UsageError
+from handfoot_harness.league.db.milestones import Milestone, set_milestones
+from handfoot_harness.league.db.submissions import active_versions
+from handfoot_harness.league.folder import League
+from handfoot_harness.league.settings import FILE_NAME, MilestoneSettings, read_settings
+from handfoot_harness.store.database import Database
+
+_log: Final = logging.getLogger(__name__)
+_POLL_SECONDS: Final = 1
+
+
+class CurrentMilestones:
+    """This holds the milestones that the league plays now."""
+
+    def __init__(self, league: League) -> None:
+        self._league, self._path = league, league.folder / FILE_NAME
+        with league.database() as database:
+            self.all = self._store(database, league.settings.milestones)
+
+    async def follow_file(self) -> None:
+        """Apply changes to the milestones in league.toml, until cancelled. A wrong file changes nothing."""
+        applied, last_text = self._league.settings.milestones, None
+        while True:
+            text = await self._read_file()
+            await trio.sleep(_POLL_SECONDS)
+            if text == last_text or text != await self._read_file():  # an editor may still be writing it
+                continue
+            last_text = text
+            try:
+                wanted = (await trio.to_thread.run_sync(read_settings, self._league.folder)).milestones
+                if wanted != applied:
+                    self.all, applied = await self._league.ask(self._store, wanted), wanted
+                    _log.info(
+                        "The milestones are now: %s.", ", ".join(each.name for each in wanted) or "none"
+                    )
+            except UsageError as error:
+                _log.warning("The milestones stay as they were. %s", error)
+
+    async def _read_file(self) -> bytes:
+        with suppress(OSError):
+            return await trio.Path(self._path).read_bytes()
+        return b""
+
+    def _store(self, database: Database, wanted: tuple[MilestoneSettings, ...]) -> list[Milestone]:
+        house = {each.name.lower(): each for each in active_versions(database) if each.user is None}
+        for each in wanted:
+            if each.against.lower() not in house:
+                raise UsageError(
+                    f"{self._path}: the milestone {each.name} is against {each.against[:60]!r}, which is "
+                    f"not a house bot. Choose from {', '.join(house)}, or add it to `house` and restart."
+                )
+        milestones = [
+            Milestone(each.name, house[each.against.lower()], each.score, each.games) for each in wanted
+        ]
+        set_milestones(database, milestones)
+        return milestones

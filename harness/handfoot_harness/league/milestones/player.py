@@ -1,0 +1,113 @@
+"""Play the attempts at milestones. Their games are private, and do not count for the ladder."""
+
+import logging
+from collections import defaultdict
+from functools import partial
+from typing import Final
+
+import trio
+
+from handfoot_harness.errors import BrokenBotError
+from handfoot_harness.event_loop import leaves
+from handfoot_harness.executors.base import Block, Executor
+from handfoot_harness.league.db.games import stored_numbers
+from handfoot_harness.league.db.milestones import Attempt, finish_attempt, unfinished_attempts
+from handfoot_harness.league.folder import League
+from handfoot_harness.league.milestones.progress import read_progress
+from handfoot_harness.league.output import GameRecorder, write_remark
+from handfoot_harness.league.play.scheduler import SESSION_SECONDS, SUSPEND_SECONDS, Session
+from handfoot_harness.model.games import GameEnded, TableEvent
+from handfoot_harness.store.games import GameStore
+
+_log: Final = logging.getLogger(__name__)
+
+
+class MilestonePlayer:
+    """This class chooses which attempt plays next, and plays it for a few seconds at a time.
+
+    Members get equal time. One member's attempts at one milestone are played in order of arrival, so a pass
+    always belongs to the earliest upload that earns it.
+    """
+
+    def __init__(self, league: League, store: GameStore, executor: Executor) -> None:
+        self._league, self._store, self._executor = league, store, executor
+        self._recorder = GameRecorder(league, store, is_milestone=True)
+        self._playing: dict[int, Attempt] = {}
+        self._suspended_until: dict[int, float] = {}
+        self._seconds_used: defaultdict[int | None, float] = defaultdict(float)
+
+    def is_playing(self, submission_id: int) -> bool:
+        return any(each.version.id == submission_id for each in self._playing.values())
+
+    async def next_session(self) -> Session | None:
+        busy = set(self._playing)  # one that ends while the database is being read may still be listed
+        first: dict[tuple[int | None, str], Attempt] = {}
+        for attempt in await self._league.ask(unfinished_attempts):
+            first.setdefault((attempt.version.user, attempt.milestone.name), attempt)
+        now = trio.current_time()
+        ready = [
+            each
+            for each in first.values()
+            if each.id not in busy and self._suspended_until.get(each.id, now) <= now
+        ]
+        if not ready:
+            return None
+        chosen = min(ready, key=lambda each: self._seconds_used[each.version.user])
+        # Only time used in excess of the others counts, so that nobody can save up time while idle.
+        least = self._seconds_used[chosen.version.user]
+        for user, seconds in self._seconds_used.items():
+            self._seconds_used[user] = max(seconds - least, 0)
+        self._playing[chosen.id] = chosen
+        return partial(self._play_session, chosen)
+
+    async def _play_session(self, attempt: Attempt) -> None:
+        began = trio.current_time()
+        try:
+            progress = read_progress(self._store, attempt)
+            while progress.has_passed is None and trio.current_time() < began + SESSION_SECONDS:
+                await self._play_next_deals(attempt, attempt.deals(len(progress.finished_sets)))
+                progress = read_progress(self._store, attempt)
+            if (passed := progress.has_passed) is not None:
+                await self._league.ask(lambda database: finish_attempt(database, attempt, passed=passed))
+                version, result = attempt.version, "passed" if passed else "failed"
+                _log.info(
+                    "%s of %s %s the milestone %s.",
+                    version.label,
+                    version.owner,
+                    result,
+                    attempt.milestone.name,
+                )
+        except* BrokenBotError as errors:
+            # Both bots were built before, so the machine is probably at fault, and nobody forfeits.
+            self._suspended_until[attempt.id] = trio.current_time() + SUSPEND_SECONDS
+            text = f"{attempt.version.label} waits {SUSPEND_SECONDS // 60} min at {attempt.milestone.name}"
+            _log.warning("%s. %s", text, next(leaves(errors)))
+            write_remark(self._league, attempt.version.name, f"{text}: it or its opponent could not start.")
+        finally:
+            del self._playing[attempt.id]
+            self._seconds_used[attempt.version.user] += trio.current_time() - began
+
+    async def _play_next_deals(self, attempt: Attempt, deals: range) -> None:
+        """Play both games of the first few deals that are not complete."""
+        stored = stored_numbers(self._store, attempt.game_numbers)
+        chosen = [deal for deal in deals if 2 * deal + 2 not in stored][: self._executor.block_size(1)]
+        for swapped in (False, True):
+            games = [(2 * deal + swapped + 1, deal) for deal in chosen]
+            if missing := tuple(game for game in games if game[0] not in stored):
+                await self._executor.play(self._block(attempt, swapped, missing), self._on_event)
+
+    def _block(self, attempt: Attempt, swapped: bool, games: tuple[tuple[int, int], ...]) -> Block:
+        own, opponent = attempt.version, attempt.milestone.opponent
+        return Block(
+            bots=(self._league.copy_of(own), self._league.copy_of(opponent)),
+            pairing=f"{own.id}-{opponent.id}",
+            swapped=swapped,
+            games=games,
+            rules=self._league.settings.rules,
+            seed=attempt.seed,
+            time=self._league.settings.time,
+        )
+
+    def _on_event(self, event: TableEvent) -> None:
+        if isinstance(event, GameEnded):
+            self._recorder.add(event.played)

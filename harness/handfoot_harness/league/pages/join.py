@@ -1,0 +1,64 @@
+"""Serve the Join page, and the starters and the rules file that it offers."""
+
+import json
+from collections.abc import Callable
+from typing import Final
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from handfoot_harness.league.db.league import read_deadline
+from handfoot_harness.league.pages.visitors import Page
+from handfoot_harness.league.running import RunningLeague
+from handfoot_harness.league.starters import STARTER_NAME, python_example
+from handfoot_harness.starters.language import STARTERS, Language
+
+_TITLES: Final = {Language.NODE: "JavaScript"}
+
+
+class JoinPages:
+    """These routes give a new member everything that a first bot needs."""
+
+    def __init__(self, running: RunningLeague, page: Page, grpc_address: Callable[[Request], str]) -> None:
+        self._running, self._page, self._grpc_address = running, page, grpc_address
+        self._example = python_example()
+        self.routes = [
+            Route("/join", self._join),
+            Route("/rules.toml", self._rules),
+            Route(f"/starters/{STARTER_NAME}.py", self._python_file),
+            Route("/starters/{language}.zip", self._archive),
+        ]
+
+    async def _join(self, request: Request) -> Response:
+        languages = self._running.starters.languages
+        return self._page(
+            request,
+            "join.html",
+            address=self._grpc_address(request),
+            deadline=await self._running.league.ask(read_deadline),
+            sandbox=self._running.sandbox,
+            example=self._example if Language.PYTHON in languages else "",
+            starter_name=STARTER_NAME,
+            starters=[(each, _TITLES.get(each, each.title()), STARTERS[each].strategy) for each in languages],
+        )
+
+    async def _rules(self, _: Request) -> Response:
+        rules = self._running.league.settings.rules.to_json()
+        return PlainTextResponse("".join(f"{key} = {json.dumps(value)}\n" for key, value in rules.items()))
+
+    async def _python_file(self, _: Request) -> Response:
+        headers = {"content-disposition": f'attachment; filename="{STARTER_NAME}.py"'}
+        return PlainTextResponse(self._example, headers=headers)
+
+    async def _archive(self, request: Request) -> Response:
+        if (language := request.path_params["language"]) not in self._running.starters.languages:
+            raise HTTPException(404, "This league has no starter in that language.")
+        if not (archive := await self._running.starters.get(Language(language))):
+            raise HTTPException(
+                503,
+                "The league could not prepare this starter. Try again in a minute, or tell the organiser: "
+                "the league's log has the cause.",
+            )
+        return FileResponse(archive, filename=f"{STARTER_NAME}-{language}.zip")

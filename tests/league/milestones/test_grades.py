@@ -1,0 +1,102 @@
+"""Which versions attempt a milestone, and the grades that follow. No games are played here."""
+
+import math
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from handfoot_harness.league import submissions, users
+from handfoot_harness.league.db import milestones
+from handfoot_harness.league.db.submissions import active_versions
+from handfoot_harness.league.db.users import all_users
+from handfoot_harness.league.milestones.grades import read_grades
+from handfoot_harness.league.milestones.progress import AttemptProgress, SetResult
+
+
+@pytest.fixture
+def easy(database):
+    submissions.add_house_bot(database, "greedy", "greedy", "0")
+    with users.invite(database, ["ada", "bo", "1-2", "Zoë, Jr"]):
+        pass
+    milestone = milestones.Milestone("easy", active_versions(database)[0], 0.55, 100)
+    milestones.set_milestones(database, [milestone])
+    return milestone
+
+
+def upload(database, name, at):
+    user = next(user for user in all_users(database) if user.name == name)
+    sent, _ = submissions.enqueue(database, user, name, str(at), at, 1)
+    return submissions.settle(database, sent, passed=True, log="")
+
+
+def queued(database):
+    return [(each.version.label, each.milestone.name) for each in milestones.unfinished_attempts(database)]
+
+
+def finish_first(database, passed):
+    milestones.finish_attempt(database, milestones.unfinished_attempts(database)[0], passed=passed)
+
+
+def grade(database, before=math.inf):
+    return next(row[0] for user, row in read_grades(database, ["easy"], before).rows if user.name == "ada")
+
+
+def test_a_pass_stays_and_counts_by_when_its_upload_arrived(database, easy):
+    for at in (10, 20, 30):
+        upload(database, "ada", at)
+    assert queued(database) == [("ada@1", "easy"), ("ada@2", "easy"), ("ada@3", "easy")]
+    finish_first(database, passed=False)
+    assert grade(database).state == "pending"
+    finish_first(database, passed=True)
+    upload(database, "ada", 40)
+    assert queued(database) == []
+    assert grade(database).passed_by.version == 2
+    assert [grade(database, before).state for before in (10, 20, 21)] == ["none", "fail", "pass"]
+
+    submissions.retire(database, "ada")
+    milestones.set_milestones(database, [replace(easy, score=0.9)])
+    assert (queued(database), grade(database).state) == ([], "pass")
+
+
+def test_a_new_or_changed_milestone_is_tried_by_the_active_versions_on_new_deals(database, easy):
+    upload(database, "ada", 1), upload(database, "ada", 2), upload(database, "bo", 3)
+    milestones.set_milestones(database, [replace(easy, games=10), replace(easy, name="hard")])
+    submissions.retire(database, "bo")
+    assert queued(database) == [("ada@2", "easy"), ("ada@2", "hard")]
+    attempts = milestones.all_attempts(database)
+    deals = [deal for each in attempts for index in (0, 1) for deal in each.deals(index)]
+    assert len(set(deals)) == len(deals)
+    assert len({each.seed for each in attempts}) == len(attempts) == 7
+
+
+@pytest.mark.parametrize(
+    ("wins", "passed"), [([], None), ([54], False), ([55], None), ([100, 54], False), ([55, 55], True)]
+)
+def test_the_score_must_be_reached_in_both_sets(database, easy, wins, passed):
+    upload(database, "ada", 1)
+    sets = [SetResult(each, 0, 100 - each, 0, 0, 1) for each in wins]
+    assert AttemptProgress(milestones.all_attempts(database)[0], sets).has_passed is passed
+
+
+def test_grades_has_a_row_for_every_user_and_is_safe_in_a_spreadsheet(handfoot, league, database, easy):
+    (league.folder / "league.toml").write_text('[[milestones]]\nname="easy"\nagainst="greedy"\nscore=0.55')
+    upload(database, "ada", 1), upload(database, "bo", 2)
+    finish_first(database, passed=True), finish_first(database, passed=False)
+    expected = 'user,easy\n\'1-2,\nada,pass\nbo,fail\n"Zoë, Jr",\n'
+    assert handfoot("league", "grades", league.folder).stdout == expected
+    handfoot("league", "grades", league.folder, "--out", "grades.csv")
+    assert (handfoot.folder / "grades.csv").read_bytes() == expected.encode("utf-8-sig")
+
+
+def test_the_chances_of_passing_in_the_docs_are_right():
+    page = (Path(__file__).parents[3] / "docs" / "milestones.md").read_text()
+    rows = re.findall(r"^\| (\d+)% \| ([\d.]+)% \| ([\d.]+)% \| ([\d.]+)% \|$", page, re.MULTILINE)
+    assert len(rows) > 4
+    for share, *shown in (map(float, row) for row in rows):
+        p = share / 100
+        one_set = sum(math.comb(200, wins) * p**wins * (1 - p) ** (200 - wins) for wins in range(120, 201))
+        attempt = one_set**milestones.SETS
+        chances = (one_set, attempt, 1 - (1 - attempt) ** 20)
+        assert shown == pytest.approx([100 * each for each in chances], abs=0.05)

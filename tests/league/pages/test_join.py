@@ -1,0 +1,53 @@
+"""A new member gets a bot onto the ladder with nothing but the site and a token."""
+
+import io
+import re
+import zipfile
+
+import pytest
+
+from handfoot_harness.starters.language import STARTERS, Language
+from tests.commands import wait_until
+from tests.league.leagues import Club, zipped
+from tests.starters.toolchains import require_toolchain
+
+INSTRUCTIONS = "'''Run <this>:\n  pip install /srv/handfoot'''"
+
+
+def submit(browser, file, content):
+    """Send the form, and return the name of the bot and its page once it is accepted."""
+    page = browser.post("/submit", data={"name": ""}, files={"bot": (file, content)}).headers["location"]
+    text = wait_until(lambda: "refresh" not in (text := browser.get(page).text) and text, 3400)
+    assert "It was accepted" in text, text
+    return re.search(r'href="/bots/(.+?)@', text)[1]
+
+
+@pytest.mark.slow
+def test_members_who_send_the_same_starter_get_names_of_their_own(handfoot):
+    club = Club(handfoot, starters='["python"]', install_instructions=INSTRUCTIONS).serve("--trust-bots")
+    with club.browser(club.invite("Ada Byron")) as ada, club.browser(club.invite("Зоя")) as zoya:
+        page = ada.get("/join").text
+        assert "Run &lt;this&gt;:\n  pip install" in page
+        assert ada.get("/rules").is_success
+        assert ada.get("/starters/go.zip").status_code == 404
+        file, archive = re.findall(r'href="(/starters/.+?)"', page)
+        assert submit(ada, "league-starter (1).py", ada.get(file).content) == "Ada-Byron"
+        assert submit(zoya, "download.zip", zoya.get(archive).content) == "member-2"
+        refusal = ada.post("/submit", files={"bot": ("bot.zip", b"not a zip")}).text
+        assert "Nothing was submitted, and your earlier version still plays: Ada-Byron v1" in refusal
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(3600)
+@pytest.mark.parametrize("language", [each for each in Language if STARTERS[each].vendor])
+def test_a_downloaded_starter_can_be_changed_and_builds_with_no_network(handfoot, language):
+    require_toolchain(language)
+    club = Club(handfoot, build_seconds=3000, check_time=3400).serve()
+    with club.browser(club.invite("ada")) as browser:
+        assert f'href="/starters/{language}.zip"' in browser.get("/join").text
+        download = browser.get(f"/starters/{language}.zip", timeout=600).raise_for_status()
+        with zipfile.ZipFile(io.BytesIO(download.content)) as archive:
+            files = {name: archive.read(name) for name in archive.namelist()}
+        files[f"league-starter/{STARTERS[language].strategy}"] += b"// changed\n"
+        assert submit(browser, "changed.zip", zipped(files)) == "ada"
+    assert not club.until_rated("ada").faults
