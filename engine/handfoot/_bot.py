@@ -177,6 +177,8 @@ class Answer:
     note: str = ""
     not_an_action: str = ""
     """If the seat followed `actions` with something that is no action at all, this says what was wrong."""
+    follow_ups: Sequence[frozenset[Action]] = ()
+    """Sets of actions, in order of preference, from which the referee continues the answer."""
 
 
 def answer(bots: Sequence[Bot], views: Sequence[View]) -> list[Answer]:

@@ -28,11 +28,12 @@ from handfoot import (
 from handfoot.internal import CANASTA_SIZE, Answer
 from handfoot_protocol.v1 import bot_pb2 as pb
 
-PROTOCOL_REVISION: Final = 1
+PROTOCOL_REVISION: Final = 2
 RULES_REVISION: Final = 1
 PLAY_METHOD: Final = "/handfoot.v1.RefereeService/Play"
 NOTE_LIMIT: Final = 200
 _MAX_ACTIONS: Final = 1000  # more than there are cards to lay, so the rest of an answer need not be read
+_MAX_FOLLOW_UPS: Final = 100
 
 CARD_NUMBER: Final = {card: pb.Card.Value(f"CARD_{card.name}") for card in Card}
 PHASE_NUMBER: Final = {phase: pb.Phase.Value(f"PHASE_{phase.name}") for phase in Phase if phase != "over"}
@@ -69,7 +70,21 @@ def read_answer(answer: pb.Answer) -> Answer:
             why = (not written.kind and " ".join(note.split())) or _describe_non_action(written)
             return Answer(actions, not_an_action=why)
         actions.append(action)
-    return Answer(actions, note)
+    follow_ups = [
+        _matching(*[(field.number, value) for field, value in pattern.ListFields()])
+        for pattern in answer.follow_ups[:_MAX_FOLLOW_UPS]
+    ]
+    return Answer(actions, note, follow_ups=follow_ups)
+
+
+@lru_cache(maxsize=1024)
+def _matching(*fields: tuple[int, int]) -> frozenset[Action]:
+    """Return the actions that match a pattern, which is given as the numbers and values of its fields."""
+    return frozenset(
+        action
+        for values, action in _ACTION.items()
+        if all(values[number - 1] == value for number, value in fields)
+    )
 
 
 def _describe_non_action(written: pb.Action) -> str:

@@ -49,7 +49,7 @@ func play(address, token string) error {
 		return err
 	}
 
-	hello := &pb.Hello{Token: token, ProtocolRevision: 1, RulesRevision: 1, MaxGames: maxGames}
+	hello := &pb.Hello{Token: token, ProtocolRevision: 2, RulesRevision: 1, MaxGames: maxGames}
 	reply := &pb.PlayRequest{Kind: &pb.PlayRequest_Hello{Hello: hello}}
 	games := map[uint32]*Strategy{}
 	for {
@@ -78,8 +78,13 @@ func replyTo(message *pb.PlayResponse, games map[uint32]*Strategy) *pb.PlayReque
 	case *pb.PlayResponse_Questions:
 		var answers []*pb.Answer
 		for _, question := range kind.Questions.Questions {
-			action := games[question.GameId].Act(question)
-			answers = append(answers, &pb.Answer{GameId: question.GameId, Actions: []*pb.Action{action}})
+			strategy := games[question.GameId]
+			action := strategy.Act(question)
+			answers = append(answers, &pb.Answer{
+				GameId:    question.GameId,
+				Actions:   []*pb.Action{action},
+				FollowUps: strategy.FollowUps(),
+			})
 		}
 		reply.Kind = &pb.PlayRequest_Answers{Answers: &pb.Answers{Answers: answers}}
 	case *pb.PlayResponse_Ends:

@@ -1,6 +1,19 @@
 package main
 
-import pb "bot/handfootv1"
+import (
+	"slices"
+
+	pb "bot/handfootv1"
+)
+
+// eager lists the kinds of action that this bot plays whenever it can.
+var eager = []pb.ActionKind{
+	pb.ActionKind_ACTION_KIND_TAKE,
+	pb.ActionKind_ACTION_KIND_MELD,
+	pb.ActionKind_ACTION_KIND_ADD,
+	pb.ActionKind_ACTION_KIND_RED,
+	pb.ActionKind_ACTION_KIND_YES,
+}
 
 // Strategy plays one seat of one game: it takes every pile and lays whatever it can.
 // Keep what you want to remember here.
@@ -11,12 +24,20 @@ func NewStrategy(start *pb.GameStart) *Strategy {
 	return &Strategy{}
 }
 
+// FollowUps lists what the referee may play after Act's action without asking again, which saves time.
+// Act does not see those decisions. Return nil to make every decision in Act.
+func (s *Strategy) FollowUps() []*pb.ActionPattern {
+	var patterns []*pb.ActionPattern
+	for _, kind := range eager {
+		patterns = append(patterns, &pb.ActionPattern{Kind: kind.Enum()})
+	}
+	return patterns
+}
+
 // Act chooses one of question.Legal.
 func (s *Strategy) Act(question *pb.Question) *pb.Action {
 	for _, action := range question.Legal {
-		switch action.Kind {
-		case pb.ActionKind_ACTION_KIND_TAKE, pb.ActionKind_ACTION_KIND_MELD, pb.ActionKind_ACTION_KIND_ADD,
-			pb.ActionKind_ACTION_KIND_RED, pb.ActionKind_ACTION_KIND_YES:
+		if slices.Contains(eager, action.Kind) {
 			return action
 		}
 	}

@@ -23,7 +23,7 @@ async function play(address, token) {
   });
 
   const stream = referee.play();
-  stream.write({ hello: { token, protocolRevision: 1, rulesRevision: 1, maxGames: MAX_GAMES } });
+  stream.write({ hello: { token, protocolRevision: 2, rulesRevision: 1, maxGames: MAX_GAMES } });
 
   const games = new Map();
   for await (const message of stream) {
@@ -37,10 +37,11 @@ async function play(address, token) {
 async function replyTo(message, games) {
   switch (message.kind) {
     case "questions": {
-      const answers = message.questions.questions.map(async (question) => ({
-        gameId: question.gameId,
-        actions: [await games.get(question.gameId).act(question)],
-      }));
+      const answers = message.questions.questions.map(async (question) => {
+        const strategy = games.get(question.gameId);
+        const action = await strategy.act(question);
+        return { gameId: question.gameId, actions: [action], followUps: strategy.followUps?.() };
+      });
       return { answers: { answers: await Promise.all(answers) } };
     }
     case "starts":

@@ -16,6 +16,14 @@ export class Strategy {
     this.start = start;
   }
 
+  /**
+   * Lists what the referee may play after `act`'s action without asking again, which saves time.
+   * `act` does not see those decisions. Remove this method to make every decision in `act`.
+   */
+  followUps() {
+    return [...EAGER].map((kind) => ({ kind }));
+  }
+
   /** Chooses one of the question's legal actions. It may be async. */
   act({ view, legal }) {
     const eager = legal.find((action) => EAGER.has(action.kind));

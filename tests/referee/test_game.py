@@ -10,6 +10,8 @@ from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import ignore
 from handfoot_harness.referee.game import ProtocolError, RefereedGame
 from handfoot_harness.referee.seat import Answer
+from handfoot_protocol.codec import ACTION_MESSAGE, read_answer
+from handfoot_protocol.v1 import bot_pb2 as pb
 
 TIME = TimeControl.parse("20+0.5", None)
 
@@ -74,3 +76,44 @@ def test_the_increment_comes_once_a_turn_however_many_answers_it_takes():
             turns[game.to_act] += action in ("draw", "take")
             game.apply(action)
     assert refereed.clocks == [20 + 0.5 * count for count in turns]
+
+
+def read(action, *patterns):
+    return read_answer(pb.Answer(actions=[ACTION_MESSAGE[action]], follow_ups=patterns))
+
+
+def test_follow_ups_play_what_the_bot_would_have_sent_and_stop_where_it_would_have_to():
+    preferred = [
+        ({"kind": pb.ACTION_KIND_ADD, "wild": pb.CARD_UNSPECIFIED}, lambda a: a.kind == "add" and not a.wild),
+        ({"kind": pb.ACTION_KIND_ASK}, lambda a: a.kind == "ask"),
+        ({"kind": pb.ACTION_KIND_MELD}, lambda a: a.kind == "meld"),
+        ({"kind": pb.ACTION_KIND_ADD}, lambda a: a.kind == "add"),
+        ({"kind": pb.ACTION_KIND_DISCARD, "card": pb.CARD_KING}, lambda a: a == "discard K"),
+        ({}, lambda a: True),
+    ]
+    rng, stops = random.Random(3), set()
+    for deal in range(12):
+        followed, sent = new_game(deal), new_game(deal)
+        while not sent.game.is_over:
+            view = sent.game.view()
+            actions = [rng.choice([a for a in view.legal if a.kind != "discard"] or view.legal)]
+            while view := view.after(actions[-1]):
+                actions.append(next(a for _, matches in preferred for a in view.legal if matches(a)))
+            sent.apply(answer(actions))
+            followed.apply(read(actions[0], *(pattern for pattern, _ in preferred)))
+            assert followed.record() == sent.record()
+            stops.add(actions[-1].kind)
+    assert stops >= {"draw", "ask", "yes", "no", "discard"}
+    assert stops & {"meld", "add", "red"}  # it picked up its back hand
+
+
+@pytest.mark.parametrize(
+    "patterns", [[{"kind": 99}], [{"kind": pb.ACTION_KIND_DRAW}], [{"card": -1}] * 100 + [{}]]
+)
+def test_a_bot_is_asked_again_if_none_of_its_first_hundred_follow_ups_matches(patterns):
+    followed, sent = new_game(), new_game()
+    while not sent.game.is_over:
+        action = next(a for a in sent.game.legal if a.kind != "draw" or len(sent.game.legal) == 1)
+        sent.apply(answer([action]))
+        followed.apply(read(action, *patterns))
+    assert followed.record() == sent.record()

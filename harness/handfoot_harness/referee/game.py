@@ -1,12 +1,16 @@
 """Apply the referee's rules to one game: keep its clocks, and check and play each answer."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Final
 
-from handfoot import Action, Forfeit, Game, IllegalActionError, Phase, Reason, Record
+from handfoot import Action, Forfeit, Game, IllegalActionError, Kind, Phase, Reason, Record, Round
 from handfoot.internal import ONLY_DRAW, find_early_stop
 from handfoot_harness.model.games import AnswerTime, GameSpec, Listener, Moved, Note
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.seat import Answer, Question
+
+_LAYS_CARDS: Final = frozenset({Kind.TAKE, Kind.MELD, Kind.ADD, Kind.RED})
 
 
 class ProtocolError(Exception):
@@ -54,6 +58,8 @@ class RefereedGame:
         if refusal or len(actions) != 1:
             self._check_shape(answer)
         played: list[Action] = []
+        back_hands = game.round.has_back_hand if answer.follow_ups else ()
+        this_round = game.round
         try:
             for action in actions:
                 game.apply(action)
@@ -64,6 +70,8 @@ class RefereedGame:
             self._played(seat, played, "" if refusal else answer.note)
         if refusal:
             game.forfeit(Forfeit(seat, Reason.ILLEGAL, refusal))
+        elif answer.follow_ups:
+            self._play_follow_ups(seat, actions[-1], answer.follow_ups, this_round, back_hands)
         self.start_turn()
 
     def record(self) -> Record:
@@ -76,6 +84,26 @@ class RefereedGame:
             swapped=setup.swapped,
             deck_key=setup.deck_key,
         )
+
+    def _play_follow_ups(
+        self,
+        seat: int,
+        last: Action,
+        follow_ups: Sequence[frozenset[Action]],
+        this_round: Round,
+        back_hands: tuple[bool, ...],
+    ) -> None:
+        """Continue an answer with the seat's preferred actions, up to the point where an answer must end."""
+        played: list[Action] = []
+        while last.kind in _LAYS_CARDS and this_round.has_back_hand == back_hands:
+            legal = this_round.legal  # it is empty if the round has ended
+            if not (wanted := next((each for each in follow_ups if not each.isdisjoint(legal)), None)):
+                break
+            last = next(action for action in legal if action in wanted)
+            self.game.apply(last)
+            played.append(last)
+        if played:
+            self._played(seat, played, "")
 
     def _played(self, seat: int, actions: list[Action], note: str) -> None:
         self._step += len(actions)

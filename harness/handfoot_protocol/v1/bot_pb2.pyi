@@ -268,7 +268,7 @@ class Hello(google.protobuf.message.Message):
     token: builtins.str
     """HANDFOOT_TOKEN. It works once."""
     protocol_revision: builtins.int
-    """The newest revision of this protocol that the bot knows. This file is revision 1."""
+    """The newest revision of this protocol that the bot knows. This file is revision 2."""
     rules_revision: builtins.int
     """The newest revision of the rules that the bot knows. `Rules` below is revision 1."""
     max_games: builtins.int
@@ -519,6 +519,7 @@ class Answer(google.protobuf.message.Message):
     GAME_ID_FIELD_NUMBER: builtins.int
     ACTIONS_FIELD_NUMBER: builtins.int
     NOTE_FIELD_NUMBER: builtins.int
+    FOLLOW_UPS_FIELD_NUMBER: builtins.int
     game_id: builtins.int
     note: builtins.str
     """Optional words on the last of those actions, for the replay. No other bot sees them.
@@ -532,16 +533,57 @@ class Answer(google.protobuf.message.Message):
         none, is a protocol fault.
         """
 
+    @property
+    def follow_ups(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___ActionPattern]:
+        """Optional, since revision 2: how to go on after `actions`, for a bot that cannot work out what is legal
+        next. The referee finds the first of these patterns that matches a legal action, plays the first legal
+        action that it matches, and repeats. It stops where `actions` would have to stop, or if no pattern
+        matches. If it is still for you to act, you are then asked again. Follow-ups never cause a fault.
+        The first 100 are used.
+        """
+
     def __init__(
         self,
         *,
         game_id: builtins.int = ...,
         actions: collections.abc.Iterable[global___Action] | None = ...,
         note: builtins.str = ...,
+        follow_ups: collections.abc.Iterable[global___ActionPattern] | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["actions", b"actions", "game_id", b"game_id", "note", b"note"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["actions", b"actions", "follow_ups", b"follow_ups", "game_id", b"game_id", "note", b"note"]) -> None: ...
 
 global___Answer = Answer
+
+@typing.final
+class ActionPattern(google.protobuf.message.Message):
+    """Matches the actions that have all of the fields that are set here."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: builtins.int
+    CARD_FIELD_NUMBER: builtins.int
+    WILD_FIELD_NUMBER: builtins.int
+    kind: global___ActionKind.ValueType
+    card: global___Card.ValueType
+    wild: global___Card.ValueType
+    """Set it to CARD_UNSPECIFIED to match only actions without a wild."""
+    def __init__(
+        self,
+        *,
+        kind: global___ActionKind.ValueType | None = ...,
+        card: global___Card.ValueType | None = ...,
+        wild: global___Card.ValueType | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_card", b"_card", "_kind", b"_kind", "_wild", b"_wild", "card", b"card", "kind", b"kind", "wild", b"wild"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_card", b"_card", "_kind", b"_kind", "_wild", b"_wild", "card", b"card", "kind", b"kind", "wild", b"wild"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_card", b"_card"]) -> typing.Literal["card"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_kind", b"_kind"]) -> typing.Literal["kind"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_wild", b"_wild"]) -> typing.Literal["wild"] | None: ...
+
+global___ActionPattern = ActionPattern
 
 @typing.final
 class GameEnds(google.protobuf.message.Message):

@@ -29,6 +29,12 @@ func NewStrategy(start *pb.GameStart) *Strategy {
 	return &Strategy{rules: start.Rules, rng: rand.New(rand.NewPCG(start.Seed, 0))}
 }
 
+// FollowUps lists what the referee may play after Act's action without asking again.
+// This bot searches at every decision, so it lists nothing.
+func (s *Strategy) FollowUps() []*pb.ActionPattern {
+	return nil
+}
+
 // Act chooses one of question.Legal.
 func (s *Strategy) Act(question *pb.Question) *pb.Action {
 	s.known.Observe(question.Events)

@@ -543,7 +543,7 @@ type Hello struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// HANDFOOT_TOKEN. It works once.
 	Token string `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
-	// The newest revision of this protocol that the bot knows. This file is revision 1.
+	// The newest revision of this protocol that the bot knows. This file is revision 2.
 	ProtocolRevision uint32 `protobuf:"varint,2,opt,name=protocol_revision,json=protocolRevision,proto3" json:"protocol_revision,omitempty"`
 	// The newest revision of the rules that the bot knows. `Rules` below is revision 1.
 	RulesRevision uint32 `protobuf:"varint,3,opt,name=rules_revision,json=rulesRevision,proto3" json:"rules_revision,omitempty"`
@@ -1169,7 +1169,13 @@ type Answer struct {
 	Actions []*Action `protobuf:"bytes,2,rep,name=actions,proto3" json:"actions,omitempty"`
 	// Optional words on the last of those actions, for the replay. No other bot sees them.
 	// The first 200 characters are kept.
-	Note          string `protobuf:"bytes,3,opt,name=note,proto3" json:"note,omitempty"`
+	Note string `protobuf:"bytes,3,opt,name=note,proto3" json:"note,omitempty"`
+	// Optional, since revision 2: how to go on after `actions`, for a bot that cannot work out what is legal
+	// next. The referee finds the first of these patterns that matches a legal action, plays the first legal
+	// action that it matches, and repeats. It stops where `actions` would have to stop, or if no pattern
+	// matches. If it is still for you to act, you are then asked again. Follow-ups never cause a fault.
+	// The first 100 are used.
+	FollowUps     []*ActionPattern `protobuf:"bytes,4,rep,name=follow_ups,json=followUps,proto3" json:"follow_ups,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1225,6 +1231,75 @@ func (x *Answer) GetNote() string {
 	return ""
 }
 
+func (x *Answer) GetFollowUps() []*ActionPattern {
+	if x != nil {
+		return x.FollowUps
+	}
+	return nil
+}
+
+// Matches the actions that have all of the fields that are set here.
+type ActionPattern struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Kind  *ActionKind            `protobuf:"varint,1,opt,name=kind,proto3,enum=handfoot.v1.ActionKind,oneof" json:"kind,omitempty"`
+	Card  *Card                  `protobuf:"varint,2,opt,name=card,proto3,enum=handfoot.v1.Card,oneof" json:"card,omitempty"`
+	// Set it to CARD_UNSPECIFIED to match only actions without a wild.
+	Wild          *Card `protobuf:"varint,3,opt,name=wild,proto3,enum=handfoot.v1.Card,oneof" json:"wild,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ActionPattern) Reset() {
+	*x = ActionPattern{}
+	mi := &file_handfoot_v1_bot_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ActionPattern) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ActionPattern) ProtoMessage() {}
+
+func (x *ActionPattern) ProtoReflect() protoreflect.Message {
+	mi := &file_handfoot_v1_bot_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ActionPattern.ProtoReflect.Descriptor instead.
+func (*ActionPattern) Descriptor() ([]byte, []int) {
+	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *ActionPattern) GetKind() ActionKind {
+	if x != nil && x.Kind != nil {
+		return *x.Kind
+	}
+	return ActionKind_ACTION_KIND_UNSPECIFIED
+}
+
+func (x *ActionPattern) GetCard() Card {
+	if x != nil && x.Card != nil {
+		return *x.Card
+	}
+	return Card_CARD_UNSPECIFIED
+}
+
+func (x *ActionPattern) GetWild() Card {
+	if x != nil && x.Wild != nil {
+		return *x.Wild
+	}
+	return Card_CARD_UNSPECIFIED
+}
+
 type GameEnds struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Games         []*GameEnd             `protobuf:"bytes,1,rep,name=games,proto3" json:"games,omitempty"`
@@ -1234,7 +1309,7 @@ type GameEnds struct {
 
 func (x *GameEnds) Reset() {
 	*x = GameEnds{}
-	mi := &file_handfoot_v1_bot_proto_msgTypes[13]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1246,7 +1321,7 @@ func (x *GameEnds) String() string {
 func (*GameEnds) ProtoMessage() {}
 
 func (x *GameEnds) ProtoReflect() protoreflect.Message {
-	mi := &file_handfoot_v1_bot_proto_msgTypes[13]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1259,7 +1334,7 @@ func (x *GameEnds) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GameEnds.ProtoReflect.Descriptor instead.
 func (*GameEnds) Descriptor() ([]byte, []int) {
-	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{13}
+	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GameEnds) GetGames() []*GameEnd {
@@ -1286,7 +1361,7 @@ type GameEnd struct {
 
 func (x *GameEnd) Reset() {
 	*x = GameEnd{}
-	mi := &file_handfoot_v1_bot_proto_msgTypes[14]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1298,7 +1373,7 @@ func (x *GameEnd) String() string {
 func (*GameEnd) ProtoMessage() {}
 
 func (x *GameEnd) ProtoReflect() protoreflect.Message {
-	mi := &file_handfoot_v1_bot_proto_msgTypes[14]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1311,7 +1386,7 @@ func (x *GameEnd) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GameEnd.ProtoReflect.Descriptor instead.
 func (*GameEnd) Descriptor() ([]byte, []int) {
-	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{14}
+	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *GameEnd) GetGameId() uint32 {
@@ -1362,7 +1437,7 @@ type Forfeit struct {
 
 func (x *Forfeit) Reset() {
 	*x = Forfeit{}
-	mi := &file_handfoot_v1_bot_proto_msgTypes[15]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1374,7 +1449,7 @@ func (x *Forfeit) String() string {
 func (*Forfeit) ProtoMessage() {}
 
 func (x *Forfeit) ProtoReflect() protoreflect.Message {
-	mi := &file_handfoot_v1_bot_proto_msgTypes[15]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1387,7 +1462,7 @@ func (x *Forfeit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Forfeit.ProtoReflect.Descriptor instead.
 func (*Forfeit) Descriptor() ([]byte, []int) {
-	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{15}
+	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Forfeit) GetSeat() uint32 {
@@ -1424,7 +1499,7 @@ type Action struct {
 
 func (x *Action) Reset() {
 	*x = Action{}
-	mi := &file_handfoot_v1_bot_proto_msgTypes[16]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1436,7 +1511,7 @@ func (x *Action) String() string {
 func (*Action) ProtoMessage() {}
 
 func (x *Action) ProtoReflect() protoreflect.Message {
-	mi := &file_handfoot_v1_bot_proto_msgTypes[16]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1449,7 +1524,7 @@ func (x *Action) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Action.ProtoReflect.Descriptor instead.
 func (*Action) Descriptor() ([]byte, []int) {
-	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{16}
+	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Action) GetKind() ActionKind {
@@ -1506,7 +1581,7 @@ type View struct {
 
 func (x *View) Reset() {
 	*x = View{}
-	mi := &file_handfoot_v1_bot_proto_msgTypes[17]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1518,7 +1593,7 @@ func (x *View) String() string {
 func (*View) ProtoMessage() {}
 
 func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_handfoot_v1_bot_proto_msgTypes[17]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1531,7 +1606,7 @@ func (x *View) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use View.ProtoReflect.Descriptor instead.
 func (*View) Descriptor() ([]byte, []int) {
-	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{17}
+	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *View) GetSeat() uint32 {
@@ -1653,7 +1728,7 @@ type Team struct {
 
 func (x *Team) Reset() {
 	*x = Team{}
-	mi := &file_handfoot_v1_bot_proto_msgTypes[18]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1665,7 +1740,7 @@ func (x *Team) String() string {
 func (*Team) ProtoMessage() {}
 
 func (x *Team) ProtoReflect() protoreflect.Message {
-	mi := &file_handfoot_v1_bot_proto_msgTypes[18]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1678,7 +1753,7 @@ func (x *Team) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Team.ProtoReflect.Descriptor instead.
 func (*Team) Descriptor() ([]byte, []int) {
-	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{18}
+	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Team) GetMelds() []*Meld {
@@ -1743,7 +1818,7 @@ type Meld struct {
 
 func (x *Meld) Reset() {
 	*x = Meld{}
-	mi := &file_handfoot_v1_bot_proto_msgTypes[19]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1755,7 +1830,7 @@ func (x *Meld) String() string {
 func (*Meld) ProtoMessage() {}
 
 func (x *Meld) ProtoReflect() protoreflect.Message {
-	mi := &file_handfoot_v1_bot_proto_msgTypes[19]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1768,7 +1843,7 @@ func (x *Meld) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Meld.ProtoReflect.Descriptor instead.
 func (*Meld) Descriptor() ([]byte, []int) {
-	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{19}
+	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Meld) GetRank() Card {
@@ -1814,7 +1889,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_handfoot_v1_bot_proto_msgTypes[20]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1826,7 +1901,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_handfoot_v1_bot_proto_msgTypes[20]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1839,7 +1914,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{20}
+	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Event) GetKind() isEvent_Kind {
@@ -1924,7 +1999,7 @@ type RoundStarted struct {
 
 func (x *RoundStarted) Reset() {
 	*x = RoundStarted{}
-	mi := &file_handfoot_v1_bot_proto_msgTypes[21]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1936,7 +2011,7 @@ func (x *RoundStarted) String() string {
 func (*RoundStarted) ProtoMessage() {}
 
 func (x *RoundStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_handfoot_v1_bot_proto_msgTypes[21]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1949,7 +2024,7 @@ func (x *RoundStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RoundStarted.ProtoReflect.Descriptor instead.
 func (*RoundStarted) Descriptor() ([]byte, []int) {
-	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{21}
+	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *RoundStarted) GetRound() uint32 {
@@ -1978,7 +2053,7 @@ type Played struct {
 
 func (x *Played) Reset() {
 	*x = Played{}
-	mi := &file_handfoot_v1_bot_proto_msgTypes[22]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1990,7 +2065,7 @@ func (x *Played) String() string {
 func (*Played) ProtoMessage() {}
 
 func (x *Played) ProtoReflect() protoreflect.Message {
-	mi := &file_handfoot_v1_bot_proto_msgTypes[22]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2003,7 +2078,7 @@ func (x *Played) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Played.ProtoReflect.Descriptor instead.
 func (*Played) Descriptor() ([]byte, []int) {
-	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{22}
+	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Played) GetSeat() uint32 {
@@ -2038,7 +2113,7 @@ type BackHandPickedUp struct {
 
 func (x *BackHandPickedUp) Reset() {
 	*x = BackHandPickedUp{}
-	mi := &file_handfoot_v1_bot_proto_msgTypes[23]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2050,7 +2125,7 @@ func (x *BackHandPickedUp) String() string {
 func (*BackHandPickedUp) ProtoMessage() {}
 
 func (x *BackHandPickedUp) ProtoReflect() protoreflect.Message {
-	mi := &file_handfoot_v1_bot_proto_msgTypes[23]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2063,7 +2138,7 @@ func (x *BackHandPickedUp) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackHandPickedUp.ProtoReflect.Descriptor instead.
 func (*BackHandPickedUp) Descriptor() ([]byte, []int) {
-	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{23}
+	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *BackHandPickedUp) GetSeat() uint32 {
@@ -2093,7 +2168,7 @@ type RoundEnded struct {
 
 func (x *RoundEnded) Reset() {
 	*x = RoundEnded{}
-	mi := &file_handfoot_v1_bot_proto_msgTypes[24]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2105,7 +2180,7 @@ func (x *RoundEnded) String() string {
 func (*RoundEnded) ProtoMessage() {}
 
 func (x *RoundEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_handfoot_v1_bot_proto_msgTypes[24]
+	mi := &file_handfoot_v1_bot_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2118,7 +2193,7 @@ func (x *RoundEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RoundEnded.ProtoReflect.Descriptor instead.
 func (*RoundEnded) Descriptor() ([]byte, []int) {
-	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{24}
+	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *RoundEnded) GetRound() uint32 {
@@ -2200,11 +2275,20 @@ const file_handfoot_v1_bot_proto_rawDesc = "" +
 	"\x11remaining_seconds\x18\x01 \x01(\x01R\x10remainingSeconds\x12#\n" +
 	"\rlimit_seconds\x18\x02 \x01(\x01R\flimitSeconds\"8\n" +
 	"\aAnswers\x12-\n" +
-	"\aanswers\x18\x01 \x03(\v2\x13.handfoot.v1.AnswerR\aanswers\"d\n" +
+	"\aanswers\x18\x01 \x03(\v2\x13.handfoot.v1.AnswerR\aanswers\"\x9f\x01\n" +
 	"\x06Answer\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\rR\x06gameId\x12-\n" +
 	"\aactions\x18\x02 \x03(\v2\x13.handfoot.v1.ActionR\aactions\x12\x12\n" +
-	"\x04note\x18\x03 \x01(\tR\x04note\"6\n" +
+	"\x04note\x18\x03 \x01(\tR\x04note\x129\n" +
+	"\n" +
+	"follow_ups\x18\x04 \x03(\v2\x1a.handfoot.v1.ActionPatternR\tfollowUps\"\xb4\x01\n" +
+	"\rActionPattern\x120\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x17.handfoot.v1.ActionKindH\x00R\x04kind\x88\x01\x01\x12*\n" +
+	"\x04card\x18\x02 \x01(\x0e2\x11.handfoot.v1.CardH\x01R\x04card\x88\x01\x01\x12*\n" +
+	"\x04wild\x18\x03 \x01(\x0e2\x11.handfoot.v1.CardH\x02R\x04wild\x88\x01\x01B\a\n" +
+	"\x05_kindB\a\n" +
+	"\x05_cardB\a\n" +
+	"\x05_wild\"6\n" +
 	"\bGameEnds\x12*\n" +
 	"\x05games\x18\x01 \x03(\v2\x14.handfoot.v1.GameEndR\x05games\"\xbe\x01\n" +
 	"\aGameEnd\x12\x17\n" +
@@ -2341,7 +2425,7 @@ func file_handfoot_v1_bot_proto_rawDescGZIP() []byte {
 }
 
 var file_handfoot_v1_bot_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_handfoot_v1_bot_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_handfoot_v1_bot_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_handfoot_v1_bot_proto_goTypes = []any{
 	(Reason)(0),              // 0: handfoot.v1.Reason
 	(Card)(0),                // 1: handfoot.v1.Card
@@ -2360,18 +2444,19 @@ var file_handfoot_v1_bot_proto_goTypes = []any{
 	(*Clock)(nil),            // 14: handfoot.v1.Clock
 	(*Answers)(nil),          // 15: handfoot.v1.Answers
 	(*Answer)(nil),           // 16: handfoot.v1.Answer
-	(*GameEnds)(nil),         // 17: handfoot.v1.GameEnds
-	(*GameEnd)(nil),          // 18: handfoot.v1.GameEnd
-	(*Forfeit)(nil),          // 19: handfoot.v1.Forfeit
-	(*Action)(nil),           // 20: handfoot.v1.Action
-	(*View)(nil),             // 21: handfoot.v1.View
-	(*Team)(nil),             // 22: handfoot.v1.Team
-	(*Meld)(nil),             // 23: handfoot.v1.Meld
-	(*Event)(nil),            // 24: handfoot.v1.Event
-	(*RoundStarted)(nil),     // 25: handfoot.v1.RoundStarted
-	(*Played)(nil),           // 26: handfoot.v1.Played
-	(*BackHandPickedUp)(nil), // 27: handfoot.v1.BackHandPickedUp
-	(*RoundEnded)(nil),       // 28: handfoot.v1.RoundEnded
+	(*ActionPattern)(nil),    // 17: handfoot.v1.ActionPattern
+	(*GameEnds)(nil),         // 18: handfoot.v1.GameEnds
+	(*GameEnd)(nil),          // 19: handfoot.v1.GameEnd
+	(*Forfeit)(nil),          // 20: handfoot.v1.Forfeit
+	(*Action)(nil),           // 21: handfoot.v1.Action
+	(*View)(nil),             // 22: handfoot.v1.View
+	(*Team)(nil),             // 23: handfoot.v1.Team
+	(*Meld)(nil),             // 24: handfoot.v1.Meld
+	(*Event)(nil),            // 25: handfoot.v1.Event
+	(*RoundStarted)(nil),     // 26: handfoot.v1.RoundStarted
+	(*Played)(nil),           // 27: handfoot.v1.Played
+	(*BackHandPickedUp)(nil), // 28: handfoot.v1.BackHandPickedUp
+	(*RoundEnded)(nil),       // 29: handfoot.v1.RoundEnded
 }
 var file_handfoot_v1_bot_proto_depIdxs = []int32{
 	6,  // 0: handfoot.v1.PlayRequest.hello:type_name -> handfoot.v1.Hello
@@ -2379,50 +2464,54 @@ var file_handfoot_v1_bot_proto_depIdxs = []int32{
 	15, // 2: handfoot.v1.PlayRequest.answers:type_name -> handfoot.v1.Answers
 	8,  // 3: handfoot.v1.PlayResponse.starts:type_name -> handfoot.v1.GameStarts
 	12, // 4: handfoot.v1.PlayResponse.questions:type_name -> handfoot.v1.Questions
-	17, // 5: handfoot.v1.PlayResponse.ends:type_name -> handfoot.v1.GameEnds
+	18, // 5: handfoot.v1.PlayResponse.ends:type_name -> handfoot.v1.GameEnds
 	9,  // 6: handfoot.v1.GameStarts.games:type_name -> handfoot.v1.GameStart
 	10, // 7: handfoot.v1.GameStart.rules:type_name -> handfoot.v1.Rules
 	11, // 8: handfoot.v1.GameStart.time_control:type_name -> handfoot.v1.TimeControl
 	13, // 9: handfoot.v1.Questions.questions:type_name -> handfoot.v1.Question
-	21, // 10: handfoot.v1.Question.view:type_name -> handfoot.v1.View
-	24, // 11: handfoot.v1.Question.events:type_name -> handfoot.v1.Event
-	20, // 12: handfoot.v1.Question.legal:type_name -> handfoot.v1.Action
+	22, // 10: handfoot.v1.Question.view:type_name -> handfoot.v1.View
+	25, // 11: handfoot.v1.Question.events:type_name -> handfoot.v1.Event
+	21, // 12: handfoot.v1.Question.legal:type_name -> handfoot.v1.Action
 	14, // 13: handfoot.v1.Question.clock:type_name -> handfoot.v1.Clock
 	16, // 14: handfoot.v1.Answers.answers:type_name -> handfoot.v1.Answer
-	20, // 15: handfoot.v1.Answer.actions:type_name -> handfoot.v1.Action
-	18, // 16: handfoot.v1.GameEnds.games:type_name -> handfoot.v1.GameEnd
-	24, // 17: handfoot.v1.GameEnd.events:type_name -> handfoot.v1.Event
-	19, // 18: handfoot.v1.GameEnd.forfeit:type_name -> handfoot.v1.Forfeit
-	0,  // 19: handfoot.v1.Forfeit.reason:type_name -> handfoot.v1.Reason
-	2,  // 20: handfoot.v1.Action.kind:type_name -> handfoot.v1.ActionKind
-	1,  // 21: handfoot.v1.Action.card:type_name -> handfoot.v1.Card
-	1,  // 22: handfoot.v1.Action.wild:type_name -> handfoot.v1.Card
-	3,  // 23: handfoot.v1.View.phase:type_name -> handfoot.v1.Phase
-	1,  // 24: handfoot.v1.View.hand:type_name -> handfoot.v1.Card
-	22, // 25: handfoot.v1.View.teams:type_name -> handfoot.v1.Team
-	1,  // 26: handfoot.v1.View.pile:type_name -> handfoot.v1.Card
-	1,  // 27: handfoot.v1.View.due:type_name -> handfoot.v1.Card
-	1,  // 28: handfoot.v1.View.asked:type_name -> handfoot.v1.Card
-	1,  // 29: handfoot.v1.View.refused:type_name -> handfoot.v1.Card
-	1,  // 30: handfoot.v1.View.question:type_name -> handfoot.v1.Card
-	23, // 31: handfoot.v1.Team.melds:type_name -> handfoot.v1.Meld
-	23, // 32: handfoot.v1.Team.canastas:type_name -> handfoot.v1.Meld
-	1,  // 33: handfoot.v1.Meld.rank:type_name -> handfoot.v1.Card
-	25, // 34: handfoot.v1.Event.round_started:type_name -> handfoot.v1.RoundStarted
-	26, // 35: handfoot.v1.Event.played:type_name -> handfoot.v1.Played
-	27, // 36: handfoot.v1.Event.back_hand_picked_up:type_name -> handfoot.v1.BackHandPickedUp
-	28, // 37: handfoot.v1.Event.round_ended:type_name -> handfoot.v1.RoundEnded
-	1,  // 38: handfoot.v1.RoundStarted.hand:type_name -> handfoot.v1.Card
-	20, // 39: handfoot.v1.Played.action:type_name -> handfoot.v1.Action
-	1,  // 40: handfoot.v1.Played.cards:type_name -> handfoot.v1.Card
-	1,  // 41: handfoot.v1.BackHandPickedUp.cards:type_name -> handfoot.v1.Card
-	4,  // 42: handfoot.v1.RefereeService.Play:input_type -> handfoot.v1.PlayRequest
-	5,  // 43: handfoot.v1.RefereeService.Play:output_type -> handfoot.v1.PlayResponse
-	43, // [43:44] is the sub-list for method output_type
-	42, // [42:43] is the sub-list for method input_type
-	42, // [42:42] is the sub-list for extension type_name
-	42, // [42:42] is the sub-list for extension extendee
-	0,  // [0:42] is the sub-list for field type_name
+	21, // 15: handfoot.v1.Answer.actions:type_name -> handfoot.v1.Action
+	17, // 16: handfoot.v1.Answer.follow_ups:type_name -> handfoot.v1.ActionPattern
+	2,  // 17: handfoot.v1.ActionPattern.kind:type_name -> handfoot.v1.ActionKind
+	1,  // 18: handfoot.v1.ActionPattern.card:type_name -> handfoot.v1.Card
+	1,  // 19: handfoot.v1.ActionPattern.wild:type_name -> handfoot.v1.Card
+	19, // 20: handfoot.v1.GameEnds.games:type_name -> handfoot.v1.GameEnd
+	25, // 21: handfoot.v1.GameEnd.events:type_name -> handfoot.v1.Event
+	20, // 22: handfoot.v1.GameEnd.forfeit:type_name -> handfoot.v1.Forfeit
+	0,  // 23: handfoot.v1.Forfeit.reason:type_name -> handfoot.v1.Reason
+	2,  // 24: handfoot.v1.Action.kind:type_name -> handfoot.v1.ActionKind
+	1,  // 25: handfoot.v1.Action.card:type_name -> handfoot.v1.Card
+	1,  // 26: handfoot.v1.Action.wild:type_name -> handfoot.v1.Card
+	3,  // 27: handfoot.v1.View.phase:type_name -> handfoot.v1.Phase
+	1,  // 28: handfoot.v1.View.hand:type_name -> handfoot.v1.Card
+	23, // 29: handfoot.v1.View.teams:type_name -> handfoot.v1.Team
+	1,  // 30: handfoot.v1.View.pile:type_name -> handfoot.v1.Card
+	1,  // 31: handfoot.v1.View.due:type_name -> handfoot.v1.Card
+	1,  // 32: handfoot.v1.View.asked:type_name -> handfoot.v1.Card
+	1,  // 33: handfoot.v1.View.refused:type_name -> handfoot.v1.Card
+	1,  // 34: handfoot.v1.View.question:type_name -> handfoot.v1.Card
+	24, // 35: handfoot.v1.Team.melds:type_name -> handfoot.v1.Meld
+	24, // 36: handfoot.v1.Team.canastas:type_name -> handfoot.v1.Meld
+	1,  // 37: handfoot.v1.Meld.rank:type_name -> handfoot.v1.Card
+	26, // 38: handfoot.v1.Event.round_started:type_name -> handfoot.v1.RoundStarted
+	27, // 39: handfoot.v1.Event.played:type_name -> handfoot.v1.Played
+	28, // 40: handfoot.v1.Event.back_hand_picked_up:type_name -> handfoot.v1.BackHandPickedUp
+	29, // 41: handfoot.v1.Event.round_ended:type_name -> handfoot.v1.RoundEnded
+	1,  // 42: handfoot.v1.RoundStarted.hand:type_name -> handfoot.v1.Card
+	21, // 43: handfoot.v1.Played.action:type_name -> handfoot.v1.Action
+	1,  // 44: handfoot.v1.Played.cards:type_name -> handfoot.v1.Card
+	1,  // 45: handfoot.v1.BackHandPickedUp.cards:type_name -> handfoot.v1.Card
+	4,  // 46: handfoot.v1.RefereeService.Play:input_type -> handfoot.v1.PlayRequest
+	5,  // 47: handfoot.v1.RefereeService.Play:output_type -> handfoot.v1.PlayResponse
+	47, // [47:48] is the sub-list for method output_type
+	46, // [46:47] is the sub-list for method input_type
+	46, // [46:46] is the sub-list for extension type_name
+	46, // [46:46] is the sub-list for extension extendee
+	0,  // [0:46] is the sub-list for field type_name
 }
 
 func init() { file_handfoot_v1_bot_proto_init() }
@@ -2440,21 +2529,22 @@ func file_handfoot_v1_bot_proto_init() {
 		(*PlayResponse_Questions)(nil),
 		(*PlayResponse_Ends)(nil),
 	}
-	file_handfoot_v1_bot_proto_msgTypes[14].OneofWrappers = []any{}
-	file_handfoot_v1_bot_proto_msgTypes[20].OneofWrappers = []any{
+	file_handfoot_v1_bot_proto_msgTypes[13].OneofWrappers = []any{}
+	file_handfoot_v1_bot_proto_msgTypes[15].OneofWrappers = []any{}
+	file_handfoot_v1_bot_proto_msgTypes[21].OneofWrappers = []any{
 		(*Event_RoundStarted)(nil),
 		(*Event_Played)(nil),
 		(*Event_BackHandPickedUp)(nil),
 		(*Event_RoundEnded)(nil),
 	}
-	file_handfoot_v1_bot_proto_msgTypes[24].OneofWrappers = []any{}
+	file_handfoot_v1_bot_proto_msgTypes[25].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_handfoot_v1_bot_proto_rawDesc), len(file_handfoot_v1_bot_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   25,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -60,7 +60,7 @@ async fn play(address: &str, token: String) -> Result<(), Box<dyn Error>> {
     };
     let hello = pb::Hello {
         token,
-        protocol_revision: 1,
+        protocol_revision: 2,
         rules_revision: 1,
         max_games: MAX_GAMES,
     };
@@ -83,6 +83,7 @@ fn reply_to(message: Option<Message>, games: &mut HashMap<u32, Strategy>) -> Rep
                 pb::Answer {
                     game_id: question.game_id,
                     actions: vec![strategy.act(question)],
+                    follow_ups: strategy.follow_ups(),
                     ..Default::default()
                 }
             });

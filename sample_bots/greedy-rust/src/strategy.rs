@@ -1,6 +1,10 @@
 //! How the bot plays: it takes every pile and lays whatever it can.
 
-use crate::pb::{Action, ActionKind, GameStart, Question};
+use crate::pb::ActionKind::{self, Add, Discard, Meld, Red, Take, Yes};
+use crate::pb::{Action, ActionPattern, GameStart, Question};
+
+/// The kinds of action that this bot plays whenever it can.
+const EAGER: [ActionKind; 5] = [Take, Meld, Add, Red, Yes];
 
 /// Plays one seat of one game. Keep what you want to remember here.
 pub struct Strategy {}
@@ -11,17 +15,23 @@ impl Strategy {
         Self {}
     }
 
+    /// Lists what the referee may play after `act`'s action without asking again, which saves time.
+    /// `act` does not see those decisions. Return an empty list to make every decision in `act`.
+    pub fn follow_ups(&self) -> Vec<ActionPattern> {
+        let pattern = |kind: ActionKind| ActionPattern {
+            kind: Some(kind.into()),
+            ..Default::default()
+        };
+        EAGER.map(pattern).to_vec()
+    }
+
     /// Chooses one of `question.legal`.
     pub fn act(&mut self, question: &Question) -> Action {
-        use ActionKind::{Add, Discard, Meld, Red, Take, Yes};
-
         let legal = &question.legal;
         let view = question.view.as_ref().expect("a question has a view");
         let held = |card| view.hand.iter().filter(|&&other| other == card).count();
 
-        let eager = legal
-            .iter()
-            .find(|action| matches!(action.kind(), Take | Meld | Add | Red | Yes));
+        let eager = legal.iter().find(|action| EAGER.contains(&action.kind()));
         // The card it holds fewest of. A tie goes to the one listed last, which sheds threes first.
         let discard = legal
             .iter()

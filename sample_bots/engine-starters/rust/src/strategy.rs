@@ -28,6 +28,12 @@ impl Strategy {
         }
     }
 
+    /// Lists what the referee may play after `act`'s action without asking again.
+    /// This bot searches at every decision, so it lists nothing.
+    pub fn follow_ups(&self) -> Vec<crate::pb::ActionPattern> {
+        Vec::new()
+    }
+
     /// Chooses one of `question.legal`.
     pub fn act(&mut self, question: &Question) -> Action {
         self.known.observe(&question.events);

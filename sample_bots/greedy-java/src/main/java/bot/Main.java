@@ -62,7 +62,7 @@ public final class Main {
     var hello =
         Hello.newBuilder()
             .setToken(token)
-            .setProtocolRevision(1)
+            .setProtocolRevision(2)
             .setRulesRevision(1)
             .setMaxGames(MAX_GAMES);
     stream.write(PlayRequest.newBuilder().setHello(hello).build());
@@ -80,9 +80,12 @@ public final class Main {
       case QUESTIONS -> {
         var answers = Answers.newBuilder();
         for (Question question : message.getQuestions().getQuestionsList()) {
-          int id = question.getGameId();
+          Strategy strategy = games.get(question.getGameId());
           answers.addAnswers(
-              Answer.newBuilder().setGameId(id).addActions(games.get(id).act(question)));
+              Answer.newBuilder()
+                  .setGameId(question.getGameId())
+                  .addActions(strategy.act(question))
+                  .addAllFollowUps(strategy.followUps()));
         }
         return reply.setAnswers(answers).build();
       }

@@ -2,10 +2,12 @@ package bot;
 
 import handfoot.v1.Action;
 import handfoot.v1.ActionKind;
+import handfoot.v1.ActionPattern;
 import handfoot.v1.GameStart;
 import handfoot.v1.Question;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -23,6 +25,14 @@ final class Strategy {
 
   /** Called off the clock, with the rules, your seat and a seed. */
   Strategy(GameStart start) {}
+
+  /**
+   * Lists what the referee may play after the action from {@link #act} without asking again, which
+   * saves time. Return an empty list to make every decision in {@link #act}.
+   */
+  List<ActionPattern> followUps() {
+    return EAGER.stream().map(kind -> ActionPattern.newBuilder().setKind(kind).build()).toList();
+  }
 
   /** Chooses one of the question's legal actions. */
   Action act(Question question) {
