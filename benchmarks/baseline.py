@@ -124,7 +124,9 @@ def rows(
     release = release or install_release()
     short = [Match(program, "greedy", 2) for program in (release, CURRENT)]
     median_seconds(short, 1)  # compiles the bytecode
-    old_start, new_start = median_seconds(short, rounds * STARTUP_RUNS_IN_A_ROUND if "startup" in parts else 1)
+    old_start, new_start = median_seconds(
+        short, rounds * STARTUP_RUNS_IN_A_ROUND if "startup" in parts else 1
+    )
     if "startup" in parts:
         yield Row("a two-game match, 1.0.0", old_start, "s")
         yield Row("  this version", new_start, "s")

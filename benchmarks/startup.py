@@ -19,7 +19,7 @@ COMMANDS = {
     GRPC: [sys.executable, "-c", "import grpc"],
     "handfoot --help": [str(Path(sys.executable).with_name("handfoot")), "--help"],
     "import handfoot_bot": [sys.executable, "-c", "import handfoot_bot"],
-    "the kit with gRPC, as run() loads it": [sys.executable, "-c", "import handfoot_bot._client"],
+    "the whole kit, as run() loads it": [sys.executable, "-c", "import handfoot_bot._client"],
 }
 
 

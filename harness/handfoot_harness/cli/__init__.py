@@ -4,6 +4,7 @@ Each command imports what it needs as it runs, so that `--help` is quick.
 """
 
 import errno
+import gc
 import io
 import os
 import signal
@@ -26,6 +27,7 @@ def main() -> None:
         try:
             app(prog_name="handfoot")
         finally:
+            gc.freeze()  # or Python would search every module for garbage as it exits
             sys.stdout.flush()
     except HandfootError as error:
         _fail(str(error), error.exit_code)
@@ -47,6 +49,8 @@ def _prepare_process() -> None:
     """Set up the standard streams and the signal handlers that every command relies on."""
     # On a busy machine, the threads of NumPy's linear algebra wait for each other far longer than they work.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports create many objects and no garbage. By default, Python looks for some after every 700 of them.
+    gc.set_threshold(20_000)
     # A job may start with these streams closed. The next file to be opened would then get their number.
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
