@@ -45,7 +45,9 @@ def test_its_run_opens_with_the_same_games_and_figures_and_can_be_made_longer(ke
     notes = kept("replay.txt").count("to choose from")
     assert handfoot("replay", "run", "--game", 1).stdout.count("to choose from") == notes > 0
 
-    assert handfoot.json("resume", "run", "--games", 4, "--jobs", 1)["games"] == 12
+    longer = handfoot.json("resume", "run", "--games", 4, "--jobs", 1, "--adjust-luck")
+    assert longer["games"] == 12
+    assert all((one["adjusted_margin"] is None) == (one["margin"] is None) for one in longer["pairings"])
     assert holds(handfoot.records("run")[:6], records)
     handfoot("verify", "-", "--seed", "kept", input=handfoot("export", "run").stdout)
 

@@ -107,7 +107,7 @@ def test_luck_is_measured_where_a_block_is_played_under_any_rules(rules):
         def act(self, view):
             return view.legal[0]
 
-    record, events = play_game(First, First, rules=rules, seed="s"), []
+    record, events = play_game([First, First], rules, seed="s"), []
 
     class OneGameArena:
         async def play(self, bots, specs, time, listener):
