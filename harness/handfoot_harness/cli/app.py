@@ -17,6 +17,7 @@ from handfoot_harness.cli import (
     review,
     runs,
     submit,
+    tune,
     watch,
 )
 
@@ -45,7 +46,8 @@ def handfoot(
 ) -> None:
     """Write, test and rank bots for Hand and Foot canasta.
 
-    A BOT is a sample's name, a .py file, or a folder or archive with a bot.toml. NAME=BOT renames it.
+    A BOT is a sample's name, a .py file, or a folder or archive with a bot.toml. NAME=BOT renames it, and
+    BOT:name=value sets its parameters.
     """
 
 
@@ -55,6 +57,7 @@ app.command()(check.check)
 app.command()(play.play)
 app.command()(runs.match)
 app.command()(runs.tournament)
+app.command()(tune.tune)
 app.command()(runs.resume)
 app.command()(report.report)
 app.command()(review.review)

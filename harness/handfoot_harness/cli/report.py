@@ -10,6 +10,7 @@ from typer import Option
 
 from handfoot_harness.cli import options
 from handfoot_harness.cli.html_file import write_page
+from handfoot_harness.cli.tune import report_tuning
 from handfoot_harness.errors import UsageError
 
 if TYPE_CHECKING:
@@ -43,7 +44,13 @@ def report(
 
     from handfoot_harness.report import tables
     from handfoot_harness.report.summary import summarize_run
+    from handfoot_harness.tournament.folder import is_tuning
 
+    if is_tuning(folder):
+        if as_csv or anchor or adjust_luck:
+            raise UsageError(f"{folder} holds a tuning, whose report takes only --html and --json.")
+        report_tuning(folder, html, as_json)
+        return
     brief = html is None and rows in (Rows.PAIRINGS, Rows.GAMES)
     summary = summarize_run(folder, brief=brief, anchor=options.parse_anchor(anchor), adjust_luck=adjust_luck)
     if html is not None:

@@ -12,6 +12,8 @@ from handfoot_harness.cli import options
 from handfoot_harness.cli.flag_groups import expand_flag_groups
 from handfoot_harness.cli.report import print_report
 from handfoot_harness.cli.run_flags import PlayFlags, SettingsFlags
+from handfoot_harness.cli.tune import resume_tuning
+from handfoot_harness.errors import UsageError
 
 if TYPE_CHECKING:
     from handfoot_harness.tournament.folder import Run
@@ -83,11 +85,16 @@ def resume(
     *,
     play: PlayFlags,
 ) -> None:
-    """Finish an interrupted run, or make one longer."""
+    """Finish an interrupted run or tuning, or make a run longer."""
     from handfoot_harness.executors.selection import check_jobs
-    from handfoot_harness.tournament.folder import open_run
+    from handfoot_harness.tournament.folder import is_tuning, open_run
 
     check_jobs(play.jobs)  # before the run is changed
+    if is_tuning(folder):
+        if games is not None or adjust_luck:
+            raise UsageError("A tuning is tested only once, so its games cannot be changed. Start a new one.")
+        resume_tuning(folder, play)
+        return
     with open_run(folder) as run:
         if adjust_luck:
             run.adjust_luck()

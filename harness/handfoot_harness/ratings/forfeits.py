@@ -4,6 +4,7 @@ The ordinary margin leaves out every deal with a forfeit, so a bot could raise i
 A verdict on points must therefore also hold for the margins that this module computes.
 """
 
+from handfoot import Rules
 from handfoot_harness.ratings.tally import MarginSums, PairingTally
 
 _POINTS_PER_DECK = 2000
@@ -15,9 +16,12 @@ def heavy_loss(pairing: PairingTally) -> int:
 
     The rules set a minimum, because a bot that quits hides how large its losses are.
     """
-    rules = pairing.rules
-    by_rules = rules.rounds * (_POINTS_PER_DECK * rules.decks + rules.out_bonus)
-    return max(by_rules, 2 * pairing.widest_margin)
+    return max(least_heavy_loss(pairing.rules), 2 * pairing.widest_margin)
+
+
+def least_heavy_loss(rules: Rules) -> int:
+    """Return the minimum that the rules set for `heavy_loss`."""
+    return rules.rounds * (_POINTS_PER_DECK * rules.decks + rules.out_bonus)
 
 
 def worst_case(pairing: PairingTally, *, for_a: bool) -> MarginSums:

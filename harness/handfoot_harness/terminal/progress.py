@@ -32,25 +32,34 @@ class Speed:
         self._before: int | None = None
         self._first: tuple[float, int] | None = None
 
-    def describe(self, board: Scoreboard) -> str:
-        now, games = time.monotonic(), board.games
+    def describe_run(self, board: Scoreboard) -> str:
+        return self.describe(board.games, board.total, may_stop_early=bool(board.settings.stopping))
+
+    def describe(self, games: int, total: int | None, *, may_stop_early: bool = False) -> str:
+        """Return the count of games, the speed, and the time that is left."""
+        now = time.monotonic()
         if self._before is None:
             self._before = games
         if self._first is None and games > self._before:
             self._first = now, games
-        parts = [quantity(games, "game") if board.total is None else f"{games:,}/{board.total:,} games"]
+        parts = [quantity(games, "game") if total is None else f"{games:,}/{total:,} games"]
         if self._first and games > self._first[1]:
             rate = (games - self._first[1]) / (now - self._first[0])
             parts.append(f"{rate:,.1f} games/s" if rate >= 1 else f"{60 * rate:.1f} games/min")
-            if board.total is not None:
-                at_most = "at most " if board.settings.stopping else ""
-                parts.append(f"{at_most}{_clock((board.total - games) / rate)} left")
+            if total is not None:
+                at_most = "at most " if may_stop_early else ""
+                parts.append(f"{at_most}{_clock((total - games) / rate)} left")
         return " · ".join(parts)
 
 
-def progress_view(board: Scoreboard, speed: Speed, height: int) -> RenderableType:
+def progress_bar(games: int, total: int | None, text: str) -> RenderableType:
     line = Table.grid(padding=(0, 2))
-    line.add_row(ProgressBar(total=board.total, completed=board.games, width=24), Text(speed.describe(board)))
+    line.add_row(ProgressBar(total=total, completed=games, width=24), Text(text))
+    return line
+
+
+def progress_view(board: Scoreboard, speed: Speed, height: int) -> RenderableType:
+    line = progress_bar(board.games, board.total, speed.describe_run(board))
     if not board.games:
         return line
     results = board.results()
@@ -64,7 +73,7 @@ def progress_view(board: Scoreboard, speed: Speed, height: int) -> RenderableTyp
 
 def progress_line(board: Scoreboard, speed: Speed) -> str:
     """Return the progress as one line of plain text. A match's line also has its result so far."""
-    parts = [speed.describe(board)]
+    parts = [speed.describe_run(board)]
     if board.games and len(board.settings.entrants) == 2:
         pairing = board.results().pairings[0]
         if pairing.adjusted_margin:
@@ -81,18 +90,36 @@ def progress_line(board: Scoreboard, speed: Speed) -> str:
 async def show_progress(console: Console, board: Callable[[], Scoreboard], *, animate: bool) -> None:
     """Show the progress of `board` until cancelled."""
     speed = Speed()
+    await show_until_cancelled(
+        console,
+        view=lambda: progress_view(board(), speed, console.height),
+        line=lambda: progress_line(board(), speed),
+        each_second=lambda: speed.describe_run(board()),  # so that it sees when the first game ends
+        animate=animate,
+    )
+
+
+async def show_until_cancelled(
+    console: Console,
+    *,
+    view: Callable[[], RenderableType],
+    line: Callable[[], str],
+    each_second: Callable[[], object],
+    animate: bool,
+) -> None:
+    """Keep `view` on the screen if `animate` is set. If not, call `each_second` and at times print `line`."""
     if not animate:
         for seconds in itertools.chain(
             _SECONDS_BETWEEN_FIRST_LINES, itertools.repeat(_SECONDS_BETWEEN_LATER_LINES)
         ):
             for _ in range(seconds):
-                speed.describe(board())  # so that it sees when the first game ends
+                each_second()
                 await trio.sleep(1)
-            remark(console, progress_line(board(), speed))
+            remark(console, line())
     with Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
         while True:
             began = time.monotonic()
-            live.update(progress_view(board(), speed, console.height), refresh=True)
+            live.update(view(), refresh=True)
             # With many bots the ratings take a while, and must not take the referee's time.
             await trio.sleep(min(max(_REFRESH_SECONDS, 20 * (time.monotonic() - began)), 2))
 

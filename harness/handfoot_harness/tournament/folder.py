@@ -25,10 +25,10 @@ from handfoot_harness.tournament import logs
 from handfoot_harness.tournament.bot_params import check_run_params, save_params
 from handfoot_harness.tournament.bot_paths import save_paths
 from handfoot_harness.tournament.scoreboard import Scoreboard
-from handfoot_harness.tournament.settings import MAX_BOTS, Entrant, RunSettings
+from handfoot_harness.tournament.settings import MAX_BOTS, TUNING_KEY, Entrant, RunSettings
 
-_LOCK: Final = "run.lock"
-_BOTS: Final = "bots"
+LOCK: Final = "run.lock"
+BOTS: Final = "bots"
 
 
 class Run:
@@ -72,39 +72,52 @@ class Run:
         self._luck.close()
 
     def arena_options(self, notify: Callable[[str], None]) -> ArenaOptions:
-        sandbox = self.settings.sandbox and self.settings.sandbox.hiding(self.folder)
-        return ArenaOptions(start_seconds=self.settings.start_seconds, notify=notify, sandbox=sandbox)
-
-    def copies(self) -> list[BotCopy]:
-        """Return the run's copies of its bots, without reading them."""
-        return [
-            BotCopy(each.name, each.hash, self.folder.resolve() / _BOTS / each.hash)
-            for each in self.settings.entrants
-        ]
+        return arena_options(self.folder, self.settings, notify)
 
     def bots(self) -> list[BotCopy]:
-        """Return the run's copies of its bots. Raise `UsageError` if one is missing or has changed."""
-        copies = self.copies()
-        for copy in {copy.hash: copy for copy in copies}.values():
-            if not copy.folder.is_dir() or content_hash(copy.folder) != copy.hash:
-                raise UsageError(
-                    f"The run's copy of {copy.name}, in {copy.folder}, is missing or was changed. "
-                    "Put it back, or start a new run."
-                )
-        return copies
+        return read_copies(self.folder, self.settings)
 
     def _deals_begun(self) -> int:
         return max((row.deal + 1 for row in self.store.rows()), default=0)
 
 
+def arena_options(folder: Path, settings: RunSettings, notify: Callable[[str], None]) -> ArenaOptions:
+    sandbox = settings.sandbox and settings.sandbox.hiding(folder)
+    return ArenaOptions(start_seconds=settings.start_seconds, notify=notify, sandbox=sandbox)
+
+
+def read_copies(folder: Path, settings: RunSettings) -> list[BotCopy]:
+    """Return a run's copies of its bots. Raise `UsageError` if one is missing or has changed."""
+    copies = _copies(folder, settings)
+    for copy in {copy.hash: copy for copy in copies}.values():
+        if not copy.folder.is_dir() or content_hash(copy.folder) != copy.hash:
+            raise UsageError(
+                f"The run's copy of {copy.name}, in {copy.folder}, is missing or was changed. "
+                "Put it back, or start a new run."
+            )
+    return copies
+
+
+def _copies(folder: Path, settings: RunSettings) -> list[BotCopy]:
+    return [BotCopy(each.name, each.hash, folder.resolve() / BOTS / each.hash) for each in settings.entrants]
+
+
+def is_tuning(folder: Path) -> bool:
+    """Return whether the folder is from `handfoot tune`."""
+    if not (folder / games.FILE_NAME).is_file():
+        return False
+    with GameStore.open(folder) as store:
+        return TUNING_KEY in store.settings()
+
+
 def is_being_played(folder: Path) -> bool:
-    return is_held(folder / _LOCK)
+    return is_held(folder / LOCK)
 
 
 @contextmanager
 def open_run(folder: Path) -> Iterator[Run]:
     """Open an existing run for writing, and hold its lock."""
-    if (folder / _LOCK).exists() and not (folder / games.FILE_NAME).exists():
+    if (folder / LOCK).exists() and not (folder / games.FILE_NAME).exists():
         raise UsageError(
             f"The run in {folder} has not got as far as storing its settings, so there is nothing to resume. "
             "Give its first command again."
@@ -117,7 +130,7 @@ def open_run(folder: Path) -> Iterator[Run]:
             f"{folder} is from `handfoot play`, which plays one game. For more, use `handfoot match`."
         )
     with (
-        only_writer(folder / _LOCK),
+        only_writer(folder / LOCK),
         GameStore.open(folder, write=True) as store,
         closing(Run(folder, store)) as run,
     ):
@@ -142,7 +155,7 @@ def create_run(bots: Sequence[str], settings: RunSettings, out: Path | None = No
         return [Entrant(copy.name, copy.hash, place) for place, copy in copies.items()]
 
     with create_run_of(enter, settings, out, bots_named=len(bots)) as run:
-        save_params(run.store, run.copies())
+        save_params(run.store, _copies(run.folder, run.settings))
         save_paths(run.store, {entrant.name: bots[entrant.position] for entrant in run.settings.entrants})
         yield run
 
@@ -160,27 +173,38 @@ def create_run_of(
     `enter` may return fewer bots than `bots_named`, if it skips broken ones.
     """
     # An unfinished `handfoot play` cannot be resumed, so its folder is of no use.
-    leave_nothing = (BaseException,) if settings.one_game else (BrokenBotError, UsageError)
+    with new_run_folder(out, is_resumable=not settings.one_game) as folder:
+        settings = replace(settings, entrants=tuple(enter(folder / BOTS)))
+        if len(settings.entrants) < bots_named:
+            settings = _without_missing_anchor(settings)
+        Scoreboard(settings).results()  # refuses an anchor that names no bot
+        GameStore.create(folder, {"run": settings.to_json()})
+        with GameStore.open(folder, write=True) as store, closing(Run(folder, store)) as run:
+            yield run
+
+
+@contextmanager
+def new_run_folder(out: Path | None, *, is_resumable: bool = True) -> Iterator[Path]:
+    """Make a folder for a run, and hold its lock.
+
+    An error before the first game removes it, unless its settings are stored and `resume` could go on.
+    """
     folder, made = _make_folder(out)
-    with only_writer(folder / _LOCK):
+    with only_writer(folder / LOCK):
         _refuse_a_used_folder(folder)
         try:
-            settings = replace(settings, entrants=tuple(enter(folder / _BOTS)))
-            if len(settings.entrants) < bots_named:
-                settings = _without_missing_anchor(settings)
-            Scoreboard(settings).results()  # refuses an anchor that names no bot
-            GameStore.create(folder, {"run": settings.to_json()})
-        except BaseException:
-            _remove(folder, made)
+            yield folder
+        except BaseException as error:
+            is_refused = isinstance(error, BrokenBotError | UsageError) or not is_resumable
+            if not (folder / games.FILE_NAME).exists() or (is_refused and _has_no_game(folder)):
+                _remove(folder, made)
             raise
-        with GameStore.open(folder, write=True) as store, closing(Run(folder, store)) as run:
-            try:
-                yield run
-            except leave_nothing:
-                with contextlib.suppress(UsageError):
-                    if next(store.rows(), None) is None:
-                        _remove(folder, made)
-                raise
+
+
+def _has_no_game(folder: Path) -> bool:
+    with contextlib.suppress(UsageError), GameStore.open(folder) as store:
+        return next(store.rows(), None) is None
+    return False
 
 
 def _without_missing_anchor(settings: RunSettings) -> RunSettings:
@@ -206,9 +230,9 @@ def _make_folder(out: Path | None) -> tuple[Path, list[Path]]:
                 raise UsageError(
                     f"{folder} cannot be made: {error.strerror}. Choose another with --out."
                 ) from None
-    if not (folder / _LOCK).exists():
+    if not (folder / LOCK).exists():
         _refuse_a_used_folder(folder)
-        for name in (_BOTS, logs.FOLDER_NAME):
+        for name in (BOTS, logs.FOLDER_NAME):
             if (folder / name).exists():
                 raise UsageError(f"{folder} already has a {name} of its own. Choose a new folder for --out.")
     return folder, made
@@ -223,11 +247,11 @@ def _refuse_a_used_folder(folder: Path) -> None:
 
 
 def _remove(folder: Path, made: Sequence[Path]) -> None:
-    for name in (_BOTS, logs.FOLDER_NAME):
+    for name in (BOTS, logs.FOLDER_NAME):
         shutil.rmtree(folder / name, ignore_errors=True)
     with contextlib.suppress(OSError):
         for suffix in ("", "-wal", "-shm", ".new"):
             (folder / (games.FILE_NAME + suffix)).unlink(missing_ok=True)
-        (folder / _LOCK).unlink()
+        (folder / LOCK).unlink()
         for each in made:
             each.rmdir()

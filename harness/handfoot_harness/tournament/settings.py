@@ -14,6 +14,8 @@ from handfoot_harness.store.errors import damaged
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.rules_files import load_rules
 
+TUNING_KEY: Final = "tuning"
+"""A tuning stores its settings under this key, where a run uses "run"."""
 MAX_GAMES: Final = 100_000_000
 MAX_BOTS: Final = 1000
 MAX_BATCH: Final = 256
@@ -95,24 +97,29 @@ class RunSettings:
 
     @classmethod
     def read(cls, store: GameStore) -> Self:
-        fields = store.settings().get("run")
-        if fields is None:
-            raise UsageError(
-                f"{store.database.path.parent} holds a league, not a run. See `handfoot league`."
-            )
+        stored, folder = store.settings(), store.database.path.parent
+        if TUNING_KEY in stored:
+            raise UsageError(f"{folder} holds a tuning, not a run. See it with `handfoot report`.")
+        if "run" not in stored:
+            raise UsageError(f"{folder} holds a league, not a run. See `handfoot league`.")
         try:
-            sprt, until_sure = fields.pop("sprt", None), fields.pop("until_sure", None)
-            parsed = {
-                "entrants": tuple(Entrant(**entrant) for entrant in fields["entrants"]),
-                "rules": Rules.from_json(fields["rules"]),
-                "time": TimeControl(**fields["time"]),
-                "stopping": Sprt(**sprt) if sprt else UntilSure(**until_sure) if until_sure else None,
-                "anchor": fields["anchor"] and tuple(fields["anchor"]),
-                "sandbox": fields.get("sandbox") and SandboxLimits.from_json(fields["sandbox"]),
-            }
-            return cls(**fields | parsed)
+            return cls.from_json(stored["run"])
         except (AttributeError, LookupError, TypeError, ValueError):
             raise damaged(store.database.path, "its settings cannot be read") from None
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        fields = dict(stored)
+        sprt, until_sure = fields.pop("sprt", None), fields.pop("until_sure", None)
+        parsed = {
+            "entrants": tuple(Entrant(**entrant) for entrant in fields["entrants"]),
+            "rules": Rules.from_json(fields["rules"]),
+            "time": TimeControl(**fields["time"]),
+            "stopping": Sprt(**sprt) if sprt else UntilSure(**until_sure) if until_sure else None,
+            "anchor": fields["anchor"] and tuple(fields["anchor"]),
+            "sandbox": fields.get("sandbox") and SandboxLimits.from_json(fields["sandbox"]),
+        }
+        return cls(**fields | parsed)
 
 
 def parse_settings(

@@ -120,7 +120,7 @@ def _choose_params(
     wanted = {name: param for name, param in declared.items() if name in only or not only}
     tunable = {name: param for name, param in wanted.items() if is_tunable(param)}
     if fixed := ", ".join(name for name in wanted if name not in tunable):
-        problem = f"A parameter can only be tuned if it has a min and a max, or choices. These have neither: {fixed}."
+        problem = f"Tuning needs a min and a max, or choices. These parameters have neither: {fixed}."
         if only or not tunable:
             raise UsageError(problem)
         notify(f"{problem} They keep their defaults.")

@@ -51,7 +51,9 @@ class _Plot:
 
 
 def render_tuning(summary: TuningSummary) -> str:
-    candidates = [each for stage in summary.generations for each in stage.candidates if each.score is not None]
+    candidates = [
+        each for stage in summary.generations for each in stage.candidates if each.score is not None
+    ]
     axis = Axis.linear([0, *(each.score or 0 for each in candidates if not each.forfeits)])
     loaders = [PackageLoader("handfoot_harness.tuning"), PackageLoader("handfoot_harness.report")]
     template = html_templates(ChoiceLoader(loaders)).get_template("tuning.html")
@@ -72,7 +74,11 @@ def _plot(param: Param, candidates: Sequence[Candidate], axis: Axis, summary: Tu
         value = each.values[param.name]
         x = _place(param, value)
         outcome = "forfeited" if each.forfeits else f"{each.score:+,.0f} points a game"
-        dots.append(_Dot(x, None if each.forfeits else 100 - axis.place(each.score), f"{value_text(value)}: {outcome}"))
+        dots.append(
+            _Dot(
+                x, None if each.forfeits else 100 - axis.place(each.score), f"{value_text(value)}: {outcome}"
+            )
+        )
         if not each.forfeits:
             groups[x if options_of(param) else x * _GROUPS // 100].append((x, each.score))
     return _Plot(

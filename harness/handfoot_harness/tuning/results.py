@@ -87,9 +87,11 @@ class TuningSummary:
         return sum(bool(each.forfeits) for stage in self.stages for each in stage.candidates)
 
     def bot_text(self, values: Values) -> str:
-        """Return the BOT argument that plays with these values. It leaves out those that the bot has anyway."""
+        """Return the BOT argument that plays with these values. It leaves out unchanged defaults."""
         params, given = self.settings.params, self.settings.given
-        changed = {name: value for name, value in values.items() if name in given or value != params[name].default}
+        changed = {
+            name: value for name, value in values.items() if name in given or value != params[name].default
+        }
         text = values_text(given | changed)
         return f"{self.settings.written}:{text}" if text else self.settings.written
 
@@ -100,10 +102,12 @@ class TuningSummary:
         if not self.test:
             return "No gain was shown: the search found nothing better than the defaults."
         if forfeits := self.test.candidates[0].forfeits:
-            return f"No gain was shown: the best candidate forfeited {quantity(forfeits, 'game')} in the test."
+            return (
+                f"No gain was shown: the best candidate forfeited {quantity(forfeits, 'game')} in the test."
+            )
         measured = (
-            f"{with_interval(*self.gain)} points a game over the defaults, in {quantity(self.test_games, 'game')} "
-            "on deals that the search never saw."
+            f"{with_interval(*self.gain)} points a game over the defaults, "
+            f"in {quantity(self.test_games, 'game')} on deals that the search never saw."
         )
         if self.is_gain_shown:
             return f"The best values gain {measured}"

@@ -44,7 +44,9 @@ def does_luck_pay(plain: Sequence[DealMargins], adjusted: Sequence[DealMargins])
     return _variance_within_deals(adjusted) <= _VARIANCE_AT_WHICH_LUCK_PAYS * _variance_within_deals(plain)
 
 
-def measure_gain(best: DealMargins, defaults: Mapping[tuple[str, int], float] | None) -> tuple[float | None, float | None]:
+def measure_gain(
+    best: DealMargins, defaults: Mapping[tuple[str, int], float] | None
+) -> tuple[float | None, float | None]:
     """Return the mean gain of `best` and the half-width of its 95% interval, each None if it is unknown.
 
     `defaults` is None if `best` played the defaults themselves, so that its margin is the gain.
@@ -60,4 +62,6 @@ def measure_gain(best: DealMargins, defaults: Mapping[tuple[str, int], float] | 
 
 def _variance_within_deals(candidates: Sequence[DealMargins]) -> float:
     deals = {deal for margins in candidates for deal in margins}
-    return math.fsum(statistics.pvariance([each[deal] for each in candidates if deal in each]) for deal in deals)
+    return math.fsum(
+        statistics.pvariance([each[deal] for each in candidates if deal in each]) for deal in deals
+    )

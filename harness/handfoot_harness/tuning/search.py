@@ -17,10 +17,10 @@ from handfoot_harness.tuning.stages import StagePlayer
 from handfoot_harness.tuning.state import Candidate, Stage, StageKind, Values
 
 
-async def play_tuning(tuning: Tuning, options: RunOptions, *, prefer_in_process: bool = True) -> None:
+async def play_tuning(tuning: Tuning, options: RunOptions) -> None:
     """Play the rest of the tuning. Each game is stored as it ends, so cancelling loses only those in play.
 
-    With `prefer_in_process`, the games are played in process if all the bots allow it.
+    The games are played in process if all the bots allow it.
     """
     search, run = _Search(tuning), tuning.settings.run
     if not (stage := search.next_stage()):
@@ -33,7 +33,7 @@ async def play_tuning(tuning: Tuning, options: RunOptions, *, prefer_in_process:
         arena_options(tuning.folder, run, options.notify),
         jobs=options.jobs,
         cluster=options.cluster,
-        in_process=options.in_process or (prefer_in_process and can_be_in_process),
+        in_process=options.in_process or can_be_in_process,
     ) as executor:
         for bot in bots:
             await executor.try_start(bot)

@@ -1,4 +1,4 @@
-"""Convert between the values of parameters and the points of the unit cube in which the optimiser searches."""
+"""Convert between the values of parameters and points of the unit cube, where the optimiser searches."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,9 @@ def options_of(param: Param) -> tuple[ParamValue, ...]:
 
 def is_tunable(param: Param) -> bool:
     """Return whether the parameter has a range or choices, with more than one value in them."""
-    return len(options_of(param)) > 1 or (param.min is not None and param.max is not None and param.min < param.max)
+    return len(options_of(param)) > 1 or (
+        param.min is not None and param.max is not None and param.min < param.max
+    )
 
 
 @dataclass(frozen=True)

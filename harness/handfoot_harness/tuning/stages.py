@@ -37,7 +37,9 @@ def candidate_name(bot: str, stage: Stage, index: int) -> str:
 class StagePlayer:
     """Plays stages on one executor. `bots` are the tuned bot and then any opponents."""
 
-    def __init__(self, tuning: Tuning, executor: Executor, bots: Sequence[BotCopy], listener: Listener) -> None:
+    def __init__(
+        self, tuning: Tuning, executor: Executor, bots: Sequence[BotCopy], listener: Listener
+    ) -> None:
         self._tuning, self._executor, self._listener = tuning, executor, listener
         self._bot, self._opponents = bots[0], bots[1:] or bots
         self._run = tuning.settings.run
@@ -52,8 +54,12 @@ class StagePlayer:
                 self._tuning.add(event.played)
             self._listener(event)
 
-
-        await play_all(self._executor, self._blocks(stage, variants, stored), on_event, lambda: self._listener is not ignore)
+        await play_all(
+            self._executor,
+            self._blocks(stage, variants, stored),
+            on_event,
+            lambda: self._listener is not ignore,
+        )
         return self._score(stage)
 
     async def _start_candidates(self, stage: Stage) -> dict[int, BotCopy]:
@@ -117,7 +123,9 @@ class StagePlayer:
             own = by_name[candidate_name(self._bot.name, stage, index)]
             margins.append(scoring.deal_margins(own, loss))
             if stage.deals and not own:  # it could not start
-                candidates.append(replace(candidate, score=-loss, forfeits=2 * stage.deals * len(self._opponents)))
+                candidates.append(
+                    replace(candidate, score=-loss, forfeits=2 * stage.deals * len(self._opponents))
+                )
                 continue
             forfeits = sum(scoring.has_forfeited(row) for row, _ in own)
             score = statistics.fmean(margins[-1].values()) if margins[-1] else None

@@ -25,7 +25,9 @@ def values_table(summary: TuningSummary) -> Table:
     defaults = summary.settings.defaults
     for name, value in summary.best.items():
         best = Text(value_text(value), "bold" if value != defaults[name] else "")
-        table.add_row(name, Text(value_text(defaults[name])), best, Text(summary.settings.params[name].describe()))
+        table.add_row(
+            name, Text(value_text(defaults[name])), best, Text(summary.settings.params[name].describe())
+        )
     return table
 
 
@@ -44,9 +46,13 @@ async def show_tuning_progress(console: Console, read: Callable[[], TuningSummar
 
     def view() -> RenderableType:
         summary = read()
-        return Group(values_table(summary), "", progress_bar(summary.games, summary.settings.run.games, describe(summary)))
+        return Group(
+            values_table(summary),
+            "",
+            progress_bar(summary.games, summary.settings.run.games, describe(summary)),
+        )
 
-    await show_until_cancelled(console, view, line, animate=animate)
+    await show_until_cancelled(console, view=view, line=line, each_second=line, animate=animate)
 
 
 def print_tuning(console: Console, summary: TuningSummary) -> None:
