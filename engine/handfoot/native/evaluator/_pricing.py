@@ -23,7 +23,7 @@ Plan: TypeAlias = Action | str | Sequence[Action | str]
 """One action, or several that the seat plays in a row without seeing a hidden card."""
 
 _END_OF_PLAN: Final = 255
-_MOST_ROLLOUTS: Final = 10_000_000
+_MAX_ROLLOUTS: Final = 10_000_000
 _ROLLOUTS_PER_CALL: Final = 256  # a fraction of a second, after which Python can react to Ctrl-C
 _hf_price_plans: Final = declare(
     "hf_price_plans",
@@ -77,7 +77,7 @@ def price(
         raise TypeError("plans must be a list, such as view.legal, and not a single action")
     checked = [_checked_plan(view, plan) for plan in plans]
     count = len(checked)
-    samples = whole_number("samples", samples, 1, _MOST_ROLLOUTS // max(count, 1))
+    samples = whole_number("samples", samples, 1, _MAX_ROLLOUTS // max(count, 1))
     turns = LARGEST_INT32 if turns is None else whole_number("turns", turns, 0, LARGEST_INT32)
     if not checked:
         return []

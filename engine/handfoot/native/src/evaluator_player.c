@@ -86,7 +86,9 @@ void hf_plan_turn(hf_cache *cache, const hf_state *state, int first, hf_plan *pl
         }
         action = lay.action;
     }
-    plan->actions[plan->count - 1] = best.action;
+    if (plan->count) { /* only a position that no game reaches has no legal action */
+        plan->actions[plan->count - 1] = best.action;
+    }
     plan->value = best.value;
 }
 
@@ -128,6 +130,9 @@ hf_value hf_play_turns(hf_cache *cache, hf_state *state, int32_t turns, int team
         hf_plan plan;
         bool is_ours = (state->turn & 1) == team;
         hf_plan_next(cache, state, &plan);
+        if (!plan.count) {
+            break;
+        }
         hf_follow_plan(state, &plan);
         if (state->phase == HF_PHASE_DRAW && turns-- <= 0) {
             return is_ours ? plan.value : (hf_value){-plan.value.points, 1 - plan.value.win};
