@@ -18,11 +18,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
-from benchmarks.ladder import SAMPLES, Greedy, Rusher, Steady, mean_and_interval
+from benchmarks.ladder import SAMPLES, Greedy, Steady, mean_and_interval
 from benchmarks.rows import Row
 from handfoot import PARTNERS, Bot, Record, play_game
 from handfoot.native.evaluator import game_luck, price
@@ -33,6 +35,7 @@ from handfoot_harness.analysis.review import review_source
 
 Expert = load(SAMPLES / "expert")
 LONG_ROLLOUTS = 1000
+EXPERT_GAMES = 10  # it agrees with every proposal, so more games would show nothing new
 
 
 class NeverTakes(Steady):
@@ -55,13 +58,19 @@ class KeepsThrees(Steady):
         return 900 if card in "RB" else super().cost_of_discard(view, card)
 
 
+class LaysLate(Steady):
+    def wants_to_lay(self, view, lay):
+        return view.stock_size <= 60 and super().wants_to_lay(view, lay)
+
+
 PLANTED_FLAWS = {
     NeverTakes: "missed-pile",
     SpendsWilds: "spent-wild",
     DiscardsWilds: "discarded-wild",
     KeepsThrees: "kept-three",
-    Rusher: "went-out",
+    LaysLate: "held-back",
 }
+BOTS = (Steady, Greedy, *PLANTED_FLAWS, Expert)
 
 
 def play(bot: type[Bot], opponent: type[Bot], games: int, seed: str) -> list[Record]:
@@ -82,7 +91,7 @@ def write(records: Sequence[Record], folder: str) -> str:
 
 def review(records: Sequence[Record]) -> BotReview:
     with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, HANDFOOT_CACHE=folder):
-        return review_source(write(records, folder), bot="bot", max_games=len(records)).bots[0]
+        return review_source(write(records, folder), bot="bot", max_games=len(records), jobs=1).bots[0]
 
 
 def real_deficit(records: Sequence[Record]) -> tuple[float, float]:
@@ -110,19 +119,28 @@ def rows(games: int = 100, seed: str = "review") -> Iterator[Row]:
             yield Row(what, time.perf_counter() - started, "s")
 
 
+def measure(index: int, games: int, seed: str) -> tuple[BotReview, tuple[float, float]]:
+    """Return the review and the real deficit of one of `BOTS`, which cannot be pickled themselves."""
+    bot = BOTS[index]
+    records = play(bot, Expert, min(games, EXPERT_GAMES) if bot is Expert else games, seed)
+    return review(records), real_deficit(records)
+
+
 def accuracy(games: int, examples: int, seed: str) -> Iterator[Row]:
     reviews = {}
-    for bot in (Steady, Greedy, *PLANTED_FLAWS, Expert):
-        records = play(bot, Expert, min(games, 10) if bot is Expert else games, seed)
-        found = reviews[bot] = review(records)
-        yield Row(f"{bot.__name__}: loss in its review", found.loss, f"points a game ± {found.loss95:,.0f}")
-        if bot is not Expert:
-            deficit, deficit95 = real_deficit(records)
+    with ProcessPoolExecutor() as pool:
+        results = pool.map(partial(measure, games=games, seed=seed), range(len(BOTS)))
+        for bot, (found, (deficit, deficit95)) in zip(BOTS, results, strict=True):
+            reviews[bot] = found
+            yield Row(
+                f"{bot.__name__}: loss in its review", found.loss, f"points a game ± {found.loss95:,.0f}"
+            )
             yield Row("  real deficit against expert", deficit, f"points a game ± {deficit95:,.0f}")
-        if bot in PLANTED_FLAWS:
-            yield from growth(reviews[Steady], found, PLANTED_FLAWS[bot])
-    shown = [example for found in reviews.values() for leak in found.leaks for example in leak.examples]
-    yield from confirmation(random.Random(seed).sample(shown, min(examples, len(shown))))
+            if bot in PLANTED_FLAWS:
+                yield from growth(reviews[Steady], found, PLANTED_FLAWS[bot])
+        shown = [example for found in reviews.values() for leak in found.leaks for example in leak.examples]
+        sample = random.Random(seed).sample(shown, min(examples, len(shown)))
+        yield from confirmation(sample, list(pool.map(price_again, sample)))
 
 
 def growth(steady: BotReview, flawed: BotReview, planted: str) -> Iterator[Row]:
@@ -134,23 +152,22 @@ def growth(steady: BotReview, flawed: BotReview, planted: str) -> Iterator[Row]:
     yield Row(f"  most growth of another leak, {other}", grown[other], "points a game")
 
 
-def confirmation(examples: Sequence[Example]) -> Iterator[Row]:
-    gains, clear = [], 0
-    for example in examples:
-        mistake = example.mistake
-        decision = decision_at(example.record, mistake.step, mistake.seat)
-        plans = mistake.played, mistake.better
-        played, better = price(decision.view, plans, LONG_ROLLOUTS, seed=1, known=decision.known)
-        gains.append(better.points - played.points)
-        clear += gains[-1] > 1.96 * better.error_of_difference(played)
-    yield Row(
-        f"of {len(examples)} examples, worse in long rollouts too",
-        100 * statistics.mean(gain > 0 for gain in gains),
-        "%",
-    )
-    yield Row("  by more than those rollouts' 95% interval", 100 * clear / len(examples), "%")
+def price_again(example: Example) -> tuple[float, float]:
+    """Return a mistake's cost in fresh rollouts to the end of the round, and its standard error."""
+    mistake = example.mistake
+    decision = decision_at(example.record, mistake.step, mistake.seat)
+    plans = mistake.played, mistake.better
+    played, better = price(decision.view, plans, LONG_ROLLOUTS, seed=1, known=decision.known)
+    return better.points - played.points, better.error_of_difference(played)
+
+
+def confirmation(examples: Sequence[Example], prices: Sequence[tuple[float, float]]) -> Iterator[Row]:
+    worse = statistics.mean(cost > 0 for cost, _ in prices)
+    clearly_worse = statistics.mean(cost > 1.96 * error for cost, error in prices)
+    yield Row(f"of {len(examples)} examples, worse in long rollouts too", 100 * worse, "%")
+    yield Row("  by more than those rollouts' 95% interval", 100 * clearly_worse, "%")
     yield Row("  mean cost, as shown", statistics.mean(each.mistake.cost for each in examples), "points")
-    yield Row("  mean cost, in the long rollouts", statistics.mean(gains), "points")
+    yield Row("  mean cost, in the long rollouts", statistics.mean(cost for cost, _ in prices), "points")
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from handfoot_harness.analysis.review import review
     from handfoot_harness.api import RunResults, play_match, play_tournament, read_results, resume
     from handfoot_harness.errors import HandfootError
     from handfoot_harness.evaluation.values import evaluate
@@ -16,7 +17,12 @@ else:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        modules = {"HandfootError": "errors", "evaluate": "evaluation.values", "position": "replay.stored"}
+        modules = {
+            "HandfootError": "errors",
+            "evaluate": "evaluation.values",
+            "position": "replay.stored",
+            "review": "analysis.review",
+        }
         module = modules.get(name, "api")
         return getattr(import_module(f"{__name__}.{module}"), name)
 
@@ -30,4 +36,5 @@ __all__ = [
     "position",
     "read_results",
     "resume",
+    "review",
 ]

@@ -175,6 +175,24 @@ def test_a_broken_alternative_is_reported_with_the_position(records, tmp_path, b
         review(records, alternative=path, jobs=1)
 
 
+def test_an_alternative_gets_its_parameters_and_is_cached_by_them(tmp_path):
+    picker = """
+        from handfoot_bot import Bot, param, run
+
+        PLACE = param("place", 0)
+
+        class Picker(Bot):
+            def act(self, view):
+                return view.legal[PLACE]
+
+        run(Picker)
+    """
+    (path := tmp_path / "picker.py").write_text(textwrap.dedent(picker))
+    file = write_records(tmp_path / "game.json", [game(1, load(path), Steady)])
+    same, other = (review(file, bot="ada", alternative=bot, jobs=1) for bot in (path, f"{path}:place=-1"))
+    assert same.bots[0].agreement == 1 > other.bots[0].agreement
+
+
 def test_an_alternative_in_another_language_is_refused(records):
     with pytest.raises(HandfootError, match="not a Python bot"):
         review(records, alternative="greedy-go")

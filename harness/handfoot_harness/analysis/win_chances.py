@@ -6,6 +6,7 @@ These figures depend on every hand. Do not show them to anyone who is still play
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from statistics import fmean
 from typing import Any, Final
 
 from handfoot import Game, Kind, Phase, Record, Round, Step, steps
@@ -20,7 +21,7 @@ _MIN_SWING: Final = 0.08
 
 
 def win_chance(state: Round) -> float:
-    """Return team 0's chance of winning the game, with good play in every seat. It takes about 3 ms.
+    """Return team 0's chance of winning the game, with good play in every seat. It takes about 5 ms.
 
     It takes every hand into account, but not the order of the stock or any back hand that lies face down.
     """
@@ -31,15 +32,18 @@ def win_chance(state: Round) -> float:
         seats = range(state.rules.players)
         hands = {seat: str(state.hand(seat)) for seat in seats if seat != view.seat}
         action = view.legal[0] if len(view.legal) == 1 else ranked_actions(view, {})[0].action
-        [result] = price(view, [action], _SAMPLES, turns=len(seats) - 1, known=hands)
-        chance = result.win_chance
+        # The network values the end of a rollout from one seat's view. Ending at each seat equally often
+        # keeps the chance from jumping as the turn passes from a good hand to a poor one.
+        samples, lengths = _SAMPLES // len(seats), range(len(seats) - 1, 2 * len(seats) - 1)
+        results = [price(view, [action], samples, turns=turns, seed=turns, known=hands) for turns in lengths]
+        chance = fmean(result.win_chance for [result] in results)
     return round(1 - chance if view.seat % 2 else chance, 3)
 
 
 def win_chances(record: Record) -> list[float]:
     """Return team 0's chance of winning at each step, one for each frame of a finished game.
 
-    It changes once a turn, after the discard. A game takes about half a second, and is then cached.
+    It changes once a turn, after the discard. A game takes under a second, and is then cached.
     """
     key = f"{game_key(record)}/win-chances"
     with ReviewCache() as cache:

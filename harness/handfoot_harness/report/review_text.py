@@ -64,7 +64,7 @@ def leak_heading(review: Review, bot: BotReview, leak: Leak) -> str:
 
 
 def leak_explanation(review: Review, leak: Leak) -> str:
-    often = f"{leak.per_game:.{1 if leak.per_game >= 0.1 else 2}f}"
+    often = f"{leak.per_game:,.0f}" if leak.per_game >= 10 else f"{leak.per_game:.2g}"
     if review.alternative:
         return f"It does so {often} times a game."
     return f"{often} times a game, expert would {LEAK_WORDS[leak.kind].instead}."

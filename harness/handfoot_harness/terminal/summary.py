@@ -35,6 +35,8 @@ def print_summary(console: Console, summary: RunSummary) -> None:
     if bot_notes := describe_params(summary.params) + describe_paths(summary.paths):
         console.print("", *map(printable, bot_notes), sep="\n", soft_wrap=True)
     console.print(Text(f"\nThe games are in {folder}", "dim"), soft_wrap=True)
+    if games > sum(kind.count for kind in summary.faults):
+        console.print(f"To see which decisions cost the points: handfoot review {folder}", soft_wrap=True)
     if summary.results.verdict:
         console.print("", verdict_view(summary.results.verdict), sep="\n", soft_wrap=True)
 
