@@ -11,6 +11,7 @@ The deals' margins are shifted so that `steady` has a small lead, or none.
 import argparse
 import csv
 import subprocess
+import sys
 import tempfile
 import time
 from collections import defaultdict
@@ -38,7 +39,10 @@ run(SpendsWilds)
 
 def handfoot(*arguments: object) -> str:
     command = [*HANDFOOT, *map(str, arguments)]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    ended = subprocess.run(command, capture_output=True, text=True)
+    if ended.returncode:
+        sys.exit(ended.stderr)
+    return ended.stdout
 
 
 def play(bot: Path, out: Path, games: int, *flags: str) -> float:

@@ -6,7 +6,6 @@ import statistics
 
 import pytest
 import trio
-from trio.testing import MockClock
 
 from handfoot import PARTNERS, Bot, Rules, play_game
 from handfoot.native import evaluator
@@ -138,6 +137,16 @@ def test_a_match_measures_luck_as_it_plays_and_resume_keeps_doing_so(tmp_path, m
     assert read_results(tmp_path / "run").pairings == results.pairings
 
 
+async def advise_until_it_waits_for_more_games(run, notify, monkeypatch):
+    async def stop(seconds):
+        scope.cancel()
+        await trio.lowlevel.checkpoint()
+
+    monkeypatch.setattr(trio, "sleep", stop)
+    with trio.CancelScope() as scope:
+        await luck_advice.advise_during_match(run, notify)
+
+
 @pytest.mark.parametrize(("share_of_margin", "is_advised"), [(0.5, True), (0.01, False)])
 def test_an_undecided_match_suggests_adjustment_only_if_it_would_help(
     tmp_path, monkeypatch, share_of_margin, is_advised
@@ -149,7 +158,7 @@ def test_an_undecided_match_suggests_adjustment_only_if_it_would_help(
     with open_run(
         stored_run(tmp_path / "open", ["ada", "bo"], 40, stopping=UntilSure(200), games=None)
     ) as run:
-        trio.run(luck_advice.advise_during_match, run, advice.append, clock=MockClock())
+        trio.run(advise_until_it_waits_for_more_games, run, advice.append, monkeypatch)
     assert len(advice) == 2 * is_advised
     for line, command in zip(advice, ("report", "resume"), strict=False):
         assert "about 4.0 times sooner" in line and f"handfoot {command} " in line

@@ -20,20 +20,23 @@ from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.folder import Run
 
 _SAMPLE_DEALS: Final = 40
+_LARGER_SAMPLE_DEALS: Final = 200
+"""A small sample can miss a gain, so a long match is measured once more on this many deals."""
 _MIN_SAMPLE_DEALS: Final = 20
 _MIN_SPEEDUP: Final = 1.25
 
 
 async def advise_during_match(run: Run, notify: Callable[[str], None]) -> None:
-    """Give the advice once, when a match with --until-sure has played enough deals to judge by."""
+    """Give the advice at most once during a match with --until-sure. Cancel this when the match ends."""
     if not isinstance(run.settings.stopping, UntilSure) or run.settings.adjust_luck:
         return
-    while run.board.games < 2 * _SAMPLE_DEALS:
-        await trio.sleep(1)
-    if not run.board.is_finished:
-        speedup = await trio.to_thread.run_sync(expected_speedup, run.folder, abandon_on_cancel=True)
+    for deals in (_SAMPLE_DEALS, _LARGER_SAMPLE_DEALS):
+        while run.board.games < 2 * deals or run.board.is_finished:
+            await trio.sleep(1)
+        speedup = await trio.to_thread.run_sync(expected_speedup, run.folder, deals, abandon_on_cancel=True)
         if speedup >= _MIN_SPEEDUP and not run.board.is_finished:
             notify(f"{_claim(speedup)} To use it now, press Ctrl-C and run: {_command('resume', run.folder)}")
+            return
 
 
 def advise_after_match(run: Run, notify: Callable[[str], None]) -> None:
@@ -43,13 +46,13 @@ def advise_after_match(run: Run, notify: Callable[[str], None]) -> None:
         return
     if run.board.games < 2 * _MIN_SAMPLE_DEALS or not _is_undecided(run.board.results().pairings[0]):
         return
-    if (speedup := expected_speedup(run.folder)) >= _MIN_SPEEDUP:
+    if (speedup := expected_speedup(run.folder, _SAMPLE_DEALS)) >= _MIN_SPEEDUP:
         notify(f"{_claim(speedup)} To apply it to these games: {_command('report', run.folder)}")
 
 
-def expected_speedup(folder: Path) -> float:
+def expected_speedup(folder: Path, sample_deals: int) -> float:
     """Return how many times sooner adjusted margins would reach a verdict, with their CPU time included."""
-    deals = _sample_deals(folder)
+    deals = _read_first_deals(folder, sample_deals)
     if len(deals) < _MIN_SAMPLE_DEALS:
         return 1.0
     margins, adjusted, luck_seconds, game_seconds = [], [], [], []
@@ -67,11 +70,11 @@ def expected_speedup(folder: Path) -> float:
     return statistics.variance(margins) / remaining_variance * playing / (playing + adjusting)
 
 
-def _sample_deals(folder: Path) -> list[list[tuple[PlayedGame, int]]]:
+def _read_first_deals(folder: Path, count: int) -> list[list[tuple[PlayedGame, int]]]:
     """Return the first whole deals without a forfeit, each as its two games with the first bot's margins."""
     deals = defaultdict(list)
     with GameStore.open(folder) as store:
-        for row in list(store.select("WHERE number <= ? AND fault IS NULL", 2 * _SAMPLE_DEALS)):
+        for row in list(store.select("WHERE number <= ? AND fault IS NULL", 2 * count)):
             if game := store.game(row.number):
                 deals[row.deal].append((game, row.a_points - row.b_points))
     return [games for games in deals.values() if len(games) == 2]
