@@ -9,7 +9,7 @@ import trio
 from google.protobuf.message import DecodeError, Message
 
 from handfoot_harness.errors import HandfootError
-from handfoot_harness.live.feed import DroppedError, HearFrames, HearNews, NotInPlayError, UnreachableError
+from handfoot_harness.live.feed import DroppedError, NotInPlayError, OnFeedEvents, OnFrames, UnreachableError
 from handfoot_harness.live.feed_codec import SERVICE, read_feed_event
 from handfoot_harness.live.frame_codec import read_frame_batch
 from handfoot_harness.rpc.bridge import grpc
@@ -28,10 +28,10 @@ class RemoteFeed:
     explain_silence: Callable[[str], str] = str
     """Turns gRPC's details of a failed call into a message for the user."""
 
-    async def watch(self, on_event: HearNews, *, moves: bool = False) -> None:
+    async def watch(self, on_event: OnFeedEvents, *, moves: bool = False) -> None:
         await self._stream("Watch", pb.WatchRequest(moves=moves), read_feed_event, on_event)
 
-    async def follow(self, on_event: HearFrames, game: int = 0, *, skip_game: int = 0) -> None:
+    async def follow(self, on_event: OnFrames, game: int = 0, *, skip_game: int = 0) -> None:
         await self._stream(
             "Follow", pb.FollowRequest(game=game, skip_game=skip_game), read_frame_batch, on_event
         )

@@ -88,7 +88,7 @@ class Ending(StrEnum):
 
 
 FeedEvent: TypeAlias = Leaderboard | Tables | TableOpened | Moved | TableClosed | Ending
-HearNews: TypeAlias = Callable[[Sequence[FeedEvent]], Awaitable[None]]
+OnFeedEvents: TypeAlias = Callable[[Sequence[FeedEvent]], Awaitable[None]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +106,7 @@ class FrameBatch:
         return 0 if self.past_seconds < 3 else max(self.past_frames - 1, 0)
 
 
-HearFrames: TypeAlias = Callable[[FrameBatch], Awaitable[None]]
+OnFrames: TypeAlias = Callable[[FrameBatch], Awaitable[None]]
 
 
 class DroppedError(HandfootError):
@@ -125,8 +125,8 @@ class UnreachableError(HandfootError):
 class Feed(Protocol):
     """A feed is a source of live events, in this process or in another."""
 
-    async def watch(self, on_event: HearNews, *, moves: bool = False) -> None:
+    async def watch(self, on_event: OnFeedEvents, *, moves: bool = False) -> None:
         """Send the current standings and tables, and then every change, until play stops."""
 
-    async def follow(self, on_event: HearFrames, game: int = 0, *, skip_game: int = 0) -> None:
+    async def follow(self, on_event: OnFrames, game: int = 0, *, skip_game: int = 0) -> None:
         """Send all frames of one game in play. With `game` 0, pick any game except `skip_game`."""

@@ -18,10 +18,10 @@ from handfoot_harness.live.feed import (
     DroppedError,
     FeedEvent,
     FrameBatch,
-    HearFrames,
-    HearNews,
     Leaderboard,
     NotInPlayError,
+    OnFeedEvents,
+    OnFrames,
     TableClosed,
     TableOpened,
     Tables,
@@ -121,10 +121,10 @@ class Hub:
             self._joined = trio.Event() if self._joined.is_set() else self._joined
             await self._joined.wait()
 
-    async def watch(self, on_event: HearNews, *, moves: bool = False) -> None:
+    async def watch(self, on_event: OnFeedEvents, *, moves: bool = False) -> None:
         await self.send_feed_events(lambda data: on_event(feed_codec.read_feed_event(data)), moves=moves)
 
-    async def follow(self, on_event: HearFrames, game: int = 0, *, skip_game: int = 0) -> None:
+    async def follow(self, on_event: OnFrames, game: int = 0, *, skip_game: int = 0) -> None:
         await self._follow(lambda frame_batch, _: on_event(frame_batch), game, skip_game)
 
     async def send_feed_events(self, send: Send, *, moves: bool) -> None:

@@ -1,4 +1,4 @@
-"""The pages that a run and a league share, and the places where a league adds its own."""
+"""This module defines the pages that a run and a league share. A league adds its own to them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from http import HTTPStatus
@@ -44,9 +44,12 @@ def _games_of(name: str) -> str:
 
 
 class Site:
-    """`routes` and `templates` come before the built-in ones, which stay at hand as "web/NAME".
+    """A site is the web application for one source of games.
 
-    `bot_path` says where a bot's name leads. With `only_localhost`, other host names are refused.
+    `routes` and `templates` take priority over the built-in ones, which remain available as "web/NAME".
+    `bot_path` returns the page to which a bot's name links. With `only_localhost`, other host names are
+    refused.
+
     `root` is the path under which a proxy publishes the site, such as "/canasta". Templates put it in front
     of every URL, and scripts import it from elements.js.
     """
@@ -109,7 +112,7 @@ class Site:
         return response
 
     def _live_part(self, name: str) -> str:
-        """Rendered once for each change, whatever the number of browsers."""
+        """Return the HTML of a live part. It is rendered once for each change, for all browsers."""
         if self._parts_of is not self.snapshot.changed:
             self._parts, self._parts_of = {}, self.snapshot.changed
         parts = self._parts
