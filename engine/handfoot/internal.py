@@ -9,12 +9,15 @@ from ._counts import unpack
 from ._legal import ONLY_DRAW
 from ._statistics import PlayStatistics, count_round
 from ._steps import decks_for_replay, events_until, play_step, position_at
-from ._team import CANASTA_SIZE, Team
+from ._team import CANASTA_SIZE, CLEAN_BONUS, DIRTY_BONUS, RED_THREE_BONUS, Team
 from ._view import View, find_early_stop
 
 __all__ = [
     "CANASTA_SIZE",
+    "CLEAN_BONUS",
+    "DIRTY_BONUS",
     "ONLY_DRAW",
+    "RED_THREE_BONUS",
     "Answer",
     "PlayStatistics",
     "answer",

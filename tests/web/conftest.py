@@ -5,8 +5,10 @@ import pytest
 from handfoot import Forfeit, Reason
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.settings import Entrant, RunSettings
+from handfoot_harness.web import RunSource
+from tests.browser import checked_page, open_browser
 from tests.live.games import TWO_ROUNDS, table_events
-from tests.web.sites import HOSTILE_NAME, HOSTILE_NOTE
+from tests.web.sites import HOSTILE_NAME, HOSTILE_NOTE, serving
 
 
 @pytest.fixture(scope="session")
@@ -22,3 +24,21 @@ def run(tmp_path_factory):
         record = replace(played.record, forfeit=Forfeit(1, Reason.CRASH, HOSTILE_NOTE))
         store.add(replace(played, record=record, fault_output=HOSTILE_NOTE))
     return folder
+
+
+@pytest.fixture(scope="module")
+def url(run):
+    with serving(RunSource(run)) as served:
+        yield served.url
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with open_browser() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser, request):
+    with checked_page(browser, **getattr(request, "param", {})) as page:
+        yield page

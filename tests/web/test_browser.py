@@ -11,42 +11,10 @@ from handfoot_harness.replay import build_frames
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.scoreboard import Scoreboard
 from handfoot_harness.web import RunSource
-from tests.browser import open_browser
 from tests.live.games import NOTE, HeldMatch, table_events
 from tests.web.sites import HOSTILE_NAME, HOSTILE_NOTE, serving
 
-PATIENCE = 120_000
 PLAYED = table_events(1)[-1].played
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=PATIENCE)
-    with open_browser() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser, request):
-    options = {"viewport": {"width": 1280, "height": 800}, "reduced_motion": "reduce"}
-    with browser.new_context(**options | getattr(request, "param", {})) as context:
-        context.set_default_timeout(PATIENCE)
-        page, troubles, requests = context.new_page(), [], []
-        page.on("pageerror", lambda error: troubles.append(error))
-        page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
-        page.on(
-            "console", lambda message: "Security Policy" in message.text and troubles.append(message.text)
-        )
-        page.on("request", lambda request: requests.append(request.url))
-        yield page
-    assert not troubles
-    assert requests and all(url.startswith("http://127.0.0.1:") for url in requests)
-
-
-@pytest.fixture(scope="module")
-def url(run):
-    with serving(RunSource(run)) as served:
-        yield served.url
 
 
 def cards(page, place):
@@ -67,10 +35,8 @@ def test_a_link_shows_the_cards_of_its_move(page, url):
     assert sorted(cards(page, "#team0 .meld")) == sorted("".join(map(str, frame.teams[0].melds.values())))
     assert page.locator("#team0 .canasta").count() == len(frame.teams[0].canastas)
     assert cards(page, "#pile")[-1] == frame.pile[-1]
-    expect(page.locator("#stock")).to_have_text(f"Stock {frame.stock_size}")
-    expect(page.locator("#scores tbody b")).to_have_text([f"{total:,}" for total in frame.totals])
-    points = page.locator("#chart polyline").evaluate_all("all => all.map(line => line.points.length)")
-    assert points == [len(frames)] * 2
+    expect(page.locator("#stock small")).to_have_text(f"Stock {frame.stock_size}")
+    expect(page.locator("#totals b")).to_have_text([f"{total:,}" for total in frame.totals])
 
     page.select_option("#seat", "1")
     expect(page.locator("#seat0 .hand .fan .card").first).to_have_attribute("data-card", "?")
@@ -165,6 +131,7 @@ def test_the_live_pages_keep_up_with_play(page, run):
     expect(page.locator("#live")).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_the_command_serves_a_run_from_its_first_move_to_its_result(page, handfoot):
     match = HeldMatch(handfoot)
     server = handfoot.start("watch", "run", "--web")

@@ -1,15 +1,18 @@
 """The `handfoot play` command plays one game between bots or people."""
 
 import shlex
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from handfoot_harness.cli import options
+from handfoot_harness.errors import UsageError
 
 if TYPE_CHECKING:
-    from handfoot_harness.interactive.game import OneGame
+    from handfoot_harness.tournament.settings import RunSettings
 
 _SEATS_HELP = "Two or four seats, in playing order: a bot, `human`, or `attach` for a bot that you start."
 _RULES_DEFAULT = "duel for two seats, partners for four"
@@ -30,6 +33,7 @@ def play(
     build_network: options.BuildNetwork = False,
     pace: options.Pace = None,
     log: options.PlainLines = False,
+    web: Annotated[bool, Option("--web", help="Play in a browser. Prints the address to open.")] = False,
 ) -> None:
     """Play one game, shown move by move."""
     from handfoot_harness.event_loop import run_trio
@@ -40,6 +44,8 @@ def play(
     from handfoot_harness.tournament.settings import parse_settings
 
     check_pace(pace)
+    if web and (log or pace is not None):
+        raise UsageError("--log and --pace are for the terminal. With --web, choose the speed on the page.")
     settings = parse_settings(
         rules=("duel" if len(seats) == 2 else "partners") if rules is None else rules,
         seed=seed,
@@ -49,24 +55,52 @@ def play(
         sandbox=sandbox,
         build_network=build_network,
     )
-    notify, screens = partial(remark, open_console(stderr=True)), GameScreens(open_console(), pace, plain=log)
+    notify = partial(remark, open_console(stderr=True))
+    if web:
+        _play_in_browser(seats, settings, out, notify)
+        return
 
+    screens = GameScreens(open_console(), pace, plain=log)
     with create_game(seats, settings, out) as game:
         try:
             run_trio(game.play, notify, screens.show)
             if not game.played:
                 raise KeyboardInterrupt
         except KeyboardInterrupt:
-            notify(_how_to_replay(game) if game.played else _how_to_deal_again(settings.seed))
+            notify(_how_to_replay(game.run.folder) if game.played else _how_to_deal_again(settings.seed))
             raise
         screens.show_end()
         if crash := game.played.fault_output:
             notify(f"The end of its output:\n{crash}")
-        notify(_how_to_replay(game))
+        notify(_how_to_replay(game.run.folder))
 
 
-def _how_to_replay(game: "OneGame") -> str:
-    folder = shlex.quote(str(game.run.folder))
+def _play_in_browser(
+    seats: list[str], settings: "RunSettings", out: Path | None, notify: Callable[[str], None]
+) -> None:
+    import trio
+
+    from handfoot_harness.address import Address
+    from handfoot_harness.event_loop import run_trio
+    from handfoot_harness.web import serve_site
+    from handfoot_harness.web.play.routes import play_site
+    from handfoot_harness.web.play.session import PlaySession
+
+    session = PlaySession(seats, settings, out)
+
+    async def serve() -> None:
+        async with trio.open_nursery() as nursery:
+            await nursery.start(session.run, notify, lambda folder: notify(_how_to_replay(folder)))
+            async with serve_site(play_site(session), Address("127.0.0.1", 0)) as url:
+                print(url, flush=True)
+                notify("Open that in a browser. Ctrl-C stops the server, and drops an unfinished game.")
+                await trio.sleep_forever()
+
+    run_trio(serve)
+
+
+def _how_to_replay(folder: Path) -> str:
+    folder = shlex.quote(str(folder))
     return (
         f"To step through it: handfoot replay {folder}\nFor the moves that mattered: handfoot review {folder}"
     )

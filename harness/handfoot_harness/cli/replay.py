@@ -1,5 +1,6 @@
 """The `handfoot replay` command shows a stored game step by step."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -20,6 +21,9 @@ def replay(
     ] = None,
     pace: options.Pace = None,
     log: options.PlainLines = False,
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the replay as one web page, which opens offline.")
+    ] = None,
 ) -> None:
     """Step through a stored game."""
     from functools import cache
@@ -38,6 +42,12 @@ def replay(
     stored = read_game(source, game)
     stored.check_step(step or 0)
     stored.check_seat(seat or 0)
+    if html is not None:
+        from handfoot_harness.cli.html_file import write_page
+        from handfoot_harness.web.single_file import render_replay
+
+        write_page(render_replay(stored, seat=seat, step=step or 0), html)
+        return
     frames_for = cache(lambda viewpoint: list(build_frames(stored.played, viewpoint, stored.time)))
     viewpoint = ALL_HANDS if seat is None else Viewpoint.of(seat)
     playback = Playback(frames_for, viewpoint, DEFAULT_PACE if pace is None else pace, step or 0)

@@ -1,4 +1,4 @@
-"""Watching a run: the socket that the run serves, and the feed that a watcher finds through its folder."""
+"""This module serves a run's events on a socket, and lets a watcher find them through the run's folder."""
 
 import contextlib
 import errno
@@ -18,10 +18,10 @@ from handfoot_harness.errors import UsageError
 from handfoot_harness.live.client import RemoteFeed
 from handfoot_harness.live.feed import (
     Ending,
-    HearFrames,
-    HearNews,
     Leaderboard,
     NotInPlayError,
+    OnFeedEvents,
+    OnFrames,
     Tables,
     UnreachableError,
 )
@@ -43,7 +43,7 @@ _RETRIES_BETWEEN_READINGS: Final = 20
 
 
 class _StoredStandings:
-    """Reads only the games that are new since the last time. For a worker thread."""
+    """This reads the standings from a run's database, in a worker thread. It reads each game only once."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -67,8 +67,8 @@ class _StoredStandings:
 @asynccontextmanager
 async def broadcast_run(folder: Path, bridge: Bridge) -> AsyncIterator[Hub]:
     """Serve the run's watchers until the block ends. The caller holds the run's lock."""
-    _withdraw(folder)
-    # Not beside the bots' socket, whose path they are given.
+    _remove_address(folder)
+    # Bots know the path of their own socket, so this one goes into another folder.
     socket = make_scratch() / _SOCKET_NAME
     try:
         with contextlib.suppress(OSError):  # without the file, watchers still get the standings
@@ -81,17 +81,17 @@ async def broadcast_run(folder: Path, bridge: Bridge) -> AsyncIterator[Hub]:
             bridge.serve(watch_service(hub), f"unix://{socket}"),
             trio.open_nursery() as nursery,
         ):
-            nursery.start_soon(_keep_standings, hub, folder)
+            nursery.start_soon(_update_standings, hub, folder)
             yield hub
             nursery.cancel_scope.cancel()
             with trio.CancelScope(shield=True):
                 await hub.close()
     finally:
         _remove(socket)
-        _withdraw(folder)
+        _remove_address(folder)
 
 
-async def _keep_standings(hub: Hub, folder: Path) -> None:
+async def _update_standings(hub: Hub, folder: Path) -> None:
     standings = _StoredStandings(folder)
     while True:
         await hub.until_watched()
@@ -102,7 +102,11 @@ async def _keep_standings(hub: Hub, folder: Path) -> None:
 
 
 def find_socket(folder: Path) -> Path | None:
-    """None unless it is in a private folder of the run's user: after a kill, anyone could take its name."""
+    """Return the path of the run's socket, or None.
+
+    The socket must be in a private folder of the run's user, because anyone could reuse the path of a run
+    that was killed.
+    """
     with contextlib.suppress(OSError, ValueError), (folder / ADDRESS_FILE).open() as file:
         socket = Path(file.readline(200).strip())
         around = socket.parent.lstat()
@@ -112,8 +116,11 @@ def find_socket(folder: Path) -> Path | None:
     return None
 
 
-def _withdraw(folder: Path) -> None:
-    """Also clears up after a run that was killed. A copy of a live run's folder leaves that run alone."""
+def _remove_address(folder: Path) -> None:
+    """Remove the address file, and any socket that a killed run left behind.
+
+    A socket that is still served is kept, because this folder may be a copy of a live run.
+    """
     if (socket := find_socket(folder)) and not _is_served(socket):
         _remove(socket)
     with contextlib.suppress(OSError):
@@ -133,20 +140,20 @@ def _remove(socket: Path) -> None:
 
 
 class RunFeed:
-    """A run's `Feed`, whether or not it is being played. `watch` ends with the result and an `Ending`."""
+    """This is a run's `Feed`, in play or not. `watch` ends with the final standings and an `Ending`."""
 
     def __init__(self, folder: Path, *, awaits_resume: bool = False) -> None:
-        """With `awaits_resume`, `watch` goes on after an `Ending`, for the run may be played again."""
+        """Follow the run in `folder`. With `awaits_resume`, `watch` continues after an `Ending`."""
         self._folder, self._awaits_resume = folder, awaits_resume
 
-    async def watch(self, on_event: HearNews, *, moves: bool = False) -> None:
+    async def watch(self, on_event: OnFeedEvents, *, moves: bool = False) -> None:
         await self._watch_to_the_end(on_event, moves)
         while self._awaits_resume:
             await trio.sleep(_RETRY_SECONDS)
             if is_being_played(self._folder):
                 await self._watch_to_the_end(on_event, moves)
 
-    async def _watch_to_the_end(self, on_event: HearNews, moves: bool) -> None:
+    async def _watch_to_the_end(self, on_event: OnFeedEvents, moves: bool) -> None:
         standings, failures = _StoredStandings(self._folder), 0
         while is_being_played(self._folder):
             if remote := self._remote():
@@ -161,7 +168,7 @@ class RunFeed:
         standings = _StoredStandings(self._folder)  # a stopping rule may have dropped games
         await on_event([await trio.to_thread.run_sync(standings.read), Tables(), standings.ending()])
 
-    async def follow(self, on_event: HearFrames, game: int = 0, *, skip_game: int = 0) -> None:
+    async def follow(self, on_event: OnFrames, game: int = 0, *, skip_game: int = 0) -> None:
         if is_being_played(self._folder) and (remote := self._remote()):
             with contextlib.suppress(UnreachableError):
                 await remote.follow(on_event, game, skip_game=skip_game)

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import Final, TypeAlias
 
 import trio
+from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
@@ -12,6 +13,11 @@ Emit: TypeAlias = Callable[[str, object], Awaitable[None]]
 """Sends one event, given its name and a JSON value. It waits if the browser reads slowly."""
 
 _QUIET_SECONDS: Final = 20
+
+
+def is_poll(request: Request) -> bool:
+    """Return whether the browser wants only what is known now, and then a "pause" event. See stream.js."""
+    return "once" in request.query_params
 
 
 class EventStream(Response):

@@ -1,31 +1,25 @@
-"""Frames as JSON for the card table's script. Each holds only the parts that differ from the one before."""
+"""This module writes frames as JSON for the scripts. Each holds only what differs from the frame before."""
 
-from collections import deque
 from collections.abc import Iterable
 from typing import Any
 
-from handfoot import Kind, Team
+from handfoot import Kind, Phase, Team
+from handfoot.internal import CLEAN_BONUS, DIRTY_BONUS, RED_THREE_BONUS
 from handfoot_harness.replay import Frame, SeatFrame
 
 
 class FrameWriter:
-    """For one game's frames, in order."""
+    """This converts one game's frames, which must be added in order."""
 
-    def __init__(self) -> None:
+    def __init__(self, frames: Iterable[Frame] = ()) -> None:
+        self.written: list[dict[str, Any]] = []
         self._parts: dict[str, Any] = {}
         self._teams: tuple[Team, ...] = ()
-        self._written: list[dict[str, Any]] = []
-
-    def write(self, frames: Iterable[Frame]) -> list[dict[str, Any]]:
-        """A frame may be asked for again, and is worked out only once."""
-        written = []
         for frame in frames:
-            if frame.step == len(self._written):
-                self._written.append(self._changes(frame))
-            written.append(self._written[frame.step])
-        return written
+            self.add(frame)
 
-    def _changes(self, frame: Frame) -> dict[str, Any]:
+    def add(self, frame: Frame, chance: float | None = None) -> None:
+        """Append a frame to `written`. `chance` is team 0's chance of winning, if that may be shown."""
         parts = _parts(frame)
         if frame.teams is not self._teams:
             self._teams = frame.teams
@@ -36,23 +30,31 @@ class FrameWriter:
                 "players": len(frame.seats),
                 "rounds": frame.rules.rounds,
             }
+        if frame.action and frame.phase is Phase.OVER:
+            parts["breakdown"] = _score_breakdown(frame)
+        if chance is not None:
+            parts["chance"] = chance
         changes = {key: part for key, part in parts.items() if self._parts.get(key, ...) != part}
         self._parts |= changes
-        return changes
+        self.written.append(changes)
 
 
-class FrameWriters:
-    """Browsers that follow one game get the very same frames, and so can share a writer."""
-
-    def __init__(self) -> None:
-        self._latest: deque[tuple[Frame, FrameWriter]] = deque(maxlen=8)
-
-    def starting_with(self, first: Frame) -> FrameWriter:
-        for frame, writer in self._latest:
-            if frame is first:
-                return writer
-        self._latest.append((first, writer := FrameWriter()))
-        return writer
+def _score_breakdown(frame: Frame) -> list[tuple[str, int, int]]:
+    """Return the parts of the score of the round that has just ended, each with both teams' points."""
+    teams = frame.teams
+    went_out = {
+        number % 2 for number, seat in enumerate(frame.seats) if not seat.hand_size + seat.back_hand_size
+    }
+    bonuses = [frame.rules.out_bonus * (team in went_out) for team in (0, 1)]
+    parts = {
+        "Melded cards": [team.points for team in teams],
+        "Clean canastas": [CLEAN_BONUS * team.clean for team in teams],
+        "Dirty canastas": [DIRTY_BONUS * team.dirty for team in teams],
+        "Red threes": [RED_THREE_BONUS * team.red_threes for team in teams],
+        "Going out": bonuses,
+        "Cards left in hands": [frame.scores[-1][n] - teams[n].score - bonuses[n] for n in (0, 1)],
+    }
+    return [(name, first, second) for name, (first, second) in parts.items()]
 
 
 def _parts(frame: Frame) -> dict[str, Any]:

@@ -1,8 +1,9 @@
-"""The list of games, and the card table with the frames that it shows."""
+"""This module serves the list of games, the card table, and the data of a finished game."""
 
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import Final
+from functools import partial
+from typing import Any
 from urllib.parse import urlencode
 
 import trio
@@ -11,32 +12,34 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from handfoot_harness.errors import HandfootError
-from handfoot_harness.live.feed import FrameBatch, NotInPlayError
 from handfoot_harness.model.game_ids import game_name
-from handfoot_harness.replay import Viewpoint, build_frames
-from handfoot_harness.store.listing import FAULTS, RESULTS, GameFilter, parse_number
-from handfoot_harness.web.events import Emit, EventStream
-from handfoot_harness.web.frames import FrameWriter, FrameWriters
+from handfoot_harness.printing import printable
+from handfoot_harness.replay import ALL_HANDS, Viewpoint, build_frames
+from handfoot_harness.store.listing import FAULTS, RESULTS, GameFilter
+from handfoot_harness.web.frames import FrameWriter
+from handfoot_harness.web.parameters import MAX_PLAYERS, game_in_path, seat_parameter
+from handfoot_harness.web.reviews import chances_json, mistakes_json
 from handfoot_harness.web.source import Replay, Source
-
-_TOLD_AT_ONCE: Final = 1
-"""Telling a game is all Python, so more threads would only keep the interpreter from a league's referee."""
+from handfoot_harness.web.work_budget import WorkBudget
 
 
 class GameRoutes:
-    """Starlette runs the plain functions in worker threads."""
+    """This holds the routes about games. Starlette runs those that are not `async` in worker threads."""
 
     def __init__(self, source: Source, page: Callable[..., Response]) -> None:
         self._source, self._page = source, page
-        self._writers = FrameWriters()
-        self._tellers = trio.CapacityLimiter(_TOLD_AT_ONCE)
+        # Building frames is pure Python, so more threads would only take time from a league's referee.
+        self._frame_threads = trio.CapacityLimiter(1)
+        self._review_threads = trio.CapacityLimiter(2)
+        self._public_budget = WorkBudget()
         self.routes = [
             Route("/games", self._list),
             Route("/games/{game}", self._table),
+            Route("/games/{game}/details", self._details),
             Route("/games/{game}/frames", self._frames),
+            Route("/games/{game}/chances", self._chances),
+            Route("/games/{game}/mistakes", self._mistakes),
             Route("/live", self._table),
-            Route("/live/events", self._follow),
         ]
 
     def _list(self, request: Request) -> Response:
@@ -54,58 +57,56 @@ class GameRoutes:
         return self._page(request, "games.html", wanted=wanted, found=found, path=path, **choices)
 
     def _table(self, request: Request) -> Response:
-        """A game that is not stored may be in play, which the page's script finds out."""
-        number = _number(request.path_params.get("game", "0"), 404)
+        """Return the card table's page. If the game is not stored, its script looks for it in play."""
+        number = game_in_path(request)
         replay = self._source.replay(number, request) if number else None
+        seat_parameter(request, replay.played.record.rules.players if replay else MAX_PLAYERS)
         return self._page(request, "table.html", number=number, replay=replay)
 
-    async def _frames(self, request: Request) -> Response:
-        return await trio.to_thread.run_sync(self._tell, request, limiter=self._tellers)
-
-    def _tell(self, request: Request) -> Response:
-        number = _number(request.path_params["game"], 404)
+    def _replay(self, request: Request) -> Replay:
+        number = game_in_path(request)
         if not (replay := self._source.replay(number, request)):
             raise HTTPException(404, f"Game {game_name(number)} has not been played.")
-        frames = build_frames(replay.played, _viewpoint(replay, request), replay.time)
-        return JSONResponse(FrameWriter().write(frames))
+        return replay
 
-    async def _follow(self, request: Request) -> Response:
-        game, skip = (_number(request.query_params.get(key, "0"), 400) for key in ("game", "skip"))
+    def _details(self, request: Request) -> Response:
+        return JSONResponse(details_json(game_in_path(request), self._replay(request)))
 
-        async def produce(emit: Emit) -> None:
-            writer: FrameWriter | None = None
+    async def _frames(self, request: Request) -> Response:
+        def respond() -> Response:
+            return JSONResponse(frames_json(self._replay(request), seat_parameter(request)))
 
-            async def on_event(frame_batch: FrameBatch) -> None:
-                nonlocal writer
-                writer = writer or self._writers.starting_with(frame_batch.frames[0])
-                head = {
-                    "game": frame_batch.game,
-                    "name": game_name(frame_batch.game),
-                    "firstStep": frame_batch.first_step,
-                }
-                await emit("frames", head | {"frames": writer.write(frame_batch.frames)})
+        return await trio.to_thread.run_sync(respond, limiter=self._frame_threads)
 
-            problem = ""
-            try:
-                await self._source.feed.follow(on_event, game, skip_game=skip)
-            except NotInPlayError:
-                pass
-            except HandfootError as error:
-                problem = str(error)
-            await emit("end", problem)
+    async def _chances(self, request: Request) -> Response:
+        replay = await trio.to_thread.run_sync(self._replay, request)
+        if replay.viewpoint != ALL_HANDS:
+            raise HTTPException(403, "The chances depend on cards that are still hidden.")
+        run = self._review_in_thread if replay.is_private else self._public_budget.run
+        return JSONResponse(await run(partial(chances_json, replay.played.record)))
 
-        return EventStream(produce)
+    async def _mistakes(self, request: Request) -> Response:
+        replay = await trio.to_thread.run_sync(self._replay, request)
+        if not replay.is_private:
+            raise HTTPException(403, "This site does not review games. Use `handfoot review` on the record.")
+        return JSONResponse(await self._review_in_thread(partial(mistakes_json, replay.played.record)))
+
+    async def _review_in_thread(self, work: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+        return await trio.to_thread.run_sync(work, limiter=self._review_threads)
 
 
-def _number(text: str, status: int) -> int:
-    try:
-        return parse_number(text)
-    except ValueError as error:
-        raise HTTPException(status, str(error)) from None
+def details_json(number: int, replay: Replay) -> dict[str, Any]:
+    """Return what the page needs to know about a stored game, apart from its frames."""
+    return {
+        "name": game_name(number),
+        "remark": replay.remark,
+        "faultOutput": printable(replay.played.fault_output),
+        "hasChances": replay.viewpoint == ALL_HANDS,
+        "hasMistakes": replay.is_private,
+    }
 
 
-def _viewpoint(replay: Replay, request: Request) -> Viewpoint:
-    """Asking for one seat's view can only narrow what the visitor may see."""
-    if seat := request.query_params.get("seat"):
-        return Viewpoint(replay.viewpoint.seats & {_number(seat, 400)})
-    return replay.viewpoint
+def frames_json(replay: Replay, seat: int | None) -> list[dict[str, Any]]:
+    """Return a game's frames. Asking for one seat's view can only narrow what the visitor may see."""
+    viewpoint = replay.viewpoint if seat is None else Viewpoint(replay.viewpoint.seats & {seat})
+    return FrameWriter(build_frames(replay.played, viewpoint, replay.time)).written

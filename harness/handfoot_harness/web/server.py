@@ -54,7 +54,7 @@ async def serve_site(site: Site, address: Address, tls: Tls | None = None) -> As
     with _listen(address) as listening:
         host, port = listening.getsockname()[:2]
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(site.snapshot.keep_up, site.source.feed)
+            await nursery.start(site.run)
             nursery.start_soon(_accept_connections, trio.SocketListener(listening), site.app, context)
             try:
                 yield f"{'https' if tls else 'http'}://{Address(f'[{host}]' if ':' in host else host, port)}"

@@ -1,6 +1,7 @@
 """This module defines the pages that a run and a league share. A league adds its own to them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
 from typing import Final, NamedTuple
@@ -8,6 +9,7 @@ from urllib.parse import urlencode
 
 import trio
 from jinja2 import BaseLoader, ChoiceLoader, PackageLoader, PrefixLoader
+from markupsafe import Markup
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
@@ -22,15 +24,18 @@ from handfoot_harness.model.game_ids import game_name
 from handfoot_harness.replay.frames import team_names
 from handfoot_harness.report.charts import elo_axis
 from handfoot_harness.report.html_templates import html_templates
+from handfoot_harness.store.games import GameRow
 from handfoot_harness.store.listing import GameFilter
-from handfoot_harness.web import game_routes
-from handfoot_harness.web.events import Emit, EventStream
+from handfoot_harness.web.events import Emit, EventStream, is_poll
+from handfoot_harness.web.followed_games import FollowedGames
+from handfoot_harness.web.game_routes import GameRoutes
+from handfoot_harness.web.live_routes import LiveRoutes
 from handfoot_harness.web.proxy import ProxyMiddleware
 from handfoot_harness.web.security import SecurityMiddleware
 from handfoot_harness.web.source import Source
 
 _LAST_GAMES: Final = 8
-_LIVE_PARTS: Final = ("status", "standings", "tables")
+_LIVE_PARTS: Final = ("status", "standings", "tables", "latest")
 """Each is a template in parts/, and fills the element that has its name as `data-live`."""
 
 
@@ -75,7 +80,15 @@ class Site:
             game_name=game_name,
             source=source,
             snapshot=self.snapshot,
-            links=[Link("Standings", "/"), Link("Games", "/games"), Link("Live", "/live"), *links],
+            links=[
+                Link("Standings", "/"),
+                Link("Games", "/games"),
+                Link("Live", "/live"),
+                Link("Rules", "/rules"),
+                *links,
+            ],
+            icon=f"{root}/static/icon.svg",
+            stylesheet=lambda name: Markup('<link rel="stylesheet" href="%s/static/%s">') % (root, name),
             bot_path=bot_path,
             live_part=self._live_part,
             elo_axis=lambda board: elo_axis(board.results.standings),
@@ -83,10 +96,15 @@ class Site:
         )
         self._parts: dict[str, str] = {}
         self._parts_of: trio.Event | None = None
+        self._latest_games: Sequence[GameRow] = ()
+        self._latest_games_of: trio.Event | None = None
+        self._followed_games = FollowedGames(source.feed)
         shared = [
             Route("/", self._home),
             Route("/events", self._events),
-            *game_routes.GameRoutes(source, self.page).routes,
+            Route("/rules", self._rules),
+            *GameRoutes(source, self.page).routes,
+            *LiveRoutes(self._followed_games, self.snapshot).routes,
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         ]
         handlers = dict.fromkeys((HTTPException, HandfootError), self._refusal)
@@ -96,11 +114,30 @@ class Site:
     def page(self, request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
         return HTMLResponse(self.templates.get_template(template).render(context, request=request), status)
 
+    async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
+        """Follow the source's feed for ever. This must run while the site is served."""
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self.snapshot.keep_up, self.source.feed)
+            await nursery.start(self._followed_games.run)
+            task_status.started()
+
     async def _home(self, request: Request) -> Response:
+        await self._update_latest_games()
+        return self.page(request, "home.html")
+
+    async def _rules(self, request: Request) -> Response:
+        return self.page(request, "rules.html")
+
+    async def _update_latest_games(self) -> None:
+        """Read the last games of a run that has ended, once for each change. A run in play lists none."""
+        changed = self.snapshot.changed
         if not self.snapshot.ending:
-            return self.page(request, "home.html")
-        found = await trio.to_thread.run_sync(self.source.games, GameFilter())
-        return self.page(request, "home.html", latest=found.rows[:_LAST_GAMES])
+            self._latest_games = ()
+        elif self._latest_games_of is not changed:
+            with suppress(HandfootError):  # the status shows a folder that cannot be read
+                found = await trio.to_thread.run_sync(self.source.games, GameFilter())
+                self._latest_games, self._latest_games_of = found.rows[:_LAST_GAMES], changed
+                self._parts.pop("latest", None)
 
     async def _refusal(self, request: Request, error: Exception) -> Response:
         status, detail = 503, str(error)
@@ -117,7 +154,7 @@ class Site:
             self._parts, self._parts_of = {}, self.snapshot.changed
         parts = self._parts
         if name not in parts:
-            parts[name] = self.templates.get_template(f"parts/{name}.html").render()
+            parts[name] = self.templates.get_template(f"parts/{name}.html").render(latest=self._latest_games)
         return parts[name]
 
     async def _events(self, request: Request) -> Response:
@@ -125,10 +162,13 @@ class Site:
             sent: dict[str, str] = {}
             while True:
                 changed = self.snapshot.changed
+                await self._update_latest_games()
                 parts = {name: self._live_part(name) for name in _LIVE_PARTS}
                 if fresh := {name: part for name, part in parts.items() if sent.get(name) != part}:
                     await emit("parts", fresh)
                 sent = parts
+                if is_poll(request):
+                    return await emit("pause", "")
                 await changed.wait()
 
         return EventStream(produce)

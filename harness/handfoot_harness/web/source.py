@@ -29,6 +29,8 @@ class Replay:
     """With it, the clocks are shown."""
     remark: str = ""
     """A sentence to show above the table, such as why the hands are hidden."""
+    is_private: bool = False
+    """Whether the visitor runs this server. Only then are mistakes searched for, which takes seconds."""
 
 
 class Source(Protocol):
@@ -76,4 +78,4 @@ class RunSource:
     def replay(self, number: int, request: Request) -> Replay | None:
         with GameStore.open(self._folder) as store:
             played = store.game(number)
-            return Replay(played, time=RunSettings.read(store).time) if played else None
+            return Replay(played, time=RunSettings.read(store).time, is_private=True) if played else None

@@ -1,161 +1,182 @@
-// Drawing one frame on the card table. A card is a character, as in a game record; "?" lies face down.
+// This module draws one frame on the card table, with the largest cards that let the whole table fit.
 
-import { byId, figure, html, svg, teamName } from "./elements.js";
+import { card, count, group, isWild, pluralName, spread, stacks } from "./cards.js";
+import { byId, formatNumber, html, quantity, teamName, withData } from "./elements.js";
 import { line } from "./log.js";
+import { total } from "./scores.js";
 
-const NAMES = {
-  T: "ten",
-  J: "jack",
-  Q: "queen",
-  K: "king",
-  A: "ace",
-  X: "joker",
-  R: "red three",
-  B: "black three",
-};
-const LONGEST_FAN = 16;
-const PILE_SHOWN = 14;
-const stillness = matchMedia("(prefers-reduced-motion: reduce)");
+const MIN_CARD_WIDTH = 22;
+const COMFORTABLE_CARD_WIDTH = 38;
+const MAX_PILE_SHOWN = 14;
+const MAX_CARD_WIDTH = 78;
+const READABLE_SHARE = 0.44; // the part of a card's width that shows its rank
+const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
+let fitted = { key: "", width: 0 };
 
-const count = (cards, card) => [...cards].filter((each) => each === card).length;
-
-function card(face, isFresh = false, badge = "") {
-  const picture = svg("svg", {}, svg("use", { href: face === "?" ? "#card-back" : `#card-${face}` }));
-  const element = html("span", isFresh ? "card fresh" : "card", picture, badge && html("b", "badge", badge));
-  element.classList.toggle("wild", "2X".includes(face));
-  element.dataset.card = face;
-  return element;
-}
-
-function group(className, cards, children, label = "") {
-  const element = html("div", className, ...children);
-  const words = cards.includes("?")
-    ? `${cards.length} face down`
-    : [...cards].map((each) => NAMES[each] ?? each).join(", ");
-  element.title = label + (words || "no cards");
-  element.role = "img";
-  return element;
-}
-
-/** Those of `cards` that were not in `before` are fresh. */
-function spread(cards, before) {
-  return [...cards].map((face, index) =>
-    card(face, count(cards.slice(0, index + 1), face) > count(before, face)),
+function drawSeat(frame, number, ownHand) {
+  const { name, hand, back, clock } = frame[`seat${number}`];
+  const element = byId(`seat${number}`);
+  element.classList.toggle("to-act", number === frame.toAct);
+  element.classList.toggle("own", Boolean(ownHand));
+  element.classList.toggle("face-down", hand.includes("?"));
+  const label = html(
+    "div",
+    "label",
+    html("i", "avatar", number),
+    html("b", "", name),
+    html("small", "count", quantity(hand.length, "card")),
+    clock !== null && html("small", "clock", `${clock.toFixed(1)} s`),
+  );
+  const backHand = back && group("back", `Back hand of ${name}`, back, [card("?", false, back.length)]);
+  element.replaceChildren(
+    label,
+    html("div", "hand", ownHand ?? group("fan", `Hand of ${name}`, hand), backHand),
+    back && !back.includes("?") ? group("fan back-cards", `Back hand of ${name}`, back, spread(back)) : "",
   );
 }
 
-/** Too many cards to read are gathered by rank. */
-function fan(cards, before = cards) {
-  if (cards.length <= LONGEST_FAN || cards.includes("?")) return group("fan", cards, spread(cards, before));
-  const stacks = [...new Set(cards)].map((face) => {
-    const size = count(cards, face);
-    return card(face, size > count(before, face), size > 1 && size);
-  });
-  return group("fan", cards, stacks);
-}
+const kindOf = (canasta) => ([...canasta].some(isWild) ? "dirty" : "clean");
 
-function seat(frame, before, number) {
-  const { name, hand, back, clock } = frame[`seat${number}`];
-  const backHand = back && group("back", back, [card("?", false, back.length)], "Back hand: ");
-  const isKnown = back && !back.includes("?");
-  if (isKnown) backHand.dataset.do = "backHands";
-  const facts = ` · ${hand.length} ${hand.length === 1 ? "card" : "cards"}`;
-  return [
-    html(
-      "div",
-      "label",
-      html("b", "", name),
-      html("small", "", `seat ${number}`, html("span", "count", facts)),
-      clock !== null && html("small", "clock", `${clock.toFixed(1)} s`),
-    ),
-    html("div", "hand", fan(hand, before[`seat${number}`].hand), backHand),
-    isKnown ? fan(back) : "",
-  ];
-}
-
-function team(frame, before, number) {
+function drawTeam(frame, before, number) {
   const [now, then] = [frame, before].map((each) => each[`team${number}`]);
   let redThrees = now.redThrees;
   const canastas = now.canastas.map((cards, index) => {
-    const isClean = !/[2X]/.test(cards);
-    const red = isClean && redThrees-- > 0 && card("R", now.redThrees > then.redThrees && !redThrees);
-    const kind = isClean ? "clean" : "dirty";
+    const kind = kindOf(cards);
+    const red =
+      kind === "clean" && redThrees-- > 0 && card("R", now.redThrees > then.redThrees && !redThrees);
     const children = [red, card(cards[0], index >= then.canastas.length), html("small", "", kind)];
-    return group(`canasta ${kind}`, cards + (red ? "R" : ""), children, `A ${kind} canasta: `);
+    const title = `A ${kind} canasta of ${pluralName(cards[0])}`;
+    return group(`canasta ${kind}`, title, cards + (red ? "R" : ""), children);
+  });
+  // A crowded table shows these in place of the canastas: one stack of each kind.
+  const summaries = ["clean", "dirty"].map((kind) => {
+    const all = now.canastas.filter((cards) => kindOf(cards) === kind);
+    if (!all.length) return null;
+    const reds = kind === "clean" ? now.redThrees : 0;
+    const isNew = all.length > then.canastas.filter((cards) => kindOf(cards) === kind).length;
+    const children = [
+      reds > 0 && card("R", reds > then.redThrees, reds),
+      card(all.at(-1)[0], isNew),
+      html("small", "", kind),
+      html("b", "badge times", `×${all.length}`),
+    ];
+    const title = quantity(all.length, `${kind} canasta`);
+    return withData(group(`canastas ${kind}`, title, all.join("") + "R".repeat(reds), children), {
+      rows: "yes",
+    });
   });
   const melds = now.melds.map((cards) => {
-    const earlier = then.melds.find((meld) => meld[0] === cards[0]) ?? "";
-    const faces = spread(cards, earlier);
+    const faces = spread(cards, then.melds.find((meld) => meld[0] === cards[0]) ?? "");
     const naturals = count(cards, cards[0]);
-    // The wilds go under, so that the meld shows its rank.
-    return group(
-      "meld",
-      cards,
-      [...faces.slice(naturals), ...faces.slice(0, naturals), html("b", "badge", cards.length)],
-      "A meld: ",
-    );
+    // The wilds go underneath, so that the top card shows the meld's rank.
+    const children = [
+      ...faces.slice(naturals),
+      ...faces.slice(0, naturals),
+      html("b", "badge", cards.length),
+    ];
+    return group("meld", `A meld of ${pluralName(cards[0])}`, cards, children);
   });
-  const state = now.toOpen === null ? `${figure(now.score)} on the table` : `needs ${now.toOpen} to open`;
-  const total = frame.scores.reduce((sum, scores) => sum + scores[number], 0);
-  return [
-    html("div", "label", teamName(frame, number, html("b", "", figure(total))), html("small", "", state)),
-    html("div", "melds", ...canastas, ...melds),
-  ];
-}
-
-function pile(frame, before) {
-  if (frame.due) return [fan(frame.due), html("small", "", "Due after the opening")];
-  const shown = frame.pile.slice(-PILE_SHOWN);
-  const cards = [...shown].map((face, index) =>
-    card(face, index === shown.length - 1 && frame.pile.length > before.pile.length),
+  const state =
+    now.toOpen === null
+      ? `${formatNumber(now.score)} on the table`
+      : `needs ${now.toOpen} to open${now.score ? `, has ${now.score}` : ""}`;
+  const name = teamName(frame, number, html("b", "", formatNumber(total(frame, number))));
+  byId(`team${number}`).replaceChildren(
+    html("div", "label", name, html("small", "", state)),
+    html("div", "melds", ...canastas, ...summaries, ...melds),
   );
-  return [group("fan", frame.pile, cards, "Pile: "), html("small", "", `Pile ${frame.pile.length}`)];
 }
 
-/** Fresh cards come from where the action found them. */
-function fly(frame, milliseconds) {
-  for (const element of document.querySelectorAll("#felt .fresh")) {
-    const holder = byId(`seat${frame.actor}`);
-    const joinsHand = holder.contains(element);
-    const origin =
-      frame.kind === "take" ? byId("pile") : joinsHand && frame.kind === "draw" ? byId("stock") : holder;
-    const [from, to] = [origin, element].map((each) => each.getBoundingClientRect());
+function drawStockAndPile(frame) {
+  byId("stock").replaceChildren(
+    html("div", "fan", frame.stock > 0 && card("?")),
+    html("small", "", `Stock ${frame.stock}`),
+  );
+  const cards = frame.due || frame.pile;
+  const title = frame.due ? "Due after the opening" : "The pile";
+  const ordered = frame.due ? "" : "yes";
+  const label = frame.due ? `${title}: ${cards.length}` : `Pile ${cards.length}`;
+  byId("pile").replaceChildren(
+    withData(group("fan", title, cards), { ordered }),
+    cards
+      ? withData(group("see-all", title, cards, [label, html("u", "", "see all")]), { ordered })
+      : html("small", "", label),
+  );
+}
+
+/** Set the width of the cards, and return it. Within a round they only shrink, so that the table stays calm. */
+function fitCards(frame) {
+  const felt = byId("felt");
+  const key = [frame.round, frame.teamNames, innerWidth, innerHeight, felt.matches(".shows-backs")].join();
+  const fits = (width) => {
+    felt.style.setProperty("--card", `${width}px`);
+    return felt.scrollHeight <= felt.clientHeight;
+  };
+  if (key !== fitted.key) felt.classList.remove("crowded");
+  const hasManyCanastas = frame.team0.canastas.length + frame.team1.canastas.length > 4;
+  if (hasManyCanastas && !felt.matches(".crowded") && !fits(COMFORTABLE_CARD_WIDTH)) {
+    felt.classList.add("crowded");
+    fitted.key = "";
+  }
+  let high = key === fitted.key ? fitted.width : Math.min(MAX_CARD_WIDTH, Math.floor(felt.clientWidth / 8.5));
+  let low = fits(high) ? high : MIN_CARD_WIDTH;
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (fits(middle)) low = middle;
+    else high = middle - 1;
+  }
+  fits(low);
+  fitted = { key, width: low };
+  return low;
+}
+
+/** Fill the hands and the pile. A hand that is too long to read is stacked by rank, and a pile is cut. */
+function fillFans(frame, before, cardWidth) {
+  const room = (element) => Math.max(1, Math.floor((element.clientWidth / cardWidth - 0.6) / READABLE_SHARE));
+  const pileRoom = Math.min(room(byId("pile")), MAX_PILE_SHOWN);
+  const fans = [...Array(frame.players).keys()].map((seat) =>
+    byId(`seat${seat}`).querySelector(".hand > .fan"),
+  );
+  const rooms = fans.map((fan) => fan && room(fan));
+  fans.forEach((fan, seat) => {
+    const [hand, earlier] = [frame, before].map((each) => each[`seat${seat}`].hand);
+    const isCrowded = hand.length > rooms[seat] && !hand.includes("?");
+    fan?.append(...(isCrowded ? stacks : spread)(hand, earlier));
+  });
+  const shown = [...(frame.due || frame.pile).slice(-pileRoom)];
+  const hasGrown = frame.pile.length > before.pile.length;
+  byId("pile").firstChild.append(
+    ...shown.map((face, index) => card(face, hasGrown && index === shown.length - 1)),
+  );
+}
+
+/** Move the new cards in from the place where the action found them. */
+function animate(frame, milliseconds) {
+  const seat = byId(`seat${frame.actor}`);
+  const origin = { take: byId("pile"), draw: byId("stock") }[frame.kind] ?? seat;
+  const from = origin.getBoundingClientRect();
+  for (const element of document.querySelectorAll("#felt .new")) {
+    const to = element.getBoundingClientRect();
     const translate = `${from.x + from.width / 2 - to.x - to.width / 2}px ${from.y + from.height / 2 - to.y - to.height / 2}px`;
     element.animate([{ translate, opacity: 0.3 }, {}], { duration: milliseconds, easing: "ease-out" });
   }
 }
 
-/** `previous` is the frame of the step before. The cards move for `milliseconds`. */
-export function drawFelt(frame, previous, milliseconds) {
-  const before = frame.kind ? previous : frame;
+/**
+ * Draw the frame of one step. Cards move for `milliseconds`. The team of `seat` sits at the bottom.
+ * `ownHand` is an element to show in place of that seat's hand. `remarks` are added to the caption.
+ */
+export function drawFelt(frames, step, { milliseconds = 0, seat = null, ownHand = null, remarks = [] }) {
+  const frame = frames[step];
+  const before = frame.kind ? frames[step - 1] : frame;
+  byId("felt").classList.toggle("turned", seat % 2 === 1);
   for (let number = 0; number < 4; number++) {
-    const element = byId(`seat${number}`);
-    element.hidden = number >= frame.players;
-    element.classList.toggle("to-act", number === frame.toAct);
-    if (!element.hidden) element.replaceChildren(...seat(frame, before, number));
+    byId(`seat${number}`).hidden = number >= frame.players;
+    if (number < frame.players) drawSeat(frame, number, number === seat ? ownHand : null);
   }
-  for (const number of [0, 1]) byId(`team${number}`).replaceChildren(...team(frame, before, number));
-  byId("stock").replaceChildren(
-    html("div", "fan", frame.stock > 0 && card("?")),
-    html("small", "", `Stock ${frame.stock}`),
-  );
-  byId("pile").replaceChildren(...pile(frame, before));
-  byId("caption").replaceChildren(...frame.lines.map(line));
-  if (milliseconds && frame.kind && !stillness.matches) fly(frame, milliseconds);
-}
-
-export function drawScores(frame) {
-  const cells = (tag, values) => values.map((value) => html(tag, "", value));
-  const head = html(
-    "tr",
-    "",
-    ...cells("th", ["Round", ...frame.scores.map((_, round) => round + 1), "Total"]),
-  );
-  const rows = [0, 1].map((number) => {
-    const scores = frame.scores.map((each) => each[number]);
-    const total = html("b", "", figure(scores.reduce((sum, score) => sum + score, 0)));
-    const won = frame.result?.winner === number && html("span", "tag won", "won");
-    return html("tr", "", ...cells("td", [teamName(frame, number, won), ...scores.map(figure), total]));
-  });
-  byId("scores").replaceChildren(html("thead", "", head), html("tbody", "", ...rows));
+  for (const number of [0, 1]) drawTeam(frame, before, number);
+  drawStockAndPile(frame);
+  byId("caption").replaceChildren(...frame.lines.map(line), ...remarks);
+  fillFans(frame, before, fitCards(frame));
+  if (milliseconds && frame.kind && !reducedMotion.matches) animate(frame, milliseconds);
 }

@@ -1,25 +1,29 @@
-// The game's story. Each step is a link to itself.
+// This module writes the log of a game, with one entry for each step.
 
-import { byId, html } from "./elements.js";
+import { byId, html, withData } from "./elements.js";
 
+/** Create the element for one line of a frame. */
 export function line([text, tone, seat, name]) {
-  if (seat === null) return html("span", `tone-${tone}`, text);
+  if (seat === null) return html("span", `line tone-${tone}`, text);
   const who = html("b", `team${seat % 2}`, `${name} `, html("sup", "", seat));
-  return html("span", `tone-${tone}`, who, text.slice(`${name} (seat ${seat})`.length));
+  return html("span", `line tone-${tone}`, who, text.slice(`${name} (seat ${seat})`.length));
 }
 
-/** Adds the steps that it lacks. `link` gives a step's address. */
-export function extendLog(frames, link) {
+/** Add the entries that the log lacks. `link` returns the address of a step, if entries are links. */
+export function extendLog(frames, link = null) {
   const log = byId("log");
   for (let step = log.children.length; step < frames.length; step++) {
-    const entry = html("a", frames[step].startsTurn ? "turn" : "", ...frames[step].lines.map(line));
-    entry.href = link(step);
-    entry.tabIndex = -1;
-    entry.dataset.step = step;
+    const entry = html(
+      link ? "a" : "div",
+      frames[step].startsTurn ? "turn" : "",
+      ...frames[step].lines.map(line),
+    );
+    if (link) Object.assign(withData(entry, { step }), { href: link(step), tabIndex: -1 });
     log.append(entry);
   }
 }
 
+/** Highlight the entry of a step, and scroll to it. */
 export function markInLog(step) {
   const log = byId("log");
   log.querySelector("[aria-current]")?.removeAttribute("aria-current");

@@ -1,46 +1,40 @@
-// Keeps the elements marked `data-live` up to date. The server has escaped what it sends.
+// This module keeps the elements marked `data-live` up to date. The server has escaped the HTML that it sends.
 
 import { root } from "./elements.js";
+import { subscribe } from "./stream.js";
 
-let events = null;
-let pressed = false;
-let waiting = {};
+const shown = {};
+let isPointerDown = false;
+let received = {};
 
-function fill() {
-  if (pressed) return; // a link that is replaced under the pointer gets no click
-  for (const [name, html] of Object.entries(waiting)) {
+function updateParts() {
+  if (isPointerDown) return; // a link that is replaced under the pointer gets no click
+  for (const [name, html] of Object.entries(received)) {
     const part = document.querySelector(`[data-live="${name}"]`);
-    if (!part) continue;
+    if (!part || shown[name] === html) continue;
     const focused = part.contains(document.activeElement) && document.activeElement.href;
     const scrolled = part.querySelector(".scroll")?.scrollLeft ?? 0;
-    part.innerHTML = html;
+    part.innerHTML = shown[name] = html;
     part.querySelector(".scroll")?.scrollTo(scrolled, 0);
     [...part.querySelectorAll("a")].find((link) => link.href === focused)?.focus({ preventScroll: true });
   }
-  waiting = {};
-}
-
-// A browser allows a site only six connections, so a hidden tab gives its own back.
-function listen() {
-  events?.close();
-  if (document.hidden) return;
-  events = new EventSource(`${root}/events`);
-  events.addEventListener("parts", (event) => {
-    document.body.classList.remove("is-offline");
-    Object.assign(waiting, JSON.parse(event.data));
-    fill();
-  });
-  events.addEventListener("error", () => document.body.classList.add("is-offline"));
+  received = {};
 }
 
 if (document.querySelector("[data-live]")) {
-  document.addEventListener("visibilitychange", listen);
-  document.addEventListener("pointerdown", () => (pressed = true));
+  document.addEventListener("pointerdown", () => (isPointerDown = true));
   for (const name of ["pointerup", "pointercancel", "contextmenu"]) {
     document.addEventListener(name, () => {
-      pressed = false;
-      setTimeout(fill, 100);
+      isPointerDown = false;
+      setTimeout(updateParts, 100);
     });
   }
-  listen();
+  subscribe(`${root}/events`, () => ({}), {
+    parts(parts) {
+      document.body.classList.remove("is-offline");
+      Object.assign(received, parts);
+      updateParts();
+    },
+    error: () => document.body.classList.add("is-offline"),
+  });
 }

@@ -1,12 +1,14 @@
-// The card table's page: its buttons, its keys and its address.
+// This module runs the page that shows a game: its buttons, its keys and its address.
 
+import { connectControls, showTab } from "./controls.js";
 import { byId } from "./elements.js";
-import { Player } from "./player.js";
 import { follow, loadStored } from "./sources.js";
+import { Viewer } from "./viewer.js";
 
 const RESULT_MILLISECONDS = 4000;
-const game = Number(byId("game").dataset.number);
-const player = new Player();
+const pageGame = Number(byId("game").dataset.number);
+const viewer = new Viewer();
+const { player } = viewer;
 let addressTimer = 0;
 let nextGameTimer = 0;
 
@@ -15,42 +17,63 @@ function stepInAddress() {
   return found && Number(found[1]);
 }
 
+/** Keep the position in the address and the history, so that a reload returns to it. */
+function savePosition() {
+  clearTimeout(addressTimer);
+  addressTimer = 0;
+  const { step, isPlaying, speed } = player;
+  const address = pageGame ? viewer.link() : location.pathname + viewer.query;
+  history.replaceState({ game: viewer.game, step, isPlaying, speed }, "", address);
+}
+
 function go(step) {
   clearTimeout(nextGameTimer);
   player.play(false);
   player.seek(step);
 }
 
-function jump(direction, test) {
-  go(player.find(direction, test) ?? direction * Infinity);
-}
+const goToBoundary = (direction, test) => go(player.find(direction, test) ?? direction * Infinity);
+const goToNearest = (direction, test) => go(player.find(direction, test) ?? player.step);
+const startsRound = (frame) => !frame.kind;
+const startsTurn = (frame) => frame.startsTurn || startsRound(frame);
+const isListed = (name) => (_, step) => viewer.review[name].some((each) => each.step === step);
 
 function changeSpeed(by) {
   const speed = byId("speed");
   speed.selectedIndex = Math.max(0, Math.min(speed.selectedIndex + by, speed.length - 1));
+  player.speed = Number(speed.value);
 }
 
-const startsRound = (frame) => !frame.kind;
-const startsTurn = (frame) => frame.startsTurn || startsRound(frame);
+async function open(game, step, isPlaying, mayBeStored) {
+  if (mayBeStored && (await loadStored(viewer, game, step ?? 0))) player.play(isPlaying ?? false);
+  else follow(viewer, game, step, isPlaying ?? step === null);
+}
 
 const actions = {
   previous: () => go(player.step - 1),
   next: () => go(player.step + 1),
-  previousTurn: () => jump(-1, startsTurn),
-  nextTurn: () => jump(1, startsTurn),
-  previousRound: () => jump(-1, startsRound),
-  nextRound: () => jump(1, startsRound),
-  previousNote: () => go(player.find(-1, (frame) => frame.note) ?? player.step),
-  nextNote: () => go(player.find(1, (frame) => frame.note) ?? player.step),
+  previousTurn: () => goToBoundary(-1, startsTurn),
+  nextTurn: () => goToBoundary(1, startsTurn),
+  previousRound: () => goToBoundary(-1, startsRound),
+  nextRound: () => goToBoundary(1, startsRound),
+  previousNote: () => goToNearest(-1, (frame) => frame.note),
+  nextNote: () => goToNearest(1, (frame) => frame.note),
+  previousMistake: () => goToNearest(-1, isListed("mistakes")),
+  nextMistake: () => goToNearest(1, isListed("mistakes")),
+  previousTurningPoint: () => goToNearest(-1, isListed("turningPoints")),
+  nextTurningPoint: () => goToNearest(1, isListed("turningPoints")),
   first: () => go(0),
   last: () => (player.isLive ? player.seek(Infinity) : go(Infinity)),
   slower: () => changeSpeed(-1),
   faster: () => changeSpeed(1),
-  backHands: () => byId("felt").classList.toggle("shows-backs"),
-  help: () => byId("help").showModal(),
+  showOutput: () => byId("output").showModal(),
+  backHands() {
+    byId("felt").classList.toggle("shows-backs");
+    viewer.redraw();
+  },
   nextGame() {
     clearTimeout(nextGameTimer);
-    follow(player, 0);
+    follow(viewer, 0);
   },
   toggle() {
     if (player.step === player.last && !player.isLive && !player.isPlaying) go(0);
@@ -58,18 +81,18 @@ const actions = {
   },
   async copyLink() {
     if (!player.frames.length) return;
-    const link = new URL(player.link(), location).href;
+    const link = new URL(viewer.link(), location).href;
     try {
       await navigator.clipboard.writeText(link);
       byId("copy").textContent = "Copied";
       setTimeout(() => (byId("copy").textContent = "Copy link"), 1500);
     } catch {
-      prompt("A link to this move:", link); // plain HTTP from another machine has no clipboard
+      prompt("A link to this move:", link); // a page from another machine has no clipboard without HTTPS
     }
   },
 };
 
-const KEYS = {
+connectControls(actions, {
   ArrowLeft: "previous",
   ArrowRight: "next",
   ShiftArrowLeft: "previousTurn",
@@ -80,59 +103,53 @@ const KEYS = {
   End: "last",
   N: "previousNote",
   n: "nextNote",
+  M: "previousMistake",
+  m: "nextMistake",
+  T: "previousTurningPoint",
+  t: "nextTurningPoint",
   " ": "toggle",
   "-": "slower",
   "+": "faster",
   "=": "faster",
   b: "backHands",
   c: "copyLink",
-  "?": "help",
-};
-
-document.addEventListener("keydown", (event) => {
-  const action = (event.shiftKey && KEYS[`Shift${event.key}`]) || KEYS[event.key];
-  // Some keyboards need Alt for a bracket.
-  const isShortcut = event.metaKey || ((event.ctrlKey || event.altKey) && !"[]".includes(event.key));
-  const isTaken = byId("help").open || (event.key === " " && event.target.matches("button, select"));
-  if (!action || isShortcut || isTaken) return;
-  event.preventDefault();
-  actions[action]();
 });
 
 document.addEventListener("click", (event) => {
-  const { do: action, step } = event.target.closest("[data-do], [data-step]")?.dataset ?? {};
-  if (action) {
-    if (event.detail) document.activeElement.blur(); // so that Space plays, and does not press it again
-    actions[action]();
-  } else if (step && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
-    event.preventDefault();
-    go(Number(step));
-  }
+  const step = event.target.closest("[data-step]")?.dataset.step;
+  if (!step || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  byId("room").classList.remove("shows-sidebar");
+  go(Number(step));
+});
+byId("scrubber").addEventListener("input", (event) => go(Number(event.target.value)));
+byId("speed").addEventListener("change", () => changeSpeed(0));
+byId("chart-kind").addEventListener("change", ({ target }) => {
+  target.dataset.chosen = target.value;
+  viewer.redraw();
+});
+byId("seat").addEventListener("change", ({ target }) => {
+  viewer.seat = target.value ? Number(target.value) : null;
+  open(viewer.game, player.step, player.isPlaying, !player.isLive);
 });
 
-byId("scrubber").addEventListener("input", (event) => go(Number(event.target.value)));
+viewer.onChange = () => {
+  // Browsers limit how often the history may change, so steps in quick succession are saved together.
+  if (player.frames.length) addressTimer ||= setTimeout(savePosition, 350);
+};
+addEventListener("beforeunload", () => addressTimer && savePosition());
+if (pageGame) addEventListener("hashchange", () => go(stepInAddress() ?? 0));
+else player.onEnd = () => (nextGameTimer = setTimeout(actions.nextGame, RESULT_MILLISECONDS));
 
-if (byId("seat")) {
-  byId("seat").value = new URLSearchParams(location.search).get("seat") ?? "";
-  byId("seat").addEventListener("change", ({ target }) => {
-    history.replaceState(
-      null,
-      "",
-      `${location.pathname}${target.value && `?seat=${target.value}`}${location.hash}`,
-    );
-    loadStored(player, game, player.step);
-  });
-}
-
-if (game) {
-  addEventListener("hashchange", () => go(stepInAddress() ?? 0));
-  player.onSeek = () => {
-    clearTimeout(addressTimer); // browsers limit how often an address may change
-    addressTimer = setTimeout(() => history.replaceState(null, "", player.link()), 200);
-  };
-} else {
-  player.onEnd = () => (nextGameTimer = setTimeout(actions.nextGame, RESULT_MILLISECONDS));
-}
-
-if ("stored" in byId("game").dataset) loadStored(player, game, stepInAddress() ?? 0);
-else follow(player, game, stepInAddress());
+const saved = history.state ?? {};
+const { seat, firstStep } = byId("game").dataset;
+const seatInAddress = new URLSearchParams(location.search).get("seat");
+const chosenSeat = seat || (/^[0-3]$/.test(seatInAddress) && seatInAddress);
+viewer.seat = chosenSeat ? Number(chosenSeat) : null;
+if (location.hash === "#review") showTab("review");
+byId("speed").value = player.speed = saved.speed ?? 1;
+if (pageGame) {
+  const step = stepInAddress() ?? (firstStep ? Number(firstStep) : null);
+  open(pageGame, step, saved.isPlaying, "stored" in byId("game").dataset);
+} else if (saved.isPlaying === false) open(saved.game, saved.step, false, true);
+else follow(viewer, 0);

@@ -1,0 +1,73 @@
+"""This module streams the frames of a game in play to a browser."""
+
+import math
+from typing import Final
+
+import trio
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from handfoot_harness.errors import HandfootError
+from handfoot_harness.live.feed import NotInPlayError
+from handfoot_harness.live.snapshot import FeedSnapshot
+from handfoot_harness.model.game_ids import game_name
+from handfoot_harness.web.events import Emit, EventStream, is_poll
+from handfoot_harness.web.followed_games import FollowedGame, FollowedGames
+from handfoot_harness.web.parameters import number_parameter, seat_parameter
+
+_POLL_WAIT_SECONDS: Final = 0.25
+"""How long a poll waits for a game when none seems to be in play. It holds a scarce connection meanwhile."""
+
+
+class LiveRoutes:
+    """This serves `/live/events`, which sends "frames" until it sends "pause" or "end".
+
+    The parameters are `game` (0 for any game but `skip`), `seat`, and `once`. A browser that has frames
+    already gives their `version`, and their number as `start`.
+    """
+
+    def __init__(self, games: FollowedGames, snapshot: FeedSnapshot) -> None:
+        self._games, self._snapshot = games, snapshot
+        self.routes = [Route("/live/events", self._follow)]
+
+    async def _follow(self, request: Request) -> Response:
+        number, skip, start = (number_parameter(request, name) for name in ("game", "skip", "start"))
+        seat, once = seat_parameter(request), is_poll(request)
+
+        async def produce(emit: Emit) -> None:
+            may_find = number or any(table.game != skip for table in self._snapshot.tables.listed)
+            game, problem = None, ""
+            with trio.move_on_after(_POLL_WAIT_SECONDS if once and not may_find else math.inf) as waiting:
+                try:
+                    game = await self._games.find(number, skip)
+                except NotInPlayError:
+                    pass
+                except HandfootError as error:
+                    problem = str(error)
+            if game:
+                is_known = game.version == request.query_params.get("version")
+                with game.reading():
+                    is_complete = await _send_frames(emit, game, seat, start if is_known else 0, once)
+            else:
+                is_complete = not waiting.cancelled_caught
+            if is_complete:
+                await emit("ending", self._snapshot.ending or "")
+                await emit("end", problem)
+            else:
+                await emit("pause", "")
+
+        return EventStream(produce)
+
+
+async def _send_frames(emit: Emit, game: FollowedGame, seat: int | None, start: int, once: bool) -> bool:
+    """Send frames from step `start` on, and return whether the last one has been sent."""
+    head = {"game": game.number, "name": game_name(game.number), "version": game.version}
+    while True:
+        changed, is_over = game.changed, game.is_over
+        if frames := game.written(seat)[start:]:
+            await emit("frames", head | {"firstStep": game.first_step, "start": start, "frames": frames})
+            start += len(frames)
+        if is_over or once:
+            return is_over
+        await changed.wait()

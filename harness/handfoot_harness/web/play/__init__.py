@@ -1,0 +1,1 @@
+"""This package lets people play in a browser, for `handfoot play --web`."""

@@ -1,0 +1,34 @@
+"""This module limits a frame to one seat's view. A feed sends the same frames to all of its watchers."""
+
+from dataclasses import replace
+
+from handfoot import Kind
+from handfoot_harness.replay import Frame, Line, Tone
+
+
+def seen_by(seat: int, frame: Frame) -> Frame:
+    """Return a frame without the cards, notes and clocks of the other seats."""
+    seats = tuple(
+        replace(each, back_hand=None)
+        if number == seat
+        else replace(each, hand=None, back_hand=None, clock=None)
+        for number, each in enumerate(frame.seats)
+    )
+    lines = tuple(
+        line if line.seat == seat else _without_cards(line, frame)
+        for line in frame.lines
+        if line.seat == seat or line.tone is not Tone.NOTE
+    )
+    if frame.actor == seat:
+        return replace(frame, seats=seats, lines=lines)
+    return replace(frame, seats=seats, lines=lines, drawn=(), note="", seconds=None)
+
+
+def _without_cards(line: Line, frame: Frame) -> Line:
+    """Reword a line about another seat, if it may name a hidden card."""
+    if line.tone is Tone.FAULT and frame.result and frame.result.forfeit:
+        return replace(line, text=f"{line.label} forfeits ({frame.result.forfeit.reason})")
+    if frame.drawn and frame.action and frame.action.kind is Kind.DRAW:
+        cards = "two cards" if len(frame.drawn) > 1 else "the last card"
+        return replace(line, text=f"{line.label} draws {cards}")
+    return line

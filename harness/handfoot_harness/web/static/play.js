@@ -1,0 +1,233 @@
+// This module runs the page on which a person plays. The server holds the game, so a reload continues it.
+
+import { connectControls } from "./controls.js";
+import { byId, html, root, showMessage, withData } from "./elements.js";
+import { drawFelt } from "./felt.js";
+import { extendLog, markInLog } from "./log.js";
+import { cardsOf, layActions } from "./moves.js";
+import { Player } from "./player.js";
+import { drawScores, explainRound } from "./scores.js";
+import { subscribe } from "./stream.js";
+import { Turn } from "./turn.js";
+
+const player = Object.assign(new Player(), { isLive: true });
+const turn = new Turn();
+/** The server's last message. */
+let state = { game: 0, version: "" };
+/** The number of finished rounds whose scores have been shown. */
+let roundsShown = 0;
+let advice = null;
+let isSending = false;
+
+const isCaughtUp = () => player.step === player.last;
+const button = (text, action) => withData(html("button", "", text), { do: action });
+
+function waitingChoices() {
+  const frame = player.frames[player.step];
+  if (!isCaughtUp())
+    return ["The others are playing.", withData(html("button", "plain", "Skip"), { do: "skip" })];
+  if (frame.result) return ["The game is over.", button("Result", "result"), button("Play again", "again")];
+  if (state.nextSeat !== null) {
+    const { name } = frame[`seat${state.nextSeat}`];
+    return [`Pass the screen to ${name} (seat ${state.nextSeat}).`, button("Show my cards", "reveal")];
+  }
+  return [frame.toAct === null ? "" : `Waiting for ${frame[`seat${frame.toAct}`].name}…`];
+}
+
+function drawChoices() {
+  const [prompt, ...buttons] = turn.question ? turn.choices() : waitingChoices();
+  byId("prompt").replaceChildren(advice ?? prompt);
+  byId("choices").replaceChildren(...buttons);
+  byId("undo").disabled = !(turn.question && state.canUndo);
+  byId("hint").disabled = !turn.question;
+  if (state.seat !== null && byId("seat0").hasChildNodes()) turn.markTargets();
+}
+
+function advise(text, className) {
+  advice = text ? html("span", className, text) : null;
+  drawChoices();
+}
+
+function showSummary() {
+  const { frames, step } = player;
+  const { scores, result, lines } = frames[step];
+  player.play(false);
+  roundsShown = scores.length;
+  byId("summary-title").textContent = result ? lines.at(-1)[0] : `Round ${scores.length} is over`;
+  byId("summary-scores").replaceChildren(
+    ...lines.filter(([, tone]) => tone === "fault").map(([text]) => html("p", "bad", text)),
+    scores.length ? explainRound(frames, scores.length - 1) : "",
+  );
+  byId("summary").classList.toggle("is-final", Boolean(result));
+  byId("review-link").href = `${root}/games/${state.game}#review`;
+  if (!byId("summary").open) byId("summary").showModal();
+  byId(result ? "again" : "next-round").focus();
+}
+
+function draw(milliseconds = 0) {
+  const { frames, step } = player;
+  const { seat } = state;
+  const frame = frames[step];
+  const focused = turn.cards.indexOf(document.activeElement);
+  if (seat === null) turn.question = null;
+  else turn.update(frame, frame.kind ? frames[step - 1] : frame, seat, isCaughtUp() ? state.question : null);
+  drawChoices(); // first, because the buttons decide how much room the table has
+  drawFelt(frames, step, { milliseconds, seat, ownHand: seat === null ? null : turn.element });
+  if (seat !== null) turn.markTargets();
+  if (focused >= 0) turn.cards[Math.min(focused, turn.cards.length - 1)]?.focus();
+  drawScores(frames, step);
+  extendLog(frames.slice(0, step + 1));
+  markInLog(step);
+  byId("where").textContent = `Round ${frame.round + 1} of ${frame.rounds}`;
+}
+
+/** Return the next step at which to stop and show a score, or the last step. */
+const nextStop = () =>
+  player.find(1, (frame) => frame.scores.length > roundsShown && frame.scores.length < frame.rounds) ??
+  player.last;
+
+player.onSeek = (milliseconds) => {
+  draw(milliseconds);
+  const { scores, rounds, result } = player.frames[player.step];
+  if (result || (scores.length > roundsShown && scores.length < rounds)) showSummary();
+};
+
+function receive(message) {
+  const isNewGame = message.game !== state.game;
+  state = message;
+  showMessage(state.notice);
+  byId("room").hidden = false;
+  if (!state.start) byId("log").replaceChildren();
+  player.load(state.frames, state.start);
+  if (isNewGame) {
+    byId("summary").close();
+    player.step = state.hasMoved ? player.last : 0;
+    roundsShown = player.frames[player.step].scores.length;
+    player.seek(player.step);
+  }
+  // The person's own actions are shown at once. Only the others' are played slowly.
+  let step = player.step;
+  while (state.seat !== null && player.frames[step + 1]?.actor === state.seat) step++;
+  if (byId("summary").open) return;
+  if (step > player.step) player.seek(step);
+  else draw();
+  if (!byId("summary").open) player.play();
+}
+
+/** Send a command, and return the server's answer. A refusal is shown, and returns null. */
+async function send(command, body = {}) {
+  if (isSending) return null;
+  isSending = true;
+  try {
+    const response = await fetch(`${root}/play/${command}`, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify({ position: state.position, ...body }),
+    });
+    const answer = await response.json();
+    advise(answer.refusal, "bad");
+    return response.ok ? answer : null;
+  } catch {
+    advise("The server does not answer.", "bad");
+    return null;
+  } finally {
+    isSending = false;
+  }
+}
+
+function sendActions(actions) {
+  if (turn.question) send("move", { actions });
+}
+
+function lay(rank) {
+  if (!turn.question) return;
+  try {
+    sendActions(layActions(turn.selected, turn.melds, rank));
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    advise(error.message, "bad");
+  }
+}
+
+function discard() {
+  if (turn.selected.length === 1) sendActions([`discard ${turn.selected}`]);
+  else if (turn.question) advise("A turn ends with one discard. Select exactly one card.", "bad");
+}
+
+function changeSelection(change) {
+  change();
+  advise("");
+}
+
+function moveFocus(by) {
+  const { cards } = turn;
+  const index = cards.indexOf(document.activeElement);
+  cards.at(index < 0 ? Math.min(by, 0) : (index + by) % cards.length)?.focus();
+}
+
+const CARD_KEYS = {
+  0: "T",
+  1: "T",
+  3: "BR",
+  ...Object.fromEntries([..."2456789TJQKAX"].map((face) => [face.toLowerCase(), face])),
+};
+
+const actions = {
+  select: (card) => changeSelection(() => turn.toggle(card)),
+  selectByKey: ({ key }) => changeSelection(() => turn.selectAnother(CARD_KEYS[key])),
+  clear: () => changeSelection(() => turn.select("")),
+  left: () => moveFocus(-1),
+  right: () => moveFocus(1),
+  move: ({ dataset }) => sendActions([dataset.action]),
+  lay: (element) => lay(element.dataset?.rank),
+  discard,
+  drawOrDiscard: () => (turn.allows("draw") ? sendActions(["draw"]) : discard()),
+  take: () => sendActions(["take"]),
+  yes: () => sendActions(["yes"]),
+  no: () => sendActions(["no"]),
+  confirm: () => (turn.question ? lay() : byId("choices").querySelector("button")?.click()),
+  undo: () => turn.question && send("undo"),
+  async hint() {
+    const hint = turn.question && (await send("hint"));
+    if (!hint) return;
+    turn.select(cardsOf(hint.plan[0]));
+    advise(hint.text, "hint");
+  },
+  skip: () => player.seek(nextStop()),
+  reveal: () => send("reveal"),
+  again: () => send("again"),
+  result: showSummary,
+};
+
+connectControls(actions, {
+  ...Object.fromEntries(Object.keys(CARD_KEYS).map((key) => [key, "selectByKey"])),
+  ArrowLeft: "left",
+  ArrowRight: "right",
+  Enter: "confirm",
+  Escape: "clear",
+  d: "drawOrDiscard",
+  p: "take",
+  y: "yes",
+  n: "no",
+  u: "undo",
+  h: "hint",
+});
+
+const redraw = () => state.game && draw();
+addEventListener("resize", redraw);
+new ResizeObserver(redraw).observe(byId("felt"));
+byId("summary").addEventListener("close", () => player.play());
+byId("speed").value = player.speed = Number(sessionStorage.speed ?? 1);
+byId("speed").addEventListener(
+  "change",
+  ({ target }) => (sessionStorage.speed = player.speed = Number(target.value)),
+);
+
+subscribe(
+  `${root}/play/events`,
+  () => ({ version: state.version, start: state.version ? player.frames.length : 0 }),
+  {
+    state: receive,
+    error: () => showMessage("The server does not answer. Is `handfoot play` still running?"),
+  },
+);
