@@ -1,9 +1,12 @@
 """Sites served from a thread of the test's own process."""
 
+import json
 import queue
+import re
 import threading
 from contextlib import contextmanager
 
+import httpx
 import trio
 
 from handfoot_harness.address import Address
@@ -49,3 +52,9 @@ def serving(source, *, with_hub=False, tls=None, **options):
         served.call(done.set)
         thread.join(120)
         assert not thread.is_alive(), "the server did not stop"
+
+
+def read_events(url):
+    """Read an event stream to its end, and return the last value of each event by its name."""
+    text = httpx.get(url, trust_env=False, timeout=120).text
+    return {name: json.loads(data) for name, data in re.findall(r"event: (\w+)\ndata: (.*)", text)}

@@ -147,3 +147,26 @@ def test_the_command_serves_a_run_from_its_first_move_to_its_result(page, handfo
     server.send_signal(signal.SIGINT)
     assert server.wait() == 130 and "Traceback" not in server.stderr.read()
     expect(page.locator(".offline")).to_be_visible()
+
+
+def test_a_forfeit_is_announced_with_its_bot_and_its_output(page, url):
+    page.goto(f"{url}/games")
+    expect(page.locator(".tag.fault")).to_have_text(f"{HOSTILE_NAME}: crash")
+    page.goto(f"{url}/games/3")
+    expect(page.locator("#forfeit")).to_contain_text(f"{HOSTILE_NAME} 1 forfeits (crash)")
+    page.get_by_role("button", name="Output").click()
+    expect(page.locator("#fault-output")).to_be_visible()
+
+
+@pytest.mark.slow
+def test_keys_jump_to_the_turning_points_and_the_mistakes(page, url):
+    [mistake, *_] = page.request.get(f"{url}/games/1/mistakes").json()["mistakes"]
+    [turning_point, *_] = page.request.get(f"{url}/games/1/chances").json()["turningPoints"]
+    page.goto(f"{url}/games/1")
+    expect(page.locator("#log a").nth(mistake["step"])).to_contain_text(mistake["text"])
+    page.keyboard.press("m")
+    expect_step(page, mistake["step"])
+    expect(page.locator("#caption")).to_contain_text("Better:")
+    page.keyboard.press("Home")
+    page.keyboard.press("t")
+    expect_step(page, turning_point["step"])
