@@ -101,8 +101,10 @@ class GameInPlay:
             self._events.append(Moved(_GAME_NUMBER, seat, list(actions), "", None))
             self.on_change()
         else:
+            events_before = len(self._events)
             self.people[seat].answer([*self._held_actions(), *actions])
-            await self.changed()
+            while len(self._events) == events_before:  # the table may have played them already
+                await self.changed()
 
     @property
     def can_undo(self) -> bool:
