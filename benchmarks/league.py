@@ -1,6 +1,6 @@
 """A league under load: 100 bots, 200,000 stored games, 20 uploads at once and 100 watchers.
 
-    python -m benchmarks.league [--seconds S] [--keep DIR]
+    python -m benchmarks.league [--seconds S] [--uploads N] [--games N] [--keep DIR]
 
 The league is the real command, in its sandbox, and its ladder plays throughout. The stored games have made-up
 results, and repeat the moves of a few real ones. Visitors, watchers and uploads come from this process, which
@@ -58,7 +58,7 @@ run(Mine)
 """
 
 
-def make_league(scratch: Path) -> tuple[League, list[str]]:
+def make_league(scratch: Path, games: int) -> tuple[League, list[str]]:
     """Every member is on a second version. Also returns their tokens."""
     (scratch / "league").mkdir()
     (scratch / "league" / "league.toml").write_text(f'time = "{CLOCK}"\n')
@@ -82,25 +82,27 @@ def make_league(scratch: Path) -> tuple[League, list[str]]:
         check_rules_unchanged(league, store)
         blobs = itertools.cycle(list(real.database.rows("SELECT times, play FROM records")))
         with store.database.transaction() as connection:
-            connection.executemany(f"INSERT INTO games VALUES (NULL{', ?' * 11})", made_up_games(fields))
-            rows = ((id, *next(blobs)) for id in range(1, GAMES + 1))
+            connection.executemany(
+                f"INSERT INTO games VALUES (NULL{', ?' * 11})", made_up_games(fields, games)
+            )
+            rows = ((id, *next(blobs)) for id in range(1, games + 1))
             connection.executemany("INSERT INTO records VALUES (?, ?, ?)", rows)
     return league, list(tokens.values())
 
 
-def made_up_games(fields):
+def made_up_games(fields, games):
     chance = random.Random(0)
     strength = defaultdict(lambda: chance.gauss(0, 1500))
     pairs = [pair for field in fields for pair in itertools.combinations(field, 2)]
-    for deal, (a, b) in zip(range(GAMES // 2), itertools.cycle(pairs)):
+    for deal, (a, b) in zip(range(games // 2), itertools.cycle(pairs)):
         for swapped in (0, 1):
             lead = 5 * round(chance.gauss(strength[a.name] - strength[b.name], 3000) / 5) or 5
             head = 2 * deal + swapped + 1, f"{a.id}-{b.id}", deal, swapped, a.label, b.label
             yield *head, 9000 + lead, 9000, float(lead > 0), None, time.time()
 
 
-def page_paths(chance: random.Random) -> dict[str, str]:
-    bot, game = f"bot{chance.randrange(90):02}", chance.randrange(GAMES) + 1
+def page_paths(chance: random.Random, games: int) -> dict[str, str]:
+    bot, game = f"bot{chance.randrange(90):02}", chance.randrange(games) + 1
     return {
         "standings": "/",
         "cross table": "/cross",
@@ -158,7 +160,9 @@ def upload(address: str, token: str, archive: BotArchive) -> float:
     return time.monotonic() - began
 
 
-async def load(address: str, url: str, uploads: list[tuple[str, BotArchive]], seconds: float) -> None:
+async def load(
+    address: str, url: str, uploads: list[tuple[str, BotArchive]], seconds: float, games: int
+) -> None:
     chance, received, waits = random.Random(0), Counter[str](), defaultdict(list)
 
     async def visit(kind: str, path: str, due: float) -> None:
@@ -168,11 +172,13 @@ async def load(address: str, url: str, uploads: list[tuple[str, BotArchive]], se
     watchers = [asyncio.create_task(watch(number, address, url, received)) for number in range(WATCHERS)]
     await asyncio.sleep(3)
     loop, began, visits = asyncio.get_running_loop(), time.monotonic(), []
-    with ThreadPoolExecutor(UPLOADS) as threads:
+    with ThreadPoolExecutor(len(uploads)) as threads:
         sent = [loop.run_in_executor(threads, upload, address, *each) for each in uploads]
         for number in range(round(seconds * PAGES_A_SECOND)):
             await asyncio.sleep((due := began + number / PAGES_A_SECOND) - time.monotonic())
-            visits.append(asyncio.create_task(visit(*chance.choice([*page_paths(chance).items()]), due)))
+            visits.append(
+                asyncio.create_task(visit(*chance.choice([*page_paths(chance, games).items()]), due))
+            )
         await asyncio.gather(*visits)
         acknowledged = await asyncio.gather(*sent)
     dropped = sum(watcher.done() for watcher in watchers)
@@ -185,19 +191,22 @@ async def load(address: str, url: str, uploads: list[tuple[str, BotArchive]], se
         ordered = sorted(times)
         figures = (ordered[int(share * (len(ordered) - 1))] for share in (0.5, 0.95, 1))
         print(f"{kind:14}", *(f"{1000 * each:8.0f}" for each in figures), sep="")
-    print(f"{UPLOADS} uploads of {UPLOAD_BYTES // 2**20} MiB were acknowledged in {max(acknowledged):.1f} s")
+    size = UPLOAD_BYTES // 2**20
+    print(f"{len(uploads)} uploads of {size} MiB were acknowledged in {max(acknowledged):.1f} s")
     print(f"{WATCHERS} watchers got {received.total() / 2**20:.0f} MiB, and {dropped} were dropped")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--uploads", type=int, default=UPLOADS, help="how many members submit at once")
+    parser.add_argument("--games", type=int, default=GAMES, help="how many games are stored; an even number")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the league")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="handfoot-bench-") as temporary:
         (scratch := arguments.keep or Path(temporary)).mkdir(exist_ok=not arguments.keep)
-        league, tokens = make_league(scratch)
-        uploads = [(tokens[number], pack(scratch, number)) for number in range(UPLOADS)]
+        league, tokens = make_league(scratch, arguments.games)
+        uploads = [(tokens[number], pack(scratch, number)) for number in range(arguments.uploads)]
         os.sync()
         serve = ["league", "serve", str(league.folder), "--listen", "127.0.0.1:0", "--web", "127.0.0.1:0"]
         began = time.monotonic()
@@ -206,17 +215,19 @@ def main() -> None:
         ) as server:
             try:
                 address, url = (server.stdout.readline().split()[1] for _ in range(2))
-                print(f"{BOTS} bots and {GAMES:,} games: serving after {time.monotonic() - began:.1f} s")
+                seconds = time.monotonic() - began
+                print(f"{BOTS} bots and {arguments.games:,} games: serving after {seconds:.1f} s")
                 process = psutil.Process(server.pid)
                 before = sum(process.cpu_times()[:2])
-                asyncio.run(load(address, url, uploads, arguments.seconds))
+                asyncio.run(load(address, url, uploads, arguments.seconds, arguments.games))
                 used, memory = sum(process.cpu_times()[:2]) - before, process.memory_info().rss
             finally:
                 server.terminate()
         with GameStore.open(league.folder) as store, league.database() as database:
-            rows = list(store.rows(GAMES))
-            longest = max(answer.seconds for row in rows for answer in store.game(row.number).answers)
-            checked = Counter(str(each.state) for each in all_submissions(database)[-UPLOADS:])
+            rows = list(store.rows(arguments.games))
+            answers = [answer for row in rows for answer in store.game(row.number).answers]
+            longest = max((answer.seconds for answer in answers), default=0)
+            checked = Counter(str(each.state) for each in all_submissions(database)[-arguments.uploads :])
     faults = dict(Counter(row.fault for row in rows if row.fault)) or "none"
     print(f"{len(rows)} games at {CLOCK} s; longest answer {1000 * longest:.0f} ms; forfeits: {faults}")
     print(f"The uploads at the end: {dict(checked)}")

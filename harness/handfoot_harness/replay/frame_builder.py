@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Final
 
-from handfoot import Action, Card, Forfeit, Game, GameResult, Kind, Reason, Record, Rules, Step, steps
+from handfoot import Action, Card, Forfeit, Game, GameResult, Kind, Reason, Record, Rules, Step
 from handfoot.internal import decks_for_replay, play_step
 from handfoot_harness.bots.names import LONGEST
 from handfoot_harness.model.games import GameEnded, GameStarted, Moved, PlayedGame, TableEvent
@@ -44,7 +44,12 @@ class FrameBuilder:
         self._team_names = team_names(self._names)
         self._clocks = list(clocks or [None] * rules.players)
         self._scores: tuple[tuple[int, int], ...] = ()
+        self._seats: dict[int, SeatFrame] = {}
         self._step = -1
+
+    @property
+    def to_act(self) -> int:
+        return self._game.to_act
 
     def start(self) -> list[Frame]:
         """Return the frame of the first deal."""
@@ -59,7 +64,7 @@ class FrameBuilder:
         seat = step.seat
         is_draw = action.kind is Kind.DRAW
         if seat in self._viewpoint.seats:
-            drawn, note = step.drawn, words.one_line(note, NOTE_LIMIT)
+            drawn, note = step.drawn, note and words.one_line(note, NOTE_LIMIT)
         else:
             # Only a seat that could take the pile is asked before it draws, so a time would give away a pair.
             drawn, note, seconds, clock = (), "", None, None if is_draw else clock
@@ -130,27 +135,29 @@ class FrameBuilder:
     def _line_about(self, seat: int, text: str, tone: Tone) -> Line:
         return Line(f"{self._label(seat)} {text}", tone, seat, self._names[seat])
 
-    def _frame(self, lines: Sequence[Line], **happened: Any) -> Frame:
+    def _seat_frame(self, seat: int) -> SeatFrame:
         now, viewpoint = self._round, self._viewpoint
+        return SeatFrame(
+            self._names[seat],
+            now.hand_sizes[seat],
+            self._rules.hand_size if now.has_back_hand[seat] else 0,
+            now.hand(seat) if seat in viewpoint.seats else None,
+            now.back_hand(seat) if viewpoint.sees_back_hands else None,
+            self._clocks[seat],
+        )
+
+    def _frame(self, lines: Sequence[Line], **happened: Any) -> Frame:
+        now = self._round
         self._step += 1
-        seats = [
-            SeatFrame(
-                name,
-                size,
-                self._rules.hand_size if has_back_hand else 0,
-                now.hand(seat) if seat in viewpoint.seats else None,
-                now.back_hand(seat) if viewpoint.sees_back_hands else None,
-                self._clocks[seat],
-            )
-            for seat, (name, size, has_back_hand) in enumerate(
-                zip(self._names, now.hand_sizes, now.has_back_hand, strict=True)
-            )
-        ]
+        # An action changes only its own seat, so the other seats' parts are shared with the frame before.
+        actor = happened.get("actor")
+        for seat in range(self._rules.players) if actor is None else [actor]:
+            self._seats[seat] = self._seat_frame(seat)
         return Frame(
             step=self._step,
             rules=self._rules,
             round=now.round,
-            seats=tuple(seats),
+            seats=tuple(self._seats.values()),
             teams=now.teams,
             scores=self._scores,
             pile=now.pile,
@@ -202,9 +209,9 @@ def build_frames(
     clocks = [time.bank if time and seat in timed else None for seat in range(record.rules.players)]
     frame_builder = FrameBuilder(record.rules, decks_for_replay(record), record.seats, viewpoint, clocks)
     frames = frame_builder.start()
-    for index, step in enumerate(steps(record)):
+    for index, action in enumerate(action for each in record.rounds for action in each.actions):
         yield from frames
-        seat, action = step.seat, step.action
+        seat = frame_builder.to_act
         if time and (clock := clocks[seat]) is not None:
             clock += time.increment if action.kind in (Kind.DRAW, Kind.TAKE) else 0.0
             clocks[seat] = max(clock - times.get(index, 0.0), 0.0)
