@@ -8,7 +8,7 @@ A *mask* is a set of kinds: the top bit of each one's byte.
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Final, TypeVar
 
 ORDER: Final = "456789TJQKA2XRB"
@@ -43,6 +43,7 @@ def unpack(counts: int) -> bytes:
     return (counts & (ONE_HIDDEN - 1)).to_bytes(len(ORDER), "little")
 
 
+@lru_cache(maxsize=256)  # a replay spells the same hands for many steps in a row
 def spell(counts: int) -> str:
     """Return the cards of a count vector as text, in `ORDER`."""
     return "".join(map(str.__mul__, ORDER, unpack(counts)))
