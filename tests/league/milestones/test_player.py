@@ -63,7 +63,8 @@ def test_a_milestone_added_to_a_running_league_is_graded_privately_despite_a_kil
             assert owner.get(path).is_success
             assert other.get(path).is_client_error
             assert stranger.get(path).is_client_error
-        assert "good" not in stranger.get("/milestones").text
+        assert "good" not in stranger.get("/milestones").raise_for_status().text
+        assert "3 faults" in other.get("/milestones").text
         records = list(map(json.loads, owner.get(f"{attempt}/records.jsonl").text.splitlines()))
     assert len({str(record["rounds"][0]["deck"]) for record in records}) == 6
 
