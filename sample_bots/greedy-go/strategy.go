@@ -15,6 +15,9 @@ var eager = []pb.ActionKind{
 	pb.ActionKind_ACTION_KIND_YES,
 }
 
+// takeFrom is the smallest pile that this bot takes.
+var takeFrom = intParam("take_from", 0)
+
 // Strategy plays one seat of one game: it takes every pile and lays whatever it can.
 // Keep what you want to remember here.
 type Strategy struct{}
@@ -36,6 +39,9 @@ func (s *Strategy) FollowUps() []*pb.ActionPattern {
 
 // Act chooses one of question.Legal.
 func (s *Strategy) Act(question *pb.Question) *pb.Action {
+	if question.Legal[0].Kind == pb.ActionKind_ACTION_KIND_DRAW && len(question.View.Pile) < takeFrom {
+		return question.Legal[0]
+	}
 	for _, action := range question.Legal {
 		if slices.Contains(eager, action.Kind) {
 			return action

@@ -9,6 +9,10 @@ const EAGER = new Set([
   "ACTION_KIND_YES",
 ]);
 
+// The values of the parameters that bot.toml declares.
+const params = JSON.parse(process.env.HANDFOOT_PARAMS || "{}");
+const TAKE_FROM = params.take_from ?? 0; // the smallest pile that it takes
+
 /** Plays one seat of one game. Keep what you want to remember here. */
 export class Strategy {
   /** Called off the clock, with the rules, your seat and a seed. */
@@ -26,6 +30,9 @@ export class Strategy {
 
   /** Chooses one of the question's legal actions. It may be async. */
   act({ view, legal }) {
+    const startsTurn = legal[0].kind === "ACTION_KIND_DRAW";
+    if (startsTurn && view.pile.length < TAKE_FROM) return legal[0];
+
     const eager = legal.find((action) => EAGER.has(action.kind));
     if (eager) return eager;
 

@@ -46,6 +46,12 @@ def test_it_produces_the_records_of_the_python_greedy(sample, records, rules, ba
     assert records(sample, rules, batch) == expected
 
 
+def test_its_parameter_changes_its_play_as_it_changes_the_python_greedys(sample, records):
+    expected = records("greedy:take_from=6", "duel", 1)
+    assert expected != records("greedy", "duel", 1)
+    assert records(f"{sample}:take_from=6", "duel", 1) == expected
+
+
 async def test_it_answers_a_partner_as_the_python_greedy_does(sample, tmp_path):
     """Greedy never asks, so in a match, where partners are alike, it never has to answer."""
     setups = [GameSpec.from_seed("starters", PARTNERS, number=deal + 1, deal=deal) for deal in range(GAMES)]

@@ -15,27 +15,33 @@ _CORE_IN_A_BOT: Final = Path("engine")
 
 
 @dataclass(frozen=True)
-class _Addition:
-    """Text to insert into a file of the plain starter, so that no second copy of the file is kept."""
+class _Edit:
+    """Text to replace in a file of the plain starter, so that no second copy of the file is kept."""
 
     file: str
-    after: str
-    text: str
+    old: str
+    new: str
 
 
-_ADDITIONS: Final = {
+_PARAMETER: Final = _Edit(
+    "bot.toml",
+    "take_from = { default = 0, min = 0, max = 20 }",
+    "samples = { default = 200, min = 20, max = 1000 }",
+)
+_EDITS: Final = {
     Language.PYTHON: (),
-    Language.GO: (_Addition("bot.toml", 'needs = ["go"', ', "cc"'),),
+    Language.GO: (_PARAMETER, _Edit("bot.toml", 'needs = ["go"', 'needs = ["go", "cc"')),
     Language.RUST: (
-        _Addition("Cargo.toml", "[build-dependencies]\n", 'cc = "1"\n'),
-        _Addition("src/main.rs", "is in strategy.rs.\n\n", "mod engine;\n"),
+        _PARAMETER,
+        _Edit("Cargo.toml", "[build-dependencies]\n", '[build-dependencies]\ncc = "1"\n'),
+        _Edit("src/main.rs", "mod params;\n", "mod engine;\nmod params;\n"),
     ),
 }
 
 
 def with_engine(files: Mapping[Path, bytes], language: Language) -> dict[Path, bytes]:
     """Return the files of a plain starter, changed into one that searches with the native core."""
-    if language not in _ADDITIONS:
+    if language not in _EDITS:
         raise UsageError(
             f"--engine has starters in python, go and rust, but not in {language}. "
             "Other languages can call the core's C functions: see docs/native.md."
@@ -43,10 +49,9 @@ def with_engine(files: Mapping[Path, bytes], language: Language) -> dict[Path, b
     changed = dict(files) | dict(_own_files(language))
     if language is not Language.PYTHON:  # the kit already has the core
         changed |= _core_sources()
-    for addition in _ADDITIONS[language]:
-        path, after = Path(addition.file), addition.after.encode()
-        start, rest = changed[path].split(after)
-        changed[path] = start + after + addition.text.encode() + rest
+    for edit in _EDITS[language]:
+        start, rest = changed[Path(edit.file)].split(edit.old.encode())
+        changed[Path(edit.file)] = start + edit.new.encode() + rest
     return changed
 
 

@@ -10,10 +10,12 @@ import (
 	pb "bot/handfootv1"
 )
 
+// samples is the number of rollouts for each legal action. More play better, and take longer.
+var samples = intParam("samples", 200)
+
 const (
-	samples        = 200 // for each legal action; more samples play better, and take longer
-	confidence     = 2   // by how many standard errors an action must beat the quick policy's
-	reserveSeconds = 1   // with less than this on the clock, it does not search
+	confidence     = 2 // by how many standard errors an action must beat the quick policy's
+	reserveSeconds = 1 // with less than this on the clock, it does not search
 )
 
 // Strategy plays one seat of one game. It follows the engine's quick policy, unless rollouts show that

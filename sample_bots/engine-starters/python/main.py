@@ -2,9 +2,10 @@
 
 from handfoot import Action, Event, View
 from handfoot.native import Round, rollouts
-from handfoot_bot import Bot, KnownCards, run
+from handfoot_bot import Bot, KnownCards, param, run
 
-SAMPLES = 200  # for each legal action; more samples play better, and take longer
+# The samples for each legal action. More play better, and take longer.
+SAMPLES = param("samples", 200, min=20, max=1000)
 CONFIDENCE = 2  # by how many standard errors an action must beat the quick policy's
 RESERVE_SECONDS = 1  # with less than this on the clock, it does not search
 

@@ -1,5 +1,6 @@
 //! The connection to the referee. The play itself is in strategy.rs.
 
+mod params;
 mod strategy;
 
 /// The types of proto/handfoot/v1/bot.proto.

@@ -1,11 +1,14 @@
 //! How the bot plays: by the engine's quick policy, unless rollouts show that another action is
 //! clearly better.
 
+use std::sync::LazyLock;
+
 use crate::engine::{KnownCards, Policy, Sampler};
+use crate::params;
 use crate::pb::{Action, GameStart, Question, Rules};
 
 /// For each legal action. More samples play better, and take longer.
-const SAMPLES: usize = 200;
+static SAMPLES: LazyLock<usize> = LazyLock::new(|| params::count("samples", 200));
 /// By how many standard errors an action must beat the quick policy's.
 const CONFIDENCE: f64 = 2.0;
 /// With less than this on the clock, it does not search.
@@ -59,7 +62,7 @@ impl Strategy {
         }
 
         self.seed += 1;
-        let margins = sampler.rollouts(&legal, SAMPLES, Policy::Quick, self.seed)?;
+        let margins = sampler.rollouts(&legal, *SAMPLES, Policy::Quick, self.seed)?;
         let (mut best, mut best_gain) = (usual, 0.0);
         for action in 0..legal.len() {
             let gain = likely_gain(&margins, action, usual);

@@ -1,5 +1,7 @@
 package bot;
 
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
 import handfoot.v1.Action;
 import handfoot.v1.ActionKind;
 import handfoot.v1.ActionPattern;
@@ -23,6 +25,15 @@ final class Strategy {
           ActionKind.ACTION_KIND_RED,
           ActionKind.ACTION_KIND_YES);
 
+  /** The values of the parameters that bot.toml declares. */
+  private static final JsonObject PARAMS =
+      JsonParser.parseString(System.getenv().getOrDefault("HANDFOOT_PARAMS", "{}"))
+          .getAsJsonObject();
+
+  /** The smallest pile that it takes. */
+  private static final int TAKE_FROM =
+      PARAMS.has("take_from") ? PARAMS.get("take_from").getAsInt() : 0;
+
   /** Called off the clock, with the rules, your seat and a seed. */
   Strategy(GameStart start) {}
 
@@ -36,6 +47,10 @@ final class Strategy {
 
   /** Chooses one of the question's legal actions. */
   Action act(Question question) {
+    boolean startsTurn = question.getLegal(0).getKind() == ActionKind.ACTION_KIND_DRAW;
+    if (startsTurn && question.getView().getPileCount() < TAKE_FROM) {
+      return question.getLegal(0);
+    }
     for (Action action : question.getLegalList()) {
       if (EAGER.contains(action.getKind())) {
         return action;

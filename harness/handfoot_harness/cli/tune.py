@@ -1,0 +1,130 @@
+"""The `handfoot tune` command searches for a bot's best parameter values, and tests them."""
+
+import json
+import shlex
+import sys
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from handfoot_harness.cli import options
+from handfoot_harness.cli.flag_groups import expand_flag_groups
+from handfoot_harness.cli.html_file import write_page
+from handfoot_harness.cli.run_flags import PlayFlags, SettingsFlags
+from handfoot_harness.errors import UsageError
+
+if TYPE_CHECKING:
+    from handfoot_harness.tuning.folder import Tuning
+    from handfoot_harness.tuning.results import TuningSummary
+
+
+@expand_flag_groups
+def tune(
+    bot: Annotated[str, Argument(metavar="BOT", help="A bot that declares parameters.")],
+    against: Annotated[
+        list[str] | None,
+        Option(
+            metavar="BOT", help="An opponent. Repeat it for several.", show_default="BOT with its defaults"
+        ),
+    ] = None,
+    only: Annotated[
+        str, Option(metavar="NAME,NAME", help="Search only these parameters.", show_default="all")
+    ] = "",
+    games: Annotated[int, Option(metavar="N", help="All the games to play, the final test included.")] = 6000,
+    out: options.Out = None,
+    *,
+    flags: SettingsFlags,
+    play: PlayFlags,
+) -> None:
+    """Search for a bot's best parameter values, and test them against its defaults."""
+    from handfoot_harness.executors.selection import check_jobs
+    from handfoot_harness.terminal.console import open_console, remark
+    from handfoot_harness.tuning.folder import create_tuning
+
+    if flags.anchor or flags.skip_broken:
+        raise UsageError(
+            "A tuning has no ratings and needs all its bots. Leave out --anchor and --skip-broken."
+        )
+    check_jobs(play.jobs)
+    names = [name.strip() for name in only.split(",") if name.strip()]
+    notify = partial(remark, open_console(stderr=True))
+    with create_tuning(bot, against or [], names, flags.parse(games=games), out, notify) as tuning:
+        _play(tuning, play)
+
+
+def resume_tuning(folder: Path, flags: PlayFlags) -> None:
+    from handfoot_harness.tuning.folder import open_tuning
+
+    with open_tuning(folder) as tuning:
+        _play(tuning, flags)
+
+
+def report_tuning(folder: Path, html: Path | None, as_json: bool) -> None:
+    from handfoot_harness.tuning.html_page import render_tuning
+    from handfoot_harness.tuning.results import summarize_tuning
+
+    summary = summarize_tuning(folder)
+    if html is not None:
+        write_page(render_tuning(summary), html)
+    if as_json or html is None:
+        _print(summary, as_json)
+
+
+def _play(tuning: "Tuning", flags: PlayFlags) -> None:
+    """Play the rest of the tuning while showing progress, and then write its page and print its result."""
+    import trio
+
+    from handfoot_harness.event_loop import run_trio
+    from handfoot_harness.referee.arena import ignore
+    from handfoot_harness.terminal.console import open_console, remark
+    from handfoot_harness.terminal.log import open_log
+    from handfoot_harness.tournament.runner import RunOptions
+    from handfoot_harness.tuning.html_page import FILE_NAME, render_tuning
+    from handfoot_harness.tuning.search import play_tuning
+    from handfoot_harness.tuning.terminal_output import show_tuning_progress
+
+    console = open_console(stderr=True)
+    notify = partial(remark, console)
+    show = partial(
+        show_tuning_progress, console, tuning.summary, animate=console.is_interactive and not flags.log
+    )
+
+    async def play_and_show(run_options: RunOptions) -> None:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(show)
+            await play_tuning(tuning, run_options)
+            nursery.cancel_scope.cancel()
+
+    try:
+        with (
+            open_log(sys.stderr if flags.as_json else sys.stdout)
+            if flags.log
+            else nullcontext(ignore) as listener
+        ):
+            run_options = RunOptions(
+                jobs=flags.jobs,
+                cluster=flags.cluster,
+                in_process=flags.in_process,
+                notify=notify,
+                listener=listener,
+            )
+            run_trio(play_and_show, run_options)
+    except KeyboardInterrupt:
+        _print(tuning.summary(), flags.as_json)
+        notify(f"\nInterrupted. To go on: {shlex.join(['handfoot', 'resume', str(tuning.folder)])}")
+        raise
+    (tuning.folder / FILE_NAME).write_text(render_tuning(tuning.summary()), encoding="utf-8")
+    _print(tuning.summary(), flags.as_json)
+
+
+def _print(summary: "TuningSummary", as_json: bool) -> None:
+    from handfoot_harness.terminal.console import open_console
+    from handfoot_harness.tuning.terminal_output import print_tuning
+
+    if as_json:
+        print(json.dumps(summary.to_json(), allow_nan=False))
+    else:
+        print_tuning(open_console(), summary)

@@ -1,0 +1,122 @@
+import shutil
+import signal
+from collections import defaultdict
+
+import pytest
+
+from handfoot_harness.store.games import GameStore
+from tests.commands import Handfoot, require, wait_until
+
+BOT = """
+from handfoot_bot import Bot, param, run
+
+LAYS = param("lays", False)
+STYLE = param("style", "calm", choices=["calm", "crashes", "exits"])
+LABEL = param("label", 3)
+if STYLE == "exits":
+    raise SystemExit(1)
+
+class Mine(Bot):
+    def act(self, view):
+        assert STYLE != "crashes"
+        lays = [a for a in view.legal if a.kind in ("take", "meld", "add", "red")]
+        return lays[0] if LAYS and lays else view.legal[-1] if "draw" not in view.legal else "draw"
+
+run(Mine)
+"""
+GAMES = 160
+
+
+def arguments(handfoot, out):
+    bot = handfoot.write("mine.py", BOT)
+    return "tune", bot, "--games", GAMES, "--seed", "tune", "--out", out, *handfoot.quick
+
+
+@pytest.fixture(scope="module")
+def tuned(tmp_path_factory):
+    with Handfoot(tmp_path_factory.mktemp("tune")) as handfoot:
+        yield handfoot, handfoot.json(*arguments(handfoot, "run")), handfoot.records("run")
+
+
+def test_it_finds_the_gain_within_its_budget_and_avoids_values_that_crash(tuned):
+    handfoot, result, records = tuned
+    assert (result["best"], result["bot"]) == ({"lays": True, "style": "calm"}, "mine.py:lays=true")
+    assert result["games"] == len(records) == GAMES
+    assert result["test"]["gain"] > result["test"]["gain95"] > 0
+    logs = "".join(path.read_text() for path in (handfoot.folder / "run" / "logs").iterdir())
+    assert "AssertionError" in logs
+    assert "cannot start" in logs
+
+
+def test_a_generation_shares_its_deals_and_no_other_stage_plays_them(tuned):
+    _, result, records = tuned
+    stages, candidates = defaultdict(set), defaultdict(set)
+    for record in records:
+        deck = record["rounds"][0]["deck"]
+        stages[deck].add(record["pairing"].split("-")[0])
+        candidates[record["pairing"]].add(deck)
+    assert all(len(each) == 1 for each in stages.values())
+    first = [decks for pairing, decks in candidates.items() if pairing.startswith("stage1-")]
+    assert len(first) > 1
+    assert all(decks == first[0] for decks in first)
+    assert sum("mine-best" in record["seats"] for record in records) == result["test"]["games"]
+
+
+def test_report_shows_the_result_again_and_plots_each_parameter(tuned):
+    handfoot, result, _ = tuned
+    assert handfoot.json("report", "run") == result
+    assert handfoot("report", "run").stdout.endswith("Use: mine.py:lays=true\n")
+    page = (handfoot.folder / "run" / "report.html").read_text()
+    assert page.count("<figure>") == 2
+    assert 'class="forfeit"' in page
+    assert "tested only once" in handfoot("resume", "run", "--games", 500, status=2).stderr
+
+
+def test_a_killed_tuning_resumes_to_the_same_games_and_result(tuned):
+    handfoot, result, records = tuned
+    process = handfoot.start(*arguments(handfoot, "killed"))
+
+    def has_played():
+        with GameStore.open(handfoot.folder / "killed") as store:
+            return sum(1 for _ in store.rows()) > 30
+
+    wait_until(lambda: (handfoot.folder / "killed" / "games.db").exists() and has_played())
+    process.send_signal(signal.SIGKILL)
+    process.wait()
+    assert handfoot.json("resume", "killed") == result | {"folder": "killed"}
+    assert handfoot.records("killed") == records
+
+
+def test_against_an_opponent_a_parameter_without_effect_shows_no_gain(handfoot):
+    bot = handfoot.write("idle.py", BOT.replace('"label", 3', '"label", 3, min=0, max=1000'))
+    flags = "--only", "label", "--against", "greedy", "--games", 40, "--seed", 1, "--out", "run"
+    printed = handfoot("tune", f"{bot}:lays=true", *flags, *handfoot.quick).stdout
+    assert "No gain was shown" in printed
+    assert printed.endswith("Keep the defaults: idle.py:lays=true\n")
+    tested = {name for record in handfoot.records("run")[-8:] for name in record["seats"]}
+    assert {"idle-defaults", "greedy"} <= tested
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["mine.py", "--only", "lay"], "Did you mean 'lays'?"),
+        (["mine.py", "--only", "label"], "These parameters have neither: label."),
+        (["mine.py", "--games", "10"], "--games must be at least 24"),
+        (["random"], "random has no parameters"),
+    ],
+)
+def test_a_tuning_that_cannot_work_is_refused_and_leaves_nothing(handfoot, words, message):
+    handfoot.write("mine.py", BOT)
+    assert message in handfoot("tune", *words, "--out", "run", status=2).stderr
+    assert not (handfoot.folder / "run").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("place", [["--cluster", "local"], ["--sandbox"]])
+def test_it_plays_the_same_games_on_a_cluster_and_in_the_sandbox(tuned, place):
+    handfoot, result, _ = tuned
+    if "--sandbox" in place:
+        require(shutil.which("bwrap"), "bubblewrap")
+    out = place[0].lstrip("-")
+    assert handfoot.json(*arguments(handfoot, out), *place) == result | {"folder": out}
