@@ -98,7 +98,7 @@ def command(folder: Path, *words: object) -> dict[str, Any]:
 
 
 def margin_against_steady(folder: Path, bot: str, games: int, rules: object) -> tuple[float, float]:
-    """Return a bot's luck-adjusted margin against `steady` with its 95% interval, on deals that no tuning plays."""
+    """Return a bot's luck-adjusted margin against `steady`, and its 95% interval, on new deals."""
     flags = "--games", games, "--rules", rules, "--seed", "judge", "--in-process", "--adjust-luck"
     pairing = command(folder, "match", f"judged={bot}", "steady", *flags)["pairings"][0]
     return pairing["adjusted_margin"], pairing["adjusted_margin95"] or 0
