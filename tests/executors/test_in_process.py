@@ -1,5 +1,6 @@
 """`--in-process` as a user meets it. Games over gRPC are the reference."""
 
+import json
 import os
 import signal
 import subprocess
@@ -212,6 +213,11 @@ def test_what_cannot_play_in_process_is_refused_with_the_reason(tmp_path, files,
     assert not (tmp_path / "run").exists()
 
 
+def test_a_league_refuses_the_flag_with_the_reason(handfoot):
+    errors = handfoot("league", "serve", "club", "--in-process", status=2).stderr
+    assert "A league cannot use --in-process: it runs other people's code" in errors
+
+
 def test_a_worker_that_is_killed_costs_no_game_and_no_forfeit(handfoot):
     run = handfoot.start(
         "match",
@@ -260,8 +266,9 @@ def test_a_watcher_who_comes_late_sees_the_game_in_play(handfoot):
     flags = (*handfoot.quick, "--games", "2", "--in-process", "--out", "run")
     run = handfoot.start("match", "greedy", write_holder(handfoot), *flags)
     wait_until(lambda: held(handfoot))
-    watcher = handfoot.start("watch", "run", "--log")
-    assert any("greedy" in line and "discards" in line for line in watcher.stdout)
+    events = map(json.loads, handfoot.start("watch", "run", "--json").stdout)
+    of_games = (event for event in events if "game" in event)
+    assert [next(of_games)["event"] for _ in range(2)] == ["game_start", "move"]
     (handfoot.folder / "hold").unlink()
     assert run.wait() == 0
 

@@ -144,7 +144,7 @@ class Ladder:
             time=self._league.settings.time,
         )
         try:
-            await self._executor.play(block, self._on_event)
+            await self._executor.play(block, self._on_event, self._hub.is_watched)
         finally:
             for number, _ in block.games:
                 self._hub.forget(number)
