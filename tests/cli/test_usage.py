@@ -61,7 +61,9 @@ def test_bots_lists_every_sample_with_its_language(handfoot):
     ("module", "unwanted"),
     [
         ("handfoot", {"grpc", "google", "numpy", "handfoot_bot", "handfoot_harness"}),
-        ("handfoot_bot._client", {"trio", "rich", "numpy", "handfoot_harness"}),
+        ("handfoot_harness.api", {"grpc", "scipy"}),
+        ("handfoot_harness.ratings.bradley_terry", {"scipy"}),
+        ("handfoot_bot._client", {"grpc", "h2", "trio", "rich", "numpy", "handfoot_harness"}),
         ("handfoot_harness.cli.app", {"grpc", "trio", "rich", "numpy", "scipy", "starlette", "handfoot"}),
     ],
 )

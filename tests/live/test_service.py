@@ -11,10 +11,10 @@ from handfoot_harness.live.client import RemoteFeed
 from handfoot_harness.live.feed import Leaderboard, NotInPlayError, Row
 from handfoot_harness.live.feed_codec import SERVICE
 from handfoot_harness.live.hub import open_hub
-from handfoot_harness.live.service import watch_service
+from handfoot_harness.live.service import REQUEST_LIMIT, watch_methods
 from handfoot_harness.ratings import FAULT_REASONS, Standing
 from handfoot_harness.replay import build_frames
-from handfoot_harness.rpc.bridge import grpc, open_bridge
+from handfoot_harness.rpc.bridge import Service, grpc, open_bridge
 from tests.live.games import NOTE, table_events
 
 FAULTS = dict.fromkeys(FAULT_REASONS, 0) | {"crash": 2}
@@ -26,7 +26,7 @@ async def served(*, shows_cards):
     async with (
         open_bridge() as bridge,
         open_hub(shows_cards=shows_cards) as hub,
-        bridge.serve(watch_service(hub), "127.0.0.1:0") as port,
+        bridge.serve(Service(SERVICE, watch_methods(hub), REQUEST_LIMIT), "127.0.0.1:0") as port,
     ):
         address = f"127.0.0.1:{port}"
         yield hub, RemoteFeed(address, lambda: grpc.insecure_channel(address))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from handfoot_harness.rpc.channels import without_loopback_proxy
+from handfoot_harness.rpc.proxies import without_loopback_proxy
 
 # It leaves gRPC's proxy support on, as a client written from the protocol alone would.
 PLAIN_CLIENT = """\

@@ -24,7 +24,7 @@ async def echo(call):
         if message == b"refuse":
             call.finish(Status.FAILED_PRECONDITION, "100% réfusé")
         else:
-            call.post(message)
+            await call.send(message)
     if call.too_large:
         call.finish(Status.RESOURCE_EXHAUSTED, "too large")
 

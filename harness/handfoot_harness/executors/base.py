@@ -12,7 +12,6 @@ from handfoot_harness.evaluation.luck import measure_luck
 from handfoot_harness.model.games import GameEnded, GameSpec, Listener, TableEvent
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.base_arena import BaseArena
-from handfoot_harness.rpc.bridge import Bridge
 
 WantsMoves: TypeAlias = Callable[[], bool]
 """Says whether a listener has any use for `GameStarted` and `Moved` events at this moment."""
@@ -75,10 +74,6 @@ def _with_luck(listener: Listener) -> Listener:
 
 class Executor(Protocol):
     """An executor plays blocks of games somewhere, and reports their events in this process."""
-
-    @property
-    def bridge(self) -> Bridge:
-        """Return this process's gRPC bridge, on which watchers can be served."""
 
     @property
     def slots(self) -> int:

@@ -22,7 +22,6 @@ from handfoot_harness.executors.base import Block, WantsMoves, always
 from handfoot_harness.machine import require_open_files
 from handfoot_harness.model.games import GameEnded, Listener
 from handfoot_harness.referee.arena import ArenaOptions, ignore
-from handfoot_harness.rpc.bridge import Bridge, open_bridge
 
 _T = TypeVar("_T")
 _DEALS_IN_A_BLOCK: Final = 8
@@ -36,10 +35,7 @@ _FILES_PER_LOCAL_WORKER: Final = 12
 class DaskExecutor:
     """Submits each block as a Dask task, and sends a bot's files to a worker that lacks them."""
 
-    def __init__(
-        self, client: Client, session: dask_worker.ClusterSession, bridge: Bridge, max_tables: int | None
-    ) -> None:
-        self.bridge = bridge
+    def __init__(self, client: Client, session: dask_worker.ClusterSession, max_tables: int | None) -> None:
         self._client, self._session, self._max_tables = client, session, max_tables
         self._threads = 0
         self._sending: defaultdict[str, trio.Lock] = defaultdict(trio.Lock)
@@ -206,8 +202,8 @@ async def open_cluster(
     try:
         client = await trio.to_thread.run_sync(_connect, address, local_workers, opened)
         opened.callback(end_session, client)
-        async with open_bridge() as bridge, trio.open_nursery() as nursery:
-            executor = DaskExecutor(client, session, bridge, max_tables)
+        async with trio.open_nursery() as nursery:
+            executor = DaskExecutor(client, session, max_tables)
             await nursery.start(executor.count_threads, options.notify)
             yield executor
             nursery.cancel_scope.cancel()

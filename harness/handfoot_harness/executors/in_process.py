@@ -19,7 +19,6 @@ from handfoot_harness.executors.in_process_worker import InProcessWorker
 from handfoot_harness.executors.workers import Workers, open_workers
 from handfoot_harness.model.games import Listener
 from handfoot_harness.referee.arena import ArenaOptions
-from handfoot_harness.rpc.bridge import Bridge, open_bridge
 
 _DEALS_IN_A_BLOCK: Final = 8
 
@@ -43,10 +42,8 @@ def check_in_process(bot: BotCopy) -> None:
 class InProcessExecutor:
     """Has one worker for each table. A worker is started only when all the others are busy."""
 
-    def __init__(
-        self, options: ArenaOptions, tables: int, bridge: Bridge, workers: Workers, opened: ExitStack
-    ) -> None:
-        self.bridge, self.slots = bridge, tables
+    def __init__(self, options: ArenaOptions, tables: int, workers: Workers, opened: ExitStack) -> None:
+        self.slots = tables
         self._options, self._workers, self._opened = options, workers, opened
         self._builder = Builder(workers.supervisor, options.cache, options.notify)
         self._idle: list[InProcessWorker] = []
@@ -99,5 +96,5 @@ class InProcessExecutor:
 async def open_in_process(options: ArenaOptions, tables: int) -> AsyncIterator[InProcessExecutor]:
     """Yield the executor. When the block ends, so have its workers."""
     with ExitStack() as opened:
-        async with open_bridge() as bridge, open_workers() as workers:
-            yield InProcessExecutor(options, tables, bridge, workers, opened)
+        async with open_workers() as workers:
+            yield InProcessExecutor(options, tables, workers, opened)

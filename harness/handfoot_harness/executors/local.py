@@ -13,7 +13,7 @@ class LocalExecutor:
     """Plays every table in one arena. The listener always gets the moves, which cost nothing here."""
 
     def __init__(self, arena: Arena, slots: int) -> None:
-        self.arena, self.bridge, self.slots = arena, arena.bridge, slots
+        self.arena, self.slots = arena, slots
         self._trial_starts = trio.CapacityLimiter(max(bot_process_limit() // 3, 1))
 
     def block_size(self, batch: int) -> int:

@@ -200,7 +200,7 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
             if isinstance(executor, LocalExecutor):
                 arena = executor.arena
             else:
-                arena = await stack.enter_async_context(open_arena(arena_options, executor.bridge))
+                arena = await stack.enter_async_context(open_arena(arena_options))
         except* SandboxError as errors:
             raise SandboxError(
                 f"{next(leaves(errors))}\n"

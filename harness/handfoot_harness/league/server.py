@@ -18,8 +18,9 @@ from handfoot_harness.league.grpc_service import league_service
 from handfoot_harness.league.pages import league_site
 from handfoot_harness.league.running import PlayOptions, run_league
 from handfoot_harness.league.settings import FILE_NAME, MIB
-from handfoot_harness.live.service import watch_service
-from handfoot_harness.rpc.bridge import grpc
+from handfoot_harness.live.feed_codec import SERVICE as WATCH_SERVICE
+from handfoot_harness.live.service import REQUEST_LIMIT, watch_methods
+from handfoot_harness.rpc.bridge import Service, grpc, open_bridge
 from handfoot_harness.rpc.channels import public_server_options
 from handfoot_harness.web import Tls, serve_site
 
@@ -56,12 +57,11 @@ async def _serve(
     tls = _tls(league, listen_options)
     pair = [(tls.key.read_bytes(), tls.certificate.read_bytes())] if tls else []
     credentials = grpc.ssl_server_credentials(pair) if pair else None
-    async with run_league(league, options) as running:
+    async with open_bridge() as bridge, run_league(league, options) as running:
         services = [
             replace(league_service(running), options=public_server_options()),
-            watch_service(running.hub),
+            Service(WATCH_SERVICE, watch_methods(running.hub), REQUEST_LIMIT),
         ]
-        bridge = running.executor.bridge
         async with bridge.serve(
             services, str(listen_options.listen), credentials, memory_limit=4 * MIB
         ) as port:

@@ -9,13 +9,12 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 import trio
 
 from handfoot_harness.bots.supervisor_client import make_scratch
 from handfoot_harness.errors import UsageError
-from handfoot_harness.live.client import RemoteFeed
 from handfoot_harness.live.feed import (
     Ending,
     Leaderboard,
@@ -25,14 +24,18 @@ from handfoot_harness.live.feed import (
     Tables,
     UnreachableError,
 )
+from handfoot_harness.live.feed_codec import SERVICE
 from handfoot_harness.live.hub import Hub, open_hub
-from handfoot_harness.live.service import watch_service
-from handfoot_harness.rpc.bridge import Bridge
-from handfoot_harness.rpc.channels import open_unix_channel
+from handfoot_harness.live.service import REQUEST_LIMIT, watch_methods
+from handfoot_harness.rpc.clock import RefereeClock
+from handfoot_harness.rpc.local_server import LocalServer
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.folder import is_being_played
 from handfoot_harness.tournament.scoreboard import Scoreboard
 from handfoot_harness.tournament.settings import RunSettings
+
+if TYPE_CHECKING:
+    from handfoot_harness.live.client import RemoteFeed
 
 ADDRESS_FILE: Final = "watch.address"
 _SOCKET_NAME: Final = "watch"
@@ -65,7 +68,7 @@ class _StoredStandings:
 
 
 @asynccontextmanager
-async def broadcast_run(folder: Path, bridge: Bridge) -> AsyncIterator[Hub]:
+async def broadcast_run(folder: Path) -> AsyncIterator[Hub]:
     """Serve the run's watchers until the block ends. The caller holds the run's lock."""
     _remove_address(folder)
     # Bots know the path of their own socket, so this one goes into another folder.
@@ -78,14 +81,17 @@ async def broadcast_run(folder: Path, bridge: Bridge) -> AsyncIterator[Hub]:
             os.replace(draft, folder / ADDRESS_FILE)
         async with (
             open_hub(shows_cards=True) as hub,
-            bridge.serve(watch_service(hub), f"unix://{socket}"),
+            trio.open_nursery() as serving,
             trio.open_nursery() as nursery,
         ):
+            server = LocalServer(SERVICE, watch_methods(hub), REQUEST_LIMIT, RefereeClock(), serving)
+            server.listen_on_socket(socket)
             nursery.start_soon(_update_standings, hub, folder)
             yield hub
             nursery.cancel_scope.cancel()
             with trio.CancelScope(shield=True):
                 await hub.close()
+            serving.cancel_scope.cancel()
     finally:
         _remove(socket)
         _remove_address(folder)
@@ -175,7 +181,11 @@ class RunFeed:
         elif game:
             raise NotInPlayError(game)
 
-    def _remote(self) -> RemoteFeed | None:
+    def _remote(self) -> "RemoteFeed | None":
+        # Only a watcher needs grpcio, and a run starts sooner without it.
+        from handfoot_harness.live.client import RemoteFeed
+        from handfoot_harness.rpc.channels import open_unix_channel
+
         if not (socket := find_socket(self._folder)):
             return None
         return RemoteFeed(str(self._folder), lambda: open_unix_channel(socket))

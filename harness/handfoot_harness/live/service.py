@@ -2,22 +2,36 @@
 
 import logging
 from collections.abc import Awaitable, Callable
-from typing import Final
+from typing import Final, Protocol
 
 import trio
 from google.protobuf.message import DecodeError
 
 from handfoot_harness.live.feed import DroppedError, NotInPlayError
-from handfoot_harness.live.feed_codec import SERVICE
 from handfoot_harness.live.hub import Hub
-from handfoot_harness.rpc.bridge import Call, Handler, Service, grpc
+from handfoot_protocol.framing import Status
 from handfoot_protocol.v1 import watch_pb2 as pb
 
-_REQUEST_LIMIT: Final = 1024
+REQUEST_LIMIT: Final = 1024
 _REQUEST_SECONDS: Final = 30
 
 
-def watch_service(hub: Hub) -> Service:
+class Call(Protocol):
+    """This is what the service needs from a call. A run's local server and a league's server both have it."""
+
+    async def receive(self) -> bytes | None: ...
+
+    async def send(self, data: bytes, /) -> None: ...
+
+    def finish(self, status: Status, details: str, /) -> None: ...
+
+
+Handler = Callable[[Call], Awaitable[None]]
+
+
+def watch_methods(hub: Hub) -> dict[str, Handler]:
+    """Return a handler for each method of the service, by name."""
+
     async def watch(call: Call, request: bytes) -> None:
         await hub.send_feed_events(call.send, moves=pb.WatchRequest.FromString(request).moves)
 
@@ -25,7 +39,7 @@ def watch_service(hub: Hub) -> Service:
         wanted = pb.FollowRequest.FromString(request)
         await hub.send_frames(call.send, wanted.game, wanted.skip_game)
 
-    return Service(SERVICE, {"Watch": _handler(watch), "Follow": _handler(follow)}, _REQUEST_LIMIT)
+    return {"Watch": _handler(watch), "Follow": _handler(follow)}
 
 
 def _handler(answer: Callable[[Call, bytes], Awaitable[None]]) -> Handler:
@@ -39,13 +53,13 @@ def _handler(answer: Callable[[Call, bytes], Awaitable[None]]) -> Handler:
                 raise DecodeError
             await answer(call, request)
         except (DecodeError, trio.TooSlowError):
-            call.finish(grpc.StatusCode.INVALID_ARGUMENT, "send one request, as watch.proto describes it")
+            call.finish(Status.INVALID_ARGUMENT, "send one request, as watch.proto describes it")
         except DroppedError as error:
-            call.finish(grpc.StatusCode.RESOURCE_EXHAUSTED, str(error))
+            call.finish(Status.RESOURCE_EXHAUSTED, str(error))
         except NotInPlayError as error:
-            call.finish(grpc.StatusCode.NOT_FOUND, str(error))
+            call.finish(Status.NOT_FOUND, str(error))
         except Exception:  # a failure in one watcher's call must not stop the games
             logging.getLogger(__name__).exception("A watcher's call failed.")
-            call.finish(grpc.StatusCode.INTERNAL, "the server failed, and its log has the cause")
+            call.finish(Status.INTERNAL, "the server failed, and its log has the cause")
 
     return handle

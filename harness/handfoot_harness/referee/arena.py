@@ -1,7 +1,7 @@
 """Build and start bots, and play their games. The bots are processes that connect over gRPC."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,7 +19,6 @@ from handfoot_harness.referee.base_arena import BaseArena
 from handfoot_harness.referee.base_arena import ignore as ignore
 from handfoot_harness.referee.players import Player, start_player
 from handfoot_harness.referee.server import BotServer, open_bot_server
-from handfoot_harness.rpc.bridge import Bridge, open_bridge
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,14 +41,13 @@ class Arena(BaseArena):
     def __init__(
         self,
         options: ArenaOptions,
-        bridge: Bridge,
         supervisor_client: SupervisorClient,
         launcher: SandboxLauncher | None,
         server: BotServer,
         nursery: trio.Nursery,
     ) -> None:
         super().__init__(options.start_seconds, options.idle_limit, lambda _, text: options.notify(text))
-        self.options, self.bridge, self.server = options, bridge, server
+        self.options, self.server = options, server
         self.supervisor = supervisor_client
         self.builder = Builder(supervisor_client, options.cache, options.notify, launcher)
         self._starter, self._nursery = launcher or supervisor_client, nursery
@@ -116,13 +114,10 @@ class Arena(BaseArena):
 
 
 @asynccontextmanager
-async def open_arena(
-    options: ArenaOptions | None = None, shared: Bridge | None = None
-) -> AsyncIterator[Arena]:
-    """Yield an arena, and end all its bots afterwards. Pass `shared` if this process has a bridge already."""
+async def open_arena(options: ArenaOptions | None = None) -> AsyncIterator[Arena]:
+    """Yield an arena, and end all its bots afterwards."""
     options = options or ArenaOptions()
     async with (
-        nullcontext(shared) if shared else open_bridge() as bridge,
         open_supervisor() as supervisor_client,
         open_sandbox_launcher(options.sandbox, supervisor_client, options.cache) as launcher,
         open_bot_server(supervisor_client.scratch / "referee") as server,
@@ -130,6 +125,6 @@ async def open_arena(
     ):
         if options.sandbox:
             options.notify(f"The sandbox is on. {options.sandbox}")
-        arena = Arena(options, bridge, supervisor_client, launcher, server, nursery)
+        arena = Arena(options, supervisor_client, launcher, server, nursery)
         yield arena
         arena.release_idle_players()

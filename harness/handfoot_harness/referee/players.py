@@ -16,8 +16,8 @@ from handfoot_harness.model.games import SeatUsage
 from handfoot_harness.referee.grpc_seat import STREAM_ENDED, GrpcSeat
 from handfoot_harness.referee.seat import Fault, Seat
 from handfoot_harness.referee.server import BotServer
-from handfoot_harness.rpc.channels import without_loopback_proxy
 from handfoot_harness.rpc.clock import RefereeClock
+from handfoot_harness.rpc.proxies import without_loopback_proxy
 
 _EXIT_SECONDS: Final = 2.0
 # A shutdown signals every process at once. Runtimes that catch the signal exit with 128 more than its number.

@@ -21,6 +21,7 @@ from handfoot_protocol.v1 import bot_pb2 as pb
 # The oldest revisions that can play. A new setting would raise the second, for games that use it.
 _PROTOCOL_NEEDED: Final = 1
 _RULES_NEEDED: Final = 1
+_STREAMS: Final = 4  # on one connection: a bot needs one, and a tool such as grpcurl two
 _SERVICE: Final = "handfoot.v1.RefereeService"
 
 
@@ -32,7 +33,9 @@ class BotServer:
         self.refusals: Counter[str] = Counter()
         """Counts the calls that were refused for want of a valid token, by reason."""
         self._expected: dict[str, GrpcSeat] = {}
-        self._server = LocalServer(_SERVICE, {"Play": self._admit}, MESSAGE_LIMIT, clock, nursery)
+        self._server = LocalServer(
+            _SERVICE, {"Play": self._admit}, MESSAGE_LIMIT, clock, nursery, streams_per_connection=_STREAMS
+        )
         self._server.listen_on_socket(socket)
         self._port: int | None = None
 

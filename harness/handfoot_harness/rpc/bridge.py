@@ -1,4 +1,4 @@
-"""Run grpcio's servers from trio, for watchers and leagues. This module owns all use of asyncio.
+"""Run grpcio's servers from trio, for a league and its watchers. This module owns all use of asyncio.
 
 Every method is served as a stream of bytes in each direction, which on the wire covers unary calls too.
 """
@@ -22,6 +22,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from handfoot_harness.errors import UsageError
+from handfoot_protocol.framing import Status
 
 _T = TypeVar("_T")
 _QUEUE_LIMIT: Final = 4
@@ -78,10 +79,10 @@ class Call:
         self.post(data, written)
         await written.wait()
 
-    def finish(self, code: grpc.StatusCode = grpc.StatusCode.OK, details: str = "") -> None:
+    def finish(self, code: grpc.StatusCode | Status = Status.OK, details: str = "") -> None:
         """End the call after the messages already posted. Only the first status counts."""
         if self._status is None:
-            self._status = code, details
+            self._status = grpc.StatusCode[code.name], details
             self._bridge._in_asyncio(self._has_work.set)
 
     def _changed(self) -> None:

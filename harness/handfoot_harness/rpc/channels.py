@@ -1,6 +1,5 @@
 """Open gRPC channels, and hold the network options that clients and a public server must agree on."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Final
 
@@ -10,7 +9,6 @@ from handfoot_harness.rpc.bridge import grpc
 PING_SECONDS: Final = 20
 """A client pings after this much silence, and gives up if the answer takes as long again."""
 _NO_PROXY: Final = ("grpc.enable_http_proxy", 0)
-_LOOPBACK: Final = "127.0.0.1,localhost"
 
 
 def open_channel(address: Address, credentials: grpc.ChannelCredentials | None = None) -> grpc.Channel:
@@ -37,18 +35,6 @@ def public_server_options() -> list[tuple[str, int]]:
         ("grpc.max_connection_idle_ms", 60_000),
         ("grpc.max_allowed_incoming_connections", connection_limit()),
     ]
-
-
-def without_loopback_proxy(environment: Mapping[str, str]) -> dict[str, str]:
-    """Return a bot's environment, changed so that its gRPC library reaches the referee directly."""
-    changed = dict(environment)
-    if any(name.lower().endswith("_proxy") for name in environment):
-        usual = environment.get("no_proxy") or environment.get("NO_PROXY", "")
-        for name in ("no_proxy", "NO_PROXY", "no_grpc_proxy"):
-            hosts = environment.get(name) or usual
-            if hosts != "*" or name == "no_grpc_proxy":  # a lone * means every host, except to gRPC
-                changed[name] = f"{hosts},{_LOOPBACK}".lstrip(",")
-    return changed
 
 
 def _keepalive(seconds: int) -> list[tuple[str, int]]:

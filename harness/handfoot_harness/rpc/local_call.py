@@ -22,7 +22,7 @@ _MAX_UNREAD_MESSAGES: Final = 16
 class LocalCall:
     """Represents one gRPC call, as a stream of messages in each direction. Both queues are bounded.
 
-    A handler uses `receive` or `poll`, `post` and `finish`. The other methods are for the call's connection.
+    A handler uses `receive` or `poll`, `send` or `post`, and `finish`. The rest is for its connection.
     """
 
     def __init__(
@@ -52,6 +52,7 @@ class LocalCall:
         self._inbox: deque[tuple[bytes, float]] = deque()
         self.outbox: deque[bytes] = deque()
         self._bytes_sent = 0  # of the first message in the outbox
+        self._emptied = trio.Event()
         self.status: tuple[Status, str] | None = None
 
     def poll(self) -> tuple[bytes, float] | None:
@@ -75,6 +76,12 @@ class LocalCall:
         self.outbox.append(frame(message))
         self._flush()
 
+    async def send(self, message: bytes) -> None:
+        """Send a message, and wait until the client has made room for all of it."""
+        self._emptied = trio.Event()
+        self.post(message)
+        await self._emptied.wait()
+
     def finish(self, status: Status = Status.OK, details: str = "") -> None:
         """End the call after the messages that are already posted. Only the first status counts."""
         if self.status is None:
@@ -90,6 +97,8 @@ class LocalCall:
         if self._bytes_sent >= len(message):
             self.outbox.popleft()
             self._bytes_sent = 0
+            if not self.outbox:
+                self._emptied.set()
         return message[start : start + limit]
 
     def add_data(self, data: bytes) -> None:

@@ -20,7 +20,6 @@ from handfoot_protocol.framing import (
     Status,
 )
 
-_MAX_STREAMS: Final = 4  # a bot needs one, and a tool such as grpcurl two
 _MAX_UNSENT_BYTES: Final = 2**20
 _FRAME_BYTES: Final = 2**14  # every client accepts a frame of this size
 _SEND_FLAGS: Final = getattr(socket, "MSG_NOSIGNAL", 0)
@@ -50,11 +49,12 @@ class Connection:
         client: socket.socket,
         clock: RefereeClock,
         message_limit: int,
+        max_streams: int,
         accept: Callable[[LocalCall], None],
     ) -> None:
         self._socket, self._clock, self._message_limit, self._accept = client, clock, message_limit, accept
         self._http = H2Connection(H2Configuration(client_side=False))
-        limits = {**self._http.local_settings, SettingCodes.MAX_CONCURRENT_STREAMS: _MAX_STREAMS}
+        limits = {**self._http.local_settings, SettingCodes.MAX_CONCURRENT_STREAMS: max_streams}
         self._http.local_settings = Settings(client=False, initial_values=limits)  # type: ignore[arg-type]
         self._http.initiate_connection()
         self._calls: dict[int, LocalCall] = {}

@@ -1,4 +1,4 @@
-"""Serve gRPC to bots on this machine, directly in trio's thread.
+"""Serve gRPC to bots and watchers on this machine, directly in trio's thread.
 
 grpcio's server passes every message through three other threads, which costs more than refereeing a turn.
 This server uses the h2 library on a plain socket instead. It has no TLS, so services that other machines can
@@ -39,8 +39,11 @@ class LocalServer:
         message_limit: int,
         clock: RefereeClock,
         nursery: trio.Nursery,
+        *,
+        streams_per_connection: int = 1000,
     ) -> None:
         self._service, self._message_limit = service, message_limit
+        self._max_streams = streams_per_connection
         self._handlers = {f"/{service}/{name}": handler for name, handler in methods.items()}
         self._clock, self._nursery = clock, nursery
 
@@ -73,7 +76,9 @@ class LocalServer:
             client.setblocking(False)
             if client.family == socket.AF_INET:
                 client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-            await Connection(client, self._clock, self._message_limit, self._start_call).serve()
+            await Connection(
+                client, self._clock, self._message_limit, self._max_streams, self._start_call
+            ).serve()
 
     def _start_call(self, call: LocalCall) -> None:
         self._nursery.start_soon(self._serve_call, call)

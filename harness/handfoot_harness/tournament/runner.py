@@ -15,7 +15,6 @@ from handfoot_harness.executors.in_process import check_in_process
 from handfoot_harness.executors.selection import check_jobs, open_executor
 from handfoot_harness.model.games import GameEnded, Listener, TableEvent
 from handfoot_harness.referee.arena import ignore
-from handfoot_harness.rpc.bridge import Bridge
 from handfoot_harness.tournament import logs, schedule
 from handfoot_harness.tournament.bot_paths import describe_paths, read_paths
 from handfoot_harness.tournament.folder import Run
@@ -43,7 +42,7 @@ class RunOptions:
     """Gets the table events. It gets a game's end only once the game is stored."""
     listener_needs_moves: bool = True
     """If it does not, workers may send it nothing but `GameEnded`, which is faster."""
-    broadcast: Callable[[Path, Bridge], AbstractAsyncContextManager[Broadcast]] | None = None
+    broadcast: Callable[[Path], AbstractAsyncContextManager[Broadcast]] | None = None
     """Serves watchers while games are played, given the run's folder."""
 
     def __post_init__(self) -> None:
@@ -136,7 +135,7 @@ async def _play_for_watchers(
 ) -> None:
     """Play the games, and pass their events to the watchers, the caller's listener and the hint."""
     needs_moves = options.listener_needs_moves and options.listener is not ignore
-    opening = options.broadcast(run.folder, executor.bridge) if options.broadcast else nullcontext()
+    opening = options.broadcast(run.folder) if options.broadcast else nullcontext()
     async with opening as broadcast:
 
         def on_event(event: TableEvent) -> None:
