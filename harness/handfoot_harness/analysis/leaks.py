@@ -71,7 +71,7 @@ def _mean_a_game(costs: Mapping[str, float], games_by_deal: Counter[str]) -> tup
 
 def example_candidates(bot: BotReview, seats: Sequence[ReviewedSeat]) -> list[ConfirmationJob]:
     """Return jobs for the most promising moves of each leak. Each comes from a different round."""
-    jobs = []
+    jobs: list[ConfirmationJob] = []
     for leak in bot.leaks:
         limit = _CANDIDATES_FOR_A_CLEAR_LEAK if leak.is_clear else _CANDIDATES_FOR_ANOTHER_LEAK
         sign = -1 if leak.loss < 0 and seats[0].job.alternative else 1

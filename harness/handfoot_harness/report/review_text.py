@@ -45,11 +45,10 @@ def bot_verdict(review: Review, bot: BotReview) -> str:
 
 def bot_remark(review: Review, bot: BotReview) -> str:
     """Return how far a bot's verdict can be trusted, and how often it agrees with the proposed move."""
-    parts = [f"{quantity(bot.games, 'game')}."]
+    is_unsure = bot.leaks and (bot.loss95 is None or abs(bot.loss) <= bot.loss95)
+    parts = [f"That is over {quantity(bot.games, 'game')}{', and may be chance' if is_unsure else ''}."]
     if bot.leaks and bot.agreement is not None:
         parts.append(f"{percent(bot.agreement)}% of its choices are {review.alternative or 'expert'}'s.")
-    if bot.leaks and (bot.loss95 is None or abs(bot.loss) <= bot.loss95):
-        parts.append("The difference may be chance.")
     return " ".join(parts)
 
 

@@ -70,7 +70,7 @@ class Viewer:
         self._is_playing = stored is None
         self._is_done = False
         self._stored = stored
-        self._analysis = ReplayAnalysis(stored.played.record, playback.step) if stored else None
+        self._analysis = ReplayAnalysis(stored.played.record, playback.frame) if stored else None
         self._waiting_jump = 0
         """The direction of a jump to a mistake that was asked for before the mistakes were known."""
         self._overlay: RenderableType | None = None
@@ -140,12 +140,12 @@ class Viewer:
 
     def _jump_to_mistake(self, direction: int) -> None:
         """Go to the nearest mistake of a seat whose hand is shown, or wait until the mistakes are known."""
-        mistakes = self._analysis.mistakes if self._analysis else None
-        if mistakes is None:
+        if not (self._analysis and self._analysis.is_complete):
             self._waiting_jump, self._remark = direction, "Reviewing the game…"
             return
         self._waiting_jump, self._remark = 0, ""
-        steps = {step for step, mistake in mistakes.items() if mistake.seat in self.playback.viewpoint.seats}
+        seats = self.playback.viewpoint.seats
+        steps = {step for step, mistake in self._analysis.mistakes.items() if mistake.seat in seats}
         if not self.playback.seek(direction, lambda frame: frame.step in steps):
             self._remark = f"There is no {'later' if direction > 0 else 'earlier'} clear mistake."
 

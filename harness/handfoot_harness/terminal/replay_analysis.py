@@ -23,28 +23,39 @@ _GRAPH_WIDTH: Final = 44
 
 
 class ReplayAnalysis:
-    """This holds a game's chances of winning and its mistakes. Each is None until `run` has found it."""
+    """This holds a game's chances of winning and its mistakes, as far as `run` has found them."""
 
-    def __init__(self, record: Record, first_step: int) -> None:
+    def __init__(self, record: Record, first_frame: Frame) -> None:
         self.on_change: Callable[[], None] = lambda: None
-        self.chances: list[float] | None = None
-        self.mistakes: dict[int, Mistake] | None = None
+        self.chances: list[float] = []
+        self.mistakes: dict[int, Mistake] = {}
         """By step."""
-        self._record, self._first_step = record, first_step
+        self.is_complete = False
+        self._record, self._first_frame = record, first_frame
 
     async def run(self) -> None:
-        """Analyse the game in a thread. Cancelling this does not wait for the thread."""
+        """Analyse the game in a thread. Cancelling this does not wait for the thread.
+
+        A replay that starts at a later step often opens a review's example, so that seat is reviewed first.
+        """
+        step, to_act = self._first_frame.step, self._first_frame.to_act
+        first = [to_act] if step and to_act is not None else []
+        await self._find_mistakes(first)
         self.chances = await trio.to_thread.run_sync(win_chances, self._record, abandon_on_cancel=True)
         self.on_change()
-        find = partial(game_mistakes, self._record, also_step=self._first_step)
-        self.mistakes = {
-            each.step: each for each in await trio.to_thread.run_sync(find, abandon_on_cancel=True)
-        }
+        await self._find_mistakes([seat for seat in range(self._record.rules.players) if seat not in first])
+        self.is_complete = True
+        self.on_change()
+
+    async def _find_mistakes(self, seats: Sequence[int]) -> None:
+        find = partial(game_mistakes, self._record, seats, also_step=self._first_frame.step)
+        found = await trio.to_thread.run_sync(find, abandon_on_cancel=True)
+        self.mistakes |= {each.step: each for each in found}
         self.on_change()
 
     def lines(self, frame: Frame, seats: frozenset[int]) -> list[Text]:
         """Return the lines for a frame: any mistake that one of `seats` is about to make, and the chance."""
-        mistake = (self.mistakes or {}).get(frame.step)
+        mistake = self.mistakes.get(frame.step)
         shown = [mistake_line(mistake)] if mistake and mistake.seat in seats else []
         return [*shown, chance_line(self.chances, frame) if self.chances else Text()]
 

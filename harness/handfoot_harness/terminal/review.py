@@ -75,7 +75,7 @@ def _leaks_table(review: Review, bot: BotReview) -> Table:
             text.leak_title(review, leak),
             f"{round(leak.loss):,}",
             unsigned(leak.loss95),
-            Text(_bar(abs(leak.loss) / largest), colour if leak.is_clear else ""),
+            Text(_bar(leak.loss / largest), colour if leak.is_clear else ""),
             f"{leak.per_game:.1f}",
             style="" if leak.is_clear else "dim",
         )
@@ -83,6 +83,9 @@ def _leaks_table(review: Review, bot: BotReview) -> Table:
 
 
 def _bar(share: float) -> str:
+    """Draw a share from -1 to 1 as a bar. A negative one is shaded."""
+    if share < 0:
+        return "░" * round(-share * _BAR_WIDTH)
     whole, eighths = divmod(round(share * _BAR_WIDTH * 8), 8)
     return ("█" * whole + _BAR_ENDS[eighths]).rstrip()
 
