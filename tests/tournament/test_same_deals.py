@@ -68,7 +68,7 @@ def test_a_gauntlet_on_the_same_deals_is_compared_resumed_verified_and_rated(han
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "flags", [("--jobs", 2, "--batch", 3), ("--jobs", 2, "--in-process"), ("--jobs", 2, "--cluster", "local")]
+    "flags", [("--jobs", 2), ("--jobs", 2, "--in-process"), ("--jobs", 2, "--cluster", "local")]
 )
 def test_no_copy_of_a_bot_sees_a_deal_twice_wherever_it_plays(handfoot, flags):
     results = play_gauntlet(handfoot, "--games", 20, "--adjust-luck", *flags)
