@@ -81,7 +81,8 @@ class BotContext:
         self._outer_state = sys.path, sys.path_importer_cache, sys.argv
         sys.path, sys.path_importer_cache, sys.argv = self._state
         modules = sys.modules
-        hidden = self._outer_modules = {}
+        hidden: dict[str, ModuleType] = {}
+        self._outer_modules = hidden
         for name in self._names:
             if name in modules:
                 hidden[name] = modules.pop(name)
