@@ -76,7 +76,7 @@ def _read_manifest(path: Path) -> BotSource:
         words = shlex.split(run) if isinstance(run, str) else [str(word) for word in run]
     except (ValueError, TypeError) as error:
         raise ValueError(f"{path} cannot be read: {error}") from None
-    table = next((value for key, value in values.items() if key.lower() == "params"), {})
+    table: object = next((value for key, value in values.items() if key.lower() == "params"), {})
     source = _find_program(folder, words, values)
     return replace(source, params=read_declarations(table), values=read_stored_values(folder))
 
