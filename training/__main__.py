@@ -15,7 +15,7 @@ import jax
 from training.examples import ExampleBuffer, as_network, build_library
 from training.trainer import Schedule, train
 
-PLAYER_SCHEDULE: Final = Schedule({160_000: 0, 240_000: 0.6, 340_000: 1})
+PLAYER_SCHEDULE: Final = Schedule({160_000: 0, 240_000: 0.6, 285_000: 1})
 LUCK_SCHEDULE: Final = Schedule({100_000: 0, 220_000: 0.6, 360_000: 1})
 EARLY_PLAYER_SCHEDULE: Final = Schedule({100_000: 0})
 """The luck network learns from the games of this early player, so the two can be trained side by side."""

@@ -1,8 +1,7 @@
 /* Ranking a view's legal actions, with a search to the end of the turn.
  *
- * Every action is judged by the
- * position in which the quick player would then end the turn, and a draw by the mean of that over the cards
- * that it could bring.
+ * Every action is judged by the position in which the quick player would then end the turn. A draw is judged
+ * by the mean of that over the cards that it could bring.
  */
 #include "evaluator.h"
 #include "evaluator_draws.h"
