@@ -104,7 +104,7 @@ def test_hostile_names_and_notes_stay_text_and_fit_a_phone(page, url):
     ]:
         page.goto(url + path)
         expect(page.locator(place).first).to_contain_text(text)
-        assert page.locator("main img, main script").count() == 0
+        assert page.locator("main img:not(.home img), main script").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") == 360
     expect(page.locator("pre")).to_have_text(note)
 

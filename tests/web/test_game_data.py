@@ -21,7 +21,7 @@ from handfoot_harness.web.single_file import render_replay
 from tests.live.games import NOTE, table_events
 from tests.web.sites import HOSTILE_NAME, HOSTILE_NOTE, read_events, serving
 
-SHORT_RULES = Rules(players=2, decks=1, hand_size=5, rounds=2)
+SHORT_RULES = Rules(players=2, decks=2, hand_size=5, rounds=2)
 PLAYED = table_events(1)[-1].played
 SHORT = table_events(1, rules=SHORT_RULES)[-1].played
 
@@ -106,9 +106,10 @@ def embedded(page):
 
 
 def test_a_file_for_one_seat_holds_no_other_hand_and_no_other_note():
-    page = render_replay(StoredGame("run", 1, SHORT), seat=1)
+    other = SHORT.notes[0].seat
+    page = render_replay(StoredGame("run", 1, SHORT), seat=1 - other)
     [frames] = [value for name, value in embedded(page).items() if name.startswith("frames")]
-    assert {card for frame in frames for card in frame.get("seat0", {}).get("hand", "")} == {"?"}
+    assert {card for frame in frames for card in frame.get(f"seat{other}", {}).get("hand", "")} == {"?"}
     assert NOTE not in page
 
 

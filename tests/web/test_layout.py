@@ -52,7 +52,7 @@ def test_crowded_tables_fit_every_screen_and_a_tap_shows_the_whole_pile(page, ur
 
 
 def test_a_file_of_twelve_rounds_opens_offline_with_its_scores_and_its_review(page, tmp_path):
-    played = table_events(1, rules=Rules(players=2, decks=1, hand_size=5, rounds=12))[-1].played
+    played = table_events(1, rules=Rules(players=2, decks=2, hand_size=5, rounds=12))[-1].played
     (file := tmp_path / "game.html").write_text(render_replay(StoredGame("run", 1, played), step=3))
     page.context.set_offline(True)
     page.goto(file.as_uri())
@@ -81,6 +81,7 @@ def test_firefox_shows_a_replay_and_a_file_and_plays_a_turn(url, handfoot, tmp_p
             for size in SIZES:
                 firefox.resize(*size)
                 wait_until(lambda: firefox.evaluate(HIDDEN_PARTS) == [])
+                (tmp_path / f"firefox-{size[0]}.png").write_bytes(firefox.screenshot())  # to look at
 
         firefox.goto(server.stdout.readline().strip())
         firefox.wait_for("#hint:enabled")

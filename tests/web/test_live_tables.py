@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from handfoot_harness.web import RunSource
+from tests.commands import wait_until
 from tests.live.games import NOTE, HeldMatch, table_events
 from tests.web.sites import serving
 
@@ -38,7 +39,7 @@ def test_a_live_table_shows_one_seats_view_and_stays_paused_after_a_reload(page,
         expect(page.locator("#log")).to_contain_text(NOTE)
 
         page.locator("#log a").nth(5).click()
-        page.wait_for_function("() => history.state?.step === 5 && !history.state.isPlaying")
+        wait_until(lambda: page.evaluate("history.state?.step === 5 && !history.state.isPlaying"))
         page.reload()
         expect(page.locator("#where")).to_contain_text("step 5 of 39")
         expect(page.locator("#room")).not_to_have_class("room is-playing")

@@ -106,11 +106,18 @@ def test_people_who_share_a_screen_see_one_hand_at_a_time_and_bad_requests_chang
     assert state["nextSeat"] == 1 and set("".join(hands(state, 0) + hands(state, 1))) == {"?"}
 
 
+def skip_to_summary(page):
+    script = """() => {
+        if (!document.querySelector("#summary").open) document.querySelector("[data-do=skip]")?.click();
+        return document.querySelector("#summary").open;
+    }"""
+    wait_until(lambda: page.evaluate(script))
+
+
 def test_a_person_plays_with_the_pointer_and_the_keyboard_to_the_review(page, handfoot):
     _, url = start(handfoot, "human", "greedy")
     client = Client(url)
     page.goto(url)
-    page.select_option("#speed", "16")
     expect(page.locator("#hint")).to_be_enabled()
     page.locator(".own-hand .card").first.click(position={"x": 8, "y": 20})
     page.get_by_role("button", name="Lay").click()
@@ -131,9 +138,12 @@ def test_a_person_plays_with_the_pointer_and_the_keyboard_to_the_review(page, ha
 
     while (state := client.wait())["question"]:
         client.send("move", actions=client.send("hint").json()["plan"])
+    skip_to_summary(page)
     expect(page.locator("#summary")).to_contain_text("Cards left in hands")
     expect(page.locator("#summary-title")).to_have_text("Round 1 is over")
     page.keyboard.press("Enter")
+    expect(page.locator("#summary")).to_be_hidden()
+    skip_to_summary(page)
     expect(page.locator("#summary-title")).to_contain_text("Game over")
     page.get_by_role("link", name="Review this game").click()
     expect(page.locator("#review")).to_contain_text("Turning points")

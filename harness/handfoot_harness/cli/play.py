@@ -100,9 +100,9 @@ def _play_in_browser(
 
 
 def _how_to_replay(folder: Path) -> str:
-    folder = shlex.quote(str(folder))
+    quoted = shlex.quote(str(folder))
     return (
-        f"To step through it: handfoot replay {folder}\nFor the moves that mattered: handfoot review {folder}"
+        f"To step through it: handfoot replay {quoted}\nFor the moves that mattered: handfoot review {quoted}"
     )
 
 

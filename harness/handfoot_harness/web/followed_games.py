@@ -4,6 +4,7 @@ A follower outlives its requests by a few seconds. So a browser that only asks n
 frames, and the feed is not read again from the game's start.
 """
 
+import logging
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -62,9 +63,13 @@ class FollowedGame:
             chances = list(await trio.to_thread.run_sync(live_chances, batch.frames, previous))
         self._frames += batch.frames
         self._chances += chances
-        self.announce()
+        self._announce()
 
-    def announce(self) -> None:
+    def end(self) -> None:
+        self.is_over = True
+        self._announce()
+
+    def _announce(self) -> None:
         self.changed.set()
         self.changed = trio.Event()
 
@@ -129,19 +134,20 @@ class FollowedGames:
 
         try:
             with trio.CancelScope() as following:
-                await self._feed.follow(on_frames, number, skip_game=skip_game)
-        except HandfootError:
+                try:
+                    await self._feed.follow(on_frames, number, skip_game=skip_game)
+                except Exception as error:
+                    if not game:
+                        raise  # to the request that is waiting in `find`
+                    if not isinstance(error, HandfootError):  # it must not stop the server
+                        logging.getLogger(__name__).exception("Following a game failed.")
             if not game:
-                raise
+                task_status.started(shared)
+                return
+            game.end()
+            while game.has_result and not game.is_idle:
+                await trio.sleep(_IDLE_SECONDS)
         finally:
             if game:
-                game.is_over = True
-                game.announce()
-                if not game.has_result:
-                    del self._games[game.number]
-        if not game:
-            task_status.started(shared)
-        elif game.has_result:
-            while not game.is_idle:
-                await trio.sleep(_IDLE_SECONDS)
-            del self._games[game.number]
+                game.end()
+                del self._games[game.number]

@@ -3,14 +3,16 @@
 import json
 import re
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any, Final
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from handfoot import Action, Card, IllegalActionError
-from handfoot_harness.analysis.wording import plan_text
+from handfoot import Action, Card, IllegalActionError, View
+from handfoot_harness.analysis.hints import Hint
+from handfoot_harness.replay.words import describe_action
 from handfoot_harness.web.events import Emit, EventStream, is_poll
 from handfoot_harness.web.parameters import number_parameter
 from handfoot_harness.web.play.session import PlaySession
@@ -110,9 +112,8 @@ async def _carry_out(session: PlaySession, name: str, body: dict[str, Any]) -> d
             await _move(session, actions)
         case "undo", _:
             session.undo()
-        case "hint", _ if hint := session.game.hint():
-            caveat = " (a rough hint under these rules)" if hint.is_rough else ""
-            return {"plan": hint.plan, "text": _with_card_names(f"Hint: {plan_text(hint.plan)}{caveat}")}
+        case "hint", _ if view and (hint := session.game.hint()):
+            return {"plan": hint.plan, "text": _describe_hint(hint, view)}
         case _:
             raise _RefusalError(400, "There is no such command.")
     return {}
@@ -123,6 +124,16 @@ async def _move(session: PlaySession, actions: Sequence[str]) -> None:
         await session.move([Action(each) for each in actions])
     except (IllegalActionError, ValueError) as error:
         raise _RefusalError(422, _with_card_names(f"{error}.")) from None
+
+
+def _describe_hint(hint: Hint, view: View) -> str:
+    """Return a hint in the words of the log, because nobody types moves on this page."""
+    before = view.sample()
+    runs = [(describe_action(action, before, ()), len(list(run))) for action, run in groupby(hint.plan)]
+    moves = ", ".join(text if count == 1 else f"{text} ({count} times)" for text, count in runs)
+    return f"Hint: a strong player {moves}." + (
+        " It is a rough hint under these rules." if hint.is_rough else ""
+    )
 
 
 def _with_card_names(text: str) -> str:

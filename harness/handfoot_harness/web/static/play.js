@@ -37,7 +37,9 @@ function waitingChoices() {
 function drawChoices() {
   const [prompt, ...buttons] = turn.question ? turn.choices() : waitingChoices();
   byId("prompt").replaceChildren(advice ?? prompt);
-  byId("choices").replaceChildren(...buttons);
+  // A button that is replaced under the pointer gets no click, so buttons that have not changed are kept.
+  const hasChanged = buttons.map((each) => each.outerHTML).join("") !== byId("choices").innerHTML;
+  if (hasChanged) byId("choices").replaceChildren(...buttons);
   byId("undo").disabled = !(turn.question && state.canUndo);
   byId("hint").disabled = !turn.question;
   if (state.seat !== null && byId("seat0").hasChildNodes()) turn.markTargets();

@@ -92,6 +92,7 @@ function explainWait(game, hasBegun, ending) {
 export function follow(viewer, wanted, step = null, isPlaying = true) {
   const { player } = viewer;
   let load = ++loads;
+  let isLoading = false;
   let game = wanted;
   let version = "";
   let ending = "";
@@ -125,6 +126,7 @@ export function follow(viewer, wanted, step = null, isPlaying = true) {
     },
     ending: (word) => (ending = word),
     async end(problem) {
+      if (isLoading) return;
       byId("live").hidden = true;
       const isOver = Boolean(version && player.frames.at(-1).result);
       if (isOver) {
@@ -134,7 +136,10 @@ export function follow(viewer, wanted, step = null, isPlaying = true) {
       if (game && !problem && load === loads) {
         const loading = loadStored(viewer, game, start);
         load = loads;
-        if ((await loading) || load !== loads) return;
+        isLoading = true;
+        const isStored = await loading;
+        isLoading = false;
+        if (isStored || load !== loads) return;
       }
       if (isOver) return; // it is not stored yet, so the next attempt will load it
       if (problem) showMessage(problem);

@@ -34,7 +34,7 @@ export class Viewer {
 
   link(step = this.player.step) {
     const isFile = Boolean(byId("embedded"));
-    return `${isFile ? "" : `${root}/games/${this.game}`}${this.query}#step=${step}`;
+    return `${isFile ? location.pathname : `${root}/games/${this.game}`}${this.query}#step=${step}`;
   }
 
   /** Show a game's frames from step `start` on. The frames before it are kept. */
