@@ -1,5 +1,6 @@
 """Start a bot."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -11,6 +12,11 @@ from ._params import LIST_VARIABLE, declared_params
 
 _OWN_PACKAGES = ("handfoot", "handfoot_bot", "handfoot_harness")
 _loading: list[type[Bot]] | None = None
+
+if "HANDFOOT_TOKEN" in os.environ:
+    # A bot would spend a fifth of a short match on collecting the imported modules as it exits. This comes
+    # before the bot's own code, so that its objects are still collected, and its files are still flushed.
+    gc.freeze()
 
 
 def run(bot: type[Bot]) -> None:

@@ -1,6 +1,7 @@
 """The Python kit, under the real referee."""
 
 import json
+import os
 import subprocess
 import sys
 import textwrap
@@ -59,3 +60,20 @@ def test_a_bot_started_by_hand_says_how_to_play_it(handfoot):
     ended = subprocess.run([sys.executable, file], cwd=handfoot.folder, capture_output=True, text=True)
     assert ended.returncode == 1
     assert "handfoot match witness.py greedy" in ended.stderr
+
+
+def test_files_that_a_bot_leaves_open_are_flushed_when_it_exits(handfoot):
+    source = """
+        import sys
+        first = open(sys.argv[1], "a")
+        from handfoot_bot import Bot
+
+        class Mine(Bot):
+            second = open(sys.argv[1], "a")
+
+        first.write("1")
+        Mine.second.write("2")
+    """
+    command = [sys.executable, handfoot.write("bot.py", source), "notes.txt"]
+    subprocess.run(command, cwd=handfoot.folder, env=os.environ | {"HANDFOOT_TOKEN": "any"}, check=True)
+    assert sorted((handfoot.folder / "notes.txt").read_text()) == ["1", "2"]

@@ -1,5 +1,6 @@
 """The `match`, `tournament` and `resume` commands play runs of many games."""
 
+import gc
 import shlex
 import sys
 from contextlib import nullcontext
@@ -118,6 +119,7 @@ def _play(run: "Run", flags: PlayFlags) -> None:
     from handfoot_harness.tournament.luck_advice import advise_after_match, advise_during_match
     from handfoot_harness.tournament.runner import RunOptions, play_run
 
+    gc.freeze()  # a search of the imported modules for garbage would pause the games
     log, as_json = flags.log, flags.as_json
     console = open_console(stderr=True)
     notify = partial(remark, console)
