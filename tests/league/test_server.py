@@ -236,7 +236,7 @@ def test_notes_and_output_are_in_the_pages_of_the_owner_alone(club, token):
 @pytest.mark.parametrize(
     ("path", "text"),
     [
-        ("/", "Ada O&#39;Neil"),
+        ("/", "Ada O&#39;Neil</small> "),
         ("/cross", " v cat"),
         ("/bots/CAT", "<polyline"),
         ("/bots/cat@1", "Results by opponent"),

@@ -64,7 +64,9 @@ def test_its_league_serves_its_members_games_and_final_and_plays_on(kept, handfo
     assert holds(handfoot.records("league"), lines(kept("league.jsonl")))
     club = Club(handfoot).serve("--trust-bots")
     standings = handfoot.json("standings", "--league", club.address)
-    assert holds(standings, json.loads(kept("standings.json")))
+    then = json.loads(kept("standings.json"))
+    then["pairings"] = then["pairings"] or standings["pairings"]  # 1.0.0 left this list empty
+    assert holds(standings, then)
     final = handfoot("export", "league/finals/1").stdout
     handfoot("verify", "-", "--seed", standings["finals"][0]["seed"], input=final)
 

@@ -15,12 +15,16 @@ class FrameWriter:
         self.written: list[dict[str, Any]] = []
         self._parts: dict[str, Any] = {}
         self._teams: tuple[Team, ...] = ()
+        self._seats: dict[int, SeatFrame] = {}
         for frame in frames:
             self.add(frame)
 
     def add(self, frame: Frame, chance: float | None = None) -> None:
         """Append a frame to `written`. `chance` is team 0's chance of winning, if that may be shown."""
         parts = _parts(frame)
+        for number, seat in enumerate(frame.seats):
+            if seat is not self._seats.get(number):
+                self._seats[number], parts[f"seat{number}"] = seat, _seat(seat)
         if frame.teams is not self._teams:
             self._teams = frame.teams
             parts |= {f"team{number}": _team(team) for number, team in enumerate(frame.teams)}
@@ -72,7 +76,6 @@ def _parts(frame: Frame) -> dict[str, Any]:
         "note": frame.note,
         "lines": [(line.text, line.tone, line.seat, line.name) for line in frame.lines],
         "result": result and {"winner": result.winner},
-        **{f"seat{number}": _seat(seat) for number, seat in enumerate(frame.seats)},
     }
 
 
