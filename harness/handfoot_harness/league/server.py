@@ -25,6 +25,7 @@ from handfoot_harness.rpc.channels import public_server_options
 from handfoot_harness.web import Tls, serve_site
 
 _log: Final = logging.getLogger(__name__)
+_MAX_THREADS: Final = 200
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ async def serve(
     """Serve until SIGTERM. `on_ready` receives the gRPC address and the URL of the pages."""
     # This limits how long a busy thread can keep the referee waiting for the interpreter's lock.
     sys.setswitchinterval(0.0005)
+    # At a deadline, each upload may occupy a thread that waits for the disk. Pages must still find one.
+    trio.to_thread.current_default_thread_limiter().total_tokens = _MAX_THREADS
     with trio.open_signal_receiver(signal.SIGTERM) as signals:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(_serve, league, listen_options, options, on_ready)
