@@ -94,7 +94,7 @@ def train(updates):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path, help="a new folder for the bot")
-    parser.add_argument("--updates", type=int, default=300, help="how long to train (default: 300)")
+    parser.add_argument("--updates", type=int, default=100, help="how long to train (default: 100)")
     arguments = parser.parse_args()
     if arguments.folder.exists():
         parser.error(f"{arguments.folder} exists already")
