@@ -33,7 +33,7 @@ from handfoot_harness.league.db.submissions import active_versions, all_submissi
 from handfoot_harness.league.db.users import all_users
 from handfoot_harness.league.folder import League, create_league
 from handfoot_harness.league.play.house_bots import check_rules_unchanged, update_house_bots
-from handfoot_harness.league.submissions import enqueue, settle
+from handfoot_harness.league.submissions import accept_or_reject, enqueue
 from handfoot_harness.live.feed_codec import SERVICE
 from handfoot_harness.rpc.bridge import grpc
 from handfoot_harness.store.games import GameStore
@@ -74,7 +74,7 @@ def make_league(scratch: Path, games: int) -> tuple[League, list[str]]:
                 (file := scratch / f"bot{user.name[-2:]}.py").write_text(BOT.format((user.name, version)))
                 copy = copy_bot(str(file), league.bots)
                 sent, _ = enqueue(database, user, copy.name, copy.hash, time.time(), 1)
-                settle(database, sent, passed=True, log="")
+                accept_or_reject(database, sent, passed=True, log="")
             fields.append(active_versions(database))
     match = ["match", "greedy", "steady", "--games", "2", "--jobs", "1", "--out", str(scratch / "real")]
     subprocess.run([*COMMAND, *match], check=True, capture_output=True)

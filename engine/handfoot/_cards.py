@@ -63,9 +63,12 @@ def parse_cards(cards: Iterable[str]) -> str:
     return text
 
 
-def is_whole(cards: str, decks: int) -> bool:
-    """Return whether these are exactly the cards of that many complete decks."""
-    return list(map(cards.count, ORDER)) == [decks * count for count in unpack(COUNTS_IN_A_DECK)]
+def parse_deck(deck: Iterable[str], decks: int) -> str:
+    """Return a round's deck as one string. Raise `ValueError` unless it is that many complete decks."""
+    cards = parse_cards(deck)
+    if list(map(cards.count, ORDER)) != [decks * count for count in unpack(COUNTS_IN_A_DECK)]:
+        raise ValueError(f"these {len(cards)} cards are not {decks} whole decks of 54")
+    return cards
 
 
 def as_cards(text: str) -> tuple[Card, ...]:

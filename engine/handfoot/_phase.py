@@ -4,6 +4,8 @@ from enum import StrEnum
 
 
 class Phase(StrEnum):
+    """A phase says which kind of action comes next in a round."""
+
     DRAW = "draw"
     """The turn starts: draw, or take the pile."""
     PLAY = "play"

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from . import _view  # the two modules name each other's class
 from ._arguments import check_rules
-from ._cards import Card, Cards, as_cards, is_whole, parse_cards, points_of
+from ._cards import Card, Cards, as_cards, parse_deck, points_of
 from ._counts import pack
 from ._phase import Phase
 from ._rules import Rules
@@ -23,9 +23,7 @@ class Round(State):
         self, rules: Rules, deck: Iterable[str], *, round: int = 0, totals: tuple[int, int] = (0, 0)
     ) -> None:
         check_rules(rules)
-        cards = parse_cards(deck)
-        if not is_whole(cards, rules.decks):
-            raise ValueError(f"these {len(cards)} cards are not {rules.decks} whole decks of 54")
+        cards = parse_deck(deck, rules.decks)
         size = rules.hand_size
         dealt = [pack(cards[i * size : (i + 1) * size]) for i in range(2 * rules.players)]
         self.rules = rules

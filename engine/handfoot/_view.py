@@ -90,7 +90,7 @@ class View(State):
         if stock_size is None:
             stock_size = len(self.unseen) - self._in_hidden_hands()
         if min(stock_size, *sizes) < 0:
-            raise ValueError("the stock or a hand would have fewer than no cards: check the sizes")
+            raise ValueError("the stock or a hand would have a negative number of cards: check the sizes")
         if not stock_size and self.phase is Phase.DRAW:
             raise ValueError("no turn starts with an empty stock")
         self._stock = HIDDEN * stock_size

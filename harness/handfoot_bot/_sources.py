@@ -19,6 +19,8 @@ _SAMPLE_FOLDERS = (_PACKAGES / "handfoot_harness" / "_data" / "sample_bots", _PA
 
 @dataclass(frozen=True, slots=True)
 class BotSource:
+    """This says where a Python bot's program is, and how it is started."""
+
     folder: Path
     """The bot's working folder."""
     file: Path

@@ -1,4 +1,4 @@
-"""Parse network addresses of the form HOST:PORT, and limit how many connections a port may hold."""
+"""Parse network addresses of the form HOST:PORT."""
 
 import ipaddress
 import re
@@ -9,15 +9,6 @@ from typing import Final, Self
 from handfoot_harness.errors import UsageError
 
 _HOST_AND_PORT: Final = re.compile(r"(\[[0-9A-Fa-f:.]+\]|[A-Za-z0-9][\w.-]*)(?::(\d{1,5}))?", re.ASCII)
-_MAX_CONNECTIONS: Final = 4096
-
-
-def connection_limit() -> int:
-    """Return how many connections one public port may hold, so that descriptors remain for the games."""
-    import resource  # Windows has none, and members may submit from there
-
-    descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-    return _MAX_CONNECTIONS if descriptors < 0 else min(descriptors // 4, _MAX_CONNECTIONS)
 
 
 @dataclass(frozen=True, slots=True)

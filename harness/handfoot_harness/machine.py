@@ -8,6 +8,7 @@ from typing import Final
 
 from handfoot_harness.errors import UsageError
 
+_MAX_CONNECTIONS: Final = 4096
 # For the event loops, gRPC, the store and the logs.
 _RESERVED_FILES: Final = 36
 # A pipe and a socket, and one to spare for processes that are still starting or leaving.
@@ -84,3 +85,11 @@ def open_file_advice() -> str:
 def bot_process_limit() -> int:
     """Return how many bots' processes the limit on open files has room for."""
     return (open_file_limit() - _RESERVED_FILES) // _FILES_PER_PROCESS
+
+
+def connection_limit() -> int:
+    """Return how many connections one public port may hold, so that descriptors remain for the games."""
+    import resource  # Windows has none, and members may submit from there
+
+    descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return _MAX_CONNECTIONS if descriptors < 0 else min(descriptors // 4, _MAX_CONNECTIONS)

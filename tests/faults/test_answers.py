@@ -10,7 +10,7 @@ import handfoot
 from handfoot import ACTIONS, PARTNERS, Kind
 from handfoot_harness.referee.game import ProtocolError, RefereedGame
 from handfoot_harness.referee.seat import Answer
-from tests.faults.unruly import PATIENT, SHORT_DUEL, setup
+from tests.faults.unruly import PATIENT, SHORT_DUEL, game_spec
 
 STOPS = {Kind.DRAW, Kind.ASK, Kind.YES, Kind.NO, Kind.DISCARD}
 
@@ -39,7 +39,7 @@ def test_an_answer_is_played_refused_or_forfeited_as_the_protocol_says():
     for deal in range(60):
         rules = replace(rng.choice([SHORT_DUEL, PARTNERS]), rounds=2, hand_size=rng.choice([5, 13]))
         heard = []
-        refereed = RefereedGame(setup(deal, rules), PATIENT, [True] * rules.players, heard.append)
+        refereed = RefereedGame(game_spec(deal, rules), PATIENT, [True] * rules.players, heard.append)
         refereed.start_turn()
         while not refereed.game.is_over:
             seat = refereed.game.to_act

@@ -14,7 +14,7 @@ from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
 from handfoot_harness.referee.seat import TimeLimit
 from handfoot_harness.tournament import logs
-from tests.faults.unruly import PATIENT, alive, copied, family, setup
+from tests.faults.unruly import PATIENT, alive, copied, family, game_spec
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def play(tmp_path):
         """Against a fair bot in seat 1."""
         bots = [copied(tmp_path, habit, value), copied(tmp_path, "Fair")]
         async with open_arena(options) as arena:
-            return [(await arena.play(bots, [setup(deal)], time))[0] for deal in range(games)]
+            return [(await arena.play(bots, [game_spec(deal)], time))[0] for deal in range(games)]
 
     return play
 
@@ -48,7 +48,7 @@ async def test_a_failed_restart_forfeits_that_game(tmp_path):
     bots = [copied(tmp_path, "StartsOnce", tmp_path / "started"), copied(tmp_path, "Fair")]
     async with open_arena() as arena:
         await arena.try_start(bots[0])
-        [played] = await arena.play(bots[::-1], [replace(setup(), swapped=True)], PATIENT)
+        [played] = await arena.play(bots[::-1], [replace(game_spec(), swapped=True)], PATIENT)
     assert fault(played) == (1, Reason.CRASH)
     assert "FileExistsError" in played.fault_output
 
@@ -69,7 +69,7 @@ async def test_dying_in_another_seats_turn_is_a_crash_at_once(tmp_path):
             if isinstance(event, Moved):
                 psutil.Process(players[1].process.pid).kill()
 
-        [played] = await arena.play_seated(players, [setup()], PATIENT, kill_seat_1)
+        [played] = await arena.play_seated(players, [game_spec()], PATIENT, kill_seat_1)
     assert fault(played) == (1, Reason.CRASH)
     assert "signal 9" in played.record.forfeit.detail
 
@@ -79,7 +79,7 @@ async def test_a_bot_that_a_shutdown_reaches_first_leaves_the_referee_a_second_t
         players = [await arena.start(copied(tmp_path, "Fair")) for _ in range(2)]
         psutil.Process(players[0].process.pid).terminate()
         with trio.move_on_after(0.9) as shutdown:
-            await arena.play_seated(players, [setup()], PATIENT)
+            await arena.play_seated(players, [game_spec()], PATIENT)
     assert shutdown.cancelled_caught
 
 
@@ -96,7 +96,7 @@ async def test_a_fault_after_the_last_action_changes_no_result_but_is_mentioned_
 async def test_a_bot_that_never_answers_loses_on_time_and_is_killed(tmp_path, habit):
     async with open_arena() as arena:
         players = [await arena.start(copied(tmp_path, each)) for each in (habit, "Fair")]
-        [played] = await arena.play_seated(players, [setup()], TimeControl(0.3, 0))
+        [played] = await arena.play_seated(players, [game_spec()], TimeControl(0.3, 0))
         assert fault(played) == (0, Reason.TIMEOUT)
         await players[0].process.ended.wait()
         assert players[0].process.status == -9
@@ -126,7 +126,7 @@ async def test_replies_that_the_protocol_forbids_are_protocol_faults(tmp_path):
     fair = copied(tmp_path, "Fair")
     async with open_arena() as arena:
         for (habit, value), choices in words.items():
-            [played] = await arena.play([copied(tmp_path, habit, value), fair], [setup()], PATIENT)
+            [played] = await arena.play([copied(tmp_path, habit, value), fair], [game_spec()], PATIENT)
             assert fault(played) == (0, Reason.PROTOCOL), (habit, played.record.forfeit)
             assert any(choice in played.record.forfeit.detail for choice in choices), played.record.forfeit
 
@@ -142,7 +142,7 @@ async def test_a_bot_that_never_reads_does_not_hold_up_the_referee(tmp_path):
     async with open_arena(ArenaOptions()) as arena:
         players = [await arena.start(copied(tmp_path, habit, tmp_path)) for habit in ("Deaf", "Fair")]
         arena.options = replace(arena.options, start_seconds=1)
-        [played] = await arena.play_seated(players, [setup()], PATIENT)
+        [played] = await arena.play_seated(players, [game_spec()], PATIENT)
     assert fault(played) == (0, Reason.TIMEOUT)
 
 
@@ -168,7 +168,7 @@ async def test_time_spent_waiting_on_a_busy_referee_is_not_charged(tmp_path):
     async with open_arena() as arena, trio.open_nursery() as nursery:
         players = [await arena.start(copied(tmp_path, "Fair")) for _ in range(2)]
         nursery.start_soon(hog)
-        [played] = await arena.play_seated(players, [setup()], TimeControl(600, 0, move=1))
+        [played] = await arena.play_seated(players, [game_spec()], TimeControl(600, 0, move=1))
     assert fault(played) is None
 
 
@@ -193,7 +193,7 @@ async def test_a_flood_of_output_is_cut_in_the_middle_made_safe_and_capped_in_th
 async def test_output_in_a_batch_names_all_of_its_games(tmp_path):
     bot = copied(tmp_path, "SharesDice")
     async with open_arena() as arena:
-        games = await arena.play([bot, bot], [setup(0), setup(4)], PATIENT)
+        games = await arena.play([bot, bot], [game_spec(0), game_spec(4)], PATIENT)
     assert [played.usage[0].output for played in games] == ["--- played at once: games 1, 5\nseated\n", ""]
 
 
@@ -203,7 +203,7 @@ async def test_children_go_with_a_bot_that_forfeits(tmp_path):
         players = [await arena.start(bot) for bot in bots]
         children = family(players[0].process)
         assert len(children) == 2
-        await arena.play_seated(players, [setup()], TimeControl(0.1, 0))
+        await arena.play_seated(players, [game_spec()], TimeControl(0.1, 0))
         await until(lambda: not alive(children))
 
 
@@ -219,7 +219,7 @@ async def test_a_token_that_was_used_by_itself_or_another_seat_is_refused(tmp_pa
         fair = await arena.start(copied(tmp_path, "Fair"))
         for token in ("", fair.process.launch.environment["HANDFOOT_TOKEN"]):
             cheat = await arena.start(copied(tmp_path, "TriesToken", token))
-            [played] = await arena.play_seated([cheat, fair], [setup()], PATIENT)
+            [played] = await arena.play_seated([cheat, fair], [game_spec()], PATIENT)
             assert played.usage[0].output == "UNAUTHENTICATED\n"
             assert fault(played) is None
 
@@ -227,7 +227,7 @@ async def test_a_token_that_was_used_by_itself_or_another_seat_is_refused(tmp_pa
 async def test_partners_are_processes_of_their_own(tmp_path):
     bot = copied(tmp_path, "Tells", tmp_path)
     async with open_arena() as arena:
-        [played] = await arena.play([bot, bot], [setup(rules=replace(PARTNERS, rounds=1))], PATIENT)
+        [played] = await arena.play([bot, bot], [game_spec(rules=replace(PARTNERS, rounds=1))], PATIENT)
     assert len({used.output.split()[1] for used in played.usage}) == 4
 
 

@@ -9,7 +9,7 @@ from handfoot_harness.bots.sources import copy_bot
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
-from tests.faults.unruly import PATIENT, copied, setup, stored, unruly
+from tests.faults.unruly import PATIENT, copied, game_spec, stored, unruly
 
 MAIN = """
 from engine import choose
@@ -91,7 +91,7 @@ async def test_a_bot_with_an_awkward_path_a_windows_script_and_its_own_engine_pl
     }
     bot = written(tmp_path / "Zoë's bots" / "café crème", files)
     async with open_arena() as arena:
-        [played] = await arena.play([bot, copied(tmp_path, "Fair")], [setup()], PATIENT)
+        [played] = await arena.play([bot, copied(tmp_path, "Fair")], [game_spec()], PATIENT)
     assert played.record.forfeit is None
     assert played.record.seats == ("caf--cr-me", "Fair")
 
@@ -101,7 +101,7 @@ async def test_no_clock_runs_while_a_hundred_others_start(tmp_path):
     bot, games = copied(tmp_path, "Fair"), []
 
     async def play(deal):
-        games.extend(await arena.play([bot, bot], [setup(deal)], TimeControl(0, 3, move=3)))
+        games.extend(await arena.play([bot, bot], [game_spec(deal)], TimeControl(0, 3, move=3)))
 
     async with open_arena() as arena, trio.open_nursery() as nursery:
         for deal in range(51):

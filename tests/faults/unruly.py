@@ -29,7 +29,7 @@ def copied(folder, habit, value=""):
     return copy_bot(str(unruly(folder, habit, value)), folder / "copies")
 
 
-def setup(deal=0, rules=SHORT_DUEL):
+def game_spec(deal=0, rules=SHORT_DUEL):
     return GameSpec.from_seed("faults", rules, number=deal + 1, deal=deal)
 
 

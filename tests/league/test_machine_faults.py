@@ -69,7 +69,7 @@ async def test_a_build_never_takes_the_last_of_the_disk(tmp_path, monkeypatch):
     (tmp_path / "made/program").write_bytes(bytes(2**20))
     monkeypatch.setattr(build_output, "_SPARE_DISK", shutil.disk_usage(tmp_path).total)
     with pytest.raises(OSError, match=os.strerror(errno.ENOSPC)):
-        await trio.to_thread.run_sync(build_output.take_products, tmp_path / "made", tmp_path / "kept", 100)
+        await trio.to_thread.run_sync(build_output.copy_out, tmp_path / "made", tmp_path / "kept", 100)
     assert not list((tmp_path / "kept").iterdir())
 
 

@@ -14,7 +14,7 @@ from handfoot_harness.league.db.users import all_users
 from handfoot_harness.league.deadline import parse_deadline
 from handfoot_harness.league.errors import RefusedError
 from handfoot_harness.league.play.finals import call_final
-from handfoot_harness.league.submissions import count_upload, enqueue, retire, settle
+from handfoot_harness.league.submissions import accept_or_reject, count_upload, enqueue, retire
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def members(database):
 
 def send(database, user, name, hash, *, at=None, most=1, passed=None):
     submission, _ = enqueue(database, user, name, hash, at or time.time(), most)
-    return submission if passed is None else settle(database, submission, passed=passed, log="")
+    return submission if passed is None else accept_or_reject(database, submission, passed=passed, log="")
 
 
 def states(database):
@@ -74,7 +74,7 @@ def test_a_check_that_ends_after_a_retirement_or_a_revocation_admits_nothing(dat
     waiting = [send(database, user, user.name, "1") for user in members]
     retire(database, "ada")
     users.revoke(database, "bo")
-    settled = [settle(database, each, passed=True, log="") for each in waiting]
+    settled = [accept_or_reject(database, each, passed=True, log="") for each in waiting]
     assert [each.state for each in settled] == ["rejected", "rejected"]
     assert "retired" in check_log(database, settled[0])
     assert "revoked" in check_log(database, settled[1])

@@ -36,8 +36,8 @@ _WAITER = """
 @cache
 def table_events(number=1, names=("ada", "bo"), note=NOTE, rules=TWO_ROUNDS):
     """The third action of the game has the note."""
-    setup, seats = GameSpec.from_seed("live", rules, number=number), (names * 2)[: rules.players]
-    game, bot, moves = Game(rules, setup.decks), Eager(), []
+    spec, seats = GameSpec.from_seed("live", rules, number=number), (names * 2)[: rules.players]
+    game, bot, moves = Game(rules, spec.decks), Eager(), []
     bot.rng = random.Random(number)
     while not game.is_over:
         action = bot.act(game.view())
@@ -45,7 +45,7 @@ def table_events(number=1, names=("ada", "bo"), note=NOTE, rules=TWO_ROUNDS):
         game.apply(action)
     record = replace(game.record(), game=number, seats=seats, pairing="0-1", deal=number, swapped=False)
     played = PlayedGame(record, notes=(Note(2, moves[2].seat, note),))
-    return GameStarted(setup, seats, TimeControl()), *moves, GameEnded(played)
+    return GameStarted(spec, seats, TimeControl()), *moves, GameEnded(played)
 
 
 class HeldMatch:

@@ -47,7 +47,7 @@ async def test_a_watcher_who_comes_in_mid_game_hears_every_move_once(autojump_cl
         await play(hub, events[21:])
     for ear in (early, late):
         assert ear.of(Moved) == list(events[1:-1])
-        assert ear.of(TableOpened) == [TableOpened(1, events[0].seats, events[0].setup.rules)]
+        assert ear.of(TableOpened) == [TableOpened(1, events[0].seats, events[0].spec.rules)]
         assert [closed.result.totals for closed in ear.of(TableClosed)] == [events[-1].played.record.totals]
 
 

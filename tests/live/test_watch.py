@@ -68,7 +68,7 @@ def test_a_finished_run_shows_its_result_and_says_so(handfoot):
         (["nowhere"], "nowhere is not a folder"),
         ([".", "--web"], "has no games.db"),
         ([".", "--web", "--json"], "Choose one"),
-        ([".", "--listen", "127.0.0.1:0"], "--listen belongs to --web"),
+        ([".", "--listen", "127.0.0.1:0"], "--listen works only with --web"),
         (["127.0.0.1:0", "--web"], "A league serves its own pages"),
     ],
 )

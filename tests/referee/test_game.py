@@ -70,7 +70,7 @@ def test_the_increment_comes_once_a_turn_however_many_answers_it_takes():
     refereed, turns = new_game(), [0] * 4
     while not refereed.game.is_over:
         refereed.apply(answer([refereed.game.legal[0]]))
-    game = Game(PARTNERS, refereed.setup.decks)
+    game = Game(PARTNERS, refereed.spec.decks)
     for played in refereed.record().rounds:
         for action in played.actions:
             turns[game.to_act] += action in ("draw", "take")

@@ -23,8 +23,8 @@ async def seat(nursery):
 
 
 async def play(seats, time, games=1):
-    setups = [GameSpec.from_seed("table", SHORT_DUEL, number=deal + 1, deal=deal) for deal in range(games)]
-    table = Table(setups, seats, time, ACK_SECONDS, lambda event: None)
+    specs = [GameSpec.from_seed("table", SHORT_DUEL, number=deal + 1, deal=deal) for deal in range(games)]
+    table = Table(specs, seats, time, ACK_SECONDS, lambda event: None)
     await table.play()
     await table.send_results()
     return table.games

@@ -59,7 +59,7 @@ def test_report_writes_a_page_and_a_table_with_another_anchor(handfoot):
     ("flags", "words"),
     [
         (["--csv", "--json"], "Choose one"),
-        (["--rows", "games"], "belongs to --csv"),
+        (["--rows", "games"], "works only with --csv"),
         (["--html", "missing/page.html"], "cannot be written"),
         (["--html", "run/games.db"], "only a file that ends in .html"),
     ],

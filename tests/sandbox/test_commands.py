@@ -109,7 +109,7 @@ def test_no_process_outlives_a_killed_referee(handfoot, with_its_supervisor):
 
 
 def test_build_network_needs_the_sandbox():
-    with pytest.raises(UsageError, match="belongs to --sandbox"):
+    with pytest.raises(UsageError, match="works only with --sandbox"):
         choose_sandbox(False, build_network=True)
 
 

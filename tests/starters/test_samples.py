@@ -54,12 +54,12 @@ def test_its_parameter_changes_its_play_as_it_changes_the_python_greedys(sample,
 
 async def test_it_answers_a_partner_as_the_python_greedy_does(sample, tmp_path):
     """Greedy never asks, so in a match, where partners are alike, it never has to answer."""
-    setups = [GameSpec.from_seed("starters", PARTNERS, number=deal + 1, deal=deal) for deal in range(GAMES)]
+    specs = [GameSpec.from_seed("starters", PARTNERS, number=deal + 1, deal=deal) for deal in range(GAMES)]
     events, rounds = [], []
     async with open_arena() as arena:
         for bot in ("greedy", sample):
             seats = copy_bots([bot, "greedy", "random", "greedy"], tmp_path)
-            played = await arena.play(seats, setups, TimeControl(600), events.append)
+            played = await arena.play(seats, specs, TimeControl(600), events.append)
             rounds.append([game.record.rounds for game in played])
 
     moves = [event for event in events if isinstance(event, Moved)]

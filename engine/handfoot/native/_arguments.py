@@ -3,6 +3,7 @@
 import operator
 from typing import Final
 
+from .._arguments import check_rules
 from .._counts import ORDER
 from .._quote import quote
 from .._rules import Rules
@@ -32,8 +33,7 @@ def seed_number(seed: object) -> int:
 
 
 def rules_struct(rules: Rules) -> RulesStruct:
-    if not isinstance(rules, Rules):
-        raise TypeError(f"rules must be a handfoot.Rules, such as handfoot.DUEL, not {quote(rules)}")
+    check_rules(rules)
     return RulesStruct(*[getattr(rules, field[0]) for field in RulesStruct._fields_])
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from .._actions import ACTIONS, Action
-from .._cards import Card, Cards, as_cards, is_whole, parse_cards
+from .._cards import Card, Cards, as_cards, parse_deck
 from .._counts import ORDER
 from .._phase import Phase
 from .._refusal import refusal
@@ -39,9 +39,7 @@ class Round:
         self, rules: Rules, deck: Iterable[str], round: int = 0, totals: tuple[int, int] = (0, 0)
     ) -> None:
         settings = rules_struct(rules)
-        cards = parse_cards(deck)
-        if not is_whole(cards, rules.decks):
-            raise ValueError(f"these {len(cards)} cards are not {rules.decks} whole decks of 54")
+        cards = parse_deck(deck, rules.decks)
         number = whole_number("round", round, 0, LARGEST_INT32)
         if len(totals) != 2:
             raise ValueError(f"totals must have a number for each of the two teams, not {len(totals)}")

@@ -38,6 +38,8 @@ class MeldStruct(Structure):
 
 
 class TeamStruct(Structure):
+    """This mirrors `hf_team`."""
+
     _fields_ = (
         *_each(Counts, "size wilds jokers started melded"),
         *_each(c_uint16, "open takes_wild sixes"),
@@ -49,6 +51,8 @@ class TeamStruct(Structure):
 
 
 class StateStruct(Structure):
+    """This mirrors `hf_state`."""
+
     _fields_ = (
         ("legal", ActionSetStruct),
         ("rules", RulesStruct),
@@ -68,6 +72,8 @@ class TeamViewStruct(Structure):
 
 
 class ViewStruct(Structure):
+    """This mirrors `hf_view`."""
+
     _fields_ = (
         ("rules", RulesStruct),
         *_each(c_int32, "round seat turn phase question"),
@@ -83,6 +89,8 @@ class ViewStruct(Structure):
 
 
 class SamplerStruct(Structure):
+    """This mirrors `hf_sampler`."""
+
     _fields_ = (
         ("seen", StateStruct),
         ("seat", c_int32),

@@ -25,7 +25,7 @@ from handfoot_harness.bots.sandbox.build_output import make_readable
 from handfoot_harness.bots.sandbox.launcher import SandboxLauncher
 from handfoot_harness.bots.supervisor_client import SupervisorClient
 from handfoot_harness.bots.toolchains import missing_program
-from handfoot_harness.bots.working_folder import copy_build, lay_out, make_launch
+from handfoot_harness.bots.working_folder import copy_build, make_launch, prepare_folder
 from handfoot_harness.errors import BrokenBotError
 
 BUILD_SECONDS: Final = 1800
@@ -128,7 +128,7 @@ class Builder:
             else:
                 await trio.to_thread.run_sync(copy_build, entry, folder)
         else:
-            await trio.to_thread.run_sync(lay_out, bot, manifest, folder)
+            await trio.to_thread.run_sync(prepare_folder, bot, manifest, folder)
             if self._launcher:
                 await trio.to_thread.run_sync(make_readable, folder)
         if self._needs_pruning:
@@ -154,7 +154,7 @@ class Builder:
         return finished.read_text(encoding="utf-8")
 
     async def _build(self, bot: BotCopy, manifest: Manifest, folder: Path) -> str:
-        await trio.to_thread.run_sync(lay_out, bot, manifest, folder)
+        await trio.to_thread.run_sync(prepare_folder, bot, manifest, folder)
         setup = await trio.to_thread.run_sync(python_env.create_environment, folder)
         build = make_launch(manifest.build, folder, self._path)
         programs = [

@@ -18,7 +18,7 @@ _MAX_SCRIPT_BYTES: Final = 2**20
 _PROGRAM_STARTS: Final = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
 
-def lay_out(bot: BotCopy, manifest: Manifest, folder: Path) -> None:
+def prepare_folder(bot: BotCopy, manifest: Manifest, folder: Path) -> None:
     """Copy a bot's files to `folder`, and fix what Windows and zip files do to scripts: CRLF, no run bit."""
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(bot.folder, folder, symlinks=True)

@@ -122,7 +122,7 @@ class _Checker:
         player = await self._start(self._bot)
         assert isinstance(player.seat, GrpcSeat)
         hello, refused = player.seat.hello, self._arena.server.refusals - before
-        fault = None if hello else await player.settle_fault()
+        fault = None if hello else await player.end_if_faulted()
         assert player.process
         if fault and fault.reason is not Reason.PROTOCOL and not refused:
             output = player.take_usage().output

@@ -40,7 +40,7 @@ def report(
     if as_csv + as_json + (str(html) == "-") > 1:
         raise UsageError("Only one of --csv, --json and --html - can print to standard output. Choose one.")
     if rows and not as_csv:
-        raise UsageError("--rows belongs to --csv. Add that flag.")
+        raise UsageError("--rows works only with --csv. Add that flag.")
 
     from handfoot_harness.report import tables
     from handfoot_harness.report.summary import summarize_run

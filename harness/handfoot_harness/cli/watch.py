@@ -42,7 +42,7 @@ def watch(
 
     check_pace(pace)
     if listen is not None and not web:
-        raise UsageError("--listen belongs to --web. Add that flag.")
+        raise UsageError("--listen works only with --web. Add that flag.")
     if web and as_json:
         raise UsageError("--web and --json are two ways to watch. Choose one, or run the command twice.")
     if (web or as_json) and (game, pace) != (None, None):

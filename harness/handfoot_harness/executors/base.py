@@ -46,7 +46,7 @@ class Block:
             listener = _with_luck(listener)
         teams = self.bots[::-1] if self.swapped else self.bots
         for start in range(0, len(self.games), self.batch):
-            setups = [
+            specs = [
                 GameSpec.from_seed(
                     self.seed,
                     self.rules,
@@ -58,7 +58,7 @@ class Block:
                 )
                 for number, deal in self.games[start : start + self.batch]
             ]
-            await arena.play(teams, setups, self.time, listener)
+            await arena.play(teams, specs, self.time, listener)
 
 
 def _with_luck(listener: Listener) -> Listener:

@@ -17,7 +17,7 @@ from handfoot_harness.executors import referee_tasks
 from handfoot_harness.executors.referee_worker import BlockProgress, RefereeWorker
 from handfoot_harness.executors.workers import MAX_ATTEMPTS, Worker, WorkerLostError, Workers
 from handfoot_harness.model.games import GameEnded, TableEvent
-from handfoot_harness.referee.base_arena import may_be_innocent
+from handfoot_harness.referee.base_arena import is_timeout_or_crash
 from handfoot_harness.referee.call_log import CallInProgress, CallLog
 from handfoot_harness.referee.in_process_arena import RecoveryArena
 from handfoot_harness.referee.seat import Fault
@@ -77,7 +77,7 @@ class InProcessWorker(RefereeWorker):
                 games_at_once: int = await worker.call(task, on_tick=self._check_worker)
                 break
             except WorkerLostError as error:
-                if arena := self._arena_that_blames(error, losses):
+                if arena := self._recovery_arena(error, losses):
                     await arena.start_or_raise(bot)
                 if losses + 1 == MAX_ATTEMPTS:
                     raise
@@ -108,13 +108,13 @@ class InProcessWorker(RefereeWorker):
             self._warn(*update)
             return
         for event in update:
-            if type(event) is GameEnded and may_be_innocent(event.played) and self._pause.check():
+            if type(event) is GameEnded and is_timeout_or_crash(event.played) and self._pause.check():
                 assert self._worker
                 raise WorkerLostError(self._worker.process)  # so that new copies play the game again
             progress.on_event(event)
 
     async def _recover(self, error: WorkerLostError, progress: BlockProgress, with_moves: bool) -> None:
-        arena = self._arena_that_blames(error, progress.workers_lost)
+        arena = self._recovery_arena(error, progress.workers_lost)
         if arena is None:
             await super()._recover(error, progress, with_moves)
             return
@@ -124,7 +124,7 @@ class InProcessWorker(RefereeWorker):
             if with_moves or sent or type(event) is GameEnded:
                 progress.on_event(event)
 
-    def _arena_that_blames(self, error: WorkerLostError, losses_before: int) -> RecoveryArena | None:
+    def _recovery_arena(self, error: WorkerLostError, losses_before: int) -> RecoveryArena | None:
         """If the worker's death is a bot's fault, return an arena in which it fails in the same call."""
         call = self._log.call_in_progress()
         if call is None or self._pause.check():

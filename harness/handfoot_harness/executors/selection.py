@@ -66,12 +66,12 @@ async def open_executor(
         max_tables = None if cluster == "local" else jobs
         async with open_cluster(
             cluster, options, local_workers=tables, max_tables=max_tables, in_process=in_process
-        ) as on_cluster:
-            yield on_cluster
+        ) as executor:
+            yield executor
     elif in_process:
         tables = _within_open_files(tables, _PROCESSES_PER_IN_PROCESS_TABLE, options)
-        async with open_in_process(options, tables) as with_bots_inside:
-            yield with_bots_inside
+        async with open_in_process(options, tables) as executor:
+            yield executor
     else:
         tables = _within_open_files(tables, _PROCESSES_PER_TABLE, options)
         workers = min(tables, worker_limit()) - 1  # this process is a referee too

@@ -28,6 +28,8 @@ resources: Final = AsyncExitStack()
 
 
 class MessageKind(Enum):
+    """These are the kinds of message that a worker and its parent exchange."""
+
     CALL = auto()
     SIDE_CALL = auto()
     """A function to run on a second thread, while a call is in progress. It has no result."""

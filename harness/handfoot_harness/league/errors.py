@@ -9,6 +9,8 @@ from handfoot_harness.errors import HandfootError
 
 
 class ErrorCode(Enum):
+    """An error code says why the league refused a request."""
+
     UNKNOWN_TOKEN = auto()
     PERMISSION_DENIED = auto()
     NOT_FOUND = auto()

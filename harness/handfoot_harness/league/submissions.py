@@ -121,7 +121,7 @@ def enqueue(
         return add_submission(database, user, name, hash, received_at), True
 
 
-def settle(database: Database, submission: Submission, *, passed: bool, log: str) -> Submission:
+def accept_or_reject(database: Database, submission: Submission, *, passed: bool, log: str) -> Submission:
     """Accept or reject a submission. This is one transaction, so a bot always has one active version."""
     with database.transaction():
         (now,) = submissions_by_ids(database, submission.id)

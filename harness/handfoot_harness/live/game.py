@@ -77,17 +77,15 @@ class LiveGame:
 
     def table(self) -> TableInPlay:
         """Return the game's current round and totals."""
-        setup = self.started.setup
-        game = self._game = self._game or Game(setup.rules, setup.decks)
+        spec = self.started.spec
+        game = self._game = self._game or Game(spec.rules, spec.decks)
         for event in self.events[self._applied :]:
             if isinstance(event, Moved):
                 self._actions += len(event.actions)
                 for action in event.actions:
                     game.apply(action)
         self._applied = len(self.events)
-        return TableInPlay(
-            setup.number, self.started.seats, game.round.round, setup.rules.rounds, game.totals
-        )
+        return TableInPlay(spec.number, self.started.seats, game.round.round, spec.rules.rounds, game.totals)
 
     def count_frames(self) -> int:
         """Count the frames so far without building them. Each deal and each action has one."""

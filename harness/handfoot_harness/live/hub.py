@@ -88,8 +88,8 @@ class Hub:
             if game := self._games.get(event.game):
                 game.events.append(event)
         elif isinstance(event, GameStarted):
-            self.forget(event.setup.number)
-            self._games[event.setup.number] = LiveGame(event, self._viewpoint)
+            self.forget(event.spec.number)
+            self._games[event.spec.number] = LiveGame(event, self._viewpoint)
         elif isinstance(event, GameEnded):
             if game := self._games.pop(event.played.record.game or 0, None):
                 game.events.append(event)
@@ -227,7 +227,7 @@ class Hub:
             clock = None if event.actions[0].kind is Kind.DRAW else event.clock
             return Moved(event.game, event.seat, event.actions, "", clock)
         if isinstance(event, GameStarted):
-            return TableOpened(event.setup.number, event.seats, event.setup.rules)
+            return TableOpened(event.spec.number, event.seats, event.spec.rules)
         record = event.played.record
         forfeit = record.forfeit
         if forfeit and not self._shows_cards:

@@ -108,7 +108,7 @@ class PlayedGame:
 class GameStarted:
     """Reports that a game has started. An interrupted game starts again under the same number."""
 
-    setup: GameSpec
+    spec: GameSpec
     seats: tuple[str, ...]
     time: TimeControl
 

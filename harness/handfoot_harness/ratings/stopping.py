@@ -17,7 +17,7 @@ ERROR_RATE = 0.05
 LLR_BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
 MAX_SPRT_ELO = 1000
 
-_MISFIT_TO_GIVE_UP = math.log(1000)
+_LIKELIHOOD_LOSS_TO_GIVE_UP = math.log(1000)
 
 _PRIOR_DEALS = 25
 """The interval on points is tightest at about ten times this many deals."""
@@ -48,16 +48,16 @@ class Sprt:
 
     def judge(self, pairing: PairingTally) -> SprtState:
         sample = pairing.sample
-        misfits = [_misfit(sample, elo) if any(sample) else 0.0 for elo in (self.elo0, self.elo1)]
-        llr = misfits[0] - misfits[1]
+        lost = [_likelihood_loss(sample, elo) if any(sample) else 0.0 for elo in (self.elo0, self.elo1)]
+        llr = lost[0] - lost[1]
         if abs(llr) >= LLR_BOUND:
             decision = SprtDecision.H1 if llr > 0 else SprtDecision.H0
             return SprtState(self.elo0, self.elo1, llr, LLR_BOUND, decision)
-        stalled = sample[len(sample) // 2] == sum(sample) and min(misfits) > _MISFIT_TO_GIVE_UP
+        stalled = sample[len(sample) // 2] == sum(sample) and min(lost) > _LIKELIHOOD_LOSS_TO_GIVE_UP
         return SprtState(self.elo0, self.elo1, llr, LLR_BOUND, None, stalled)
 
 
-def _misfit(sample: Sequence[int], elo: float) -> float:
+def _likelihood_loss(sample: Sequence[int], elo: float) -> float:
     """Return the log-likelihood that the sample loses when its mean is forced to the score of `elo`."""
     expected = score_of(elo)
     gaps = [(score - expected, count) for score, count in cells(sample)]

@@ -23,6 +23,8 @@ from handfoot_harness.referee.server import BotServer, open_bot_server
 
 @dataclass(frozen=True, kw_only=True)
 class ArenaOptions:
+    """These options say how an arena builds and starts bots, and how many it keeps between games."""
+
     start_seconds: float = 60.0
     """The time for a process to say hello. It gets a third of this to acknowledge a game's start or end."""
     idle_limit: int = 48
@@ -78,7 +80,7 @@ class Arena(BaseArena):
     async def start_or_raise(self, bot: BotCopy) -> Player:
         """Raise `BrokenBotError` unless the bot builds and says hello."""
         player = await self.start(bot)
-        if fault := await player.settle_fault():
+        if fault := await player.end_if_faulted():
             assert player.process
             headline = f"{bot.name} cannot start: {fault.detail}."
             raise BrokenBotError(broken(headline, player.process.launch, player.take_usage().output))

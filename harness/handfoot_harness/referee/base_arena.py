@@ -54,7 +54,7 @@ class BaseArena(ABC):
     async def play(
         self,
         bots: Sequence[BotCopy],
-        setups: Sequence[GameSpec],
+        specs: Sequence[GameSpec],
         time: TimeControl,
         listener: Listener = ignore,
     ) -> list[PlayedGame]:
@@ -62,14 +62,14 @@ class BaseArena(ABC):
 
         A process is only ever used for the games of one group, so none sees a deal twice.
         """
-        group, seats = setups[0].process_group, setups[0].rules.players
+        group, seats = specs[0].process_group, specs[0].rules.players
         finished: list[PlayedGame] = []
-        while waiting := setups[len(finished) :]:
+        while waiting := specs[len(finished) :]:
             pauses = self._count_pauses()
             async with self._seated([bots[seat % len(bots)] for seat in range(seats)], group) as players:
                 at_once = min(player.max_games for player in players)
                 played = await self._play_table(players, waiting[:at_once], time, listener)
-                if self._count_pauses() != pauses and any(map(may_be_innocent, played)):
+                if self._count_pauses() != pauses and any(map(is_timeout_or_crash, played)):
                     continue  # the machine stood still: play again, with fresh processes
                 for player in players:
                     self._put_back(player, group)
@@ -82,31 +82,31 @@ class BaseArena(ABC):
     async def play_seated(
         self,
         players: Sequence[Player],
-        setups: Sequence[GameSpec],
+        specs: Sequence[GameSpec],
         time: TimeControl,
         listener: Listener = ignore,
     ) -> list[PlayedGame]:
         """Play games at once between players that the caller has started, by seat, and will dismiss."""
-        played = await self._play_table(players, setups, time, listener)
+        played = await self._play_table(players, specs, time, listener)
         for game in played:
             listener(GameEnded(game))
         return played
 
     async def _play_table(
-        self, players: Sequence[Player], setups: Sequence[GameSpec], time: TimeControl, listener: Listener
+        self, players: Sequence[Player], specs: Sequence[GameSpec], time: TimeControl, listener: Listener
     ) -> list[PlayedGame]:
         names, hashes = tuple(player.name for player in players), tuple(player.hash for player in players)
-        for setup in setups:
-            listener(GameStarted(setup, names, time))
-        table = Table(setups, [player.seat for player in players], time, self._start_seconds / 3, listener)
+        for spec in specs:
+            listener(GameStarted(spec, names, time))
+        table = Table(specs, [player.seat for player in players], time, self._start_seconds / 3, listener)
         await table.play()
         await table.send_results()
-        faults = [await player.settle_fault() for player in players]
+        faults = [await player.end_if_faulted() for player in players]
         usage = [player.take_usage() for player in players]
         if not any(refereed.game.result.forfeit for refereed in table.games):
             for name, fault, used in zip(names, faults, usage, strict=True):
                 if fault:
-                    self._warn_once(name, f"as game {setups[0].number} ended: {fault.detail}", used.output)
+                    self._warn_once(name, f"as game {specs[0].number} ended: {fault.detail}", used.output)
 
         played: list[PlayedGame] = []
         for refereed in table.games:
@@ -118,7 +118,7 @@ class BaseArena(ABC):
             ):
                 record = replace(record, forfeit=replace(forfeit, reason=fault.reason, detail=fault.detail))
                 output = last_lines(usage[forfeit.seat].output)
-            shares = tuple(_share(used, setups, is_first=not played) for used in usage)
+            shares = tuple(_usage_per_game(used, specs, is_first=not played) for used in usage)
             played.append(PlayedGame(record, tuple(refereed.answers), tuple(refereed.notes), shares, output))
         return played
 
@@ -158,15 +158,15 @@ class BaseArena(ABC):
             self._retire(surplus)
 
 
-def _share(used: SeatUsage, setups: Sequence[GameSpec], *, is_first: bool) -> SeatUsage:
+def _usage_per_game(used: SeatUsage, specs: Sequence[GameSpec], *, is_first: bool) -> SeatUsage:
     """Divide a process's CPU time among the games that it played at once. The first gets the output."""
     output = used.output if is_first else ""
-    if output and len(setups) > 1:
-        output = f"--- played at once: games {', '.join(str(setup.number) for setup in setups)}\n{output}"
-    return SeatUsage(used.cpu_seconds / len(setups), used.peak_memory, output)
+    if output and len(specs) > 1:
+        output = f"--- played at once: games {', '.join(str(spec.number) for spec in specs)}\n{output}"
+    return SeatUsage(used.cpu_seconds / len(specs), used.peak_memory, output)
 
 
-def may_be_innocent(played: PlayedGame) -> bool:
+def is_timeout_or_crash(played: PlayedGame) -> bool:
     """Return whether the game ended in a forfeit that a pause of the whole machine could have caused."""
     forfeit = played.record.forfeit
     return forfeit is not None and forfeit.reason in (Reason.TIMEOUT, Reason.CRASH)

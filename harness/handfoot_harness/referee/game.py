@@ -20,10 +20,10 @@ class ProtocolError(Exception):
 class RefereedGame:
     """A game with its clocks, answer times and notes. It never waits: `Table` does that."""
 
-    def __init__(self, setup: GameSpec, time: TimeControl, timed: list[bool], listener: Listener) -> None:
-        self.setup = setup
-        self.game = Game(setup.rules, setup.decks)
-        self.clocks = [time.bank] * setup.rules.players
+    def __init__(self, spec: GameSpec, time: TimeControl, timed: list[bool], listener: Listener) -> None:
+        self.spec = spec
+        self.game = Game(spec.rules, spec.decks)
+        self.clocks = [time.bank] * spec.rules.players
         self.answers: list[AnswerTime] = []
         self.notes: list[Note] = []
         self._increment, self._timed, self._listener = time.increment, timed, listener
@@ -75,14 +75,14 @@ class RefereedGame:
         self.start_turn()
 
     def record(self) -> Record:
-        setup = self.setup
+        spec = self.spec
         return replace(
             self.game.record(),
-            game=setup.number,
-            pairing=setup.pairing,
-            deal=setup.deal,
-            swapped=setup.swapped,
-            deck_key=setup.deck_key,
+            game=spec.number,
+            pairing=spec.pairing,
+            deal=spec.deal,
+            swapped=spec.swapped,
+            deck_key=spec.deck_key,
         )
 
     def _play_follow_ups(
@@ -110,7 +110,7 @@ class RefereedGame:
         if note:
             self.notes.append(Note(self._step - 1, seat, note))
         clock = self.clocks[seat] if self._timed[seat] else None
-        self._listener(Moved(self.setup.number, seat, actions, note, clock))
+        self._listener(Moved(self.spec.number, seat, actions, note, clock))
 
     def _check_shape(self, answer: Answer) -> None:
         """Refuse an empty or overlong answer before it is played: a finished game cannot be forfeited."""

@@ -39,8 +39,8 @@ class _Player(Player):
         return self.seat.take_usage()
 
 
-class _ArenaOfCopies(BaseArena):
-    """The part that the two arenas share."""
+class _BaseInProcessArena(BaseArena):
+    """This is the base class of the two arenas whose players have no process of their own."""
 
     def __init__(self, start_seconds: float, warn: Callable[[str, str], None]) -> None:
         super().__init__(start_seconds, _IDLE_LIMIT, warn)
@@ -55,7 +55,7 @@ class _ArenaOfCopies(BaseArena):
         return player
 
 
-class InProcessArena(_ArenaOfCopies):
+class InProcessArena(_BaseInProcessArena):
     """Loads a copy of a bot wherever `Arena` would start a process. It blocks trio while it plays."""
 
     def __init__(
@@ -79,7 +79,7 @@ class _SeatHistory:
         self.output = Output()
 
 
-class RecoveryArena(_ArenaOfCopies):
+class RecoveryArena(_BaseInProcessArena):
     """Plays a table again from its `CallLog`, up to the call in which a bot hung or ended the worker.
 
     No bot runs here. The usual referee sees the same replies and then the fault, and so makes the record.

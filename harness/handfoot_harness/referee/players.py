@@ -40,7 +40,7 @@ class Player:
     def max_games(self) -> int:
         return self.seat.max_games
 
-    async def settle_fault(self) -> Fault | None:
+    async def end_if_faulted(self) -> Fault | None:
         """If the seat has a fault, end its process and return the fault.
 
         When a stream breaks because the process exits, the fault is changed to say how it exited.

@@ -32,14 +32,14 @@ class Table:
 
     def __init__(
         self,
-        setups: Sequence[GameSpec],
+        specs: Sequence[GameSpec],
         seats: Sequence[Seat],
         time: TimeControl,
         ack_seconds: float,
         listener: Listener,
     ) -> None:
         timed = [seat.timed for seat in seats]
-        self.games = [RefereedGame(setup, time, timed, listener) for setup in setups]
+        self.games = [RefereedGame(spec, time, timed, listener) for spec in specs]
         self._seats, self._time, self._ack_seconds = seats, time, ack_seconds
         self._started: Sequence[Seat] = ()
         self._changed = trio.Event()
@@ -78,7 +78,7 @@ class Table:
     async def _start(self) -> None:
         self._started = self._seats
         for number, seat in enumerate(self._seats):
-            starts = [GameStart(each.setup.rules, each.setup.seeds[number]) for each in self.games]
+            starts = [GameStart(each.spec.rules, each.spec.seeds[number]) for each in self.games]
             seat.start_games(starts, number, self._time, self._ack_limit("start"))
         # Every seat gets its full limit, so that the first seat at fault is blamed, not the quickest.
         await self._wait_for(self._seats)

@@ -32,6 +32,8 @@ MAX_CROSS_TABLE_BOTS = 60
 
 @dataclass(frozen=True)
 class _Distribution:
+    """This holds the margins of one pairing's or one bot's games, for a histogram."""
+
     name: str
     mean: float | None
     games: Counter[int]

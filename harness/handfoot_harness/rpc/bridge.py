@@ -238,7 +238,8 @@ class Bridge:
                 port = server.add_insecure_port(address)
         except RuntimeError:
             raise UsageError(
-                f"Cannot listen on {address}: it is in use, or no address of this machine. Choose another."
+                f"Cannot listen on {address}: it is in use, or not an address of this machine. "
+                "Choose another."
             ) from None
         await server.start()
         return server, port

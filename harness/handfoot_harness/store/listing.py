@@ -48,7 +48,7 @@ class GameList:
 
 def parse_number(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) <= 18):
-        raise ValueError("That needs a whole number of at most 18 digits.")
+        raise ValueError("The value must be a whole number of at most 18 digits.")
     return int(text)
 
 

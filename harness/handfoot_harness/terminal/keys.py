@@ -93,6 +93,8 @@ async def next_key(
 
 
 class _Terminal:
+    """This switches the terminal between its ordinary mode and full-screen mode."""
+
     def __init__(self, console: Console) -> None:
         self._console = console
         self._mode = termios.tcgetattr(sys.stdin)

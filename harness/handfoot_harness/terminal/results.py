@@ -108,6 +108,8 @@ def cross_table(results: Results) -> RenderableType:
 
 
 class _CrossTable:
+    """This draws each bot's score against each other bot, at the terminal's width."""
+
     _NAME_WIDTH = 20
     _CELL_WIDTH = 5
 

@@ -33,6 +33,8 @@ def show_review_progress(console: Console) -> Iterator[OnProgress]:
 
 
 class _ProgressLines:
+    """This prints a review's progress as an occasional plain line."""
+
     def __init__(self, console: Console) -> None:
         self._console = console
         self._printed_at = time.monotonic()

@@ -119,7 +119,7 @@ def open_run(folder: Path) -> Iterator[Run]:
     """Open an existing run for writing, and hold its lock."""
     if (folder / LOCK).exists() and not (folder / games.FILE_NAME).exists():
         raise UsageError(
-            f"The run in {folder} has not got as far as storing its settings, so there is nothing to resume. "
+            f"The run in {folder} has not stored its settings yet, so there is nothing to resume. "
             "Give its first command again."
         )
     with GameStore.open(folder) as store:

@@ -165,7 +165,7 @@ def stopping_rule(
     if sprt and until_sure:
         raise UsageError("--sprt and --until-sure are two rules for when to stop. Choose one.")
     if within is not None and not until_sure:
-        raise UsageError("--within belongs to --until-sure. Add that flag.")
+        raise UsageError("--within works only with --until-sure. Add that flag.")
     if until_sure:
         return UntilSure(_POINTS_THAT_DO_NOT_MATTER if within is None else within)
     return Sprt(*sprt) if sprt else None

@@ -39,7 +39,7 @@ def deal_margins(games: Iterable[tuple[GameRow, int]], heavy_loss: int) -> DealM
     return margins
 
 
-def does_luck_pay(plain: Sequence[DealMargins], adjusted: Sequence[DealMargins]) -> bool:
+def adjusting_saves_time(plain: Sequence[DealMargins], adjusted: Sequence[DealMargins]) -> bool:
     """Return whether adjusted margins vary so much less among the candidates that they save time."""
     return _variance_within_deals(adjusted) <= _VARIANCE_AT_WHICH_LUCK_PAYS * _variance_within_deals(plain)
 

@@ -84,7 +84,10 @@ class StagePlayer:
         return dict(sorted(variants.items()))
 
     def _blocks(self, stage: Stage, variants: dict[int, BotCopy], stored: set[int]) -> Iterator[Block]:
-        """Yield blocks that are as long as keeps all tables busy, because each may need new processes."""
+        """Yield the blocks of the games that are not stored yet.
+
+        Each block may need new processes, so blocks are long, but short enough to keep every table busy.
+        """
         run, opponents = self._run, len(self._opponents)
         games_for_each_table = 2 * stage.deals * len(variants) * opponents // self._executor.slots
         size = run.batch * max(min(games_for_each_table // 4, _MAX_DEALS_IN_A_BLOCK) // run.batch, 1)
@@ -133,7 +136,9 @@ class StagePlayer:
             if not forfeits:
                 plain.append(scoring.deal_margins([(row, 0) for row, _ in own], loss))
                 adjusted.append(margins[-1])
-        stage = replace(stage, candidates=tuple(candidates), luck_pays=scoring.does_luck_pay(plain, adjusted))
+        stage = replace(
+            stage, candidates=tuple(candidates), luck_pays=scoring.adjusting_saves_time(plain, adjusted)
+        )
         if stage.kind is StageKind.TEST:
             gain, gain95 = scoring.measure_gain(margins[0], margins[1] if len(margins) > 1 else None)
             stage = replace(stage, gain=gain, gain95=gain95)

@@ -15,9 +15,9 @@ from starlette.routing import Route
 from handfoot_harness.model.game_ids import game_name
 from handfoot_harness.printing import printable
 from handfoot_harness.replay import ALL_HANDS, Viewpoint, build_frames
-from handfoot_harness.store.listing import FAULTS, RESULTS, GameFilter
+from handfoot_harness.store.listing import FAULTS, RESULTS
 from handfoot_harness.web.frames import FrameWriter
-from handfoot_harness.web.parameters import MAX_PLAYERS, game_in_path, seat_parameter
+from handfoot_harness.web.parameters import MAX_PLAYERS, filter_in_query, game_in_path, seat_parameter
 from handfoot_harness.web.reviews import chances_json, mistakes_json
 from handfoot_harness.web.source import Replay, Source
 from handfoot_harness.web.work_budget import WorkBudget
@@ -43,10 +43,7 @@ class GameRoutes:
         ]
 
     def _list(self, request: Request) -> Response:
-        try:
-            wanted = GameFilter.parse(request.query_params)
-        except ValueError as error:
-            raise HTTPException(400, str(error)) from None
+        wanted = filter_in_query(request)
         found = self._source.games(wanted)
 
         def path(before: int | None) -> str:

@@ -10,6 +10,8 @@ from hypercorn.protocol.h2 import H2Protocol
 
 
 class Http2Protocol(H2Protocol):
+    """This is Hypercorn's HTTP/2 protocol, changed to wait for slow readers and to allow early answers."""
+
     async def stream_send(self, event: Event) -> None:
         """Send part of a response, and wait until the client's flow-control window has taken it."""
         await super().stream_send(event)

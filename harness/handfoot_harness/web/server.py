@@ -12,8 +12,9 @@ from typing import Final
 import trio
 from starlette.types import ASGIApp
 
-from handfoot_harness.address import Address, connection_limit
+from handfoot_harness.address import Address
 from handfoot_harness.errors import UsageError
+from handfoot_harness.machine import connection_limit
 from handfoot_harness.web.connection import Connection
 from handfoot_harness.web.site import Site
 

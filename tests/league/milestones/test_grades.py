@@ -28,7 +28,7 @@ def easy(database):
 def upload(database, name, at):
     user = next(user for user in all_users(database) if user.name == name)
     sent, _ = submissions.enqueue(database, user, name, str(at), at, 1)
-    return submissions.settle(database, sent, passed=True, log="")
+    return submissions.accept_or_reject(database, sent, passed=True, log="")
 
 
 def queued(database):

@@ -1,6 +1,6 @@
 """The evaluator: a small network that values positions. docs/evaluator.md describes it.
 
-This package serves `expert`, reviews and luck adjustment. Its public face is `handfoot_harness.evaluate`.
+This package serves `expert`, reviews and luck adjustment. Users call it through `handfoot_harness.evaluate`.
 """
 
 from ._luck import game_luck

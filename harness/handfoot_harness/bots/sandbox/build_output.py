@@ -30,7 +30,7 @@ def make_readable(folder: Path) -> None:
                 os.chmod(path, _plain_mode(mode))
 
 
-def take_products(source: Path, target: Path, limit_mib: int) -> None:
+def copy_out(source: Path, target: Path, limit_mib: int) -> None:
     """Replace `target` with a copy of an untrusted folder. Nothing may still be changing that folder.
 
     Links are copied and never followed; pipes, sockets and special modes are left behind. Sizes count as they

@@ -175,7 +175,7 @@ class SandboxLauncher:
             try:
                 await monitor.kill_all()
                 source, limit = Path(f"/proc/self/fd/{held}"), self.sandbox.build_size_mib
-                await trio.to_thread.run_sync(build_output.take_products, source, spec.folder, limit)
+                await trio.to_thread.run_sync(build_output.copy_out, source, spec.folder, limit)
             finally:
                 os.close(held)
         except build_output.TooLargeError as error:

@@ -79,6 +79,6 @@ def choose_sandbox(sandbox: bool | SandboxLimits, build_network: bool) -> Sandbo
     """Return the limits that the flags --sandbox and --build-network ask for, or None for no sandbox."""
     if build_network and sandbox is not True:
         raise UsageError(
-            "--build-network belongs to --sandbox. Without that, builds have the network anyway."
+            "--build-network works only with --sandbox. Outside a sandbox, builds always have the network."
         )
     return SandboxLimits(build_network=build_network) if sandbox is True else sandbox or None

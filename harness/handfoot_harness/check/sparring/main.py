@@ -1,4 +1,4 @@
-"""Fills the other seats of a check. The stacked decks in scenes.py rely on this order of choices."""
+"""This bot fills the other seats of a check. The decks in scenarios.py rely on its order of choices."""
 
 from handfoot import Action, Kind, View
 from handfoot_bot import Bot, run

@@ -33,6 +33,8 @@ _KNOWN: Final = frozenset((*_NAMES, *_FIRST_NAMES, *_LAST_NAMES, *_EMAILS))
 
 
 class Row(NamedTuple):
+    """A row holds the cells of one line of a roster, and the number of that line."""
+
     line: int
     cells: list[str]
 

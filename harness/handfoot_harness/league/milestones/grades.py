@@ -26,6 +26,8 @@ class GradeState(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Grade:
+    """A grade is one member's result at one milestone, with the version that passed it, if any."""
+
     state: GradeState
     passed_by: Submission | None = None
 

@@ -39,6 +39,8 @@ class SetResult:
 
 @dataclass(frozen=True, slots=True)
 class AttemptProgress:
+    """This holds an attempt together with its results so far."""
+
     attempt: Attempt
     sets: list[SetResult]
     """The sets that have begun."""

@@ -15,7 +15,7 @@ from handfoot_harness.league.faults import latest_faults
 from handfoot_harness.league.pages.plot import plot_history
 from handfoot_harness.league.pages.source import games_of
 from handfoot_harness.league.pages.visitors import Page, visitor
-from handfoot_harness.league.play.standings import LadderSnapshot, Rated, Score
+from handfoot_harness.league.play.standings import LadderSnapshot, RatedVersion, Score
 from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.ratings.ranks import ranks
 from handfoot_harness.store.games import GameStore
@@ -27,19 +27,21 @@ _VERSIONS_PLOTTED: Final = 12
 _SHARE_OF_TIME: Final = 0.01
 
 
-class _Cells(NamedTuple):
+class _RenderedCrossTable(NamedTuple):
     """This is a cached rendering of the cross table."""
 
     table: LadderSnapshot
-    rows: list[tuple[Rated, str]]
+    rows: list[tuple[RatedVersion, str]]
     """Each bot with the HTML of its cells."""
     good_until: float
 
 
 class BotPages:
+    """These routes serve the cross table and each bot's page."""
+
     def __init__(self, running: RunningLeague, page: Page) -> None:
         self._league, self._standings, self._page = running.league, running.standings, page
-        self._cells, self._drawing = _Cells(LadderSnapshot(), [], 0), threading.Lock()
+        self._cells, self._drawing = _RenderedCrossTable(LadderSnapshot(), [], 0), threading.Lock()
         self.routes = [Route("/cross", self._cross), Route("/bots/{name}", self._bot)]
 
     def _cross(self, request: Request) -> Response:
@@ -48,7 +50,9 @@ class BotPages:
             if self._cells.table is not table and (began := time.monotonic()) >= self._cells.good_until:
                 shown = table.active[:MAX_IN_CROSS_TABLE]
                 rows = [(one, "".join(_cell(table, one, other) for other in shown)) for one in shown]
-                self._cells = _Cells(table, rows, began + (time.monotonic() - began) / _SHARE_OF_TIME)
+                self._cells = _RenderedCrossTable(
+                    table, rows, began + (time.monotonic() - began) / _SHARE_OF_TIME
+                )
         return self._page(request, "cross.html", rows=self._cells.rows, count=len(table.active))
 
     def _bot(self, request: Request) -> Response:
@@ -85,7 +89,7 @@ class BotPages:
         )
 
 
-def _cell(table: LadderSnapshot, one: Rated, other: Rated) -> str:
+def _cell(table: LadderSnapshot, one: RatedVersion, other: RatedVersion) -> str:
     if one is other:
         return '<td class="self"></td>'
     score: Score | None = table.scores.get(one.version.label, {}).get(other.version.label)

@@ -15,7 +15,6 @@ from handfoot_harness.league.db.finals import Stage, all_finals
 from handfoot_harness.league.db.games import count_games
 from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.folder import REPORT, League
-from handfoot_harness.league.pages.records import number_in
 from handfoot_harness.league.pages.source import folder_of_game, games_of
 from handfoot_harness.league.pages.visitors import Page
 from handfoot_harness.league.play.finals import final_entrants
@@ -25,12 +24,14 @@ from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.schedule import total_games
 from handfoot_harness.tournament.scoreboard import Scoreboard
 from handfoot_harness.tournament.settings import RunSettings
-from handfoot_harness.web import GameFilter
+from handfoot_harness.web.parameters import filter_in_query, number_in
 
 _REPORT_POLICY: Final = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 
 
 class FinalPages:
+    """These routes serve the list of finals, and each final's page and report."""
+
     def __init__(self, league: League, page: Page) -> None:
         self._league, self._page = league, page
         self.routes = [
@@ -50,10 +51,7 @@ class FinalPages:
         base = int(GameId(0, final.number))
         if not (folder := folder_of_game(self._league, GameId(0, final.number))):
             return self._page(request, "final.html", final=final, run=None)
-        try:
-            wanted = GameFilter.parse(request.query_params)
-        except ValueError as error:
-            raise HTTPException(400, str(error)) from None
+        wanted = filter_in_query(request)
         with GameStore.open(folder) as store, self._league.database() as database:
             run, played = RunSettings.read(store), count_games(store)
             found = games_of(store, wanted, [wanted.bot], most=20)

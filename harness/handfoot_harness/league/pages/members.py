@@ -17,12 +17,12 @@ from handfoot_harness.league.db.users import User
 from handfoot_harness.league.errors import RefusedError, report_internal_errors
 from handfoot_harness.league.logs import read_logs
 from handfoot_harness.league.pages import visitors
-from handfoot_harness.league.pages.records import number_in
 from handfoot_harness.league.pages.upload_form import UploadForm
 from handfoot_harness.league.pages.visitors import STATUS, Page, refuse_other_sites, url_of, visitor
 from handfoot_harness.league.rate_limits import RateLimitedError
 from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.league.submissions import describe_what_still_plays, own_submission
+from handfoot_harness.web.parameters import number_in
 
 _SIGN_IN_BYTES: Final = 4096
 _SIGN_IN_SECONDS: Final = 30
@@ -32,6 +32,8 @@ _Answer = Callable[[Request, User], Awaitable[Response]]
 
 
 class MemberPages:
+    """These routes let a member sign in, upload a bot, follow its check and read its logs."""
+
     def __init__(self, running: RunningLeague, page: Page) -> None:
         self._running, self._league, self._page = running, running.league, page
         self.routes = [

@@ -9,14 +9,17 @@ from handfoot_harness.league.db.games import public_games
 from handfoot_harness.league.db.milestones import Attempt, attempts_of_user
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.milestones.progress import progress_of_user, read_progress
-from handfoot_harness.league.pages.records import RecordRoutes, number_in
+from handfoot_harness.league.pages.records import RecordRoutes
 from handfoot_harness.league.pages.visitors import Page, visitor
 from handfoot_harness.model.game_ids import GameId
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.store.listing import PAGE_SIZE
+from handfoot_harness.web.parameters import number_in
 
 
 class MilestonePages:
+    """These routes serve the list of milestones, and a member's attempts with their records."""
+
     def __init__(self, league: League, page: Page, records: RecordRoutes) -> None:
         self._league, self._page, self._records = league, page, records
         self.routes = [

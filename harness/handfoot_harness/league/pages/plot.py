@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from handfoot_harness.league.db.ratings import Point
-from handfoot_harness.league.play.standings import Rated
+from handfoot_harness.league.play.standings import RatedVersion
 from handfoot_harness.report.charts import Axis
 
 
@@ -12,7 +12,7 @@ from handfoot_harness.report.charts import Axis
 class PlotSegment:
     """This is one version's part of the plot. `line` and `band` are SVG points."""
 
-    rated: Rated
+    rated: RatedVersion
     start: float
     end: float
     line: str
@@ -27,7 +27,7 @@ class Plot:
     segments: list[PlotSegment]
 
 
-def plot_history(histories: Sequence[tuple[Rated, list[Point]]]) -> Plot | None:
+def plot_history(histories: Sequence[tuple[RatedVersion, list[Point]]]) -> Plot | None:
     """Lay out the versions' histories side by side. Return None if no version has a rating."""
     rated = [
         (

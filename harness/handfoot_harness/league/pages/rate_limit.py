@@ -15,6 +15,8 @@ _STATIC_COST: Final = 0.1
 
 @dataclass(frozen=True)
 class RateLimitMiddleware:
+    """This middleware counts each client's requests, and refuses those over the limit."""
+
     app: ASGIApp
     limiter: RateLimiter
 

@@ -18,14 +18,16 @@ from handfoot_harness.league.folder import League
 from handfoot_harness.league.pages.source import folder_of_game, refuse_others_milestone_game
 from handfoot_harness.model.game_ids import GameId
 from handfoot_harness.store.games import GameStore
-from handfoot_harness.store.listing import parse_number
 from handfoot_harness.store.packing import unpack_play
+from handfoot_harness.web.parameters import number_in
 
 _GAMES_AT_ONCE: Final = 25
 _ALL_GAMES: Final = range(1, 2**62)
 
 
 class RecordRoutes:
+    """These routes serve the records of the ladder, of a final, or of one game."""
+
     def __init__(self, league: League) -> None:
         self._league = league
         self._one_reader = trio.Lock()
@@ -77,14 +79,6 @@ class RecordRoutes:
             after = found[-1][0]
 
 
-def number_in(text: str, status: int = 404) -> int:
-    """Parse a number from a URL, or raise an HTTP error with this status."""
-    try:
-        return parse_number(text)
-    except ValueError as error:
-        raise HTTPException(status, str(error)) from None
-
-
 def _read(folder: Path, after: int, last: int, pattern: str) -> list[tuple[int, str]]:
     with GameStore.open(folder) as store:
         return [
@@ -94,6 +88,8 @@ def _read(folder: Path, after: int, last: int, pattern: str) -> list[tuple[int, 
 
 
 def _download(response: Response, file_name: str) -> Response:
-    response.headers["content-type"] = "application/json" + "l" * file_name.endswith("l")
+    """Set the headers that make a browser save the response as a JSON or JSON Lines file."""
+    is_json_lines = file_name.endswith(".jsonl")
+    response.headers["content-type"] = "application/jsonl" if is_json_lines else "application/json"
     response.headers["content-disposition"] = f'attachment; filename="{file_name}"'
     return response

@@ -104,10 +104,10 @@ def folder_of_game(league: League, game: GameId) -> Path | None:
 def games_of(store: GameStore, wanted: GameFilter, labels: list[str], most: int = 50) -> GameList:
     """List games, with the bot that has one of these labels on the left of each row."""
     found = find_games(store, wanted, names=labels if wanted.bot else None, most=most)
-    return replace(found, rows=[_turned(row) if row.b in labels else row for row in found.rows])
+    return replace(found, rows=[_with_bots_exchanged(row) if row.b in labels else row for row in found.rows])
 
 
-def _turned(row: GameRow) -> GameRow:
+def _with_bots_exchanged(row: GameRow) -> GameRow:
     return row._replace(
         a=row.b,
         b=row.a,

@@ -54,8 +54,8 @@ async def play_final(
         if isinstance(event, Moved):
             event = Moved(base + event.game, event.seat, event.actions, event.note, event.clock)
         elif isinstance(event, GameStarted):
-            event = replace(event, setup=replace(event.setup, number=base + event.setup.number))
-            in_play.add(event.setup.number)
+            event = replace(event, spec=replace(event.spec, number=base + event.spec.number))
+            in_play.add(event.spec.number)
         else:
             number = base + (event.played.record.game or 0)
             event = GameEnded(replace(event.played, record=replace(event.played.record, game=number)))

@@ -30,7 +30,7 @@ _SHARE_OF_TIME: Final = 0.03
 
 
 @dataclass(frozen=True, slots=True)
-class Rated:
+class RatedVersion:
     """This is a version together with its results and its rating."""
 
     version: Submission
@@ -45,6 +45,8 @@ class Rated:
 
 
 class Score(NamedTuple):
+    """A score counts one version's results against one opponent."""
+
     losses: int
     draws: int
     wins: int
@@ -59,14 +61,14 @@ class LadderSnapshot:
     """A snapshot is the ladder at one moment. It is immutable, so any thread may read it."""
 
     games: int = 0
-    versions: Mapping[str, Rated] = field(default_factory=dict)
+    versions: Mapping[str, RatedVersion] = field(default_factory=dict)
     """By label, best first."""
     scores: Mapping[str, Mapping[str, Score]] = field(default_factory=dict)
     """By label, and by the opponent's."""
     pairings: Sequence[Pairing] = ()
     """The pairings of all versions, which are named by their labels."""
 
-    def versions_of(self, bot: str) -> list[Rated]:
+    def versions_of(self, bot: str) -> list[RatedVersion]:
         """Return a bot's versions, oldest first. `bot` is a name or a label, in any letter case."""
         found = (
             each
@@ -76,7 +78,7 @@ class LadderSnapshot:
         return sorted(found, key=lambda each: each.version.id)
 
     @cached_property
-    def active(self) -> list[Rated]:
+    def active(self) -> list[RatedVersion]:
         return [each for each in self.versions.values() if each.version.state is SubmissionStatus.ACTIVE]
 
     def active_pairings(self) -> list[Pairing]:
@@ -178,7 +180,7 @@ class Standings:
                 standing = replace(standing, group=1)
             else:
                 standing = replace(standing, elo=None, elo95=None, penalized=False, group=None)
-            rated.append(Rated(versions[standing.name], standing, standing.name == self._fixed))
+            rated.append(RatedVersion(versions[standing.name], standing, standing.name == self._fixed))
         rated.sort(
             key=lambda each: (each.standing.elo is None, -round(each.standing.elo or 0, 4), each.version.id)
         )

@@ -25,7 +25,7 @@ from handfoot_harness.league.db.submissions import (
     waiting_submissions,
 )
 from handfoot_harness.league.folder import League
-from handfoot_harness.league.submissions import LOG_LIMIT, settle
+from handfoot_harness.league.submissions import LOG_LIMIT, accept_or_reject
 from handfoot_harness.machine_faults import is_disk_full, is_machine_fault
 from handfoot_harness.printing import printable
 from handfoot_harness.referee.arena import Arena
@@ -122,7 +122,7 @@ class Checker:
         if waiting.cancelled_caught:
             log.append(f"\nThe build and the check took more than this league's limit of {limit:,} s.\n")
         settled = await self.league.ask(
-            lambda database: settle(database, submission, passed=passed, log="".join(log))
+            lambda database: accept_or_reject(database, submission, passed=passed, log="".join(log))
         )
         outcome = f"is accepted as version {settled.version}" if settled.version else "is rejected"
         _log.info("Submission %d, %s by %s, %s.", settled.id, settled.name, settled.owner, outcome)
