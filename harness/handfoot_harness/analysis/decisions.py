@@ -37,7 +37,7 @@ def decisions(record: Record, seats: Container[int]) -> Iterator[Decision]:
                 events = tuple(game.news(seat))
                 for event in events:
                     trackers[seat].observe(event)
-                known = trackers[seat].known_to(seat)
+                known = {other: cards for other, cards in trackers[seat].known_to(seat).items() if cards}
                 yield Decision(step, game.view(), action, known, events, deck_seed + step)
             game.apply(action)
             step += 1

@@ -46,7 +46,7 @@ def bot_verdict(review: Review, bot: BotReview) -> str:
 def bot_remark(review: Review, bot: BotReview) -> str:
     """Return how far a bot's verdict can be trusted, and how often it agrees with the proposed move."""
     is_unsure = bot.leaks and (bot.loss95 is None or abs(bot.loss) <= bot.loss95)
-    parts = [f"That is over {quantity(bot.games, 'game')}{', and may be chance' if is_unsure else ''}."]
+    parts = [f"This is based on {quantity(bot.games, 'game')}{', and may be chance' if is_unsure else ''}."]
     if bot.leaks and bot.agreement is not None:
         parts.append(f"{percent(bot.agreement)}% of its choices are {review.alternative or 'expert'}'s.")
     return " ".join(parts)
