@@ -39,7 +39,7 @@ def train_player(library: ctypes.CDLL, schedule: Schedule, checkpoint: Path) -> 
     return train(fill, schedule, checkpoint)
 
 
-def train_luck(library: ctypes.CDLL, player: bytes, checkpoint: Path) -> bytes:
+def train_luck(library: ctypes.CDLL, player: bytes, schedule: Schedule, checkpoint: Path) -> bytes:
     def fill(weights: bytes, iteration: int, decay: float, buffer: ExampleBuffer) -> None:
         library.fill_by_mixed_play(
             as_network(library, weights),
@@ -49,7 +49,7 @@ def train_luck(library: ctypes.CDLL, player: bytes, checkpoint: Path) -> bytes:
             ctypes.byref(buffer),
         )
 
-    return train(fill, LUCK_SCHEDULE, checkpoint)
+    return train(fill, schedule, checkpoint)
 
 
 def start_jax_with_one_thread() -> None:
@@ -66,7 +66,10 @@ def main() -> None:
     parser.add_argument("--checkpoints", type=Path, default=Path("runs/training"), metavar="FOLDER")
     parser.add_argument("--out", type=Path, default=PACKAGE, metavar="FOLDER")
     parser.add_argument("--only", choices=["player", "luck"], help="train just this network")
+    parser.add_argument("--times", type=int, default=1, metavar="N", help="train N times as long")
     arguments = parser.parse_args()
+    if arguments.times < 1:
+        parser.error("--times must be 1 or more")
     folder: Path = arguments.checkpoints
     for path in (folder, arguments.out):
         path.mkdir(parents=True, exist_ok=True)
@@ -77,10 +80,11 @@ def main() -> None:
     if not early_player.exists():
         early_player.write_bytes(train_player(library, EARLY_PLAYER_SCHEDULE, folder / "player.checkpoint"))
     if arguments.only != "luck":
-        weights = train_player(library, PLAYER_SCHEDULE, folder / "player.checkpoint")
+        weights = train_player(library, PLAYER_SCHEDULE.longer(arguments.times), folder / "player.checkpoint")
         (arguments.out / "player.weights").write_bytes(weights)
     if arguments.only != "player":
-        weights = train_luck(library, early_player.read_bytes(), folder / "luck.checkpoint")
+        schedule = LUCK_SCHEDULE.longer(arguments.times)
+        weights = train_luck(library, early_player.read_bytes(), schedule, folder / "luck.checkpoint")
         (arguments.out / "luck.weights").write_bytes(weights)
 
 

@@ -41,6 +41,9 @@ class Schedule:
     def rounds(self) -> int:
         return max(self.decay_by_rounds)
 
+    def longer(self, factor: int) -> "Schedule":
+        return Schedule({rounds * factor: decay for rounds, decay in self.decay_by_rounds.items()})
+
     def decay(self, played: int) -> float:
         """Return how far the learning rate has fallen. It follows a straight line between two entries."""
         return float(np.interp(played, list(self.decay_by_rounds), list(self.decay_by_rounds.values())))
