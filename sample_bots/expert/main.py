@@ -4,7 +4,7 @@ from handfoot import Action, Event, KnownCards, View, native
 from handfoot.native.evaluator import evaluate
 from handfoot_bot import Bot, run
 
-LEAST_SECONDS_TO_THINK = 0.02  # a decision usually takes under a millisecond, and rarely more than five
+LEAST_SECONDS_TO_THINK = 0.02  # a decision takes less than a millisecond on average
 
 
 class Expert(Bot):
