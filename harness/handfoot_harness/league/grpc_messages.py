@@ -38,7 +38,7 @@ def write_attempt(progress: AttemptProgress) -> pb.MilestoneAttempt:
         opponent=milestone.opponent.name,
         score=milestone.score,
         games=milestone.games,
-        version=attempt.version.version,
+        version=attempt.version.version or 0,
         state=pb.AttemptState.Value(f"ATTEMPT_STATE_{attempt.state.name}"),
         sets=[pb.MilestoneSet(**asdict(each)) for each in progress.sets],
     )
