@@ -102,11 +102,11 @@ class Firefox:
 
 
 @contextmanager
-def open_firefox(profile, *, is_dark=False):
+def open_firefox(profile):
     """Yield a tab of a headless Firefox, which keeps its files in the new folder `profile`."""
     require(firefox := shutil.which("firefox-esr") or shutil.which("firefox"), "Firefox")
     profile.mkdir()
-    preferences = _NO_BACKGROUND_NETWORKING | {"ui.systemUsesDarkTheme": int(is_dark)}
+    preferences = _NO_BACKGROUND_NETWORKING
     lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in preferences.items())
     (profile / "user.js").write_text("".join(lines))
 

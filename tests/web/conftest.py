@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from handfoot import Forfeit, Reason
+from handfoot import Forfeit, Game, Reason
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.settings import Entrant, RunSettings
 from handfoot_harness.web import RunSource
@@ -21,7 +21,12 @@ def run(tmp_path_factory):
         store.add(table_events(1)[-1].played)
         store.add(table_events(2, ("ada", HOSTILE_NAME), HOSTILE_NOTE)[-1].played)
         played = table_events(3, ("bo", HOSTILE_NAME))[-1].played
-        record = replace(played.record, forfeit=Forfeit(1, Reason.CRASH, HOSTILE_NOTE))
+        game = Game(TWO_ROUNDS, [each.deck for each in played.record.rounds])
+        for action in played.record.rounds[0].actions[:20]:
+            game.apply(action)
+        game.forfeit(Forfeit(1, Reason.CRASH, HOSTILE_NOTE))
+        cut = game.record()
+        record = replace(played.record, rounds=cut.rounds, totals=cut.totals, forfeit=cut.forfeit)
         store.add(replace(played, record=record, fault_output=HOSTILE_NOTE))
     return folder
 

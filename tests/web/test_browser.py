@@ -25,6 +25,7 @@ def expect_step(page, step):
     expect(page.locator("#where")).to_contain_text(f"step {step} of")
 
 
+@pytest.mark.slow
 def test_a_link_shows_the_cards_of_its_move(page, url):
     frames = list(build_frames(PLAYED))
     frame = next(each for each in frames if each.teams[0].canastas and each.pile and each.round == 1)
@@ -45,6 +46,7 @@ def test_a_link_shows_the_cards_of_its_move(page, url):
 
 
 @pytest.mark.parametrize("page", [{"permissions": ["clipboard-read", "clipboard-write"]}], indirect=True)
+@pytest.mark.slow
 def test_keys_scrubber_and_log_move_through_the_game(page, url):
     frames = list(build_frames(PLAYED))
     second_round, last = next(frame.step for frame in frames if frame.round), frames[-1].step
@@ -109,6 +111,7 @@ def test_hostile_names_and_notes_stay_text_and_fit_a_phone(page, url):
     expect(page.locator("pre")).to_have_text(note)
 
 
+@pytest.mark.slow
 def test_the_live_pages_keep_up_with_play(page, run):
     first, second = table_events(8, ("ada", HOSTILE_NAME)), table_events(9)
     with serving(RunSource(run), with_hub=True) as served, GameStore.open(run) as store:

@@ -51,14 +51,16 @@ export async function loadStored(viewer, game, step = null) {
     const response = await request(game, "details");
     if (!response.ok) return false;
     details = await response.json();
-    changes = await (await request(game, `frames${viewer.query}`)).json();
+    const frames = await request(game, `frames${viewer.query}`);
+    changes = frames.status === 500 ? null : await frames.json();
   } catch {
     return false;
   }
   if (load !== loads) return true;
   unsubscribe();
   setLive(viewer, false);
-  showMessage("");
+  showMessage(changes ? "" : "This game is stored, but cannot be replayed. The server's log has the cause.");
+  if (!changes) return true;
   showDetails(details);
   viewer.load(game, changes);
   viewer.player.seek(step ?? viewer.player.step);
