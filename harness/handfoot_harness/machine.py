@@ -89,7 +89,4 @@ def bot_process_limit() -> int:
 
 def connection_limit() -> int:
     """Return how many connections one public port may hold, so that descriptors remain for the games."""
-    import resource  # Windows has none, and members may submit from there
-
-    descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-    return _MAX_CONNECTIONS if descriptors < 0 else min(descriptors // 4, _MAX_CONNECTIONS)
+    return min(open_file_limit() // 4, _MAX_CONNECTIONS)

@@ -56,7 +56,7 @@ async def test_asking_for_batches_fails_a_bot_that_declares_none(tmp_path):
 
 @pytest.mark.slow
 async def test_games_that_share_state_in_a_batch_are_pointed_out(tmp_path):
-    result = await checked(copied(tmp_path, "SharesDice"))
+    result = await checked(copied(tmp_path, "SharesRandomState"))
     assert "its games share state" in named(result, Verdict.PASS)["batches"].text
 
 
@@ -85,7 +85,7 @@ def slow(*values):
         slow("CrashesWhen", "due", "taking a pile", "never thought of being due"),
         slow("CrashesWhen", "batched", "batches", "never thought of being batched"),
         slow("ExitsBadly", "", "clean exit", "exited with status 3"),
-        slow("Breeds", "Fair", "clean exit", "still running"),
+        slow("StartsChildren", "Fair", "clean exit", "still running"),
     ],
 )
 async def test_a_flaw_fails_its_own_step_and_no_other(tmp_path, habit, value, step, words):

@@ -41,7 +41,10 @@ class HeldRun:
 
 
 def start(handfoot):
-    bots = unruly(handfoot.folder, "Waits", handfoot.folder), unruly(handfoot.folder, "Breeds", "Fair")
+    bots = (
+        unruly(handfoot.folder, "Waits", handfoot.folder),
+        unruly(handfoot.folder, "StartsChildren", "Fair"),
+    )
     flags = "--games", 6, "--seed", "held", "--out", "run"
     return handfoot.start("match", *bots, *handfoot.quick, *flags, start_new_session=True)
 
@@ -79,7 +82,7 @@ def test_ctrl_c_keeps_the_games_and_resume_plays_on_with_the_bots_as_they_were(h
     assert held.records() == unbroken[:2]
 
     (held.handfoot.folder / "Waits/bot.toml").write_text("run = 'false'")
-    shutil.rmtree(held.handfoot.folder / "Breeds")
+    shutil.rmtree(held.handfoot.folder / "StartsChildren")
     assert held.resumed() == unbroken
 
 

@@ -121,7 +121,7 @@ async def test_replies_that_the_protocol_forbids_are_protocol_faults(tmp_path):
         ("Garbage", ""): ("not a PlayRequest",),
         ("Huge", 2): ("more than 1 MiB",),
         ("Huge", 65): ("more than 1 MiB",),
-        ("Babbles", ""): ("unasked", "replied twice"),
+        ("SendsUnasked", ""): ("unasked", "replied twice"),
     }
     fair = copied(tmp_path, "Fair")
     async with open_arena() as arena:
@@ -140,7 +140,7 @@ async def test_an_illegal_action_is_named_with_the_rule_that_it_broke(play):
 
 async def test_a_bot_that_never_reads_does_not_hold_up_the_referee(tmp_path):
     async with open_arena(ArenaOptions()) as arena:
-        players = [await arena.start(copied(tmp_path, habit, tmp_path)) for habit in ("Deaf", "Fair")]
+        players = [await arena.start(copied(tmp_path, habit, tmp_path)) for habit in ("NeverReads", "Fair")]
         arena.options = replace(arena.options, start_seconds=1)
         [played] = await arena.play_seated(players, [game_spec()], PATIENT)
     assert fault(played) == (0, Reason.TIMEOUT)
@@ -149,7 +149,7 @@ async def test_a_bot_that_never_reads_does_not_hold_up_the_referee(tmp_path):
 async def test_a_bot_that_replies_blindly_until_its_stream_is_full_still_runs_out_of_time(tmp_path):
     more_than_a_stream_holds = bytes(32 * 2**20)
     async with open_arena() as arena:
-        connection = (await arena.start(copied(tmp_path, "Deaf", tmp_path))).seat
+        connection = (await arena.start(copied(tmp_path, "NeverReads", tmp_path))).seat
         connection._send(more_than_a_stream_holds, "ack", TimeLimit(600, "late"))
         await until(lambda: connection._call.sent_at is not None)
         (tmp_path / "1").touch()
@@ -191,7 +191,7 @@ async def test_a_flood_of_output_is_cut_in_the_middle_made_safe_and_capped_in_th
 
 
 async def test_output_in_a_batch_names_all_of_its_games(tmp_path):
-    bot = copied(tmp_path, "SharesDice")
+    bot = copied(tmp_path, "SharesRandomState")
     async with open_arena() as arena:
         games = await arena.play([bot, bot], [game_spec(0), game_spec(4)], PATIENT)
     assert [played.usage[0].output for played in games] == ["--- played at once: games 1, 5\nseated\n", ""]
@@ -199,7 +199,7 @@ async def test_output_in_a_batch_names_all_of_its_games(tmp_path):
 
 async def test_children_go_with_a_bot_that_forfeits(tmp_path):
     async with open_arena() as arena:
-        bots = copied(tmp_path, "Breeds", "Hangs"), copied(tmp_path, "Fair")
+        bots = copied(tmp_path, "StartsChildren", "Hangs"), copied(tmp_path, "Fair")
         players = [await arena.start(bot) for bot in bots]
         children = family(players[0].process)
         assert len(children) == 2
@@ -208,7 +208,7 @@ async def test_children_go_with_a_bot_that_forfeits(tmp_path):
 
 
 async def test_cpu_and_memory_used_off_the_clock_and_in_children_are_counted(play):
-    [played] = await play("Burns")
+    [played] = await play("UsesCpuInChild")
     burner, fair = played.usage
     assert burner.cpu_seconds > 1 and burner.cpu_seconds > fair.cpu_seconds
     assert burner.peak_memory > 100 * 2**20 > fair.peak_memory
@@ -225,7 +225,7 @@ async def test_a_token_that_was_used_by_itself_or_another_seat_is_refused(tmp_pa
 
 
 async def test_partners_are_processes_of_their_own(tmp_path):
-    bot = copied(tmp_path, "Tells", tmp_path)
+    bot = copied(tmp_path, "LogsMessages", tmp_path)
     async with open_arena() as arena:
         [played] = await arena.play([bot, bot], [game_spec(rules=replace(PARTNERS, rounds=1))], PATIENT)
     assert len({used.output.split()[1] for used in played.usage}) == 4

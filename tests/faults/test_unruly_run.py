@@ -22,12 +22,12 @@ MARKUP = "[red]x <script>\n=1+1 ../x \x1b[2J"
 def run(tmp_path_factory, short_folder):
     folder, told = tmp_path_factory.mktemp("unruly"), tmp_path_factory.mktemp("told")
     habits = {
-        "Tells": told,
+        "LogsMessages": told,
         "Crashes": "",
         "IllegalAfter": "",
         "Notes": MARKUP,
         "Floods": "",
-        "Breeds": "Fair",
+        "StartsChildren": "Fair",
     }
     bots = [unruly(folder, *each) for each in habits.items()]
     flags = "--gauntlet", "--games", 4, "--seed", SEED, "--out", "run"
@@ -47,7 +47,7 @@ def run(tmp_path_factory, short_folder):
 def test_bots_that_fail_every_game_have_their_faults_counted_by_reason(run):
     faults = {row["name"]: {k: n for k, n in row["faults"].items() if n} for row in run.report["standings"]}
     failing = {"Crashes": {"crash": 4}, "IllegalAfter": {"illegal": 4}, "Notes": {"illegal": 4}}
-    assert faults == {"Tells": {}, "Floods": {}, "Breeds": {}} | failing
+    assert faults == {"LogsMessages": {}, "Floods": {}, "StartsChildren": {}} | failing
     assert run.report["games"] == 20
 
 
@@ -55,9 +55,9 @@ def test_ratings_are_finite_and_in_order_when_pairings_are_swept(run):
     elo = {row["name"]: row["elo"] for row in run.report["standings"]}
     assert all(math.isfinite(row["elo"] + row["elo95"]) for row in run.report["standings"])
     assert elo["Crashes"] == pytest.approx(elo["Notes"], abs=0.1)
-    assert elo["Crashes"] < elo["Tells"] - 200
+    assert elo["Crashes"] < elo["LogsMessages"] - 200
     # These three play alike, so each deal between them is split.
-    assert elo["Floods"] == pytest.approx(elo["Tells"], abs=0.1)
+    assert elo["Floods"] == pytest.approx(elo["LogsMessages"], abs=0.1)
     assert sum(elo.values()) == pytest.approx(0, abs=0.5)
 
 
@@ -69,25 +69,25 @@ def test_each_kind_of_fault_is_shown_with_its_count_first_game_cause_and_log(run
 
 
 def test_the_report_has_each_bots_answer_times_cpu_and_memory(run):
-    [clocks] = [each for each in run.report["clocks"] if each["name"] == "Tells"]
+    [clocks] = [each for each in run.report["clocks"] if each["name"] == "LogsMessages"]
     assert 0 < clocks["median"] <= clocks["p99"] <= clocks["longest"]
     assert clocks["cpu_seconds"] > 0 and clocks["peak_memory"] > 10 * 2**20
-    assert re.search(r"\nTells( +[\d.]+ m?s){4} +\d+ MiB", run.shown)
+    assert re.search(r"\nLogsMessages( +[\d.]+ m?s){4} +\d+ MiB", run.shown)
 
 
 def test_what_a_bot_prints_lies_under_the_game_that_it_came_from(run):
-    entries = re.findall(r"=== game (\d+), seat (\d) ===\nprocess \d+ seed (\d+)\n", run.log("Tells"))
+    entries = re.findall(r"=== game (\d+), seat (\d) ===\nprocess \d+ seed (\d+)\n", run.log("LogsMessages"))
     expected = [
         (record.game, seat, seat_seed(SEED, seat, pairing=record.pairing, deal=record.deal))
         for record in run.records
-        for seat in [record.seats.index("Tells")]
+        for seat in [record.seats.index("LogsMessages")]
     ]
     assert sorted(tuple(map(int, entry)) for entry in entries) == expected
 
 
 def test_no_process_sees_a_deal_twice(run):
     by_number = {record.game: record for record in run.records}
-    entries = re.findall(r"game (\d+), seat \d ===\nprocess (\d+)", run.log("Tells"))
+    entries = re.findall(r"game (\d+), seat \d ===\nprocess (\d+)", run.log("LogsMessages"))
     seen = {(process, by_number[int(game)].rounds[0].deck) for game, process in entries}
     assert len(seen) == 20 and len({deck for _, deck in seen}) == 10
     assert len({process for process, _ in seen}) == 2

@@ -1,4 +1,4 @@
-"""Bots with the habits of unruly_bot.py, and games between them."""
+"""Write bots that misbehave in one of the ways in unruly_bot.py, and set up games for them."""
 
 import json
 from dataclasses import replace

@@ -149,7 +149,7 @@ class CrashesWhen(Fair):
         return hello(max_games=8)
 
 
-class SharesDice(Fair):
+class SharesRandomState(Fair):
     """Seeds one generator for all the games that it plays at once."""
 
     def greet(self):
@@ -282,7 +282,7 @@ class Mutates(Fair):
         return bytes(data)
 
 
-class Deaf(Fair):
+class NeverReads(Fair):
     """Never reads. It acknowledges a request that it has not seen for each file that appears in VALUE."""
 
     def listen(self, stream):
@@ -292,7 +292,7 @@ class Deaf(Fair):
             self.send(pb.PlayRequest(request_id=request_id, ack=pb.Ack()))
 
 
-class Babbles(Fair):
+class SendsUnasked(Fair):
     def listen(self, stream):
         for _ in range(100_000):
             self.send(b"\x08\x01\x1a\x00")
@@ -308,7 +308,7 @@ class Floods(Fair):
         return self.ack()
 
 
-class Breeds(Fair):
+class StartsChildren(Fair):
     """It and its children ignore SIGTERM, and one leaves its session. VALUE is the habit that it plays by."""
 
     def run(self):
@@ -319,7 +319,7 @@ class Breeds(Fair):
         time.sleep(FOREVER)
 
 
-class Burns(Fair):
+class UsesCpuInChild(Fair):
     """Uses a second of CPU and 100 MiB in a child, while no clock of its own runs."""
 
     def starts(self):
@@ -345,7 +345,7 @@ class TriesToken(Fair):
         return self.ack()
 
 
-class Tells(Fair):
+class LogsMessages(Fair):
     """Prints who it is, and writes all that it is given to a file of its own in VALUE."""
 
     def listen(self, stream):

@@ -18,7 +18,7 @@ from tests.live.games import NOTE, table_events
 from tests.replay.games import texts
 
 
-class Ear(list):
+class Recorder(list):
     async def feed_events(self, feed_events):
         self += feed_events
 
@@ -38,30 +38,32 @@ async def play(hub, events):
 
 
 async def test_a_watcher_who_comes_in_mid_game_hears_every_move_once(autojump_clock, nursery):
-    events, early, late = table_events(), Ear(), Ear()
+    events, early, late = table_events(), Recorder(), Recorder()
     async with open_hub(shows_cards=True) as hub:
         nursery.start_soon(lambda: hub.watch(early.feed_events, moves=True))
         await play(hub, events[:20])
         hub.on_event(events[20])  # not yet sent to anybody
         nursery.start_soon(lambda: hub.watch(late.feed_events, moves=True))
         await play(hub, events[21:])
-    for ear in (early, late):
-        assert ear.of(Moved) == list(events[1:-1])
-        assert ear.of(TableOpened) == [TableOpened(1, events[0].seats, events[0].spec.rules)]
-        assert [closed.result.totals for closed in ear.of(TableClosed)] == [events[-1].played.record.totals]
+    for recorder in (early, late):
+        assert recorder.of(Moved) == list(events[1:-1])
+        assert recorder.of(TableOpened) == [TableOpened(1, events[0].seats, events[0].spec.rules)]
+        assert [closed.result.totals for closed in recorder.of(TableClosed)] == [
+            events[-1].played.record.totals
+        ]
 
 
 @pytest.mark.parametrize("watchers", [1, 50, 500])
 async def test_a_move_is_held_back_for_under_a_tenth_of_a_second(autojump_clock, nursery, watchers):
-    events, ears = table_events(), [Ear() for _ in range(watchers)]
+    events, recorders = table_events(), [Recorder() for _ in range(watchers)]
     async with open_hub(shows_cards=True) as hub:
-        for ear in ears:
-            nursery.start_soon(lambda ear=ear: hub.watch(ear.feed_events, moves=True))
+        for recorder in recorders:
+            nursery.start_soon(lambda recorder=recorder: hub.watch(recorder.feed_events, moves=True))
         await play(hub, events[:1])
         for move in events[1:4]:
             hub.on_event(move)
             await trio.sleep(0.075)
-            assert all(ear.of(Moved)[-1] == move for ear in ears)
+            assert all(recorder.of(Moved)[-1] == move for recorder in recorders)
 
 
 async def test_without_watchers_nothing_is_told_or_written(autojump_clock, monkeypatch):
@@ -71,36 +73,36 @@ async def test_without_watchers_nothing_is_told_or_written(autojump_clock, monke
         await play(hub, table_events()[:-1])
         await play(hub, table_events()[-1:] + table_events(2))
         with pytest.raises(NotInPlayError):  # nor is it kept
-            await hub.follow(Ear().frames, 1)
+            await hub.follow(Recorder().frames, 1)
 
 
 async def test_the_tables_show_the_round_and_the_score(autojump_clock, nursery):
-    events, ear = table_events(), Ear()
+    events, recorder = table_events(), Recorder()
     async with open_hub(shows_cards=True) as hub:
         await play(hub, events[:-2])
-        nursery.start_soon(hub.watch, ear.feed_events)
+        nursery.start_soon(hub.watch, recorder.feed_events)
         await play(hub, [])
-        (table,) = ear[-1].listed
+        (table,) = recorder[-1].listed
         assert (table.game, table.round, table.totals) == (1, 1, events[-1].played.record.rounds[0].scores)
-    assert not ear.of(Moved)
+    assert not recorder.of(Moved)
 
 
 async def test_a_followed_game_is_the_game_that_is_stored(autojump_clock):
-    events, ear = table_events(), Ear()
+    events, recorder = table_events(), Recorder()
     async with open_hub(shows_cards=True) as hub, trio.open_nursery() as nursery:
         await play(hub, events[:40])
         await trio.sleep(10)
-        nursery.start_soon(hub.follow, ear.frames)
+        nursery.start_soon(hub.follow, recorder.frames)
         await play(hub, [])
-        assert ear.frame_batch.first_step == ear[-1].step == 39
+        assert recorder.frame_batch.first_step == recorder[-1].step == 39
         await play(hub, events[40:])
-    assert texts(ear) == texts(build_frames(events[-1].played))
+    assert texts(recorder) == texts(build_frames(events[-1].played))
 
 
 async def test_a_greedy_follower_waits_but_one_of_a_slow_game_does_not(autojump_clock, monkeypatch):
     monkeypatch.setattr(game_module, "_BURST_FRAMES", 32)
     monkeypatch.setattr(game_module, "_FRAMES_PER_SECOND", 10)
-    greedy, patient = Ear(), Ear()
+    greedy, patient = Recorder(), Recorder()
     async with open_hub(shows_cards=True) as hub, trio.open_nursery() as nursery:
         await play(hub, table_events(1)[:-1] + table_events(2)[:1])
         nursery.start_soon(hub.follow, greedy.frames, 1)
@@ -111,7 +113,7 @@ async def test_a_greedy_follower_waits_but_one_of_a_slow_game_does_not(autojump_
 
 
 async def test_games_from_a_cluster_can_be_watched_though_only_their_ends_arrive(autojump_clock, nursery):
-    ended, feed_events, frames = table_events()[-1], Ear(), Ear()
+    ended, feed_events, frames = table_events()[-1], Recorder(), Recorder()
     async with open_hub(shows_cards=True) as hub:
         nursery.start_soon(lambda: hub.watch(feed_events.feed_events, moves=True))
         nursery.start_soon(lambda: hub.follow(frames.frames, skip_game=2))
@@ -122,7 +124,7 @@ async def test_games_from_a_cluster_can_be_watched_though_only_their_ends_arrive
 
 
 async def test_a_game_that_is_cut_short_ends_its_followers_and_leaves_the_tables(autojump_clock, nursery):
-    feed_events, frames = Ear(), Ear()
+    feed_events, frames = Recorder(), Recorder()
     async with open_hub(shows_cards=True) as hub, trio.open_nursery() as followers:
         await play(hub, table_events()[:5])
         nursery.start_soon(hub.watch, feed_events.feed_events)
@@ -137,7 +139,7 @@ async def test_a_game_that_is_cut_short_ends_its_followers_and_leaves_the_tables
 async def test_a_spectator_gets_no_hidden_card_note_or_telling_clock(autojump_clock, nursery):
     *events, ended = table_events()[:30] + table_events()[-1:]
     record = replace(ended.played.record, forfeit=Forfeit(0, Reason.ILLEGAL, "you hold no ace"))
-    feed_events, frames = Ear(), Ear()
+    feed_events, frames = Recorder(), Recorder()
     async with open_hub(shows_cards=False) as hub:
         nursery.start_soon(lambda: hub.watch(feed_events.feed_events, moves=True))
         nursery.start_soon(hub.follow, frames.frames)
@@ -152,7 +154,7 @@ async def test_a_spectator_gets_no_hidden_card_note_or_telling_clock(autojump_cl
 
 async def test_a_stalled_watcher_is_dropped_and_the_others_miss_nothing(autojump_clock, nursery, monkeypatch):
     monkeypatch.setattr(hub_module, "BACKLOG_LIMIT", 1000)
-    events, ear = table_events(), Ear()
+    events, recorder = table_events(), Recorder()
 
     async def stall(hub):
         with pytest.raises(DroppedError, match="too far behind"):
@@ -160,16 +162,16 @@ async def test_a_stalled_watcher_is_dropped_and_the_others_miss_nothing(autojump
 
     async with open_hub(shows_cards=True) as hub, trio.open_nursery() as stalled:
         stalled.start_soon(stall, hub)
-        nursery.start_soon(lambda: hub.watch(ear.feed_events, moves=True))
+        nursery.start_soon(lambda: hub.watch(recorder.feed_events, moves=True))
         for start in range(0, 100, 20):
             await play(hub, events[start : start + 20])
-    assert ear.of(Moved) == list(events[1:100])
+    assert recorder.of(Moved) == list(events[1:100])
 
 
 async def test_a_watcher_past_the_limit_is_refused(autojump_clock, nursery, monkeypatch):
     monkeypatch.setattr(hub_module, "MAX_CALLS", 1)
     async with open_hub(shows_cards=True) as hub:
-        nursery.start_soon(hub.watch, Ear().feed_events)
+        nursery.start_soon(hub.watch, Recorder().feed_events)
         await play(hub, [])
         with pytest.raises(DroppedError, match="watchers already"):
-            await hub.follow(Ear().frames)
+            await hub.follow(Recorder().frames)

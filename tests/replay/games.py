@@ -1,4 +1,4 @@
-"""Games to tell, played in this process."""
+"""Play games in this process, for the tests of frames and their text."""
 
 from functools import cache
 

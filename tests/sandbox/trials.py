@@ -1,4 +1,4 @@
-"""Bots that try something, and print how it went."""
+"""Write and run bots that attempt an operation in a sandbox, and print whether it was allowed."""
 
 import tempfile
 import textwrap

@@ -1,11 +1,15 @@
 """These groups of flags are shared by the commands that play runs. See `expand_flag_groups`."""
 
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from handfoot_harness.cli import options
 
 if TYPE_CHECKING:
+    from handfoot_harness.tournament.runner import RunOptions
     from handfoot_harness.tournament.settings import RunSettings
 
 
@@ -42,3 +46,20 @@ class PlayFlags:
     in_process: options.InProcess = False
     log: options.Log = False
     as_json: options.AsJson = False
+
+    @contextmanager
+    def open_run_options(self, notify: Callable[[str], None]) -> Iterator["RunOptions"]:
+        """Yield the options for these flags. With `--log`, moves are printed until the block ends."""
+        from handfoot_harness.referee.base_arena import ignore
+        from handfoot_harness.terminal.log import open_log
+        from handfoot_harness.tournament.runner import RunOptions
+
+        stream = sys.stderr if self.as_json else sys.stdout
+        with open_log(stream) if self.log else nullcontext(ignore) as listener:
+            yield RunOptions(
+                jobs=self.jobs,
+                cluster=self.cluster,
+                in_process=self.in_process,
+                notify=notify,
+                listener=listener,
+            )

@@ -3,7 +3,7 @@
 import gc
 import shlex
 import sys
-from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -112,9 +112,7 @@ def _play(run: "Run", flags: PlayFlags) -> None:
 
     from handfoot_harness.event_loop import run_trio
     from handfoot_harness.live.run import broadcast_run
-    from handfoot_harness.referee.arena import ignore
     from handfoot_harness.terminal.console import open_console, remark
-    from handfoot_harness.terminal.log import open_log
     from handfoot_harness.terminal.progress import show_progress
     from handfoot_harness.tournament.luck_advice import advise_after_match, advise_during_match
     from handfoot_harness.tournament.runner import RunOptions, play_run
@@ -135,18 +133,8 @@ def _play(run: "Run", flags: PlayFlags) -> None:
             nursery.cancel_scope.cancel()
 
     try:
-        with open_log(sys.stderr if as_json else sys.stdout) if log else nullcontext(ignore) as listener:
-            run_trio(
-                play_and_show,
-                RunOptions(
-                    jobs=flags.jobs,
-                    cluster=flags.cluster,
-                    in_process=flags.in_process,
-                    notify=notify,
-                    listener=listener,
-                    broadcast=broadcast_run,
-                ),
-            )
+        with flags.open_run_options(notify) as run_options:
+            run_trio(play_and_show, replace(run_options, broadcast=broadcast_run))
     except KeyboardInterrupt:
         print_report(run.folder, as_json=as_json, brief=True, board=run.board)
         words = ["handfoot", "resume", str(run.folder), *(["--in-process"] if flags.in_process else [])]

@@ -2,8 +2,6 @@
 
 import json
 import shlex
-import sys
-from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -78,9 +76,7 @@ def _play(tuning: "Tuning", flags: PlayFlags) -> None:
     import trio
 
     from handfoot_harness.event_loop import run_trio
-    from handfoot_harness.referee.arena import ignore
     from handfoot_harness.terminal.console import open_console, remark
-    from handfoot_harness.terminal.log import open_log
     from handfoot_harness.tournament.runner import RunOptions
     from handfoot_harness.tuning.html_page import FILE_NAME, render_tuning
     from handfoot_harness.tuning.search import play_tuning
@@ -99,18 +95,7 @@ def _play(tuning: "Tuning", flags: PlayFlags) -> None:
             nursery.cancel_scope.cancel()
 
     try:
-        with (
-            open_log(sys.stderr if flags.as_json else sys.stdout)
-            if flags.log
-            else nullcontext(ignore) as listener
-        ):
-            run_options = RunOptions(
-                jobs=flags.jobs,
-                cluster=flags.cluster,
-                in_process=flags.in_process,
-                notify=notify,
-                listener=listener,
-            )
+        with flags.open_run_options(notify) as run_options:
             run_trio(play_and_show, run_options)
     except KeyboardInterrupt:
         _print(tuning.summary(), flags.as_json)

@@ -33,7 +33,8 @@ def network(path: Path, *, portable: bool = False) -> ctypes.Array[ctypes.c_char
         numbers.byteswap()
     # Vector loads are faster when no row of weights crosses a cache line.
     memory = ctypes.create_string_buffer(size + _CACHE_LINE)
-    aligned = (ctypes.c_char * size).from_buffer(memory, -ctypes.addressof(memory) % _CACHE_LINE)
+    offset = -ctypes.addressof(memory) % _CACHE_LINE
+    aligned: ctypes.Array[ctypes.c_char] = (ctypes.c_char * size).from_buffer(memory, offset)
     aligned.raw = numbers.tobytes() + use_avx2
     return aligned
 
