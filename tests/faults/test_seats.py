@@ -47,7 +47,7 @@ async def test_a_slow_start_is_off_the_clock(play):
 async def test_a_failed_restart_forfeits_that_game(tmp_path):
     bots = [copied(tmp_path, "StartsOnce", tmp_path / "started"), copied(tmp_path, "Fair")]
     async with open_arena() as arena:
-        await arena.try_start(bots[0])
+        await arena.play(bots, [game_spec()], PATIENT)  # the deal's other game needs a new process
         [played] = await arena.play(bots[::-1], [replace(game_spec(), swapped=True)], PATIENT)
     assert fault(played) == (1, Reason.CRASH)
     assert "FileExistsError" in played.fault_output
