@@ -51,6 +51,6 @@ def test_the_networks_in_c_and_in_jax_agree(library):
             batch = {name: field[0] for name, field in to_batches(examples, 1, rng).items()}
             points, logit = jax.jit(predict)(parameters, batch)
             value = library.hf_evaluate(cache, position)
-            assert value.points == pytest.approx(points[0], abs=0.05)
-            assert value.win == pytest.approx(jax.nn.sigmoid(logit[0]), abs=0.002)
+            assert value.points == pytest.approx(float(points[0]), abs=0.05)
+            assert value.win == pytest.approx(float(jax.nn.sigmoid(logit[0])), abs=0.002)
         state.apply(action)
