@@ -12,8 +12,8 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from benchmarks.ladder import SAMPLES, Sampler, Steady, mean_and_interval
 from benchmarks.rows import Row
+from benchmarks.sample_bots import SAMPLES, Sampler, Steady, mean_and_interval
 from handfoot import DUEL, PARTNERS, Bot, Phase, Record, Rules, play_game
 from handfoot.native.evaluator import evaluate
 from handfoot_bot import load

@@ -15,8 +15,8 @@ import numpy as np
 from scipy import stats
 
 from benchmarks.evaluator import Expert, play_deal
-from benchmarks.ladder import Greedy, Hoarder, Random, Steady
 from benchmarks.rows import Row
+from benchmarks.sample_bots import Greedy, Hoarder, Random, Steady
 from handfoot import DUEL, PARTNERS, Bot, Rules
 from handfoot.native.evaluator import game_luck
 

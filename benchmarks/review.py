@@ -24,8 +24,8 @@ from functools import partial
 from pathlib import Path
 from unittest import mock
 
-from benchmarks.ladder import SAMPLES, Greedy, Steady, mean_and_interval
 from benchmarks.rows import Row
+from benchmarks.sample_bots import SAMPLES, Greedy, Steady, mean_and_interval
 from handfoot import PARTNERS, Bot, Record, play_game
 from handfoot.native.evaluator import game_luck, price
 from handfoot_bot import load

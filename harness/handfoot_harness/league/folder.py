@@ -76,7 +76,7 @@ class League:
     def database(self, *, write: bool = True) -> AbstractContextManager[Database]:
         return schema.open_league_database(self.folder, write=write)
 
-    async def ask(self, work: Callable[[Database, *_Arguments], _T], *arguments: *_Arguments) -> _T:
+    async def query(self, work: Callable[[Database, *_Arguments], _T], *arguments: *_Arguments) -> _T:
         """Call `work(database, *arguments)` in a thread, because a write may wait for the disk or a lock.
 
         While another program locks the database, the call is retried, so it must be safe to repeat.

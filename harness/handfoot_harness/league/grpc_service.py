@@ -86,7 +86,7 @@ class _Api:
                     user, header.file_name, header.bot_name, chunks, header.size
                 )
         except RefusedError as error:
-            outcome = await self._league.ask(describe_what_still_plays, user)
+            outcome = await self._league.query(describe_what_still_plays, user)
             raise RefusedError(error.cause, f"{str(error)[:1200]} {outcome}") from None
         await call.send(
             pb.SubmitResponse(
@@ -97,7 +97,7 @@ class _Api:
     async def follow_submission(self, call: Call) -> None:
         user = await self._member(call)
         id = pb.FollowSubmissionRequest.FromString(await _request(call)).id
-        await self._league.ask(own_submission, user, id)
+        await self._league.query(own_submission, user, id)
         sent = ""
         async with aclosing(self._running.checker.follow(id)) as changes:
             async for progress in changes:
@@ -110,7 +110,7 @@ class _Api:
     async def get_standings(self, call: Call) -> None:
         request = pb.GetStandingsRequest.FromString(await _request(call))
         table = self._running.standings.table
-        deadline, finals = await self._league.ask(
+        deadline, finals = await self._league.query(
             lambda database: (read_deadline(database), all_finals(database))
         )
         response = pb.GetStandingsResponse(
@@ -130,7 +130,7 @@ class _Api:
     async def get_logs(self, call: Call) -> None:
         user = await self._member(call)
         name = pb.GetLogsRequest.FromString(await _request(call)).bot_name
-        logs = await self._league.ask(read_logs, self._league, user, name)
+        logs = await self._league.query(read_logs, self._league, user, name)
         response = pb.GetLogsResponse(
             submissions=[
                 pb.SubmissionLog(submission=write_submission(each), log=log) for each, log in logs.submissions

@@ -110,7 +110,7 @@ class RunningLeague:
         Only wrong tokens are rate-limited, so one member cannot lock out others who share their IP address.
         """
         try:
-            return await self.league.ask(authenticate, token)
+            return await self.league.query(authenticate, token)
         except RefusedError:
             self._sign_in_limiter.count(address)
             raise
@@ -139,11 +139,11 @@ class RunningLeague:
                 await self._wait_after(next(leaves(errors)))
 
     async def _play_ladder_until_a_final(self) -> None:
-        if (await self.league.ask(all_finals))[-1].stage is Stage.CALLED:
+        if (await self.league.query(all_finals))[-1].stage is Stage.CALLED:
             return
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._play_ladder_and_milestones)
-            while (await self.league.ask(all_finals))[-1].stage is not Stage.CALLED:
+            while (await self.league.query(all_finals))[-1].stage is not Stage.CALLED:
                 await trio.sleep(_POLL_SECONDS)
             nursery.cancel_scope.cancel()
 
@@ -154,20 +154,20 @@ class RunningLeague:
     async def _wait_after(self, error: BaseException) -> None:
         """Log why games cannot be played. Then wait for a while, or until the active bots change."""
         seconds = _BUSY_RETRY_SECONDS if isinstance(error, DatabaseBusyError) else _RETRY_SECONDS
-        active = await self.league.ask(active_versions)
-        final = (await self.league.ask(all_finals))[-1]
+        active = await self.league.query(active_versions)
+        final = (await self.league.query(all_finals))[-1]
         what = "final" if final.stage is Stage.CALLED else "ladder"
         _log.warning("The %s is held up, and is tried again in %d s. %s", what, seconds, error)
-        await self.league.ask(set_problem, final, str(error))
+        await self.league.query(set_problem, final, str(error))
         with trio.move_on_after(seconds):
-            while await self.league.ask(active_versions) == active:
+            while await self.league.query(active_versions) == active:
                 await trio.sleep(_POLL_SECONDS)
 
     async def play_called_final(self) -> None:
         """Play the final that was called, after checking the uploads that arrived before the deadline."""
-        while self.receiver.unpacking_count or await self.league.ask(count_waiting):
+        while self.receiver.unpacking_count or await self.league.query(count_waiting):
             await trio.sleep(_POLL_SECONDS)
-        final = (await self.league.ask(all_finals))[-1]
+        final = (await self.league.query(all_finals))[-1]
         if final.stage is Stage.CALLED:
             self.final_in_play = final.number
             try:

@@ -12,16 +12,16 @@ from handfoot_harness.tournament.settings import Entrant, RunSettings
 # stay alive while the others take turns to meet them, for several deals at a time.
 _FEW_BOTS: Final = 5
 _BOTS_THAT_STAY: Final = 4
-_DEALS_IN_A_SWEEP: Final = 10
+_DEALS_IN_A_RANGE: Final = 10
 
 SHARED_DECK_KEY: Final = "0-1"
 """With --same-deals, every pairing gets the deals that a match with the same seed would get."""
 
 # On shared deals a process plays in one pairing only. With more pairings than can keep their processes,
-# every sweep starts them all again. So sweeps are long, and grow, which keeps their number small.
+# every range of deals starts them all again. So ranges are long, and grow, which keeps their number small.
 _FEW_PAIRINGS_ON_SHARED_DEALS: Final = 4
-_DEALS_IN_THE_FIRST_SHARED_SWEEP: Final = 50
-_GROWTH_OF_SHARED_SWEEPS: Final = 3
+_DEALS_IN_THE_FIRST_SHARED_RANGE: Final = 50
+_GROWTH_OF_SHARED_RANGES: Final = 3
 
 
 def pairings(settings: RunSettings) -> list[tuple[Entrant, Entrant]]:
@@ -45,7 +45,7 @@ def blocks(
     if len(settings.entrants) > _FEW_BOTS:
         order.sort(key=lambda item: (item[1][0].position // _BOTS_THAT_STAY, item[1][1].position))
 
-    for deals in _sweeps(settings, size):
+    for deals in _deal_ranges(settings, size):
         for (index, (a, b)), offset, swapped in itertools.product(
             order, range(0, len(deals), size), (False, True)
         ):
@@ -67,14 +67,14 @@ def blocks(
                 )
 
 
-def _sweeps(settings: RunSettings, size: int) -> Iterator[range]:
-    """Yield the run's deals in sweeps. Every pairing plays one sweep before any begins the next."""
+def _deal_ranges(settings: RunSettings, size: int) -> Iterator[range]:
+    """Yield the run's deals in ranges. Every pairing plays one range before any begins the next."""
     length, growth = 1, 1
     if settings.same_deals and len(pairings(settings)) > _FEW_PAIRINGS_ON_SHARED_DEALS:
-        length, growth = _DEALS_IN_THE_FIRST_SHARED_SWEEP, _GROWTH_OF_SHARED_SWEEPS
+        length, growth = _DEALS_IN_THE_FIRST_SHARED_RANGE, _GROWTH_OF_SHARED_RANGES
         length += -length % size
     elif len(settings.entrants) > _FEW_BOTS:
-        length = _DEALS_IN_A_SWEEP
+        length = _DEALS_IN_A_RANGE
     length = max(length - length % size, size)
     start = 0
     while settings.deals is None or start < settings.deals:

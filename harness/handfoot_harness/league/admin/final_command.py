@@ -36,7 +36,7 @@ class FinalOptions:
 
 async def run_final(league: League, wanted: FinalOptions, play: PlayOptions, console: Console) -> int:
     """Call a final, show its progress, and return its number when it is over."""
-    if not wanted.again and (over := await league.ask(deciding_final)):
+    if not wanted.again and (over := await league.query(deciding_final)):
         console.print(f"Final {over.number} is over, and this is its report. To play another, add --again.")
         return over.number
     if is_held(league.lock):
@@ -49,24 +49,24 @@ async def run_final(league: League, wanted: FinalOptions, play: PlayOptions, con
             number = await _call(league, wanted, console)
             nursery.start_soon(_follow, league, number, console)
             await running.play_called_final()
-    final = (await league.ask(all_finals))[number - 1]
+    final = (await league.query(all_finals))[number - 1]
     if final.stage is not Stage.FINISHED:
         raise HandfootError(f"Final {number} could not be played. {final.problem}")
     with GameStore.open(league.final_folder(number)) as store:
         names = RunSettings.read(store).names
-    for absent in await league.ask(active_versions):
+    for absent in await league.query(active_versions):
         if absent.user is not None and absent.name not in names:
             console.print(f"Warning: {absent.name}, of {absent.owner}, could not start, and was left out.")
     return number
 
 
 async def _call(league: League, wanted: FinalOptions, console: Console) -> int:
-    final = await league.ask(
+    final = await league.query(
         lambda database: call_final(database, wanted.games, with_house=wanted.with_house)
     )
     console.print(f"Final {final.number} is called, with {final.games:,} games for each pairing.")
     console.print(f"Submissions are frozen. The seed's SHA-256 hash is {final.seed_hash}", soft_wrap=True)
-    if waiting := await league.ask(count_waiting):
+    if waiting := await league.query(count_waiting):
         console.print(f"Submissions that are checked first: {waiting:,}.")
     return final.number
 
@@ -95,7 +95,7 @@ async def _follow(league: League, number: int, console: Console, *, show_problem
         nursery.start_soon(show)
         while True:
             is_served = is_held(league.lock)
-            final = (await league.ask(all_finals))[number - 1]
+            final = (await league.query(all_finals))[number - 1]
             if final.stage is not Stage.CALLED:
                 break
             if show_problems and final.problem not in ("", shown_problem):

@@ -37,7 +37,7 @@ class CurrentMilestones:
             try:
                 wanted = (await trio.to_thread.run_sync(read_settings, self._league.folder)).milestones
                 if wanted != applied:
-                    self.all, applied = await self._league.ask(self._store, wanted), wanted
+                    self.all, applied = await self._league.query(self._store, wanted), wanted
                     _log.info(
                         "The milestones are now: %s.", ", ".join(each.name for each in wanted) or "none"
                     )

@@ -42,7 +42,7 @@ class MilestonePlayer:
     async def next_session(self) -> Session | None:
         busy = set(self._playing)  # one that ends while the database is being read may still be listed
         first: dict[tuple[int | None, str], Attempt] = {}
-        for attempt in await self._league.ask(unfinished_attempts):
+        for attempt in await self._league.query(unfinished_attempts):
             first.setdefault((attempt.version.user, attempt.milestone.name), attempt)
         now = trio.current_time()
         ready = [
@@ -68,7 +68,7 @@ class MilestonePlayer:
                 await self._play_next_deals(attempt, attempt.deals(len(progress.finished_sets)))
                 progress = read_progress(self._store, attempt)
             if (passed := progress.has_passed) is not None:
-                await self._league.ask(lambda database: finish_attempt(database, attempt, passed=passed))
+                await self._league.query(lambda database: finish_attempt(database, attempt, passed=passed))
                 version, result = attempt.version, "passed" if passed else "failed"
                 _log.info(
                     "%s of %s %s the milestone %s.",

@@ -37,7 +37,7 @@ class JoinPages:
             request,
             "join.html",
             address=self._grpc_address(request),
-            deadline=await self._running.league.ask(read_deadline),
+            deadline=await self._running.league.query(read_deadline),
             sandbox=self._running.sandbox,
             example=self._example if Language.PYTHON in languages else "",
             starter_name=STARTER_NAME,

@@ -49,7 +49,7 @@ class MemberPages:
         """Wrap a handler so that a visitor who has not signed in gets the sign-in form."""
 
         async def handle(request: Request) -> Response:
-            if not (user := await self._league.ask(visitor, request)):
+            if not (user := await self._league.query(visitor, request)):
                 is_invitation = request.method != "POST" and request.url.path == url_of(request, "/submit")
                 return self._page(request, "sign_in.html", 200 if is_invitation else 403, problem="")
             try:
@@ -88,7 +88,7 @@ class MemberPages:
     async def _submit_page(
         self, request: Request, user: User, refusal: RefusedError | None = None
     ) -> Response:
-        own, deadline, queue = await self._league.ask(
+        own, deadline, queue = await self._league.query(
             lambda database: (
                 submissions_of_user(database, user),
                 read_deadline(database),
@@ -105,7 +105,7 @@ class MemberPages:
             deadline=deadline,
             places={each.id: place for place, each in enumerate(queue, start=1)},
             problem=str(refusal or ""),
-            outcome=await self._league.ask(describe_what_still_plays, user) if refusal else "",
+            outcome=await self._league.query(describe_what_still_plays, user) if refusal else "",
         )
 
     async def _upload(self, request: Request, user: User) -> Response:
@@ -130,11 +130,11 @@ class MemberPages:
         )
 
     async def _submission(self, request: Request, user: User) -> Response:
-        submission = await self._league.ask(own_submission, user, number_in(request.path_params["id"]))
+        submission = await self._league.query(own_submission, user, number_in(request.path_params["id"]))
         progress = await self._running.checker.progress(submission.id)
         unchanged = "unchanged" in request.query_params
         return self._page(request, "submission.html", progress=progress, unchanged=unchanged)
 
     async def _logs(self, request: Request, user: User) -> Response:
-        logs = await self._league.ask(read_logs, self._league, user, request.path_params["name"])
+        logs = await self._league.query(read_logs, self._league, user, request.path_params["name"])
         return await trio.to_thread.run_sync(lambda: self._page(request, "logs.html", logs=logs))

@@ -68,7 +68,7 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
 
     async def health(_: Request) -> Response:
         try:
-            waiting, final = await league.ask(
+            waiting, final = await league.query(
                 lambda database: (count_waiting(database), all_finals(database)[-1])
             )
         except HandfootError:

@@ -24,7 +24,7 @@ async def forfeit_retired_bots(league: League, run: Run, executor: Executor) -> 
 
     The bot stays in the run, since the numbers of all games depend on the list of bots.
     """
-    active = {(each.name, each.hash) for each in await league.ask(active_versions)}
+    active = {(each.name, each.hash) for each in await league.query(active_versions)}
     if not (retired := [each.name for each in run.settings.entrants if (each.name, each.hash) not in active]):
         return
     bots = {bot.name: bot for bot in await trio.to_thread.run_sync(run.bots, abandon_on_cancel=True)}

@@ -48,7 +48,7 @@ async def play_final(
 
     async def clear_problem() -> None:
         await game_ended.wait()
-        await league.ask(set_problem, final, "")
+        await league.query(set_problem, final, "")
 
     def on_event(event: TableEvent) -> None:
         if isinstance(event, Moved):
@@ -79,7 +79,7 @@ async def play_final(
                 lambda: report_page(folder, title=title, public=True), abandon_on_cancel=True
             )
             (folder / REPORT).write_text(page, encoding="utf-8")
-            await league.ask(write_member_results, folder / MEMBER_RESULTS, run.board)
+            await league.query(write_member_results, folder / MEMBER_RESULTS, run.board)
     except* BrokenBotError as errors:
         error = next(leaves(errors))
         if _has_begun(folder):  # its deals have been seen, so it cannot start again
@@ -89,9 +89,9 @@ async def play_final(
             ) from None
         shutil.rmtree(folder, ignore_errors=True)
         _log.warning("Final %d is cancelled. %s", final.number, error)
-        await league.ask(cancel_final, final, str(error))
+        await league.query(cancel_final, final, str(error))
     else:
-        await league.ask(finish_final, final)
+        await league.query(finish_final, final)
         _log.info("Final %d is over. Its seed was %s.", final.number, final.secret_seed)
     finally:
         for number in in_play:

@@ -66,7 +66,7 @@ def _copy(league: League, written: str, seated: dict[str, Submission]) -> BotCop
 
 async def check_house_params(league: League, builder: Builder) -> None:
     """Raise `UsageError` if league.toml gives a house bot a value that fits none of its parameters."""
-    for each in await league.ask(active_versions):
+    for each in await league.query(active_versions):
         if each.user is None:
             try:
                 await check_params(builder, league.copy_of(each), league.settings.start_time)

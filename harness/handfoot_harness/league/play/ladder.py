@@ -70,7 +70,7 @@ class Ladder:
 
     async def prepare(self) -> None:
         """Read how far the ladder has come, and finish the deals that were interrupted."""
-        self._seed = await self._league.ask(ladder_seed)
+        self._seed = await self._league.query(ladder_seed)
         history = await trio.to_thread.run_sync(_read_history, self._league)
         self._matchmaker = Matchmaker(history.deals, (self._league.settings.games_per_pairing + 1) // 2)
         self._next_deal = history.next_deal
@@ -80,7 +80,7 @@ class Ladder:
                 nursery.start_soon(self._finish, pair, deal, tables)
         # A restored backup numbers its deals as the league did before. They must not have the same cards.
         if all(is_public(self._store, 2 * deal + 1) for _, deal in history.unfinished):
-            self._seed = await self._league.ask(renew_ladder_seed)
+            self._seed = await self._league.query(renew_ladder_seed)
 
     async def next_session(self) -> Session | None:
         if not (pair := await self._next_pair()):
@@ -91,7 +91,7 @@ class Ladder:
         return partial(self._play_session, pair, deals, size)
 
     async def _next_pair(self) -> Pair | None:
-        active = await self._league.ask(active_versions)
+        active = await self._league.query(active_versions)
         # A new version meets the anchor first, to get a rating. It meets `random` last, which shows little.
         active.sort(key=lambda each: (each.name.lower() != self._anchor, -each.id))
         now, matchmaker = trio.current_time(), self._matchmaker
@@ -110,7 +110,7 @@ class Ladder:
     async def _play_session(self, pair: Pair, left: int, size: int) -> None:
         """Play up to `left` deals, `size` at a time."""
         async with self._table(pair) as session:
-            while left and session.seconds < SESSION_SECONDS and await self._league.ask(_are_active, pair):
+            while left and session.seconds < SESSION_SECONDS and await self._league.query(_are_active, pair):
                 deals = range(self._next_deal, self._next_deal + min(left, size))
                 self._next_deal, left = deals.stop, left - len(deals)
                 for swapped in (False, True):
@@ -123,7 +123,7 @@ class Ladder:
         session = _SessionState(trio.current_time())
         self.time.seat(pair, session.began)
         try:
-            session.versions = await self._league.ask(submissions_by_ids, *pair)
+            session.versions = await self._league.query(submissions_by_ids, *pair)
             yield session
         except* BrokenBotError:
             await self._suspend(session.versions)

@@ -124,7 +124,7 @@ class Standings:
     async def refresh(self) -> None:
         """Update the list of versions. Also read new games and update the ratings, if that is due."""
         async with self._refreshing:
-            if (table := await self._league.ask(self._read)) is not self.table:
+            if (table := await self._league.query(self._read)) is not self.table:
                 self.table = table
                 self._on_change(table)
 

@@ -75,7 +75,7 @@ class Checker:
         async with trio.open_nursery() as nursery:
             while True:
                 changed, busy_before = self._queue_changed, set(self._busy_users)
-                for submission in await self.league.ask(waiting_submissions):
+                for submission in await self.league.query(waiting_submissions):
                     # A check that ended while the database was being read may still be listed.
                     is_free = submission.user not in self._busy_users | busy_before
                     if is_free and len(self._logs) < self.league.settings.checks_at_once:
@@ -86,7 +86,7 @@ class Checker:
 
     async def progress(self, id: int) -> Progress:
         so_far = self._logs.get(id)
-        progress = await self.league.ask(_stored_progress, id)
+        progress = await self.league.query(_stored_progress, id)
         if (so_far := self._logs.get(id, so_far)) is None:
             return progress
         return Progress(
@@ -121,7 +121,7 @@ class Checker:
                 log.append(f"\nThe check failed unexpectedly. {self._without_paths(str(cause))}\n")
         if waiting.cancelled_caught:
             log.append(f"\nThe build and the check took more than this league's limit of {limit:,} s.\n")
-        settled = await self.league.ask(
+        settled = await self.league.query(
             lambda database: accept_or_reject(database, submission, passed=passed, log="".join(log))
         )
         outcome = f"is accepted as version {settled.version}" if settled.version else "is rejected"

@@ -28,8 +28,8 @@ async def clean_up_regularly(
         async with receiver.store_lock:
             if receiver.unpacking_count:
                 continue
-            rows = [(each.id, each.hash, each.state) for each in await league.ask(all_submissions)]
-            at_milestones = {each.version.id for each in await league.ask(unfinished_attempts)}
+            rows = [(each.id, each.hash, each.state) for each in await league.query(all_submissions)]
+            at_milestones = {each.version.id for each in await league.query(unfinished_attempts)}
             live = {
                 hash
                 for id, hash, state in rows

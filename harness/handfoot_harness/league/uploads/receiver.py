@@ -88,7 +88,9 @@ class UploadReceiver:
     async def _in_place_of_starter_name(self, user: User, name: str) -> str:
         # A browser saves a second download under a longer name, such as "league-starter (1).py".
         return (
-            await self._league.ask(default_bot_name, user) if name.lower().startswith(STARTER_NAME) else name
+            await self._league.query(default_bot_name, user)
+            if name.lower().startswith(STARTER_NAME)
+            else name
         )
 
     async def _admit(self, user: User, bot_name: str) -> None:
@@ -99,11 +101,11 @@ class UploadReceiver:
                 check_name(bot_name)
             except UsageError as error:
                 raise RefusedError(ErrorCode.INVALID_ARGUMENT, str(error)) from None
-            await league.ask(claim_name, user, bot_name, settings.bots_per_user)
+            await league.query(claim_name, user, bot_name, settings.bots_per_user)
         # The ladder must still have room for its games when uploads have none.
         if shutil.disk_usage(league.folder).free < 2 * settings.archive_limits.unpacked + _SPARE_DISK:
             raise _no_room("its disk is nearly full")
-        own = await league.ask(submissions_of_user, user)
+        own = await league.query(submissions_of_user, user)
         kept = {each.hash for each in own if each.state is not SubmissionStatus.REJECTED}
         if await trio.to_thread.run_sync(sum, map(self._size, kept)) >= settings.stored_mib * MIB:
             raise RefusedError(
@@ -111,7 +113,7 @@ class UploadReceiver:
                 f"Your versions have reached this league's limit of {settings.stored_mib:,} MiB for each "
                 "member. Ask the organiser to raise stored_mib.",
             )
-        await league.ask(count_upload, user, settings.uploads_per_hour)
+        await league.query(count_upload, user, settings.uploads_per_hour)
 
     def _size(self, hash: str) -> int:
         if hash not in self._sizes:
@@ -149,7 +151,7 @@ class UploadReceiver:
                 copy = await unpack_upload(file, name, league.bots, settings.archive_limits)
             await trio.to_thread.run_sync(sync_path, league.bots)
             name = await self._in_place_of_starter_name(user, copy.name)
-            submission, is_new = await league.ask(
+            submission, is_new = await league.query(
                 enqueue, user, name, copy.hash, received_at, settings.bots_per_user
             )
         finally:

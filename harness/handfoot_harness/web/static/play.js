@@ -2,7 +2,7 @@
 
 import { connectControls } from "./controls.js";
 import { byId, html, root, showMessage, withData } from "./elements.js";
-import { drawFelt } from "./felt.js";
+import { drawTable } from "./card_table.js";
 import { extendLog, markInLog } from "./log.js";
 import { cardsOf, layActions } from "./moves.js";
 import { Player } from "./player.js";
@@ -74,7 +74,7 @@ function draw(milliseconds = 0) {
   if (seat === null) turn.question = null;
   else turn.update(frame, frame.kind ? frames[step - 1] : frame, seat, isCaughtUp() ? state.question : null);
   drawChoices(); // first, because the buttons decide how much room the table has
-  drawFelt(frames, step, { milliseconds, seat, ownHand: seat === null ? null : turn.element });
+  drawTable(frames, step, { milliseconds, seat, ownHand: seat === null ? null : turn.element });
   if (seat !== null) turn.markTargets();
   if (focused >= 0) turn.cards[Math.min(focused, turn.cards.length - 1)]?.focus();
   drawScores(frames, step);

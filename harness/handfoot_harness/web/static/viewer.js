@@ -2,7 +2,7 @@
 
 import { drawChart } from "./chart.js";
 import { byId, html, root, withData } from "./elements.js";
-import { drawFelt } from "./felt.js";
+import { drawTable } from "./card_table.js";
 import { extendLog, line, markInLog } from "./log.js";
 import { Player } from "./player.js";
 import { drawReview, liveReview, remarksAt } from "./review.js";
@@ -69,7 +69,7 @@ export class Viewer {
 
   #drawStep(milliseconds) {
     const { frames, step } = this.player;
-    drawFelt(frames, step, { milliseconds, seat: this.seat, remarks: remarksAt(frames, this.review, step) });
+    drawTable(frames, step, { milliseconds, seat: this.seat, remarks: remarksAt(frames, this.review, step) });
     drawScores(frames, step);
     markInLog(step);
     this.#drawPosition();

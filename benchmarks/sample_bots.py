@@ -1,6 +1,6 @@
 """How the sample bots fare against each other, in one process and with no clock.
 
-Usage: python -m benchmarks.ladder [heuristics] [hoarder] [search] [--games N] [--seed TEXT]
+Usage: python -m benchmarks.sample_bots [heuristics] [hoarder] [search] [--games N] [--seed TEXT]
 
 The first two parts are the default, and take about two minutes. `search` plays `sampler` at full strength,
 which costs six seconds a game. Each deal is played twice with sides swapped, and intervals are 95%.

@@ -166,7 +166,7 @@ function animate(frame, milliseconds) {
  * Draw the frame of one step. Cards move for `milliseconds`. The team of `seat` sits at the bottom.
  * `ownHand` is an element to show in place of that seat's hand. `remarks` are added to the caption.
  */
-export function drawFelt(frames, step, { milliseconds = 0, seat = null, ownHand = null, remarks = [] }) {
+export function drawTable(frames, step, { milliseconds = 0, seat = null, ownHand = null, remarks = [] }) {
   const frame = frames[step];
   const before = frame.kind ? frames[step - 1] : frame;
   byId("felt").classList.toggle("turned", seat % 2 === 1);

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.ladder import Greedy, Habits, Random, Steady, margins
+from benchmarks.sample_bots import Greedy, Habits, Random, Steady, margins
 
 
 def share_won(a, b, games):
