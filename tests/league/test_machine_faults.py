@@ -27,8 +27,10 @@ def own_tmp(monkeypatch):
 
 
 def break_the_sandbox(tmp):
-    (syscall_filter,) = tmp.glob("handfoot-*/syscalls")
-    syscall_filter.unlink()
+    syscall_filters = list(tmp.glob("handfoot-*/**/*-syscalls"))
+    assert syscall_filters
+    for path in syscall_filters:
+        path.unlink()
 
 
 def test_a_sandbox_that_breaks_stops_a_run_without_a_forfeit(handfoot, own_tmp):

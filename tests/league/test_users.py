@@ -59,7 +59,7 @@ def test_an_invitation_that_waits_for_its_reader_blocks_nobody_and_loses_nobody(
 def test_a_token_that_a_full_disk_swallows_is_replaced_by_the_same_command(handfoot, league, database):
     with open("/dev/full", "w") as full:
         failed = handfoot.start("league", "invite", league.folder, "ada", stdout=full)
-    assert "give the same command again" in failed.communicate()[1]
+    assert "run the same command again" in failed.communicate()[1]
     assert (
         users.authenticate(database, handfoot("league", "invite", league.folder, "ada").stdout).name == "ada"
     )

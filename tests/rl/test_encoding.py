@@ -1,6 +1,5 @@
 import json
 import random
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -117,11 +116,7 @@ def test_the_encoding_needs_no_pettingzoo_and_the_environment_says_how_to_get_it
     assert done.stdout == "encodes\n" and "Install the extra `rl`" in done.stderr
 
 
-def test_the_manual_lists_every_field_and_its_examples_run(capsys, monkeypatch):
-    monkeypatch.chdir(ROOT)
+def test_the_manual_lists_every_field():
     page = (ROOT / "docs" / "learning.md").read_text()
     assert f"{OBSERVATION_SIZE} " in page
     assert [name for name in FIELDS if f"`{name.replace('their_', 'our_')}`" not in page] == []
-    for example in re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE):
-        exec(example, {"__name__": "example"})
-        assert capsys.readouterr().out

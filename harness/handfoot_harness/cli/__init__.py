@@ -28,6 +28,9 @@ def main() -> None:
             app(prog_name="handfoot")
         finally:
             gc.freeze()  # or Python would search every module for garbage as it exits
+            # If Ctrl-C lands in code that `dataclasses` generates, CPython treats it as unhandled and kills
+            # itself at exit, whatever the exit code. Evaluating any text clears that flag.
+            eval("None")
             sys.stdout.flush()
     except HandfootError as error:
         _fail(str(error), error.exit_code)
