@@ -16,6 +16,7 @@ def holder(handfoot):
     return write_holder(handfoot)
 
 
+@pytest.mark.slow
 def test_a_worker_killed_in_mid_run_loses_and_doubles_no_game(handfoot, holder, tmp_path):
     match = ("match", holder, "greedy", *handfoot.quick, "--games", "24", "--seed", "s")
     with DaskCluster(tmp_path) as cluster:

@@ -39,6 +39,7 @@ async def until(condition):
             await trio.sleep(0.01)
 
 
+@pytest.mark.slow
 async def test_a_slow_start_is_off_the_clock(play):
     [played] = await play("SlowStart", 2.5, time=TimeControl(0, 2, move=2))
     assert fault(played) is None
@@ -138,6 +139,7 @@ async def test_an_illegal_action_is_named_with_the_rule_that_it_broke(play):
     assert "no open meld" in played.record.forfeit.detail
 
 
+@pytest.mark.slow
 async def test_a_bot_that_never_reads_does_not_hold_up_the_referee(tmp_path):
     async with open_arena(ArenaOptions()) as arena:
         players = [await arena.start(copied(tmp_path, habit, tmp_path)) for habit in ("NeverReads", "Fair")]

@@ -30,6 +30,7 @@ def is_gone(process):
         return True
 
 
+@pytest.mark.slow
 def test_half_a_deal_is_kept_secret_and_nothing_is_lost_to_a_kill_or_missing_from_a_backup(handfoot):
     club = Club(handfoot, rules=QUICK_RULES + "hand_size = 12\n").serve("--trust-bots")
     token, brake = club.invite("ada"), handfoot.folder / handfoot.write("brake", "")

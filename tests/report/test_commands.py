@@ -26,6 +26,7 @@ def test_sprt_stops_at_the_deciding_deal_and_rate_agrees(handfoot):
     assert Sprt(0, 200).judge(read_tally(one_deal_less, "games.csv").pairings[0]).decision is None
 
 
+@pytest.mark.slow
 def test_until_sure_goes_on_after_a_cap_and_ends_in_a_sentence(handfoot):
     flags = "--until-sure", "--games", "4", "--seed", "1", "--out", "run", *handfoot.quick
     capped = handfoot("match", "random", "steady", *flags).stdout

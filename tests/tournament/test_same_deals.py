@@ -43,6 +43,7 @@ def deals_seen(handfoot):
     return seen
 
 
+@pytest.mark.slow
 def test_a_gauntlet_on_the_same_deals_is_compared_resumed_verified_and_rated(handfoot):
     play_gauntlet(handfoot, "--games", 6, "--jobs", 1)
     seen = deals_seen(handfoot)

@@ -72,6 +72,7 @@ def test_report_shows_the_result_again_and_plots_each_parameter(tuned):
     assert "tested only once" in handfoot("resume", "run", "--games", 500, status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_killed_tuning_resumes_to_the_same_games_and_result(tuned):
     handfoot, result, records = tuned
     process = handfoot.start(*arguments(handfoot, "killed"))
@@ -87,6 +88,7 @@ def test_a_killed_tuning_resumes_to_the_same_games_and_result(tuned):
     assert handfoot.records("killed") == records
 
 
+@pytest.mark.slow
 def test_against_an_opponent_a_parameter_without_effect_shows_no_gain(handfoot):
     bot = handfoot.write("idle.py", BOT.replace('"label", 3', '"label", 3, min=0, max=1000'))
     flags = "--only", "label", "--against", "greedy", "--games", 40, "--seed", 1, "--out", "run"

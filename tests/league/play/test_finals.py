@@ -14,6 +14,7 @@ from tests.commands import wait_until
 from tests.league.leagues import MANIFEST, Club, bot, zipped
 
 
+@pytest.mark.slow
 def test_a_final_takes_what_arrived_before_the_freeze_and_anyone_can_verify_it(handfoot):
     club = Club(handfoot, games_per_pairing=0).serve()
     token, _ = club.invite("ada"), club.invite("idle")
