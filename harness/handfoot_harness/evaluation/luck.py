@@ -38,6 +38,8 @@ def rows_with_luck(store: GameStore, after_id: int = 0) -> Iterator[tuple[GameRo
     measured = 0
     with closing(LuckStore(store.database.path.parent)) as saved:
         while rows := list(store.select(f"WHERE id > ? ORDER BY id LIMIT {_GAMES_AT_ONCE}", after_id)):
+            if rows[-1].id <= after_id:  # a damaged table could otherwise repeat games for ever
+                raise damaged(store.database.path, "its games are out of order")
             luck = saved.read(rows)
             if missing := [row for row in rows if row not in luck]:
                 new = dict(zip(missing, measure_stored_games(store, missing), strict=True))

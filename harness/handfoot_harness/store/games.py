@@ -162,8 +162,10 @@ class GameStore:
         (last_id,), after = self.database.row("SELECT max(id) FROM games"), -1
         with self._reporting_damage():
             while batch := list(self.database.rows(query, after, last_id)):
-                after = batch[-1][0]
-                for _, blob in batch:
+                for number, blob in batch:
+                    if number <= after:  # a damaged index could otherwise repeat games for ever
+                        raise damaged(self.database.path, "its games are out of order")
+                    after = number
                     yield packing.unpack_play(blob).record
 
     def times(self, last_deal: int | None = None) -> Iterator[tuple[str, packing.SeatTimes]]:
