@@ -114,6 +114,20 @@ def skip_to_summary(page):
     wait_until(lambda: page.evaluate(script))
 
 
+def test_a_key_works_while_the_answer_to_the_last_move_is_on_its_way(page, handfoot):
+    _, url = start(handfoot, "human", "greedy")
+    page.route("**/play/move", lambda route: route.fetch())  # the server moves, but no answer comes
+    page.goto(url)
+    expect(page.locator("#hint")).to_be_enabled()
+    _, rank, *wild = next(each for each in Client(url).state()["question"]["legal"] if "meld" in each).split()
+    for key in (rank, rank, *(wild or rank)):
+        page.keyboard.press(key.lower())
+    page.keyboard.press("Enter")
+    expect(page.locator("#team0 .meld")).to_have_count(1)
+    page.keyboard.press("h")
+    expect(page.locator("#prompt")).to_contain_text("Hint: ")
+
+
 def test_a_person_plays_with_the_pointer_and_the_keyboard_to_the_review(page, handfoot):
     _, url = start(handfoot, "human", "greedy")
     client = Client(url)

@@ -17,7 +17,8 @@ let state = { game: 0, version: "" };
 /** The number of finished rounds whose scores have been shown. */
 let roundsShown = 0;
 let advice = null;
-let isSending = false;
+/** The position for which a command awaits its answer. */
+let sentAt = null;
 
 const isCaughtUp = () => player.step === player.last;
 const button = (text, action) => withData(html("button", "", text), { do: action });
@@ -116,24 +117,31 @@ function receive(message) {
   if (!byId("summary").open) player.play();
 }
 
-/** Send a command, and return the server's answer. A refusal is shown, and returns null. */
+/**
+ * Send a command, and return the server's answer. A refusal is shown, and returns null.
+ *
+ * A second command at the same position is dropped, as from a double click. The next position can be shown
+ * before the answer arrives, and a command at that position is sent.
+ */
 async function send(command, body = {}) {
-  if (isSending) return null;
-  isSending = true;
+  const { position } = state;
+  if (sentAt === position) return null;
+  sentAt = position;
   try {
     const response = await fetch(`${root}/play/${command}`, {
       method: "POST",
       headers: { "content-type": "application/json" },
-      body: JSON.stringify({ position: state.position, ...body }),
+      body: JSON.stringify({ position, ...body }),
     });
     const answer = await response.json();
+    if (sentAt !== position) return null;
     advise(answer.refusal, "bad");
     return response.ok ? answer : null;
   } catch {
     advise("The server does not answer.", "bad");
     return null;
   } finally {
-    isSending = false;
+    if (sentAt === position) sentAt = null;
   }
 }
 
