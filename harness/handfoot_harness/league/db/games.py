@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Final
 
+from handfoot_harness.store.errors import damaged
 from handfoot_harness.store.games import GameRow, GameStore
 
 _IS_PUBLIC: Final = (
@@ -62,4 +63,7 @@ def public_records(
         "SELECT number, play FROM games JOIN records USING (id) WHERE number > ?1 AND number <= ?2 "
         f"AND (+a GLOB ?3 OR +b GLOB ?3) AND {_IS_PUBLIC} ORDER BY number LIMIT ?4"
     )
-    return list(store.database.rows(query, after, last, labels, limit))
+    found = list(store.database.rows(query, after, last, labels, limit))
+    if found and found[-1][0] <= after:  # a download would otherwise repeat games for ever
+        raise damaged(store.database.path, "its games are out of order")
+    return found
