@@ -23,24 +23,20 @@ _EXPECTED_IN_PLAY: Final = {
 
 
 def build_failure(message: str) -> Step:
-    first, *rest = printable(message).splitlines()
-    return _failure(
+    return _failure_from_error(
         "build",
         "a build that exits with status 0, and a program for `run` to start",
-        first,
+        message,
         "Run the commands of bot.toml by hand in a fresh copy of its folder, and fix what they report.",
-        [line.removeprefix("  ") for line in rest],
     )
 
 
 def params_failure(message: str) -> Step:
-    first, *rest = printable(message).splitlines()
-    return _failure(
+    return _failure_from_error(
         "parameters",
         "values that fit the parameters which the bot declares",
-        first,
+        message,
         "Correct the values after the colon in BOT:name=value, or the bot's declarations.",
-        [line.removeprefix("  ") for line in rest],
     )
 
 
@@ -106,6 +102,12 @@ def exit_failure(name: str, actual: str, output: str) -> Step:
 
 def _failure(name: str, expected: str, actual: str, fix: str, evidence: Sequence[str]) -> Step:
     return Step(name, Verdict.FAIL, " ".join(printable(actual).splitlines()), expected, fix, tuple(evidence))
+
+
+def _failure_from_error(name: str, expected: str, message: str, fix: str) -> Step:
+    """Return a failure from an error's message, whose first line says what happened."""
+    first, *evidence = printable(message).splitlines()
+    return _failure(name, expected, first, fix, [line.removeprefix("  ") for line in evidence])
 
 
 def _position(record: Record, seat: int) -> list[str]:

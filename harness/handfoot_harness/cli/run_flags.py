@@ -1,14 +1,20 @@
 """These groups of flags are shared by the commands that play runs. See `expand_flag_groups`."""
 
+import gc
+import shlex
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from handfoot_harness.cli import options
 
 if TYPE_CHECKING:
+    from rich.console import Console
+
     from handfoot_harness.tournament.runner import RunOptions
     from handfoot_harness.tournament.settings import RunSettings
 
@@ -47,19 +53,49 @@ class PlayFlags:
     log: options.Log = False
     as_json: options.AsJson = False
 
-    @contextmanager
-    def open_run_options(self, notify: Callable[[str], None]) -> Iterator["RunOptions"]:
-        """Yield the options for these flags. With `--log`, moves are printed until the block ends."""
+    def play(
+        self,
+        folder: Path,
+        *,
+        play_games: Callable[["RunOptions"], Awaitable[None]],
+        show_progress: Callable[["Console", bool], Awaitable[None]],
+        print_so_far: Callable[[], None],
+    ) -> None:
+        """Play the rest of a run or a tuning while its progress is shown. After Ctrl-C, say how to go on.
+
+        `show_progress` is given the console, and whether it may animate.
+        """
+        import trio
+
+        from handfoot_harness.event_loop import run_trio
         from handfoot_harness.referee.base_arena import ignore
+        from handfoot_harness.terminal.console import open_console, remark
         from handfoot_harness.terminal.log import open_log
         from handfoot_harness.tournament.runner import RunOptions
 
+        gc.freeze()  # a search of the imported modules for garbage would pause the games
+        console = open_console(stderr=True)
+        notify = partial(remark, console)
+
+        async def play_and_show(run_options: RunOptions) -> None:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(show_progress, console, console.is_interactive and not self.log)
+                await play_games(run_options)
+                nursery.cancel_scope.cancel()
+
         stream = sys.stderr if self.as_json else sys.stdout
-        with open_log(stream) if self.log else nullcontext(ignore) as listener:
-            yield RunOptions(
-                jobs=self.jobs,
-                cluster=self.cluster,
-                in_process=self.in_process,
-                notify=notify,
-                listener=listener,
-            )
+        try:
+            with open_log(stream) if self.log else nullcontext(ignore) as listener:
+                run_options = RunOptions(
+                    jobs=self.jobs,
+                    cluster=self.cluster,
+                    in_process=self.in_process,
+                    notify=notify,
+                    listener=listener,
+                )
+                run_trio(play_and_show, run_options)
+        except KeyboardInterrupt:
+            print_so_far()
+            words = ["handfoot", "resume", str(folder), *(["--in-process"] if self.in_process else [])]
+            notify(f"\nInterrupted. To go on: {shlex.join(words)}")
+            raise

@@ -1,7 +1,5 @@
 """The `match`, `tournament` and `resume` commands play runs of many games."""
 
-import gc
-import shlex
 import sys
 from dataclasses import replace
 from functools import partial
@@ -110,35 +108,23 @@ def _play(run: "Run", flags: PlayFlags) -> None:
     """Play the run's remaining games while showing progress, and then print its report."""
     import trio
 
-    from handfoot_harness.event_loop import run_trio
     from handfoot_harness.live.run import broadcast_run
     from handfoot_harness.terminal.console import open_console, remark
     from handfoot_harness.terminal.progress import show_progress
     from handfoot_harness.tournament.luck_advice import advise_after_match, advise_during_match
     from handfoot_harness.tournament.runner import RunOptions, play_run
 
-    gc.freeze()  # a search of the imported modules for garbage would pause the games
-    log, as_json = flags.log, flags.as_json
-    console = open_console(stderr=True)
-    notify = partial(remark, console)
-
-    async def show() -> None:
-        await show_progress(console, lambda: run.board, animate=console.is_interactive and not log)
-
-    async def play_and_show(run_options: RunOptions) -> None:
+    async def play_games(run_options: RunOptions) -> None:
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(show)
-            nursery.start_soon(advise_during_match, run, notify)
-            await play_run(run, run_options)
+            nursery.start_soon(advise_during_match, run, run_options.notify)
+            await play_run(run, replace(run_options, broadcast=broadcast_run))
             nursery.cancel_scope.cancel()
 
-    try:
-        with flags.open_run_options(notify) as run_options:
-            run_trio(play_and_show, replace(run_options, broadcast=broadcast_run))
-    except KeyboardInterrupt:
-        print_report(run.folder, as_json=as_json, brief=True, board=run.board)
-        words = ["handfoot", "resume", str(run.folder), *(["--in-process"] if flags.in_process else [])]
-        notify(f"\nInterrupted. To go on: {shlex.join(words)}")
-        raise
-    print_report(run.folder, as_json=as_json)
-    advise_after_match(run, notify)
+    flags.play(
+        run.folder,
+        play_games=play_games,
+        show_progress=lambda console, animate: show_progress(console, lambda: run.board, animate=animate),
+        print_so_far=lambda: print_report(run.folder, as_json=flags.as_json, brief=True, board=run.board),
+    )
+    print_report(run.folder, as_json=flags.as_json)
+    advise_after_match(run, partial(remark, open_console(stderr=True)))

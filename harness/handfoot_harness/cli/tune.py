@@ -1,7 +1,6 @@
 """The `handfoot tune` command searches for a bot's best parameter values, and tests them."""
 
 import json
-import shlex
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -73,34 +72,16 @@ def report_tuning(folder: Path, html: Path | None, as_json: bool) -> None:
 
 def _play(tuning: "Tuning", flags: PlayFlags) -> None:
     """Play the rest of the tuning while showing progress, and then write its page and print its result."""
-    import trio
-
-    from handfoot_harness.event_loop import run_trio
-    from handfoot_harness.terminal.console import open_console, remark
-    from handfoot_harness.tournament.runner import RunOptions
     from handfoot_harness.tuning.html_page import FILE_NAME, render_tuning
     from handfoot_harness.tuning.search import play_tuning
     from handfoot_harness.tuning.terminal_output import show_tuning_progress
 
-    console = open_console(stderr=True)
-    notify = partial(remark, console)
-    show = partial(
-        show_tuning_progress, console, tuning.summary, animate=console.is_interactive and not flags.log
+    flags.play(
+        tuning.folder,
+        play_games=partial(play_tuning, tuning),
+        show_progress=lambda console, animate: show_tuning_progress(console, tuning.summary, animate=animate),
+        print_so_far=lambda: _print(tuning.summary(), flags.as_json),
     )
-
-    async def play_and_show(run_options: RunOptions) -> None:
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(show)
-            await play_tuning(tuning, run_options)
-            nursery.cancel_scope.cancel()
-
-    try:
-        with flags.open_run_options(notify) as run_options:
-            run_trio(play_and_show, run_options)
-    except KeyboardInterrupt:
-        _print(tuning.summary(), flags.as_json)
-        notify(f"\nInterrupted. To go on: {shlex.join(['handfoot', 'resume', str(tuning.folder)])}")
-        raise
     (tuning.folder / FILE_NAME).write_text(render_tuning(tuning.summary()), encoding="utf-8")
     _print(tuning.summary(), flags.as_json)
 

@@ -1,8 +1,9 @@
 """This module defines the Elo scale, and the quantiles that the 95% intervals use."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
-from statistics import NormalDist
+from statistics import NormalDist, fmean, stdev
 
 ELO_PER_LOGIT = 400 / math.log(10)
 NORMAL = NormalDist()
@@ -15,6 +16,13 @@ def elo_of(score: float) -> float:
 
 def score_of(elo: float) -> float:
     return 1 / (1 + math.exp(-elo / ELO_PER_LOGIT))
+
+
+def mean_with_interval(values: Sequence[float]) -> tuple[float, float | None]:
+    """Return the mean, and the half-width of its 95% interval. That is None if the values are all equal."""
+    if len(set(values)) == 1:  # an interval of zero width would be false
+        return values[0], None
+    return fmean(values), t95(len(values) - 1) * stdev(values) / math.sqrt(len(values))
 
 
 @lru_cache(maxsize=4096)

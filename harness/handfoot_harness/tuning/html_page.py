@@ -1,6 +1,5 @@
 """Write a tuning's report as one web page, which plots each parameter against the margin."""
 
-import math
 import statistics
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,7 +9,7 @@ from typing import Final, NamedTuple
 from jinja2 import ChoiceLoader, PackageLoader
 
 from handfoot_bot.internal import Param, ParamValue, value_text
-from handfoot_harness.ratings.scale import t95
+from handfoot_harness.ratings.scale import mean_with_interval
 from handfoot_harness.report.charts import Axis
 from handfoot_harness.report.html_templates import html_templates
 from handfoot_harness.tournament.rules_files import rules_name
@@ -93,9 +92,8 @@ def _plot(param: Param, candidates: Sequence[Candidate], axis: Axis, summary: Tu
 
 def _mean(group: Sequence[tuple[float, float]], axis: Axis) -> _Mean:
     places, scores = zip(*group, strict=True)
-    mean = statistics.fmean(scores)
-    half_width = t95(len(scores) - 1) * statistics.stdev(scores) / math.sqrt(len(scores))
-    heights = (100 - axis.place(mean + side * half_width) for side in (0, 1, -1))
+    mean, half_width = mean_with_interval(scores)
+    heights = (100 - axis.place(mean + side * (half_width or 0)) for side in (0, 1, -1))
     return _Mean(round(statistics.fmean(places), 2), *heights)
 
 

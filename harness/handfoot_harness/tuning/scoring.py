@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Final
 
-from handfoot_harness.ratings.scale import t95
+from handfoot_harness.ratings.scale import mean_with_interval
 from handfoot_harness.store.games import GameRow
 
 DealMargins = dict[tuple[str, int], float]
@@ -55,9 +55,7 @@ def measure_gain(
         gains = list(best.values())
     else:
         gains = [margin - defaults[deal] for deal, margin in best.items() if deal in defaults]
-    if len(set(gains)) < 2:  # an interval of zero width would be false
-        return (gains[0] if gains else None), None
-    return statistics.fmean(gains), t95(len(gains) - 1) * statistics.stdev(gains) / math.sqrt(len(gains))
+    return mean_with_interval(gains) if gains else (None, None)
 
 
 def _variance_within_deals(candidates: Sequence[DealMargins]) -> float:
