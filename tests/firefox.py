@@ -1,6 +1,5 @@
 """Drive the system's Firefox through WebDriver BiDi. Playwright can drive only its own build of Firefox."""
 
-import base64
 import itertools
 import json
 import shutil
@@ -89,9 +88,6 @@ class Firefox:
         self._perform(
             "pointer", [move, *({"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp"))]
         )
-
-    def screenshot(self):
-        return base64.b64decode(self.call("browsingContext.captureScreenshot", context=self._tab)["data"])
 
     def _perform(self, kind, actions):
         self.call(

@@ -56,7 +56,7 @@ def tarred(name, **attributes):
     return packed.getvalue()
 
 
-class Club:
+class ServedLeague:
     """`settings` are values in TOML. The games are the cheapest, and each pairing stops after one deal."""
 
     def __init__(self, handfoot, name="league", rules=QUICK_RULES, **settings):

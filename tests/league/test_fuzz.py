@@ -9,7 +9,7 @@ import pytest
 
 from tests.commands import wait_until
 from tests.league.fuzzing import Fuzzer
-from tests.league.leagues import Club
+from tests.league.leagues import ServedLeague
 
 BATCH = 300
 CONNECTIONS = int(os.environ.get("HANDFOOT_FUZZ_CONNECTIONS", 2 * BATCH))
@@ -36,7 +36,7 @@ def descriptors(process):
 @pytest.mark.slow
 def test_a_league_plays_on_through_bad_messages_and_frees_what_they_used(handfoot):
     settings = {"house": '["greedy", "random"]', "games_per_pairing": 10**6, "uploads_per_hour": 10**5}
-    club = Club(handfoot, upload_mib=1, **settings).serve("--trust-bots")
+    club = ServedLeague(handfoot, upload_mib=1, **settings).serve("--trust-bots")
     league, fuzzer = psutil.Process(club.server.pid), Fuzzer(club, club.invite("ada"))
     wait_until(club.games)
     before, memory = descriptors(league), []

@@ -14,7 +14,7 @@ import trio
 from handfoot_harness.bots.sandbox import build_output
 from handfoot_harness.errors import HandfootError
 from tests.commands import require, wait_until
-from tests.league.leagues import MANIFEST, Club, bot, zipped
+from tests.league.leagues import MANIFEST, ServedLeague, bot, zipped
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ def test_a_sandbox_that_breaks_stops_a_run_without_a_forfeit(handfoot, own_tmp):
 
 @pytest.mark.slow
 def test_a_submission_that_the_machine_cannot_check_waits_until_it_can(handfoot, own_tmp):
-    club = Club(handfoot, games_per_pairing=0).serve()
+    club = ServedLeague(handfoot, games_per_pairing=0).serve()
     break_the_sandbox(own_tmp)
     token = club.invite("ada")
     sent = club.send(token, "cat.py", bot()).submission
@@ -57,7 +57,7 @@ def test_a_submission_that_the_machine_cannot_check_waits_until_it_can(handfoot,
 
 
 def test_a_member_cannot_store_without_end(handfoot):
-    club = Club(handfoot, stored_mib=1, games_per_pairing=0).serve("--trust-bots")
+    club = ServedLeague(handfoot, stored_mib=1, games_per_pairing=0).serve("--trust-bots")
     token = club.invite("ada")
     club.send(token, "cat.zip", zipped({"bot.toml": MANIFEST, "main.py": bot(), "model": bytes(2**20)}))
     with pytest.raises(HandfootError, match="limit of 1 MiB for each member"):
@@ -77,10 +77,10 @@ async def test_a_build_never_takes_the_last_of_the_disk(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_a_restored_backup_deals_fresh_cards(handfoot):
-    club = Club(handfoot, house='["greedy", "random"]')
+    club = ServedLeague(handfoot, house='["greedy", "random"]')
     club.organise("backup", "restored")
     decks = []
-    for each in (club, Club(handfoot, "restored")):
+    for each in (club, ServedLeague(handfoot, "restored")):
         each.serve("--trust-bots")
         wait_until(lambda each=each: len(each.games()) == 2)
         each.stop()
@@ -92,7 +92,9 @@ def test_a_restored_backup_deals_fresh_cards(handfoot):
 
 @pytest.mark.slow
 def test_a_league_outlasts_a_program_that_holds_its_databases(handfoot):
-    club = Club(handfoot, house='["greedy", "random"]', games_per_pairing=100_000).serve("--trust-bots")
+    club = ServedLeague(handfoot, house='["greedy", "random"]', games_per_pairing=100_000).serve(
+        "--trust-bots"
+    )
     token = club.invite("ada")
     gate = handfoot.folder / "gate"
     waits = f"import os, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.05)\n"
@@ -125,7 +127,7 @@ def test_a_build_that_meets_a_full_disk_waits_for_room(handfoot, monkeypatch, li
     module, name = limit.rsplit(".", 1)
     full = handfoot.write("site/sitecustomize.py", f"import {module}\n{module}.{name} = 2**62\n")
     monkeypatch.setenv("PYTHONPATH", str(handfoot.folder / "site"))
-    club = Club(handfoot, games_per_pairing=0).serve(*flags)
+    club = ServedLeague(handfoot, games_per_pairing=0).serve(*flags)
     script = f"test ! -e {handfoot.folder / full}" if flags else "true"
     files = {"bot.toml": MANIFEST + f'build = ["sh", "-c", "{script}"]\n', "main.py": bot()}
     token = club.invite("ada")

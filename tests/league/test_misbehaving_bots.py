@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from tests.commands import QUICK_RULES, Handfoot, wait_until
-from tests.league.leagues import MANIFEST, Club, bot, zipped
+from tests.league.leagues import MANIFEST, ServedLeague, bot, zipped
 
 pytestmark = pytest.mark.slow
 
@@ -28,7 +28,7 @@ MISBEHAVIOURS = {
 def club(tmp_path_factory):
     with Handfoot(tmp_path_factory.mktemp("unruly")) as handfoot:
         rules = QUICK_RULES + "hand_size = 12\n"
-        club = Club(handfoot, rules=rules, games_per_pairing=4, **LIMITS).serve()
+        club = ServedLeague(handfoot, rules=rules, games_per_pairing=4, **LIMITS).serve()
         yield club
         assert (club.stop(), "Traceback" in club.stderr) == (0, False)
 
@@ -70,13 +70,13 @@ def test_a_bot_that_passes_its_check_and_then_misbehaves_only_loses_its_own_game
 
 
 def test_a_check_that_never_ends_is_rejected_at_the_limit(handfoot):
-    club = Club(handfoot, check_time=2).serve()
+    club = ServedLeague(handfoot, check_time=2).serve()
     settled, log = club.submit(club.invite("ada"), "cat.py", "import time; time.sleep(600)")
     assert (settled.version, "limit of 2 s" in log) == (0, True)
 
 
 def test_a_version_that_can_no_longer_be_built_is_not_scheduled_and_the_others_play_on(handfoot):
-    club = Club(handfoot, house='["greedy", "random", "broken"]')
+    club = ServedLeague(handfoot, house='["greedy", "random", "broken"]')
     handfoot.write("league/broken/bot.toml", MANIFEST + 'build = ["false"]')
     club.serve()
     wait_until(lambda: "broken@1 is not scheduled" in club.stderr and len(club.games()) == 2)

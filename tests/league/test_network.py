@@ -21,14 +21,14 @@ from handfoot_harness.live.client import RemoteFeed
 from handfoot_harness.live.feed import UnreachableError
 from handfoot_harness.rpc import channels
 from tests.commands import Handfoot, wait_until
-from tests.league.leagues import Club
+from tests.league.leagues import ServedLeague
 from tests.web.wire import Http2Client, connect
 
 
 @pytest.fixture(scope="module")
 def club(tmp_path_factory):
     with Handfoot(tmp_path_factory.mktemp("club")) as handfoot:
-        club = Club(handfoot, upload_mib=1, house='["greedy", "random"]').serve("--trust-bots")
+        club = ServedLeague(handfoot, upload_mib=1, house='["greedy", "random"]').serve("--trust-bots")
         club.token = club.invite("ada")
         yield club
         assert (club.stop(), "Traceback" in club.stderr) == (0, False)

@@ -12,7 +12,7 @@ from handfoot_harness.errors import UsageError
 from handfoot_harness.league import output
 from handfoot_harness.league.admin.backup import back_up
 from tests.commands import QUICK_RULES, wait_until
-from tests.league.leagues import Club, bot
+from tests.league.leagues import ServedLeague, bot
 
 # The check plays the league's rules from seat 1 alone. So this passes, and stalls in a deal's second game.
 STALLING = bot(
@@ -32,7 +32,7 @@ def is_gone(process):
 
 @pytest.mark.slow
 def test_half_a_deal_is_kept_secret_and_nothing_is_lost_to_a_kill_or_missing_from_a_backup(handfoot):
-    club = Club(handfoot, rules=QUICK_RULES + "hand_size = 12\n").serve("--trust-bots")
+    club = ServedLeague(handfoot, rules=QUICK_RULES + "hand_size = 12\n").serve("--trust-bots")
     token, brake = club.invite("ada"), handfoot.folder / handfoot.write("brake", "")
     sent = club.send(token, "cat.py", STALLING.format(brake=str(brake))).submission
     club.stop(signal.SIGKILL)
@@ -54,7 +54,7 @@ def test_half_a_deal_is_kept_secret_and_nothing_is_lost_to_a_kill_or_missing_fro
     assert "Traceback" not in club.stderr
 
     brake.unlink()
-    restored = Club(handfoot, "copy").serve("--trust-bots")
+    restored = ServedLeague(handfoot, "copy").serve("--trust-bots")
     restored.until_rated("cat")
     assert restored.games()[0] == first
     assert [(row.number, row.deal, row.fault) for row in restored.games()] == [(1, 0, None), (2, 0, None)]
@@ -69,7 +69,7 @@ def test_half_a_deal_is_kept_secret_and_nothing_is_lost_to_a_kill_or_missing_fro
 
 
 def test_without_a_sandbox_it_refuses_to_start_and_says_how_to_get_one(handfoot):
-    refusal = Club(handfoot).organise("serve", env={"PATH": "/nowhere"}, status=2).stderr
+    refusal = ServedLeague(handfoot).organise("serve", env={"PATH": "/nowhere"}, status=2).stderr
     assert "bubblewrap" in refusal
     assert "--trust-bots" in refusal
 
@@ -82,7 +82,7 @@ def test_a_backup_overwrites_nothing(league, tmp_path):
 
 def test_a_bots_log_stays_small_and_keeps_the_latest(league):
     for number in range(1, 100):
-        output.write_remark(league, "cat", f"game {number}, {'x' * 100_000}")
+        output.append_league_message(league, "cat", f"game {number}, {'x' * 100_000}")
     files = list((league.folder / "logs").iterdir())
     assert sum(file.stat().st_size for file in files) < 2.2 * output.FILE_LIMIT
     assert any("game 99," in file.read_text() for file in files)
@@ -91,7 +91,7 @@ def test_a_bots_log_stays_small_and_keeps_the_latest(league):
 @pytest.mark.slow
 @pytest.mark.timeout(900)
 def test_kills_at_any_instant_lose_no_acknowledged_submission_and_no_finished_game(handfoot):
-    club = Club(handfoot, house='["greedy", "random"]', games_per_pairing=12)
+    club = ServedLeague(handfoot, house='["greedy", "random"]', games_per_pairing=12)
     token, chance = club.invite("ada"), random.Random(1)
     sent, seen = [], []
     for number in range(5):

@@ -2,7 +2,7 @@ import pytest
 
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.league.rate_limits import RateLimitedError, RateLimiter
-from tests.league.leagues import Club
+from tests.league.leagues import ServedLeague
 
 
 class Clock:
@@ -26,18 +26,18 @@ def test_each_client_has_its_own_allowance_which_refills(address, same, other):
 
 
 def test_a_class_behind_one_address_stays_within_the_default_limit(league):
-    """200 members load a page with ten static files every five seconds, for ten minutes."""
+    """200 members open a replay, with its three requests for data and 20 static files, every five seconds."""
     limiter = RateLimiter("requests", league.settings.requests_per_minute, clock := Clock())
     for clock.now in range(0, 600, 5):
         for _ in range(200):
-            limiter.count("192.0.2.1", 1 + 10 * 0.1)
+            limiter.count("192.0.2.1", 4 + 20 * 0.1)
     with pytest.raises(RateLimitedError):
         limiter.count("192.0.2.1", league.settings.requests_per_minute)
 
 
 @pytest.mark.slow
 def test_a_client_over_a_limit_gets_429_and_a_right_token_still_works(handfoot):
-    club = Club(handfoot, requests_per_minute=12, failed_sign_ins_per_minute=1).serve("--trust-bots")
+    club = ServedLeague(handfoot, requests_per_minute=12, failed_sign_ins_per_minute=1).serve("--trust-bots")
     token = club.invite("ada")
     with club.browser() as browser, club.client("wrong") as client:
         answers = [browser.post("/sign-in", data={"token": each}) for each in ("wrong", "wrong", token)]

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import tarfile
 
 import grpc
@@ -9,11 +10,11 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from handfoot_harness.errors import HandfootError
-from handfoot_harness.league.client.connection import SERVICE
+from handfoot_harness.league.grpc_names import SERVICE
 from handfoot_harness.tournament.rules_files import load_rules
 from handfoot_protocol.v1 import league_pb2 as pb
 from tests.commands import Handfoot, wait_until
-from tests.league.leagues import MANIFEST, Club, bot, tarred, zipped
+from tests.league.leagues import MANIFEST, ServedLeague, bot, tarred, zipped
 
 SECRET = "<script>my plan</script>"
 CHATTY = bot(f"print('[red]\\x1b[2J{SECRET}'); self.note({SECRET!r})")
@@ -24,7 +25,7 @@ LIMITS = {"upload_mib": 1, "unpacked_mib": 2, "files": 20, "uploads_per_hour": 5
 def club(tmp_path_factory):
     """Ada has submitted `cat`, and its deal against the house is over."""
     with Handfoot(tmp_path_factory.mktemp("club")) as handfoot:
-        club = Club(handfoot, name="a léague", **LIMITS).serve()
+        club = ServedLeague(handfoot, name="a léague", **LIMITS).serve()
         club.ada = club.invite("Ada O'Neil")
         handfoot.write("cat/bot.toml", MANIFEST + 'build = ["python", "-c", "print(6 * 7)"]')
         handfoot.write("cat/main.py", CHATTY)
@@ -242,6 +243,7 @@ def test_notes_and_output_are_in_the_pages_of_the_owner_alone(club, token):
         ("/bots/cat@1", "Results by opponent"),
         ("/games?bot=cat", "cat@1"),
         ("/join", "export HANDFOOT_LEAGUE=127.0.0.1:"),
+        ("/rules", "It needs no canastas."),
         ("/finals", "secret until the last game"),
         ("/health", '"status":"ok"'),
     ],
@@ -273,7 +275,7 @@ def test_what_does_not_exist_is_not_found(club):
         f"/submit/{huge}",
         f"/games/{huge}/record.json",
         "/games/1000000001/record.json",
-        "/league/../x",
+        "/static/league/../x",
     ]
     with club.browser(club.ada) as browser:
         assert {path: browser.get(path).status_code for path in paths} == dict.fromkeys(paths, 404)
@@ -287,6 +289,18 @@ def test_downloaded_records_are_those_of_export_and_follow_the_rules(club):
     assert (first["seats"], second["seats"]) == (["greedy@1", "cat@1"], ["cat@1", "greedy@1"])
     assert first["rounds"][0]["deck"] == second["rounds"][0]["deck"]
     club.handfoot("verify", "-", input=downloaded)
+
+
+def test_a_page_that_fails_shows_no_path_of_the_server(club):
+    (database := club.league.final_folder(1) / "games.db").parent.mkdir(parents=True)
+    database.write_text("not a database")
+    try:
+        with club.browser() as browser:
+            answer = browser.get("/games/1000000001/details")
+    finally:
+        shutil.rmtree(database.parent)
+    assert (answer.status_code, "games.db" in answer.text) == (503, False)
+    assert str(database) in club.stderr
 
 
 def test_its_port_answers_health_checks_and_watchers(club):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.commands import wait_until
-from tests.league.leagues import Club, bot
+from tests.league.leagues import ServedLeague, bot
 
 RELEASES = sorted((Path(__file__).parents[1] / "fixtures").glob("*/folders.tar.xz"))
 
@@ -62,7 +62,7 @@ def test_its_bots_play_the_same_games_on_the_same_seed(kept, handfoot, tmp_path)
 
 def test_its_league_serves_its_members_games_and_final_and_plays_on(kept, handfoot):
     assert holds(handfoot.records("league"), lines(kept("league.jsonl")))
-    club = Club(handfoot).serve("--trust-bots")
+    club = ServedLeague(handfoot).serve("--trust-bots")
     standings = handfoot.json("standings", "--league", club.address)
     then = json.loads(kept("standings.json"))
     then["pairings"] = then["pairings"] or standings["pairings"]  # 1.0.0 left this list empty

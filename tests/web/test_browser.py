@@ -11,6 +11,7 @@ from handfoot_harness.replay import build_frames
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.scoreboard import Scoreboard
 from handfoot_harness.web import RunSource
+from tests.commands import wait_until
 from tests.live.games import NOTE, HeldMatch, table_events
 from tests.web.sites import HOSTILE_NAME, HOSTILE_NOTE, serving
 
@@ -68,8 +69,7 @@ def test_keys_scrubber_and_log_move_through_the_game(page, url):
     expect(page.locator("#caption .tone-note")).to_contain_text(NOTE)
 
     page.keyboard.press("c")
-    expect(page.locator("#copy")).to_have_text("Copied")
-    assert page.evaluate("navigator.clipboard.readText()") == f"{url}/games/1#step=3"
+    wait_until(lambda: page.evaluate("navigator.clipboard.readText()") == f"{url}/games/1#step=3")
     page.locator("#log a").nth(6).click()
     expect_step(page, 6)
     page.locator("#scrubber").click()

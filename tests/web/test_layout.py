@@ -21,7 +21,7 @@ NOTED = next(frame for frame in FRAMES if frame.note)
 
 # Returns what is outside the window, cut off by the table's edge, or under the controls.
 HIDDEN_PARTS = """(() => {
-    const felt = document.querySelector("#felt").getBoundingClientRect();
+    const table = document.querySelector("#card-table").getBoundingClientRect();
     const controls = document.querySelector(".player").getBoundingClientRect();
     const inside = (a, b) =>
         a.left >= b.left && a.top >= b.top && a.right <= b.right + 1 && a.bottom <= b.bottom + 1;
@@ -30,9 +30,9 @@ HIDDEN_PARTS = """(() => {
         .filter((each) => each.checkVisibility() && !inside(each.getBoundingClientRect(), box))
         .map((each) => each.outerHTML.slice(0, 80));
     return [
-        ...outside("#felt .card, #caption .line", felt),
-        ...outside("#felt, .controls > *, .tools > *", screen),
-        ...(controls.top < felt.bottom && controls.left < felt.right ? ["the controls cover the table"] : []),
+        ...outside("#card-table .card, #caption .line", table),
+        ...outside("#card-table, .controls > *, .tools > *", screen),
+        ...(controls.top < table.bottom && controls.left < table.right ? ["controls cover the table"] : []),
     ];
 })()"""
 
@@ -81,7 +81,6 @@ def test_firefox_shows_a_replay_and_a_file_and_plays_a_turn(url, handfoot, tmp_p
             for size in SIZES:
                 firefox.resize(*size)
                 wait_until(lambda: firefox.evaluate(HIDDEN_PARTS) == [])
-                (tmp_path / f"firefox-{size[0]}.png").write_bytes(firefox.screenshot())  # to look at
 
         firefox.goto(server.stdout.readline().strip())
         firefox.wait_for("#hint:enabled")

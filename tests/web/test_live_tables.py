@@ -42,7 +42,7 @@ def test_a_live_table_shows_one_seats_view_and_stays_paused_after_a_reload(page,
         wait_until(lambda: page.evaluate("history.state?.step === 5 && !history.state.isPlaying"))
         page.reload()
         expect(page.locator("#where")).to_contain_text("step 5 of 39")
-        expect(page.locator("#room")).not_to_have_class("room is-playing")
+        expect(page.locator("#game-view")).not_to_have_class("game-view is-playing")
 
 
 def test_a_table_outlasts_a_stopped_run_and_a_restarted_server(page, handfoot):

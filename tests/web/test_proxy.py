@@ -22,9 +22,9 @@ def test_under_a_sub_path_every_url_starts_with_it(run):
             assert page.status_code == (404 if path == "/missing" else 200)
             assert client.get(path).status_code == page.status_code  # a proxy may remove the sub-path
             urls.update(re.findall(r'(?:href|src|action)="(/[^"]*)"', page.text))
-        assert {"/canasta/games/1", "/canasta/static/table.js"} <= urls
+        assert {"/canasta/games/1", "/canasta/static/replay_page.js"} <= urls
         assert [url for url in urls if not url.startswith("/canasta/")] == []
-        assert client.get("/canasta/static/table.js").is_success
+        assert client.get("/canasta/static/replay_page.js").is_success
 
 
 @pytest.mark.parametrize(

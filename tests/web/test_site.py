@@ -46,7 +46,7 @@ def shown_seats(frames):
     ("path", "status"),
     [
         ("/", 200),
-        ("/static/table.js", 200),
+        ("/static/replay_page.js", 200),
         ("/games?bot=%00%ff", 200),
         ("/games?result=maybe", 400),
         ("/games?before=" + "9" * 5000, 400),
@@ -92,7 +92,7 @@ def test_asking_for_a_seat_cannot_widen_what_the_source_allows(run):
 
 
 def test_a_site_takes_links_and_templates_of_its_own(run):
-    own = DictLoader({"home.html": '{% extends "web/home.html" %}{% block more %}Welcome{% endblock %}'})
+    own = DictLoader({"home.html": '{% extends "web/home.html" %}{% block title %}Welcome{% endblock %}'})
     with serving(RunSource(run), links=[Link("Join", "/join")], templates=own) as served:
         page = client_of(served).get("/").text
     assert "Welcome" in page and '<a href="/join">Join</a>' in page and "Standings" in page

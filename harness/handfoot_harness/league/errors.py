@@ -24,9 +24,9 @@ class ErrorCode(Enum):
 class RefusedError(HandfootError):
     """The league refused a request. A member reads the message, so it must contain no server paths."""
 
-    def __init__(self, cause: ErrorCode, message: str) -> None:
+    def __init__(self, code: ErrorCode, message: str) -> None:
         super().__init__(message)
-        self.cause = cause
+        self.code = code
 
 
 @contextmanager
@@ -40,9 +40,13 @@ def report_internal_errors() -> Iterator[None]:
     except RefusedError:
         raise
     except Exception as error:
-        is_plain = isinstance(error, HandfootError | OSError)
-        logging.getLogger(__name__).warning("A request failed: %s", error, exc_info=not is_plain)
-        raise RefusedError(
-            ErrorCode.INTERNAL,
-            "The league could not answer. Try again, or tell the organiser: its log has the cause.",
-        ) from None
+        raise RefusedError(ErrorCode.INTERNAL, hide_internal_error(error)) from None
+
+
+def hide_internal_error(error: Exception) -> str:
+    """Return what a member may read of an error. Anything but a refusal goes to the log instead."""
+    if isinstance(error, RefusedError):
+        return str(error)
+    is_plain = isinstance(error, HandfootError | OSError)
+    logging.getLogger(__name__).warning("A request failed: %s", error, exc_info=None if is_plain else error)
+    return "The league could not answer. Try again, or tell the organiser: its log has the cause."

@@ -9,12 +9,12 @@ import trio
 from google.protobuf.message import DecodeError
 
 from handfoot_harness.address import Address
-from handfoot_harness.league.client.connection import CHUNK_LIMIT, SERVICE
 from handfoot_harness.league.db.finals import all_finals
 from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.db.users import User
 from handfoot_harness.league.errors import ErrorCode, RefusedError, report_internal_errors
 from handfoot_harness.league.grpc_messages import write_attempt, write_fault, write_pairing, write_submission
+from handfoot_harness.league.grpc_names import CHUNK_LIMIT, SERVICE
 from handfoot_harness.league.logs import read_logs
 from handfoot_harness.league.rate_limits import RateLimiter
 from handfoot_harness.league.running import RunningLeague
@@ -63,7 +63,7 @@ def _with_status_codes(answer: Callable[[Call], Awaitable[None]], limiter: RateL
                 except DecodeError:
                     raise _malformed() from None
         except RefusedError as error:
-            call.finish(_CODES[error.cause], str(error)[:1500])  # details travel in a header
+            call.finish(_CODES[error.code], str(error)[:1500])  # details travel in a header
 
     return handle
 
@@ -87,7 +87,7 @@ class _Api:
                 )
         except RefusedError as error:
             outcome = await self._league.query(describe_what_still_plays, user)
-            raise RefusedError(error.cause, f"{str(error)[:1200]} {outcome}") from None
+            raise RefusedError(error.code, f"{str(error)[:1200]} {outcome}") from None
         await call.send(
             pb.SubmitResponse(
                 submission=write_submission(submission), unchanged=not is_new
@@ -109,7 +109,7 @@ class _Api:
 
     async def get_standings(self, call: Call) -> None:
         request = pb.GetStandingsRequest.FromString(await _request(call))
-        table = self._running.standings.table
+        table = self._running.standings.snapshot
         deadline, finals = await self._league.query(
             lambda database: (read_deadline(database), all_finals(database))
         )

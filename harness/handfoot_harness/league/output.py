@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
-from handfoot_harness.league.db.games import is_public, stored_numbers
+from handfoot_harness.league.db.games import game_number, is_public, stored_numbers
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.submissions import split_label
 from handfoot_harness.model.game_ids import GameId
@@ -39,8 +39,8 @@ class GameRecorder:
         self._hold(played)
         row = self._store.add(played)
         if is_public(self._store, row.number):
-            self._release(2 * row.deal + 1)
-            self._release(2 * row.deal + 2)
+            for swapped in (False, True):
+                self._release(game_number(row.deal, swapped))
 
     def _held(self, number: int) -> Path:
         return self._folder / f".held-{number}.json"  # no bot's name starts with a dot
@@ -62,7 +62,7 @@ class GameRecorder:
         self._held(number).unlink(missing_ok=True)
 
 
-def write_remark(league: League, name: str, text: str) -> None:
+def append_league_message(league: League, name: str, text: str) -> None:
     """Append a message from the league to a bot's log."""
     _append(league, name, f"--- {printable(text)}\n".replace(f"{league.folder}/", ""))
 

@@ -94,7 +94,7 @@ class RunningLeague:
         )
         self.request_limiter = RateLimiter("requests", league.settings.requests_per_minute)
         self._sign_in_limiter = RateLimiter("wrong tokens", league.settings.failed_sign_ins_per_minute)
-        self.standings = Standings(league, self._anchor, lambda table: hub.show(table.leaderboard))
+        self.standings = Standings(league, self._anchor, lambda snapshot: hub.show(snapshot.leaderboard))
         self.checker = Checker(league, arena, self.standings.refresh)
         self.receiver = UploadReceiver(league, self._on_arrival)
 
@@ -122,7 +122,7 @@ class RunningLeague:
         """
         return (
             bool(self.final_in_play)
-            or self._ladder.time.is_seated(id)
+            or self._ladder.table_time.is_seated(id)
             or self._milestone_player.is_playing(id)
             or self.checker.is_checking(id)
         )

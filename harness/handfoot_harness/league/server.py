@@ -3,7 +3,6 @@
 import gc
 import logging
 import signal
-import ssl
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -79,18 +78,9 @@ def _tls(league: League, listen_options: ListenOptions) -> Tls | None:
     """Return the checked TLS files, or None if the league may run without TLS."""
     certificate, key = league.settings.tls_certificate, league.settings.tls_key
     if certificate and key:
-        try:  # gRPC would report a bad pair as an address that is in use
-            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
-        except OSError as error:
-            why = (
-                "they are not a pair, in PEM, with no passphrase"
-                if isinstance(error, ssl.SSLError)
-                else error.strerror
-            )
-            raise UsageError(
-                f"tls_certificate ({certificate}) and tls_key ({key}) cannot be used: {why}."
-            ) from None
-        return Tls(certificate, key)
+        tls = Tls(certificate, key)
+        tls.check()  # gRPC would report a bad pair as an address that is in use
+        return tls
     for address in (listen_options.listen, listen_options.web):
         if not (address.is_loopback or listen_options.insecure):
             raise UsageError(

@@ -164,7 +164,7 @@ def _parse(values: _Values, folder: Path) -> LeagueSettings:
         name=printable(" ".join(values.text("name").split()))[:100] or "Hand and Foot league",
         public_address=printable(values.text("public_address")),
         base_path=values.base_path(),
-        requests_per_minute=values.number("requests_per_minute", 6000, 0, 10**9),
+        requests_per_minute=values.number("requests_per_minute", 20_000, 0, 10**9),
         failed_sign_ins_per_minute=values.number("failed_sign_ins_per_minute", 60, 0, 10**9),
         install_instructions=printable(values.text("install_instructions")),
         starters=values.starters(),

@@ -25,7 +25,7 @@ class RemoteFeed:
     address: str
     """The name to use in error messages."""
     connect: Callable[[], grpc.Channel]
-    explain_silence: Callable[[str], str] = str
+    explain_unreachable: Callable[[str], str] = str
     """Turns gRPC's details of a failed call into a message for the user."""
 
     async def watch(self, on_event: OnFeedEvents, *, moves: bool = False) -> None:
@@ -78,4 +78,4 @@ class RemoteFeed:
             return HandfootError(details)
         if code is grpc.StatusCode.UNIMPLEMENTED:
             return HandfootError(f"{self.address} is not a league's gRPC port: it has nothing to watch.")
-        return UnreachableError(self.explain_silence(details))
+        return UnreachableError(self.explain_unreachable(details))

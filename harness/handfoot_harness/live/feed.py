@@ -7,6 +7,7 @@ from typing import Any, Protocol, Self, TypeAlias
 
 from handfoot import GameResult, Rules
 from handfoot_harness.errors import HandfootError
+from handfoot_harness.model.game_ids import game_name
 from handfoot_harness.model.games import Moved
 from handfoot_harness.ratings import Results, Standing
 from handfoot_harness.replay import Frame
@@ -115,7 +116,7 @@ class DroppedError(HandfootError):
 
 class NotInPlayError(HandfootError):
     def __init__(self, game: int) -> None:
-        super().__init__(f"Game {game} is not in play. `handfoot replay` shows a finished game.")
+        super().__init__(f"Game {game_name(game)} is not in play. `handfoot replay` shows a finished game.")
 
 
 class UnreachableError(HandfootError):

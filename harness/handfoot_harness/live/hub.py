@@ -128,7 +128,7 @@ class Hub:
         await self._follow(lambda frame_batch, _: on_event(frame_batch), game, skip_game)
 
     async def send_feed_events(self, send: Send, *, moves: bool) -> None:
-        """Do what `watch` does, but send serialised `WatchResponse` messages."""
+        """Send the standings, the tables and any moves, as serialised `WatchResponse` messages."""
         self._admit()
         self._flush()
         if not self._watchers:
@@ -154,7 +154,7 @@ class Hub:
             self._calls -= 1
 
     async def send_frames(self, send: Send, game: int, skip_game: int) -> None:
-        """Do what `follow` does, but send serialised `FollowResponse` messages."""
+        """Send one game's frames until it ends, as serialised `FollowResponse` messages."""
 
         async def write(frame_batch: FrameBatch, frame_cache: FrameCache) -> None:
             head = pb.FollowResponse(

@@ -23,7 +23,7 @@ class FeedSnapshot:
         self.changed = trio.Event()
         """This event is set, and then replaced, at every change."""
 
-    async def keep_up(self, feed: Feed) -> None:
+    async def follow_feed(self, feed: Feed) -> None:
         """Follow a feed for ever, and connect again whenever it fails."""
         while True:
             try:

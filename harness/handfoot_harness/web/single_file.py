@@ -19,7 +19,7 @@ from handfoot_harness.web.reviews import chances_json, mistakes_json
 from handfoot_harness.web.source import Replay
 
 _STATIC: Final = Path(__file__).with_name("static")
-_MAIN_SCRIPT: Final = "table.js"
+_MAIN_SCRIPT: Final = "replay_page.js"
 _POLICY: Final = "default-src 'none'; script-src data: 'sha256-{}'; style-src 'unsafe-inline'; img-src data:"
 _IMPORT: Final = re.compile(r'from "\./([\w.]+)"')
 

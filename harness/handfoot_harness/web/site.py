@@ -53,7 +53,7 @@ class Site:
 
     `routes` and `templates` take priority over the built-in ones, which remain available as "web/NAME".
     `bot_path` returns the page to which a bot's name links. With `only_localhost`, other host names are
-    refused.
+    refused. `describe_error` returns what a visitor is told about a `HandfootError`.
 
     `root` is the path under which a proxy publishes the site, such as "/canasta". Templates put it in front
     of every URL, and scripts import it from elements.js.
@@ -69,9 +69,11 @@ class Site:
         bot_path: Callable[[str], str] = _games_of,
         only_localhost: bool = False,
         root: str = "",
+        describe_error: Callable[[Exception], str] = str,
         middleware: Sequence[Middleware] = (),
     ) -> None:
         self.source, self.snapshot = source, FeedSnapshot()
+        self._describe_error = describe_error
         own = PackageLoader(__package__)
         loaders = [*filter(None, [templates]), own, PrefixLoader({"web": own})]
         self.templates = html_templates(ChoiceLoader(loaders))
@@ -109,6 +111,7 @@ class Site:
         ]
         handlers = dict.fromkeys((HTTPException, HandfootError), self._refusal)
         pages = Starlette(routes=[*routes, *shared], exception_handlers=handlers, middleware=middleware)
+        # The proxy's headers are applied first, because the checks after it need the real client and scheme.
         self.app = ProxyMiddleware(SecurityMiddleware(pages, only_localhost), root)
 
     def page(self, request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
@@ -117,7 +120,7 @@ class Site:
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         """Follow the source's feed for ever. This must run while the site is served."""
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(self.snapshot.keep_up, self.source.feed)
+            nursery.start_soon(self.snapshot.follow_feed, self.source.feed)
             await nursery.start(self._followed_games.run)
             task_status.started()
 
@@ -140,10 +143,11 @@ class Site:
                 self._parts.pop("latest", None)
 
     async def _refusal(self, request: Request, error: Exception) -> Response:
-        status, detail = 503, str(error)
         headers: Mapping[str, str] = {}
         if isinstance(error, HTTPException):
             status, detail, headers = error.status_code, error.detail, error.headers or {}
+        else:
+            status, detail = 503, self._describe_error(error)
         response = self.page(request, "refusal.html", status, phrase=HTTPStatus(status).phrase, detail=detail)
         response.headers.update(headers)
         return response

@@ -12,7 +12,7 @@ from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.league.client.connection import LeagueClient
 from handfoot_harness.league.client.target import GrpcTarget
 from tests.commands import require
-from tests.league.leagues import Club
+from tests.league.leagues import ServedLeague
 
 
 @pytest.mark.parametrize(
@@ -41,13 +41,13 @@ def test_an_address_to_listen_on_needs_a_host_and_a_port(written):
 
 @pytest.mark.parametrize("flag", ["--listen", "--web"])
 def test_listening_beyond_loopback_takes_tls_or_a_flag(handfoot, flag):
-    assert "--insecure" in Club(handfoot).organise("serve", flag, "0.0.0.0:0", status=2).stderr
+    assert "--insecure" in ServedLeague(handfoot).organise("serve", flag, "0.0.0.0:0", status=2).stderr
 
 
 def test_with_a_certificate_the_api_and_the_pages_speak_only_tls(handfoot):
     require(shutil.which("openssl"), "openssl")
-    club = Club(handfoot, tls_certificate='"cert.pem"', tls_key='"key.pem"')
-    assert "cannot be used: No such file" in club.organise("serve", status=2).stderr
+    club = ServedLeague(handfoot, tls_certificate='"cert.pem"', tls_key='"key.pem"')
+    assert "cannot be used for TLS: No such file" in club.organise("serve", status=2).stderr
     make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=league"
     files = "-keyout key.pem -out cert.pem -addext subjectAltName=IP:127.0.0.1"
     subprocess.run(f"{make} {files}".split(), cwd=club.folder, check=True, capture_output=True)

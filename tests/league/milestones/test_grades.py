@@ -64,11 +64,32 @@ def test_a_new_or_changed_milestone_is_tried_by_the_active_versions_on_new_deals
     upload(database, "ada", 1), upload(database, "ada", 2), upload(database, "bo", 3)
     milestones.set_milestones(database, [replace(easy, games=10), replace(easy, name="hard")])
     submissions.retire(database, "bo")
-    assert queued(database) == [("ada@2", "easy"), ("ada@2", "hard")]
+    assert queued(database) == [("ada@1", "easy"), ("ada@2", "easy"), ("ada@2", "hard")]
     attempts = milestones.all_attempts(database)
     deals = [deal for each in attempts for index in (0, 1) for deal in each.deals(index)]
     assert len(set(deals)) == len(deals)
-    assert len({each.seed for each in attempts}) == len(attempts) == 7
+    assert len({each.seed for each in attempts}) == len(attempts) == 8
+
+
+@pytest.mark.parametrize("meanwhile", [[], [{"score": 0.5}], [{"score": 0.5, "name": "EASY"}]])
+def test_an_upload_keeps_its_attempt_while_its_milestone_is_edited(database, easy, meanwhile):
+    upload(database, "ada", 100), upload(database, "ada", 200)
+    milestones.set_milestones(database, [replace(easy, **changes) for changes in meanwhile])
+    assert len(queued(database)) == 2 * len(meanwhile)
+    milestones.set_milestones(database, [easy])
+    assert queued(database) == [("ada@1", "easy"), ("ada@2", "easy")]
+    finish_first(database, passed=True)
+    milestones.set_milestones(database, [replace(easy, name="Easy")])
+    assert (queued(database), grade(database, before=150).state) == ([], "pass")
+
+
+def test_a_pass_does_not_cancel_the_attempt_of_an_earlier_upload(database, easy):
+    for at in (10, 20, 30):
+        upload(database, "ada", at)
+    milestones.finish_attempt(database, milestones.unfinished_attempts(database)[1], passed=True)
+    assert (queued(database), grade(database).passed_by.version) == ([("ada@1", "easy")], 2)
+    finish_first(database, passed=True)
+    assert grade(database).passed_by.version == 1
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from handfoot_harness.league.db.milestones import all_attempts
 from handfoot_harness.league.starters import python_example
 from handfoot_harness.store.games import GameStore
 from tests.commands import QUICK_RULES, wait_until
-from tests.league.leagues import Club, bot
+from tests.league.leagues import ServedLeague, bot
 
 MILESTONE = '[[milestones]]\nname = "{}"\nagainst = "{}"\nscore = 0.6\ngames = 6\n'
 # The check plays the league's rules from seat 1 alone. So this passes it, and crashes in every other game.
@@ -30,7 +30,9 @@ def are_decided(club, count):
 @pytest.mark.slow
 @pytest.mark.timeout(900)
 def test_a_milestone_added_to_a_running_league_is_graded_privately_despite_a_kill(handfoot):
-    club = Club(handfoot, rules=QUICK_RULES + "hand_size = 12\n", house='["random"]').serve("--trust-bots")
+    club = ServedLeague(handfoot, rules=QUICK_RULES + "hand_size = 12\n", house='["random"]').serve(
+        "--trust-bots"
+    )
     ada, bo, _ = map(club.invite, ("ada", "bo", "idle"))
     club.submit(ada, "good.py", python_example()), club.submit(bo, "bad.py", CRASHING)
     settings = club.folder / "league.toml"

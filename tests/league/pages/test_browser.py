@@ -6,13 +6,13 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.commands import require
-from tests.league.leagues import Club, bot
+from tests.league.leagues import ServedLeague, bot
 
 
 @pytest.mark.slow
 def test_a_member_signs_in_submits_and_finds_every_page_fit_for_a_phone(handfoot):
     require(chromium := shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
-    club = Club(handfoot, upload_mib=1).serve()
+    club = ServedLeague(handfoot, upload_mib=1).serve()
     name, errors = "a-very-long-name-for-a-bot-" + "w" * 13, []
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
         page = browser.new_page(base_url=club.url, viewport={"width": 360, "height": 700})
@@ -42,5 +42,5 @@ def test_a_member_signs_in_submits_and_finds_every_page_fit_for_a_phone(handfoot
             assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
         page.goto("/finals/1")
         page.get_by_role("link", name="1 of final 1").click()
-        expect(page.locator("#felt")).to_be_visible(timeout=120_000)
+        expect(page.locator("#card-table")).to_be_visible(timeout=120_000)
     assert errors == []

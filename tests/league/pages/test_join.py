@@ -8,7 +8,7 @@ import pytest
 
 from handfoot_harness.starters.language import STARTERS, Language
 from tests.commands import wait_until
-from tests.league.leagues import Club, zipped
+from tests.league.leagues import ServedLeague, bot, zipped
 from tests.starters.toolchains import require_toolchain
 
 INSTRUCTIONS = "'''Run <this>:\n  pip install /srv/handfoot'''"
@@ -24,7 +24,9 @@ def submit(browser, file, content):
 
 @pytest.mark.slow
 def test_members_who_send_the_same_starter_get_names_of_their_own(handfoot):
-    club = Club(handfoot, starters='["python"]', install_instructions=INSTRUCTIONS).serve("--trust-bots")
+    club = ServedLeague(handfoot, starters='["python"]', install_instructions=INSTRUCTIONS).serve(
+        "--trust-bots"
+    )
     with club.browser(club.invite("Ada Byron")) as ada, club.browser(club.invite("Зоя")) as zoya:
         page = ada.get("/join").text
         assert "Run &lt;this&gt;:\n  pip install" in page
@@ -42,7 +44,7 @@ def test_members_who_send_the_same_starter_get_names_of_their_own(handfoot):
 @pytest.mark.parametrize("language", [each for each in Language if STARTERS[each].vendor])
 def test_a_downloaded_starter_can_be_changed_and_builds_with_no_network(handfoot, language):
     require_toolchain(language)
-    club = Club(handfoot, build_seconds=3000, check_time=3400).serve()
+    club = ServedLeague(handfoot, build_seconds=3000, check_time=3400).serve()
     with club.browser(club.invite("ada")) as browser:
         assert f'href="/starters/{language}.zip"' in browser.get("/join").text
         download = browser.get(f"/starters/{language}.zip", timeout=600).raise_for_status()
@@ -51,3 +53,18 @@ def test_a_downloaded_starter_can_be_changed_and_builds_with_no_network(handfoot
         files[f"league-starter/{STARTERS[language].strategy}"] += b"// changed\n"
         assert submit(browser, "changed.zip", zipped(files)) == "ada"
     assert not club.until_rated("ada").faults
+
+
+@pytest.mark.slow
+def test_a_member_sees_their_place_in_the_queue(handfoot):
+    club = ServedLeague(handfoot, checks_at_once=1, starters='["node"]').serve("--trust-bots")
+    gate = handfoot.folder / "gate"
+    waits = f"import os, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.05)\n"
+    club.send(club.invite("ada"), "first.py", waits + bot())
+    sent = club.send(token := club.invite("bo"), "second.py", bot()).submission
+    with club.browser(token) as browser:
+        assert "It is number 2 in the queue." in browser.get(f"/submit/{sent.id}").text
+        assert "number 2 of 2 in the queue" in browser.get("/submit").text
+        assert browser.get("/starters/league-starter.py").status_code == 404
+    gate.touch()
+    assert club.verdict(token, sent)[0].version == 1

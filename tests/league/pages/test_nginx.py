@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.commands import require, wait_until
-from tests.league.leagues import Club, bot, zipped
+from tests.league.leagues import ServedLeague, bot, zipped
 
 DOCS = Path(__file__).parents[3] / "docs" / "league-proxy.md"
 BUFFERS = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
@@ -58,7 +58,7 @@ def nginx_in_front_of(club, folder):
 @pytest.mark.timeout(900)
 def test_a_member_can_do_everything_through_nginx_under_a_sub_path(handfoot):
     require(chromium := shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
-    club = Club(handfoot, base_path='"/canasta/"', games_per_pairing=1000).serve("--trust-bots")
+    club = ServedLeague(handfoot, base_path='"/canasta/"', games_per_pairing=1000).serve("--trust-bots")
     token, problems = club.invite("ada"), []
     files = {"bot.toml": 'run = ["python", "main.py"]', "main.py": bot("__import__('time').sleep(0.02)")}
     upload = {"name": "cat.zip", "mimeType": "", "buffer": zipped(files | {"data": os.urandom(2**21)})}
@@ -86,7 +86,7 @@ def test_a_member_can_do_everything_through_nginx_under_a_sub_path(handfoot):
         count = page.locator("[data-live=status]")
         expect(count).not_to_have_text(count.text_content(), timeout=240_000)  # it changes without a reload
         page.get_by_role("link", name="Watch a game").click()
-        expect(page.locator("#felt")).to_be_visible(timeout=240_000)
+        expect(page.locator("#card-table")).to_be_visible(timeout=240_000)
         for path in ("games", "games/1", "cross", "finals", "join", "rules", "bots/cat", "bots/cat/logs"):
             page.goto(site + path)
             links = page.locator("a[href]").evaluate_all("links => links.map((link) => link.href)")

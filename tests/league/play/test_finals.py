@@ -11,12 +11,12 @@ import pytest
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.store.games import GameStore
 from tests.commands import wait_until
-from tests.league.leagues import MANIFEST, Club, bot, zipped
+from tests.league.leagues import MANIFEST, ServedLeague, bot, zipped
 
 
 @pytest.mark.slow
 def test_a_final_takes_what_arrived_before_the_freeze_and_anyone_can_verify_it(handfoot):
-    club = Club(handfoot, games_per_pairing=0).serve()
+    club = ServedLeague(handfoot, games_per_pairing=0).serve()
     token, _ = club.invite("ada"), club.invite("idle")
     with club.client() as client:
         (promised,) = client.standings().finals
@@ -64,7 +64,7 @@ def stored(folder):
 
 @pytest.mark.slow
 def test_a_final_that_a_kill_cuts_short_is_finished_by_the_command_alone(handfoot):
-    club = Club(handfoot, games_per_pairing=0).serve()
+    club = ServedLeague(handfoot, games_per_pairing=0).serve()
     for name in ("ada", "bo"):
         club.send(club.invite(name), f"{name}.py", bot("import time; time.sleep(0.01)"))
     caller = handfoot.start("league", "final", club.folder, "--games", 40, "--no-house")
@@ -82,7 +82,7 @@ def test_a_final_that_a_kill_cuts_short_is_finished_by_the_command_alone(handfoo
 
 @pytest.mark.slow
 def test_a_final_without_two_bots_that_pass_is_cancelled_with_its_hash_still_good(handfoot):
-    club = Club(handfoot, games_per_pairing=0).serve()
+    club = ServedLeague(handfoot, games_per_pairing=0).serve()
     token = club.invite("ada")
     club.send(token, "cat.py", "import time; time.sleep(600)")
     with club.client() as client:
@@ -97,7 +97,7 @@ def test_a_final_without_two_bots_that_pass_is_cancelled_with_its_hash_still_goo
 
 @pytest.mark.slow
 def test_a_cluster_plays_the_ladder_and_the_final(handfoot):
-    club = Club(handfoot, games_per_pairing=20).serve("--cluster", "local")
+    club = ServedLeague(handfoot, games_per_pairing=20).serve("--cluster", "local")
     assert club.submit(club.invite("ada"), "cat.py", bot())[0].version == 1
     wait_until(lambda: len(club.games()) == 20)
     assert json.loads(club.organise("final", "--games", 4, "--json").stdout)["games"] == 4
@@ -107,7 +107,7 @@ def test_a_cluster_plays_the_ladder_and_the_final(handfoot):
 
 @pytest.mark.slow
 def test_a_final_says_which_bot_holds_it_up_and_retiring_that_bot_frees_it(handfoot):
-    club = Club(handfoot, games_per_pairing=0).serve("--trust-bots")
+    club = ServedLeague(handfoot, games_per_pairing=0).serve("--trust-bots")
     compiler = handfoot.folder / handfoot.write("compiler", "")
     manifest = MANIFEST + f'build = ["cat", "{compiler}"]\n'
     files = {"bot.toml": manifest, "main.py": bot("import time; time.sleep(0.01)")}

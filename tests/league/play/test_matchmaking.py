@@ -32,7 +32,7 @@ def test_a_new_version_plays_every_deal_until_it_has_caught_up():
     assert Counter(pairs) == {(other, 5): 10 for other in range(4)}
 
 
-def test_the_ladder_rests_once_every_pairing_has_its_deals():
+def test_the_ladder_stops_scheduling_once_every_pairing_has_its_deals():
     matchmaker = Matchmaker({(0, 1): 7}, 3)
     matchmaker.set_field(range(3))
     assert Counter(play(matchmaker, 100)) == {(0, 2): 3, (1, 2): 3}

@@ -1,13 +1,13 @@
 import pytest
 
-from tests.league.leagues import Club, bot
+from tests.league.leagues import ServedLeague, bot
 
 WITH_PARAM = 'from handfoot_bot import param\nparam("risk", 0)\n' + bot()
 
 
 @pytest.mark.slow
 def test_each_value_of_a_parameter_is_a_version_and_an_unknown_name_is_rejected(handfoot):
-    club = Club(handfoot, games_per_pairing=0).serve("--trust-bots")
+    club = ServedLeague(handfoot, games_per_pairing=0).serve("--trust-bots")
     flags = ("--league", club.address, "--token", club.invite("ada"))
     handfoot.write("cat.py", WITH_PARAM)
     for value in (1, 2):

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from handfoot_harness.starters.language import Language
-from tests.league.leagues import Club
+from tests.league.leagues import ServedLeague
 from tests.starters.toolchains import require_toolchain
 
 
@@ -17,7 +17,7 @@ from tests.starters.toolchains import require_toolchain
 @pytest.mark.parametrize("language", list(Language))
 def test_a_new_bot_is_submitted_by_the_steps_in_its_readme(handfoot, language):
     require_toolchain(language)
-    club = Club(handfoot, build_seconds=3000, check_time=3400).serve()
+    club = ServedLeague(handfoot, build_seconds=3000, check_time=3400).serve()
     handfoot("new", "ada", "--language", language)
     folder = handfoot.folder / "ada"
     if language is Language.PYTHON:

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from handfoot_harness.errors import HandfootError
-from tests.league.leagues import Club
+from tests.league.leagues import ServedLeague
 
 
 @pytest.mark.slow
@@ -14,7 +14,7 @@ def test_a_member_learns_what_was_left_out_and_how_to_shrink_an_archive(handfoot
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         archive.writestr("model.bin", "")
         archive.writestr("larch/bot.toml", "run = 'false'")
-    club = Club(handfoot, upload_mib=1).serve()
+    club = ServedLeague(handfoot, upload_mib=1).serve()
     token = club.invite("ada")
     _, log = club.submit(token, "larch.zip", packed.getvalue())
     assert "Warning: larch: its copy leaves out 'model.bin'" in log

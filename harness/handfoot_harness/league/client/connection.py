@@ -11,12 +11,11 @@ from google.protobuf.message import Message
 from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.league.client.archive import BotArchive
 from handfoot_harness.league.client.target import GrpcTarget
+from handfoot_harness.league.grpc_names import SERVICE
 from handfoot_harness.live.feed import UnreachableError
 from handfoot_harness.rpc.bridge import grpc
 from handfoot_protocol.v1 import league_pb2 as pb
 
-SERVICE: Final = "handfoot.v1.LeagueService"
-CHUNK_LIMIT: Final = 2**20
 _CHUNK: Final = 2**17
 _ANSWER_SECONDS: Final = 60
 _RESTART_SECONDS: Final = 60

@@ -13,6 +13,11 @@ _IS_PUBLIC: Final = (
 """SQL over the table `games`. On the ladder and in a run alike, a deal's games have numbers in a row."""
 
 
+def game_number(deal: int, swapped: bool) -> int:
+    """Return the number of a deal's first game, or of its second, in which the sides are swapped."""
+    return 2 * deal + swapped + 1
+
+
 def is_public(store: GameStore, number: int) -> bool:
     return bool(store.database.row(f"SELECT 1 FROM games WHERE number = ? AND {_IS_PUBLIC}", number))
 

@@ -62,35 +62,38 @@ class Attempt:
 def set_milestones(database: Database, milestones: Iterable[Milestone]) -> None:
     """Make these the current milestones, and queue the attempts that the active versions now need.
 
-    A milestone whose terms have changed is stored as a new one with the same name. Passes go by name.
+    A milestone whose terms have changed is stored as a new one with the same name, and the unfinished
+    attempts start again under the new terms. Passes go by name, in any letter case. The unfinished attempts
+    at a milestone that is removed are kept, and go on if it comes back.
     """
     with database.transaction():
         database.execute("UPDATE milestones SET is_current = 0")
         for each in milestones:
+            database.execute("UPDATE milestones SET name = ?1 WHERE name = ?1 COLLATE NOCASE", each.name)
             database.execute(
                 "INSERT INTO milestones VALUES (NULL, ?, ?, ?, ?, 1) "
                 "ON CONFLICT (name, opponent, score, games) DO UPDATE SET is_current = 1",
                 *(each.name, each.opponent.id, each.score, each.games),
             )
-        database.execute(
-            "UPDATE attempts SET state = 'cancelled' "
-            "WHERE state = 'playing' AND milestone IN (SELECT id FROM milestones WHERE NOT is_current)"
-        )
         add_missing_attempts(database)
+        _cancel(database, "NOT m.is_current AND m.name IN (SELECT name FROM milestones WHERE is_current)")
 
 
 def add_missing_attempts(database: Database) -> None:
     """Queue an attempt for each active version at each milestone that its owner has not passed.
 
+    A replaced version gets one too, if it has not finished its attempt under the milestone's earlier terms.
     A cancelled attempt continues where it stopped. Call this in a transaction.
     """
     query = (
-        "SELECT wanted.id, active.id FROM milestones wanted, submissions active "
-        "WHERE wanted.is_current AND active.state = 'active' AND active.user IS NOT NULL "
+        "SELECT wanted.id, own.id FROM milestones wanted, submissions own "
+        "WHERE wanted.is_current AND own.user IS NOT NULL "
         "AND NOT EXISTS (SELECT 1 FROM attempts "
-        "WHERE milestone = wanted.id AND submission = active.id AND state != 'cancelled') "
-        "AND (active.user, wanted.name) NOT IN "
-        f"(SELECT s.user, m.name FROM {_JOINED} WHERE a.state = 'passed') ORDER BY active.id, wanted.id"
+        "WHERE milestone = wanted.id AND submission = own.id AND state != 'cancelled') "
+        "AND (own.state = 'active' "
+        f"AND (own.user, wanted.name) NOT IN (SELECT s.user, m.name FROM {_JOINED} WHERE a.state = 'passed') "
+        f"OR (own.id, wanted.name) IN (SELECT s.id, m.name FROM {_JOINED} WHERE a.state = 'playing')) "
+        "ORDER BY own.id, wanted.id"
     )
     for milestone, submission in list(database.rows(query)):
         last = database.row(
@@ -109,7 +112,9 @@ def finish_attempt(database: Database, attempt: Attempt, *, passed: bool) -> Non
     with database.transaction():
         statement = "UPDATE attempts SET state = ? WHERE id = ? AND state = 'playing'"
         if database.execute(statement, state, attempt.id).rowcount and passed:
-            _cancel(database, "s.user = ? AND m.name = ?", attempt.version.user, attempt.milestone.name)
+            later = "s.user = ? AND m.name = ? COLLATE NOCASE AND s.received_at >= ?"
+            version = attempt.version
+            _cancel(database, later, version.user, attempt.milestone.name, version.received_at)
 
 
 def cancel_attempts_of_bot(database: Database, name: str) -> None:
@@ -121,7 +126,7 @@ def all_attempts(database: Database) -> list[Attempt]:
 
 
 def unfinished_attempts(database: Database) -> list[Attempt]:
-    return _select(database, "a.state = 'playing'")
+    return _select(database, "a.state = 'playing' AND m.is_current")
 
 
 def attempts_of_user(database: Database, user: User) -> list[Attempt]:
@@ -139,7 +144,9 @@ def _cancel(database: Database, condition: str, *values: object) -> None:
 def _select(database: Database, condition: str, *values: object) -> list[Attempt]:
     """Return the attempts that meet an SQL condition, in the order in which their versions arrived."""
     query = (
-        "SELECT a.submission, m.opponent, a.id, m.name, m.score, m.games, a.state, first_deal, seed "
+        "SELECT a.submission, m.opponent, a.id, m.name, m.score, m.games, "
+        "CASE WHEN a.state = 'playing' AND NOT m.is_current THEN 'cancelled' ELSE a.state END, "
+        "first_deal, seed "
         f"FROM {_JOINED} WHERE {condition} ORDER BY s.received_at, a.id"
     )
     rows = list(database.rows(query, *values))

@@ -79,9 +79,9 @@ def read_grades(database: Database, milestones: Sequence[str], before: float = m
     attempts: defaultdict[tuple[int | None, str], list[Attempt]] = defaultdict(list)
     for attempt in all_attempts(database):
         if attempt.version.received_at < before:
-            attempts[attempt.version.user, attempt.milestone.name].append(attempt)
+            attempts[attempt.version.user, attempt.milestone.name.lower()].append(attempt)
     rows = [
-        (user, [_grade(attempts[user.id, name], user.id in waiting) for name in milestones])
+        (user, [_grade(attempts[user.id, name.lower()], user.id in waiting) for name in milestones])
         for user in all_users(database)
     ]
     return Grades(milestones, rows)

@@ -1,8 +1,10 @@
 """Play the attempts at milestones. Their games are private, and do not count for the ladder."""
 
 import logging
+import math
 from collections import defaultdict
 from functools import partial
+from itertools import islice
 from typing import Final
 
 import trio
@@ -10,11 +12,11 @@ import trio
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.event_loop import leaves
 from handfoot_harness.executors.base import Block, Executor
-from handfoot_harness.league.db.games import stored_numbers
+from handfoot_harness.league.db.games import game_number, stored_numbers
 from handfoot_harness.league.db.milestones import Attempt, finish_attempt, unfinished_attempts
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.milestones.progress import read_progress
-from handfoot_harness.league.output import GameRecorder, write_remark
+from handfoot_harness.league.output import GameRecorder, append_league_message
 from handfoot_harness.league.play.scheduler import SESSION_SECONDS, SUSPEND_SECONDS, Session
 from handfoot_harness.model.games import GameEnded, TableEvent
 from handfoot_harness.store.games import GameStore
@@ -26,7 +28,7 @@ class MilestonePlayer:
     """This class chooses which attempt plays next, and plays it for a few seconds at a time.
 
     Members get equal time. One member's attempts at one milestone are played in order of arrival, so a pass
-    always belongs to the earliest upload that earns it.
+    belongs to the earliest upload that earns it. Only an upload that cannot start is passed over.
     """
 
     def __init__(self, league: League, store: GameStore, executor: Executor) -> None:
@@ -43,14 +45,9 @@ class MilestonePlayer:
         busy = set(self._playing)  # one that ends while the database is being read may still be listed
         first: dict[tuple[int | None, str], Attempt] = {}
         for attempt in await self._league.query(unfinished_attempts):
-            first.setdefault((attempt.version.user, attempt.milestone.name), attempt)
-        now = trio.current_time()
-        ready = [
-            each
-            for each in first.values()
-            if each.id not in busy and self._suspended_until.get(each.id, now) <= now
-        ]
-        if not ready:
+            if self._suspended_until.get(attempt.id, -math.inf) <= trio.current_time():
+                first.setdefault((attempt.version.user, attempt.milestone.name), attempt)
+        if not (ready := [each for each in first.values() if each.id not in busy]):
             return None
         chosen = min(ready, key=lambda each: self._seconds_used[each.version.user])
         # Only time used in excess of the others counts, so that nobody can save up time while idle.
@@ -63,9 +60,9 @@ class MilestonePlayer:
     async def _play_session(self, attempt: Attempt) -> None:
         began = trio.current_time()
         try:
-            progress = read_progress(self._store, attempt)
-            while progress.has_passed is None and trio.current_time() < began + SESSION_SECONDS:
-                await self._play_next_deals(attempt, attempt.deals(len(progress.finished_sets)))
+            progress, until = read_progress(self._store, attempt), began + SESSION_SECONDS
+            while progress.has_passed is None and trio.current_time() < until:
+                await self._play_set(attempt, attempt.deals(len(progress.finished_sets)), until)
                 progress = read_progress(self._store, attempt)
             if (passed := progress.has_passed) is not None:
                 await self._league.query(lambda database: finish_attempt(database, attempt, passed=passed))
@@ -82,19 +79,23 @@ class MilestonePlayer:
             self._suspended_until[attempt.id] = trio.current_time() + SUSPEND_SECONDS
             text = f"{attempt.version.label} waits {SUSPEND_SECONDS // 60} min at {attempt.milestone.name}"
             _log.warning("%s. %s", text, next(leaves(errors)))
-            write_remark(self._league, attempt.version.name, f"{text}: it or its opponent could not start.")
+            append_league_message(
+                self._league, attempt.version.name, f"{text}: it or its opponent could not start."
+            )
         finally:
             del self._playing[attempt.id]
             self._seconds_used[attempt.version.user] += trio.current_time() - began
 
-    async def _play_next_deals(self, attempt: Attempt, deals: range) -> None:
-        """Play both games of the first few deals that are not complete."""
+    async def _play_set(self, attempt: Attempt, deals: range, until: float) -> None:
+        """Play the games of these deals that are not stored yet. No deal begins after the time `until`."""
         stored = stored_numbers(self._store, attempt.game_numbers)
-        chosen = [deal for deal in deals if 2 * deal + 2 not in stored][: self._executor.block_size(1)]
-        for swapped in (False, True):
-            games = [(2 * deal + swapped + 1, deal) for deal in chosen]
-            if missing := tuple(game for game in games if game[0] not in stored):
-                await self._executor.play(self._block(attempt, swapped, missing), self._on_event)
+        left = (deal for deal in deals if game_number(deal, swapped=True) not in stored)
+        while trio.current_time() < until and (chosen := list(islice(left, self._executor.block_size(1)))):
+            for swapped in (False, True):
+                games = [(game_number(deal, swapped), deal) for deal in chosen]
+                if missing := tuple(game for game in games if game[0] not in stored):
+                    block = self._block(attempt, swapped, missing)
+                    await self._executor.play(block, self._on_event, lambda: False)
 
     def _block(self, attempt: Attempt, swapped: bool, games: tuple[tuple[int, int], ...]) -> Block:
         own, opponent = attempt.version, attempt.milestone.opponent

@@ -30,7 +30,7 @@ _SHARE_OF_TIME: Final = 0.01
 class _RenderedCrossTable(NamedTuple):
     """This is a cached rendering of the cross table."""
 
-    table: LadderSnapshot
+    snapshot: LadderSnapshot
     rows: list[tuple[RatedVersion, str]]
     """Each bot with the HTML of its cells."""
     good_until: float
@@ -45,21 +45,21 @@ class BotPages:
         self.routes = [Route("/cross", self._cross), Route("/bots/{name}", self._bot)]
 
     def _cross(self, request: Request) -> Response:
-        table = self._standings.table
+        snapshot = self._standings.snapshot
         with self._drawing:  # a hundred bots have ten thousand cells
-            if self._cells.table is not table and (began := time.monotonic()) >= self._cells.good_until:
-                shown = table.active[:MAX_IN_CROSS_TABLE]
-                rows = [(one, "".join(_cell(table, one, other) for other in shown)) for one in shown]
+            if self._cells.snapshot is not snapshot and (began := time.monotonic()) >= self._cells.good_until:
+                shown = snapshot.active[:MAX_IN_CROSS_TABLE]
+                rows = [(one, "".join(_cell(snapshot, one, other) for other in shown)) for one in shown]
                 self._cells = _RenderedCrossTable(
-                    table, rows, began + (time.monotonic() - began) / _SHARE_OF_TIME
+                    snapshot, rows, began + (time.monotonic() - began) / _SHARE_OF_TIME
                 )
-        return self._page(request, "cross.html", rows=self._cells.rows, count=len(table.active))
+        return self._page(request, "cross.html", rows=self._cells.rows, count=len(snapshot.active))
 
     def _bot(self, request: Request) -> Response:
-        table = self._standings.table
+        snapshot = self._standings.snapshot
         name, at, _ = (written := request.path_params["name"]).partition("@")
-        versions = table.versions_of(name)
-        if not (chosen := table.versions_of(written) if at else versions):
+        versions = snapshot.versions_of(name)
+        if not (chosen := snapshot.versions_of(written) if at else versions):
             raise HTTPException(404, "There is no such bot. One appears here once it has passed its check.")
         shown = chosen[-1]
         with self._league.database() as database:
@@ -71,16 +71,16 @@ class BotPages:
         label = shown.version.label
         with GameStore.open(self._league.folder) as store:
             games = games_of(store, GameFilter(bot=label), [label], most=10)
-        scores = table.scores.get(label, {})
-        opponents = [(each, scores[other]) for other, each in table.versions.items() if other in scores]
+        scores, is_active = snapshot.scores.get(label, {}), shown in snapshot.active
+        opponents = [(each, scores[other]) for other, each in snapshot.versions.items() if other in scores]
         opponents.sort(key=lambda item: item[0].version.state != "active")
         return self._page(
             request,
             "bot.html",
             shown=shown,
             versions=versions,
-            rank=ranks(table.leaderboard.results)[shown.version.name] if shown in table.active else None,
-            field=len(table.active),
+            rank=ranks(snapshot.leaderboard.results)[shown.version.name] if is_active else None,
+            field=len(snapshot.active),
             plot=plot,
             opponents=opponents[:_MAX_OPPONENTS],
             games=games.rows,
@@ -89,10 +89,10 @@ class BotPages:
         )
 
 
-def _cell(table: LadderSnapshot, one: RatedVersion, other: RatedVersion) -> str:
+def _cell(snapshot: LadderSnapshot, one: RatedVersion, other: RatedVersion) -> str:
     if one is other:
         return '<td class="self"></td>'
-    score: Score | None = table.scores.get(one.version.label, {}).get(other.version.label)
+    score: Score | None = snapshot.scores.get(one.version.label, {}).get(other.version.label)
     if not score:
         return "<td></td>"
     title = f"{score.wins}–{score.draws}–{score.losses} v {escape(other.version.name)}"

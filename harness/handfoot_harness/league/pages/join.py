@@ -49,12 +49,12 @@ class JoinPages:
         return PlainTextResponse("".join(f"{key} = {json.dumps(value)}\n" for key, value in rules.items()))
 
     async def _python_file(self, _: Request) -> Response:
+        self._check_offered(Language.PYTHON)
         headers = {"content-disposition": f'attachment; filename="{STARTER_NAME}.py"'}
         return PlainTextResponse(self._example, headers=headers)
 
     async def _archive(self, request: Request) -> Response:
-        if (language := request.path_params["language"]) not in self._running.starters.languages:
-            raise HTTPException(404, "This league has no starter in that language.")
+        self._check_offered(language := request.path_params["language"])
         if not (archive := await self._running.starters.get(Language(language))):
             raise HTTPException(
                 503,
@@ -62,3 +62,7 @@ class JoinPages:
                 "the league's log has the cause.",
             )
         return FileResponse(archive, filename=f"{STARTER_NAME}-{language}.zip")
+
+    def _check_offered(self, language: str) -> None:
+        if language not in self._running.starters.languages:
+            raise HTTPException(404, "This league has no starter in that language.")

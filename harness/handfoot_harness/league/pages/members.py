@@ -55,7 +55,7 @@ class MemberPages:
             try:
                 return await answer(request, user)
             except RefusedError as error:
-                raise HTTPException(STATUS[error.cause], str(error)) from None
+                raise HTTPException(STATUS[error.code], str(error)) from None
 
         return handle
 
@@ -71,7 +71,7 @@ class MemberPages:
         try:
             await self._running.authenticate(token, request.scope["client"][0])
         except RefusedError as error:
-            refusal = self._page(request, "sign_in.html", STATUS[error.cause], problem=str(error))
+            refusal = self._page(request, "sign_in.html", STATUS[error.code], problem=str(error))
             if isinstance(error, RateLimitedError):
                 refusal.headers["retry-after"] = str(error.seconds)
             return refusal
@@ -98,7 +98,7 @@ class MemberPages:
         return self._page(
             request,
             "submit.html",
-            STATUS[refusal.cause] if refusal else 200,
+            STATUS[refusal.code] if refusal else 200,
             user=user,
             names=sorted({each.name for each in own if each.state in ("waiting", "active")}),
             submissions=own[::-1][:_SUBMISSIONS_LISTED],

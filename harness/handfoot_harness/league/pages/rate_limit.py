@@ -8,7 +8,6 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from handfoot_harness.league.rate_limits import RateLimitedError, RateLimiter
 
-_STATIC_FOLDERS: Final = ("/static/", "/league/")
 _STATIC_COST: Final = 0.1
 """A page comes with about ten styles and scripts, which are cheap to serve."""
 
@@ -22,7 +21,7 @@ class RateLimitMiddleware:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         app = self.app
-        is_static = scope["path"].removeprefix(scope["root_path"]).startswith(_STATIC_FOLDERS)
+        is_static = scope["path"].removeprefix(scope["root_path"]).startswith("/static/")
         try:
             self.limiter.count(scope["client"][0], _STATIC_COST if is_static else 1)
         except RateLimitedError as error:

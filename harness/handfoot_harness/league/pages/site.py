@@ -18,6 +18,7 @@ from handfoot_harness.league.db.finals import Stage, all_finals
 from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.db.submissions import count_waiting
 from handfoot_harness.league.deadline import describe_deadline, show_time
+from handfoot_harness.league.errors import hide_internal_error
 from handfoot_harness.league.pages.bots import BotPages
 from handfoot_harness.league.pages.finals import FinalPages
 from handfoot_harness.league.pages.join import JoinPages
@@ -73,7 +74,7 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
             )
         except HandfootError:
             return JSONResponse({"status": "the league's database cannot be read"}, 503)
-        table, status = running.standings.table, "ok"
+        snapshot, status = running.standings.snapshot, "ok"
         if final.stage is Stage.CALLED and final.problem:
             # Anyone may ask, and the lines after the first can quote a member's build log.
             cause = re.sub(r"/\S+", "…", final.problem.partition("\n")[0])
@@ -81,8 +82,8 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
         return JSONResponse(
             {
                 "status": status,
-                "bots": len(table.active),
-                "games": table.games,
+                "bots": len(snapshot.active),
+                "games": snapshot.games,
                 "waiting": waiting,
                 "final": running.final_in_play,
             },
@@ -100,7 +101,7 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
         *JoinPages(running, page, grpc_address).routes,
         *MilestonePages(league, page, records).routes,
         *records.routes,
-        Mount("/league", StaticFiles(directory=Path(__file__).with_name("static"))),
+        Mount("/static/league", StaticFiles(directory=Path(__file__).with_name("static"))),
     ]
     site = Site(
         LeagueSource(running),
@@ -108,6 +109,7 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
         links=_LINKS,
         root=settings.base_path,
         middleware=[Middleware(RateLimitMiddleware, running.request_limiter)],
+        describe_error=hide_internal_error,
         templates=PackageLoader(__package__),
         bot_path=lambda label: f"/bots/{quote(split_label(label)[0])}",
     )

@@ -31,14 +31,16 @@ class LeagueSource:
         self.title, self.feed = running.league.settings.name, running.hub
 
     def bots(self) -> list[str]:
-        return sorted({each.version.name for each in self._standings.table.versions.values()}, key=str.lower)
+        return sorted(
+            {each.version.name for each in self._standings.snapshot.versions.values()}, key=str.lower
+        )
 
     def games(self, wanted: GameFilter) -> GameList:
         """List the ladder's games. A search for faults also finds those in finals, and lists them first.
 
         `wanted.bot` is a name, which means all of its versions, or one version's label.
         """
-        labels = [each.version.label for each in self._standings.table.versions_of(wanted.bot)]
+        labels = [each.version.label for each in self._standings.snapshot.versions_of(wanted.bot)]
         rows = self._games_of_finals(wanted, labels) if wanted.fault not in ("", "none") else []
         with GameStore.open(self._league.folder) as store:
             found = games_of(store, wanted, labels)
@@ -101,7 +103,7 @@ def folder_of_game(league: League, game: GameId) -> Path | None:
     return folder if (folder / games.FILE_NAME).is_file() else None
 
 
-def games_of(store: GameStore, wanted: GameFilter, labels: list[str], most: int = 50) -> GameList:
+def games_of(store: GameStore, wanted: GameFilter, labels: list[str], most: int = PAGE_SIZE) -> GameList:
     """List games, with the bot that has one of these labels on the left of each row."""
     found = find_games(store, wanted, names=labels if wanted.bot else None, most=most)
     return replace(found, rows=[_with_bots_exchanged(row) if row.b in labels else row for row in found.rows])

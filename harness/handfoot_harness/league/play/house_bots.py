@@ -24,10 +24,10 @@ def update_house_bots(league: League) -> str:
     A sample bot stays as it was first copied, so that upgrading handfoot changes no rating.
     """
     with league.database() as database:
-        seated = {each.name.lower(): each for each in active_versions(database) if each.user is None}
+        active = {each.name.lower(): each for each in active_versions(database) if each.user is None}
         wanted: dict[str, tuple[str, BotCopy]] = {}
         for written in league.settings.house:
-            copy = _copy(league, written, seated)
+            copy = _copy(league, written, active)
             if wanted.setdefault(copy.name.lower(), (written, copy))[1] is not copy:
                 raise _settings_error(
                     league, f"two house bots are called {copy.name}. Rename one, as in NAME=BOT."
@@ -39,14 +39,14 @@ def update_house_bots(league: League) -> str:
                 league, f"the anchor {anchor[:60]!r} is not a house bot. Choose from: {names}."
             )
         for name, (written, copy) in wanted.items():
-            if name not in seated or seated[name].hash != copy.hash:
+            if name not in active or active[name].hash != copy.hash:
                 add_house_bot(database, written, copy.name, copy.hash)
-        for name in seated.keys() - wanted.keys():
+        for name in active.keys() - wanted.keys():
             retire(database, name, house=True)
     return anchor
 
 
-def _copy(league: League, written: str, seated: dict[str, Submission]) -> BotCopy:
+def _copy(league: League, written: str, active: dict[str, Submission]) -> BotCopy:
     """Copy a house bot, unless it is a sample that the league already has with the same parameters."""
     try:
         bot, values = split_params(written)
@@ -55,7 +55,7 @@ def _copy(league: League, written: str, seated: dict[str, Submission]) -> BotCop
     name, equals, source = bot.partition("=") if "=" in bot else ("", "", bot)
     path = league.folder / os.path.expanduser(source)
     is_own = bool(source) and os.path.exists(path)
-    kept = None if is_own else seated.get((name or source).lower())
+    kept = None if is_own else active.get((name or source).lower())
     if kept and read_stored_values(league.copy_of(kept).folder) == values:
         return replace(league.copy_of(kept), name=kept.name)
     try:

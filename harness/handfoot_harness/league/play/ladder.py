@@ -12,7 +12,13 @@ import trio
 
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.executors.base import Block, Executor
-from handfoot_harness.league.db.games import deals_by_pairing, is_public, last_game_number, unfinished_deals
+from handfoot_harness.league.db.games import (
+    deals_by_pairing,
+    game_number,
+    is_public,
+    last_game_number,
+    unfinished_deals,
+)
 from handfoot_harness.league.db.league import ladder_seed, renew_ladder_seed
 from handfoot_harness.league.db.submissions import (
     Submission,
@@ -21,7 +27,7 @@ from handfoot_harness.league.db.submissions import (
     submissions_by_ids,
 )
 from handfoot_harness.league.folder import League
-from handfoot_harness.league.output import GameRecorder, write_remark
+from handfoot_harness.league.output import GameRecorder, append_league_message
 from handfoot_harness.league.play.matchmaking import Matchmaker, Pair
 from handfoot_harness.league.play.scheduler import SESSION_SECONDS, SUSPEND_SECONDS, Session
 from handfoot_harness.league.play.table_sharing import TableTime
@@ -64,7 +70,7 @@ class Ladder:
     def __init__(self, league: League, anchor: str, store: GameStore, executor: Executor, hub: Hub) -> None:
         self._anchor = anchor
         self._league, self._store, self._executor, self._hub = league, store, executor, hub
-        self.time = TableTime()
+        self.table_time = TableTime()
         self._suspended_until: dict[int, float] = {}
         self._recorder = GameRecorder(league, store)
 
@@ -79,7 +85,7 @@ class Ladder:
             for pair, deal in history.unfinished:
                 nursery.start_soon(self._finish, pair, deal, tables)
         # A restored backup numbers its deals as the league did before. They must not have the same cards.
-        if all(is_public(self._store, 2 * deal + 1) for _, deal in history.unfinished):
+        if all(is_public(self._store, game_number(deal, swapped=False)) for _, deal in history.unfinished):
             self._seed = await self._league.query(renew_ladder_seed)
 
     async def next_session(self) -> Session | None:
@@ -96,7 +102,7 @@ class Ladder:
         active.sort(key=lambda each: (each.name.lower() != self._anchor, -each.id))
         now, matchmaker = trio.current_time(), self._matchmaker
         matchmaker.set_field([each.id for each in active if self._suspended_until.get(each.id, now) <= now])
-        return matchmaker.next_pair(without=self.time.held_back(now)) or matchmaker.next_pair()
+        return matchmaker.next_pair(without=self.table_time.held_back(now)) or matchmaker.next_pair()
 
     async def _finish(self, pair: Pair, deal: int, tables: trio.CapacityLimiter) -> None:
         """Play the second game of an interrupted deal.
@@ -121,14 +127,14 @@ class Ladder:
     @asynccontextmanager
     async def _table(self, pair: Pair) -> AsyncIterator[_SessionState]:
         session = _SessionState(trio.current_time())
-        self.time.seat(pair, session.began)
+        self.table_time.seat(pair, session.began)
         try:
             session.versions = await self._league.query(submissions_by_ids, *pair)
             yield session
         except* BrokenBotError:
             await self._suspend(session.versions)
         finally:
-            self.time.leave(
+            self.table_time.leave(
                 pair, trio.current_time(), session.seconds / session.games if session.games else None
             )
 
@@ -138,7 +144,7 @@ class Ladder:
             bots=(self._league.copy_of(a), self._league.copy_of(b)),
             pairing=f"{a.id}-{b.id}",
             swapped=swapped,
-            games=tuple((2 * deal + swapped + 1, deal) for deal in deals),
+            games=tuple((game_number(deal, swapped), deal) for deal in deals),
             rules=self._league.settings.rules,
             seed=self._seed,
             time=self._league.settings.time,
@@ -166,7 +172,7 @@ class Ladder:
                 self._suspended_until[version.id] = trio.current_time() + SUSPEND_SECONDS
                 text = f"{version.label} is not scheduled for {SUSPEND_SECONDS // 60} min. {error}"
                 _log.warning("%s", text)
-                write_remark(self._league, version.name, text)
+                append_league_message(self._league, version.name, text)
 
 
 def _are_active(database: Database, pair: Pair) -> bool:

@@ -105,7 +105,7 @@ class Standings:
     """This class keeps the ladder's snapshot up to date, and passes each new one to `on_change`."""
 
     def __init__(self, league: League, anchor: str, on_change: Callable[[LadderSnapshot], None]) -> None:
-        self.table = LadderSnapshot()
+        self.snapshot = LadderSnapshot()
         self._league, self._anchor, self._on_change = league, anchor, on_change
         self._tally, self._last_id = Tally(), 0
         self._fitted: dict[str, Standing] = {}
@@ -124,9 +124,9 @@ class Standings:
     async def refresh(self) -> None:
         """Update the list of versions. Also read new games and update the ratings, if that is due."""
         async with self._refreshing:
-            if (table := await self._league.query(self._read)) is not self.table:
-                self.table = table
-                self._on_change(table)
+            if (snapshot := await self._league.query(self._read)) is not self.snapshot:
+                self.snapshot = snapshot
+                self._on_change(snapshot)
 
     def _read(self, database: Database) -> LadderSnapshot:
         before = self._last_id
@@ -145,12 +145,12 @@ class Standings:
             self._count(met)
             if before:  # the first fit is unusually slow: it reads every game, and loads NumPy
                 self._fit_due = time.monotonic() + (time.thread_time() - began) / _SHARE_OF_TIME
-        elif versions == {label: each.version for label, each in self.table.versions.items()}:
-            return self.table
-        table = self._table(versions)
-        with suppress(DatabaseBusyError):  # the next table adds what this one could not
-            self._store_history(database, table)
-        return table
+        elif versions == {label: each.version for label, each in self.snapshot.versions.items()}:
+            return self.snapshot
+        snapshot = self._snapshot(versions)
+        with suppress(DatabaseBusyError):  # the next snapshot adds what this one could not
+            self._store_history(database, snapshot)
+        return snapshot
 
     def _fit(self, versions: Mapping[str, Submission]) -> None:
         # The anchor's first version stays fixed, so that the scale survives a change to the house bot.
@@ -170,7 +170,7 @@ class Standings:
             fresh[pairing.b][pairing.a] = Score(*reversed(pairing.games))
         self._scores = self._scores | fresh
 
-    def _table(self, versions: Mapping[str, Submission]) -> LadderSnapshot:
+    def _snapshot(self, versions: Mapping[str, Submission]) -> LadderSnapshot:
         fitted = self._fitted
         group = fitted[self._fixed].group if self._fixed else None
         unplayed = summarize(Tally([label for label in versions if label not in fitted])).standings
@@ -189,12 +189,12 @@ class Standings:
             games, {each.version.label: each for each in rated}, self._scores, self._pairings
         )
 
-    def _store_history(self, database: Database, table: LadderSnapshot) -> None:
+    def _store_history(self, database: Database, snapshot: LadderSnapshot) -> None:
         if self._stored_games is None:
             self._stored_games = games_at_last_rating(database)
         points = [
             (each.version.id, standing.games, standing.elo, standing.elo95)
-            for each in table.versions.values()
+            for each in snapshot.versions.values()
             if (standing := each.standing).elo is not None
             and standing.games
             >= max(_MIN_GAMES_IN_HISTORY, _HISTORY_GROWTH * self._stored_games.get(each.version.id, 0))

@@ -52,7 +52,7 @@ class Checker:
 
     league: League
     arena: Arena
-    on_settled: Callable[[], Awaitable[None]]
+    on_checked: Callable[[], Awaitable[None]]
     """This is awaited after each check, before its result is reported."""
     warnings: dict[int, tuple[str, ...]] = field(default_factory=dict)
     """What unpacking left out of each waiting submission, for the log of its check."""
@@ -126,7 +126,7 @@ class Checker:
         )
         outcome = f"is accepted as version {settled.version}" if settled.version else "is rejected"
         _log.info("Submission %d, %s by %s, %s.", settled.id, settled.name, settled.owner, outcome)
-        await self.on_settled()
+        await self.on_checked()
         del self._logs[submission.id]
         self._log_changed.pop(submission.id).set()
         self._busy_users.remove(submission.user)

@@ -104,21 +104,21 @@ function drawStockAndPile(frame) {
   );
 }
 
-/** Set the width of the cards, and return it. Within a round they only shrink, so that the table stays calm. */
+/** Set the width of the cards, and return it. Within a round they only shrink, so that the layout does not jump. */
 function fitCards(frame) {
-  const felt = byId("felt");
-  const key = [frame.round, frame.teamNames, innerWidth, innerHeight, felt.matches(".shows-backs")].join();
+  const table = byId("card-table");
+  const key = [frame.round, frame.teamNames, innerWidth, innerHeight, table.matches(".shows-backs")].join();
   const fits = (width) => {
-    felt.style.setProperty("--card", `${width}px`);
-    return felt.scrollHeight <= felt.clientHeight;
+    table.style.setProperty("--card", `${width}px`);
+    return table.scrollHeight <= table.clientHeight;
   };
-  if (key !== fitted.key) felt.classList.remove("crowded");
+  if (key !== fitted.key) table.classList.remove("crowded");
   const hasManyCanastas = frame.team0.canastas.length + frame.team1.canastas.length > 4;
-  if (hasManyCanastas && !felt.matches(".crowded") && !fits(COMFORTABLE_CARD_WIDTH)) {
-    felt.classList.add("crowded");
+  if (hasManyCanastas && !table.matches(".crowded") && !fits(COMFORTABLE_CARD_WIDTH)) {
+    table.classList.add("crowded");
     fitted.key = "";
   }
-  let high = key === fitted.key ? fitted.width : Math.min(MAX_CARD_WIDTH, Math.floor(felt.clientWidth / 8.5));
+  let high = key === fitted.key ? fitted.width : Math.min(MAX_CARD_WIDTH, Math.floor(table.clientWidth / 8.5));
   let low = fits(high) ? high : MIN_CARD_WIDTH;
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
@@ -155,7 +155,7 @@ function animate(frame, milliseconds) {
   const seat = byId(`seat${frame.actor}`);
   const origin = { take: byId("pile"), draw: byId("stock") }[frame.kind] ?? seat;
   const from = origin.getBoundingClientRect();
-  for (const element of document.querySelectorAll("#felt .new")) {
+  for (const element of document.querySelectorAll("#card-table .new")) {
     const to = element.getBoundingClientRect();
     const translate = `${from.x + from.width / 2 - to.x - to.width / 2}px ${from.y + from.height / 2 - to.y - to.height / 2}px`;
     element.animate([{ translate, opacity: 0.3 }, {}], { duration: milliseconds, easing: "ease-out" });
@@ -169,7 +169,7 @@ function animate(frame, milliseconds) {
 export function drawTable(frames, step, { milliseconds = 0, seat = null, ownHand = null, remarks = [] }) {
   const frame = frames[step];
   const before = frame.kind ? frames[step - 1] : frame;
-  byId("felt").classList.toggle("turned", seat % 2 === 1);
+  byId("card-table").classList.toggle("turned", seat % 2 === 1);
   for (let number = 0; number < 4; number++) {
     byId(`seat${number}`).hidden = number >= frame.players;
     if (number < frame.players) drawSeat(frame, number, number === seat ? ownHand : null);

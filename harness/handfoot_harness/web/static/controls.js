@@ -17,7 +17,7 @@ const sharedActions = {
   help: () => byId("help").showModal(),
   tab: (button) => showTab(button.dataset.tab),
   sidebar() {
-    byId("room").classList.toggle("shows-sidebar");
+    byId("game-view").classList.toggle("shows-sidebar");
     dispatchEvent(new Event("resize"));
   },
 };

@@ -99,7 +99,7 @@ function receive(message) {
   const isNewGame = message.game !== state.game;
   state = message;
   showMessage(state.notice);
-  byId("room").hidden = false;
+  byId("game-view").hidden = false;
   if (!state.start) byId("log").replaceChildren();
   player.load(state.frames, state.start);
   if (isNewGame) {
@@ -114,7 +114,10 @@ function receive(message) {
   if (byId("summary").open) return;
   if (step > player.step) player.seek(step);
   else draw();
-  if (!byId("summary").open) player.play();
+  if (byId("summary").open) return;
+  // Starting again would reset the timer, and frequent messages could then hold up the game for ever.
+  if (player.isPlaying) player.wake();
+  else player.play();
 }
 
 /**
@@ -225,7 +228,7 @@ connectControls(actions, {
 
 const redraw = () => state.game && draw();
 addEventListener("resize", redraw);
-new ResizeObserver(redraw).observe(byId("felt"));
+new ResizeObserver(redraw).observe(byId("card-table"));
 byId("summary").addEventListener("close", () => player.play());
 byId("speed").value = player.speed = Number(sessionStorage.speed ?? 1);
 byId("speed").addEventListener(

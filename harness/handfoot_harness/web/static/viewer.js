@@ -20,12 +20,12 @@ export class Viewer {
   constructor() {
     this.player.onSeek = (milliseconds) => this.#drawStep(milliseconds);
     this.player.onPlayOrPause = () => {
-      byId("room").classList.toggle("is-playing", this.player.isPlaying);
+      byId("game-view").classList.toggle("is-playing", this.player.isPlaying);
       byId("caption").ariaLive = this.player.isPlaying ? "off" : "polite";
       this.onChange();
     };
     addEventListener("resize", () => this.redraw());
-    new ResizeObserver(() => this.redraw()).observe(byId("felt"));
+    new ResizeObserver(() => this.redraw()).observe(byId("card-table"));
   }
 
   get query() {
@@ -43,7 +43,7 @@ export class Viewer {
     this.player.load(changes, start);
     const { frames, last } = this.player;
     if (!start) byId("log").replaceChildren();
-    byId("room").hidden = false;
+    byId("game-view").hidden = false;
     byId("scrubber").max = last;
     extendLog(frames, (step) => this.link(step));
     if (!start) this.#offerSeats();

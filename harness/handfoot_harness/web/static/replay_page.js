@@ -68,7 +68,7 @@ const actions = {
   faster: () => changeSpeed(1),
   showOutput: () => byId("output").showModal(),
   backHands() {
-    byId("felt").classList.toggle("shows-backs");
+    byId("card-table").classList.toggle("shows-backs");
     viewer.redraw();
   },
   nextGame() {
@@ -119,7 +119,7 @@ document.addEventListener("click", (event) => {
   const step = event.target.closest("[data-step]")?.dataset.step;
   if (!step || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  byId("room").classList.remove("shows-sidebar");
+  byId("game-view").classList.remove("shows-sidebar");
   go(Number(step));
 });
 byId("scrubber").addEventListener("input", (event) => go(Number(event.target.value)));
