@@ -11,8 +11,13 @@ from handfoot_harness import HandfootError, position
 from handfoot_harness.analysis import cache
 from handfoot_harness.analysis.game_review import game_mistakes
 from handfoot_harness.analysis.review import review, review_source
+from handfoot_harness.analysis.sources import select_games
 from handfoot_harness.analysis.win_chances import turning_points, win_chances
+from handfoot_harness.model.games import Note, PlayedGame
 from handfoot_harness.replay import build_frames
+from handfoot_harness.replay.stored import read_game
+from handfoot_harness.store.games import GameStore
+from handfoot_harness.tournament.settings import TUNING_KEY, RunSettings
 from tests.analysis.reviewed_games import ONE_ROUND, Expert, Steady, game, write_records
 
 
@@ -25,6 +30,13 @@ def records(tmp_path):
 def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("HANDFOOT_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache" / cache.FILE_NAME
+
+
+def write_folder(folder, settings, record, notes=()):
+    GameStore.create(folder, settings)
+    with GameStore.open(folder, write=True) as store:
+        store.add(PlayedGame(replace(record, pairing="0-1", deal=0, swapped=False), notes=notes))
+    return str(folder)
 
 
 def forfeited(number):
@@ -196,3 +208,11 @@ def test_an_alternative_gets_its_parameters_and_is_cached_by_them(tmp_path):
 def test_an_alternative_in_another_language_is_refused(records):
     with pytest.raises(HandfootError, match="not a Python bot"):
         review(records, alternative="greedy-go")
+
+
+def test_a_tunings_folder_gives_its_seed_notes_and_clocks_as_a_runs_does(tmp_path):
+    settings, notes = RunSettings(seed="tuned"), (Note(1, 0, "a note"),)
+    folder = write_folder(tmp_path, {TUNING_KEY: {"run": settings.to_json()}}, game(1), notes)
+    assert select_games(folder, None, None, 1).run_seed == "tuned"
+    stored = read_game(folder)
+    assert (stored.time, stored.played.notes) == (settings.time, notes)

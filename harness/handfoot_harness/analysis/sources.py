@@ -13,9 +13,9 @@ from typing import Final, Generic, TypeVar
 from handfoot import Record, RecordError, verify
 from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.printing import printable
-from handfoot_harness.replay.stored import read_game
+from handfoot_harness.replay.stored import read_game, source_folder
 from handfoot_harness.replay.words import one_line
-from handfoot_harness.store.games import FILE_NAME, GameStore
+from handfoot_harness.store.games import GameStore
 from handfoot_harness.store.record_files import game_number, read_records
 from handfoot_harness.tournament.settings import RunSettings
 
@@ -67,21 +67,21 @@ def select_games(source: str, bot: str | None, game: int | None, max_games: int)
     """Choose one game, or else each bot's latest games. A source with a single game gives that game."""
     if max_games < 1:
         raise UsageError(f"--max-games needs 1 or more; got {max_games}.")
-    path = Path(source).parent if Path(source).name == FILE_NAME else Path(source)
-    is_folder = source != "-" and path.is_dir()
+    folder = source_folder(source)
     if game is None:
-        selection = _from_folder(path, bot, max_games) if is_folder else _from_file(source, bot, max_games)
+        selection = _from_folder(folder, bot, max_games) if folder else _from_file(source, bot, max_games)
     else:
         record = _named(read_game(source, game).played.record, game)
         names = record.seats or ()
         bots = [_find_bot(bot, names, f"Game {game}")] if bot else names
         selection = Selection(source, (ChosenGame(record, frozenset(bots)),))
-    return replace(selection, source=source, run_seed=_run_seed(path) if is_folder else "")
+    return replace(selection, source=source, run_seed=_run_seed(folder) if folder else "")
 
 
 def _run_seed(folder: Path) -> str:
     with GameStore.open(folder) as store:
-        return RunSettings.read(store).seed if "run" in store.settings() else ""
+        settings = RunSettings.find(store)
+    return settings.seed if settings else ""
 
 
 def _from_folder(folder: Path, bot: str | None, max_games: int) -> Selection:

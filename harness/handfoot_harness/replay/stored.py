@@ -40,15 +40,21 @@ class StoredGame:
             raise UsageError(f"Game {self.number} has seats 0 to {players - 1}, and no seat {seat}.")
 
 
+def source_folder(source: str) -> Path | None:
+    """Return the folder that a source names, directly or by its games.db. A file of records gives None."""
+    path = Path(source).parent if Path(source).name == games.FILE_NAME else Path(source)
+    return path if source != "-" and path.is_dir() else None
+
+
 def read_game(source: str | os.PathLike[str], number: int | None = None) -> StoredGame:
     """Read a game and verify it. The default is the first game.
 
     In a file, a record without a number is numbered by its position.
     """
     source = os.fspath(source)
-    path = Path(source).parent if Path(source).name == games.FILE_NAME else Path(source)
+    folder = source_folder(source)
     try:
-        game = _from_folder(path, number) if source != "-" and path.is_dir() else _from_file(source, number)
+        game = _from_folder(folder, number) if folder else _from_file(source, number)
         handfoot.verify(game.played.record)
     except RecordError as error:
         raise HandfootError(f"The game in {source} cannot be replayed: {error}") from None
@@ -63,9 +69,10 @@ def _from_folder(folder: Path, number: int | None) -> StoredGame:
         number = first if number is None else number
         if not (played := store.game(number)):
             raise _no_such_game(str(folder), number, first, last)
-        if "run" not in store.settings():  # a league, where notes are for each bot's owner alone
+        settings = RunSettings.find(store)
+        if settings is None:  # a league, where notes are for each bot's owner alone
             return StoredGame(str(folder), number, replace(played, notes=()))
-        return StoredGame(str(folder), number, played, RunSettings.read(store).time)
+        return StoredGame(str(folder), number, played, settings.time)
 
 
 def _from_file(file: str, number: int | None) -> StoredGame:

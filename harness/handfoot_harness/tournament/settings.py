@@ -102,8 +102,19 @@ class RunSettings:
             raise UsageError(f"{folder} holds a tuning, not a run. See it with `handfoot report`.")
         if "run" not in stored:
             raise UsageError(f"{folder} holds a league, not a run. See `handfoot league`.")
+        return cls._from_stored(stored, store)
+
+    @classmethod
+    def find(cls, store: GameStore) -> Self | None:
+        """Return the settings by which a run or a tuning played its games, or None for a league's games."""
+        stored = store.settings()
+        holder = stored.get(TUNING_KEY, stored)
+        return cls._from_stored(holder, store) if TUNING_KEY in stored or "run" in stored else None
+
+    @classmethod
+    def _from_stored(cls, holder: Any, store: GameStore) -> Self:
         try:
-            return cls.from_json(stored["run"])
+            return cls.from_json(holder["run"])
         except (AttributeError, LookupError, TypeError, ValueError):
             raise damaged(store.database.path, "its settings cannot be read") from None
 
