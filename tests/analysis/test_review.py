@@ -216,3 +216,12 @@ def test_a_tunings_folder_gives_its_seed_notes_and_clocks_as_a_runs_does(tmp_pat
     assert select_games(folder, None, None, 1).run_seed == "tuned"
     stored = read_game(folder)
     assert (stored.time, stored.played.notes) == (settings.time, notes)
+
+
+@pytest.mark.parametrize("bot", [None, "human"])
+def test_every_seat_of_a_game_with_mixed_partners_can_be_reviewed(tmp_path, bot):
+    seats = ("steady", "greedy", "human", "random")
+    record = replace(game(1, Steady, Steady, replace(PARTNERS, rounds=1)), seats=seats)
+    folder = write_folder(tmp_path, {"run": RunSettings(games=1, one_game=True).to_json()}, record)
+    [chosen] = select_games(folder, bot, None, 1).games
+    assert chosen.bots == ({bot} if bot else set(seats))

@@ -87,8 +87,12 @@ def _run_seed(folder: Path) -> str:
 def _from_folder(folder: Path, bot: str | None, max_games: int) -> Selection:
     latest = _LatestGames[int](max_games, bot)
     with GameStore.open(folder) as store:
+        settings = RunSettings.find(store)
         for row in store.select("ORDER BY number"):
-            latest.add(row.number, (_clean(row.a), _clean(row.b)), is_forfeited=bool(row.fault))
+            # Records are slow to read, and only in `play` can partners differ from the row's two bots.
+            played = store.game(row.number) if settings and settings.one_game else None
+            names = (played and played.record.seats) or (row.a, row.b)
+            latest.add(row.number, map(_clean, names), is_forfeited=bool(row.fault))
         games = [
             ChosenGame(_named(played.record, number), bots)
             for number, bots in latest.chosen(str(folder))
