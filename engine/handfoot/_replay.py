@@ -54,12 +54,17 @@ def verify(record: Record, seed: str | None = None) -> None:
         pass
     if seed is None:
         return
-    key = record.pairing if record.deck_key is None else record.deck_key
+    key = seed_key(record)
     if key is None or record.deal is None:
         raise RecordError("the decks cannot be checked against a seed, because pairing or deal is missing")
     for number, played in enumerate(record.rounds):
         if played.deck != shuffled_deck(record.rules, seed, pairing=key, deal=record.deal, round=number):
             raise RecordError(f"round {number}: the deck does not come from this seed")
+
+
+def seed_key(record: Record) -> str | None:
+    """Return the `pairing` argument from which a record's decks and its seats' seeds were derived."""
+    return record.pairing if record.deck_key is None else record.deck_key
 
 
 def _check_length(record: Record) -> None:

@@ -7,6 +7,7 @@ private modules and attributes: `make lint` refuses any other.
 from ._bot import Answer, Bot, answer, seat_bot
 from ._counts import unpack
 from ._legal import ONLY_DRAW
+from ._replay import seed_key
 from ._statistics import PlayStatistics, count_round
 from ._steps import decks_for_replay, events_until, play_step, position_at
 from ._team import CANASTA_SIZE, CLEAN_BONUS, DIRTY_BONUS, RED_THREE_BONUS, Team
@@ -30,6 +31,7 @@ __all__ = [
     "play_step",
     "position_at",
     "seat_bot",
+    "seed_key",
     "set_deadline",
 ]
 

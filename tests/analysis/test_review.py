@@ -9,7 +9,10 @@ from handfoot import PARTNERS, Forfeit, Game, Reason, Rules, steps
 from handfoot_bot import load
 from handfoot_harness import HandfootError, position
 from handfoot_harness.analysis import cache
+from handfoot_harness.analysis.alternative import open_alternative
+from handfoot_harness.analysis.differences import SeatReview
 from handfoot_harness.analysis.game_review import game_mistakes
+from handfoot_harness.analysis.jobs import SeatJob
 from handfoot_harness.analysis.review import review, review_source
 from handfoot_harness.analysis.sources import select_games
 from handfoot_harness.analysis.win_chances import turning_points, win_chances
@@ -225,3 +228,14 @@ def test_every_seat_of_a_game_with_mixed_partners_can_be_reviewed(tmp_path, bot)
     folder = write_folder(tmp_path, {"run": RunSettings(games=1, one_game=True).to_json()}, record)
     [chosen] = select_games(folder, bot, None, 1).games
     assert chosen.bots == ({bot} if bot else set(seats))
+
+
+def test_a_random_alternative_is_seeded_and_cached_by_the_deck_key():
+    def compare(deck_key):
+        record = replace(game(1, load("random"), Steady), pairing="1-2", deal=1, deck_key=deck_key)
+        with open_alternative("random", "") as alternative:
+            job = SeatJob(record, cache.game_key(record), 0, alternative)
+            return job.key, SeatReview.from_json(job.run()).differences
+
+    (key, differences), (other_key, other_differences) = compare("0-1"), compare("other")
+    assert not differences and other_differences and key != other_key

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from handfoot import Bot, IllegalActionError, Kind, Phase, Record, View, seat_seed
-from handfoot.internal import answer, seat_bot
+from handfoot.internal import answer, seat_bot, seed_key
 from handfoot_bot import load
 from handfoot_harness.analysis.decisions import Decision, decisions
 from handfoot_harness.analysis.differences import Difference, SeatReview, quick_prices
@@ -31,10 +31,9 @@ class Alternative:
     run_seed: str
     """The seed of the run, if it is known. A bot then gets the random numbers that its seat had."""
 
-    @property
-    def key(self) -> str:
-        """Return a text that changes whenever this bot may choose differently."""
-        return f"{self.hash}/{seat_seed(self.run_seed, 0)}"
+    def seed(self, record: Record, seat: int) -> int:
+        """Return the seed that the referee gave to a seat of a game."""
+        return seat_seed(self.run_seed, seat, pairing=seed_key(record) or "0-1", deal=record.deal or 0)
 
 
 @contextmanager
@@ -64,9 +63,8 @@ def compare_with_alternative(record: Record, seat: int, alternative: Alternative
     """
     choices = 0
     differences = []
-    seed = seat_seed(alternative.run_seed, seat, pairing=record.pairing or "0-1", deal=record.deal or 0)
     with _running(alternative, record, 0):
-        bot = seat_bot(_load(alternative), record.rules, seat, seed)
+        bot = seat_bot(_load(alternative), record.rules, seat, alternative.seed(record, seat))
     for played in _answers(record, seat):
         with _running(alternative, record, played[0].step):
             _deliver(bot, played[:1])

@@ -22,8 +22,8 @@ class SeatJob:
 
     @property
     def key(self) -> str:
-        record = self.record
-        other = f"/{self.alternative.key}/{record.pairing}/{record.deal}" if self.alternative else ""
+        bot = self.alternative
+        other = f"/{bot.hash}/{bot.seed(self.record, self.seat)}" if bot else ""
         return f"{self.game_key}/{self.seat}{other}"
 
     def run(self) -> Any:
