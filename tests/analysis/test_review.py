@@ -239,3 +239,11 @@ def test_a_random_alternative_is_seeded_and_cached_by_the_deck_key():
 
     (key, differences), (other_key, other_differences) = compare("0-1"), compare("other")
     assert not differences and other_differences and key != other_key
+
+
+def test_turning_points_name_no_drawn_card():
+    record = game(1)
+    ends = [step.number for step in steps(record) if step.action.kind == "discard"]
+    chances = [sum(end < step for end in ends) % 2 for step in range(len(record.rounds[0].actions) + 1)]
+    texts = [point.text for point in turning_points(record, chances, limit=len(ends))]
+    assert {text.partition(",")[0] for text in texts if "draws" in text} == {"draws two cards"}

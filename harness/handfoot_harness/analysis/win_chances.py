@@ -99,10 +99,13 @@ def turning_points(record: Record, chances: Sequence[float], limit: int = 5) -> 
 
 
 def _describe_turn(turn: Sequence[Step], following: Sequence[Step]) -> str:
-    """Describe the notable events of a turn. If it has none, describe its draw and its discard."""
+    """Describe the notable events of a turn. If it has none, describe its draw and its discard.
+
+    The text names only cards that every seat saw, because a replay for one seat shows it too.
+    """
     first, last, team = turn[0], turn[-1], turn[0].seat % 2
-    start = words.describe_action(first.action, first.before, first.drawn)
-    end = words.describe_action(last.action, last.before, last.drawn)
+    start = words.describe_action(first.action, first.before, drawn=())
+    end = words.describe_action(last.action, last.before, drawn=())
     parts = [start] if first.action.kind is Kind.TAKE else []
     for step in turn:
         parts += words.achievements(step.before.teams[team], step.after.teams[team], 0)
