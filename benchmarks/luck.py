@@ -18,7 +18,7 @@ from benchmarks.evaluator import Expert, play_deal
 from benchmarks.rows import Row
 from benchmarks.sample_bots import Greedy, Hoarder, Random, Steady
 from handfoot import DUEL, PARTNERS, Bot, Rules
-from handfoot.native.evaluator import game_luck
+from handfoot.native.evaluator.internal import game_luck
 
 DEALS_IN_A_MATCH = 10
 PAIRINGS = [

@@ -27,7 +27,7 @@ from unittest import mock
 from benchmarks.rows import Row
 from benchmarks.sample_bots import SAMPLES, Greedy, Steady, mean_and_interval
 from handfoot import PARTNERS, Bot, Record, play_game
-from handfoot.native.evaluator import game_luck, price
+from handfoot.native.evaluator.internal import game_luck, price
 from handfoot_bot import load
 from handfoot_harness.analysis.decisions import decision_at
 from handfoot_harness.analysis.results import BotReview, Example

@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Any, Final, Self
 
 from handfoot import Record
-from handfoot.native.evaluator import weights_version
+from handfoot.native.evaluator.internal import weights_version
 from handfoot_harness.bots.build_cache import cache_folder
 
 FILE_NAME: Final = "reviews.db"

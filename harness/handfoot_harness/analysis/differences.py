@@ -11,7 +11,8 @@ from itertools import pairwise
 from typing import Any, Final, Self
 
 from handfoot import Action, Kind, Phase
-from handfoot.native.evaluator import ActionValue, price
+from handfoot.native.evaluator import ActionValue
+from handfoot.native.evaluator.internal import price
 from handfoot_harness.analysis.decisions import Decision
 from handfoot_harness.analysis.kinds import LeakKind, classify
 from handfoot_harness.analysis.plans import (

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from handfoot import View
-from handfoot.native.evaluator import is_trained_for
+from handfoot.native.evaluator.internal import is_trained_for
 from handfoot_harness.analysis.plans import Known, Plan, complete_plan, ranked_actions
 
 

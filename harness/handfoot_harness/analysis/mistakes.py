@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Final, Self
 
 from handfoot import Action, Record
-from handfoot.native.evaluator import price
+from handfoot.native.evaluator.internal import price
 from handfoot_harness.analysis.decisions import Decision, decision_at
 from handfoot_harness.analysis.differences import Difference
 from handfoot_harness.analysis.kinds import LeakKind

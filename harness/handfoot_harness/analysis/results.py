@@ -5,7 +5,7 @@ from typing import Any
 
 from handfoot import Record, View
 from handfoot.internal import position_at
-from handfoot.native.evaluator import is_trained_for
+from handfoot.native.evaluator.internal import is_trained_for
 from handfoot_harness.analysis.kinds import LeakKind
 from handfoot_harness.analysis.mistakes import Mistake
 from handfoot_harness.analysis.sources import Selection

@@ -11,7 +11,7 @@ from typing import Any, Final
 
 from handfoot import Game, Kind, Phase, Record, Round, Step, steps
 from handfoot.internal import decks_for_replay
-from handfoot.native.evaluator import position_value, price
+from handfoot.native.evaluator.internal import position_value, price
 from handfoot_harness.analysis.cache import ReviewCache, game_key
 from handfoot_harness.analysis.plans import ranked_actions
 from handfoot_harness.replay import words

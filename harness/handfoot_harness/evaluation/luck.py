@@ -22,7 +22,7 @@ def measure_luck(record: Record) -> int:
     A forfeited game has no margin to adjust, so its luck is 0.
     """
     # Imported here, so that runs without luck adjustment do not load the native core.
-    from handfoot.native.evaluator import game_luck
+    from handfoot.native.evaluator.internal import game_luck
 
     if record.forfeit:
         return 0

@@ -7,6 +7,7 @@ from typing import Final
 
 from handfoot import Rules, View
 from handfoot.native import evaluator
+from handfoot.native.evaluator.internal import is_trained_for
 
 _log: Final = logging.getLogger("handfoot")
 
@@ -25,7 +26,7 @@ def evaluate(view: View, *, known: Mapping[int, Iterable[str]] | None = None) ->
 
 @cache
 def _warn_once_if_untrained(rules: Rules) -> None:
-    if not evaluator.is_trained_for(rules):
+    if not is_trained_for(rules):
         _log.warning(
             "The evaluator was trained for the rules `partners` and `duel`. "
             "Its figures for other rules are rougher."

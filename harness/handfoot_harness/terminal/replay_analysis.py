@@ -8,7 +8,7 @@ import trio
 from rich.text import Text
 
 from handfoot import Record
-from handfoot.native.evaluator import is_trained_for
+from handfoot.native.evaluator.internal import is_trained_for
 from handfoot_harness.analysis.game_review import game_mistakes
 from handfoot_harness.analysis.mistakes import Mistake
 from handfoot_harness.analysis.win_chances import win_chances

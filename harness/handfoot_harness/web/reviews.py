@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from handfoot import Phase, Record, Round, View
-from handfoot.native.evaluator import is_trained_for
+from handfoot.native.evaluator.internal import is_trained_for
 from handfoot_harness.analysis.game_review import game_mistakes
 from handfoot_harness.analysis.win_chances import turning_points, win_chance, win_chances
 from handfoot_harness.analysis.wording import ROUGH_NOTE, mistake_text

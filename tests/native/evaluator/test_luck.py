@@ -18,7 +18,7 @@ from handfoot import (
     native,
     shuffled_deck,
 )
-from handfoot.native.evaluator import game_luck
+from handfoot.native.evaluator.internal import game_luck
 from tests.native.comparison import any_allowed_rules
 
 

@@ -3,7 +3,8 @@ import itertools
 import pytest
 
 from handfoot import IllegalActionError, Team, View
-from handfoot.native.evaluator import _pricing, evaluate, price
+from handfoot.native.evaluator import _pricing, evaluate
+from handfoot.native.evaluator.internal import price
 from tests.native.comparison import side_by_side
 
 VIEW = View(hand="KQ79XB", teams=(Team(["KKK", "QQQ"]), Team(["AAA"])), pile="45")

@@ -8,7 +8,8 @@ from dataclasses import replace
 import pytest
 
 from handfoot import DUEL, PARTNERS, Phase, Rules, Team, View, native, shuffled_deck
-from handfoot.native.evaluator import _networks, _values, evaluate, is_trained_for, position_value
+from handfoot.native.evaluator import _networks, _values, evaluate
+from handfoot.native.evaluator.internal import is_trained_for, position_value
 from tests.native.comparison import side_by_side
 
 

@@ -1,21 +1,8 @@
-"""The evaluator: a small network that values positions. docs/evaluator.md describes it.
+"""This package values a view's legal actions with a small network. docs/evaluator.md describes it.
 
-This package serves `expert`, reviews and luck adjustment. Users call it through `handfoot_harness.evaluate`.
+A bot imports `evaluate` from here, which also works in the sandbox.
 """
 
-from ._luck import game_luck
-from ._networks import is_trained_for, weights_version
-from ._pricing import PlanPrice, price
-from ._values import ActionValue, Value, evaluate, position_value
+from ._values import ActionValue, evaluate
 
-__all__ = [
-    "ActionValue",
-    "PlanPrice",
-    "Value",
-    "evaluate",
-    "game_luck",
-    "is_trained_for",
-    "position_value",
-    "price",
-    "weights_version",
-]
+__all__ = ["ActionValue", "evaluate"]
