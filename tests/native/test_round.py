@@ -48,6 +48,10 @@ def test_it_agrees_with_the_python_engine_under_random_settings():
 
 
 def test_it_shows_the_same_cards_and_views_as_the_python_engine():
+    public = [name for name in dir(handfoot.Round) if not name.startswith("_")]
+    assert set(public) <= set(dir(native.Round))
+    attributes = [name for name in public if not callable(getattr(handfoot.Round, name))]
+    seen = set()
     for seed in range(25):
         for step, (reference, core) in enumerate(side_by_side(seed)):
             if step % 7 and not (reference.is_over or reference.asked or reference.due):
@@ -60,8 +64,10 @@ def test_it_shows_the_same_cards_and_views_as_the_python_engine():
                 reference.hand(seat),
                 reference.back_hand(seat),
             )
-            for name in ("stock", "pile", "teams", "turn", "phase", "round", "rules"):
-                assert getattr(core, name) == getattr(reference, name)
+            for name in attributes:
+                assert getattr(core, name) == getattr(reference, name), name
+            seen.update(name for name in attributes if getattr(reference, name))
+    assert seen == set(attributes)
 
 
 def test_a_sample_agrees_with_the_view_and_holds_every_card():

@@ -163,6 +163,36 @@ class Round:
     def stock_size(self) -> int:
         return int(self._state.stock_size)
 
+    @property
+    def hand_sizes(self) -> tuple[int, ...]:
+        """The size of each seat's hand, without back hands that still lie face down."""
+        return self.view().hand_sizes
+
+    @property
+    def has_back_hand(self) -> tuple[bool, ...]:
+        """For each seat, whether its back hand is still to be picked up."""
+        return self.view().has_back_hand
+
+    @property
+    def due(self) -> Cards:
+        """The rest of a taken pile, which joins the hand once the opening is complete."""
+        return self.view().due
+
+    @property
+    def question(self) -> Card | None:
+        """The rank just asked about, while the partner has to answer."""
+        return self.view().question
+
+    @property
+    def asked(self) -> tuple[Card, ...]:
+        """The ranks asked about in this turn."""
+        return self.view().asked
+
+    @property
+    def refused(self) -> tuple[Card, ...]:
+        """The ranks to which the partner said no in this turn."""
+        return self.view().refused
+
     def __repr__(self) -> str:
         state = "over" if self.is_over else f"seat {self.to_act} to {self.phase}"
         return f"<native Round {self.round}: {state}, {self.stock_size} in the stock>"
