@@ -247,3 +247,9 @@ def test_turning_points_name_no_drawn_card():
     chances = [sum(end < step for end in ends) % 2 for step in range(len(record.rounds[0].actions) + 1)]
     texts = [point.text for point in turning_points(record, chances, limit=len(ends))]
     assert {text.partition(",")[0] for text in texts if "draws" in text} == {"draws two cards"}
+
+
+@pytest.mark.parametrize("jobs", [0, 513])
+def test_a_review_has_the_same_limits_on_jobs_as_a_run(jobs):
+    with pytest.raises(HandfootError, match="--jobs needs a number from 1 to 512"):
+        review("games.jsonl", jobs=jobs)

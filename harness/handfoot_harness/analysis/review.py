@@ -18,8 +18,8 @@ from handfoot_harness.analysis.leaks import ReviewedSeat, example_candidates, su
 from handfoot_harness.analysis.results import Example, GameReview, Review
 from handfoot_harness.analysis.sources import DEFAULT_MAX_GAMES, Selection, select_games
 from handfoot_harness.analysis.win_chances import turning_points, win_chances
-from handfoot_harness.errors import UsageError
 from handfoot_harness.event_loop import run_trio
+from handfoot_harness.executors.selection import check_jobs
 from handfoot_harness.executors.workers import map_in_workers
 from handfoot_harness.machine import worker_limit
 
@@ -69,8 +69,7 @@ def review_source(
     on_progress: OnProgress = lambda *_: None,
 ) -> Review:
     """Review the games of a run, a league or a file of records. The same games give the same review."""
-    if jobs is not None and jobs < 1:
-        raise UsageError(f"--jobs needs 1 or more; got {jobs}.")
+    check_jobs(jobs)
     selection = select_games(source, bot, game, max_games)
     opened = nullcontext() if alternative is None else open_alternative(alternative, selection.run_seed)
     with opened as proposer, ReviewCache() as cache:
