@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Final
 
@@ -71,6 +72,18 @@ class Action(str):
 
     def __repr__(self) -> str:
         return f"Action({str(self)!r})"
+
+
+def cards_played(action: Action, pile: Sequence[Card]) -> tuple[Card, ...]:
+    """Return the cards that an action takes out of the hand. Only `take` depends on the pile."""
+    if action.kind is Kind.TAKE:
+        return pile[-1], pile[-1]
+    if action.kind is Kind.RED:
+        return (Card.RED_THREE,)
+    if not action.card or action.kind is Kind.ASK:
+        return ()
+    last = action.wild or action.card
+    return (action.card, action.card, last) if action.kind is Kind.MELD else (last,)
 
 
 def _why_not(text: object) -> str:

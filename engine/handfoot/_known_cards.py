@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from ._actions import Kind
+from ._actions import Kind, cards_played
 from ._cards import Card
 from ._events import Event, Played, RoundStarted
 
@@ -22,7 +22,7 @@ class KnownCards:
             self._held.clear()
         elif isinstance(event, Played):
             held = self._held[event.seat]
-            for card in _leaving_the_hand(event):  # any of them may have been a known one
+            for card in cards_played(event.action, event.cards):  # any of them may have been a known one
                 if held[card]:
                     held[card] -= 1
             if event.action.kind is Kind.TAKE:
@@ -31,15 +31,3 @@ class KnownCards:
     def known_to(self, seat: int) -> dict[int, str]:
         """Return the known cards of every seat but this one, as `View.sample` and `rollouts` take them."""
         return {other: "".join(cards.elements()) for other, cards in self._held.items() if other != seat}
-
-
-def _leaving_the_hand(event: Played) -> list[Card]:
-    action = event.action
-    if action.kind is Kind.TAKE:
-        return [event.cards[-1]] * 2
-    if action.kind is Kind.RED:
-        return [Card.RED_THREE]
-    if not action.card or action.kind is Kind.ASK:
-        return []
-    one_card = [action.wild or action.card]
-    return [action.card, action.card, *one_card] if action.kind is Kind.MELD else one_card

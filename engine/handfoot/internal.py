@@ -4,6 +4,7 @@ This module is not public Python, and may change in any release. It is the only 
 private modules and attributes: `make lint` refuses any other.
 """
 
+from ._actions import cards_played
 from ._bot import Answer, Bot, answer, seat_bot
 from ._counts import unpack
 from ._legal import ONLY_DRAW
@@ -22,6 +23,7 @@ __all__ = [
     "Answer",
     "PlayStatistics",
     "answer",
+    "cards_played",
     "compact_view",
     "count_round",
     "decks_for_replay",

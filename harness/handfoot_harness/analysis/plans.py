@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TypeAlias
 
 from handfoot import Action, Card, Kind, View
-from handfoot.internal import CANASTA_SIZE
+from handfoot.internal import CANASTA_SIZE, cards_played
 from handfoot.native.evaluator import ActionValue, evaluate
 
 Plan: TypeAlias = tuple[Action, ...]
@@ -51,23 +51,15 @@ def have_same_result(view: View, first: Plan, second: Plan) -> bool:
 
 def goes_out(view: View, plan: Plan) -> bool:
     """Return whether a plan plays the last card of the back hand."""
-    played = sum(len(cards_played(view, action)) for action in plan)
+    played = len(cards_of_plan(view, plan))
     gained = len(view.due) + (len(view.pile) - 1 if plan[0].kind is Kind.TAKE else 0)
     return not view.has_back_hand[view.seat] and played == len(view.hand) + gained
 
 
-def cards_played(view: View, action: Action) -> str:
-    """Return the cards that an action takes out of the hand."""
-    match action.kind:
-        case Kind.TAKE:
-            return view.pile[-1] * 2
-        case Kind.MELD:
-            return f"{action.card}{action.card}{action.wild or action.card}"
-        case Kind.ADD | Kind.DISCARD:
-            return f"{action.wild or action.card}"
-        case Kind.RED:
-            return "R"
-    return ""
+def cards_of_plan(view: View, plan: Plan) -> str:
+    """Return the cards that a plan takes out of the hand."""
+    pile = view.pile
+    return "".join(card for action in plan for card in cards_played(action, pile))
 
 
 def _melds_after(view: View, plan: Plan) -> list[str]:
@@ -77,7 +69,7 @@ def _melds_after(view: View, plan: Plan) -> list[str]:
     for action in plan:
         rank = view.pile[-1] if action.kind is Kind.TAKE else action.card
         if rank and action.kind in (Kind.TAKE, Kind.MELD, Kind.ADD):
-            laid = rank * 3 if action.kind is Kind.TAKE else cards_played(view, action)
+            laid = rank * 3 if action.kind is Kind.TAKE else cards_of_plan(view, (action,))
             open_melds[rank] = open_melds.get(rank, str(view.us.melds.get(rank, ""))) + laid
             if len(open_melds[rank]) >= CANASTA_SIZE:
                 canastas.append(open_melds[rank])

@@ -8,7 +8,7 @@ from handfoot import Kind, Phase, View
 from handfoot.internal import CANASTA_SIZE
 from handfoot_harness.analysis.kinds import LeakKind
 from handfoot_harness.analysis.mistakes import Mistake
-from handfoot_harness.analysis.plans import Plan, cards_played, goes_out
+from handfoot_harness.analysis.plans import Plan, cards_of_plan, goes_out
 from handfoot_harness.printing import quantity
 from handfoot_harness.replay.words import plural
 
@@ -63,7 +63,7 @@ def plan_effect(view: View, plan: Plan) -> str:
     for action in plan:
         if action.card and action.kind in (Kind.MELD, Kind.ADD):
             rank = action.card
-            sizes[rank] += len(cards_played(view, action))
+            sizes[rank] += len(cards_of_plan(view, (action,)))
             if action.wild and rank not in dirty:
                 dirty.add(rank)
                 spoiled += [rank] * (action.kind is Kind.ADD)
@@ -76,7 +76,7 @@ def plan_effect(view: View, plan: Plan) -> str:
         return ", ".join(effects)
     if goes_out(view, plan):
         effects.append("goes out")
-    elif not view.due and sum(len(cards_played(view, action)) for action in plan) == len(view.hand):
+    elif not view.due and len(cards_of_plan(view, plan)) == len(view.hand):
         effects.append("reaches the back hand")
     return ", ".join(effects)
 

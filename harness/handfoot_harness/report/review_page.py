@@ -8,7 +8,7 @@ from jinja2 import PackageLoader
 
 from handfoot import Card, Record, View
 from handfoot_harness.analysis import wording
-from handfoot_harness.analysis.plans import Plan, cards_played
+from handfoot_harness.analysis.plans import cards_of_plan
 from handfoot_harness.analysis.results import Example, Review
 from handfoot_harness.replay.frames import seat_label, team_names
 from handfoot_harness.report import formatting, review_text
@@ -41,15 +41,11 @@ def render_review(review: Review) -> str:
 
 def hand_cards(view: View, example: Example) -> Iterator[HandCard]:
     """Yield the cards of the hand, with those marked that each move would play."""
-    played, better = (_cards_of(view, plan) for plan in (example.mistake.played, example.mistake.better))
+    played, better = (cards_of_plan(view, plan) for plan in (example.mistake.played, example.mistake.better))
     seen = ""
     for card in view.hand:
         seen += card
         yield HandCard(card, seen.count(card) <= played.count(card), seen.count(card) <= better.count(card))
-
-
-def _cards_of(view: View, plan: Plan) -> str:
-    return "".join(cards_played(view, action) for action in plan)
 
 
 def _round_starts(record: Record) -> list[int]:
