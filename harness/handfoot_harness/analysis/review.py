@@ -11,12 +11,13 @@ from typing import Any, Final, TypeAlias
 from handfoot_harness import arguments
 from handfoot_harness.analysis.alternative import Alternative, open_alternative
 from handfoot_harness.analysis.cache import ReviewCache, game_key
+from handfoot_harness.analysis.defaults import DEFAULT_MAX_GAMES
 from handfoot_harness.analysis.differences import SeatReview
 from handfoot_harness.analysis.game_review import game_candidates, one_for_each_step
 from handfoot_harness.analysis.jobs import Job, SeatJob
 from handfoot_harness.analysis.leaks import ReviewedSeat, example_candidates, summarize_bot, with_examples
 from handfoot_harness.analysis.results import Example, GameReview, Review
-from handfoot_harness.analysis.sources import DEFAULT_MAX_GAMES, Selection, select_games
+from handfoot_harness.analysis.sources import Selection, select_games
 from handfoot_harness.analysis.win_chances import turning_points, win_chances
 from handfoot_harness.event_loop import run_trio
 from handfoot_harness.executors.selection import check_jobs

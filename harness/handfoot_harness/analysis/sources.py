@@ -19,7 +19,6 @@ from handfoot_harness.store.games import GameStore
 from handfoot_harness.store.record_files import game_number, read_records
 from handfoot_harness.tournament.settings import RunSettings
 
-DEFAULT_MAX_GAMES: Final = 500
 _MAX_NAME_LENGTH: Final = 90
 _MAX_NAMES_LISTED: Final = 12
 _T = TypeVar("_T")

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from handfoot_harness.analysis.defaults import DEFAULT_MAX_GAMES
 from handfoot_harness.cli import options
 from handfoot_harness.cli.html_file import write_page
 from handfoot_harness.errors import UsageError
@@ -25,7 +26,9 @@ def review(
     alternative: Annotated[
         str | None, Option(metavar="BOT", help=_ALTERNATIVE_HELP, show_default="expert")
     ] = None,
-    max_games: Annotated[int, Option(metavar="N", help="Review only each bot's latest N games.")] = 500,
+    max_games: Annotated[
+        int, Option(metavar="N", help="Review only each bot's latest N games.")
+    ] = DEFAULT_MAX_GAMES,
     jobs: Annotated[
         int | None, Option(metavar="N", help="Worker processes.", show_default="the usable cores")
     ] = None,

@@ -51,7 +51,7 @@ def verdict_view(verdict: str) -> Text:
 def tables_view(results: Results) -> RenderableType:
     parts = [standings_table(results)]
     if len(results.standings) > 2 and len(results.pairings) >= len(results.standings):
-        parts.append(cross_table(results))
+        parts.append(_CrossTable(results))
     tested = any(pairing.sprt for pairing in results.pairings)
     max_rows = max(MAX_TESTED_ROWS if tested else MAX_PAIRING_ROWS, len(results.standings))
     if results.games and len(results.pairings) <= max_rows:
@@ -102,13 +102,8 @@ def _notes(results: Results) -> list[str]:
     return notes
 
 
-def cross_table(results: Results) -> RenderableType:
-    """Return each bot's score against each other bot, for as many of the best as fit the terminal."""
-    return _CrossTable(results)
-
-
 class _CrossTable:
-    """This draws each bot's score against each other bot, at the terminal's width."""
+    """This draws each bot's score against each other bot, for as many of the best as fit the terminal."""
 
     _NAME_WIDTH = 20
     _CELL_WIDTH = 5

@@ -18,8 +18,8 @@ from handfoot_harness.replay.frames import seat_label, team_names
 from handfoot_harness.report import review_text as text
 from handfoot_harness.report.formatting import percent, unsigned
 from handfoot_harness.terminal import cards
+from handfoot_harness.terminal.chance_graph import chance_graph
 from handfoot_harness.terminal.log import TEAM_COLOURS
-from handfoot_harness.terminal.replay_analysis import chance_graph
 from handfoot_harness.terminal.results import add_figures, plain_table
 
 _BAR_WIDTH: Final = 20
