@@ -1,4 +1,4 @@
-"""Rules of thumb, quick enough for roll-outs. They look at no hidden card but the acting seat's own hand."""
+"""Rules of thumb, quick enough for rollouts. They look at no hidden card but the acting seat's own hand."""
 
 import math
 from collections.abc import Iterator

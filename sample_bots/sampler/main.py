@@ -1,4 +1,4 @@
-"""Plays by habit, unless roll-outs over samples of the hidden cards show that another turn is better."""
+"""Plays by habit, unless rollouts over samples of the hidden cards show that another turn is better."""
 
 from search import candidates, race
 
@@ -8,7 +8,7 @@ from handfoot_bot import Bot, KnownCards, run
 
 class Sampler(Bot):
     work = 4_400
-    """The most turns to play in roll-outs for one decision. A count, so that games can be repeated."""
+    """The most turns to play in rollouts for one decision. A count, so that games can be repeated."""
 
     def __init__(self) -> None:
         self.memory = KnownCards()

@@ -10,7 +10,7 @@ from habits import DRAW, TAKE, Plan, discards, lay, play_out, wants_pile
 
 from handfoot import Action, Phase, Round
 
-BIG_PILE: Final = 8  # under a smaller one, discards differ by less than roll-outs can tell
+BIG_PILE: Final = 8  # under a smaller one, discards differ by less than rollouts can tell
 FEWEST_SAMPLES: Final = 12
 WORTH_FINDING: Final = 15  # points
 
@@ -70,7 +70,7 @@ def race(
     work: int,
     has_time: Callable[[], bool],
 ) -> Rival | None:
-    """The candidate that clearly beats the usual play, if any. `work` limits the turns in roll-outs.
+    """The candidate that clearly beats the usual play, if any. `work` limits the turns in rollouts.
 
     A candidate drops out once it is unlikely to gain much, which leaves the work to close calls.
     """

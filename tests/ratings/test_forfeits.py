@@ -31,7 +31,7 @@ def match(played, rule=None, rules=PARTNERS):
             evidence.add(game)
             if evidence.deciding_deal is not None:
                 break
-    return summarize(tally, evidence=evidence)
+    return summarize(tally, test=evidence)
 
 
 def decision(played, rules=PARTNERS):

@@ -64,4 +64,4 @@ def test_a_sequential_test_ends_in_a_sentence(rule, deals, words):
     evidence, games = SequentialTest(rule), with_margins(deals)
     for game in games:
         evidence.add(game)
-    assert re.search(words, summarize(tally_of(games), evidence=evidence).verdict)
+    assert re.search(words, summarize(tally_of(games), test=evidence).verdict)

@@ -36,7 +36,7 @@ def test_long_names_give_way_to_the_figures():
 def test_sweeps_groups_and_anchors_are_explained():
     results = summarize(of_games(("a", "b", 9, 0, 0), ("c", "d", 5, 0, 4)), anchor=("c", 1000))
     text = shown(results_view(results))
-    for words in ("Rests on a sweep", "Group 2", "never met", "fixed", "distance from c"):
+    for words in ("one side always won", "Group 2", "never met", "fixed", "distance from c"):
         assert words in text
 
 
@@ -47,7 +47,7 @@ def test_a_large_cross_table_says_what_it_leaves_out():
 
 
 def test_a_run_without_games_still_lists_its_bots():
-    assert "ada" in shown(results_view(summarize(Tally(["ada", "bo"]), evidence=SequentialTest(Sprt(0, 20)))))
+    assert "ada" in shown(results_view(summarize(Tally(["ada", "bo"]), test=SequentialTest(Sprt(0, 20)))))
 
 
 def test_the_gauge_moves_toward_the_hypothesis_in_favour():
@@ -62,7 +62,7 @@ def test_until_sure_fills_the_bar_of_the_claim_that_the_games_favour():
         evidence, games = SequentialTest(UntilSure(200)), with_margins(deals)
         for game in games:
             evidence.add(game)
-        lines = shown(evidence_view(summarize(tally_of(games), evidence=evidence))).splitlines()[1:]
+        lines = shown(evidence_view(summarize(tally_of(games), test=evidence))).splitlines()[1:]
         return {line.partition("┤ ")[2]: line.count("█") for line in lines}
 
     assert bars([(-900, -900)] * 50) == {"bo is ahead": 41, "within 200 points": 0}

@@ -43,11 +43,11 @@ class Difference:
     """The proposed plan. It is not always better: `cost` may be negative."""
     cost: float
     """A rough but unbiased estimate of the points that the proposed plan would have gained."""
-    promise: float
+    ranking_cost: float
     """A steadier but biased estimate. It only decides which differences are priced again, as examples."""
 
     def to_json(self) -> list[Any]:
-        return [self.step, self.kind, self.played, self.better, self.cost, self.promise]
+        return [self.step, self.kind, self.played, self.better, self.cost, self.ranking_cost]
 
     @classmethod
     def from_json(cls, data: Sequence[Any]) -> Self:

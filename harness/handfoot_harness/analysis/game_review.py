@@ -39,7 +39,10 @@ def game_candidates(
     source: SeatJob, review: SeatReview, also_step: int | None = None
 ) -> list[ConfirmationJob]:
     """Return a job for each of a seat's differences that may turn out to matter."""
-    sizes = {each: abs(each.promise) if source.alternative else each.promise for each in review.differences}
+    sizes = {
+        each: abs(each.ranking_cost) if source.alternative else each.ranking_cost
+        for each in review.differences
+    }
     ranked = sorted(sizes, key=lambda each: -sizes[each])
     limit = _CANDIDATES_PER_SEAT * 4 // source.record.rules.players
     return [

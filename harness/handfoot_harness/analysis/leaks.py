@@ -80,11 +80,11 @@ def example_candidates(bot: BotReview, seats: Sequence[ReviewedSeat]) -> list[Co
             for seat in seats
             for difference in seat.review.differences
             if difference.kind is leak.kind
-            and sign * difference.promise >= MIN_COST
+            and sign * difference.ranking_cost >= MIN_COST
             and seat.game.can_be_opened
         ]
         by_round: dict[tuple[str, int], ConfirmationJob] = {}
-        for seat, difference in sorted(moves, key=lambda move: -abs(move[1].promise)):
+        for seat, difference in sorted(moves, key=lambda move: -abs(move[1].ranking_cost)):
             if len(by_round) == limit:
                 break
             key = seat.job.game_key, _round_of(seat.game.record, difference.step)

@@ -28,14 +28,14 @@ _MIN_JOBS_FOR_WORKERS: Final = 16
 """Fewer jobs than this are done before worker processes would have started."""
 
 
-class Stage(Enum):
+class ReviewStage(Enum):
     """The two stages of a review."""
 
     PRICING = auto()
     CONFIRMING = auto()
 
 
-OnProgress: TypeAlias = Callable[[Stage, int, int], None]
+OnProgress: TypeAlias = Callable[[ReviewStage, int, int], None]
 """A function that gets the stage, the jobs done and the jobs in all. Cached results are not counted."""
 
 
@@ -83,7 +83,7 @@ class _JobRunner:
     def __init__(self, cache: ReviewCache, workers: int, on_progress: OnProgress) -> None:
         self._cache, self._workers, self._on_progress = cache, workers, on_progress
 
-    def run(self, stage: Stage, jobs: Sequence[Job]) -> list[Any]:
+    def run(self, stage: ReviewStage, jobs: Sequence[Job]) -> list[Any]:
         """Return the result of each job, in order."""
         results = {job.key: self._cache.get(job.key) for job in jobs}
         missing = list({job.key: job for job in jobs if results[job.key] is None}.values())
@@ -117,7 +117,7 @@ def _review(selection: Selection, alternative: Alternative | None, runner: _JobR
         jobs = [job for bot in bots for job in example_candidates(bot, seats[bot.name])]
     examples = [
         Example(job.source.record, mistake)
-        for job, result in zip(jobs, runner.run(Stage.CONFIRMING, jobs), strict=True)
+        for job, result in zip(jobs, runner.run(ReviewStage.CONFIRMING, jobs), strict=True)
         if (mistake := job.read(result))
     ]
     game = None
@@ -141,7 +141,7 @@ def _price_seats(
         key = game_key(game.record)
         seats = [seat for seat, name in enumerate(game.names) if name in game.bots]
         pending += [(game, SeatJob(game.record, key, seat, alternative)) for seat in seats]
-    results = runner.run(Stage.PRICING, [job for _, job in pending])
+    results = runner.run(ReviewStage.PRICING, [job for _, job in pending])
     by_name = defaultdict(list)
     for (game, job), result in zip(pending, results, strict=True):
         by_name[game.names[job.seat]].append(ReviewedSeat(game, job, SeatReview.from_json(result)))

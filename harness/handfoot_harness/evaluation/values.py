@@ -1,4 +1,4 @@
-"""The evaluator's opinion of a position, for Python programs."""
+"""This module gives Python programs the evaluator's values for a position."""
 
 import logging
 from collections.abc import Iterable, Mapping

@@ -21,13 +21,13 @@ def summarize(
     tally: Tally,
     *,
     anchor: tuple[str, float] | None = None,
-    evidence: SequentialTest | None = None,
+    test: SequentialTest | None = None,
     sprt: Sprt | None = None,
     adjusted: Tally | None = None,
 ) -> Results:
     """Rate the games so far.
 
-    `anchor` fixes one bot's rating. `evidence` is the running test of a match between two bots;
+    `anchor` fixes one bot's rating. `test` is the running test of a match between two bots;
     `sprt` instead tests every pairing once, on all of its games.
     `adjusted` holds the same games as `tally`, with luck-adjusted margins.
     """
@@ -36,8 +36,8 @@ def summarize(
         anchor = (_find_anchor(anchor[0], names), anchor[1])
     played = [pairing for pairing in tally.pairings if any(pairing.games)]
     pairings = [_pairing(pairing, sprt.judge(pairing) if sprt else None) for pairing in played]
-    if evidence and len(names) == 2:
-        pairings = [_pairing(played[0] if played else PairingTally(names[0], names[1]), evidence.state)]
+    if test and len(names) == 2:
+        pairings = [_pairing(played[0] if played else PairingTally(names[0], names[1]), test.state)]
     if adjusted:
         pairings = [
             replace(one, adjusted_margin=mean_margin(adjusted.pairing(one.a, one.b).margins))

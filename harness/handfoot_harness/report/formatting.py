@@ -85,7 +85,9 @@ def table_notes(results: Results) -> list[str]:
     """Return the notes that explain special cases in the standings."""
     notes = []
     if any(standing.penalized for standing in results.standings):
-        notes.append("* Rests on a sweep, which shows no limit to the gap: it may be far larger.")
+        notes.append(
+            "* This rating depends on games that one side always won, so the true gap may be far larger."
+        )
     if results.groups > 1:
         notes.append("The groups never met: ratings compare only within a group.")
     if results.anchor:

@@ -8,9 +8,9 @@ from typing import Final
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from handfoot_harness.analysis.review import OnProgress, Stage
+from handfoot_harness.analysis.review import OnProgress, ReviewStage
 
-_LABELS: Final = {Stage.PRICING: "Pricing every move", Stage.CONFIRMING: "Checking the examples"}
+_LABELS: Final = {ReviewStage.PRICING: "Pricing every move", ReviewStage.CONFIRMING: "Checking the examples"}
 _SECONDS_BETWEEN_LINES: Final = 10
 
 
@@ -21,10 +21,10 @@ def show_review_progress(console: Console) -> Iterator[OnProgress]:
         yield _ProgressLines(console).update
         return
     columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
-    tasks: dict[Stage, TaskID] = {}
+    tasks: dict[ReviewStage, TaskID] = {}
     with Progress(*columns, console=console, transient=True, refresh_per_second=4) as progress:
 
-        def update(stage: Stage, done: int, total: int) -> None:
+        def update(stage: ReviewStage, done: int, total: int) -> None:
             if stage not in tasks:
                 tasks[stage] = progress.add_task(_LABELS[stage], total=total)
             progress.update(tasks[stage], completed=done)
@@ -39,7 +39,7 @@ class _ProgressLines:
         self._console = console
         self._printed_at = time.monotonic()
 
-    def update(self, stage: Stage, done: int, total: int) -> None:
+    def update(self, stage: ReviewStage, done: int, total: int) -> None:
         if not done or time.monotonic() - self._printed_at >= _SECONDS_BETWEEN_LINES:
             self._printed_at = time.monotonic()
             self._console.print(f"{_LABELS[stage]}: {100 * done // total}%" if done else f"{_LABELS[stage]}…")

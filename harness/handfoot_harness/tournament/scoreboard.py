@@ -77,7 +77,7 @@ class Scoreboard:
 
     def results(self) -> Results:
         return summarize(
-            self._tally, anchor=self.settings.anchor, evidence=self._evidence, adjusted=self._adjusted
+            self._tally, anchor=self.settings.anchor, test=self._evidence, adjusted=self._adjusted
         )
 
     def _new_tally(self) -> Tally:

@@ -1,4 +1,4 @@
-"""The luck of a recorded game."""
+"""This module measures the luck of a recorded game."""
 
 import zlib
 from ctypes import POINTER, c_char_p, c_double, c_int, c_int32, c_uint64, c_void_p

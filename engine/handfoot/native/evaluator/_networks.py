@@ -1,4 +1,4 @@
-"""Loading the networks' weights."""
+"""This module loads the networks' weights."""
 
 import ctypes
 import sys

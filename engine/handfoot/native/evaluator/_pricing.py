@@ -1,4 +1,4 @@
-"""Pricing actions by rollouts on the same sampled cards, with the evaluator's player in every seat."""
+"""This module prices actions by rollouts on the same sampled cards, with the evaluator in every seat."""
 
 from __future__ import annotations
 
@@ -68,9 +68,9 @@ def price(
     """Play each plan in the same sampled rounds, and return a result for each, in order.
 
     After a plan, the evaluator's player finishes the turn and plays `turns` more turns, in every seat. The
-    network's value at the end of the last one is the result. `turns=view.rules.players` is one lap, up to the
-    end of the seat's own next turn. With None, the round is played to its end. The same seed gives the same
-    results on every machine.
+    network's value at the end of the last one is the result. `turns=view.rules.players` gives each seat one
+    turn, and ends with this seat's next. With None, the round is played to its end. The same seed gives the
+    same results on every machine.
     """
     sampler = sampler_struct(view, known)
     if isinstance(plans, str):

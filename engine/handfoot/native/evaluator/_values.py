@@ -1,4 +1,4 @@
-"""The evaluator's opinion of a position, and of each legal action in it."""
+"""This module asks the evaluator for the value of a position, and of each legal action in it."""
 
 from ctypes import POINTER, c_float, c_int, c_int32, c_uint8, c_void_p
 from dataclasses import dataclass
