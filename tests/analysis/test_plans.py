@@ -3,9 +3,10 @@
 import pytest
 
 from handfoot import Action, Team, View, steps
-from handfoot_harness.analysis.kinds import classify
+from handfoot_harness.analysis.kinds import LeakKind, classify
+from handfoot_harness.analysis.mistakes import Mistake
 from handfoot_harness.analysis.plans import goes_out, have_same_result, remainder
-from handfoot_harness.analysis.wording import plan_effect, plan_text
+from handfoot_harness.analysis.wording import mistake_text, plan_effect, plan_text
 from tests.replay.games import eager_game
 
 TEAMS = Team(["KKKKKK", "AAA", "999"]), Team()
@@ -70,3 +71,10 @@ def test_a_plan_is_described_by_what_it_achieves():
     assert plan_effect(ON_BACK_HAND, plan("add A, discard 5")) == "goes out"
     assert plan_effect(View(hand="A5", teams=TEAMS), plan("add A, discard 5")) == "reaches the back hand"
     assert plan_text(plan("add K, add K, discard B")) == "add K ×2, discard B"
+
+
+def test_a_mistake_is_described_in_the_words_of_the_log():
+    played, better = plan("add T 2, discard B"), plan("add K, add K, discard 4")
+    assert mistake_text(Mistake(9, 0, LeakKind.SPENT_WILD, played, better, 310, 40, 0)) == (
+        "adds a two to the tens, which costs 310 points. Better: adds a king ×2, discards a four"
+    )

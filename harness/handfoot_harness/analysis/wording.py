@@ -1,6 +1,7 @@
 """This module puts leaks and mistakes into plain words, for the terminal and for web pages."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import groupby
 from typing import Final, NamedTuple
 
@@ -10,7 +11,7 @@ from handfoot_harness.analysis.kinds import LeakKind
 from handfoot_harness.analysis.mistakes import Mistake
 from handfoot_harness.analysis.plans import Plan, cards_of_plan, goes_out
 from handfoot_harness.printing import quantity
-from handfoot_harness.replay.words import plural
+from handfoot_harness.replay.words import action_words, plural
 
 
 class LeakWords(NamedTuple):
@@ -48,8 +49,17 @@ ROUGH_NOTE: Final = "The evaluator was trained for other rules than these, so it
 
 def plan_text(plan: Plan) -> str:
     """Return a plan as a person would type it. Repeated actions are counted, as in `add K ×3`."""
-    runs = [(action, len(list(run))) for action, run in groupby(plan)]
-    return ", ".join(action if count == 1 else f"{action} ×{count}" for action, count in runs)
+    return _join_counted(plan)
+
+
+def plan_words(plan: Plan) -> str:
+    """Return a plan in the words of a game's log, as in "adds a king ×3, discards a four"."""
+    return _join_counted(map(action_words, plan))
+
+
+def _join_counted(texts: Iterable[str]) -> str:
+    runs = [(text, len(list(run))) for text, run in groupby(texts)]
+    return ", ".join(text if count == 1 else f"{text} ×{count}" for text, count in runs)
 
 
 def plan_effect(view: View, plan: Plan) -> str:
@@ -88,5 +98,6 @@ def cost_text(mistake: Mistake) -> str:
 
 
 def mistake_text(mistake: Mistake) -> str:
-    """Return one line that says what was played, what was better, and by how much."""
-    return f"{mistake.played[0]} costs {cost_text(mistake)}. Better: {plan_text(mistake.better)}"
+    """Return what was played, what it cost and what was better, as words that follow the seat's name."""
+    played, better = action_words(mistake.played[0]), plan_words(mistake.better)
+    return f"{played}, which costs {cost_text(mistake)}. Better: {better}"

@@ -39,14 +39,22 @@ def by_team(names: Sequence[str], points: Sequence[int]) -> str:
 
 def describe_action(action: Action, before: Round, drawn: Sequence[Card]) -> str:
     """Return the words that follow a seat's name. `drawn` is empty if the viewer may not see the draw."""
+    if action.kind is Kind.DRAW:
+        hidden = "two cards" if before.stock_size > 1 else "the last card"
+        return f"draws {describe_cards(drawn) or hidden}"
+    if action.kind is Kind.TAKE:
+        pair = describe_count(before.pile[-1], 2)
+        return f"takes the pile of {quantity(len(before.pile), 'card')} with {pair}"
+    return action_words(action)
+
+
+def action_words(action: Action) -> str:
+    """Return the words that follow a seat's name, without any detail that depends on the position."""
     match action.kind, action.card, action.wild:
         case Kind.DRAW, _, _:
-            return "draws " + (
-                describe_cards(drawn) or ("two cards" if before.stock_size > 1 else "the last card")
-            )
+            return "draws"
         case Kind.TAKE, _, _:
-            pair = describe_count(before.pile[-1], 2)
-            return f"takes the pile of {quantity(len(before.pile), 'card')} with {pair}"
+            return "takes the pile"
         case Kind.MELD, Card() as rank, wild:
             return f"melds {describe_cards([rank, rank, wild or rank])}"
         case Kind.ADD, Card() as rank, wild:

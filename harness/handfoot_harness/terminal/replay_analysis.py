@@ -10,7 +10,7 @@ from handfoot import Record
 from handfoot_harness.analysis.game_review import game_mistakes
 from handfoot_harness.analysis.mistakes import Mistake
 from handfoot_harness.analysis.win_chances import win_chances
-from handfoot_harness.analysis.wording import mistake_text
+from handfoot_harness.analysis.wording import cost_text, plan_text
 from handfoot_harness.replay import Frame
 from handfoot_harness.terminal.chance_graph import chance_line
 
@@ -54,6 +54,6 @@ class ReplayAnalysis:
 
 
 def mistake_line(mistake: Mistake) -> Text:
-    return Text.assemble(
-        (f" Seat {mistake.seat}'s next move ", "bold reverse red"), " ", mistake_text(mistake)
-    )
+    """Return a mistake with its moves as they are typed, which is short enough for one line."""
+    text = f"{mistake.played[0]} costs {cost_text(mistake)}. Better: {plan_text(mistake.better)}"
+    return Text.assemble((f" Seat {mistake.seat}'s next move ", "bold reverse red"), " ", text)
