@@ -51,9 +51,9 @@ class Difference:
 
     @classmethod
     def from_json(cls, data: Sequence[Any]) -> Self:
-        step, kind, played, better, cost, promise = data
+        step, kind, played, better, cost, ranking_cost = data
         return cls(
-            step, LeakKind(kind), tuple(map(Action, played)), tuple(map(Action, better)), cost, promise
+            step, LeakKind(kind), tuple(map(Action, played)), tuple(map(Action, better)), cost, ranking_cost
         )
 
 
@@ -144,6 +144,6 @@ def _price_difference(
     for index, (before, after) in enumerate(pairwise(chain)):
         cost = prices[index + 1] - prices[index]
         # An example shows the move that was played, so it must not owe most of its cost to the other leak.
-        promise = (cost + 2 * gaps[index]) / 3 if gaps[index] >= gaps[0] else 0.0
+        ranking_cost = (cost + 2 * gaps[index]) / 3 if gaps[index] >= gaps[0] else 0.0
         kind = classify(decision.view, before, after)
-        yield Difference(decision.step, kind, played, after, round(cost, 1), round(promise, 1))
+        yield Difference(decision.step, kind, played, after, round(cost, 1), round(ranking_cost, 1))
