@@ -9,10 +9,8 @@ from handfoot.internal import answer, seat_bot, set_deadline
 from handfoot_protocol import codec
 from handfoot_protocol.v1 import bot_pb2 as pb
 
-from ._run import print_traceback
+from ._run import MAX_GAMES, print_traceback
 from ._stream import Stream, StreamError
-
-_MAX_GAMES = 1024
 
 
 def play(kind: type[Bot], address: str, token: str) -> None:
@@ -21,7 +19,7 @@ def play(kind: type[Bot], address: str, token: str) -> None:
         token=token,
         protocol_revision=codec.PROTOCOL_REVISION,
         rules_revision=codec.RULES_REVISION,
-        max_games=_MAX_GAMES,
+        max_games=MAX_GAMES,
     )
     reply, games = pb.PlayRequest(hello=hello).SerializeToString(), _Games(kind)
     with ExitStack() as stack:

@@ -20,7 +20,7 @@ from ._params import (
 )
 
 VALUES_FILE: Final = "handfoot-params.json"
-"""A bot's copy keeps its values in this file. They so go wherever the copy goes, and count in its hash."""
+"""A bot's copy keeps its values in this file. So they move with the copy, and count in its hash."""
 _MAX_FILE_BYTES: Final = 2**16
 
 

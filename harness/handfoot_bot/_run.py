@@ -10,6 +10,8 @@ from handfoot import Bot
 
 from ._params import LIST_VARIABLE, declared_params
 
+MAX_GAMES = 1024
+"""How many games a bot of the kit can play at once."""
 _OWN_PACKAGES = ("handfoot", "handfoot_bot", "handfoot_harness")
 _loading: list[type[Bot]] | None = None
 

@@ -22,10 +22,11 @@ from ._params import (
     read_declarations,
     value_text,
 )
-from ._run import print_traceback
+from ._run import MAX_GAMES, print_traceback
 
 __all__ = [
     "LIST_VARIABLE",
+    "MAX_GAMES",
     "VALUES_FILE",
     "VALUES_VARIABLE",
     "LoadedBot",

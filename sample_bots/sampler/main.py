@@ -2,8 +2,8 @@
 
 from search import candidates, race
 
-from handfoot import Action, Event, Round, View
-from handfoot_bot import Bot, KnownCards, run
+from handfoot import Action, Event, KnownCards, Round, View
+from handfoot_bot import Bot, run
 
 
 class Sampler(Bot):

@@ -5,9 +5,8 @@ import random
 import pytest
 
 from handfoot import PARTNERS, Action, Game, Reason
-from handfoot_harness.model.games import GameSpec
+from handfoot_harness.model.games import GameSpec, ignore
 from handfoot_harness.model.time_control import TimeControl
-from handfoot_harness.referee.arena import ignore
 from handfoot_harness.referee.game import ProtocolError, RefereedGame
 from handfoot_harness.referee.seat import Answer
 from handfoot_protocol.codec import ACTION_MESSAGE, read_answer

@@ -180,7 +180,9 @@ class Builder:
         output = process.take_output()
         if process.status != 0:
             ending = process.ending or f"took more than {BUILD_SECONDS} s"
-            raise BrokenBotError(broken(f"{bot.name} cannot be built: the build {ending}.", launch, output))
+            raise BrokenBotError(
+                failure_message(f"{bot.name} cannot be built: the build {ending}.", launch, output)
+            )
         return f"$ {launch}\n{output}"
 
 
@@ -191,11 +193,11 @@ async def _run_in_sandbox(
     if failure:
         await trio.to_thread.run_sync(shutil.rmtree, steps[0].folder, True)
         headline = f"{bot.name} cannot be built: the build {failure.how}."
-        raise BrokenBotError(f"{broken(headline, failure.step, log)}{failure.advice}")
+        raise BrokenBotError(f"{failure_message(headline, failure.step, log)}{failure.advice}")
     return log
 
 
-def broken(headline: str, launch: Launch, output: str) -> str:
+def failure_message(headline: str, launch: Launch, output: str) -> str:
     """Return the error message for a bot that cannot be built or started."""
     lines = [f"  | {line}" for line in last_lines(output, 30).splitlines()]
     log = ["  the end of its log:", *lines] if lines else ["  its log is empty"]

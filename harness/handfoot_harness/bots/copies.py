@@ -25,8 +25,13 @@ class BotCopy:
     folder: Path
     warnings: tuple[str, ...] = field(default=(), compare=False)
     """What the user should know about files that were left out."""
-    values: Mapping[str, ParamValue] = field(default_factory=dict, compare=False)
-    """The values of its parameters, if `folder` is a working folder, which does not store them."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class WorkingCopy(BotCopy):
+    """Points to a bot's working folder, for play in process. That folder does not store the bot's values."""
+
+    values: Mapping[str, ParamValue] = field(compare=False)
 
 
 class OutsideLinkError(UsageError):

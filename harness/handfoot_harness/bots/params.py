@@ -22,7 +22,7 @@ from handfoot_bot.internal import (
     store_values,
 )
 from handfoot_harness.bots.build_cache import cache_folder
-from handfoot_harness.bots.builds import Builder, broken
+from handfoot_harness.bots.builds import Builder, failure_message
 from handfoot_harness.bots.copies import BotCopy, keep
 from handfoot_harness.bots.manifest import read_manifest
 from handfoot_harness.bots.sandbox import SandboxLimits
@@ -85,7 +85,7 @@ async def find_params(builder: Builder, bot: BotCopy, seconds: float) -> dict[st
             f"{bot.name} cannot list its parameters: it {ending} without calling handfoot_bot.run. "
             "A bot that does not use the kit declares them under [params] in bot.toml."
         )
-        raise BrokenBotError(broken(headline, program.launch, output)) from None
+        raise BrokenBotError(failure_message(headline, program.launch, output)) from None
 
 
 @asynccontextmanager

@@ -61,11 +61,7 @@ def make_launch(command: Sequence[str], folder: Path, path: str) -> Launch:
     words = list(command)
     if words and words[0] in ("python", "python3"):
         words[0] = python
-    environment = {  # sudo and some job runners leave the whole command line, with its seed, in a variable
-        name: value
-        for name, value in os.environ.items()
-        if not (name.startswith("HANDFOOT_") or "--seed" in value)
-    }
+    environment = {name: value for name, value in os.environ.items() if not is_hidden_from_bots(name, value)}
     environment["PATH"] = os.pathsep.join([*python_env.program_folders(folder), path])
     environment["PYTHONUNBUFFERED"] = "1"  # so that what a bot prints lands under the game that it came from
     environment["PWD"] = str(folder)
@@ -77,6 +73,12 @@ def make_launch(command: Sequence[str], folder: Path, path: str) -> Launch:
         if (is_inside and _is_program(own)) or not shutil.which(words[0], path=environment["PATH"]):
             words[0] = f"./{words[0]}"
     return Launch(tuple(words), folder, environment)
+
+
+def is_hidden_from_bots(name: str, value: str) -> bool:
+    """Return whether a variable of the harness's environment must not reach a bot."""
+    # sudo and some job runners leave the whole command line, with its seed, in a variable.
+    return name.startswith("HANDFOOT_") or "--seed" in value
 
 
 def _is_program(path: Path) -> bool:

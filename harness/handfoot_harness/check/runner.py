@@ -15,8 +15,9 @@ from handfoot_harness.check import failures
 from handfoot_harness.check.scenarios import GameGroup, Scenario, batch_of, scenarios, several_games
 from handfoot_harness.check.steps import CheckReport, Step, Verdict
 from handfoot_harness.errors import BrokenBotError, HandfootError, UsageError
+from handfoot_harness.model.games import ignore
 from handfoot_harness.model.time_control import TimeControl
-from handfoot_harness.referee.arena import Arena, ignore
+from handfoot_harness.referee.arena import Arena
 from handfoot_harness.referee.grpc_seat import GrpcSeat
 from handfoot_harness.referee.players import Player
 from handfoot_harness.referee.seat import Fault
@@ -264,5 +265,5 @@ def _skipped(name: str) -> Step:
 
 def _sparring_bot_error(detail: str) -> HandfootError:
     return HandfootError(
-        f"The check's own sparring bot failed ({detail}), so there is no verdict. Try again."
+        f"The check's own test opponent failed ({detail}), so there is no verdict. Try again."
     )

@@ -20,8 +20,8 @@ from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.executors import dask_worker
 from handfoot_harness.executors.base import Block, WantsMoves, always
 from handfoot_harness.machine import require_open_files
-from handfoot_harness.model.games import GameEnded, Listener
-from handfoot_harness.referee.arena import ArenaOptions, ignore
+from handfoot_harness.model.games import GameEnded, Listener, ignore
+from handfoot_harness.referee.arena import ArenaOptions
 
 _T = TypeVar("_T")
 _DEALS_IN_A_BLOCK: Final = 8

@@ -3,7 +3,6 @@
 import io
 import os
 import tarfile
-import tempfile
 import threading
 import time
 from collections import defaultdict, deque
@@ -28,6 +27,7 @@ from handfoot_harness.executors.in_process import open_in_process
 from handfoot_harness.executors.local import LocalExecutor
 from handfoot_harness.model.games import GameEnded, PlayedGame, TableEvent
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
+from handfoot_harness.scratch import scratch_folder
 
 _T = TypeVar("_T")
 VERSION: Final = version("handfoot")
@@ -96,7 +96,7 @@ def receive(hash: str, packed: bytes) -> None:
     """Unpack a bot into this worker's cache."""
     store = _store()
     store.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=store, prefix=".receiving-") as scratch:
+    with scratch_folder(store) as scratch:
         staged = Path(scratch, "bot")
         with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
             # Not `bots.archives`, which reshapes what people pack: this must arrive exactly as it was hashed.

@@ -10,7 +10,7 @@ import trio
 
 from handfoot_bot.internal import read_stored_values
 from handfoot_harness.bots.builds import Builder
-from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.bots.copies import BotCopy, WorkingCopy
 from handfoot_harness.bots.manifest import read_manifest
 from handfoot_harness.bots.python_env import REQUIREMENTS, find_requirements
 from handfoot_harness.errors import UsageError
@@ -65,10 +65,10 @@ class InProcessExecutor:
         async with self._worker() as worker:
             await worker.play(replace(block, bots=(first, second)), listener, wants_moves)
 
-    async def _in_working_folder(self, bot: BotCopy) -> BotCopy:
+    async def _in_working_folder(self, bot: BotCopy) -> WorkingCopy:
         """Build the bot if it needs that, and return it with the folder in which it may write."""
         folder = (await self._builder.program(bot)).launch.folder.resolve()
-        return replace(bot, folder=folder, values=read_stored_values(bot.folder))
+        return WorkingCopy(bot.name, bot.hash, folder, values=read_stored_values(bot.folder))
 
     @asynccontextmanager
     async def _worker(self) -> AsyncIterator[InProcessWorker]:

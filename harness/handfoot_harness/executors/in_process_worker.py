@@ -21,13 +21,13 @@ from handfoot_harness.referee.base_arena import is_timeout_or_crash
 from handfoot_harness.referee.call_log import CallInProgress, CallLog
 from handfoot_harness.referee.in_process_arena import RecoveryArena
 from handfoot_harness.referee.seat import Fault
+from handfoot_harness.rpc.clock import PAUSE_SECONDS
 
 # A bot that answers a little late is judged inside the worker, which saves starting a new one.
 _GRACE_SECONDS: Final = 0.2
 # These come from a user, a shutdown or the system's lack of memory, unless one game meets them every time.
 _OUTSIDE_SIGNALS: Final = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT)
 _LOSSES_FORGIVEN: Final = 2
-_PAUSE_SECONDS: Final = 2.0
 
 
 class _PauseDetector:
@@ -39,7 +39,7 @@ class _PauseDetector:
     def check(self) -> bool:
         """Return whether there has been a pause so far."""
         now = time.monotonic()
-        self._has_paused |= now - self._checked_at > _PAUSE_SECONDS
+        self._has_paused |= now - self._checked_at > PAUSE_SECONDS
         self._checked_at = now
         return self._has_paused
 

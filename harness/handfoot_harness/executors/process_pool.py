@@ -16,8 +16,8 @@ from handfoot_harness.executors.base import Block, WantsMoves, always
 from handfoot_harness.executors.local import LocalExecutor
 from handfoot_harness.executors.referee_worker import RefereeWorker
 from handfoot_harness.executors.workers import Workers, close_workers
-from handfoot_harness.model.games import GameEnded, Listener, TableEvent
-from handfoot_harness.referee.arena import Arena, ArenaOptions, ignore
+from handfoot_harness.model.games import GameEnded, Listener, TableEvent, ignore
+from handfoot_harness.referee.arena import Arena, ArenaOptions
 
 _SAMPLE_CPU_SECONDS: Final = 1.0
 _BUSY_CORES: Final = 0.5

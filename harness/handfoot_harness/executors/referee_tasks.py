@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Final, NamedTuple
 
 from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.bots.working_folder import is_hidden_from_bots
 from handfoot_harness.executors import worker_main
 from handfoot_harness.executors.base import Block
 from handfoot_harness.model.games import GameEnded, TableEvent
@@ -65,8 +66,8 @@ async def open_grpc_arena(options: ArenaOptions) -> None:
 
 def open_in_process_arena(start_seconds: float, log: Path, output_pipe: Path) -> None:
     global _arena, _log
-    for name, value in list(os.environ.items()):  # as for a bot's own process
-        if name.startswith("HANDFOOT_") or "--seed" in value:
+    for name, value in list(os.environ.items()):
+        if is_hidden_from_bots(name, value):
             del os.environ[name]
     _log = CallLog(log)
     _arena = InProcessArena(start_seconds, _warn, _log, OutputCapture(output_pipe))

@@ -2,7 +2,7 @@
 
 A worker is a new interpreter that imports only what it is sent, so a script needs no `__main__` guard.
 The supervisor starts it, so neither it nor its children outlive this process, however that ends.
-`map_in_workers` is the simple way in. `open_workers` gives single workers, for more control.
+Most callers need only `map_in_workers`. `open_workers` gives single workers, for more control.
 """
 
 import itertools

@@ -133,3 +133,7 @@ class GameEnded:
 TableEvent: TypeAlias = GameStarted | Moved | GameEnded
 Listener: TypeAlias = Callable[[TableEvent], None]
 """Called in the referee's trio thread, so it must be quick. Events show every card."""
+
+
+def ignore(_: object) -> None:
+    """Do nothing. This is the default listener."""

@@ -8,15 +8,15 @@ from pathlib import Path
 import trio
 
 from handfoot_harness.bots.build_cache import cache_folder
-from handfoot_harness.bots.builds import Builder, broken
+from handfoot_harness.bots.builds import Builder, failure_message
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.bots.sandbox.launcher import SandboxLauncher, open_sandbox_launcher
 from handfoot_harness.bots.supervisor_client import SupervisorClient, open_supervisor
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.machine import usable_cores
+from handfoot_harness.model.games import ignore
 from handfoot_harness.referee.base_arena import BaseArena
-from handfoot_harness.referee.base_arena import ignore as ignore
 from handfoot_harness.referee.players import Player, start_player
 from handfoot_harness.referee.server import BotServer, open_bot_server
 
@@ -83,7 +83,7 @@ class Arena(BaseArena):
         if fault := await player.end_if_faulted():
             assert player.process
             headline = f"{bot.name} cannot start: {fault.detail}."
-            raise BrokenBotError(broken(headline, player.process.launch, player.take_usage().output))
+            raise BrokenBotError(failure_message(headline, player.process.launch, player.take_usage().output))
         return player
 
     def release_idle_players(self) -> None:

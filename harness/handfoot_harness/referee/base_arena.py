@@ -10,14 +10,18 @@ import trio
 from handfoot import Reason
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.output import last_lines
-from handfoot_harness.model.games import GameEnded, GameSpec, GameStarted, Listener, PlayedGame, SeatUsage
+from handfoot_harness.model.games import (
+    GameEnded,
+    GameSpec,
+    GameStarted,
+    Listener,
+    PlayedGame,
+    SeatUsage,
+    ignore,
+)
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.players import Player, PlayerPool
 from handfoot_harness.referee.table import Table
-
-
-def ignore(_: object) -> None:
-    """Do nothing. This is the default listener."""
 
 
 class BaseArena(ABC):

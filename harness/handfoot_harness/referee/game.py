@@ -14,11 +14,11 @@ _LAYS_CARDS: Final = frozenset({Kind.TAKE, Kind.MELD, Kind.ADD, Kind.RED})
 
 
 class ProtocolError(Exception):
-    """An answer of a shape that the protocol forbids."""
+    """This is raised for an answer of a shape that the protocol forbids."""
 
 
 class RefereedGame:
-    """A game with its clocks, answer times and notes. It never waits: `Table` does that."""
+    """Holds a game with its clocks, answer times and notes. It never waits: `Table` does that."""
 
     def __init__(self, spec: GameSpec, time: TimeControl, timed: list[bool], listener: Listener) -> None:
         self.spec = spec

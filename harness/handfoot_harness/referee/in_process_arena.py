@@ -6,14 +6,15 @@ from collections.abc import Callable, Sequence
 from typing import Final
 
 from handfoot import ACTIONS, Reason
-from handfoot_harness.bots.copies import BotCopy
+from handfoot_bot.internal import MAX_GAMES
+from handfoot_harness.bots.copies import BotCopy, WorkingCopy
 from handfoot_harness.bots.output import Output, last_lines
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.model.games import SeatUsage
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.base_arena import BaseArena
 from handfoot_harness.referee.call_log import FAULT, LOAD, LOADING, OUTPUT, REPLY, CallLog
-from handfoot_harness.referee.in_process_seat import MAX_GAMES, InProcessSeat, output_text
+from handfoot_harness.referee.in_process_seat import InProcessSeat, output_text
 from handfoot_harness.referee.output_capture import OutputCapture
 from handfoot_harness.referee.players import Player
 from handfoot_harness.referee.seat import (
@@ -31,7 +32,7 @@ _IDLE_LIMIT: Final = 48
 
 
 class _Player(Player):
-    """A player without a process, whose seat counts what it uses."""
+    """This player has no process, so its seat counts what it uses."""
 
     seat: "InProcessSeat | _RecordedSeat"
 
@@ -65,6 +66,7 @@ class InProcessArena(_BaseInProcessArena):
         self._log, self._capture = log, capture
 
     async def start(self, bot: BotCopy) -> Player:
+        assert isinstance(bot, WorkingCopy)
         seat = InProcessSeat(bot, self._log, self._capture)
         seat.load(self._load_limit)
         return _Player(bot.name, bot.hash, seat)

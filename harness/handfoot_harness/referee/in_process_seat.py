@@ -1,4 +1,4 @@
-"""A seat for a Python bot that plays inside the referee's own process, without gRPC."""
+"""This seat lets a Python bot play inside the referee's own process, without gRPC."""
 
 import resource
 import sys
@@ -10,8 +10,8 @@ from typing import Any, Final
 
 from handfoot import Bot, Reason
 from handfoot.internal import answer, seat_bot, set_deadline
-from handfoot_bot.internal import LoadedBot, load_copy, print_traceback
-from handfoot_harness.bots.copies import BotCopy
+from handfoot_bot.internal import MAX_GAMES, LoadedBot, load_copy, print_traceback
+from handfoot_harness.bots.copies import WorkingCopy
 from handfoot_harness.bots.output import HALF_LIMIT, Output
 from handfoot_harness.model.games import SeatUsage
 from handfoot_harness.model.time_control import TimeControl
@@ -20,7 +20,6 @@ from handfoot_harness.referee.output_capture import OutputCapture
 from handfoot_harness.referee.seat import Answer, BaseSeat, GameEnd, GameStart, Question, TimeLimit
 from handfoot_protocol.codec import NOTE_LIMIT
 
-MAX_GAMES: Final = 1024
 _NUMBER: Final = attrgetter("number")
 _Answers = Sequence[tuple[int, Answer]]
 
@@ -32,7 +31,7 @@ class InProcessSeat(BaseSeat):
     written to the `CallLog`, by which the parent process does that.
     """
 
-    def __init__(self, bot: BotCopy, log: CallLog, capture: OutputCapture) -> None:
+    def __init__(self, bot: WorkingCopy, log: CallLog, capture: OutputCapture) -> None:
         super().__init__()
         self.max_games = MAX_GAMES
         self._bot, self._log, self._capture = bot, log, capture

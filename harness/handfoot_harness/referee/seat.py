@@ -1,4 +1,4 @@
-"""The interface between a table and whoever sits at it: `Seat`, and the questions and answers it carries.
+"""Define `Seat`, the interface between a table and a player, and the questions and answers that it carries.
 
 To add a kind of seat, derive from `BaseSeat` and write `start_games`, `ask` and `end_games`.
 `GrpcSeat` and `HumanSeat` are examples.
@@ -46,7 +46,7 @@ class GameEnd(NamedTuple):
 
 @dataclass(slots=True)
 class Reply:
-    """A seat's reply to one request, and how long it took."""
+    """Holds a seat's reply to one request, and how long it took."""
 
     seconds: float
     answers: Sequence[tuple[int, Answer]]
@@ -55,7 +55,7 @@ class Reply:
 
 @dataclass(slots=True)
 class TimeLimit:
-    """The time allowed for one reply, and the forfeit's detail if the reply is late."""
+    """Holds the time allowed for one reply, and the forfeit's detail if the reply is late."""
 
     seconds: float
     detail: str
@@ -63,14 +63,14 @@ class TimeLimit:
 
 @dataclass(frozen=True, slots=True)
 class Fault:
-    """Something that ends a seat's play. Its detail goes into records, so it holds no measured time."""
+    """A fault ends a seat's play. Its detail goes into records, so it holds no measured time."""
 
     reason: Reason
     detail: str
 
 
 class Seat(Protocol):
-    """A player as a table sees it. The table makes one request at a time, and each needs one reply.
+    """A seat is a player as a table sees it. The table makes one request at a time, and each needs one reply.
 
     A request does not wait. The seat sets `reply` or `fault` and calls `on_change`, either before the
     request returns or later. The table may make its next request from within `on_change`.
@@ -108,7 +108,7 @@ class Seat(Protocol):
 
 
 class BaseSeat:
-    """The part of `Seat` that every kind shares: the awaited reply, its time limit and the first fault.
+    """Implements what every kind of `Seat` shares: the awaited reply, its time limit and the first fault.
 
     Each request calls `_expect_reply` first, and `_deliver_reply` once the player has replied.
     """

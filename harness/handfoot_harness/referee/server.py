@@ -31,7 +31,7 @@ class BotServer:
     def __init__(self, socket: Path, clock: RefereeClock, nursery: trio.Nursery) -> None:
         self.socket, self.clock = socket, clock
         self.refusals: Counter[str] = Counter()
-        """Counts the calls that were refused for want of a valid token, by reason."""
+        """Counts the calls that were refused because they had no valid token, by reason."""
         self._expected: dict[str, GrpcSeat] = {}
         self._server = LocalServer(
             _SERVICE, {"Play": self._admit}, MESSAGE_LIMIT, clock, nursery, streams_per_connection=_STREAMS

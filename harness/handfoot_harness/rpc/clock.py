@@ -8,9 +8,10 @@ from typing import Final
 
 import trio
 
+PAUSE_SECONDS: Final = 2.0
+"""A longer delay means that the whole machine stood still, which is no bot's fault."""
 _TICK_SECONDS: Final = 0.01
 _SLACK_SECONDS: Final = 0.005
-_PAUSE_SECONDS: Final = 2.0
 _NEGLIGIBLE_SECONDS: Final = 0.001
 
 # Unlike the monotonic clock, this one shows that the machine was suspended.
@@ -46,7 +47,7 @@ class RefereeClock(trio.abc.Instrument):
     @property
     def pauses(self) -> int:
         """Count how often the clock has stopped for seconds, as when the machine was suspended."""
-        return self._pauses + (self._real_time() - self._stops_at > _PAUSE_SECONDS)
+        return self._pauses + (self._real_time() - self._stops_at > PAUSE_SECONDS)
 
     def before_io_wait(self, timeout: float) -> None:
         self._poll_began = self._real_time()
@@ -54,7 +55,7 @@ class RefereeClock(trio.abc.Instrument):
     def after_io_wait(self, timeout: float) -> None:
         real = self._real_time()
         if (late := real - self._stops_at) > 0:
-            self._pauses += late > _PAUSE_SECONDS
+            self._pauses += late > PAUSE_SECONDS
             self._lost += late
         self._stops_at = real + _TICK_SECONDS + _SLACK_SECONDS
         now = real - self._lost

@@ -13,8 +13,7 @@ from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.executors.base import Executor, WantsMoves, play_all
 from handfoot_harness.executors.in_process import check_in_process
 from handfoot_harness.executors.selection import check_jobs, open_executor
-from handfoot_harness.model.games import GameEnded, Listener, TableEvent
-from handfoot_harness.referee.arena import ignore
+from handfoot_harness.model.games import GameEnded, Listener, TableEvent, ignore
 from handfoot_harness.tournament import logs, schedule
 from handfoot_harness.tournament.bot_paths import describe_paths, read_paths
 from handfoot_harness.tournament.folder import Run
@@ -47,6 +46,11 @@ class RunOptions:
 
     def __post_init__(self) -> None:
         check_jobs(self.jobs)
+
+    @property
+    def needs_moves(self) -> bool:
+        """Return whether there is a listener that has a use for the events before a game's end."""
+        return self.listener_needs_moves and self.listener is not ignore
 
 
 async def play_run(run: Run, options: RunOptions) -> None:
@@ -134,7 +138,6 @@ async def _play_for_watchers(
     run: Run, bots: list[BotCopy], executor: Executor, options: RunOptions, hint: Listener = ignore
 ) -> None:
     """Play the games, and pass their events to the watchers, the caller's listener and the hint."""
-    needs_moves = options.listener_needs_moves and options.listener is not ignore
     opening = options.broadcast(run.folder) if options.broadcast else nullcontext()
     async with opening as broadcast:
 
@@ -146,7 +149,7 @@ async def _play_for_watchers(
                 hint(event)
 
         def wants_moves() -> bool:
-            return needs_moves or bool(broadcast and broadcast.is_watched())
+            return options.needs_moves or bool(broadcast and broadcast.is_watched())
 
         await _play(run, bots, executor, on_event, wants_moves)
 

@@ -37,7 +37,7 @@ async def play_tuning(tuning: Tuning, options: RunOptions) -> None:
     ) as executor:
         for bot in bots:
             await executor.try_start(bot)
-        player = StagePlayer(tuning, executor, bots, options.listener)
+        player = StagePlayer(tuning, executor, bots, options)
         while stage:
             tuning.save_stage(stage)
             tuning.save_stage(search.learn_from(await player.play(stage)))
@@ -101,7 +101,7 @@ class _Search:
             first_game=1 + sum(2 * each.deals * len(each.candidates) * opponents for each in stages),
             deals=deals,
             # The first generation shows whether luck is worth measuring for these bots and rules.
-            adjust_luck=self._settings.run.adjust_luck or not stages or stages[0].luck_pays,
+            adjust_luck=self._settings.run.adjust_luck or not stages or stages[0].adjusting_saves_time,
             candidates=tuple(map(Candidate, values)),
         )
 

@@ -14,11 +14,11 @@ from handfoot_harness.bots.params import make_variant
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.evaluation.luck import rows_with_luck
 from handfoot_harness.executors.base import Block, Executor, play_all
-from handfoot_harness.model.games import GameEnded, Listener, TableEvent
+from handfoot_harness.model.games import GameEnded, TableEvent
 from handfoot_harness.ratings.forfeits import least_heavy_loss
-from handfoot_harness.referee.arena import ignore
 from handfoot_harness.store.games import GameRow
 from handfoot_harness.tournament import logs
+from handfoot_harness.tournament.runner import RunOptions
 from handfoot_harness.tuning import scoring
 from handfoot_harness.tuning.folder import Tuning
 from handfoot_harness.tuning.state import Stage, StageKind
@@ -38,9 +38,9 @@ class StagePlayer:
     """Plays stages on one executor. `bots` are the tuned bot and then any opponents."""
 
     def __init__(
-        self, tuning: Tuning, executor: Executor, bots: Sequence[BotCopy], listener: Listener
+        self, tuning: Tuning, executor: Executor, bots: Sequence[BotCopy], options: RunOptions
     ) -> None:
-        self._tuning, self._executor, self._listener = tuning, executor, listener
+        self._tuning, self._executor, self._options = tuning, executor, options
         self._bot, self._opponents = bots[0], bots[1:] or bots
         self._run = tuning.settings.run
 
@@ -52,13 +52,10 @@ class StagePlayer:
         def on_event(event: TableEvent) -> None:
             if isinstance(event, GameEnded):
                 self._tuning.add(event.played)
-            self._listener(event)
+            self._options.listener(event)
 
         await play_all(
-            self._executor,
-            self._blocks(stage, variants, stored),
-            on_event,
-            lambda: self._listener is not ignore,
+            self._executor, self._blocks(stage, variants, stored), on_event, lambda: self._options.needs_moves
         )
         return self._score(stage)
 
@@ -137,7 +134,9 @@ class StagePlayer:
                 plain.append(scoring.deal_margins([(row, 0) for row, _ in own], loss))
                 adjusted.append(margins[-1])
         stage = replace(
-            stage, candidates=tuple(candidates), luck_pays=scoring.adjusting_saves_time(plain, adjusted)
+            stage,
+            candidates=tuple(candidates),
+            adjusting_saves_time=scoring.adjusting_saves_time(plain, adjusted),
         )
         if stage.kind is StageKind.TEST:
             gain, gain95 = scoring.measure_gain(margins[0], margins[1] if len(margins) > 1 else None)

@@ -48,7 +48,7 @@ class Stage:
     points: list[list[float]] = field(default_factory=list)
     """What the optimiser proposed. Several points may give the same candidate."""
     is_finished: bool = False
-    luck_pays: bool = True
+    adjusting_saves_time: bool = True
     """Whether taking out the luck made the differences between the candidates clearly less noisy."""
     centre: Values | None = None
     """The centre of the search after this generation."""

@@ -1,8 +1,8 @@
 """Plays by the core's quick policy, unless rollouts show that another action is clearly better."""
 
-from handfoot import Action, Event, View
+from handfoot import Action, Event, KnownCards, View
 from handfoot.native import Round, rollouts
-from handfoot_bot import Bot, KnownCards, param, run
+from handfoot_bot import Bot, param, run
 
 # The samples for each legal action. More play better, and take longer.
 SAMPLES = param("samples", 200, min=20, max=1000)
