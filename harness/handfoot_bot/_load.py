@@ -14,7 +14,7 @@ from handfoot import Bot
 
 from ._isolation import BotContext
 from ._param_values import split_values, variable_text
-from ._params import ParamError, ParamValue, check_values, collect_params
+from ._params import ParamError, ParamValue, check_values, collect_params, merge_declarations
 from ._run import collect_instead_of_running
 from ._sources import BotSource, find_source
 
@@ -33,7 +33,7 @@ def bind_class(loaded: LoadedBot) -> type[Bot]:
     """Return the bot's class, changed so that its `Bot` methods enter its context by themselves."""
     kind = loaded.kind
     if getattr(sys.modules.get(kind.__module__), kind.__name__, None) is kind:
-        # It comes from an installed package, so others may use it too.
+        # It comes from a shared module, so others may use it too.
         kind = type(kind.__name__, (kind,), {"__module__": kind.__module__})
     for name in _ENTRY_POINTS:
         method = inspect.getattr_static(kind, name)
@@ -44,10 +44,27 @@ def bind_class(loaded: LoadedBot) -> type[Bot]:
     return kind
 
 
+def load_for_program(path: str | os.PathLike[str]) -> LoadedBot:
+    """Load a bot in the program's working folder, or in its own if it misses a file or a module there."""
+    try:
+        return load_copy(path, shares_modules=True, shares_folder=True)
+    except (FileNotFoundError, ImportError):
+        pass  # the second error is not chained to this one, which it would usually repeat
+    return load_copy(path, shares_modules=True)
+
+
 def load_copy(
-    path: str | os.PathLike[str], values: Mapping[str, ParamValue] | None = None, *, own_random: bool = False
+    path: str | os.PathLike[str],
+    values: Mapping[str, ParamValue] | None = None,
+    *,
+    own_random: bool = False,
+    shares_modules: bool = False,
+    shares_folder: bool = False,
 ) -> LoadedBot:
-    """Load a bot and leave its methods unwrapped, so that a caller can enter its context once per answer."""
+    """Load a bot and leave its methods unwrapped, so that a caller can enter its context once per answer.
+
+    `BotContext` explains what can be shared. A bot with values never shares its modules, which hold them.
+    """
     path, given = split_values(path) if isinstance(path, str) else (path, {})
     source = find_source(path)
     values = {**source.values, **(values or {}), **given}
@@ -57,10 +74,12 @@ def load_copy(
         imports_from=source.folder if source.module else source.file.parent,
         shadows=not source.is_single_file,
         params=variable_text(values, source.params),
+        shares_modules=shares_modules and not values,
+        shares_folder=shares_folder,
     )
     if own_random:
         context.add_own_random()
-    given_modules = set(context.modules)
+    given_modules = {*context.modules, *(context.names_in_program & sys.modules.keys())}
     with collect_instead_of_running() as found, collect_params() as declared:
         try:
             context.call(_execute, source)
@@ -77,14 +96,20 @@ def load_copy(
     if not found:
         raise ValueError(f"{source.file} does not call handfoot_bot.run")
     try:
-        check_values(values, {**declared, **source.params})
+        check_values(values, merge_declarations(declared, source.params))
     except ParamError as error:
         raise ParamError(f"{path}: {error}") from None
-    if source.is_single_file and (neighbours := sorted(context.modules.keys() - given_modules)):
+    imported = {*context.modules, *(context.names_in_program & sys.modules.keys())} - given_modules
+    beside = {
+        name
+        for name in imported
+        if (source.folder / name).is_dir() or (source.folder / f"{name}.py").is_file()
+    }
+    if source.is_single_file and (neighbours := sorted(beside)):
         warnings.warn(
             f"{source.file} imports {neighbours[0]} from beside it. That fails in a match, which copies a "
             "single file alone. Put the bot in a folder with a bot.toml.",
-            stacklevel=3,
+            stacklevel=4,
         )
     return LoadedBot(found[-1], context)
 

@@ -21,6 +21,7 @@ from ._params import (
 
 VALUES_FILE: Final = "handfoot-params.json"
 """A bot's copy keeps its values in this file. So they move with the copy, and count in its hash."""
+VALUES_SYNTAX: Final = "To set parameters, write BOT:name=value,name=value."
 _MAX_FILE_BYTES: Final = 2**16
 
 
@@ -52,6 +53,8 @@ def values_text(values: Mapping[str, ParamValue]) -> str:
 
 def read_stored_values(folder: Path) -> dict[str, ParamValue]:
     """Return the values that are stored in a bot's folder. Most bots have none."""
+    if (folder / VALUES_FILE).is_dir():
+        raise ParamError(f"the name {VALUES_FILE} is reserved for a file of values. Rename that folder.")
     if not (folder / VALUES_FILE).is_file():
         return {}
     with (folder / VALUES_FILE).open("rb") as file:

@@ -3,10 +3,12 @@
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import sys
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from typing import Final, TypeVar, cast
+from dataclasses import dataclass, field
+from types import FrameType
+from typing import Any, Final, TypeVar, cast
 
 ParamValue = bool | int | float | str
 _Value = TypeVar("_Value", bool, int, float, str)
@@ -35,8 +37,11 @@ class Param:
     min: float | None = None
     max: float | None = None
     choices: tuple[ParamValue, ...] = ()
+    _kind: type = field(init=False, repr=False)
+    """This makes declarations with the defaults 1, 1.0 and True unequal."""
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "_kind", type(self.default))
         if not (isinstance(self.name, str) and is_param_name(self.name)):
             raise ParamError(
                 f"{self.name!r:.80} cannot be a parameter's name. Use up to {MAX_TEXT_LENGTH} letters, "
@@ -93,14 +98,14 @@ class Param:
         return (self.min is None or self.min <= value) and (self.max is None or value <= self.max)
 
     def _find_problem(self) -> str:
-        kind = type(self.default)
+        kind = self._kind
         if not is_param_value(self.default):
             return "its default must be a number, true or false, or short text without commas or colons"
         limits = [limit for limit in (self.min, self.max) if limit is not None]
         if limits and (kind not in (int, float) or self.choices):
             return "min and max are for numbers, and do not go with choices"
         if not all(type(limit) in (int, float) and is_param_value(limit) for limit in limits):
-            return "min and max must be numbers"
+            return "min and max must be numbers between -2**53 and 2**53. For no limit, leave one out"
         if kind is int and any(limit != int(limit) for limit in limits):
             return f"its default is a whole number, but its limits are not. Write {self.default}.0"
         kinds = (int, float) if kind is float else (kind,)
@@ -112,6 +117,8 @@ class Param:
 
 
 _declared: dict[str, Param] = {}
+packages_with_params: Final[set[str]] = set()
+"""These top-level modules called `param` while they were imported, so they may hold one bot's values."""
 
 
 def param(
@@ -126,15 +133,33 @@ def param(
 
     Call it while your modules are imported, before `run`. The type of `default` is the parameter's type.
     A value is set as `BOT:name=value`, and `handfoot tune` searches from `min` to `max` or among `choices`.
+    Raise `ValueError` if the declaration is wrong, or the given value is not allowed.
     """
     if isinstance(choices, str):
         raise ParamError(f"The parameter {name} is declared wrongly: its choices must be a list.")
-    declared = Param(name, default, min, max, tuple(choices or ()))
+    default = _plain(default)
+    options = () if choices is None else tuple(map(_plain, choices))
+    declared = Param(name, default, _plain(min), _plain(max), options)
+    packages_with_params.update(_packages_being_imported())
     if _declared.setdefault(name, declared) != declared:
         raise ParamError(f"The parameter {name} is declared twice, in different ways.")
     if not (given := os.environ.get(VALUES_VARIABLE)):
         return default
     return cast(_Value, declared.parse(read_values(given, VALUES_VARIABLE).get(name, default)))
+
+
+def _plain(value: Any) -> Any:
+    """Return one of NumPy's numbers, booleans or strings as Python's own. Other values are unchanged."""
+    return value.item() if getattr(value, "shape", None) == () else value
+
+
+def _packages_being_imported() -> Iterator[str]:
+    """Yield the top-level name of each module whose import is in progress below the main program."""
+    frame: FrameType | None = sys._getframe()
+    while frame and (name := frame.f_globals.get("__name__", "")) != "__main__":
+        if frame.f_code.co_name == "<module>":
+            yield name.partition(".")[0]
+        frame = frame.f_back
 
 
 def declared_params() -> dict[str, Param]:
@@ -188,19 +213,26 @@ def read_values(text: str | bytes, shown_as: str) -> dict[str, ParamValue]:
     return values
 
 
-def read_declarations(table: object) -> dict[str, Param]:
-    """Read the `[params]` table of a bot.toml. A bare value is short for `{ default = value }`."""
+def read_declarations(table: object, settings: Collection[str] = ()) -> dict[str, Param]:
+    """Read the `[params]` table of a bot.toml. `settings` are the keys that belong above that table."""
     if not isinstance(table, dict) or len(table) > MAX_PARAMS:
         raise ParamError(
             f"[params] must be a table with up to {MAX_PARAMS} lines such as: "
             "take_from = { default = 4, min = 0, max = 12 }"
         )
     declared = {}
-    for name, written in table.items():
-        entry = written if isinstance(written, dict) else {"default": written}
+    for name, entry in table.items():
+        if not isinstance(entry, dict):
+            if name.lower().replace("-", "_") in settings:
+                raise ParamError(f"{name} is a setting of the bot. Move its line above [params].")
+            raise ParamError(
+                f"The parameter {name:.80} must be a table, as in {name:.80} = {{ default = 4 }}."
+            )
         keys = {key.lower(): value for key, value in entry.items()}
+        if len(keys) < len(entry):
+            raise ParamError(f"The parameter {name:.80} has a key twice. Keep one of the two.")
         known = ("default", "min", "max", "choices")
-        if unknown := next((key for key in keys if key not in known), None):
+        if (unknown := next((key for key in keys if key not in known), None)) is not None:
             raise ParamError(f"The parameter {name:.80} has no key {unknown!r:.80}. {_hint(unknown, known)}")
         choices = keys.pop("choices", [])
         if "default" not in keys or not isinstance(choices, list):
@@ -209,13 +241,29 @@ def read_declarations(table: object) -> dict[str, Param]:
     return declared
 
 
+def merge_declarations(in_code: Mapping[str, Param], in_manifest: Mapping[str, Param]) -> dict[str, Param]:
+    """Return all of a bot's parameters. Raise `ParamError` if its code and its bot.toml disagree on one."""
+    for name, declared in in_code.items():
+        if in_manifest.get(name, declared) != declared:
+            raise ParamError(
+                f"its code and its bot.toml declare the parameter {name} in different ways. "
+                "Remove one of the two declarations, or make them equal."
+            )
+    return {**in_code, **in_manifest}
+
+
 def check_values(values: Mapping[str, ParamValue], declared: Mapping[str, Param]) -> dict[str, ParamValue]:
     """Return the values in their declared types. Raise `ParamError` for an unknown name or a wrong value."""
-    for name in values:
+    check_names(values, declared)
+    return {name: declared[name].parse(value) for name, value in values.items()}
+
+
+def check_names(names: Iterable[str], declared: Mapping[str, Param]) -> None:
+    """Raise `ParamError` for a name that is not declared."""
+    for name in names:
         if name not in declared:
             none = "It declares none: use `param`, or [params] in bot.toml."
             raise ParamError(f"it has no parameter {name!r}. {_hint(name, declared) if declared else none}")
-    return {name: declared[name].parse(value) for name, value in values.items()}
 
 
 def _hint(word: str, known: Iterable[str]) -> str:

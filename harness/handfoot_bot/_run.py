@@ -50,12 +50,13 @@ def load(path: str | os.PathLike[str]) -> type[Bot]:
     """Return the class that a bot passes to `run`, for tests and `play_game`.
 
     `path` is a Python file, a bot's folder or a sample's name, and may end in `:name=value` to set
-    parameters. Each call makes a new copy of the bot's modules. While the `Bot` methods of the class run,
-    imports and relative paths start from the bot's folder.
+    parameters. The bot runs in the caller's working folder, and shares its modules with the caller. It gets
+    modules of its own if it has values, or if their names are taken. Raise `ValueError` if it is not a Python
+    bot, or a value is not allowed.
     """
-    from ._load import bind_class, load_copy  # a bot in a match starts sooner without them
+    from ._load import bind_class, load_for_program  # a bot in a match starts sooner without them
 
-    return bind_class(load_copy(path))
+    return bind_class(load_for_program(path))
 
 
 def print_traceback(error: BaseException) -> None:

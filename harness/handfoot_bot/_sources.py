@@ -3,14 +3,14 @@
 import errno
 import os
 import shlex
-import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ._param_values import read_stored_values
+from ._param_values import VALUES_SYNTAX, read_stored_values
 from ._params import Param, ParamValue, read_declarations
+from ._text import normalize_key, parse_toml
 
 _PACKAGES = Path(__file__).resolve().parent.parent
 # A wheel carries the samples inside the harness. An editable install finds them in the checkout.
@@ -63,6 +63,8 @@ def find_source(bot: str | os.PathLike[str]) -> BotSource:
 def _sample(name: str) -> Path:
     samples = {path.parent.name: path.parent for top in _SAMPLE_FOLDERS for path in top.glob("*/bot.toml")}
     if name not in samples:
+        if ":" in name:
+            raise FileNotFoundError(errno.ENOENT, f"{VALUES_SYNTAX} There is no such bot", name)
         raise FileNotFoundError(errno.ENOENT, "There is no such file, folder or sample bot", name)
     return samples[name]
 
@@ -70,20 +72,22 @@ def _sample(name: str) -> Path:
 def _read_manifest(path: Path) -> BotSource:
     """Read only what loading needs. The commands check the rest."""
     folder = path.parent
+    values = {normalize_key(key): value for key, value in parse_toml(path.read_bytes(), path).items()}
     try:
-        data = path.read_bytes()
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
-        values = tomllib.loads(text)
-        run = values.get("run", [])
-        words = shlex.split(run) if isinstance(run, str) else [str(word) for word in run]
-    except (ValueError, TypeError) as error:
+        params = read_declarations(values.get("params", {}), settings=("run", "build"))
+        words = split_command(values.get("run", []))
+    except (ValueError, TypeError, AttributeError) as error:
         raise ValueError(f"{path} cannot be read: {error}") from None
-    table: object = next((value for key, value in values.items() if key.lower() == "params"), {})
-    source = _find_program(folder, words, values)
-    return replace(source, params=read_declarations(table), values=read_stored_values(folder))
+    return replace(_find_program(folder, words, values), params=params, values=read_stored_values(folder))
 
 
-def _find_program(folder: Path, words: list[str], values: Mapping[str, Any]) -> BotSource:
+def split_command(command: str | Sequence[str]) -> tuple[str, ...]:
+    """Return the words of a command in a bot.toml. Raise `ValueError` if its quotes do not match."""
+    words = shlex.split(command) if isinstance(command, str) else list(command)
+    return (words[0].strip(), *words[1:]) if words else ()
+
+
+def _find_program(folder: Path, words: Sequence[str], values: Mapping[str, Any]) -> BotSource:
     """Find the Python file that the words of a `run` command start."""
     has_build = bool(values.get("build")) or (folder / "requirements.txt").is_file()
     is_python = bool(words) and Path(words[0]).name.startswith("python")
@@ -96,6 +100,10 @@ def _find_program(folder: Path, words: list[str], values: Mapping[str, Any]) -> 
         if word.lower().endswith(".py"):
             is_alone = "-P" in words[:index]  # as in a run's copy of a single file
             return BotSource(folder, folder / word, rest, is_single_file=is_alone, has_build=has_build)
+    if is_python:
+        raise ValueError(
+            f"{folder} cannot be loaded, because `{shlex.join(words)}` names no .py file or module."
+        )
     if (folder / "main.py").is_file():  # a script of the bot's own starts it
         return BotSource(folder, folder / "main.py", has_build=has_build)
     raise ValueError(

@@ -3,9 +3,10 @@
 It is not public Python, and may change in any release.
 """
 
-from ._load import LoadedBot, load_copy
+from ._load import LoadedBot, bind_class, load_copy
 from ._param_values import (
     VALUES_FILE,
+    VALUES_SYNTAX,
     read_stored_values,
     split_values,
     store_values,
@@ -18,28 +19,52 @@ from ._params import (
     Param,
     ParamError,
     ParamValue,
+    check_names,
     check_values,
+    merge_declarations,
     read_declarations,
     value_text,
 )
 from ._run import MAX_GAMES, print_traceback
+from ._sources import split_command
+from ._text import (
+    GUESSED_ENCODING,
+    TextError,
+    decode_text,
+    likely_encodings,
+    normalize_key,
+    parse_toml,
+    try_decode,
+)
 
 __all__ = [
+    "GUESSED_ENCODING",
     "LIST_VARIABLE",
     "MAX_GAMES",
     "VALUES_FILE",
+    "VALUES_SYNTAX",
     "VALUES_VARIABLE",
     "LoadedBot",
     "Param",
     "ParamError",
     "ParamValue",
+    "TextError",
+    "bind_class",
+    "check_names",
     "check_values",
+    "decode_text",
+    "likely_encodings",
     "load_copy",
+    "merge_declarations",
+    "normalize_key",
+    "parse_toml",
     "print_traceback",
     "read_declarations",
     "read_stored_values",
+    "split_command",
     "split_values",
     "store_values",
+    "try_decode",
     "value_text",
     "values_text",
     "variable_text",

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from handfoot_bot import load
 from handfoot_harness.bots.sources import copy_bot
 from handfoot_harness.errors import UsageError
 
@@ -50,7 +51,7 @@ def test_variants_share_one_build_and_get_the_defaults_of_bot_toml(handfoot):
         build = ["sh", "-c", "echo built >> '{handfoot.folder}/builds'"]
         [params]
         risk = {{ default = 0.5, min = 0, max = 1 }}
-        bold = false
+        bold = {{ default = false }}
         """,
     )
     handfoot("match", "a=built:risk=1", "b=built:bold=yes", "--games", 2, "--out", "run", *handfoot.quick)
@@ -84,6 +85,8 @@ def test_check_fails_a_wrong_value(handfoot):
         ("risk=2", "a number from 0 to 1"),
         ("risk=1,risk=0", "set twice"),
         ("risk=1,bold", "'bold' does not set a parameter"),
+        ("risk", "write BOT:name=value,name=value"),
+        ("risk=1:bold=2", "write BOT:name=value,name=value"),
     ],
 )
 def test_values_are_checked_against_bot_toml_without_running_the_bot(handfoot, values, message):
@@ -106,3 +109,55 @@ def test_a_path_that_exists_is_not_read_as_values(handfoot, monkeypatch, written
     copy = copy_bot(written, handfoot.folder / "store")
     assert copy.name == name
     assert not (copy.folder / "handfoot-params.json").exists()
+
+
+def python_folder(handfoot, code, table):
+    handfoot.write("both/main.py", code)
+    handfoot.write("both/bot.toml", f'run = "python main.py"\n[params]\n{table}')
+    return handfoot.folder / "both"
+
+
+def test_values_are_stored_and_reported_in_their_declared_types(handfoot):
+    bot = handfoot.write(
+        "mine.py", BOT.replace("COUNT =", 'param("r", 0.5), param("f", False), param("s", "a")\nCOUNT =')
+    )
+    bots = f"a={bot}:r=0.10,f=yes,s=1", f"b={bot}:r=0.1,f=true,s=1"
+    result = handfoot.json("match", *bots, "--games", 2, "--out", "run", "--in-process", *handfoot.quick)
+    assert result["params"] == {name: {"r": 0.1, "f": True, "s": "1"} for name in "ab"}
+    assert len(list((handfoot.folder / "run" / "bots").iterdir())) == 1
+    other, store = other_language(handfoot), handfoot.folder / "store"
+    assert copy_bot(f"{other}:risk=0.10", store).hash == copy_bot(f"{other}:risk=0.1", store).hash
+
+
+def test_a_setting_below_the_table_is_told_to_move(handfoot):
+    with pytest.raises(UsageError, match=r"Move its line above \[params\]"):
+        copy_bot(str(python_folder(handfoot, BOT, 'exclude = "secret/"')), handfoot.folder / "store")
+
+
+def test_a_folder_with_the_name_of_the_values_file_is_refused(handfoot):
+    (other_language(handfoot) / "handfoot-params.json").mkdir()
+    with pytest.raises(UsageError, match="Rename that folder"):
+        copy_bot(str(handfoot.folder / "other"), handfoot.folder / "store")
+
+
+@pytest.mark.parametrize(
+    ("first_line", "message"),
+    [("import os; os.environ['HANDFOOT_PARAMS']", "count must be"), ("1 / 0", "ZeroDivisionError")],
+)
+def test_a_listing_has_the_defaults_of_bot_toml_and_shows_its_failure(handfoot, first_line, message):
+    python_folder(handfoot, first_line + BOT, "risk = { default = 1 }")
+    assert message in handfoot("match", "both:count=13", "greedy", status=2).stderr
+
+
+def test_code_and_bot_toml_must_agree_on_a_parameter(handfoot):
+    bot = python_folder(handfoot, BOT, "count = { default = 5, min = 0, max = 12 }")
+    assert "count in different ways" in handfoot("match", bot, "greedy", status=2).stderr
+    with pytest.raises(ValueError, match="count in different ways"):
+        load(bot)
+
+
+def test_skip_broken_leaves_out_a_bot_whose_values_cannot_be_checked(handfoot):
+    bot = handfoot.write("mine.py", "import os; os.environ['HANDFOOT_TOKEN']" + BOT)
+    flags = "--skip-broken", "--games", 2, *handfoot.quick
+    result = handfoot.json("tournament", f"{bot}:cont=1", "greedy", "random", *flags)
+    assert {row["name"] for row in result["standings"]} == {"greedy", "random"}

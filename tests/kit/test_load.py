@@ -1,4 +1,4 @@
-"""A loaded bot behaves as it does in a match, and leaves the program that loaded it unchanged."""
+"""A loaded bot behaves as it does in a match. tests/release has what it shares with its caller."""
 
 import os
 import sys
@@ -9,6 +9,7 @@ import pytest
 
 from handfoot import DUEL, Game, Record, play_game
 from handfoot_bot import load
+from handfoot_bot.internal import load_copy
 from handfoot_harness import position
 
 MAIN = """
@@ -17,6 +18,7 @@ MAIN = """
     from handfoot_bot import Bot, run
 
     sys.path.insert(0, "lib")
+    open("word.txt").close()
 
     class Memory:
         pass
@@ -66,7 +68,7 @@ def test_each_copy_has_its_own_modules_files_and_arguments(tmp_path, view, monke
     assert [bot.calls for bot in bots] == [2, 1, 1]
     assert (os.getcwd(), sys.path, sys.argv, sys.modules["__main__"]) == before
     assert sys.modules["tactics"] is ours
-    assert not {"parts", "parts.late", "vendored"} & set(sys.modules)
+    assert "vendored" not in sys.modules
 
 
 def test_loaded_bots_play_the_game_that_they_play_in_a_match(handfoot):
@@ -84,6 +86,7 @@ def test_a_bot_can_load_another_and_an_error_restores_the_folder(tmp_path, view)
     main = f"""
         from handfoot_bot import Bot, load, run
         Inner = load({str(elm)!r})
+        open("word.txt").close()
         class Outer(Bot):
             def act(self, view):
                 (inner := Inner()).act(view)
@@ -123,3 +126,59 @@ def test_what_cannot_be_loaded_says_why(tmp_path):
     write(tmp_path, {"bot.toml": 'run = "python main.py"\nbuild = "make"', "main.py": "open('built')"})
     with pytest.raises(FileNotFoundError, match="A match runs this bot's build"):
         load(tmp_path)
+
+
+def saying(expression, top=""):
+    """Return a bot whose `act` returns the expression."""
+    bot = f"type('Mine', (Bot,), {{'act': lambda self, view: {expression}}})"
+    return f"from handfoot_bot import Bot, run\n{top}\nrun({bot})"
+
+
+@pytest.mark.parametrize("entry", ["", "main.py"])
+@pytest.mark.filterwarnings("ignore:.*from beside it")
+def test_two_bots_get_their_own_module_of_the_same_name(tmp_path, entry):
+    main = saying("same_name.WORD", "import same_name")
+    folders = [write(tmp_path / word, {"main.py": main, "same_name.py": f"WORD = {word!r}"}) for word in "ab"]
+    kinds = [load(folder / entry) for folder in folders]
+    assert [kind().act(None) for kind in kinds] == ["a", "b"]
+
+
+def test_a_file_that_is_missed_during_play_gets_an_explanation(tmp_path):
+    write(tmp_path, {"main.py": saying("open('own.txt')"), "own.txt": ""})
+    with pytest.raises(FileNotFoundError, match="`load` runs it in your working folder"):
+        load(tmp_path)().act(None)
+
+
+@pytest.mark.parametrize(
+    "manifest",
+    [
+        b'Run = ["python", "v2.py"]',
+        b'run\xc2\xa0= "python v2.py"',
+        'run = "python v2.py"'.encode("utf-16-le"),
+    ],
+)
+def test_bot_toml_is_read_as_the_commands_read_it(tmp_path, manifest):
+    write(tmp_path, {"main.py": saying("1"), "v2.py": saying("2")})
+    (tmp_path / "bot.toml").write_bytes(manifest)
+    assert load(tmp_path)().act(None) == 2
+
+
+def test_main_py_does_not_replace_another_python_command(tmp_path):
+    write(tmp_path, {"main.py": saying("1"), "bot.toml": 'run = "python src"'})
+    with pytest.raises(ValueError, match=r"names no \.py file"):
+        load(tmp_path)
+
+
+def test_a_copy_stays_in_the_folder_that_it_changed_to(tmp_path):
+    write(tmp_path, {"main.py": saying("open('x').read()", "import os; os.chdir('data')"), "data/x": "found"})
+    before, loaded = os.getcwd(), load_copy(tmp_path)
+    assert loaded.context.call(loaded.kind().act, None) == "found"
+    assert os.getcwd() == before
+
+
+def test_an_installed_package_does_not_pass_values_between_copies(tmp_path, monkeypatch):
+    write(tmp_path, {"site/knobs/__init__.py": "from handfoot_bot import param\nX = param('x', 1)"})
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    bot = write(tmp_path / "bot", {"main.py": saying("knobs.X", "import knobs")})
+    kinds = [load(f"{bot}{values}") for values in (":x=2", "", ":x=3", "")]
+    assert [kind().act(None) for kind in kinds] == [2, 1, 3, 1]

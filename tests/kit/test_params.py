@@ -1,5 +1,7 @@
+import math
 import os
 
+import numpy as np
 import pytest
 
 from handfoot_bot import load, param
@@ -68,8 +70,12 @@ def test_a_wrong_value_is_told_what_is_allowed(declared, text, allowed):
         ({"x": {"default": "a", "choices": ["a", "b,c"]}}, "no commas"),
         ({"x": {"default": 1, "maxi": 2}}, "Did you mean 'max'"),
         ({"x": {"min": 1}}, "needs a default"),
-        ({"x": [1]}, "its default must be"),
-        ({"a b": 1}, "cannot be a parameter's name"),
+        ({"x": {"default": [1]}}, "its default must be"),
+        ({"x": 1}, "as in x = { default = 4 }"),
+        ({"x": {"default": 4, "": 1}}, "has no key ''"),
+        ({"x": {"default": 4, "Default": 1}}, "has a key twice"),
+        ({"x": {"default": 0.5, "max": math.inf}}, "For no limit, leave one out"),
+        ({"a b": {"default": 1}}, "cannot be a parameter's name"),
         ("x", "must be a table"),
     ],
 )
@@ -82,7 +88,7 @@ def test_a_parameter_cannot_be_declared_in_two_ways():
     with collect_params():
         assert param("x", 1) == param("x", 1) == 1
         with pytest.raises(ParamError, match="declared twice"):
-            param("x", 2)
+            param("x", 1.0)
 
 
 def test_each_loaded_copy_has_its_own_values(tmp_path):
@@ -94,3 +100,10 @@ def test_each_loaded_copy_has_its_own_values(tmp_path):
     assert "HANDFOOT_PARAMS" not in os.environ
     with pytest.raises(ValueError, match=r"no parameter 'cont'\. Did you mean 'count'"):
         load(f"{path}:cont=2")
+
+
+def test_numpy_values_count_as_those_of_python():
+    with collect_params() as declared:
+        values = param("x", np.float64(0.5), max=np.float32(1)), param("y", np.int64(2), choices=np.arange(3))
+    assert list(map(type, values)) == [float, int]
+    assert declared == {"x": Param("x", 0.5, max=1), "y": Param("y", 2, choices=(0, 1, 2))}

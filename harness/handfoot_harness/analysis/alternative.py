@@ -10,7 +10,7 @@ from pathlib import Path
 
 from handfoot import Bot, IllegalActionError, Kind, Phase, Record, View, seat_seed
 from handfoot.internal import answer, seat_bot, seed_key
-from handfoot_bot import load
+from handfoot_bot.internal import bind_class, load_copy
 from handfoot_harness.analysis.decisions import Decision, decisions
 from handfoot_harness.analysis.differences import Difference, SeatReview, quick_prices
 from handfoot_harness.analysis.kinds import classify
@@ -79,7 +79,7 @@ def compare_with_alternative(record: Record, seat: int, alternative: Alternative
 
 @cache
 def _load(alternative: Alternative) -> type[Bot]:
-    return load(alternative.folder)
+    return bind_class(load_copy(alternative.folder))
 
 
 @contextmanager

@@ -1,13 +1,12 @@
 """Find, read and check a bot's bot.toml."""
 
 import re
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Final
 
-from handfoot_bot.internal import Param, ParamError, read_declarations
+from handfoot_bot.internal import Param, ParamError, read_declarations, split_command
 from handfoot_harness.errors import UsageError
 from handfoot_harness.textfiles import read_toml
 
@@ -35,6 +34,9 @@ class Manifest:
     language: str = ""
     description: str = ""
     params: Mapping[str, Param] = field(default_factory=dict)
+
+
+_KEYS: Final = tuple(each.name for each in fields(Manifest))
 
 
 def find_any_case(folder: Path, name: str) -> Path | None:
@@ -73,7 +75,7 @@ def read_manifest(folder: Path, shown_as: object = None) -> Manifest:
             "or start from `handfoot new`."
         )
     name = f"{shown_as}/{path.name}" if shown_as else str(path)
-    return _parse(read_toml(path, [each.name for each in fields(Manifest)], name), name)
+    return _parse(read_toml(path, _KEYS, name), name)
 
 
 def _parse(values: dict[str, Any], path: str) -> Manifest:
@@ -93,15 +95,17 @@ def _parse(values: dict[str, Any], path: str) -> Manifest:
 
     def command(key: str, example: str) -> tuple[str, ...]:
         words = texts(key, example)
-        if isinstance(values.get(key), str):
-            try:
-                words = tuple(shlex.split(words[0]))
-            except ValueError as error:
-                raise UsageError(
-                    f"{path}: {key} cannot be split into words ({error}). Write it as a list."
-                ) from None
-        return (words[0].strip(), *words[1:]) if words else ()
+        try:
+            return split_command(words[0] if isinstance(values.get(key), str) else words)
+        except ValueError as error:
+            raise UsageError(
+                f"{path}: {key} cannot be split into words ({error}). Write it as a list."
+            ) from None
 
+    try:  # first, because a setting that seems to be missing may be below [params]
+        params = read_declarations(values.get("params", {}), settings=_KEYS)
+    except ParamError as error:
+        raise UsageError(f"{path}: {error}") from None
     run = command("run", '["python", "main.py"]')
     if not run or not run[0]:
         raise UsageError(f'{path}: run must say how to start the bot, as in run = ["python", "main.py"].')
@@ -115,10 +119,6 @@ def _parse(values: dict[str, Any], path: str) -> Manifest:
     prebuild_files = tuple(name.strip("/") for name in texts("prebuild_files", '["go.mod", "vendor"]'))
     if any("/" in name for name in prebuild_files):
         raise UsageError(f"{path}: prebuild_files can name only files and folders at the top of the bot.")
-    try:
-        params = read_declarations(values.get("params", {}))
-    except ParamError as error:
-        raise UsageError(f"{path}: {error}") from None
     return Manifest(
         params=params,
         run=run,

@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -16,10 +16,13 @@ from handfoot_bot.internal import (
     Param,
     ParamError,
     ParamValue,
+    check_names,
     check_values,
+    merge_declarations,
     read_declarations,
     read_stored_values,
     store_values,
+    variable_text,
 )
 from handfoot_harness.bots.build_cache import cache_folder
 from handfoot_harness.bots.builds import Builder, failure_message
@@ -36,15 +39,23 @@ _MARKER = "handfoot-params:"
 
 
 def needs_listing(bot: BotCopy) -> bool:
-    """Return whether the bot has values that can only be checked by running its code."""
-    values = read_stored_values(bot.folder)
-    return bool(values) and not values.keys() <= read_manifest(bot.folder).params.keys()
+    """Return whether the bot has values or declarations that can only be checked by running its code."""
+    in_manifest = read_manifest(bot.folder).params
+    if not read_stored_values(bot.folder).keys() <= in_manifest.keys():
+        return True
+    return bool(in_manifest) and any(map(_may_call_param, bot.folder.rglob("*.py")))
 
 
-async def check_params(builder: Builder, bot: BotCopy, seconds: float) -> None:
-    """Raise `UsageError` unless each of the bot's values fits one of its parameters."""
+def _may_call_param(file: Path) -> bool:
+    code = file.read_bytes() if file.is_file() else b""
+    return b"handfoot_bot" in code and b"param" in code
+
+
+async def check_params(builder: Builder, bot: BotCopy, seconds: float) -> dict[str, ParamValue]:
+    """Return the bot's values in their declared types. Raise `UsageError` unless each fits a parameter."""
     if needs_listing(bot):
-        check_against(bot, await find_params(builder, bot, seconds))
+        return check_against(bot, await find_params(builder, bot, seconds))
+    return read_stored_values(bot.folder)
 
 
 def check_against(bot: BotCopy, declared: Mapping[str, Param]) -> dict[str, ParamValue]:
@@ -55,11 +66,14 @@ def check_against(bot: BotCopy, declared: Mapping[str, Param]) -> dict[str, Para
         raise UsageError(f"{bot.name}: {error}") from None
 
 
-async def find_params(builder: Builder, bot: BotCopy, seconds: float) -> dict[str, Param]:
+async def find_params(
+    builder: Builder, bot: BotCopy, seconds: float, expected: Iterable[str] = ()
+) -> dict[str, Param]:
     """Return the parameters in the bot's bot.toml, and those that its Python code declares.
 
     For the latter the bot is built and runs as far as its call of `run`, in the builder's sandbox if there
-    is one. Raise `BrokenBotError` if it does not get there in `seconds`, and its bot.toml declares none.
+    is one. If it does not get there in `seconds`, its bot.toml must declare parameters, including those in
+    `expected` and those for which it has values. Otherwise the error shows its log.
     """
     in_manifest = dict(read_manifest(bot.folder).params)
     if not may_use_kit(bot.folder):
@@ -67,6 +81,8 @@ async def find_params(builder: Builder, bot: BotCopy, seconds: float) -> dict[st
     program = await builder.program(bot)
     environment = {**program.launch.environment, LIST_VARIABLE: _MARKER}
     environment.pop(VALUES_VARIABLE, None)
+    if defaults := variable_text({}, in_manifest):
+        environment[VALUES_VARIABLE] = defaults
     process = await builder.run_alone(replace(program.launch, environment=environment))
     try:
         with trio.move_on_after(seconds):
@@ -76,16 +92,25 @@ async def find_params(builder: Builder, bot: BotCopy, seconds: float) -> dict[st
     output = process.take_output()
     _, marker, listing = output.rpartition(_MARKER)
     try:
-        return read_declarations(json.loads(listing.partition("\n")[0] if marker else "")) | in_manifest
+        in_code = read_declarations(json.loads(listing.partition("\n")[0] if marker else ""))
     except (ValueError, RecursionError):
-        if in_manifest:
-            return in_manifest
         ending = process.ending or f"was still running after {seconds:g} s"
         headline = (
             f"{bot.name} cannot list its parameters: it {ending} without calling handfoot_bot.run. "
             "A bot that does not use the kit declares them under [params] in bot.toml."
         )
-        raise BrokenBotError(failure_message(headline, program.launch, output)) from None
+        failure = failure_message(headline, program.launch, output)
+        if not in_manifest:
+            raise BrokenBotError(failure) from None
+        try:
+            check_names([*read_stored_values(bot.folder), *expected], in_manifest)
+        except ParamError as error:
+            raise UsageError(f"{bot.name}: {error}\n{failure}") from None
+        return in_manifest
+    try:
+        return merge_declarations(in_code, in_manifest)
+    except ParamError as error:
+        raise UsageError(f"{bot.name}: {error}") from None
 
 
 @asynccontextmanager
@@ -108,6 +133,17 @@ def make_variant(bot: BotCopy, name: str, values: Mapping[str, ParamValue]) -> B
         store_values(staged, values)
         digest = keep(staged, store)
     return BotCopy(name, digest, store / digest)
+
+
+def replace_values(bots: Sequence[BotCopy], values: Sequence[Mapping[str, ParamValue]]) -> list[BotCopy]:
+    """Return copies that store the values from `check_params`, and delete the copies that they replace.
+
+    Values that are equal but were written differently, such as 0.10 and 0.1, then give the same hash.
+    """
+    copies = [make_variant(bot, bot.name, own) if own else bot for bot, own in zip(bots, values, strict=True)]
+    for folder in {bot.folder for bot in bots} - {copy.folder for copy in copies}:
+        shutil.rmtree(folder)
+    return copies
 
 
 def _link_or_copy(source: str, target: str) -> None:

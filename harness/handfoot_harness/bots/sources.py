@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Final
 
 from handfoot_bot.internal import (
+    VALUES_SYNTAX,
     ParamError,
     ParamValue,
     check_values,
@@ -124,7 +125,7 @@ def may_use_kit(folder: Path) -> bool:
 
 
 def _set_values(staged: Path, name: str, values: dict[str, ParamValue]) -> None:
-    """Store values in the copy, and check all of its values as far as that needs none of the bot's code."""
+    """Store values in the copy, and check and convert them as far as that needs none of the bot's code."""
     try:
         if values:
             store_values(staged, values)
@@ -132,7 +133,7 @@ def _set_values(staged: Path, name: str, values: dict[str, ParamValue]) -> None:
             declared = read_manifest(staged).params
             if may_use_kit(staged):
                 stored = {key: value for key, value in stored.items() if key in declared}
-            check_values(stored, declared)
+            store_values(staged, check_values(stored, declared))
     except ParamError as error:
         raise UsageError(f"{name}: {error}") from None
 
@@ -173,4 +174,6 @@ def _sample(name: str) -> Path:
         )
     guess = nearest(name, samples)
     advice = f"Did you mean {guess!r}?" if guess else "Check the path; `handfoot bots` lists the samples."
+    if ":" in name:
+        advice = VALUES_SYNTAX
     raise UsageError(f"There is no file, folder or sample bot called {name[:200]!r}. {advice}")

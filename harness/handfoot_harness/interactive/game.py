@@ -181,7 +181,8 @@ def create_game(seats: Sequence[str], settings: RunSettings, out: Path | None = 
 
     def enter(copies: Path) -> list[Entrant]:
         specs.extend(read_seats(seats, settings.rules, copies))
-        check_run_params(bots(), settings, copies.parent)
+        checked = check_run_params(bots(), settings, copies.parent)
+        specs[:] = [replace(spec, bot=checked[spec.name]) if spec.bot else spec for spec in specs]
         return [Entrant(each.name, each.hash, seat) for seat, each in enumerate(specs[:2])]
 
     with create_run_of(enter, replace(settings, games=1, one_game=True), out) as run:

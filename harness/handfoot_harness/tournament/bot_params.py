@@ -1,40 +1,49 @@
 """Check the parameter values of a run's bots before it starts, and keep them for its reports."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Final
 
 from handfoot_bot.internal import ParamValue, read_stored_values, values_text
 from handfoot_harness.bots.copies import BotCopy
-from handfoot_harness.bots.params import check_params, needs_listing, open_builder
+from handfoot_harness.bots.params import check_params, needs_listing, open_builder, replace_values
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.event_loop import run_trio
 from handfoot_harness.store.games import GameStore
+from handfoot_harness.tournament import logs
 from handfoot_harness.tournament.settings import RunSettings
 
 _KEY: Final = "bot_params"
 
 
-def check_run_params(bots: Iterable[BotCopy], settings: RunSettings, run_folder: Path) -> None:
-    """Raise `UsageError` if a bot has a value that fits none of its parameters.
+def check_run_params(bots: Sequence[BotCopy], settings: RunSettings, run_folder: Path) -> dict[str, BotCopy]:
+    """Return the bots by name, as copies whose values have their declared types.
 
-    Bots that declare them in Python are run for this, in the sandbox if the run has one.
+    Raise `UsageError` if a value fits none of its bot's parameters. Bots that declare them in Python are run
+    for this, in the sandbox if the run has one. With `--skip-broken`, those that fail are left out.
     """
     unchecked = [bot for bot in bots if needs_listing(bot)]
+    values: dict[str, dict[str, ParamValue]] = {bot.name: {} for bot in bots}
     sandbox = settings.sandbox and settings.sandbox.hiding(run_folder)
+    notify = logging.getLogger("handfoot").warning
 
     async def check() -> None:
-        async with open_builder(sandbox, logging.getLogger("handfoot").warning) as builder:
+        async with open_builder(sandbox, notify) as builder:
             for bot in unchecked:
                 try:
-                    await check_params(builder, bot, settings.start_seconds)
-                except BrokenBotError:
-                    if not settings.skip_broken:  # with it, the bot is dropped when it fails to start
+                    values[bot.name] = await check_params(builder, bot, settings.start_seconds)
+                except BrokenBotError as error:
+                    if not settings.skip_broken:
                         raise
+                    del values[bot.name]
+                    notify("%s", f"Leaving out {bot.name}. {error}")
+                    logs.append(logs.log_path(run_folder, bot.name), f"{error}\n", is_fault=True)
 
     if unchecked:
         run_trio(check)
+    kept = [bot for bot in bots if bot.name in values]
+    return {bot.name: bot for bot in replace_values(kept, [values[bot.name] for bot in kept])}
 
 
 def save_params(store: GameStore, bots: Iterable[BotCopy]) -> None:

@@ -147,11 +147,12 @@ def create_run(bots: Sequence[str], settings: RunSettings, out: Path | None = No
 
     def enter(copies_folder: Path) -> list[Entrant]:
         copies = copy_bots_by_place(bots, copies_folder, skip_broken=settings.skip_broken)
+        checked = check_run_params(list(copies.values()), settings, copies_folder.parent)
+        copies = {place: checked[copy.name] for place, copy in copies.items() if copy.name in checked}
         if len(copies) < 2:
             raise BrokenBotError("Fewer than two bots can be read, so there is nothing to play.")
         if settings.gauntlet and 0 not in copies:
             raise BrokenBotError(f"{bots[0]} cannot be read, and every game of its gauntlet needs it.")
-        check_run_params(copies.values(), settings, copies_folder.parent)
         return [Entrant(copy.name, copy.hash, place) for place, copy in copies.items()]
 
     with create_run_of(enter, settings, out, bots_named=len(bots)) as run:

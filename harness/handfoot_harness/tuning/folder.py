@@ -7,7 +7,13 @@ from pathlib import Path
 
 from handfoot_bot.internal import Param
 from handfoot_harness.bots.copies import BotCopy
-from handfoot_harness.bots.params import check_against, check_params, find_params, open_builder
+from handfoot_harness.bots.params import (
+    check_against,
+    check_params,
+    find_params,
+    open_builder,
+    replace_values,
+)
 from handfoot_harness.bots.sources import copy_bots, split_params
 from handfoot_harness.errors import UsageError
 from handfoot_harness.event_loop import run_trio
@@ -22,7 +28,7 @@ from handfoot_harness.tournament.settings import TUNING_KEY, Entrant, RunSetting
 from handfoot_harness.tuning.budget import Budget
 from handfoot_harness.tuning.results import TuningSummary
 from handfoot_harness.tuning.space import is_tunable
-from handfoot_harness.tuning.state import Stage, TuningSettings, read_state
+from handfoot_harness.tuning.state import Stage, TuningSettings, Values, read_state
 
 MAX_OPPONENTS = 20
 
@@ -83,18 +89,20 @@ def create_tuning(
     with new_run_folder(out) as folder:
         copies = copy_bots([bot, *opponents], folder / BOTS)
 
-        async def find() -> dict[str, Param]:
+        async def find() -> tuple[dict[str, Param], list[Values]]:
+            seconds = run.start_seconds
             async with open_builder(run.sandbox and run.sandbox.hiding(folder), notify) as builder:
-                for opponent in copies[1:]:
-                    await check_params(builder, opponent, run.start_seconds)
-                return await find_params(builder, copies[0], run.start_seconds)
+                values = [await check_params(builder, opponent, seconds) for opponent in copies[1:]]
+                declared = await find_params(builder, copies[0], seconds, expected=only)
+            return declared, [check_against(copies[0], declared), *values]
 
-        declared = run_trio(find)
+        declared, values = run_trio(find)
+        copies = replace_values(copies, values)
         entrants = tuple(Entrant(copy.name, copy.hash, place) for place, copy in enumerate(copies))
         settings = TuningSettings(
             run=replace(run, entrants=entrants),
             written=split_params(bot)[0],
-            given=check_against(copies[0], declared),
+            given=values[0],
             params=_choose_params(copies[0], declared, only, notify),
             budget=budget,
         )

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final
 
+from handfoot_bot.internal import GUESSED_ENCODING, try_decode
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league.admin.roster_layout import (
     EMAIL_ADDRESS,
@@ -20,7 +21,7 @@ from handfoot_harness.league.admin.roster_layout import (
     is_comment,
 )
 from handfoot_harness.league.users import check_user_name
-from handfoot_harness.textfiles import GUESSED_ENCODING, read_bytes, try_decode
+from handfoot_harness.textfiles import read_bytes
 
 MAX_USERS: Final = 10_000
 _SIZE_LIMIT: Final = 4 * 2**20
