@@ -1,4 +1,4 @@
-"""Play matches and tournaments, and read stored games, from Python. docs/python.md describes how.
+"""Play matches, tournaments and tunings, and read stored games. docs/python.md describes how.
 
 The names in `__all__` are public. Every module inside this package is private, and may change.
 """
@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from handfoot_harness.analysis.review import review
-    from handfoot_harness.api import RunResults, play_match, play_tournament, read_results, resume
+    from handfoot_harness.api import (
+        RunResults,
+        TuningResults,
+        play_match,
+        play_tournament,
+        read_results,
+        read_tuning,
+        resume,
+        resume_tuning,
+        tune,
+    )
     from handfoot_harness.errors import HandfootError
     from handfoot_harness.evaluation.values import evaluate
     from handfoot_harness.replay.stored import position
@@ -30,11 +40,15 @@ else:
 __all__ = [
     "HandfootError",
     "RunResults",
+    "TuningResults",
     "evaluate",
     "play_match",
     "play_tournament",
     "position",
     "read_results",
+    "read_tuning",
     "resume",
+    "resume_tuning",
     "review",
+    "tune",
 ]

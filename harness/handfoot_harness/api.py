@@ -1,11 +1,11 @@
-"""These public functions do what `match`, `tournament`, `resume`, `report` and `export` do."""
+"""These public functions do what `match`, `tournament`, `tune`, `resume`, `report` and `export` do."""
 
 import logging
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Final, TypeAlias, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Final, TypeAlias, TypedDict, Unpack
 
 from handfoot import Record, Rules
 from handfoot_harness import arguments
@@ -16,14 +16,19 @@ from handfoot_harness.live.run import broadcast_run
 from handfoot_harness.ratings import Comparison, Pairing, Standing
 from handfoot_harness.report.summary import summarize_run
 from handfoot_harness.store.games import GameStore
-from handfoot_harness.tournament.folder import Run, create_run, open_run
+from handfoot_harness.tournament.folder import Run, create_run, is_tuning, open_run
 from handfoot_harness.tournament.runner import RunOptions, play_run
 from handfoot_harness.tournament.settings import parse_settings, stopping_rule
+from handfoot_harness.tuning.budget import DEFAULT_GAMES
+from handfoot_harness.tuning.results import summarize_tuning
+
+if TYPE_CHECKING:
+    from handfoot_harness.tuning.folder import Tuning
 
 _Path: TypeAlias = str | os.PathLike[str]
 
 
-class _Flags(TypedDict, total=False):
+class _TuningFlags(TypedDict, total=False):
     """These keywords have the same names, forms and defaults as the flags on the command line."""
 
     games: int | None
@@ -34,14 +39,19 @@ class _Flags(TypedDict, total=False):
     start_time: float
     batch: int
     adjust_luck: bool
-    anchor: tuple[str, float] | None
-    skip_broken: bool
     sandbox: bool
     build_network: bool
     jobs: int | None
     cluster: str | None
     in_process: bool
     out: _Path | None
+
+
+class _Flags(_TuningFlags, total=False):
+    """Runs take these keywords too."""
+
+    anchor: tuple[str, float] | None
+    skip_broken: bool
 
 
 def _check_rules(name: str, value: object) -> Rules | str:
@@ -121,6 +131,29 @@ class RunResults:
         return f"<RunResults of {self.games} games in {self.folder}, best first: {names}>"
 
 
+class TuningResults:
+    """Holds a tuning's result as it was when it was read."""
+
+    def __init__(self, folder: Path) -> None:
+        self._summary = summary = summarize_tuning(folder)
+        self.folder = folder.resolve()
+        self.finished: bool = summary.is_finished
+        self.best: dict[str, bool | int | float | str] = dict(summary.best)
+        """The best values so far of the parameters that were searched."""
+        self.bot: str = summary.bot_text(summary.best)
+        """The `BOT` that plays with those values."""
+        self.gain: float | None = summary.gain[0]
+        """The points a game that `best` gained over the defaults in the test, if that was measured."""
+        self.gain95: float | None = summary.gain[1]
+
+    def to_json(self) -> dict[str, Any]:
+        """Return what `handfoot tune --json` prints."""
+        return self._summary.to_json()
+
+    def __repr__(self) -> str:
+        return f"<TuningResults in {self.folder}, best: {self.bot}>"
+
+
 def play_match(
     a: _Path,
     b: _Path,
@@ -166,10 +199,7 @@ def resume(
     given = _checked(games=games, adjust_luck=adjust_luck, jobs=jobs, cluster=cluster, in_process=in_process)
     options = _take_options(given)
     with open_run(Path(arguments.path("folder", folder))) as run:
-        if given.get("adjust_luck"):
-            run.adjust_luck()
-        if "games" in given:
-            run.set_games(given["games"])
+        run.amend(**given, cluster=options.cluster, in_process=options.in_process)
         return _play(run, options)
 
 
@@ -180,9 +210,64 @@ def read_results(folder: _Path, *, adjust_luck: bool = False) -> RunResults:
     )
 
 
+def tune(
+    bot: _Path, *, against: Sequence[_Path] = (), only: Sequence[str] = (), **flags: Unpack[_TuningFlags]
+) -> TuningResults:
+    """Search for a bot's best parameter values, and test them against its defaults."""
+    from handfoot_harness.tuning.folder import create_tuning
+
+    _refuse_unknown(flags, _TuningFlags.__annotations__)
+    opponents = [_check_bot("each of against", each) for each in arguments.items("against", against, "bots")]
+    names = [arguments.text("each of only", each) for each in arguments.items("only", only, "names")]
+    rest: dict[str, Any] = {"games": DEFAULT_GAMES} | _checked(**flags)
+    options, out = _take_options(rest), rest.pop("out", None)
+    settings, folder = parse_settings(**rest), None if out is None else Path(out)
+    with create_tuning(_check_bot("bot", bot), opponents, names, settings, folder, options.notify) as tuning:
+        return _play_tuning(tuning, options)
+
+
+def resume_tuning(
+    folder: _Path, *, jobs: int | None = None, cluster: str | None = None, in_process: bool = False
+) -> TuningResults:
+    """Finish an interrupted tuning."""
+    from handfoot_harness.tuning.folder import open_tuning
+
+    options = _take_options(_checked(jobs=jobs, cluster=cluster, in_process=in_process))
+    with open_tuning(_tuning_folder(folder)) as tuning:
+        return _play_tuning(tuning, options)
+
+
+def read_tuning(folder: _Path) -> TuningResults:
+    """Return the result of a tuning that is finished, interrupted or still being played."""
+    return TuningResults(_tuning_folder(folder))
+
+
+def _tuning_folder(folder: _Path) -> Path:
+    path = Path(arguments.path("folder", folder))
+    if not is_tuning(path):
+        raise UsageError(
+            f"{path} holds no tuning. Check the path. For a run, use `resume` or `read_results`."
+        )
+    return path
+
+
+def _play_tuning(tuning: "Tuning", options: RunOptions) -> TuningResults:
+    # The optimiser imports NumPy, which would slow the start of every match.
+    from handfoot_harness.tuning.html_page import save_page
+    from handfoot_harness.tuning.search import play_tuning
+
+    run_trio(play_tuning, tuning, options)
+    save_page(tuning.summary())
+    return TuningResults(tuning.folder)
+
+
+def _refuse_unknown(flags: Iterable[str], known: Collection[str]) -> None:
+    if unknown := sorted(set(flags).difference(known)):
+        raise TypeError(f"unknown argument {unknown[0]!r}; the flags are {', '.join(known)}")
+
+
 def _play_new(bots: Sequence[str], flags: _Flags, **own_settings: Any) -> RunResults:
-    if unknown := sorted(flags.keys() - _Flags.__optional_keys__):
-        raise TypeError(f"unknown argument {unknown[0]!r}; the flags are {', '.join(_Flags.__annotations__)}")
+    _refuse_unknown(flags, _Flags.__annotations__)
     rest = _checked(**flags)
     options, out = _take_options(rest), rest.pop("out", None)
     settings = parse_settings(**own_settings, **rest)

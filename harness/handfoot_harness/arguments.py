@@ -58,9 +58,15 @@ def path(name: str, value: object, needed: str = "a path") -> str:
     return written
 
 
+def items(name: str, value: object, of: str) -> list[object]:
+    if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+        raise wrong_type(name, f"a list of {of}", value)
+    return list(value)
+
+
 def pair(name: str, value: object, example: str) -> tuple[object, object]:
     is_list = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
-    items = tuple(value) if is_list else ()  # type: ignore[arg-type]
-    if len(items) != 2:
+    both = tuple(value) if is_list else ()  # type: ignore[arg-type]
+    if len(both) != 2:
         raise wrong_type(name, f"a pair such as {example}", value)
-    return items
+    return both

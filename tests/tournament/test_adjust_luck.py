@@ -8,8 +8,9 @@ import pytest
 import trio
 
 from handfoot import PARTNERS, Bot, Rules, play_game
+from handfoot.native import evaluator
 from handfoot.native.evaluator import internal as evaluator
-from handfoot_harness import play_match, read_results, resume
+from handfoot_harness import HandfootError, play_match, read_results, resume
 from handfoot_harness.executors.base import Block
 from handfoot_harness.model.games import GameEnded, PlayedGame
 from handfoot_harness.ratings import UntilSure
@@ -17,7 +18,8 @@ from handfoot_harness.report import tables
 from handfoot_harness.report.html_page import render_page
 from handfoot_harness.report.summary import summarize_run
 from handfoot_harness.tournament import luck_advice
-from handfoot_harness.tournament.folder import open_run
+from handfoot_harness.tournament.folder import Run, create_run, open_run
+from handfoot_harness.tournament.settings import RunSettings
 from tests.report.runs import reference_records, stored_run
 
 
@@ -84,13 +86,14 @@ def test_a_damaged_luck_file_is_ignored(tmp_path):
 
 def test_turning_adjustment_on_drops_no_game_of_a_match_in_progress(tmp_path, monkeypatch):
     set_luck(monkeypatch, 1)  # every adjusted margin is 0, which would have ended the match long ago
+    monkeypatch.setattr(Run, "bots", lambda _: [])  # a stored run has no copies of its bots
     settings = {"stopping": UntilSure(1500), "games": None}
     from_the_start = stored_run(tmp_path / "adjusted", ["ada", "bo"], 20, adjust_luck_from=0, **settings)
     deals = read_results(from_the_start).games // 2 + 1
     assert deals < 20
 
     with open_run(stored_run(tmp_path / "plain", ["ada", "bo"], deals, **settings)) as run:
-        run.adjust_luck()
+        run.amend(adjust_luck=True)
         assert (run.board.games, run.board.is_finished) == (2 * deals, False)
 
 
@@ -162,3 +165,15 @@ def test_an_undecided_match_suggests_adjustment_only_if_it_would_help(
     assert len(advice) == 2 * is_advised
     for line, command in zip(advice, ("report", "resume"), strict=False):
         assert "about 4.0 times sooner" in line and f"handfoot {command} " in line
+
+
+@pytest.mark.parametrize("refused", [{"games": 0}, {"games": 4, "in_process": True}])
+def test_a_refused_resume_changes_nothing(handfoot, refused):
+    handfoot.write("other/bot.toml", 'run = ["sh", "start.sh"]')
+    folder = handfoot.folder / "run"
+    with create_run([str(handfoot.folder / "other"), "greedy"], RunSettings(games=2), folder) as run:
+        before = run.settings
+    with pytest.raises(HandfootError):
+        resume(folder, adjust_luck=True, **refused)
+    with open_run(folder) as run:
+        assert run.settings == before

@@ -12,6 +12,8 @@ PARAMS = [
     Param("count", 4, 0, 12),
     Param("risk", 0.25, -1, 1),
     Param("tiny", 0.0005, 0, 0.001),
+    Param("rate", 0.0003, 0.00001, 1),
+    Param("exact", 0.12345, 0, 1),
     Param("bold", True),
     Param("style", "b", choices=("a", "b", "c")),
 ]

@@ -4,6 +4,8 @@ from collections import defaultdict
 
 import pytest
 
+from handfoot import Rules
+from handfoot_harness import HandfootError, read_tuning, resume_tuning, tune
 from handfoot_harness.store.games import GameStore
 from tests.commands import Handfoot, require, wait_until
 
@@ -65,8 +67,10 @@ def test_a_generation_shares_its_deals_and_no_other_stage_plays_them(tuned):
 def test_report_shows_the_result_again_and_plots_each_parameter(tuned):
     handfoot, result, _ = tuned
     assert handfoot.json("report", "run") == result
-    assert handfoot("report", "run").stdout.endswith("Use: mine.py:lays=true\n")
+    printed = handfoot("report", "run").stdout
+    assert printed.endswith("Use: mine.py:lays=true\n")
     page = (handfoot.folder / "run" / "report.html").read_text()
+    assert (result["seed"], "seed tune" in printed, "seed <b>tune" in page) == ("tune", True, True)
     assert page.count("<figure>") == 2
     assert 'class="forfeit"' in page
     assert "tested only once" in handfoot("resume", "run", "--games", 500, status=2).stderr
@@ -122,3 +126,31 @@ def test_it_plays_the_same_games_on_a_cluster_and_in_the_sandbox(tuned, place):
         require(shutil.which("bwrap"), "bubblewrap")
     out = place[0].lstrip("-")
     assert handfoot.json(*arguments(handfoot, out), *place) == result | {"folder": out}
+
+
+def test_help_lists_no_flag_that_a_tuning_cannot_use(handfoot):
+    printed = handfoot("tune", "--help").stdout
+    assert "--anchor" not in printed
+    assert "--skip-broken" not in printed
+
+
+def test_a_program_reads_a_tuning_as_the_commands_do(tuned):
+    handfoot, result, _ = tuned
+    folder = handfoot.folder / "run"
+    for found in (read_tuning(folder), resume_tuning(folder)):
+        assert found.to_json() == result | {"folder": str(folder)}
+        assert (found.best, found.bot, found.finished) == (result["best"], result["bot"], True)
+        assert (found.gain, found.gain95) == (result["test"]["gain"], result["test"]["gain95"])
+    with pytest.raises(HandfootError, match="holds no tuning"):
+        read_tuning(handfoot.folder)
+    with pytest.raises(TypeError, match="against needs a list of bots"):
+        tune("steady", against="greedy")
+
+
+def test_a_program_tunes_a_bot_that_needs_its_own_process(handfoot, caplog):
+    handfoot.write("own.py", BOT.replace("run(Mine)", "import trio; trio.run(trio.sleep, 0); run(Mine)"))
+    rules, out = Rules(players=2, rounds=1), handfoot.folder / "run"
+    found = tune(handfoot.folder / "own.py", only=["lays"], games=24, rules=rules, seed=1, jobs=1, out=out)
+    assert found.finished
+    assert "each bot gets its own process" in caplog.text
+    assert (out / "report.html").exists()

@@ -30,8 +30,6 @@ class SettingsFlags:
     start_time: options.StartTime = 60
     batch: options.Batch = 1
     adjust_luck: options.AdjustLuck = False
-    anchor: options.Anchor = None
-    skip_broken: options.SkipBroken = False
     sandbox: options.Sandboxed = False
     build_network: options.BuildNetwork = False
 
@@ -39,8 +37,19 @@ class SettingsFlags:
         """Return the settings for these flags. `more` holds the command's own `parse_settings` keywords."""
         from handfoot_harness.tournament.settings import parse_settings
 
-        values: dict[str, Any] = vars(self) | {"anchor": options.parse_anchor(self.anchor)}
-        return parse_settings(**values, **more)
+        return parse_settings(**vars(self), **more)
+
+
+@dataclass(frozen=True, kw_only=True)
+class EntrantFlags:
+    """These flags are for runs. A tuning has no ratings and needs all its bots, so it does not take them."""
+
+    anchor: options.Anchor = None
+    skip_broken: options.SkipBroken = False
+
+    def keywords(self) -> dict[str, Any]:
+        """Return the flags as keywords of `parse_settings`."""
+        return {"anchor": options.parse_anchor(self.anchor), "skip_broken": self.skip_broken}
 
 
 @dataclass(frozen=True, kw_only=True)

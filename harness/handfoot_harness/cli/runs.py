@@ -10,7 +10,7 @@ from typer import Argument, Option
 from handfoot_harness.cli import options
 from handfoot_harness.cli.flag_groups import expand_flag_groups
 from handfoot_harness.cli.report import print_report
-from handfoot_harness.cli.run_flags import PlayFlags, SettingsFlags
+from handfoot_harness.cli.run_flags import EntrantFlags, PlayFlags, SettingsFlags
 from handfoot_harness.cli.tune import resume_tuning
 from handfoot_harness.errors import UsageError
 
@@ -43,6 +43,7 @@ def match(
     out: options.Out = None,
     *,
     flags: SettingsFlags,
+    entrants: EntrantFlags,
     play: PlayFlags,
 ) -> None:
     """Play two bots head to head."""
@@ -50,7 +51,7 @@ def match(
     from handfoot_harness.tournament.settings import stopping_rule
 
     stopping = stopping_rule(None if sprt is None else options.parse_sprt(sprt), until_sure, within)
-    settings = flags.parse(games=games, stopping=stopping)
+    settings = flags.parse(games=games, stopping=stopping, **entrants.keywords())
     with create_run([a, b], settings, out) as run:
         _play(run, play)
 
@@ -66,12 +67,13 @@ def tournament(
     out: options.Out = None,
     *,
     flags: SettingsFlags,
+    entrants: EntrantFlags,
     play: PlayFlags,
 ) -> None:
     """Play a round robin."""
     from handfoot_harness.tournament.folder import create_run
 
-    settings = flags.parse(games=games, gauntlet=gauntlet, same_deals=same_deals)
+    settings = flags.parse(games=games, gauntlet=gauntlet, same_deals=same_deals, **entrants.keywords())
     with create_run(bots, settings, out) as run:
         _play(run, play)
 
@@ -95,12 +97,9 @@ def resume(
         resume_tuning(folder, play)
         return
     with open_run(folder) as run:
-        if adjust_luck:
-            run.adjust_luck()
-        if games is not None:
-            run.set_games(games)
-            if run.settings.games != games:
-                print(f"The total is {run.settings.games} games, as that many were begun.", file=sys.stderr)
+        run.amend(games=games, adjust_luck=adjust_luck, cluster=play.cluster, in_process=play.in_process)
+        if games not in (None, run.settings.games):
+            print(f"The total is {run.settings.games} games, as that many were begun.", file=sys.stderr)
         _play(run, play)
 
 

@@ -11,7 +11,7 @@ from handfoot_harness.cli import options
 from handfoot_harness.cli.flag_groups import expand_flag_groups
 from handfoot_harness.cli.html_file import write_page
 from handfoot_harness.cli.run_flags import PlayFlags, SettingsFlags
-from handfoot_harness.errors import UsageError
+from handfoot_harness.tuning.budget import DEFAULT_GAMES
 
 if TYPE_CHECKING:
     from handfoot_harness.tuning.folder import Tuning
@@ -30,7 +30,9 @@ def tune(
     only: Annotated[
         str, Option(metavar="NAME,NAME", help="Search only these parameters.", show_default="all")
     ] = "",
-    games: Annotated[int, Option(metavar="N", help="All the games to play, the final test included.")] = 6000,
+    games: Annotated[
+        int, Option(metavar="N", help="All the games to play, the final test included.")
+    ] = DEFAULT_GAMES,
     out: options.Out = None,
     *,
     flags: SettingsFlags,
@@ -41,10 +43,6 @@ def tune(
     from handfoot_harness.terminal.console import open_console, remark
     from handfoot_harness.tuning.folder import create_tuning
 
-    if flags.anchor or flags.skip_broken:
-        raise UsageError(
-            "A tuning has no ratings and needs all its bots. Leave out --anchor and --skip-broken."
-        )
     check_jobs(play.jobs)
     names = [name.strip() for name in only.split(",") if name.strip()]
     notify = partial(remark, open_console(stderr=True))
@@ -72,7 +70,7 @@ def report_tuning(folder: Path, html: Path | None, as_json: bool) -> None:
 
 def _play(tuning: "Tuning", flags: PlayFlags) -> None:
     """Play the rest of the tuning while showing progress, and then write its page and print its result."""
-    from handfoot_harness.tuning.html_page import FILE_NAME, render_tuning
+    from handfoot_harness.tuning.html_page import save_page
     from handfoot_harness.tuning.search import play_tuning
     from handfoot_harness.tuning.terminal_output import show_tuning_progress
 
@@ -82,7 +80,7 @@ def _play(tuning: "Tuning", flags: PlayFlags) -> None:
         show_progress=lambda console, animate: show_tuning_progress(console, tuning.summary, animate=animate),
         print_so_far=lambda: _print(tuning.summary(), flags.as_json),
     )
-    (tuning.folder / FILE_NAME).write_text(render_tuning(tuning.summary()), encoding="utf-8")
+    save_page(tuning.summary())
     _print(tuning.summary(), flags.as_json)
 
 

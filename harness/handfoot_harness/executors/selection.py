@@ -6,6 +6,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from typing import Final
 
+from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.errors import UsageError
 from handfoot_harness.executors.base import Executor
 from handfoot_harness.executors.in_process import open_in_process
@@ -27,6 +28,19 @@ def check_jobs(jobs: int | None) -> None:
         raise UsageError(f"--jobs needs a number from 1 to {MAX_JOBS}; got {jobs}.")
 
 
+def check_executor(sandbox: SandboxLimits | None, cluster: str | None, in_process: bool) -> None:
+    """Raise `UsageError` if there is no executor for these options."""
+    if in_process and sandbox:
+        raise UsageError(
+            "--in-process cannot be used with --sandbox: a bot inside the harness's own process cannot be "
+            "confined. Leave --in-process out."
+        )
+    if cluster is not None and not find_spec("distributed"):
+        raise UsageError(
+            "--cluster needs Dask. Install handfoot with its extra: pip install 'handfoot[cluster]'"
+        )
+
+
 @asynccontextmanager
 async def open_executor(
     options: ArenaOptions,
@@ -42,11 +56,7 @@ async def open_executor(
     it is known, helps to decide whether a pool of referees is worth starting.
     """
     check_jobs(jobs)
-    if in_process and options.sandbox:
-        raise UsageError(
-            "--in-process cannot be used with --sandbox: a bot inside the harness's own process cannot be "
-            "confined. Leave --in-process out."
-        )
+    check_executor(options.sandbox, cluster, in_process)
     cores = usable_cores()
     if jobs and jobs > cores and cluster in (None, "local"):
         options.notify(
@@ -55,10 +65,6 @@ async def open_executor(
         )
     tables = jobs or worker_limit()
     if cluster is not None:
-        if not find_spec("distributed"):
-            raise UsageError(
-                "--cluster needs Dask. Install handfoot with its extra: pip install 'handfoot[cluster]'"
-            )
         from handfoot_harness.executors.dask import open_cluster
 
         if options.sandbox:

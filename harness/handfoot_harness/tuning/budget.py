@@ -6,6 +6,7 @@ from typing import Final, Self
 
 from handfoot_harness.errors import UsageError
 
+DEFAULT_GAMES: Final = 6000
 MAX_FINALISTS: Final = 3
 """How many candidates may be checked for forfeits before the defaults are kept."""
 _MIN_GAMES_FOR_EACH_OPPONENT: Final = 24

@@ -49,6 +49,11 @@ class _Plot:
     best: float
 
 
+def save_page(summary: TuningSummary) -> None:
+    """Write the page into the tuning's folder."""
+    (summary.folder / FILE_NAME).write_text(render_tuning(summary), encoding="utf-8")
+
+
 def render_tuning(summary: TuningSummary) -> str:
     candidates = [
         each for stage in summary.generations for each in stage.candidates if each.score is not None

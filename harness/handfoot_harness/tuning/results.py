@@ -121,6 +121,7 @@ class TuningSummary:
         return {
             "format": 1,
             "folder": str(self.folder),
+            "seed": self.settings.run.seed,
             "finished": self.is_finished,
             "games": self.games,
             "generations": len(self.generations),

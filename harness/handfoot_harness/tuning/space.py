@@ -59,4 +59,6 @@ def _value(param: Param, coordinates: Iterator[float]) -> ParamValue:
     number = low + next(coordinates) * (high - low)
     # A float keeps three digits of its range. More would be noise, and would make the result hard to read.
     digits = 0 if isinstance(param.default, int) else 2 - int(f"{high - low:e}".partition("e")[2])
+    if round(number, digits) == round(float(param.default), digits):
+        return param.default
     return param.parse(min(max(round(number, digits) + 0.0, param.min), param.max))

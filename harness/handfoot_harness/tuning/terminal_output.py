@@ -60,6 +60,7 @@ def print_tuning(console: Console, summary: TuningSummary) -> None:
     settings, folder = summary.settings, printable(str(summary.folder))
     against = ", ".join(settings.run.names[1:]) or "its defaults"
     details = f"  {quantity(summary.games, 'game')}, {quantity(len(summary.generations), 'generation')}"
+    details += f", seed {printable(settings.run.seed)}"
     heading = Text.assemble((f"Tuning {settings.run.names[0]} against {against}", "bold"), (details, "dim"))
     console.print(heading, "", values_table(summary), "", sep="\n")
     lines = []
