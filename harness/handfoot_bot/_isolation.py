@@ -82,8 +82,8 @@ class BotContext:
             except (FileNotFoundError, ImportError) as error:
                 if self._working_folder is None:
                     error.add_note(
-                        f"A match runs this bot in {self._folder}, but `load` runs it in your working folder. "
-                        "If it uses a relative path, start that from Path(__file__).parent."
+                        f"A match runs this bot in {self._folder}, but `load` runs it in your working "
+                        "folder. If it uses a relative path, start that from Path(__file__).parent."
                     )
                 raise
             finally:
@@ -154,7 +154,7 @@ class BotContext:
             _swap_params(self._outer_params)
 
     def _adopt(self, names: Iterable[str]) -> None:
-        """Take over the modules that the bot has just imported from its own folder, or that hold its values."""
+        """Take over the newly imported modules that are in the bot's folder, or that hold its values."""
         if not self._shares_modules:
             self._names |= packages_with_params
         for name in names:

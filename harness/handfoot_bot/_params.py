@@ -155,7 +155,7 @@ def _plain(value: Any) -> Any:
 
 def _packages_being_imported() -> Iterator[str]:
     """Yield the top-level name of each module whose import is in progress below the main program."""
-    frame: FrameType | None = sys._getframe()
+    frame: FrameType | None = sys._getframe()  # noqa: SLF001, because importing `inspect` is slow
     while frame and (name := frame.f_globals.get("__name__", "")) != "__main__":
         if frame.f_code.co_name == "<module>":
             yield name.partition(".")[0]

@@ -24,7 +24,7 @@ _TOO_LARGE: Final = f"it sent a message of more than {MESSAGE_LIMIT // 2**20} Mi
 
 
 class GrpcSeat(BaseSeat):
-    """Talks to one bot over its stream. Each message from the referee gets one reply, and anything else is a fault.
+    """Talks to one bot. Each message from the referee gets one reply, and anything else is a fault.
 
     The seat is made before the bot connects, and `accept` joins the two.
     """

@@ -60,8 +60,8 @@ class Run:
     ) -> None:
         """Change the run for `resume`, or raise `UsageError` and change nothing.
 
-        `games` is a new total for each pairing, and is raised to include every deal that has begun. A stopping
-        rule uses `adjust_luck` from the next deal. `cluster` and `in_process` say how it will be played.
+        `games` is a new total for each pairing, and is raised to include every deal that has begun.
+        A stopping rule uses `adjust_luck` from the next deal. The other options say how it will be played.
         """
         wanted, begun = self.settings, self._deals_begun()
         if games is not None:
