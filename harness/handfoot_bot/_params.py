@@ -137,7 +137,7 @@ def param(
     """
     if isinstance(choices, str):
         raise ParamError(f"The parameter {name} is declared wrongly: its choices must be a list.")
-    default = _plain(default)
+    default = cast(_Value, _plain(default))
     options = () if choices is None else tuple(map(_plain, choices))
     declared = Param(name, default, _plain(min), _plain(max), options)
     packages_with_params.update(_packages_being_imported())

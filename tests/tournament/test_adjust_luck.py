@@ -8,7 +8,6 @@ import pytest
 import trio
 
 from handfoot import PARTNERS, Bot, Rules, play_game
-from handfoot.native import evaluator
 from handfoot.native.evaluator import internal as evaluator
 from handfoot_harness import HandfootError, play_match, read_results, resume
 from handfoot_harness.executors.base import Block
