@@ -87,6 +87,19 @@ def test_a_public_site_shows_chances_only_with_every_hand_and_never_searches_for
         assert [client.get(f"/games/{path}").status_code for path in paths] == [200, 403, 403]
 
 
+def test_one_seats_view_lists_no_mistake_of_another_seat(run):
+    class Short(RunSource):
+        def replay(self, number, request):
+            return replace(super().replay(number, request), played=SHORT)
+
+    with serving(Short(run)) as served:
+        answers = [
+            httpx.get(f"{served.url}/games/1/mistakes{query}", trust_env=False, timeout=120).json()
+            for query in ("", "?seat=1")
+        ]
+    assert [{each["seat"] for each in answer["mistakes"]} for answer in answers] == [{0, 1}, {1}]
+
+
 async def test_the_budget_refuses_work_until_it_is_repaid(mock_clock):
     budget = work_budget.WorkBudget()
 

@@ -86,7 +86,9 @@ class GameRoutes:
         replay = await trio.to_thread.run_sync(self._replay, request)
         if not replay.is_private:
             raise HTTPException(403, "This site does not review games. Use `handfoot review` on the record.")
-        return JSONResponse(await self._review_in_thread(partial(mistakes_json, replay.played.record)))
+        record = replay.played.record
+        seat = seat_parameter(request, record.rules.players)
+        return JSONResponse(await self._review_in_thread(partial(mistakes_json, record, seat)))
 
     async def _review_in_thread(self, work: Callable[[], dict[str, Any]]) -> dict[str, Any]:
         return await trio.to_thread.run_sync(work, limiter=self._review_threads)

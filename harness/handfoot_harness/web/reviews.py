@@ -1,7 +1,7 @@
 """This module turns the analysis of a game into JSON for the scripts. Call its functions in a thread."""
 
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from handfoot import Phase, Record, Round, View
@@ -18,8 +18,9 @@ def chances_json(record: Record) -> dict[str, Any]:
     return {"chances": chances, "turningPoints": [each.to_json() for each in turning_points(record, chances)]}
 
 
-def mistakes_json(record: Record, seats: Iterable[int] | None = None) -> dict[str, Any]:
-    """Return the clear mistakes of these seats, with a remark on how to read them."""
+def mistakes_json(record: Record, seat: int | None) -> dict[str, Any]:
+    """Return the clear mistakes of one seat or of all, with a remark on how to read them."""
+    seats = None if seat is None else [seat]
     mistakes = [each.to_json() | {"text": mistake_text(each)} for each in game_mistakes(record, seats)]
     about = (
         "Each move is judged only by what its seat could see." if mistakes else "No clear mistake was found."

@@ -63,7 +63,7 @@ def _answers(stored: StoredGame, seat: int | None) -> dict[str, Any]:
     return {
         "details": details_json(stored.number, replay),
         "chances": chances_json(record),
-        "mistakes": mistakes_json(record, None if seat is None else [seat]),
+        "mistakes": mistakes_json(record, seat),
         **{"frames" if each is None else f"frames?seat={each}": frames_json(replay, each) for each in views},
     }
 

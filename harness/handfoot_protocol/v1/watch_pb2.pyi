@@ -193,7 +193,7 @@ class LeaderboardRow(google.protobuf.message.Message):
     """The rating, and half the width of its 95% interval. Absent while unknown."""
     elo95: builtins.float
     penalized: builtins.bool
-    """The rating rests on a sweep, and is held finite by a penalty."""
+    """The rating comes from games that one side always won, so a penalty keeps it finite."""
     group: builtins.int
     """From 1. Ratings compare only within a group: the bots that games connect."""
     wins: builtins.int

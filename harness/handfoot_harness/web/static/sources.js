@@ -24,7 +24,7 @@ function showDetails({ remark = "", faultOutput = "" }) {
 
 /** Load one part of the review. A league may be too busy, and is then asked again later. */
 async function loadReviewPart(viewer, name, load, failure) {
-  const response = await request(viewer.game, name).catch(() => null);
+  const response = await request(viewer.game, `${name}${viewer.query}`).catch(() => null);
   const parts = response?.ok ? await response.json() : failure;
   if (load !== loads) return;
   viewer.updateReview(parts);
