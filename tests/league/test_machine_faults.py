@@ -5,9 +5,10 @@ import os
 import shutil
 import sqlite3
 import tempfile
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
+import psutil
 import pytest
 import trio
 
@@ -46,13 +47,17 @@ def test_a_sandbox_that_breaks_stops_a_run_without_a_forfeit(handfoot, own_tmp):
 
 
 @pytest.mark.slow
-def test_a_submission_that_the_machine_cannot_check_waits_until_it_can(handfoot, own_tmp):
+def test_a_submission_that_the_machine_cannot_check_waits_until_it_can(handfoot, own_tmp, monkeypatch):
+    (program := own_tmp / "bwrap").symlink_to(shutil.which("bwrap"))
+    monkeypatch.setenv("PATH", f"{own_tmp}:{os.environ['PATH']}")
     club = ServedLeague(handfoot, games_per_pairing=0).serve()
-    break_the_sandbox(own_tmp)
+    program.unlink()
+    program.symlink_to(shutil.which("false"))
     token = club.invite("ada")
     sent = club.send(token, "cat.py", bot()).submission
     wait_until(lambda: f"Submission {sent.id} must wait" in club.stderr)
     club.stop()
+    program.unlink()
     assert club.serve().verdict(token, sent)[0].version == 1
 
 
@@ -137,3 +142,26 @@ def test_a_build_that_meets_a_full_disk_waits_for_room(handfoot, monkeypatch, li
     club.stop()
     (handfoot.folder / full).unlink()
     assert club.serve(*flags).verdict(token, sent)[0].version == 1
+
+
+def workers_of(club):
+    children = psutil.Process(club.server.pid).children()
+    return [worker for supervisor in children for worker in supervisor.children()]
+
+
+@pytest.mark.slow
+def test_games_and_checks_give_way_to_the_pages_and_outlast_their_worker(handfoot):
+    club = ServedLeague(handfoot, house='["greedy", "random"]', games_per_pairing=100_000)
+    club.serve("--trust-bots").until_rated("random")
+    accepted, _ = club.submit(club.invite("ada"), "cat.py", bot("import os; assert os.nice(0) >= 10"))
+    assert accepted.version == 1
+    assert psutil.Process(club.server.pid).nice() == os.nice(0)
+
+    workers = workers_of(club)
+    assert workers
+    for worker in workers:
+        with suppress(psutil.NoSuchProcess):  # the check's worker is leaving
+            worker.kill()
+    played = len(club.games())
+    wait_until(lambda: len(club.games()) > played + 4)
+    assert not any(row.fault for row in club.games())

@@ -9,7 +9,7 @@ import hashlib
 import os
 import shutil
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
@@ -44,7 +44,6 @@ class PrebuildCache:
     def __init__(self, launcher: SandboxLauncher, builds: Path) -> None:
         self._launcher, self._builds = launcher, builds
         self._folder = builds.with_name(builds.name + build_cache.PREBUILDS_SUFFIX)
-        self._in_use: list[str] = []
 
     @asynccontextmanager
     async def use(self, manifest: Manifest, build: Path) -> AsyncIterator[Prebuild]:
@@ -53,23 +52,30 @@ class PrebuildCache:
             yield Prebuild()
             return
         key = await trio.to_thread.run_sync(_key, manifest, build, self._launcher.path)
-        self._in_use.append(key)
+        reference = build.with_suffix(build_cache.PREBUILD_REFERENCE)
+        reference.write_text(key)  # first, so that no process removes the entry during the build
         try:
-            prebuild = await self._run_once(manifest, build, self._folder / key)
-            yield prebuild
-            build.with_suffix(build_cache.PREBUILD_REFERENCE).write_text(key)
-        finally:
-            self._in_use.remove(key)
+            yield await self._run_once(manifest, build, self._folder / key)
+        except BaseException:
+            reference.unlink(missing_ok=True)
+            raise
 
     def remove_unused(self) -> None:
-        """Remove entries that no build refers to. No other process may be using the cache."""
-        used = {path.read_text() for path in self._builds.glob(f"*{build_cache.PREBUILD_REFERENCE}")}
+        """Remove entries that no build refers to."""
+        used = self._referenced()
         unused = [log for log in self._folder.glob("*.log") if log.stem not in used]
         for log in sorted(unused, key=os.path.getmtime)[:-_SPARE_ENTRIES]:
             if lock := build_cache.try_to_lock_entry(entry := log.with_suffix("")):
                 with lock:
-                    if entry.name not in self._in_use:
+                    if entry.name not in self._referenced():  # a build may have begun meanwhile
                         build_cache.remove_entry(entry)
+
+    def _referenced(self) -> set[str]:
+        keys = set()
+        for path in self._builds.glob(f"*{build_cache.PREBUILD_REFERENCE}"):
+            with suppress(FileNotFoundError):
+                keys.add(path.read_text())
+        return keys
 
     async def _run_once(self, manifest: Manifest, source: Path, entry: Path) -> Prebuild:
         finished = entry.with_suffix(".log")

@@ -38,6 +38,21 @@ def children(pid: int) -> list[int]:
     return found
 
 
+def nice_session(pid: int) -> bool:
+    """Give a process's session the process's own niceness. Return False if that should be tried again.
+
+    Linux may share the cores equally among sessions (its autogroups), and niceness then counts only within
+    one. Without privileges, it allows ten of these changes a second on the whole machine.
+    """
+    try:
+        if (niceness := os.getpriority(os.PRIO_PROCESS, pid)) > 0:
+            with open(f"/proc/{pid}/autogroup", "wb", buffering=0) as file:
+                file.write(b"%d" % niceness)
+    except OSError as error:
+        return not isinstance(error, BlockingIOError)
+    return True
+
+
 def _kill(pid: int) -> None:
     """Kill a child and its group. Never call this after waiting for it, when its id may be reused."""
     for send in (os.killpg, os.kill):
@@ -50,6 +65,7 @@ def _prepare_child() -> None:
     if _prctl:
         _prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+    nice_session(os.getpid())
 
 
 class Supervisor:
@@ -144,7 +160,8 @@ class Supervisor:
         self._referee.sendall(json.dumps(fields).encode() + b"\n")
 
 
-def main(scratch: str) -> None:
+def main(scratch: str, niceness: int) -> None:
+    os.nice(max(niceness - os.nice(0), 0))
     if _prctl:
         _prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     # A service manager signals every process at once. The referee decides when bots end.
@@ -160,4 +177,4 @@ def main(scratch: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1], int(sys.argv[2]))

@@ -105,14 +105,17 @@ def make_scratch() -> Path:
 
 
 @asynccontextmanager
-async def open_supervisor() -> AsyncIterator[SupervisorClient]:
-    """Start the supervisor. When the block ends, so has every process that it started, with its children."""
+async def open_supervisor(niceness: int = 0) -> AsyncIterator[SupervisorClient]:
+    """Start the supervisor. When the block ends, so has every process that it started, with its children.
+
+    Those processes get at least this `niceness`.
+    """
     scratch = make_scratch()
     ours, theirs = socket.socketpair()
     with theirs:
         # In a session of its own, so that Ctrl-C reaches the referee alone, and no bot seems to crash.
         process = subprocess.Popen(
-            [sys.executable, "-I", "-S", supervisor.__file__, str(scratch)],
+            [sys.executable, "-I", "-S", supervisor.__file__, str(scratch), str(niceness)],
             stdin=theirs.fileno(),
             stdout=subprocess.DEVNULL,
             cwd="/",

@@ -49,11 +49,13 @@ async def open_executor(
     cluster: str | None = None,
     in_process: bool = False,
     games_to_play: int | None = None,
+    prefer_workers: bool = False,
 ) -> AsyncIterator[Executor]:
     """Yield an executor, and end all its processes afterwards.
 
     `jobs` is the number of tables. `cluster` is a Dask scheduler's address, or `local`. `games_to_play`, if
-    it is known, helps to decide whether a pool of referees is worth starting.
+    it is known, helps to decide whether a pool of referees is worth starting. With `prefer_workers`, the
+    pool plays from the start, and this process plays only the tables for which there is no core.
     """
     check_jobs(jobs)
     check_executor(options.sandbox, cluster, in_process)
@@ -80,13 +82,14 @@ async def open_executor(
             yield executor
     else:
         tables = _within_open_files(tables, _PROCESSES_PER_TABLE, options)
-        workers = min(tables, worker_limit()) - 1  # this process is a referee too
+        workers = min(tables, worker_limit()) - (not prefer_workers)  # this process is a referee too
         processes = bot_process_limit() - workers
         idle_limit = min(40 + 4 * tables, processes - 4 * tables, processes * 2 // 3)
         async with (
             open_arena(replace(options, idle_limit=max(idle_limit, 0))) as arena,
             open_process_pool(arena, tables, workers, games_to_play) as pool,
         ):
+            pool.load.needs_more_referees = prefer_workers
             yield pool
 
 

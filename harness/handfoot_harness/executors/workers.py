@@ -31,6 +31,7 @@ MAX_ATTEMPTS: Final = 5
 TICK_SECONDS: Final = 0.05
 _EXIT_SECONDS: Final = 1.5
 _ITEMS_AHEAD_PER_WORKER: Final = 16
+_NUMBERS: Final = itertools.count()
 _PROGRAM: Final = "from handfoot_harness.executors.worker_main import main; main()"
 
 
@@ -129,13 +130,12 @@ class Workers:
 
     def __init__(self, supervisor: SupervisorClient) -> None:
         self.supervisor = supervisor
-        self._numbers = itertools.count()
         self._started: list[Worker] = []
 
     async def start(self) -> Worker:
         """Start a worker. Raise `WorkerLostError` if it ends before it connects."""
         scratch = self.supervisor.scratch
-        address = scratch / f"worker-{next(self._numbers)}"
+        address = scratch / f"worker-{next(_NUMBERS)}"
         # -P keeps the user's files off the import path. A worker that is killed cannot remove its own
         # temporary folders, so it makes them inside ours.
         command = (sys.executable, "-P", "-u", "-c", _PROGRAM, str(address))

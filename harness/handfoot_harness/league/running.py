@@ -14,6 +14,7 @@ from handfoot_harness.event_loop import leaves
 from handfoot_harness.executors.base import Executor
 from handfoot_harness.executors.local import LocalExecutor
 from handfoot_harness.executors.selection import open_executor
+from handfoot_harness.executors.workers import WorkerLostError, Workers, close_workers
 from handfoot_harness.league.db.finals import Stage, all_finals, set_problem
 from handfoot_harness.league.db.submissions import Submission, active_versions, count_waiting
 from handfoot_harness.league.db.users import User
@@ -47,6 +48,8 @@ from handfoot_harness.store.games import GameStore
 
 _log: Final = logging.getLogger(__name__)
 _MAX_TABLES_BY_DEFAULT: Final = 16
+_NICENESS: Final = 10
+"""Games and checks give way to the pages, which need little of a core but need it at once."""
 _RETRY_SECONDS: Final = 60
 _BUSY_RETRY_SECONDS: Final = 5
 _POLL_SECONDS: Final = 0.5
@@ -80,6 +83,7 @@ class RunningLeague:
         milestone_store: GameStore,
         executor: Executor,
         arena: Arena,
+        workers: Workers,
         hub: Hub,
     ) -> None:
         self.league, self.executor, self.hub = league, executor, hub
@@ -95,7 +99,7 @@ class RunningLeague:
         self.request_limiter = RateLimiter("requests", league.settings.requests_per_minute)
         self._sign_in_limiter = RateLimiter("wrong tokens", league.settings.failed_sign_ins_per_minute)
         self.standings = Standings(league, self._anchor, lambda snapshot: hub.show(snapshot.leaderboard))
-        self.checker = Checker(league, arena, self.standings.refresh)
+        self.checker = Checker(league, workers, arena.options, self.standings.refresh)
         self.receiver = UploadReceiver(league, self._on_arrival)
 
     def _on_arrival(self, submission: Submission, warnings: tuple[str, ...]) -> None:
@@ -133,7 +137,7 @@ class RunningLeague:
             try:
                 await self._play_ladder_until_a_final()
                 await self.play_called_final()
-            except* (BrokenBotError, DatabaseBusyError, OSError) as errors:
+            except* (BrokenBotError, DatabaseBusyError, OSError, WorkerLostError) as errors:
                 if any(isinstance(each, OSError) and not is_machine_fault(each) for each in leaves(errors)):
                     raise
                 await self._wait_after(next(leaves(errors)))
@@ -183,6 +187,7 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
         raise UsageError(f"{league.folder} is being served already. Stop that process first.")
     arena_options = ArenaOptions(
         start_seconds=league.settings.start_time,
+        niceness=_NICENESS,
         cache=league.cache,
         notify=_log.info,
         sandbox=None if options.trust_bots else league.settings.sandbox,
@@ -195,7 +200,9 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
         store.database.set_busy_timeout(BUSY_SECONDS)
         try:
             executor = await stack.enter_async_context(
-                open_executor(arena_options, jobs=options.tables, cluster=options.cluster)
+                open_executor(
+                    arena_options, jobs=options.tables, cluster=options.cluster, prefer_workers=True
+                )
             )
             if isinstance(executor, LocalExecutor):
                 arena = executor.arena
@@ -209,9 +216,10 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
             ) from None
         if options.trust_bots:
             _log.warning("Warning: the bots are trusted, and are built and played with no sandbox.")
+        workers = await stack.enter_async_context(close_workers(Workers(arena.supervisor)))
         hub = await stack.enter_async_context(open_hub(shows_cards=False))
         running = RunningLeague(
-            league, store, stack.enter_context(_open_milestone_store(league)), executor, arena, hub
+            league, store, stack.enter_context(_open_milestone_store(league)), executor, arena, workers, hub
         )
         await check_house_params(league, arena.builder)
         await running.standings.refresh()

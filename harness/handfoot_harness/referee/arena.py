@@ -30,6 +30,8 @@ class ArenaOptions:
     idle_limit: int = 48
     """The most processes that are kept between games."""
     starts_at_once: int = field(default_factory=usable_cores)
+    niceness: int = 0
+    """How far builds, bots and workers give way to this process, as with `nice`."""
     cache: Path = field(default_factory=cache_folder)
     notify: Callable[[str], None] = ignore
     """Gets remarks for the user."""
@@ -120,7 +122,7 @@ async def open_arena(options: ArenaOptions | None = None) -> AsyncIterator[Arena
     """Yield an arena, and end all its bots afterwards."""
     options = options or ArenaOptions()
     async with (
-        open_supervisor() as supervisor_client,
+        open_supervisor(options.niceness) as supervisor_client,
         open_sandbox_launcher(options.sandbox, supervisor_client, options.cache) as launcher,
         open_bot_server(supervisor_client.scratch / "referee") as server,
         trio.open_nursery() as nursery,

@@ -15,7 +15,7 @@ import trio
 from handfoot_harness.bots.process import Process
 from handfoot_harness.bots.sandbox.layout import Layout, SandboxSpec
 from handfoot_harness.bots.sandbox.limits import MIB
-from handfoot_harness.bots.supervisor import children
+from handfoot_harness.bots.supervisor import children, nice_session
 
 _CHECK_SECONDS: Final = 0.1
 _PINNED_CHECKS: Final = 30
@@ -79,10 +79,12 @@ class ResourceMonitor:
     async def watch(self) -> None:
         """Check the limits regularly until the sandbox ends."""
         self._monitors.add(self)
+        has_niceness = False
         try:
             while not self.process.ended.is_set():
                 await trio.sleep(_CHECK_SECONDS)
                 if self._suspended_checks == 0 and (root := self.root()):
+                    has_niceness = has_niceness or nice_session(self._init or 0)
                     with contextlib.suppress(OSError):  # it has just ended
                         self._check_limits(root)
                 self._suspended_checks += self._suspended

@@ -13,9 +13,10 @@ from typing import Final
 import trio
 
 from handfoot_harness.bots.sandbox import SandboxError
-from handfoot_harness.check import Step, Verdict, check_bot
+from handfoot_harness.check import Step
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.event_loop import leaves
+from handfoot_harness.executors.workers import WorkerLostError, Workers
 from handfoot_harness.league.db.submissions import (
     Submission,
     SubmissionStatus,
@@ -26,9 +27,10 @@ from handfoot_harness.league.db.submissions import (
 )
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.submissions import LOG_LIMIT, accept_or_reject
+from handfoot_harness.league.uploads.check_worker import check_in_worker
 from handfoot_harness.machine_faults import is_disk_full, is_machine_fault
 from handfoot_harness.printing import printable
-from handfoot_harness.referee.arena import Arena
+from handfoot_harness.referee.arena import ArenaOptions
 from handfoot_harness.store.database import Database
 
 _log: Final = logging.getLogger(__name__)
@@ -51,7 +53,8 @@ class Checker:
     """The checker works through the queue of waiting submissions."""
 
     league: League
-    arena: Arena
+    workers: Workers
+    arena_options: ArenaOptions
     on_checked: Callable[[], Awaitable[None]]
     """This is awaited after each check, before its result is reported."""
     warnings: dict[int, tuple[str, ...]] = field(default_factory=dict)
@@ -152,13 +155,13 @@ class Checker:
 
         def on_step(step: Step) -> None:
             append("".join(f"{line}\n" for line in step.lines))
-            has_built.append(step.name == "build" and step.verdict is Verdict.PASS)
 
         bot, settings = self.league.copy_of(submission), self.league.settings
-        has_built: list[bool] = []
         append(f"Building and checking {bot.name}.\n")
-        checked = await check_bot(self.arena, bot, time=settings.time, rules=settings.rules, on_step=on_step)
-        if any(has_built) and (build_log := (await self.arena.builder.program(bot)).build_log):
+        checked, build_log = await check_in_worker(
+            self.workers, self.arena_options, bot, settings.time, settings.rules, on_step
+        )
+        if build_log:
             append(f"\nThe build's log:\n{printable(build_log[-LOG_LIMIT // 4 :]).rstrip()}\n")
         for warning in self.warnings.pop(submission.id, ()):
             append(f"\n{warning}\n")
@@ -174,7 +177,10 @@ class Checker:
 
 
 def _is_the_machines_fault(error: Exception) -> bool:
-    return any(isinstance(cause, SandboxError) or is_machine_fault(cause) for cause in leaves(error))
+    return any(
+        isinstance(cause, SandboxError | WorkerLostError) or is_machine_fault(cause)
+        for cause in leaves(error)
+    )
 
 
 def _stored_progress(database: Database, id: int) -> Progress:

@@ -17,6 +17,7 @@ from typing import Final
 from handfoot_harness.bots.archives import ArchiveLimits
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.sources import CannotStoreError, copy_bot
+from handfoot_harness.bots.supervisor import nice_session
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league.errors import ErrorCode, RefusedError
 from handfoot_harness.machine_faults import is_machine_fault
@@ -72,7 +73,8 @@ def _sync_tree(folder: Path) -> None:
 
 
 def _main(written: str, store: str, *limits: str) -> None:
-    os.nice(10)  # games and pages come first
+    os.nice(10)  # the pages come first
+    nice_session(os.getpid())
     for kind, most in ((resource.RLIMIT_CPU, _CPU_SECONDS), (resource.RLIMIT_DATA, _MEMORY)):
         with contextlib.suppress(ValueError):  # a lower limit is in force already
             resource.setrlimit(kind, (most, most))
