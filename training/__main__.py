@@ -15,10 +15,13 @@ import jax
 from training.examples import ExampleBuffer, as_network, build_library
 from training.trainer import Schedule, train
 
-PLAYER_SCHEDULE: Final = Schedule({160_000: 0, 240_000: 0.6, 285_000: 1})
-LUCK_SCHEDULE: Final = Schedule({100_000: 0, 220_000: 0.6, 360_000: 1})
+PLAYER_SCHEDULE: Final = Schedule({2_400_000: 0, 3_600_000: 0.6, 4_275_000: 1})
+LUCK_SCHEDULE: Final = Schedule({1_500_000: 0, 3_300_000: 0.6, 5_400_000: 1})
 EARLY_PLAYER_SCHEDULE: Final = Schedule({100_000: 0})
-"""The luck network learns from the games of this early player, so the two can be trained side by side."""
+"""The luck network first learns from this early player's games, so the two can be trained side by side."""
+LAST_LUCK_SCHEDULE: Final = Schedule({5_400_000: 0.75, 6_200_000: 1})
+LAST_EXPERT_SHARE: Final = 0.3
+"""In the luck network's last stage, this share of the teams plays like `expert`, with the finished player."""
 
 PLAYER_SEED: Final = 1
 LUCK_SEED: Final = 2
@@ -39,13 +42,16 @@ def train_player(library: ctypes.CDLL, schedule: Schedule, checkpoint: Path) -> 
     return train(fill, schedule, checkpoint)
 
 
-def train_luck(library: ctypes.CDLL, player: bytes, schedule: Schedule, checkpoint: Path) -> bytes:
+def train_luck(
+    library: ctypes.CDLL, player: bytes, expert_share: float, schedule: Schedule, checkpoint: Path
+) -> bytes:
     def fill(weights: bytes, iteration: int, decay: float, buffer: ExampleBuffer) -> None:
         library.fill_by_mixed_play(
             as_network(library, weights),
             as_network(library, player),
             ctypes.c_uint64(LUCK_SEED),
             ctypes.c_uint64(iteration),
+            ctypes.c_float(expert_share),
             ctypes.byref(buffer),
         )
 
@@ -83,8 +89,12 @@ def main() -> None:
         weights = train_player(library, PLAYER_SCHEDULE.longer(arguments.times), folder / "player.checkpoint")
         (arguments.out / "player.weights").write_bytes(weights)
     if arguments.only != "player":
-        schedule = LUCK_SCHEDULE.longer(arguments.times)
-        weights = train_luck(library, early_player.read_bytes(), schedule, folder / "luck.checkpoint")
+        checkpoint = folder / "luck.checkpoint"
+        train_luck(library, early_player.read_bytes(), 0, LUCK_SCHEDULE.longer(arguments.times), checkpoint)
+        if not (player := arguments.out / "player.weights").exists():
+            parser.exit(1, f"The last stage needs {player}. Train the player, and repeat this command.\n")
+        schedule = LAST_LUCK_SCHEDULE.longer(arguments.times)
+        weights = train_luck(library, player.read_bytes(), LAST_EXPERT_SHARE, schedule, checkpoint)
         (arguments.out / "luck.weights").write_bytes(weights)
 
 

@@ -27,7 +27,7 @@ typedef struct {
 void fill_by_self_play(const hf_network *network, uint64_t seed, uint64_t stream, float lambda,
                        float exploration, example_buffer *buffer);
 void fill_by_mixed_play(const hf_network *network, const hf_network *player, uint64_t seed, uint64_t stream,
-                        example_buffer *buffer);
+                        float expert_share, example_buffer *buffer);
 
 /* Add an example without its target, and return it. Return NULL if the buffer is full. */
 example *add_example(example_buffer *buffer, const hf_network *network, const hf_position *position);

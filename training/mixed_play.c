@@ -28,16 +28,40 @@ typedef struct {
     enum { EVALUATOR, HABITS, GREEDY, QUICK } kind;
     habits habits;
     float random_share; /* of its actions */
+    bool sorts_plans;
 } team_player;
 
-static team_player choose_player(hf_rng *rng) {
+static team_player choose_player(hf_rng *rng, float expert_share) {
+    if (expert_share > 0 && uniform(rng) < expert_share) {
+        return (team_player){.kind = EVALUATOR, .sorts_plans = true};
+    }
     float kind = uniform(rng);
     float care = uniform(rng);
-    team_player player;
+    team_player player = {0};
     player.kind = kind < 0.25F ? EVALUATOR : kind < 0.65F ? HABITS : kind < 0.88F ? GREEDY : QUICK;
     player.habits = choose_habits(rng);
     player.random_share = care < 0.03F ? 1 : care < 0.07F ? uniform(rng) / 2 : 0;
     return player;
+}
+
+/* Put a plan's actions in the order of their numbers, if that is legal. `expert` plays equal lays in that
+ * order, and the order changes how often a player seems to agree with the simple policies. */
+static void sort_plan(const hf_state *state, hf_plan *plan) {
+    hf_plan sorted = *plan;
+    for (int i = 1; i < sorted.count; i++) {
+        for (int j = i; j > 0 && sorted.actions[j] < sorted.actions[j - 1]; j--) {
+            uint8_t lower = sorted.actions[j];
+            sorted.actions[j] = sorted.actions[j - 1];
+            sorted.actions[j - 1] = lower;
+        }
+    }
+    hf_state after = *state;
+    for (int i = 0; i < sorted.count; i++) {
+        if (hf_apply(&after, sorted.actions[i]) != HF_OK) {
+            return;
+        }
+    }
+    *plan = sorted;
 }
 
 static void plan_next(hf_cache *cache, const hf_state *state, const team_player *player, hf_rng *rng,
@@ -47,6 +71,9 @@ static void plan_next(hf_cache *cache, const hf_state *state, const team_player 
         plan->actions[0] = hf_random_action(state, rng);
     } else if (player->kind == EVALUATOR) {
         hf_plan_next(cache, state, plan);
+        if (player->sorts_plans) {
+            sort_plan(state, plan);
+        }
     } else if (player->kind == HABITS) {
         plan->actions[0] = habitual_action(state, &player->habits);
     } else {
@@ -97,16 +124,17 @@ static void play_round(mixed_game *game, hf_state *state, hf_rng *rng, example_b
     count_round(buffer, state);
 }
 
+/* `expert_share` of the teams play like `expert`. The others are of any kind. */
 void fill_by_mixed_play(const hf_network *network, const hf_network *player, uint64_t seed, uint64_t stream,
-                        example_buffer *buffer) {
+                        float expert_share, example_buffer *buffer) {
     hf_rng rng = hf_rng_new(seed, stream);
     while (buffer->count < buffer->capacity) {
         hf_rules rules = choose_rules(&rng);
         mixed_game game = {0};
         hf_cache_init(&game.luck_cache, network);
         hf_cache_init(&game.player_cache, player);
-        game.players[0] = choose_player(&rng);
-        game.players[1] = choose_player(&rng);
+        game.players[0] = choose_player(&rng, expert_share);
+        game.players[1] = choose_player(&rng, expert_share);
         int32_t totals[2] = {0, 0};
         for (int round = 0; round < rules.rounds && buffer->count < buffer->capacity; round++) {
             hf_state state;
