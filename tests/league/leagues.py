@@ -29,6 +29,7 @@ run(Mine)
 """
 MANIFEST = 'run = ["python", "main.py"]\n'
 _CHEAP = {"rules": '"quick.toml"', "time": '"600"', "house": '["greedy"]', "games_per_pairing": 2}
+_CHEAP["nice"] = 0  # or the tests that run beside it would take nearly all of its time
 
 
 def bot(act="pass"):

@@ -151,9 +151,9 @@ def workers_of(club):
 
 @pytest.mark.slow
 def test_games_and_checks_give_way_to_the_pages_and_outlast_their_worker(handfoot):
-    club = ServedLeague(handfoot, house='["greedy", "random"]', games_per_pairing=100_000)
+    club = ServedLeague(handfoot, house='["greedy", "random"]', games_per_pairing=100_000, nice=2)
     club.serve("--trust-bots").until_rated("random")
-    accepted, _ = club.submit(club.invite("ada"), "cat.py", bot("import os; assert os.nice(0) >= 10"))
+    accepted, _ = club.submit(club.invite("ada"), "cat.py", bot("import os; assert os.nice(0) >= 2"))
     assert accepted.version == 1
     assert psutil.Process(club.server.pid).nice() == os.nice(0)
 

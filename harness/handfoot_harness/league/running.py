@@ -48,8 +48,6 @@ from handfoot_harness.store.games import GameStore
 
 _log: Final = logging.getLogger(__name__)
 _MAX_TABLES_BY_DEFAULT: Final = 16
-_NICENESS: Final = 10
-"""Games and checks give way to the pages, which need little of a core but need it at once."""
 _RETRY_SECONDS: Final = 60
 _BUSY_RETRY_SECONDS: Final = 5
 _POLL_SECONDS: Final = 0.5
@@ -187,7 +185,7 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
         raise UsageError(f"{league.folder} is being served already. Stop that process first.")
     arena_options = ArenaOptions(
         start_seconds=league.settings.start_time,
-        niceness=_NICENESS,
+        niceness=league.settings.nice,
         cache=league.cache,
         notify=_log.info,
         sandbox=None if options.trust_bots else league.settings.sandbox,

@@ -56,6 +56,7 @@ class LeagueSettings:
     unpacked_mib: int
     files: int
     stored_mib: int
+    nice: int
     checks_at_once: int
     check_time: int
     sandbox: SandboxLimits
@@ -182,6 +183,7 @@ def _parse(values: _Values, folder: Path) -> LeagueSettings:
         unpacked_mib=values.number("unpacked_mib", 512, 1, 8192),
         files=values.number("files", 20_000, 2, 200_000),
         stored_mib=values.number("stored_mib", 8192, 1, 10**9),
+        nice=values.number("nice", 10, 0, 19),
         checks_at_once=values.number("checks_at_once", 2, 1, 64),
         check_time=values.number("check_time", 1200, 1, 86_400),
         sandbox=values.sandbox(folder),
