@@ -20,6 +20,9 @@ def kept(request, tmp_path):
     return lambda name: (tmp_path / name).read_text()
 
 
+since_1_1 = pytest.mark.parametrize("kept", RELEASES[1:], ids=lambda path: path.parent.name, indirect=True)
+
+
 def holds(now, then):
     """Later releases may add keys."""
     if isinstance(then, dict):
@@ -33,8 +36,8 @@ def lines(text):
     return list(map(json.loads, text.splitlines()))
 
 
-def test_there_is_a_release_to_hold_to():
-    assert RELEASES
+def test_the_fixtures_of_each_release_are_found():
+    assert [path.parent.name for path in RELEASES[:2]] == ["1.0.0", "1.1.0"]
 
 
 def test_its_run_opens_with_the_same_games_and_figures_and_can_be_made_longer(kept, handfoot):
@@ -58,6 +61,25 @@ def test_its_bots_play_the_same_games_on_the_same_seed(kept, handfoot, tmp_path)
     for now, then in zip(handfoot.records("again"), lines(kept("run.jsonl"))[:2], strict=True):
         assert holds(now["rounds"], then["rounds"])
         assert now["hashes"] == then["hashes"]
+
+
+@since_1_1
+def test_its_run_keeps_its_parameters_and_its_luck(kept, handfoot):
+    assert holds(handfoot.json("report", "variants"), json.loads(kept("variants.json")))
+    longer = handfoot.json("resume", "variants", "--games", 6, "--in-process", "--jobs", 1)
+    assert (longer["games"], longer["params"]) == (6, {"bold": {"take_from": 2, "risk_weight": 0.1}})
+
+
+@since_1_1
+def test_its_tuning_opens_with_the_same_result(kept, handfoot):
+    for command in ("report", "resume"):
+        assert holds(handfoot.json(command, "tuning"), json.loads(kept("tuning.json")))
+
+
+@since_1_1
+def test_its_league_keeps_its_grades_and_their_games(kept, handfoot):
+    assert holds(handfoot.json("league", "grades", "league"), json.loads(kept("grades.json")))
+    assert holds(handfoot.records("league/milestone-games"), lines(kept("milestones.jsonl")))
 
 
 def test_its_league_serves_its_members_games_and_final_and_plays_on(kept, handfoot):
