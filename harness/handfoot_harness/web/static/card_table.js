@@ -118,7 +118,8 @@ function fitCards(frame) {
     table.classList.add("crowded");
     fitted.key = "";
   }
-  let high = key === fitted.key ? fitted.width : Math.min(MAX_CARD_WIDTH, Math.floor(table.clientWidth / 8.5));
+  let high =
+    key === fitted.key ? fitted.width : Math.min(MAX_CARD_WIDTH, Math.floor(table.clientWidth / 8.5));
   let low = fits(high) ? high : MIN_CARD_WIDTH;
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
