@@ -38,5 +38,5 @@ def checked_page(browser, **options):
         )
         context.on("request", lambda request: requests.append(request.url))
         yield context.new_page()
-    assert not problems
+    assert not problems, problems
     assert requests and all(url.startswith(("http://127.0.0.1:", "file:", "data:")) for url in requests)

@@ -70,7 +70,8 @@ def test_a_file_of_twelve_rounds_opens_offline_with_its_scores_and_its_review(pa
 
 
 def test_firefox_shows_a_replay_and_a_file_and_plays_a_turn(url, handfoot, tmp_path):
-    server = handfoot.start("play", "human", "greedy", "--web", "--time", 600)
+    # With this seed the pile cannot be taken at first, so the referee draws and the person may discard.
+    server = handfoot.start("play", "human", "greedy", "--web", "--time", 600, "--seed", "web")
     (file := tmp_path / "game.html").write_text(
         render_replay(StoredGame("run", 1, table_events(1)[-1].played))
     )

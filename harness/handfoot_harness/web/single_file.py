@@ -60,11 +60,12 @@ def _answers(stored: StoredGame, seat: int | None) -> dict[str, Any]:
         played = replace(played, fault_output="")
     replay = Replay(played, time=stored.time, is_private=True)
     views = [None, *range(record.rules.players)] if seat is None else [seat]
+    queries = {each: "" if each is None else f"?seat={each}" for each in views}
     return {
         "details": details_json(stored.number, replay),
         "chances": chances_json(record),
-        "mistakes": mistakes_json(record, seat),
-        **{"frames" if each is None else f"frames?seat={each}": frames_json(replay, each) for each in views},
+        **{f"mistakes{query}": mistakes_json(record, each) for each, query in queries.items()},
+        **{f"frames{query}": frames_json(replay, each) for each, query in queries.items()},
     }
 
 

@@ -24,7 +24,7 @@ function showDetails({ remark = "", faultOutput = "" }) {
 
 /** Load one part of the review. A league may be too busy, and is then asked again later. */
 async function loadReviewPart(viewer, name, load, failure) {
-  const response = await request(viewer.game, `${name}${viewer.query}`).catch(() => null);
+  const response = await request(viewer.game, name).catch(() => null);
   const parts = response?.ok ? await response.json() : failure;
   if (load !== loads) return;
   viewer.updateReview(parts);
@@ -40,7 +40,7 @@ async function loadReview(viewer, { hasChances, hasMistakes }, load) {
   viewer.updateReview({ whyNoChances: waiting, aboutMistakes: hasMistakes && waiting });
   await loadReviewPart(viewer, "chances", load, { whyNoChances: failed });
   if (hasMistakes && load === loads)
-    await loadReviewPart(viewer, "mistakes", load, { aboutMistakes: failed });
+    await loadReviewPart(viewer, `mistakes${viewer.query}`, load, { aboutMistakes: failed });
 }
 
 /** Load a finished game, and return whether that worked. Without a `step`, the viewer stays where it is. */
