@@ -27,8 +27,9 @@ lint: .venv/.test .venv/.lint
 protos: .venv-protos/.ready
 	.venv-protos/bin/python scripts/generate_protos.py
 
-bench: .venv/.bench native
-	$(BIN)/python -m benchmarks
+# The libraries that we compare with need older versions of some packages, so they are kept out of .venv.
+bench: .venv-bench/.ready native
+	.venv-bench/bin/python -m benchmarks
 
 native: $(CORE)/libhandfoot.so
 
@@ -45,10 +46,14 @@ $(BIN)/python:
 .venv/.test: EXTRAS := [cluster,rl,test]
 .venv/.train: EXTRAS := [train]
 .venv/.lint: EXTRAS := [lint]
-.venv/.bench: EXTRAS := [bench,cluster,rl]
-.venv/.run .venv/.test .venv/.train .venv/.lint .venv/.bench: pyproject.toml | $(BIN)/python
+.venv/.run .venv/.test .venv/.train .venv/.lint: pyproject.toml | $(BIN)/python
 	@echo "Installing handfoot$(EXTRAS) into .venv" >&2
 	@$(BIN)/python $(PIP) --editable '.$(EXTRAS)'
+	@touch $@
+
+.venv-bench/.ready: pyproject.toml | $(BIN)/python
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/python $(PIP) --editable '.[bench,cluster,rl]'
 	@touch $@
 
 .venv-protos/.ready:
