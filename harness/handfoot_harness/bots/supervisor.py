@@ -19,6 +19,7 @@ import time
 from typing import Any
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
+_RETRY_SECONDS = 0.05
 _prctl = getattr(ctypes.CDLL(None), "prctl", None)
 
 
@@ -44,12 +45,10 @@ def nice_session(pid: int) -> bool:
     Linux may share the cores equally among sessions (its autogroups), and niceness then counts only within
     one. Without privileges, it allows ten of these changes a second on the whole machine.
     """
-    try:
+    with contextlib.suppress(OSError):
         if (niceness := os.getpriority(os.PRIO_PROCESS, pid)) > 0:
             with open(f"/proc/{pid}/autogroup", "wb", buffering=0) as file:
-                file.write(b"%d" % niceness)
-    except OSError as error:
-        return not isinstance(error, BlockingIOError)
+                return file.write(b"%d" % niceness) is not None  # None stands for EAGAIN
     return True
 
 
@@ -65,7 +64,6 @@ def _prepare_child() -> None:
     if _prctl:
         _prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
-    nice_session(os.getpid())
 
 
 class Supervisor:
@@ -74,6 +72,7 @@ class Supervisor:
     def __init__(self, referee: socket.socket) -> None:
         self._referee = referee
         self._bots: dict[int, int] = {}  # the referee's id for each, by process id
+        self._not_yet_nice: list[int] = []  # the processes whose sessions still need `nice_session`
         self._unread = b""
         self._descriptors: list[int] = []
 
@@ -84,7 +83,11 @@ class Supervisor:
         signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
         while True:
-            ready, _, _ = select.select([self._referee.fileno(), woken], [], [])
+            waiting = self._not_yet_nice
+            while waiting and (waiting[0] not in self._bots or nice_session(waiting[0])):
+                del waiting[0]
+            timeout = _RETRY_SECONDS if waiting else None
+            ready, _, _ = select.select([self._referee.fileno(), woken], [], [], timeout)
             if woken in ready:
                 os.read(woken, 4096)
                 self._reap()
@@ -134,6 +137,7 @@ class Supervisor:
         else:
             process.returncode = 0  # `_reap` waits for it, not subprocess
             self._bots[process.pid] = request["id"]
+            self._not_yet_nice.append(process.pid)
             self._report(id=request["id"], pid=process.pid)
         finally:
             os.close(output)
