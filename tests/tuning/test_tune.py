@@ -6,7 +6,9 @@ import pytest
 
 from handfoot import Rules
 from handfoot_harness import HandfootError, read_tuning, resume_tuning, tune
+from handfoot_harness.locks import only_writer
 from handfoot_harness.store.games import GameStore
+from handfoot_harness.tournament.folder import LOCK
 from tests.commands import Handfoot, require, wait_until
 
 BOT = """
@@ -74,6 +76,12 @@ def test_report_shows_the_result_again_and_plots_each_parameter(tuned):
     assert page.count("<figure>") == 2
     assert 'class="forfeit"' in page
     assert "tested only once" in handfoot("resume", "run", "--games", 500, status=2).stderr
+
+
+def test_watch_refuses_a_tuning_that_is_being_played(tuned):
+    handfoot, result, _ = tuned
+    with only_writer(handfoot.folder / result["folder"] / LOCK):
+        assert "holds a tuning, not a run" in handfoot("watch", result["folder"], status=2).stderr
 
 
 @pytest.mark.slow

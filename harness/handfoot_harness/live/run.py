@@ -29,7 +29,7 @@ from handfoot_harness.live.hub import Hub, open_hub
 from handfoot_harness.live.service import REQUEST_LIMIT, watch_methods
 from handfoot_harness.rpc.clock import RefereeClock
 from handfoot_harness.rpc.local_server import LocalServer
-from handfoot_harness.store.games import GameStore
+from handfoot_harness.store.games import FILE_NAME, GameStore
 from handfoot_harness.tournament.folder import is_being_played
 from handfoot_harness.tournament.scoreboard import Scoreboard
 from handfoot_harness.tournament.settings import RunSettings
@@ -167,9 +167,9 @@ class RunFeed:
                     await remote.watch(on_event, moves=moves)
                     failures = 0
             # Another user's run, or one on another machine, still has standings to show.
-            if (failures := failures + 1) % _RETRIES_BETWEEN_READINGS == _RETRIES_BEFORE_READING:
-                with contextlib.suppress(UsageError):  # a run takes its lock before it makes its database
-                    await on_event([await trio.to_thread.run_sync(standings.read)])
+            is_due = (failures := failures + 1) % _RETRIES_BETWEEN_READINGS == _RETRIES_BEFORE_READING
+            if is_due and (self._folder / FILE_NAME).exists():  # a run takes its lock before it makes this
+                await on_event([await trio.to_thread.run_sync(standings.read)])
             await trio.sleep(_RETRY_SECONDS)
         standings = _StoredStandings(self._folder)  # a stopping rule may have dropped games
         await on_event([await trio.to_thread.run_sync(standings.read), Tables(), standings.ending()])
