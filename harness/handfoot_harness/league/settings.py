@@ -59,6 +59,7 @@ class LeagueSettings:
     nice: int
     checks_at_once: int
     check_time: int
+    evaluator: bool
     sandbox: SandboxLimits
     tls_certificate: Path | None
     tls_key: Path | None
@@ -186,6 +187,7 @@ def _parse(values: _Values, folder: Path) -> LeagueSettings:
         nice=values.number("nice", 10, 0, 19),
         checks_at_once=values.number("checks_at_once", 2, 1, 64),
         check_time=values.number("check_time", 1200, 1, 86_400),
+        evaluator=values.switch("evaluator"),
         sandbox=values.sandbox(folder),
         tls_certificate=certificate,
         tls_key=key,
