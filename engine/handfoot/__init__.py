@@ -17,7 +17,7 @@ from ._play import play_game
 from ._record import Forfeit, Reason, Record, RecordError, RoundRecord
 from ._replay import replay, verify
 from ._round import Round
-from ._rules import DUEL, PARTNERS, Rules
+from ._rules import DUEL, FAMILY, FAMILY_DUEL, PARTNERS, Rules
 from ._steps import Step, steps
 from ._team import Meld, Team
 from ._view import View
@@ -25,6 +25,8 @@ from ._view import View
 __all__ = [
     "ACTIONS",
     "DUEL",
+    "FAMILY",
+    "FAMILY_DUEL",
     "NATURALS",
     "PARTNERS",
     "WILDS",

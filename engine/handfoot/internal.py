@@ -9,6 +9,7 @@ from ._bot import Answer, Bot, answer, seat_bot
 from ._counts import unpack
 from ._legal import ONLY_DRAW
 from ._replay import seed_key
+from ._rules import PRESETS, SETTINGS, allowed_text, house_rules
 from ._statistics import PlayStatistics, count_round
 from ._steps import decks_for_replay, events_until, play_step, position_at
 from ._team import CANASTA_SIZE, CLEAN_BONUS, DIRTY_BONUS, RED_THREE_BONUS, Team
@@ -19,9 +20,12 @@ __all__ = [
     "CLEAN_BONUS",
     "DIRTY_BONUS",
     "ONLY_DRAW",
+    "PRESETS",
     "RED_THREE_BONUS",
+    "SETTINGS",
     "Answer",
     "PlayStatistics",
+    "allowed_text",
     "answer",
     "cards_played",
     "compact_view",
@@ -29,6 +33,7 @@ __all__ = [
     "decks_for_replay",
     "events_until",
     "find_early_stop",
+    "house_rules",
     "meld_texts",
     "play_step",
     "position_at",

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -66,6 +67,25 @@ def any_rules(rng, rounds=1):
             )
         except ValueError:
             continue
+
+
+def any_house_rules(rng, rounds=1):
+    """Random values of all the settings, with their limits among them."""
+    thresholds = [rng.choice([15, 20, 50, 90, 150, 300, rng.randint(15, 300)]) for _ in range(20)]
+    return replace(
+        any_rules(rng, rounds),
+        thresholds=thresholds[: rng.choice([0, 0, 1, 2, 4, 20])],
+        take_cards=rng.choice([0, 0, 1, 2, 3, 7, 20]),
+        upcard=rng.random() < 0.5,
+        red_threes=rng.choice(["place", "lay", "lay", "dead"]),
+        red_three_points=rng.choice([0, 100, 300, 1000]),
+        black_three_points=rng.choice([0, 5, 100, 1000]),
+        wilds=rng.choice(["fewer", "half"]),
+        final_discard=rng.random() < 0.5,
+        asking=rng.random() < 0.7,
+        clean_bonus=rng.choice([0, 500, 700, 10_000]),
+        dirty_bonus=rng.choice([0, 100, 300, 10_000]),
+    )
 
 
 def choose(rng, legal, eagerness):
