@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from handfoot_harness.errors import UsageError
+from handfoot_harness.output_files import write_output
 from handfoot_harness.printing import printable
 
 
@@ -12,11 +12,5 @@ def write_page(page: str, path: Path) -> None:
     if str(path) == "-":
         sys.stdout.buffer.write(page.encode())
         return
-    try:
-        # A mistyped name must not overwrite the run's database or a bot's source.
-        if path.is_file() and path.stat().st_size and path.suffix.lower() not in (".html", ".htm"):
-            raise UsageError(f"{path} exists, and only a file that ends in .html is replaced. Name another.")
-        path.write_bytes(page.encode())
-    except OSError as error:
-        raise UsageError(f"{path} cannot be written: {error.strerror}. Name another file.") from None
+    write_output(path, page.encode(), ".html", ".htm")
     print(printable(f"Wrote {path}"), file=sys.stderr)
