@@ -51,7 +51,7 @@ def _read(
     """Read the latest faults in one store. `versions` has them by the names that the store uses."""
     faults = []
     for number, name in reversed(latest_public_forfeits(store, list(versions), _FAULTS_SHOWN)):
-        if (played := store.game(number)) and (forfeit := played.record.forfeit):
+        if (played := store.private_game(number)) and (forfeit := played.record.forfeit):
             game, version = GameId(number, final, is_milestone), versions[name].version or 0
             faults.append(ForfeitEntry(game, version, str(forfeit.reason), printable(forfeit.detail)))
     return faults

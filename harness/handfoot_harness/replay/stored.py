@@ -1,7 +1,7 @@
 """This module reads a game from a run's folder or a file of records, and finds its position at any step."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import handfoot
@@ -70,9 +70,7 @@ def _from_folder(folder: Path, number: int | None) -> StoredGame:
         if not (played := store.game(number)):
             raise _no_such_game(str(folder), number, first, last)
         settings = RunSettings.find(store)
-        if settings is None:  # a league, where notes are for each bot's owner alone
-            return StoredGame(str(folder), number, replace(played, notes=()))
-        return StoredGame(str(folder), number, played, settings.time)
+        return StoredGame(str(folder), number, played, settings.time if settings else None)
 
 
 def _from_file(file: str, number: int | None) -> StoredGame:

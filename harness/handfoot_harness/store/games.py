@@ -6,6 +6,8 @@ import time
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Final, NamedTuple, Self
 
@@ -18,6 +20,8 @@ from handfoot_harness.store.database import Database, Schema, create_database, o
 from handfoot_harness.store.errors import damaged
 
 FILE_NAME: Final = "games.db"
+FINAL_KEY: Final = "final"
+"""A league's final stores its number under this key of its settings."""
 _RECORDS_AT_ONCE: Final = 100
 
 # `games` is narrow, so that standings never read a record. It repeats what `records` holds.
@@ -107,6 +111,16 @@ class GameStore:
         with self._reporting_damage():
             return {key: json.loads(text) for key, text in self.database.rows("SELECT * FROM settings")}
 
+    @cached_property
+    def belongs_to_league(self) -> bool:
+        """Return whether these are the games of a league's ladder, of its milestones or of a final."""
+        settings, folder = self.settings(), self.database.path.resolve().parent
+        if FINAL_KEY in settings or not settings.keys() & {"run", "tuning"}:
+            return True
+        # Earlier releases did not mark their finals.
+        is_in_league = folder.parent.name == "finals" and (folder.parent.parent / "league.db").exists()
+        return is_in_league or (folder / "members.csv").exists()
+
     def save_settings(self, settings: Mapping[str, object]) -> None:
         with self.database.transaction() as connection:
             rows = [(key, json.dumps(value)) for key, value in settings.items()]
@@ -148,6 +162,12 @@ class GameStore:
         return map(self._row, self.database.rows(f"SELECT {_COLUMNS} FROM games {clauses}", *values))
 
     def game(self, number: int) -> PlayedGame | None:
+        """Return a game as anyone may see it. In a league, that is without the bots' notes and output."""
+        played = self.private_game(number)
+        return replace(played, notes=(), fault_output="") if played and self.belongs_to_league else played
+
+    def private_game(self, number: int) -> PlayedGame | None:
+        """Return a game with its notes and output, which a league shows only to each bot's owner."""
         query = "SELECT play, times FROM games JOIN records USING (id) WHERE number = ?"
         blobs = self.database.row(query, number) if abs(number) < 2**63 else None
         with self._reporting_damage():

@@ -67,7 +67,7 @@ class LeagueSource:
         if not (folder := folder_of_game(self._league, game)):
             return None
         with GameStore.open(folder) as store:
-            if not (played := store.game(game.number)):
+            if not (played := store.private_game(game.number)):
                 return None
             is_over = is_public(store, game.number)
         if not is_over:

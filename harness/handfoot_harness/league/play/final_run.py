@@ -76,7 +76,7 @@ async def play_final(
                 nursery.cancel_scope.cancel()
             title = f"{league.settings.name}: final {final.number}"
             page = await trio.to_thread.run_sync(
-                lambda: report_page(folder, title=title, public=True), abandon_on_cancel=True
+                lambda: report_page(folder, title=title), abandon_on_cancel=True
             )
             (folder / REPORT).write_text(page, encoding="utf-8")
             await league.query(write_member_results, folder / MEMBER_RESULTS, run.board)
