@@ -20,6 +20,7 @@ from handfoot_harness.bots import python_env
 from handfoot_harness.bots.output import last_lines
 from handfoot_harness.bots.process import Launch, Process
 from handfoot_harness.bots.sandbox import build_output, syscalls
+from handfoot_harness.bots.sandbox.evaluator import NO_EVALUATOR_VARIABLE
 from handfoot_harness.bots.sandbox.layout import (
     BOT,
     INITIAL_CACHE,
@@ -46,7 +47,7 @@ _ALLOW_NAMESPACES: Final = (
     "--privileged."
 )
 _ALLOW_MONITORING: Final = "Run handfoot as an ordinary user, with a full /proc and a non-setuid bwrap."
-_PARAM_VARIABLES: Final = (VALUES_VARIABLE, LIST_VARIABLE)
+_PASSED_VARIABLES: Final = (VALUES_VARIABLE, LIST_VARIABLE, NO_EVALUATOR_VARIABLE)
 _PROBE_SECONDS: Final = 60
 _UNREADABLE, _UNLIMITED, _NOT_RUN = 70, 71, 127
 # One more process must be possible under a limit of 3, so others are not counted, and impossible under 1.
@@ -111,7 +112,7 @@ class SandboxLauncher:
     async def start_bot(self, launch: Launch, socket: Path, token: str, *, tcp: bool) -> Process:
         """Start a bot in a sandbox. `socket` must be in a private folder.
 
-        Of the launch's environment, the bot gets only the PATH and its parameters.
+        Of the launch's environment, the bot gets only the PATH and `_PASSED_VARIABLES`.
         """
         socket.chmod(0o666)
         address = f"127.0.0.1:{RELAY_PORT}" if tcp else f"unix://{SOCKET}"
@@ -190,7 +191,8 @@ class SandboxLauncher:
         self, spec: SandboxSpec, launch: Launch, command: Sequence[str], **variables: str
     ) -> ResourceMonitor:
         path = [_path_inside(entry, launch.folder) for entry in launch.environment["PATH"].split(os.pathsep)]
-        variables |= {name: text for name, text in launch.environment.items() if name in _PARAM_VARIABLES}
+        variables |= {name: text for name, text in launch.environment.items() if name in _PASSED_VARIABLES}
+        spec = replace(spec, hides_evaluator=NO_EVALUATOR_VARIABLE in variables)
         environment = self._layout.environment(spec) | variables | {"PATH": os.pathsep.join(path)}
         process = await self._supervisor.spawn(
             Launch(self._layout.command(spec, command), Path("/"), environment)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Final
 
 from handfoot_harness.bots.sandbox import futex_waits, init_main, syscalls
+from handfoot_harness.bots.sandbox.evaluator import WEIGHTS
 from handfoot_harness.bots.sandbox.limits import MIB, SandboxLimits
 from handfoot_harness.bots.sandbox.runtimes import Runtimes
 
@@ -55,6 +56,7 @@ class SandboxSpec:
     initial_cache: Path | None = None
     """A folder that a build can read at `INITIAL_CACHE`."""
     relay: bool = False
+    hides_evaluator: bool = False
     id: str = field(default_factory=lambda: secrets.token_hex(8))
 
     @property
@@ -144,7 +146,7 @@ class Layout:
         yield from _tmpfs("/tmp", sandbox.build_size_mib if spec.is_build else sandbox.scratch_mib)
         yield from ("--proc", "/proc", "--remount-ro", "/proc", *_devices())
         yield from ("--dir", "/etc", "--perms", "0644", "--file", 4, "/etc/passwd")
-        yield from self._runtime_files()
+        yield from self._runtime_files(spec)
         if self.has_network(spec):
             certificates = filter(
                 os.path.isabs, (os.environ.get(name, "") for name in _CERTIFICATE_VARIABLES)
@@ -167,17 +169,23 @@ class Layout:
         if spec.socket:
             yield from ("--ro-bind", spec.socket, SOCKET)
 
-    def _runtime_files(self) -> Iterator[object]:
-        shown = self.runtimes.shown
-        yield from _bind_read_only(*shown)
+    def _runtime_files(self, spec: SandboxSpec) -> Iterator[object]:
+        yield from _bind_read_only(*self.runtimes.shown)
         for link, target in self.runtimes.links.items():
             yield from ("--dir", link.parent, "--symlink", target, link)
+        for file in WEIGHTS if spec.hides_evaluator else ():
+            for place in self._places_inside(file):
+                yield from ("--ro-bind", "/dev/null", place)
         hidden = {folder.resolve() for folder in self.sandbox.hidden if os.path.isdir(folder)}
         for folder in sorted(folder for folder in hidden if hidden.isdisjoint(folder.parents)):
-            for runtime in shown:  # a link may show the same folder in a second place
-                if folder.is_relative_to(real := runtime.resolve()):
-                    place = runtime / folder.relative_to(real)
-                    yield from ("--tmpfs", place, "--remount-ro", place)
+            for place in self._places_inside(folder):
+                yield from ("--tmpfs", place, "--remount-ro", place)
+
+    def _places_inside(self, path: Path) -> Iterator[Path]:
+        """Yield each place at which a sandbox shows a real path. A link may show it in a second place."""
+        for runtime in self.runtimes.shown:
+            if path.is_relative_to(real := runtime.resolve()):
+                yield runtime / path.relative_to(real)
 
 
 def _bind_read_only(*paths: Path) -> Iterator[object]:
