@@ -22,6 +22,7 @@ from handfoot_harness.bots.output import last_lines
 from handfoot_harness.bots.prebuilds import PrebuildCache
 from handfoot_harness.bots.process import Launch, Process
 from handfoot_harness.bots.sandbox.build_output import make_readable
+from handfoot_harness.bots.sandbox.evaluator import without_evaluator
 from handfoot_harness.bots.sandbox.launcher import SandboxLauncher
 from handfoot_harness.bots.supervisor_client import SupervisorClient
 from handfoot_harness.bots.toolchains import missing_program
@@ -77,6 +78,8 @@ class Builder:
                 await trio.to_thread.run_sync(without_values) if values else bot.hash
             )
         program = await self._shared_program(replace(bot, hash=self._build_hashes[bot.hash]))
+        if not bot.evaluator:
+            program = replace(program, launch=without_evaluator(program.launch))
         if text := variable_text(values, program.manifest.params):
             environment = {**program.launch.environment, VALUES_VARIABLE: text}
             return replace(program, launch=replace(program.launch, environment=environment))
@@ -165,6 +168,8 @@ class Builder:
         self._notify(f"Building {bot.name}, once for this version.")
         steps = [make_launch(command, folder, self._path) for command in setup]
         steps += [build] if manifest.build else []
+        if not bot.evaluator:
+            steps = [*map(without_evaluator, steps)]
         if self._launcher and self._prebuilds:
             async with self._prebuilds.use(manifest, folder) as prebuild:
                 return prebuild.log + await _run_in_sandbox(self._launcher, bot, steps, prebuild.cache)

@@ -25,6 +25,8 @@ class BotCopy:
     folder: Path
     warnings: tuple[str, ...] = field(default=(), compare=False)
     """What the user should know about files that were left out."""
+    evaluator: bool = field(default=True, compare=False, kw_only=True)
+    """Whether the bot and its build may use the evaluator."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

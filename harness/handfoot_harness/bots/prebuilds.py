@@ -18,6 +18,7 @@ import trio
 
 from handfoot_harness.bots import build_cache
 from handfoot_harness.bots.manifest import Manifest
+from handfoot_harness.bots.sandbox.evaluator import without_evaluator
 from handfoot_harness.bots.sandbox.launcher import SandboxLauncher
 from handfoot_harness.bots.working_folder import make_launch
 
@@ -85,7 +86,8 @@ class PrebuildCache:
             finished.unlink(missing_ok=True)
             await trio.to_thread.run_sync(_copy_inputs, manifest, source, entry)
             steps = [
-                make_launch(each, entry, self._launcher.path) for each in (manifest.prebuild, _KEEP_CACHE)
+                without_evaluator(make_launch(each, entry, self._launcher.path))  # all bots share a prebuild
+                for each in (manifest.prebuild, _KEEP_CACHE)
             ]
             log, failure = await self._launcher.build(steps)
             if failure:
