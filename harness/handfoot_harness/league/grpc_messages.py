@@ -39,7 +39,7 @@ def write_attempt(progress: AttemptProgress) -> pb.MilestoneAttempt:
         score=milestone.score,
         games=milestone.games,
         version=attempt.version.version or 0,
-        state=pb.AttemptState.Value(f"ATTEMPT_STATE_{attempt.state.name}"),
+        state=pb.AttemptState.Value(f"ATTEMPT_STATE_{'FAILED' if attempt.copy_of else attempt.state.name}"),
         sets=[pb.MilestoneSet(**asdict(each)) for each in progress.sets],
     )
 

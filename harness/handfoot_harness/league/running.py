@@ -8,7 +8,6 @@ from typing import Final
 
 import trio
 
-from handfoot_harness.bots.sandbox import SandboxError
 from handfoot_harness.errors import BrokenBotError, UsageError
 from handfoot_harness.event_loop import leaves
 from handfoot_harness.executors.base import Executor
@@ -196,22 +195,13 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
         store = stack.enter_context(GameStore.open(league.folder, write=True))
         check_rules_unchanged(league, store)
         store.database.set_busy_timeout(BUSY_SECONDS)
-        try:
-            executor = await stack.enter_async_context(
-                open_executor(
-                    arena_options, jobs=options.tables, cluster=options.cluster, prefer_workers=True
-                )
-            )
-            if isinstance(executor, LocalExecutor):
-                arena = executor.arena
-            else:
-                arena = await stack.enter_async_context(open_arena(arena_options))
-        except* SandboxError as errors:
-            raise SandboxError(
-                f"{next(leaves(errors))}\n"
-                "A league runs other people's code, so it does not start without a sandbox. "
-                "If you trust every member with this machine and the league's files, add --trust-bots."
-            ) from None
+        executor = await stack.enter_async_context(
+            open_executor(arena_options, jobs=options.tables, cluster=options.cluster, prefer_workers=True)
+        )
+        if isinstance(executor, LocalExecutor):
+            arena = executor.arena
+        else:
+            arena = await stack.enter_async_context(open_arena(arena_options))
         if options.trust_bots:
             _log.warning("Warning: the bots are trusted, and are built and played with no sandbox.")
         workers = await stack.enter_async_context(close_workers(Workers(arena.supervisor)))

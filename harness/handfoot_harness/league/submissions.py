@@ -121,7 +121,9 @@ def enqueue(
         return add_submission(database, user, name, hash, received_at), True
 
 
-def accept_or_reject(database: Database, submission: Submission, *, passed: bool, log: str) -> Submission:
+def accept_or_reject(
+    database: Database, submission: Submission, *, passed: bool, log: str, evaluator: bool = False
+) -> Submission:
     """Accept or reject a submission. This is one transaction, so a bot always has one active version."""
     with database.transaction():
         (now,) = submissions_by_ids(database, submission.id)
@@ -131,7 +133,7 @@ def accept_or_reject(database: Database, submission: Submission, *, passed: bool
         if passed and not (owner and owner.token_hash):
             passed, log = False, log + "\nThe token was revoked before this submission was checked.\n"
         if passed:
-            activate(database, submission)
+            activate(database, submission, evaluator=evaluator)
             add_missing_attempts(database)
         else:
             set_state(database, submission, SubmissionStatus.REJECTED)
@@ -150,9 +152,8 @@ def add_house_bot(database: Database, source: str, name: str, hash: str) -> None
                 f"The house bot {name} has the name of a bot of {earlier[0].owner}. "
                 f'Rename it in league.toml, as in "house-{name}={split_name(source)[1]}".'
             )
-        activate(
-            database, add_submission(database, None, earlier[0].name if earlier else name, hash, time.time())
-        )
+        added = add_submission(database, None, earlier[0].name if earlier else name, hash, time.time())
+        activate(database, added, evaluator=True)
 
 
 def retire(database: Database, name: str, *, house: bool = False) -> Submission:

@@ -1,4 +1,4 @@
-"""A league.db from release 1.0.0 is migrated without loss, even if the process is killed meanwhile."""
+"""A league.db from an earlier release is migrated without loss, even if the process is killed meanwhile."""
 
 import shutil
 import signal
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from handfoot_harness.league.db.milestones import all_attempts
 from handfoot_harness.league.db.schema import open_league_database
+from handfoot_harness.league.db.submissions import all_submissions
 
 FIXTURE = Path(__file__).parents[2] / "fixtures" / "1.0.0" / "folders.tar.xz"
 KILLED_MIGRATION = """
@@ -37,13 +38,16 @@ def read(folder, queries):
 def test_a_kill_during_the_migration_loses_nothing(tmp_path):
     subprocess.run(["tar", "--no-same-owner", "-xf", FIXTURE, "-C", tmp_path], check=True)
     original = tmp_path / "league"
-    tables = ("league", "uploads", "submissions", "check_logs", "ratings", "finals")
+    tables = ("league", "uploads", "check_logs", "ratings")
     queries = ["SELECT id, name, folded, token_hash, invited_at FROM users"]
+    queries += ["SELECT id, user, name, version, hash, state, received_at FROM submissions"]
+    queries += ["SELECT number, seed, announced_at, state, games, with_house, problem FROM finals"]
     queries += [f"SELECT * FROM {table}" for table in tables]
     contents = read(original, queries)
     assert contents[0]
 
-    for statement, version in (("CREATE TABLE attempts", 1), ("COMMIT", 1), ("PRAGMA synchronous", 2)):
+    kills = {"CREATE TABLE attempts": 1, "COMMIT": 1, "ADD COLUMN copy_of": 2, "PRAGMA synchronous": 3}
+    for statement, version in kills.items():
         folder = shutil.copytree(original, tmp_path / statement)
         killed = subprocess.run([sys.executable, "-c", KILLED_MIGRATION, folder, statement], check=False)
         assert killed.returncode == -signal.SIGKILL
@@ -52,3 +56,14 @@ def test_a_kill_during_the_migration_loses_nothing(tmp_path):
             database.check()
             assert all_attempts(database) == []
         assert read(folder, queries) == contents
+
+
+def test_versions_that_were_accepted_keep_the_evaluator_and_their_results(tmp_path):
+    fixture = FIXTURE.parents[1] / "1.1.0" / FIXTURE.name
+    subprocess.run(["tar", "--no-same-owner", "-xf", fixture, "-C", tmp_path], check=True)
+    (stored,) = read(tmp_path / "league", ["SELECT id, seed, first_deal, state, '' FROM attempts"])
+    assert stored
+    with open_league_database(tmp_path / "league") as database:
+        attempts, uploads = all_attempts(database), all_submissions(database)
+    assert {(a.id, a.seed, a.first_deal, a.state, a.copy_of) for a in attempts} == set(stored)
+    assert [each.evaluator for each in uploads] == [each.version is not None for each in uploads]

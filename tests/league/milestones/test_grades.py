@@ -52,7 +52,7 @@ def test_a_pass_stays_and_counts_by_when_its_upload_arrived(database, easy):
     finish_first(database, passed=True)
     upload(database, "ada", 40)
     assert queued(database) == []
-    assert grade(database).passed_by.version == 2
+    assert grade(database).attempt.version.version == 2
     assert [grade(database, before).state for before in (10, 20, 21)] == ["none", "fail", "pass"]
 
     submissions.retire(database, "ada")
@@ -60,15 +60,15 @@ def test_a_pass_stays_and_counts_by_when_its_upload_arrived(database, easy):
     assert (queued(database), grade(database).state) == ([], "pass")
 
 
-def test_a_new_or_changed_milestone_is_tried_by_the_active_versions_on_new_deals(database, easy):
+def test_a_new_or_changed_milestone_is_tried_by_every_version_on_new_deals(database, easy):
     upload(database, "ada", 1), upload(database, "ada", 2), upload(database, "bo", 3)
     milestones.set_milestones(database, [replace(easy, games=10), replace(easy, name="hard")])
     submissions.retire(database, "bo")
-    assert queued(database) == [("ada@1", "easy"), ("ada@2", "easy"), ("ada@2", "hard")]
+    assert queued(database) == [("ada@1", "easy"), ("ada@1", "hard"), ("ada@2", "easy"), ("ada@2", "hard")]
     attempts = milestones.all_attempts(database)
     deals = [deal for each in attempts for index in (0, 1) for deal in each.deals(index)]
     assert len(set(deals)) == len(deals)
-    assert len({each.seed for each in attempts}) == len(attempts) == 8
+    assert len({each.seed for each in attempts}) == len(attempts) == 9
 
 
 @pytest.mark.parametrize("meanwhile", [[], [{"score": 0.5}], [{"score": 0.5, "name": "EASY"}]])
@@ -87,9 +87,9 @@ def test_a_pass_does_not_cancel_the_attempt_of_an_earlier_upload(database, easy)
     for at in (10, 20, 30):
         upload(database, "ada", at)
     milestones.finish_attempt(database, milestones.unfinished_attempts(database)[1], passed=True)
-    assert (queued(database), grade(database).passed_by.version) == ([("ada@1", "easy")], 2)
+    assert (queued(database), grade(database).attempt.version.version) == ([("ada@1", "easy")], 2)
     finish_first(database, passed=True)
-    assert grade(database).passed_by.version == 1
+    assert grade(database).attempt.version.version == 1
 
 
 @pytest.mark.parametrize(

@@ -277,7 +277,10 @@ def _named_pipe(folder: Path) -> Iterator[tuple[Path, io.FileIO]]:
 
 
 def _unusable(cause: str, advice: str) -> SandboxError:
-    return SandboxError(f"The sandbox does not work here: {cause.rstrip('.')}.\n{advice}")
+    return SandboxError(
+        f"The sandbox does not work here: {cause.rstrip('.')}.\n{advice}\n"
+        "If you trust the bots' authors with this machine and its files, --trust-bots plays without it."
+    )
 
 
 def _command_inside(launch: Launch) -> tuple[str, ...]:

@@ -78,6 +78,14 @@ _SCHEMA: Final = Schema(
         );
         CREATE INDEX attempts_by_state ON attempts (state)
         """,
+        """
+        ALTER TABLE submissions ADD COLUMN evaluator INTEGER NOT NULL DEFAULT 0;
+        UPDATE submissions SET evaluator = 1 WHERE version IS NOT NULL;
+        ALTER TABLE attempts ADD COLUMN copy_of TEXT NOT NULL DEFAULT '';
+        ALTER TABLE finals ADD COLUMN is_from_backup INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE finals ADD COLUMN earlier_hash TEXT NOT NULL DEFAULT '';
+        ALTER TABLE finals ADD COLUMN reseeded_at REAL
+        """,
     ),
 )
 

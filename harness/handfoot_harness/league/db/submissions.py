@@ -31,6 +31,8 @@ class Submission:
     hash: str
     state: SubmissionStatus
     received_at: float
+    evaluator: bool
+    """Whether it was allowed the evaluator when it was accepted. It keeps that permission."""
 
     @property
     def label(self) -> str:
@@ -62,6 +64,12 @@ def waiting_or_active(database: Database) -> list[Submission]:
 def all_versions(database: Database) -> list[Submission]:
     """Return every submission that was ever accepted."""
     return _select(database, "version IS NOT NULL")
+
+
+def unretired_versions(database: Database) -> list[Submission]:
+    """Return the members' active versions, and those that they replaced since the bot was last retired."""
+    retired = "SELECT 1 FROM submissions r WHERE r.name = s.name AND r.id >= s.id AND r.state = 'retired'"
+    return _select(database, f"user IS NOT NULL AND version IS NOT NULL AND NOT EXISTS ({retired})")
 
 
 def unrejected_submissions(database: Database) -> list[Submission]:
@@ -100,14 +108,15 @@ def set_state(database: Database, submission: Submission, state: SubmissionStatu
     database.execute("UPDATE submissions SET state = ? WHERE id = ?", state, submission.id)
 
 
-def activate(database: Database, submission: Submission) -> None:
+def activate(database: Database, submission: Submission, *, evaluator: bool) -> None:
     """Make a submission its bot's next version, in place of the active one. Call it in a transaction."""
     database.execute(
         "UPDATE submissions SET state = 'replaced' WHERE name = ? AND state = 'active'", submission.name
     )
     database.execute(
-        "UPDATE submissions SET state = 'active', "
+        "UPDATE submissions SET state = 'active', evaluator = ?, "
         "version = (SELECT coalesce(max(version), 0) + 1 FROM submissions WHERE name = ?) WHERE id = ?",
+        evaluator,
         submission.name,
         submission.id,
     )
@@ -136,10 +145,12 @@ def delete_old_check_logs(database: Database, user_id: int | None, keep: int) ->
 def _select(database: Database, condition: str, *values: object) -> list[Submission]:
     """Return the submissions that meet a condition, which is SQL over the table `s`."""
     query = (
-        "SELECT s.id, user, u.name, s.name, version, hash, state, received_at "
+        "SELECT s.id, user, u.name, s.name, version, hash, state, received_at, evaluator "
         f"FROM submissions s LEFT JOIN users u ON u.id = user WHERE {condition} ORDER BY s.id"
     )
     return [
-        Submission(id, user, owner or HOUSE, name, version, hash, SubmissionStatus(state), received_at)
-        for id, user, owner, name, version, hash, state, received_at in database.rows(query, *values)
+        Submission(
+            id, user, owner or HOUSE, name, version, hash, SubmissionStatus(state), at, bool(evaluator)
+        )
+        for id, user, owner, name, version, hash, state, at, evaluator in database.rows(query, *values)
     ]

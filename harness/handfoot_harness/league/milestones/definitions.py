@@ -50,15 +50,20 @@ class CurrentMilestones:
         return b""
 
     def _store(self, database: Database, wanted: tuple[MilestoneSettings, ...]) -> list[Milestone]:
-        house = {each.name.lower(): each for each in active_versions(database) if each.user is None}
-        for each in wanted:
-            if each.against.lower() not in house:
-                raise UsageError(
-                    f"{self._path}: the milestone {each.name} is against {each.against[:60]!r}, which is "
-                    f"not a house bot. Choose from {', '.join(house)}, or add it to `house` and restart."
-                )
-        milestones = [
-            Milestone(each.name, house[each.against.lower()], each.score, each.games) for each in wanted
-        ]
+        try:
+            milestones = [find_opponent(database, each) for each in wanted]
+        except UsageError as error:
+            raise UsageError(f"{self._path}: {error}") from None
         set_milestones(database, milestones)
         return milestones
+
+
+def find_opponent(database: Database, wanted: MilestoneSettings) -> Milestone:
+    """Return a milestone with its house bot's active version, or raise `UsageError` if there is none."""
+    house = {each.name.lower(): each for each in active_versions(database) if each.user is None}
+    if wanted.against.lower() not in house:
+        raise UsageError(
+            f"the milestone {wanted.name} is against {wanted.against[:60]!r}, which is not a house bot. "
+            f"Choose from {', '.join(house)}, or add it to `house` and restart."
+        )
+    return Milestone(wanted.name, house[wanted.against.lower()], wanted.score, wanted.games)

@@ -81,7 +81,8 @@ def progress_of_user(database: Database, league: League, user: User) -> list[Att
             read_progress(store, attempt)
             for attempts in by_name.values()
             for attempt in attempts
-            if attempt.state is not AttemptState.FAILED or attempt in attempts[-_ATTEMPTS_SHOWN:]
+            if attempt.state in (AttemptState.PASSED, AttemptState.PLAYING)
+            or attempt in attempts[-_ATTEMPTS_SHOWN:]
         ]
 
 

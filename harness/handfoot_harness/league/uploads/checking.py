@@ -125,7 +125,13 @@ class Checker:
         if waiting.cancelled_caught:
             log.append(f"\nThe build and the check took more than this league's limit of {limit:,} s.\n")
         settled = await self.league.query(
-            lambda database: accept_or_reject(database, submission, passed=passed, log="".join(log))
+            lambda database: accept_or_reject(
+                database,
+                submission,
+                passed=passed,
+                log="".join(log),
+                evaluator=self.league.settings.evaluator,
+            )
         )
         outcome = f"is accepted as version {settled.version}" if settled.version else "is rejected"
         _log.info("Submission %d, %s by %s, %s.", settled.id, settled.name, settled.owner, outcome)
@@ -158,6 +164,8 @@ class Checker:
 
         bot, settings = self.league.copy_of(submission), self.league.settings
         append(f"Building and checking {bot.name}.\n")
+        if not settings.evaluator:
+            append("In this league, members' bots cannot use the evaluator.\n")
         checked, build_log = await check_in_worker(
             self.workers, self.arena_options, bot, settings.time, settings.rules, on_step
         )

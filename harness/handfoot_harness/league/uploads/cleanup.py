@@ -38,7 +38,9 @@ async def clean_up_regularly(
                 or is_playing(id)
             }
             for id, hash, _ in rows:
-                if id not in forgotten and hash not in live and not is_playing(id):
+                if hash in live:
+                    forgotten.discard(id)  # a new milestone has a replaced version built again
+                elif id not in forgotten and not is_playing(id):
                     await builder.forget(hash)
                     forgotten.add(id)
             kept = live | {hash for _, hash, state in rows if state != SubmissionStatus.REJECTED}
