@@ -3,6 +3,7 @@
 A bot imports `evaluate` from here, which also works in the sandbox.
 """
 
+from ._networks import EvaluatorOffError
 from ._values import ActionValue, evaluate
 
-__all__ = ["ActionValue", "evaluate"]
+__all__ = ["ActionValue", "EvaluatorOffError", "evaluate"]

@@ -1,6 +1,7 @@
 """This module loads the networks' weights."""
 
 import ctypes
+import os
 import sys
 import zlib
 from array import array
@@ -20,9 +21,17 @@ _hf_has_avx2: Final = declare("hf_has_avx2", ctypes.c_bool)
 _hf_network_size: Final = declare("hf_network_size", ctypes.c_int32)
 
 
+class EvaluatorOffError(RuntimeError):
+    """HANDFOOT_NO_EVALUATOR is set, as a league does for the bots of its members."""
+
+
 @cache
 def network(path: Path, *, portable: bool = False) -> ctypes.Array[ctypes.c_char]:
     """Return an `hf_network` with the weights in a file. A portable one uses no AVX2 instruction."""
+    if "HANDFOOT_NO_EVALUATOR" in os.environ:
+        raise EvaluatorOffError(
+            "The evaluator is switched off for this bot: the league does not let its members use it."
+        )
     weights = path.read_bytes()
     use_avx2 = bytes(ctypes.c_int32(not portable and _hf_has_avx2()))
     size = _hf_network_size()
