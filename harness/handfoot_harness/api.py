@@ -18,7 +18,7 @@ from handfoot_harness.report.summary import summarize_run
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.folder import Run, create_run, is_tuning, open_run
 from handfoot_harness.tournament.runner import RunOptions, play_run
-from handfoot_harness.tournament.settings import parse_settings, stopping_rule
+from handfoot_harness.tournament.settings import RunSettings, parse_settings, stopping_rule
 from handfoot_harness.tuning.budget import DEFAULT_GAMES
 from handfoot_harness.tuning.results import summarize_tuning
 
@@ -41,6 +41,7 @@ class _TuningFlags(TypedDict, total=False):
     adjust_luck: bool
     sandbox: bool
     build_network: bool
+    trust_bots: bool
     jobs: int | None
     cluster: str | None
     in_process: bool
@@ -83,6 +84,7 @@ _CHECKS: Final[dict[str, Callable[[str, object], object]]] = {
     **dict.fromkeys(("move_time", "start_time", "within"), arguments.number),
     **dict.fromkeys(("seed", "time"), arguments.text_or_number),
     **dict.fromkeys(("skip_broken", "build_network", "until_sure", "adjust_luck"), arguments.switch),
+    **dict.fromkeys(("trust_bots", "gauntlet", "same_deals"), arguments.switch),
     "sandbox": lambda name, value: (
         value if isinstance(value, SandboxLimits) else arguments.switch(name, value)
     ),
@@ -170,7 +172,7 @@ def play_match(
 
 
 def play_tournament(
-    bots: Sequence[_Path], *, gauntlet: bool = False, same_deals: bool = False, **flags: Unpack[_Flags]
+    bots: Sequence[_Path], *, gauntlet: bool = False, same_deals: bool | None = None, **flags: Unpack[_Flags]
 ) -> RunResults:
     """Play a round robin, or with `gauntlet` only the first bot against the rest."""
     if isinstance(bots, str):
@@ -178,12 +180,7 @@ def play_tournament(
     if not isinstance(bots, Iterable):
         raise arguments.wrong_type("bots", "a list of bots", bots)
     paths = [_check_bot("each of bots", bot) for bot in bots]
-    return _play_new(
-        paths,
-        flags,
-        gauntlet=arguments.switch("gauntlet", gauntlet),
-        same_deals=arguments.switch("same_deals", same_deals),
-    )
+    return _play_new(paths, flags, **_checked(gauntlet=gauntlet, same_deals=same_deals))
 
 
 def resume(
@@ -199,8 +196,7 @@ def resume(
     given = _checked(games=games, adjust_luck=adjust_luck, jobs=jobs, cluster=cluster, in_process=in_process)
     options = _take_options(given)
     with open_run(Path(arguments.path("folder", folder))) as run:
-        run.amend(**given, cluster=options.cluster, in_process=options.in_process)
-        return _play(run, options)
+        return _play(run, options, run.amended(**given))
 
 
 def read_results(folder: _Path, *, adjust_luck: bool = False) -> RunResults:
@@ -221,8 +217,9 @@ def tune(
     names = [arguments.text("each of only", each) for each in arguments.items("only", only, "names")]
     rest: dict[str, Any] = {"games": DEFAULT_GAMES} | _checked(**flags)
     options, out = _take_options(rest), rest.pop("out", None)
-    settings, folder = parse_settings(**rest), None if out is None else Path(out)
-    with create_tuning(_check_bot("bot", bot), opponents, names, settings, folder, options.notify) as tuning:
+    tuned, folder = _check_bot("bot", bot), None if out is None else Path(out)
+    settings = parse_settings([tuned, *opponents], **rest)
+    with create_tuning(tuned, opponents, names, settings, folder, options.notify) as tuning:
         return _play_tuning(tuning, options)
 
 
@@ -270,7 +267,7 @@ def _play_new(bots: Sequence[str], flags: _Flags, **own_settings: Any) -> RunRes
     _refuse_unknown(flags, _Flags.__annotations__)
     rest = _checked(**flags)
     options, out = _take_options(rest), rest.pop("out", None)
-    settings = parse_settings(**own_settings, **rest)
+    settings = parse_settings(bots, **own_settings, **rest)
     with create_run(bots, settings, None if out is None else Path(out)) as run:
         return _play(run, options)
 
@@ -282,6 +279,6 @@ def _take_options(given: dict[str, Any]) -> RunOptions:
     return RunOptions(**chosen, notify=notify, broadcast=broadcast_run)
 
 
-def _play(run: Run, options: RunOptions) -> RunResults:
-    run_trio(play_run, run, options)
+def _play(run: Run, options: RunOptions, settings: RunSettings | None = None) -> RunResults:
+    run_trio(play_run, run, options, settings)
     return RunResults(run.folder)

@@ -1,6 +1,7 @@
 """`match` and `tournament`, with real bots."""
 
 import json
+import textwrap
 
 from handfoot import Record, verify
 
@@ -70,10 +71,20 @@ def test_a_repeated_name_gets_a_number_and_a_run_is_never_overwritten(handfoot):
     assert handfoot.records("run") == records
 
 
-def test_a_resume_that_is_refused_leaves_the_run_finished(handfoot):
-    handfoot("match", "random", "greedy", *handfoot.quick, "--games", 2, "--out", "run")
-    assert "--jobs" in handfoot("resume", "run", "--games", 50, "--jobs", 0, status=2).stderr
-    assert handfoot.json("report", "run")["finished"]
+def test_a_resume_that_fails_leaves_the_run_as_it_was(handfoot):
+    switch = handfoot.folder / "broken"
+    fragile = handfoot.write("fragile.py", f"import os\nassert not os.path.exists({str(switch)!r})\n")
+    with open(handfoot.folder / fragile, "a") as file:
+        file.write(textwrap.dedent(BATCHER))
+    flags = (*handfoot.quick, "--games", 2, "--no-adjust-luck", "--out", "run")
+    before = handfoot.json("match", fragile, "greedy", *flags)
+
+    longer = ("resume", "run", "--games", 5000, "--adjust-luck")
+    assert "--jobs" in handfoot(*longer, "--jobs", 0, status=2).stderr
+    assert "nonsense" in handfoot(*longer, "--cluster", "nonsense://x", status=2).stderr
+    switch.touch()
+    assert "AssertionError" in handfoot(*longer, status=1).stderr
+    assert handfoot.json("report", "run") == before
 
 
 def test_a_bots_helper_script_runs_whatever_its_run_bit(handfoot):

@@ -28,7 +28,7 @@ TELLER = """
 
 def play_gauntlet(handfoot, *flags):
     bots = (handfoot.write("teller.py", TELLER), "a=greedy", "b=greedy")
-    shared = ("--gauntlet", "--same-deals", "--seed", "s", "--out", "run")
+    shared = ("--gauntlet", "--seed", "s", "--out", "run")
     return handfoot.json("tournament", *bots, *handfoot.quick, *shared, *flags)
 
 

@@ -19,10 +19,12 @@ from handfoot_harness.analysis.leaks import ReviewedSeat, example_candidates, su
 from handfoot_harness.analysis.results import Example, GameReview, Review
 from handfoot_harness.analysis.sources import Selection, select_games
 from handfoot_harness.analysis.win_chances import turning_points, win_chances
+from handfoot_harness.errors import UsageError
 from handfoot_harness.event_loop import run_trio
 from handfoot_harness.executors.selection import check_jobs
 from handfoot_harness.executors.workers import map_in_workers
 from handfoot_harness.machine import worker_limit
+from handfoot_harness.tournament.trust import reason_to_distrust
 
 _MIN_JOBS_FOR_WORKERS: Final = 16
 """Fewer jobs than this are done before worker processes would have started."""
@@ -45,6 +47,7 @@ def review(
     bot: str | None = None,
     game: int | None = None,
     alternative: str | os.PathLike[str] | None = None,
+    trust_bots: bool = False,
     max_games: int = DEFAULT_MAX_GAMES,
     jobs: int | None = None,
 ) -> Review:
@@ -54,6 +57,7 @@ def review(
         bot=None if bot is None else arguments.text("bot", bot),
         game=None if game is None else arguments.whole_number("game", game),
         alternative=None if alternative is None else arguments.path("alternative", alternative),
+        trust_bots=arguments.switch("trust_bots", trust_bots),
         max_games=arguments.whole_number("max_games", max_games),
         jobs=None if jobs is None else arguments.whole_number("jobs", jobs),
     )
@@ -65,12 +69,15 @@ def review_source(
     bot: str | None = None,
     game: int | None = None,
     alternative: str | None = None,
+    trust_bots: bool = False,
     max_games: int = DEFAULT_MAX_GAMES,
     jobs: int | None = None,
     on_progress: OnProgress = lambda *_: None,
 ) -> Review:
     """Review the games of a run, a league or a file of records. The same games give the same review."""
     check_jobs(jobs)
+    if alternative and not trust_bots and (reason := reason_to_distrust(alternative)):
+        raise UsageError(f"{reason}, and an alternative has no sandbox. To run it, add --trust-bots.")
     selection = select_games(source, bot, game, max_games)
     opened = nullcontext() if alternative is None else open_alternative(alternative, selection.run_seed)
     with opened as proposer, ReviewCache() as cache:

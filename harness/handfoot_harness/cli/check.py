@@ -24,11 +24,11 @@ def check(
     ] = None,
     sandbox: options.Sandboxed = False,
     build_network: options.BuildNetwork = False,
+    trust_bots: options.TrustBots = False,
 ) -> None:
     """Build a bot, and test it on each part of the protocol."""
     from rich.text import Text
 
-    from handfoot_harness.bots.sandbox import choose_sandbox
     from handfoot_harness.bots.sources import copy_bot
     from handfoot_harness.check import CheckReport, Step, check_bot
     from handfoot_harness.event_loop import run_trio
@@ -38,6 +38,7 @@ def check(
     from handfoot_harness.terminal.console import open_console, remark
     from handfoot_harness.tournament.rules_files import load_rules
     from handfoot_harness.tournament.settings import check_batch
+    from handfoot_harness.tournament.trust import sandbox_for
 
     console, notify = open_console(), partial(remark, open_console(stderr=True))
     control = TimeControl.parse(time, move_time)
@@ -45,7 +46,7 @@ def check(
     check_seconds("--start-time", start_time)
     if batch is not None:
         check_batch(batch)
-    limits = choose_sandbox(sandbox, build_network)
+    limits = sandbox_for([bot], sandbox=sandbox, build_network=build_network, trust_bots=trust_bots)
 
     def show(step: Step) -> None:
         text = Text("\n".join(step.lines))

@@ -57,7 +57,10 @@ SkipBroken = Annotated[
     bool, Option("--skip-broken", help="Leave out bots that cannot start, instead of stopping.")
 ]
 AdjustLuck = Annotated[
-    bool, Option("--adjust-luck", help="Also give margins with the luck of the cards taken out.")
+    bool, Option("--adjust-luck", help="Take the luck of the cards out of the margins of a run that did not.")
+]
+AdjustNewLuck = Annotated[
+    bool, Option("--adjust-luck/--no-adjust-luck", help="Take the luck of the cards out of the margins.")
 ]
 Pace = Annotated[
     float | None,
@@ -67,8 +70,11 @@ Pace = Annotated[
 ]
 PlainLines = Annotated[bool, Option("--log", help="Print plain lines instead of drawing the card table.")]
 Sandboxed = Annotated[bool, Option("--sandbox", help="Run builds and bots in a sandbox, as a league does.")]
+TrustBots = Annotated[
+    bool, Option("--trust-bots", help="Use no sandbox, even for a bot from an archive or a league's folder.")
+]
 BuildNetwork = Annotated[
-    bool, Option("--build-network", help="For --sandbox: let builds fetch their dependencies.")
+    bool, Option("--build-network", help="In the sandbox, let builds fetch their dependencies.")
 ]
 
 

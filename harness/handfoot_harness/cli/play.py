@@ -31,6 +31,7 @@ def play(
     out: options.Out = None,
     sandbox: options.Sandboxed = False,
     build_network: options.BuildNetwork = False,
+    trust_bots: options.TrustBots = False,
     pace: options.Pace = None,
     log: options.PlainLines = False,
     web: Annotated[bool, Option("--web", help="Play in a browser. Prints the address to open.")] = False,
@@ -47,6 +48,7 @@ def play(
     if web and (log or pace is not None):
         raise UsageError("--log and --pace are for the terminal. With --web, choose the speed on the page.")
     settings = parse_settings(
+        seats,
         rules=("duel" if len(seats) == 2 else "partners") if rules is None else rules,
         seed=seed,
         time=time,
@@ -54,6 +56,8 @@ def play(
         start_time=start_time,
         sandbox=sandbox,
         build_network=build_network,
+        trust_bots=trust_bots,
+        adjust_luck=False,
     )
     notify = partial(remark, open_console(stderr=True))
     if web:

@@ -26,6 +26,9 @@ def review(
     alternative: Annotated[
         str | None, Option(metavar="BOT", help=_ALTERNATIVE_HELP, show_default="expert")
     ] = None,
+    trust_bots: Annotated[
+        bool, Option("--trust-bots", help="Run an alternative from an archive or a league's folder.")
+    ] = False,
     max_games: Annotated[
         int, Option(metavar="N", help="Review only each bot's latest N games.")
     ] = DEFAULT_MAX_GAMES,
@@ -50,6 +53,7 @@ def review(
             bot=bot,
             game=game,
             alternative=alternative,
+            trust_bots=trust_bots,
             max_games=max_games,
             jobs=jobs,
             on_progress=on_progress,

@@ -3,7 +3,7 @@
 import gc
 import shlex
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -29,15 +29,16 @@ class SettingsFlags:
     move_time: options.MoveTime = None
     start_time: options.StartTime = 60
     batch: options.Batch = 1
-    adjust_luck: options.AdjustLuck = False
+    adjust_luck: options.AdjustNewLuck = True
     sandbox: options.Sandboxed = False
     build_network: options.BuildNetwork = False
+    trust_bots: options.TrustBots = False
 
-    def parse(self, **more: Any) -> "RunSettings":
+    def parse(self, bots: Sequence[str], **more: Any) -> "RunSettings":
         """Return the settings for these flags. `more` holds the command's own `parse_settings` keywords."""
         from handfoot_harness.tournament.settings import parse_settings
 
-        return parse_settings(**vars(self), **more)
+        return parse_settings(bots, **vars(self), **more)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,10 +70,12 @@ class PlayFlags:
         play_games: Callable[["RunOptions"], Awaitable[None]],
         show_progress: Callable[["Console", bool], Awaitable[None]],
         print_so_far: Callable[[], None],
+        resume_flags: Sequence[str] = (),
     ) -> None:
         """Play the rest of a run or a tuning while its progress is shown. After Ctrl-C, say how to go on.
 
-        `show_progress` is given the console, and whether it may animate.
+        `show_progress` is given the console, and whether it may animate. `resume_flags` are repeated in the
+        advice, because they may not be stored yet.
         """
         import trio
 
@@ -105,6 +108,6 @@ class PlayFlags:
                 run_trio(play_and_show, run_options)
         except KeyboardInterrupt:
             print_so_far()
-            words = ["handfoot", "resume", str(folder), *(["--in-process"] if self.in_process else [])]
+            words = ["handfoot", "resume", str(folder), *resume_flags, *["--in-process"] * self.in_process]
             notify(f"\nInterrupted. To go on: {shlex.join(words)}")
             raise

@@ -1,8 +1,8 @@
 """The `match`, `tournament` and `resume` commands play runs of many games."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -16,6 +16,7 @@ from handfoot_harness.errors import UsageError
 
 if TYPE_CHECKING:
     from handfoot_harness.tournament.folder import Run
+    from handfoot_harness.tournament.settings import RunSettings
 
 _GAMES_HELP = "Games per pairing, rounded up to even: each deal is played twice, with sides swapped."
 
@@ -51,7 +52,7 @@ def match(
     from handfoot_harness.tournament.settings import stopping_rule
 
     stopping = stopping_rule(None if sprt is None else options.parse_sprt(sprt), until_sure, within)
-    settings = flags.parse(games=games, stopping=stopping, **entrants.keywords())
+    settings = flags.parse([a, b], games=games, stopping=stopping, **entrants.keywords())
     with create_run([a, b], settings, out) as run:
         _play(run, play)
 
@@ -62,8 +63,13 @@ def tournament(
     games: Annotated[int, Option(metavar="N", help=_GAMES_HELP)] = 100,
     gauntlet: Annotated[bool, Option("--gauntlet", help="Play only the first bot against the rest.")] = False,
     same_deals: Annotated[
-        bool, Option("--same-deals", help="Give every pairing the same deals, to compare bots more sharply.")
-    ] = False,
+        bool | None,
+        Option(
+            "--same-deals/--no-same-deals",
+            help="Give every pairing the same deals, to compare bots more sharply.",
+            show_default="on for a gauntlet",
+        ),
+    ] = None,
     out: options.Out = None,
     *,
     flags: SettingsFlags,
@@ -73,7 +79,7 @@ def tournament(
     """Play a round robin."""
     from handfoot_harness.tournament.folder import create_run
 
-    settings = flags.parse(games=games, gauntlet=gauntlet, same_deals=same_deals, **entrants.keywords())
+    settings = flags.parse(bots, games=games, gauntlet=gauntlet, same_deals=same_deals, **entrants.keywords())
     with create_run(bots, settings, out) as run:
         _play(run, play)
 
@@ -87,43 +93,34 @@ def resume(
     play: PlayFlags,
 ) -> None:
     """Finish an interrupted run or tuning, or make a run longer."""
-    from handfoot_harness.executors.selection import check_jobs
     from handfoot_harness.tournament.folder import is_tuning, open_run
 
-    check_jobs(play.jobs)  # before the run is changed
     if is_tuning(folder):
         if games is not None or adjust_luck:
             raise UsageError("A tuning is tested only once, so its games cannot be changed. Start a new one.")
         resume_tuning(folder, play)
         return
     with open_run(folder) as run:
-        run.amend(games=games, adjust_luck=adjust_luck, cluster=play.cluster, in_process=play.in_process)
-        if games not in (None, run.settings.games):
-            print(f"The total is {run.settings.games} games, as that many were begun.", file=sys.stderr)
-        _play(run, play)
+        settings = run.amended(games=games, adjust_luck=adjust_luck)
+        if games not in (None, settings.games):
+            print(f"The total is {settings.games} games, as that many were begun.", file=sys.stderr)
+        given = ["--games", str(games)] * (games is not None) + ["--adjust-luck"] * adjust_luck
+        _play(run, play, settings, given)
 
 
-def _play(run: "Run", flags: PlayFlags) -> None:
+def _play(
+    run: "Run", flags: PlayFlags, settings: "RunSettings | None" = None, resume_flags: Sequence[str] = ()
+) -> None:
     """Play the run's remaining games while showing progress, and then print its report."""
-    import trio
-
     from handfoot_harness.live.run import broadcast_run
-    from handfoot_harness.terminal.console import open_console, remark
     from handfoot_harness.terminal.progress import show_progress
-    from handfoot_harness.tournament.luck_advice import advise_after_match, advise_during_match
-    from handfoot_harness.tournament.runner import RunOptions, play_run
-
-    async def play_games(run_options: RunOptions) -> None:
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(advise_during_match, run, run_options.notify)
-            await play_run(run, replace(run_options, broadcast=broadcast_run))
-            nursery.cancel_scope.cancel()
+    from handfoot_harness.tournament.runner import play_run
 
     flags.play(
         run.folder,
-        play_games=play_games,
+        play_games=lambda given: play_run(run, replace(given, broadcast=broadcast_run), settings),
         show_progress=lambda console, animate: show_progress(console, lambda: run.board, animate=animate),
         print_so_far=lambda: print_report(run.folder, as_json=flags.as_json, brief=True, board=run.board),
+        resume_flags=resume_flags,
     )
     print_report(run.folder, as_json=flags.as_json)
-    advise_after_match(run, partial(remark, open_console(stderr=True)))

@@ -46,7 +46,8 @@ def tune(
     check_jobs(play.jobs)
     names = [name.strip() for name in only.split(",") if name.strip()]
     notify = partial(remark, open_console(stderr=True))
-    with create_tuning(bot, against or [], names, flags.parse(games=games), out, notify) as tuning:
+    settings = flags.parse([bot, *(against or [])], games=games)
+    with create_tuning(bot, against or [], names, settings, out, notify) as tuning:
         _play(tuning, play)
 
 

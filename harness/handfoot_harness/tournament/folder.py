@@ -15,8 +15,6 @@ from handfoot_harness.bots.copies import BotCopy, content_hash
 from handfoot_harness.bots.sources import copy_bots_by_place
 from handfoot_harness.errors import BrokenBotError, UsageError
 from handfoot_harness.evaluation.luck import measure_luck
-from handfoot_harness.executors.in_process import check_in_process
-from handfoot_harness.executors.selection import check_executor
 from handfoot_harness.locks import is_held, only_writer
 from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.referee.arena import ArenaOptions
@@ -47,21 +45,15 @@ class Run:
 
     def change(self, settings: RunSettings) -> None:
         """Store new settings, and count the games again under them."""
-        self.store.save_settings({"run": settings.to_json()})
-        self.board = Scoreboard.read(self.store)
+        if settings != self.settings:
+            self.store.save_settings({"run": settings.to_json()})
+            self.board = Scoreboard.read(self.store)
 
-    def amend(
-        self,
-        *,
-        games: int | None = None,
-        adjust_luck: bool = False,
-        cluster: str | None = None,
-        in_process: bool = False,
-    ) -> None:
-        """Change the run for `resume`, or raise `UsageError` and change nothing.
+    def amended(self, *, games: int | None = None, adjust_luck: bool = False) -> RunSettings:
+        """Return the settings that `resume` asks for, without storing them.
 
         `games` is a new total for each pairing, and is raised to include every deal that has begun.
-        A stopping rule uses `adjust_luck` from the next deal. The other options say how it will be played.
+        A stopping rule uses `adjust_luck` from the next deal.
         """
         wanted, begun = self.settings, self._deals_begun()
         if games is not None:
@@ -69,14 +61,7 @@ class Run:
             wanted = replace(wanted, games=max(games, 2 * begun))
         if adjust_luck and not wanted.adjust_luck:
             wanted = replace(wanted, adjust_luck_from=begun)
-        if wanted == self.settings:
-            return
-        check_executor(wanted.sandbox, cluster, in_process)
-        if games is not None or not self.board.is_finished:
-            for bot in self.bots():
-                if in_process:
-                    check_in_process(bot)
-        self.change(wanted)
+        return wanted
 
     def add(self, played: PlayedGame) -> None:
         """Store a finished game with its logs, and add it to the scoreboard."""

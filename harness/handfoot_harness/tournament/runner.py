@@ -18,6 +18,7 @@ from handfoot_harness.tournament import logs, schedule
 from handfoot_harness.tournament.bot_paths import describe_paths, read_paths
 from handfoot_harness.tournament.folder import Run
 from handfoot_harness.tournament.in_process_hint import InProcessHint
+from handfoot_harness.tournament.settings import RunSettings
 
 
 class Broadcast(Protocol):
@@ -53,16 +54,22 @@ class RunOptions:
         return self.listener_needs_moves and self.listener is not ignore
 
 
-async def play_run(run: Run, options: RunOptions) -> None:
-    """Play the run's remaining games. Each is stored as it ends, so cancelling loses only those in play."""
-    if not run.board.is_finished:
+async def play_run(run: Run, options: RunOptions, settings: RunSettings | None = None) -> None:
+    """Play the run's remaining games. Each is stored as it ends, so cancelling loses only those in play.
+
+    New `settings` are stored only once the bots have started, so a `resume` that fails changes nothing.
+    """
+    settings = settings or run.settings
+    total = schedule.total_games(settings)
+    games_left = None if total is None else total - run.board.games
+    if run.board.deciding_deal is not None or (games_left is not None and games_left <= 0):
+        run.change(settings)
+    else:
         for line in describe_paths(read_paths(run.store)):
             options.notify(line)
         bots = await trio.to_thread.run_sync(run.bots, abandon_on_cancel=True)
         for bot in bots if options.in_process else ():
             check_in_process(bot)
-        board = run.board
-        games_left = None if board.total is None else board.total - board.games
         async with open_executor(
             run.arena_options(options.notify),
             jobs=options.jobs,
@@ -70,7 +77,7 @@ async def play_run(run: Run, options: RunOptions) -> None:
             in_process=options.in_process,
             games_to_play=None if run.settings.stopping else games_left,
         ) as executor:
-            await _try_starts(run, bots, executor, options.notify)
+            run.change(await _try_starts(run.folder, settings, bots, executor, options.notify))
             hint: Listener = ignore
             if not (options.in_process or run.settings.sandbox):
                 hint = InProcessHint(bots, games_left, options.notify).on_event
@@ -87,15 +94,18 @@ async def play_run_in(executor: Executor, run: Run, options: RunOptions) -> None
     if not run.board.is_finished:
         bots = await trio.to_thread.run_sync(run.bots, abandon_on_cancel=True)
         if not run.board.games:
-            await _try_starts(run, bots, executor, options.notify)
+            run.change(await _try_starts(run.folder, run.settings, bots, executor, options.notify))
         await _play_for_watchers(run, bots, executor, options)
 
 
 async def _try_starts(
-    run: Run, bots: list[BotCopy], executor: Executor, notify: Callable[[str], None]
-) -> None:
-    """Check that every bot starts. With `--skip-broken`, drop from the run those that do not."""
-    settings = run.settings
+    folder: Path,
+    settings: RunSettings,
+    bots: list[BotCopy],
+    executor: Executor,
+    notify: Callable[[str], None],
+) -> RunSettings:
+    """Check that every bot starts. With `--skip-broken`, return the settings without those that do not."""
     broken: dict[str, BrokenBotError] = {}
     at_once = trio.CapacityLimiter(16)
 
@@ -117,11 +127,11 @@ async def _try_starts(
         for bot in bots:
             nursery.start_soon(try_start, bot)
     if not settings.skip_broken:
-        return
+        return settings
 
     for name in filter(broken.__contains__, settings.names):
         notify(f"Leaving out {name}. {broken[name]}")
-        logs.append(logs.log_path(run.folder, name), f"{broken[name]}\n", is_fault=True)
+        logs.append(logs.log_path(folder, name), f"{broken[name]}\n", is_fault=True)
     kept = tuple(entrant for entrant in settings.entrants if entrant.name not in broken)
     if len(kept) < 2:
         raise BrokenBotError("Fewer than two bots can start, so there is nothing to play.")
@@ -131,7 +141,7 @@ async def _try_starts(
     if anchor and anchor[0].lower() in map(str.lower, broken):
         notify(f"Without {anchor[0]} as the anchor, the ratings have a mean of zero.")
         anchor = None
-    run.change(replace(settings, entrants=kept, anchor=anchor, skip_broken=False))
+    return replace(settings, entrants=kept, anchor=anchor, skip_broken=False)
 
 
 async def _play_for_watchers(

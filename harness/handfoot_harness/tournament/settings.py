@@ -2,17 +2,19 @@
 
 import os
 import secrets
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any, Final, Self
 
 from handfoot import PARTNERS, Rules
-from handfoot_harness.bots.sandbox import SandboxLimits, choose_sandbox
+from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.errors import UsageError
 from handfoot_harness.model.time_control import TimeControl, check_seconds
 from handfoot_harness.ratings import Sprt, StoppingRule, UntilSure
 from handfoot_harness.store.errors import damaged
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.rules_files import load_rules
+from handfoot_harness.tournament.trust import sandbox_for
 
 TUNING_KEY: Final = "tuning"
 """A tuning stores its settings under this key, where a run uses "run"."""
@@ -85,11 +87,6 @@ class RunSettings:
 
     def to_json(self) -> dict[str, Any]:
         fields = asdict(self) | {"sandbox": self.sandbox and self.sandbox.to_json()}
-        # Left out when they are off, so that 1.0.0 can still read such a run.
-        if not self.same_deals:
-            del fields["same_deals"]
-        if not self.adjust_luck:
-            del fields["adjust_luck_from"]
         stopping = fields.pop("stopping")
         if stopping:
             fields["sprt" if isinstance(self.stopping, Sprt) else "until_sure"] = stopping
@@ -134,12 +131,13 @@ class RunSettings:
 
 
 def parse_settings(
+    bots: Iterable[str] = (),
     *,
     games: int | None = None,
     stopping: StoppingRule | None = None,
     gauntlet: bool = False,
-    same_deals: bool = False,
-    adjust_luck: bool = False,
+    same_deals: bool | None = None,
+    adjust_luck: bool = True,
     rules: Rules | str | os.PathLike[str] = PARTNERS,
     seed: str | None = None,
     time: str = "20+0.1",
@@ -150,8 +148,9 @@ def parse_settings(
     skip_broken: bool = False,
     sandbox: bool | SandboxLimits = False,
     build_network: bool = False,
+    trust_bots: bool = False,
 ) -> RunSettings:
-    """Return the settings for values that are named and written as the flags are."""
+    """Return the settings for playing `bots`, from values that are named and written as the flags are."""
     return RunSettings(
         rules=rules if isinstance(rules, Rules) else load_rules(rules),
         seed=new_seed() if seed is None else seed,
@@ -159,13 +158,13 @@ def parse_settings(
         time=TimeControl.parse(time, move_time),
         start_seconds=start_time,
         gauntlet=gauntlet,
-        same_deals=same_deals,
+        same_deals=gauntlet if same_deals is None else same_deals,
         adjust_luck_from=0 if adjust_luck else None,
         stopping=stopping,
         anchor=anchor,
         batch=batch,
         skip_broken=skip_broken,
-        sandbox=choose_sandbox(sandbox, build_network),
+        sandbox=sandbox_for(bots, sandbox=sandbox, build_network=build_network, trust_bots=trust_bots),
     )
 
 
