@@ -1,16 +1,21 @@
 """Real deals for the ratings benchmarks: `steady` against copies of itself, each with one habit changed."""
 
 import hashlib
+import inspect
 import json
+import random
 import runpy
 import tempfile
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
+from numpy.typing import NDArray
+
 from handfoot import play_game
+from handfoot.native.evaluator.internal import game_luck
 
 STEADY_SOURCE = Path(__file__).parent.parent / "sample_bots" / "steady" / "main.py"
-SOURCES = STEADY_SOURCE.read_bytes() + Path(__file__).read_bytes()
 
 with mock.patch("handfoot_bot.run"):
     Steady = runpy.run_path(str(STEADY_SOURCE))["Steady"]
@@ -19,17 +24,6 @@ with mock.patch("handfoot_bot.run"):
 class SpendsWilds(Steady):
     def wants_to_spend_wild(self, view, lay):
         return True
-
-
-class BreaksPairs(Steady):
-    def cost_of_discard(self, view, card):
-        cost = super().cost_of_discard(view, card)
-        return cost - 10 * (view.hand[card] - 1) if card.is_natural else cost
-
-
-class NeverTakesThePile(Steady):
-    def wants_pile(self, view):
-        return False
 
 
 class TakesOnlyLargePiles(Steady):
@@ -44,26 +38,38 @@ class PassesOnePile(Steady):
         return len(view.pile) != 12 and super().wants_pile(view)
 
 
-WEAKENED = {
-    "spends wilds at once": SpendsWilds,
-    "breaks pairs to discard": BreaksPairs,
-    "never takes the pile": NeverTakesThePile,
-}
+class Strays(Steady):
+    """Makes a random move in one position of a hundred."""
+
+    def act(self, view):
+        rng = random.Random(f"{view.hand} {view.pile} {view.legal}")
+        return rng.choice(view.legal) if rng.random() < 0.01 else super().act(view)
+
+
 COPIES = {
-    **WEAKENED,
+    "spends wilds at once": SpendsWilds,
+    "strays in 1% of its moves": Strays,
     "takes only large piles": TakesOnlyLargePiles,
     "passes piles of exactly 12": PassesOnePile,
 }
 
 
-def real_margins(copy: str, deals: int) -> list[list[int]]:
-    """The margins of `steady` in both games of each deal. They are kept in the temporary folder."""
-    key = hashlib.sha256(SOURCES + copy.encode()).hexdigest()[:16]
-    kept = Path(tempfile.gettempdir(), f"handfoot-margins-{key}.json")
-    margins = json.loads(kept.read_text()) if kept.exists() else []
-    for deal in range(len(margins), deals):
-        first = play_game([Steady, COPIES[copy]], seed=copy, deal=deal).totals
-        second = play_game([COPIES[copy], Steady], seed=copy, deal=deal).totals
-        margins.append([first[0] - first[1], second[1] - second[0]])
-    kept.write_text(json.dumps(margins))
-    return margins[:deals]
+def real_deals(copy: str, deals: int) -> NDArray[np.int64]:
+    """Return the margin and the luck of `steady`, indexed by deal, game and those two.
+
+    They are kept in the temporary folder.
+    """
+    bot = COPIES[copy]
+    key = hashlib.sha256(STEADY_SOURCE.read_bytes() + inspect.getsource(bot).encode()).hexdigest()[:16]
+    kept = Path(tempfile.gettempdir(), f"handfoot-deals-{key}.json")
+    played = json.loads(kept.read_text()) if kept.exists() else []
+    for deal in range(len(played), deals):
+        records = (play_game(bots, seed=copy, deal=deal) for bots in ([Steady, bot], [bot, Steady]))
+        played.append(
+            [
+                [side * (record.totals[0] - record.totals[1]), side * round(game_luck(record))]
+                for side, record in zip((1, -1), records, strict=True)
+            ]
+        )
+    kept.write_text(json.dumps(played))
+    return np.array(played[:deals])
