@@ -52,12 +52,10 @@ def test_in_a_browser_text_stays_text_nothing_loads_and_a_phone_is_wide_enough(r
         assert {mark: page.locator(mark).count() for mark in marks} == marks
 
 
-def test_a_public_page_leaves_out_the_seed_and_what_bots_wrote(run):
-    private, public = report_page(run), report_page(run, public=True)
-    for secret in ("the-seed", "its own words"):
-        assert secret in private and secret not in public
-    assert "<script" not in private and "<img" not in private
-    assert "crash" in public and str(run) not in private
+def test_a_page_has_the_seed_and_what_bots_wrote_but_no_path(run):
+    page = report_page(run)
+    assert "the-seed" in page and "its own words" in page
+    assert "<script" not in page and "<img" not in page and str(run) not in page
 
 
 @pytest.mark.parametrize(

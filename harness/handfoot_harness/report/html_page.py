@@ -45,12 +45,12 @@ class _Distribution:
         return self.figures if isinstance(self.figures, Pairing) else None
 
 
-def report_page(folder: Path, *, title: str | None = None, public: bool = False) -> str:
-    """Return the page for the run in `folder`. A public page leaves out the seed and the bots' output."""
-    return render_page(summarize_run(folder), title=title, public=public)
+def report_page(folder: Path, *, title: str | None = None) -> str:
+    """Return the page for the run in `folder`."""
+    return render_page(summarize_run(folder), title=title)
 
 
-def render_page(summary: RunSummary, *, title: str | None = None, public: bool = False) -> str:
+def render_page(summary: RunSummary, *, title: str | None = None) -> str:
     settings, standings = summary.settings, summary.results.standings
     distributions = _distributions(summary)
     points = {
@@ -65,9 +65,8 @@ def render_page(summary: RunSummary, *, title: str | None = None, public: bool =
     template = _environment().get_template("report.html")
     page = template.render(
         title=title or _title(summary),
-        public=public,
         summary=summary,
-        path_notes=[] if public else describe_params(summary.params) + describe_paths(summary.paths),
+        path_notes=describe_params(summary.params) + describe_paths(summary.paths),
         rules=rules_name(settings.rules),
         notes=table_notes(summary.results) + margin_notes(standings),
         elo_axis=elo_axis(standings),

@@ -71,6 +71,8 @@ class RunSummary:
 
     folder: Path
     settings: RunSettings
+    seed: str | None
+    """The seed to show. That of a league's final is secret until its last game is over."""
     finished: bool
     results: Results
     faults: tuple[FaultKind, ...]
@@ -90,7 +92,7 @@ class RunSummary:
     def to_json(self) -> dict[str, Any]:
         return self.results.to_json() | {
             "folder": str(self.folder),
-            "seed": self.settings.seed,
+            "seed": self.seed,
             "finished": self.finished,
             "paths": self.paths,
             "params": self.params,
@@ -120,9 +122,9 @@ def summarize_run(
         board.settings = replace(board.settings, anchor=anchor or board.settings.anchor)
         results = board.results()
         faults = _faults(store, counted(store.forfeits(), board), folder)
-        summary = RunSummary(
-            folder, board.settings, board.is_finished, results, faults, read_params(store), read_paths(store)
-        )
+        seed = None if store.belongs_to_league and not board.is_finished else board.settings.seed
+        params, paths = read_params(store), read_paths(store)
+        summary = RunSummary(folder, board.settings, seed, board.is_finished, results, faults, params, paths)
         if brief:
             return summary
         names = [standing.name for standing in results.standings]

@@ -22,7 +22,8 @@ def print_summary(console: Console, summary: RunSummary) -> None:
     settings, folder = summary.settings, printable(shlex.quote(str(summary.folder)))
     games = summary.results.games
     heading = quantity(games, "game") + ("" if summary.finished else " so far")
-    details = f" · {rules_name(settings.rules)} · {settings.time} s · seed {printable(settings.seed)}"
+    seed = printable(summary.seed or "secret until the last game")
+    details = f" · {rules_name(settings.rules)} · {settings.time} s · seed {seed}"
     console.print(Text.assemble((heading, "bold"), (details, "dim")), "", sep="\n", soft_wrap=True)
     console.print(tables_view(summary.results))
     # Unwrapped, so that a path or a command can be copied.
