@@ -1,6 +1,7 @@
 """This module describes a failed step: what was expected, what happened, and how to fix it."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Final
 
 from handfoot import Reason, Record, replay
@@ -20,6 +21,23 @@ _EXPECTED_IN_PLAY: Final = {
         "one reply to each message, with its request_id: `answers` to `questions`, `ack` to the rest"
     ),
 }
+_NO_EVALUATOR: Final = (
+    "a bot that does not use handfoot's evaluator, which this league keeps from its members"
+)
+
+
+def evaluator_failure(step: Step) -> Step | None:
+    """Return a plainer failure in place of a step that failed because the bot called the evaluator."""
+    # The bot's process reports this only in its traceback.
+    if not any("EvaluatorOffError" in line for line in (step.text, *step.evidence)):
+        return None
+    fix = "Choose moves without `evaluate` and `expert`. The rest of handfoot is allowed, including rollouts."
+    return _failure("evaluator", _NO_EVALUATOR, "it called the evaluator", fix, step.evidence)
+
+
+def weights_failure(file: Path) -> Step:
+    fix = "Remove the file. The league provides the handfoot package, so a bot needs no copy of that."
+    return _failure("evaluator", _NO_EVALUATOR, f"{file} is a copy of the evaluator's weights", fix, [])
 
 
 def build_failure(message: str) -> Step:

@@ -11,6 +11,7 @@ import handfoot
 from handfoot import Reason, Record, Rules
 from handfoot_harness.bots.copies import BotCopy, content_hash
 from handfoot_harness.bots.params import check_params
+from handfoot_harness.bots.sandbox.evaluator import find_weights
 from handfoot_harness.check import failures
 from handfoot_harness.check.scenarios import GameGroup, Scenario, batch_of, scenarios, several_games
 from handfoot_harness.check.steps import CheckReport, Step, Verdict
@@ -98,6 +99,8 @@ class _Checker:
         self._add(await self._exit())
 
     def _add(self, step: Step) -> None:
+        if refusal := failures.evaluator_failure(step):
+            step, self._give_up = refusal, True
         self.steps.append(step)
         self._on_step(step)
 
@@ -105,17 +108,21 @@ class _Checker:
         try:
             program = await self._arena.builder.program(self._bot)
         except BrokenBotError as error:
-            for step in (failures.build_failure(str(error)), _skipped("start-up"), _skipped("greeting")):
-                self._add(step)
-            return False
+            return self._fail_before_start(failures.build_failure(str(error)))
         self._add(Step("build", Verdict.PASS, "built" if program.build_log else "nothing to build"))
+        for folder in () if self._bot.evaluator else (self._bot.folder, program.launch.folder):
+            if weights := await trio.to_thread.run_sync(find_weights, folder):
+                return self._fail_before_start(failures.weights_failure(weights))
         try:
             await check_params(self._arena.builder, self._bot, self._arena.options.start_seconds)
         except (BrokenBotError, UsageError) as error:
-            for step in (failures.params_failure(str(error)), _skipped("start-up"), _skipped("greeting")):
-                self._add(step)
-            return False
+            return self._fail_before_start(failures.params_failure(str(error)))
         return True
+
+    def _fail_before_start(self, failure: Step) -> bool:
+        for step in (failure, _skipped("start-up"), _skipped("greeting")):
+            self._add(step)
+        return False
 
     async def _greet(self) -> None:
         """Start the bot, and add the steps for its start-up and its greeting."""

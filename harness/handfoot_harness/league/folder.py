@@ -71,7 +71,8 @@ class League:
 
     def copy_of(self, submission: Submission) -> BotCopy:
         name = submission.label if submission.version else submission.name
-        return BotCopy(name, submission.hash, self.bots / submission.hash)
+        evaluator = submission.evaluator or self.settings.evaluator
+        return BotCopy(name, submission.hash, self.bots / submission.hash, evaluator=evaluator)
 
     def database(self, *, write: bool = True) -> AbstractContextManager[Database]:
         return schema.open_league_database(self.folder, write=write)

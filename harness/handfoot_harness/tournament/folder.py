@@ -103,7 +103,10 @@ def read_copies(folder: Path, settings: RunSettings) -> list[BotCopy]:
 
 
 def _copies(folder: Path, settings: RunSettings) -> list[BotCopy]:
-    return [BotCopy(each.name, each.hash, folder.resolve() / BOTS / each.hash) for each in settings.entrants]
+    return [
+        BotCopy(each.name, each.hash, folder.resolve() / BOTS / each.hash, evaluator=each.evaluator)
+        for each in settings.entrants
+    ]
 
 
 def is_tuning(folder: Path) -> bool:

@@ -37,6 +37,8 @@ class Entrant:
     hash: str
     position: int
     """Its position on the command line, from 0. A pairing's deals depend on it."""
+    evaluator: bool = True
+    """Whether it may use the evaluator. A league's members may not, by default."""
 
 
 @dataclass(frozen=True, kw_only=True)
