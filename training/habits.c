@@ -87,7 +87,9 @@ static int lay_order(const hf_state *state, situation now, int action) {
     if (!size) {
         return (now.is_last_turn ? 3000 : 1000) + cards.twos;
     }
-    bool closes = size + hf_min(wilds_in(hand), HF_MAX_WILDS - us->wilds[rank]) >= HF_CANASTA_SIZE;
+    bool closes =
+        size + hf_min(wilds_in(hand), hf_most_wilds(HF_CANASTA_SIZE, us->cards_per_wild) - us->wilds[rank]) >=
+        HF_CANASTA_SIZE;
     if (closes && (now.is_last_turn || !is_in_front(state))) {
         return 2100 - 10 * size + 2 * is_clean + cards.twos;
     }

@@ -103,13 +103,14 @@ static void play_round(mixed_game *game, hf_state *state, hf_rng *rng, example_b
     while (state->phase != HF_PHASE_OVER) {
         int seat = state->turn;
         int back_hand = state->backs[seat].size;
+        int stock_size = state->stock_size;
         hf_plan plan;
         plan_next(&game->player_cache, state, &game->players[seat & 1], rng, &plan);
         for (int i = 0; i < plan.count; i++) {
             hf_count_style(&game->styles, state, plan.actions[i]);
             hf_apply(state, plan.actions[i]);
         }
-        bool saw_cards = plan.actions[0] == HF_DRAW || state->backs[seat].size != back_hand;
+        bool saw_cards = state->stock_size != stock_size || state->backs[seat].size != back_hand;
         if (saw_cards && state->phase != HF_PHASE_OVER) {
             events[count++] = observe(game, state, buffer);
         }

@@ -24,16 +24,35 @@ static void require(bool holds, const char *condition, int line) {
 
 static int between(int least, int most) { return least + (int)hf_rng_below(&rng, most - least + 1); }
 
+/* Usually return a number in a range, and now and then one just outside it. */
+static int about(int least, int most) {
+    return between(0, 19) ? between(least, most) : between(0, 1) ? least - 1 : most + 1;
+}
+
 static hf_rules any_rules(void) {
     hf_rules rules;
     do {
-        rules = (hf_rules){between(1, 5),
-                           between(1, 11),
-                           between(4, 21),
-                           between(0, 4),
-                           between(-1, 10001),
-                           between(0, 1) * between(-1, 6),
-                           between(0, 1) * between(-1, 6)};
+        rules = (hf_rules){.players = about(2, 4),
+                           .decks = about(2, 10),
+                           .hand_size = about(5, 20),
+                           .rounds = about(1, 3),
+                           .out_bonus = about(0, 10000),
+                           .out_clean = between(0, 1) * about(0, 5),
+                           .out_dirty = between(0, 1) * about(0, 5),
+                           .take_cards = between(0, 1) * about(0, HF_MAX_TAKE_CARDS),
+                           .upcard = about(0, 1),
+                           .final_discard = about(0, 1),
+                           .asking = about(0, 1),
+                           .red_threes = about(HF_RED_THREES_PLACE, HF_RED_THREES_DEAD),
+                           .wilds = about(HF_WILDS_FEWER, HF_WILDS_HALF),
+                           .red_three_points = about(0, 1000),
+                           .black_three_points = about(0, 1000),
+                           .clean_bonus = about(0, 10000),
+                           .dirty_bonus = about(0, 10000),
+                           .threshold_count = between(0, 1) * about(0, HF_MAX_THRESHOLDS)};
+        for (int round = 0; round < HF_MAX_THRESHOLDS; round++) {
+            rules.thresholds[round] = between(14, 301);
+        }
     } while (hf_check_rules(&rules) != HF_OK);
     return rules;
 }
@@ -53,7 +72,7 @@ static void use_state(hf_state *state) {
     hf_apply(state, between(-200, 200));
     hf_play_out(state, between(0, HF_POLICIES - 1), &rng);
     REQUIRE(state->phase == HF_PHASE_OVER);
-    REQUIRE(abs(hf_score(state, 0)) < 100000);
+    REQUIRE(abs(hf_score(state, 0)) < 1000000);
 }
 
 static hf_status use_view(const hf_view *view) {
@@ -96,6 +115,26 @@ static void use_damaged_view(hf_view view) {
     }
 }
 
+static int count_cards(const hf_state *state) {
+    int cards = state->stock_size + state->pile.size + state->due.size;
+    for (int seat = 0; seat < state->rules.players; seat++) {
+        cards += state->hands[seat].size + state->backs[seat].size;
+    }
+    for (int card = 0; card < HF_KINDS; card++) {
+        cards += state->teams[0].melded[card] + state->teams[1].melded[card];
+    }
+    return cards;
+}
+
+/* A seat from which samples withhold red threes must really hold none. */
+static void check_laid_red_threes(const hf_state *state, const hf_view *view) {
+    hf_sampler sampler;
+    REQUIRE(hf_sampler_init(&sampler, view) == HF_OK);
+    for (int seat = 0; seat < state->rules.players; seat++) {
+        REQUIRE(!(sampler.laid_red_threes >> seat & 1) || !state->hands[seat].count[HF_RED_THREE]);
+    }
+}
+
 static void play_round(const hf_rules *rules) {
     hf_state state;
     hf_view view;
@@ -107,6 +146,7 @@ static void play_round(const hf_rules *rules) {
         if (between(0, 9) == 0) {
             REQUIRE(hf_view_of(&state, between(0, 1) ? hf_to_act(&state) : between(0, rules->players - 1),
                                &view) == HF_OK);
+            check_laid_red_threes(&state, &view);
             hf_status status = use_view(&view);
             REQUIRE(status == HF_OK || (status == HF_NO_SAMPLE && view.seat != view.turn));
             for (int i = 0; i < 4; i++) {
@@ -115,8 +155,13 @@ static void play_round(const hf_rules *rules) {
         }
         int action = hf_policy_action(&state, between(0, 4) ? policy : HF_POLICY_RANDOM, &rng);
         REQUIRE(hf_action_from_text(hf_action_text(action)) == action);
-        REQUIRE(hf_track_known(known, hf_to_act(&state), action, state.pile_order, state.pile.size) == HF_OK);
+        REQUIRE(hf_forced_action(&state) == HF_NONE || hf_forced_action(&state) == action);
+        hf_state before = state;
         REQUIRE(hf_apply(&state, action) == HF_OK);
+        int left = action == HF_TAKE ? state.pile.size : 0;
+        REQUIRE(hf_track_known(known, hf_to_act(&before), action, before.pile_order + left,
+                               before.pile.size - left) == HF_OK);
+        REQUIRE(count_cards(&state) == 54 * rules->decks);
         REQUIRE(memcmp(known, state.known, sizeof known) == 0);
     }
 }

@@ -23,8 +23,9 @@ ROOT = Path(__file__).parents[2]
 DECK = shuffled_deck(PARTNERS, "native")
 
 
-def test_it_gives_every_legal_list_and_score_of_the_reference_games():
-    with lzma.open(ROOT / "tests" / "cases" / "records.jsonl.xz", "rt") as lines:
+@pytest.mark.parametrize("cases", ["records", "house-rules"])
+def test_it_gives_every_legal_list_and_score_of_the_reference_games(cases):
+    with lzma.open(ROOT / "tests" / "cases" / f"{cases}.jsonl.xz", "rt") as lines:
         games = list(map(json.loads, lines))
     assert games
     for game in games:

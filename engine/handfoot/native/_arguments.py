@@ -1,6 +1,8 @@
 """This module checks Python values on their way into C, where a large number would silently wrap."""
 
 import operator
+from dataclasses import asdict
+from functools import lru_cache
 from typing import Final
 
 from .._arguments import check_rules
@@ -10,6 +12,8 @@ from .._rules import Rules
 from ._structs import RulesStruct
 
 _CARD_NUMBERS: Final = bytes.maketrans(ORDER.encode(), bytes(range(len(ORDER))))
+_RED_THREES: Final = ("place", "lay", "dead")  # in the order of the HF_RED_THREES_ values
+_WILDS: Final = ("fewer", "half")  # in the order of the HF_WILDS_ values
 LARGEST_INT32: Final = 2**31 - 1
 
 
@@ -33,8 +37,19 @@ def seed_number(seed: object) -> int:
 
 
 def rules_struct(rules: Rules) -> RulesStruct:
+    """Return the settings as the core takes them. The struct is shared, so do not change it."""
     check_rules(rules)
-    return RulesStruct(*[getattr(rules, field[0]) for field in RulesStruct._fields_])
+    return _converted(rules)
+
+
+@lru_cache(maxsize=64)
+def _converted(rules: Rules) -> RulesStruct:
+    numbers = {
+        "red_threes": _RED_THREES.index(rules.red_threes),
+        "wilds": _WILDS.index(rules.wilds),
+        "threshold_count": len(rules.thresholds),
+    }
+    return RulesStruct(**asdict(rules) | numbers)
 
 
 def card_numbers(cards: str) -> bytes:

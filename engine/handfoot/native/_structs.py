@@ -8,6 +8,7 @@ MAX_SEATS: Final = 4
 MAX_CARDS: Final = 540
 MAX_CANASTAS: Final = 77
 MAX_MELDS: Final = 88
+MAX_THRESHOLDS: Final = 20
 MAX_TOTAL: Final = 1_000_000_000
 
 Counts: Final = c_uint8 * 16
@@ -26,7 +27,14 @@ class ActionSetStruct(Structure):
 
 
 class RulesStruct(Structure):
-    _fields_ = _each(c_int32, "players decks hand_size rounds out_bonus out_clean out_dirty")
+    """This mirrors `hf_rules`."""
+
+    _fields_ = (
+        *_each(c_int32, "players decks hand_size rounds out_bonus out_clean out_dirty"),
+        *_each(c_int32, "take_cards upcard final_discard asking red_threes wilds"),
+        *_each(c_int32, "red_three_points black_three_points clean_bonus dirty_bonus threshold_count"),
+        ("thresholds", c_int32 * MAX_THRESHOLDS),
+    )
 
 
 class CardsStruct(Structure):
@@ -43,7 +51,7 @@ class TeamStruct(Structure):
     _fields_ = (
         *_each(Counts, "size wilds jokers started melded"),
         *_each(c_uint16, "open takes_wild sixes"),
-        *_each(c_uint8, "melds_started clean dirty red_threes"),
+        *_each(c_uint8, "cards_per_wild melds_started clean dirty red_threes"),
         ("opened", c_bool),
         *_each(c_int32, "points threshold total"),
         ("canastas", c_uint8 * MAX_CANASTAS),
@@ -58,7 +66,7 @@ class StateStruct(Structure):
         ("rules", RulesStruct),
         *_each(c_int32, "round turn phase question went_out"),
         *_each(c_uint16, "asked refused"),
-        ("stock_size", c_int32),
+        *_each(c_int32, "stock_size skipped"),
         *_each(CardsStruct * MAX_SEATS, "hands backs"),
         *_each(CardsStruct, "due pile"),
         ("known", Counts * MAX_SEATS),
@@ -96,7 +104,7 @@ class SamplerStruct(Structure):
         ("seat", c_int32),
         ("hidden", c_int32 * MAX_SEATS),
         ("has_back_hand", c_uint8 * MAX_SEATS),
-        ("pool_size", c_int32),
+        *_each(c_int32, "laid_red_threes pool_size"),
         ("pool", c_uint8 * MAX_CARDS),
     )
 

@@ -1,9 +1,5 @@
 /* How an action moves the cards, and what a round scores. */
-#include <string.h>
-
 #include "internal.h"
-
-enum { CLEAN_BONUS = 500, DIRTY_BONUS = 300, RED_THREE_BONUS = 100 };
 
 int hf_to_act(const hf_state *state) {
     return state->phase == HF_PHASE_ANSWER ? state->turn ^ 2 : state->turn;
@@ -77,18 +73,15 @@ static void take(hf_state *state) {
     play_card(state, seat, rank);
     play_card(state, seat, rank);
     hf_lay(&state->teams[seat & 1], rank, 3, 0, 0);
-    hf_remove_card(&state->pile, rank);
-    state->due = state->pile;
+    state->due = hf_cards_to_take(state);
+    int left = state->pile.size - state->due.size;
     state->pile = (hf_cards){0};
+    hf_add_list(&state->pile, state->pile_order, left);
+    hf_remove_card(&state->due, rank);
     for (int card = 0; card < 16; card++) {
         state->known[seat][card] += state->due.count[card];
     }
-    if (state->stock_size > 2) { /* the top two cards of the stock move to its bottom */
-        uint8_t top[2];
-        memcpy(top, state->stock + state->stock_size - 2, 2);
-        memmove(state->stock + 2, state->stock, state->stock_size - 2);
-        memcpy(state->stock, top, 2);
-    }
+    hf_rotate_stock(state->stock, state->stock_size, HF_ROTATED_BY_TAKE);
     state->phase = HF_PHASE_PLAY;
     finish_laying(state);
 }
@@ -112,6 +105,9 @@ static void lay_red_three(hf_state *state) {
     play_card(state, state->turn, HF_RED_THREE);
     team->red_threes++;
     team->melded[HF_RED_THREE]++;
+    if (state->rules.red_threes == HF_RED_THREES_LAY) {
+        hf_add_card(&state->hands[state->turn], state->stock[--state->stock_size]);
+    }
     finish_laying(state);
 }
 
@@ -150,14 +146,14 @@ hf_status hf_apply(hf_state *state, int action) {
 
 int32_t hf_table_score(const hf_state *state, int team) {
     const hf_team *side = &state->teams[team & 1];
-    return side->points + CLEAN_BONUS * side->clean + DIRTY_BONUS * side->dirty +
-           RED_THREE_BONUS * side->red_threes;
+    return side->points + hf_bonuses(&state->rules, side->clean, side->dirty, side->red_threes);
 }
 
 int32_t hf_score(const hf_state *state, int team) {
     int32_t score = hf_table_score(state, team);
     for (int seat = team & 1; seat < state->rules.players; seat += 2) {
-        score -= hf_points_of(&state->hands[seat]) + hf_points_of(&state->backs[seat]);
+        score -= hf_cost_of(state->hands[seat].count, &state->rules) +
+                 hf_cost_of(state->backs[seat].count, &state->rules);
         score += seat == state->went_out ? state->rules.out_bonus : 0;
     }
     return score;

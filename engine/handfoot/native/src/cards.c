@@ -1,7 +1,12 @@
 /* Collections of cards, and their points. */
+#include <string.h>
+
 #include "internal.h"
 
-int hf_card_points(int card) { return card >= 0 && card < HF_KINDS ? HF_POINTS[card] : 0; }
+int hf_card_points(int card) {
+    hf_rules rules = hf_partners();
+    return card >= 0 && card < HF_KINDS ? hf_cost_of_card(card, &rules) : 0;
+}
 
 void hf_add_counts(hf_cards *cards, const uint8_t counts[16]) {
     static const uint64_t LANES[5] = {0, 0x1, 0x10001, 0x100010001, 0x1000100010001};
@@ -27,10 +32,11 @@ void hf_add_list(hf_cards *cards, const uint8_t *list, int size) {
     cards->size += size;
 }
 
-int32_t hf_points_of(const hf_cards *cards) {
-    int32_t points = 0;
-    for (int card = 0; card < 16; card++) {
-        points += cards->count[card] * HF_POINTS[card];
+void hf_rotate_stock(uint8_t *stock, int size, int count) {
+    uint8_t top[HF_MAX_CARDS];
+    if (count < size) {
+        memcpy(top, stock + size - count, count);
+        memmove(stock + count, stock, size - count);
+        memcpy(stock, top, count);
     }
-    return points;
 }

@@ -1,24 +1,14 @@
-/* The settings, and the start of a round. */
+/* The start of a round. */
 #include <stddef.h>
 #include <string.h>
 
 #include "internal.h"
 
-enum { SMALLEST_STOCK = 20 };
-
-static bool within(int32_t value, int32_t least, int32_t most) { return value >= least && value <= most; }
-
-hf_rules hf_partners(void) {
-    return (hf_rules){.players = 4, .decks = 4, .hand_size = 13, .rounds = 3, .out_bonus = 100};
-}
-
-hf_status hf_check_rules(const hf_rules *rules) {
-    bool allowed = (rules->players == 2 || rules->players == 4) && within(rules->decks, 2, 10) &&
-                   within(rules->hand_size, 5, 20) && within(rules->rounds, 1, 20) &&
-                   within(rules->out_bonus, 0, 10000) && within(rules->out_clean, 0, 5) &&
-                   within(rules->out_dirty, 0, 5) &&
-                   HF_DECK_SIZE * rules->decks - 2 * rules->players * rules->hand_size >= SMALLEST_STOCK;
-    return allowed ? HF_OK : HF_BAD_RULES;
+static int threshold_of(const hf_rules *rules, int32_t round, int32_t total) {
+    if (rules->threshold_count) {
+        return rules->thresholds[hf_min(round, rules->threshold_count - 1)];
+    }
+    return 60 + 30 * hf_min(hf_max(total, 0) / 2500, 3);
 }
 
 hf_status hf_start_round(hf_state *state, const hf_rules *rules, int32_t round, int32_t total0,
@@ -26,8 +16,8 @@ hf_status hf_start_round(hf_state *state, const hf_rules *rules, int32_t round, 
     if (hf_check_rules(rules) != HF_OK) {
         return HF_BAD_RULES;
     }
-    if (round < 0 || !within(total0, -HF_MAX_TOTAL, HF_MAX_TOTAL) ||
-        !within(total1, -HF_MAX_TOTAL, HF_MAX_TOTAL)) {
+    if (round < 0 || !hf_within(total0, -HF_MAX_TOTAL, HF_MAX_TOTAL) ||
+        !hf_within(total1, -HF_MAX_TOTAL, HF_MAX_TOTAL)) {
         return HF_BAD_ROUND;
     }
     hf_rules settings = *rules; /* `rules` may point into `state` */
@@ -41,9 +31,21 @@ hf_status hf_start_round(hf_state *state, const hf_rules *rules, int32_t round, 
     state->teams[0].total = total0;
     state->teams[1].total = total1;
     for (int team = 0; team < 2; team++) {
-        state->teams[team].threshold = 60 + 30 * hf_min(hf_max(state->teams[team].total, 0) / 2500, 3);
+        state->teams[team].threshold = threshold_of(&settings, round, state->teams[team].total);
+        state->teams[team].cards_per_wild = hf_cards_per_wild(&settings);
     }
     return HF_OK;
+}
+
+/* Start the pile. Any stock that the settings allow is larger than the number of wilds and red threes. */
+static void turn_upcard(hf_state *state) {
+    while (!hf_may_be_upcard(state->stock[state->stock_size - 1 - state->skipped])) {
+        state->skipped++;
+    }
+    hf_rotate_stock(state->stock, state->stock_size, state->skipped);
+    state->pile_order[0] = state->stock[--state->stock_size];
+    hf_add_card(&state->pile, state->pile_order[0]);
+    state->legal = hf_find_legal(state);
 }
 
 static void deal_cards(hf_state *state, const uint8_t *deck) {
@@ -59,6 +61,9 @@ static void deal_cards(hf_state *state, const uint8_t *deck) {
         state->stock[size - 1 - i] = deck[i];
     }
     state->stock_size = size;
+    if (state->rules.upcard) {
+        turn_upcard(state);
+    }
 }
 
 static bool is_whole(const uint8_t *deck, int32_t size, int decks) {

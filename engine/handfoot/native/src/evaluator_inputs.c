@@ -5,7 +5,11 @@
 
 #include "internal.h"
 
-enum { CLEAN_BONUS = 500, DIRTY_BONUS = 300, RED_THREE_BONUS = 100 };
+enum {
+    USUAL_RED_THREE_POINTS = 100,
+    USUAL_BLACK_THREE_POINTS = 5,
+    THREES_PER_LOSS = 4 /* about one held three in this many is still there when the round ends */
+};
 
 static inline uint8_t flag(bool is_set) { return is_set * HF_INPUT_ONE; }
 
@@ -38,14 +42,35 @@ static inline int count_ranks(by_card holds) { return sum_ranks(holds & 1); }
 
 static inline int wilds_in(const uint8_t counts[16]) { return counts[HF_TWO] + counts[HF_JOKER]; }
 
+/* ---- Threes ---- */
+
+/* The threes among some cards, by what can be done with them. The weights know only red threes that go on
+ * canastas, so one that can only be discarded counts as a black three, and one that is replaced as none. */
+typedef struct {
+    int to_place, to_replace, to_discard;
+} threes;
+
+static inline threes threes_in(const uint8_t counts[16], const hf_context *context) {
+    int reds = counts[HF_RED_THREE];
+    int to_place = context->rules.red_threes == HF_RED_THREES_PLACE ? reds : 0;
+    int to_replace = hf_replaces_red_threes(&context->rules, context->stock_size) ? reds : 0;
+    return (threes){to_place, to_replace, counts[HF_BLACK_THREE] + reds - to_place - to_replace};
+}
+
+/* Return how many of our clean canastas have room for a red three. */
+static inline int free_clean_canastas(const hf_position *position) {
+    return position->context.rules.red_threes == HF_RED_THREES_PLACE ? position->clean - position->red_threes
+                                                                     : 0;
+}
+
 /* ---- The context ---- */
 
 /* Return how many of another seat's known cards it cannot lay at present. */
 static int known_stuck_cards(const hf_context *context, int other) {
     const uint8_t *known = context->known[other];
-    int threes = known[HF_RED_THREE] + known[HF_BLACK_THREE];
+    threes held = threes_in(known, context);
     by_card is_single = load(known) == 1;
-    return threes +
+    return held.to_place + held.to_discard +
            count_ranks(other == HF_PARTNER ? is_single : is_single & (load(context->theirs.size) == 0));
 }
 
@@ -123,7 +148,7 @@ void hf_rank_inputs(const hf_position *position, int rank, int share, uint8_t in
     *next++ = flag(size >= 5);
     *next++ = flag(size >= 6);
     *next++ = flag(wilds >= 2);
-    *next++ = flag(wilds && size <= 2 * wilds + 1);
+    *next++ = flag(wilds && size <= hf_cards_per_wild(&context->rules) * wilds + 1);
 
     *next++ = amount(canastas - (canastas && wilds), 1);
     *next++ = flag(canastas && wilds);
@@ -159,18 +184,33 @@ void hf_rank_inputs(const hf_position *position, int rank, int share, uint8_t in
 
 /* ---- The whole position ---- */
 
+/* Return the cost of the hand without its threes. */
+static int meldable_points(const hf_position *position) {
+    const hf_rules *rules = &position->context.rules;
+    return position->hand_points - position->hand[HF_RED_THREE] * rules->red_three_points -
+           position->hand[HF_BLACK_THREE] * rules->black_three_points;
+}
+
+/* Return the cost of the hand if threes had the points that the weights were trained with. */
+static int usual_hand_points(const hf_position *position) {
+    threes held = threes_in(position->hand, &position->context);
+    return meldable_points(position) + USUAL_RED_THREE_POINTS * held.to_place +
+           USUAL_BLACK_THREE_POINTS * held.to_discard;
+}
+
 static uint8_t *write_hand(const hf_position *position, uint8_t *next) {
     const uint8_t *hand = position->hand;
     by_card held = load(hand);
     by_card size = load(position->ours.size);
     int wilds = wilds_in(hand);
-    int free_clean = position->clean - position->red_threes;
-    int stuck_reds = hf_max(hand[HF_RED_THREE] - free_clean, 0);
+    threes in_hand = threes_in(hand, &position->context);
+    int free_clean = free_clean_canastas(position);
+    int stuck_reds = hf_max(in_hand.to_place - free_clean, 0);
     /* The cards of a rank that are left over after those that fit its open meld. */
     by_card spare = held - ((size > 0) & (HF_CANASTA_SIZE - size));
     int singles = count_ranks(spare == 1);
     int pairs = count_ranks(spare == 2);
-    int stuck = hand[HF_BLACK_THREE] + stuck_reds + singles + 2 * hf_max(pairs - wilds, 0);
+    int stuck = in_hand.to_discard + stuck_reds + singles + 2 * hf_max(pairs - wilds, 0);
     for (int n = 1; n <= 3; n++) {
         *next++ = flag(wilds >= n);
         *next++ = flag(position->hand_size <= n);
@@ -178,19 +218,19 @@ static uint8_t *write_hand(const hf_position *position, uint8_t *next) {
     }
     *next++ = amount(wilds, 3);
     *next++ = amount(hand[HF_JOKER], 2);
-    *next++ = amount(hand[HF_BLACK_THREE], 2);
-    *next++ = flag(hand[HF_BLACK_THREE] + stuck_reds);
-    *next++ = amount(hand[HF_RED_THREE], 2);
+    *next++ = amount(in_hand.to_discard, 2);
+    *next++ = flag(in_hand.to_discard + stuck_reds);
+    *next++ = amount(in_hand.to_place, 2);
     *next++ = amount(stuck_reds, 2);
     *next++ = amount(position->hand_size, 8);
-    *next++ = amount(position->hand_points, 160);
+    *next++ = amount(usual_hand_points(position), 160);
     *next++ = amount(singles, 3);
     *next++ = amount(pairs, 3);
     *next++ = amount(stuck, 4);
     *next++ = amount(6 - stuck, 4);
     *next++ = amount(count_ranks((held >= 2) & (size <= 4)), 3);
-    *next++ = flag(free_clean > hand[HF_RED_THREE]);
-    *next++ = amount(free_clean - hand[HF_RED_THREE], 2);
+    *next++ = flag(free_clean > in_hand.to_place);
+    *next++ = amount(free_clean - in_hand.to_place, 2);
     *next++ = amount(position->context.their_free_clean, 2);
     return next; /* 25 inputs */
 }
@@ -200,10 +240,14 @@ static uint8_t *write_closing(const hf_position *position, uint8_t *next) {
     by_card total = load(position->hand) + load(position->ours.size);
     by_card laid_wilds = load(position->ours.wilds);
     int wilds = wilds_in(position->hand);
-    int dirty_sixes = count_ranks((total == 6) & (laid_wilds > 0));
-    int dirty_fives = count_ranks((total == 5) & (laid_wilds == 1));
-    int sixes = hf_min(count_ranks(total == 6), wilds);
-    int fives = hf_min(count_ranks((total == 5) & (laid_wilds <= 1)), (wilds - sixes) / 2);
+    by_card room =
+        (int8_t)hf_most_wilds(HF_CANASTA_SIZE, hf_cards_per_wild(&position->context.rules)) - laid_wilds;
+    by_card needs_one = (total == 6) & (room >= 1);
+    by_card needs_two = (total == 5) & (room >= 2);
+    int dirty_sixes = count_ranks(needs_one & (laid_wilds > 0));
+    int dirty_fives = count_ranks(needs_two & (laid_wilds > 0));
+    int sixes = hf_min(count_ranks(needs_one), wilds);
+    int fives = hf_min(count_ranks(needs_two), (wilds - sixes) / 2);
     int dirty_closed = hf_min(dirty_sixes, wilds);
     *next++ = amount(sixes + fives, 1);
     *next++ = amount(dirty_closed + hf_min(dirty_fives, (wilds - dirty_closed) / 2), 1);
@@ -227,7 +271,7 @@ static uint8_t *write_opening(const hf_position *position, uint8_t *next) {
         int held = position->hand[rank] - position->due[rank];
         if (held >= 3 || position->ours.size[rank]) {
             naturals += held * HF_POINTS[rank];
-            room += 2;
+            room += position->context.rules.wilds == HF_WILDS_HALF ? 1 : 2;
         } else if (held == 2 && pairs < wilds) {
             paired += 2 * HF_POINTS[rank];
             pairs++;
@@ -294,18 +338,24 @@ static int promise_of_hand(const hf_position *position) {
     by_card closes = load(position->hand) + load(position->ours.size) >= HF_CANASTA_SIZE;
     by_card is_clean = load(position->ours.wilds) == 0;
     int clean = count_ranks(closes & is_clean);
-    int reds = position->hand[HF_RED_THREE];
-    int placed = hf_min(reds, position->clean + clean - position->red_threes);
-    return position->hand_points + RED_THREE_BONUS * (placed - reds) + CLEAN_BONUS * clean +
-           DIRTY_BONUS * count_ranks(closes & ~is_clean);
+    threes held = threes_in(position->hand, context);
+    int laid_reds = held.to_replace + hf_min(held.to_place, free_clean_canastas(position) + clean);
+    /* The weights allow for the usual cost of threes that wait to be discarded, but not for a higher one. */
+    int usual_cost = USUAL_BLACK_THREE_POINTS * held.to_discard;
+    int cost = position->hand_points - meldable_points(position) -
+               (held.to_place + held.to_replace) * context->rules.red_three_points;
+    return meldable_points(position) + usual_cost - (cost - usual_cost) / THREES_PER_LOSS +
+           hf_bonuses(&context->rules, clean, count_ranks(closes & ~is_clean), laid_reds);
 }
 
 hf_baseline hf_general_inputs(const hf_position *position, uint8_t inputs[HF_GENERAL_INPUTS]) {
     const hf_context *context = &position->context;
-    int table = position->melded_points + CLEAN_BONUS * position->clean + DIRTY_BONUS * position->dirty +
-                RED_THREE_BONUS * position->red_threes - context->their_table_score;
+    int table = position->melded_points +
+                hf_bonuses(&context->rules, position->clean, position->dirty, position->red_threes) -
+                context->their_table_score;
     int hands = margin_of_hands(position);
     int promise = promise_of_hand(position);
+    threes in_pile = threes_in(position->pile, context);
     /* In the last round, the lead decides who wants the round to end. */
     int lead = context->rounds_left ? 0 : hf_min(hf_max(context->lead, -99999), 99999) + table + hands;
 
@@ -323,8 +373,8 @@ hf_baseline hf_general_inputs(const hf_position *position, uint8_t inputs[HF_GEN
     *next++ = amount(position->pile_size, 12);
     *next++ = amount(4 - position->pile_size, 4);
     *next++ = amount(wilds_in(position->pile), 1);
-    *next++ = amount(position->pile[HF_BLACK_THREE], 3);
-    *next++ = amount(position->pile[HF_RED_THREE], 2);
+    *next++ = amount(in_pile.to_discard, 3);
+    *next++ = amount(in_pile.to_place, 2);
     *next++ = amount(sum_ranks(load(position->pile) & (load(position->ours.size) > 0)), 6);
     *next++ = amount(sum_ranks(load(position->pile) & (load(context->theirs.size) > 0)), 6);
     *next++ = amount(wilds_in(position->unseen), 10);

@@ -20,14 +20,6 @@ static int size_of(const uint8_t counts[16]) {
     return size;
 }
 
-static int points_of(const uint8_t counts[16]) {
-    uint16_t points = 0;
-    for (int card = 0; card < 16; card++) {
-        points += counts[card] * HF_POINTS[card];
-    }
-    return points;
-}
-
 static void read_context(const hf_state *state, bool open_hands, hf_context *context) {
     const hf_team *us = &state->teams[state->turn & 1];
     const hf_team *them = &state->teams[~state->turn & 1];
@@ -41,7 +33,8 @@ static void read_context(const hf_state *state, bool open_hands, hf_context *con
     context->they_opened = them->opened;
     context->their_threshold = them->threshold;
     context->they_may_go_out = hf_may_go_out(them, &state->rules);
-    context->their_free_clean = them->clean - them->red_threes;
+    context->their_free_clean =
+        state->rules.red_threes == HF_RED_THREES_PLACE ? them->clean - them->red_threes : 0;
     context->their_table_score = hf_table_score(state, ~state->turn & 1);
     copy_melds(&context->theirs, them);
     for (int other = 0; other < state->rules.players - 1; other++) {
@@ -51,7 +44,37 @@ static void read_context(const hf_state *state, bool open_hands, hf_context *con
         context->hand_sizes[other] = state->hands[seat].size;
         context->back_hands[other] = state->backs[seat].size > 0;
         context->known_sizes[other] = size_of(known);
-        context->known_points += other == HF_PARTNER ? -points_of(known) : points_of(known);
+        context->known_points += (other == HF_PARTNER ? -1 : 1) * hf_cost_of(known, &state->rules);
+    }
+}
+
+/* Set the pile to the listed cards that a take would reach. */
+static void show_listed_cards(hf_position *position) {
+    memset(position->pile, 0, 16);
+    position->pile_size = hf_min(position->listed_size, position->context.rules.take_cards);
+    for (int depth = 0; depth < position->pile_size; depth++) {
+        position->pile[position->listed[depth]]++;
+    }
+}
+
+static void read_pile(const hf_state *state, hf_position *position) {
+    int size = state->pile.size;
+    memcpy(position->pile, state->pile.count, 16);
+    position->pile_size = size;
+    if (state->rules.take_cards) {
+        position->listed_size = hf_min(size, 2 * state->rules.take_cards);
+        for (int depth = 0; depth < position->listed_size; depth++) {
+            position->listed[depth] = state->pile_order[size - 1 - depth];
+        }
+        show_listed_cards(position);
+    }
+    /* Every turn adds one card to the pile, so a card's depth tells who discarded it. Below the place of a
+     * take that left cards behind, this is only a guess. */
+    for (int depth = 0; depth < hf_min(position->pile_size, RECENT_DISCARDS); depth++) {
+        int other = (-2 - depth) & (state->rules.players - 1);
+        if (other < state->rules.players - 1) {
+            position->discarded[state->pile_order[size - 1 - depth]] |= 1 << other;
+        }
     }
 }
 
@@ -60,8 +83,8 @@ void hf_position_of(const hf_state *state, bool open_hands, hf_position *positio
     const hf_team *us = &state->teams[state->turn & 1];
     memset(position, 0, sizeof *position);
     read_context(state, open_hands, &position->context);
+    read_pile(state, position);
     memcpy(position->due, state->due.count, 16);
-    memcpy(position->pile, state->pile.count, 16);
     uint8_t hand[16];
     uint8_t unseen[16];
     for (int card = 0; card < 16; card++) {
@@ -73,23 +96,14 @@ void hf_position_of(const hf_state *state, bool open_hands, hf_position *positio
     }
     memcpy(position->hand, hand, 16);
     memcpy(position->unseen, unseen, 16);
-    /* Every turn adds one card to the pile, so a card's depth tells who discarded it. */
-    int pile_size = state->pile.size;
-    for (int depth = 0; depth < hf_min(pile_size, RECENT_DISCARDS); depth++) {
-        int other = (-2 - depth) & (state->rules.players - 1);
-        if (other < state->rules.players - 1) {
-            position->discarded[state->pile_order[pile_size - 1 - depth]] |= 1 << other;
-        }
-    }
     copy_melds(&position->ours, us);
     bool starts_turn = state->phase == HF_PHASE_DRAW;
     position->stage = starts_turn ? 0 : HF_STAGE_LAYING;
-    position->top = starts_turn && pile_size ? state->pile_order[pile_size - 1] : HF_NONE;
+    position->top = starts_turn && state->pile.size ? state->pile_order[state->pile.size - 1] : HF_NONE;
     position->hand_size = size_of(hand);
-    position->hand_points = points_of(hand);
-    position->pile_size = pile_size;
+    position->hand_points = hf_cost_of(hand, &state->rules);
     position->unseen_size = size_of(unseen);
-    position->unseen_points = points_of(unseen);
+    position->unseen_points = hf_cost_of(unseen, &state->rules);
     position->melded_points = us->points;
     position->clean = us->clean;
     position->dirty = us->dirty;
@@ -99,7 +113,7 @@ void hf_position_of(const hf_state *state, bool open_hands, hf_position *positio
 static void change_hand(hf_position *position, int card, int count) {
     position->hand[card] += count;
     position->hand_size += count;
-    position->hand_points += count * HF_POINTS[card];
+    position->hand_points += count * hf_cost_of_card(card, &position->context.rules);
 }
 
 static void lay(hf_position *position, int rank, hf_lay_cards cards) {
@@ -130,15 +144,21 @@ static void take_pile(hf_position *position, int top) {
         memcpy(position->due, position->pile, 16);
         position->due[top]--;
     }
-    memset(position->pile, 0, 16);
+    if (position->listed_size) {
+        position->listed_size -= position->pile_size;
+        memmove(position->listed, position->listed + position->pile_size, position->listed_size);
+    }
+    show_listed_cards(position);
     memset(position->discarded, 0, 16);
-    position->pile_size = 0;
     position->stage = HF_STAGE_LAYING;
     lay(position, top, hf_cards_of_lay(HF_LAY_MELD));
 }
 
 static void discard(hf_position *position, int card) {
     change_hand(position, card, -1);
+    if (position->pile_size && position->pile_size == position->context.rules.take_cards) {
+        position->pile[position->listed[--position->pile_size]]--; /* this card is now out of reach */
+    }
     position->pile[card]++;
     position->pile_size++;
     position->top = position->context.stock_size ? card : HF_NONE;
@@ -160,6 +180,11 @@ void hf_position_apply(hf_position *position, int action) {
     } else if (action == HF_RED) {
         change_hand(position, HF_RED_THREE, -1);
         position->red_threes++;
+        if (position->context.rules.red_threes == HF_RED_THREES_LAY) {
+            position->context.stock_size--;
+            position->stage = HF_STAGE_DRAWING;
+            return;
+        }
     }
     if (position->hand_size) {
         return;
@@ -177,7 +202,7 @@ void hf_position_receive(hf_position *position, const uint8_t *cards, int count)
         change_hand(position, cards[i], 1);
         position->unseen[cards[i]]--;
         position->unseen_size--;
-        position->unseen_points -= HF_POINTS[cards[i]];
+        position->unseen_points -= hf_cost_of_card(cards[i], &position->context.rules);
     }
     position->stage = HF_STAGE_LAYING;
 }

@@ -13,7 +13,7 @@ enum { HF_NEXT, HF_PARTNER, HF_PREVIOUS, HF_OTHERS };
 
 /* The bits of a position's stage. With none of them set, the seat has yet to draw or take the pile. */
 enum {
-    HF_STAGE_DRAWING = 1,    /* it has chosen to draw, and has not seen the cards */
+    HF_STAGE_DRAWING = 1,    /* it has chosen to draw or to replace a red three, and has not seen the cards */
     HF_STAGE_LAYING = 2,     /* it may lay cards, and has yet to discard */
     HF_STAGE_PICKING_UP = 4, /* it has emptied its front hand, and has not seen its back hand */
     HF_STAGE_DISCARDED = 8,
@@ -44,7 +44,7 @@ typedef struct {
     hf_context context;
     uint8_t hand[16]; /* with the cards that are due */
     uint8_t due[16];
-    uint8_t pile[16];
+    uint8_t pile[16];      /* only the cards that a take would take */
     uint8_t unseen[16];    /* without the cards that other seats are known to hold */
     uint8_t discarded[16]; /* by card: bit n is set if other seat n recently put one on this pile */
     hf_open_melds ours;
@@ -52,6 +52,9 @@ typedef struct {
     int32_t top; /* the pile's top card if a seat is about to choose whether to take it, or HF_NONE */
     int32_t hand_size, hand_points, pile_size, unseen_size, unseen_points;
     int32_t melded_points, clean, dirty, red_threes;
+    /* Only with a limit on a take: enough of the pile, top card first, to follow a take and a discard. */
+    int32_t listed_size;
+    uint8_t listed[2 * HF_MAX_TAKE_CARDS];
     uint8_t styles[4]; /* zeros, except for the luck network: see evaluator_styles.h */
 } hf_position;
 
@@ -61,7 +64,7 @@ void hf_position_of(const hf_state *state, bool open_hands, hf_position *positio
 /* Change a position by a legal action, up to the point where the action would show hidden cards. */
 void hf_position_apply(hf_position *position, int action);
 
-/* Move unseen cards into the hand, which completes a draw. */
+/* Move unseen cards into the hand, which completes a draw or a replacement. */
 void hf_position_receive(hf_position *position, const uint8_t *cards, int count);
 
 #endif

@@ -7,8 +7,7 @@
 enum { IMAGINED_CHOICES = 4 /* half of which agree; they keep the first estimates moderate */ };
 
 void hf_count_style(hf_styles *styles, const hf_state *state, int action) {
-    bool has_a_choice = state->phase == HF_PHASE_PLAY || hf_contains(state->legal, HF_TAKE);
-    if (has_a_choice) {
+    if (state->phase != HF_PHASE_ANSWER && hf_forced_action(state) == HF_NONE) {
         int team = state->turn & 1;
         styles->choices[team]++;
         styles->like_greedy[team] += action == hf_greedy_action(state);

@@ -3,12 +3,13 @@
 
 #include "internal.h"
 
-/* Play forced draws and the opponent's actions, until the caller has a choice or the round is over. */
+/* Play forced actions and the opponent's actions, until the caller has a choice or the round is over. */
 static void play_until_choice(hf_game *game) {
     hf_state *state = &game->state;
     while (state->phase != HF_PHASE_OVER) {
-        if (state->legal.low == 1U << HF_DRAW) {
-            hf_apply(state, HF_DRAW);
+        int forced = hf_forced_action(state);
+        if (forced != HF_NONE) {
+            hf_apply(state, forced);
         } else if (game->opponent != HF_NONE && state->turn & 1) {
             hf_apply(state, hf_policy_action(state, game->opponent, &game->choices));
         } else {

@@ -47,6 +47,8 @@ enum {
     HF_CANASTA_SIZE = 7,
     HF_MAX_CANASTAS = HF_MAX_CARDS / HF_CANASTA_SIZE,
     HF_MAX_MELDS = HF_MAX_CANASTAS + HF_RANKS,
+    HF_MAX_THRESHOLDS = 20,
+    HF_MAX_TAKE_CARDS = 20,
     HF_MAX_TOTAL = 1000000000 /* a team's total lies between minus this and this */
 };
 
@@ -79,7 +81,8 @@ enum { HF_PHASE_DRAW, HF_PHASE_PLAY, HF_PHASE_ANSWER, HF_PHASE_OVER };
 /* Return the card that a character such as 'K' stands for, or HF_NONE. */
 int hf_card_from_char(char text);
 
-/* Return the points of a card, or 0 for a number that is not a card. */
+/* Return the points of a card, or 0 for a number that is not a card. For a three, this is its cost under
+ * hf_partners; other settings may change it. */
 int hf_card_points(int card);
 
 /* Return an action's text, such as "meld K 2", or "" for a number that is not an action. */
@@ -128,12 +131,27 @@ uint32_t hf_rng_below(hf_rng *rng, uint32_t limit);
 
 /* ---- Settings ---- */
 
+enum { HF_RED_THREES_PLACE, HF_RED_THREES_LAY, HF_RED_THREES_DEAD };
+
+enum { HF_WILDS_FEWER, HF_WILDS_HALF };
+
+/* The settings that docs/rules.md describes. Start from a preset, because zero is not every default. */
 typedef struct {
     int32_t players, decks, hand_size, rounds, out_bonus, out_clean, out_dirty;
+    int32_t take_cards;                    /* 0 takes the whole pile */
+    int32_t upcard, final_discard, asking; /* each 0 or 1 */
+    int32_t red_threes;                    /* an HF_RED_THREES_ value */
+    int32_t wilds;                         /* an HF_WILDS_ value */
+    int32_t red_three_points, black_three_points, clean_bonus, dirty_bonus;
+    int32_t threshold_count; /* with 0, a team's threshold depends on its total */
+    int32_t thresholds[HF_MAX_THRESHOLDS];
 } hf_rules;
 
 /* Return the default settings. */
 hf_rules hf_partners(void);
+
+/* Return the settings of the preset `family`. */
+hf_rules hf_family(void);
 
 /* Return HF_OK if the settings are allowed, and otherwise HF_BAD_RULES. */
 hf_status hf_check_rules(const hf_rules *rules);
@@ -155,14 +173,15 @@ typedef struct {
 /* What a team has on the table. In a mask of ranks, bit r stands for rank r. Arrays by rank or by card
  * are padded with zeros to 16 entries. */
 typedef struct {
-    uint8_t size[16];    /* by rank: the cards in the open meld, or 0 if there is none */
-    uint8_t wilds[16];   /* by rank: how many of those cards are wild */
-    uint8_t jokers[16];  /* by rank: how many of those wilds are jokers */
-    uint8_t started[16]; /* by rank: how many melds the team had started before this one */
-    uint8_t melded[16];  /* by card: all that it has laid, with canastas and red threes */
-    uint16_t open;       /* the mask of ranks with an open meld */
-    uint16_t takes_wild; /* the mask of open melds to which a wild may be added */
-    uint16_t sixes;      /* the mask of open melds with six cards */
+    uint8_t size[16];       /* by rank: the cards in the open meld, or 0 if there is none */
+    uint8_t wilds[16];      /* by rank: how many of those cards are wild */
+    uint8_t jokers[16];     /* by rank: how many of those wilds are jokers */
+    uint8_t started[16];    /* by rank: how many melds the team had started before this one */
+    uint8_t melded[16];     /* by card: all that it has laid, with canastas and red threes */
+    uint16_t open;          /* the mask of ranks with an open meld */
+    uint16_t takes_wild;    /* the mask of open melds to which a wild may be added */
+    uint16_t sixes;         /* the mask of open melds with six cards */
+    uint8_t cards_per_wild; /* how many cards a meld needs for each further wild, that wild included */
     uint8_t melds_started;
     uint8_t clean, dirty, red_threes;
     bool opened;
@@ -182,9 +201,10 @@ typedef struct {
     int32_t went_out;        /* a seat, or HF_NONE */
     uint16_t asked, refused; /* masks of the ranks asked about in this turn, and of those refused */
     int32_t stock_size;
+    int32_t skipped; /* how many cards the deal moved to the bottom of the stock to find the upcard */
     hf_cards hands[HF_MAX_SEATS];
     hf_cards backs[HF_MAX_SEATS]; /* a back hand is empty once it has been picked up */
-    hf_cards due;                 /* the rest of a taken pile, until the opening is complete */
+    hf_cards due;                 /* the other cards of a take, until the opening is complete */
     hf_cards pile;
     /* By seat and card: what everyone knows that the seat holds or is due, because it took those cards
      * with a pile and has not played such a card since. */
@@ -207,6 +227,10 @@ int hf_to_act(const hf_state *state);
 
 /* Return whether an action is legal. Any number may be given. */
 bool hf_is_legal(const hf_state *state, int action);
+
+/* Return the action that a referee plays without asking, or HF_NONE. That is a draw when the pile cannot be
+ * taken, and a red three under HF_RED_THREES_LAY. */
+int hf_forced_action(const hf_state *state);
 
 /* Write the legal actions in rising order, and return how many there are. */
 int hf_legal_actions(const hf_state *state, uint8_t actions[HF_ACTIONS]);
@@ -250,10 +274,11 @@ typedef struct {
 hf_status hf_view_of(const hf_state *state, int seat, hf_view *view);
 
 /* Keep track of the cards that each seat is known to hold, from the actions that a bot is told about. Start
- * each round with all zeros. For HF_TAKE, `pile` is the pile that was taken, with its top card last; for
- * other actions it is not read. Copy the rows of the other seats into hf_view.known. */
-hf_status hf_track_known(uint8_t known[HF_MAX_SEATS][16], int seat, int action, const uint8_t *pile,
-                         int32_t pile_size);
+ * each round with all zeros. For HF_TAKE, `taken` holds the cards of the event: those that left the pile,
+ * with the top card last. For other actions it is not read. Copy the rows of the other seats into
+ * hf_view.known. */
+hf_status hf_track_known(uint8_t known[HF_MAX_SEATS][16], int seat, int action, const uint8_t *taken,
+                         int32_t taken_size);
 
 /* A checked view, from which rounds can be sampled quickly. */
 typedef struct {
@@ -261,6 +286,7 @@ typedef struct {
     int32_t seat;                 /* whose view this is */
     int32_t hidden[HF_MAX_SEATS]; /* by seat: how many cards of its hand are not known */
     uint8_t has_back_hand[HF_MAX_SEATS];
+    int32_t laid_red_threes; /* a mask of the seats that have had to lay every red three in their hands */
     int32_t pool_size;
     uint8_t pool[HF_MAX_CARDS]; /* the cards whose place is not known */
 } hf_sampler;
@@ -311,8 +337,7 @@ enum { HF_OBSERVATION_SIZE = 187 };
 hf_status hf_encode(const hf_state *state, int seat, float observation[HF_OBSERVATION_SIZE],
                     int8_t mask[HF_ACTIONS]);
 
-/* A game in training. It always waits for a choice: a draw that is the only legal action is played at once.
- */
+/* A game in training. It always waits for a choice: an hf_forced_action is played at once. */
 typedef struct {
     hf_state state;
     hf_rng deals, choices; /* these are separate, so that the deals do not depend on the play */

@@ -7,15 +7,21 @@
 enum {
     HF_ALL_RANKS = (1 << HF_RANKS) - 1,
     HF_WILD_CARDS = 1 << HF_TWO | 1 << HF_JOKER,
-    HF_MAX_WILDS = 3, /* in one meld */
+    HF_HIGHEST_THRESHOLD = 300,
+    HF_ROTATED_BY_TAKE = 2, /* cards that move from the top of the stock to its bottom */
     HF_DECK_SIZE = 54
 };
 
-static const uint8_t HF_POINTS[16] = {5, 5, 5, 5, 10, 10, 10, 10, 10, 10, 20, 20, 50, 100, 5, 0};
+/* What cards earn in a meld. What threes cost is a setting, so they have no points here. */
+static const uint8_t HF_POINTS[16] = {5, 5, 5, 5, 10, 10, 10, 10, 10, 10, 20, 20, 50};
 
 static inline int hf_min(int a, int b) { return a < b ? a : b; }
 
 static inline int hf_max(int a, int b) { return a > b ? a : b; }
+
+static inline bool hf_within(int32_t value, int32_t least, int32_t most) {
+    return value >= least && value <= most;
+}
 
 /* Return the position of the lowest bit that is set. There must be one. */
 static inline int hf_lowest(uint64_t bits) { return __builtin_ctzll(bits); }
@@ -80,7 +86,22 @@ void hf_add_counts(hf_cards *cards, const uint8_t counts[16]);
 /* Add the first `size` cards of a list. */
 void hf_add_list(hf_cards *cards, const uint8_t *list, int size);
 
-int32_t hf_points_of(const hf_cards *cards);
+/* Return what cards cost in a hand at the end of the round. */
+static inline int32_t hf_cost_of(const uint8_t counts[16], const hf_rules *rules) {
+    uint16_t points = 0; /* narrow, so that the loop needs few vector instructions */
+    for (int card = 0; card < 16; card++) {
+        points += counts[card] * HF_POINTS[card];
+    }
+    return points + counts[HF_RED_THREE] * rules->red_three_points +
+           counts[HF_BLACK_THREE] * rules->black_three_points;
+}
+
+static inline int32_t hf_cost_of_card(int card, const hf_rules *rules) {
+    if (card < HF_RED_THREE) {
+        return HF_POINTS[card];
+    }
+    return card == HF_RED_THREE ? rules->red_three_points : rules->black_three_points;
+}
 
 /* ---- Sets of actions ---- */
 
@@ -137,6 +158,18 @@ static inline bool hf_may_go_out(const hf_team *team, const hf_rules *rules) {
     return team->clean >= rules->out_clean && team->dirty >= rules->out_dirty;
 }
 
+/* Return what canastas and red threes on the table earn, without the points of the cards. */
+static inline int32_t hf_bonuses(const hf_rules *rules, int clean, int dirty, int red_threes) {
+    return rules->clean_bonus * clean + rules->dirty_bonus * dirty + rules->red_three_points * red_threes;
+}
+
+static inline int hf_cards_per_wild(const hf_rules *rules) { return rules->wilds == HF_WILDS_HALF ? 3 : 2; }
+
+/* Return the most wilds that a meld of `size` cards may hold, for a size of three or more. */
+static inline int hf_most_wilds(int size, int cards_per_wild) {
+    return cards_per_wild == 2 ? (size - 1) / 2 : size / 3;
+}
+
 /* Put cards on the team's open meld of a rank, or start one. The seventh card closes it. */
 static inline void hf_lay(hf_team *team, int rank, int naturals, int twos, int jokers) {
     int before = team->size[rank];
@@ -162,7 +195,8 @@ static inline void hf_lay(hf_team *team, int rank, int naturals, int twos, int j
     team->size[rank] = size;
     team->wilds[rank] = wilds;
     team->jokers[rank] = all_jokers;
-    team->takes_wild = (team->takes_wild & ~bit) | (unsigned)(size > 2 * wilds + 1) << rank;
+    team->takes_wild = (team->takes_wild & ~bit) | (unsigned)(size > team->cards_per_wild * wilds + 1)
+                                                       << rank;
     team->sixes = (team->sixes & ~bit) | (unsigned)(size == HF_CANASTA_SIZE - 1) << rank;
 }
 
@@ -171,6 +205,32 @@ static inline void hf_lay(hf_team *team, int rank, int naturals, int twos, int j
 /* Check the arguments, and write the start of a round in which no card has been dealt yet. */
 hf_status hf_start_round(hf_state *state, const hf_rules *rules, int32_t round, int32_t total0,
                          int32_t total1);
+
+static inline bool hf_may_be_upcard(int card) { return card < HF_RANKS || card == HF_BLACK_THREE; }
+
+/* Return whether a red three in a hand must be laid now, and replaced from the stock. */
+static inline bool hf_replaces_red_threes(const hf_rules *rules, int stock_size) {
+    return rules->red_threes == HF_RED_THREES_LAY && stock_size;
+}
+
+/* Return how many cards a take would take, the top one included. */
+static inline int hf_take_size(const hf_state *state) {
+    return state->rules.take_cards ? hf_min(state->rules.take_cards, state->pile.size) : state->pile.size;
+}
+
+/* Return the cards that a take would take, the top one included. */
+static inline hf_cards hf_cards_to_take(const hf_state *state) {
+    int size = hf_take_size(state);
+    if (size == state->pile.size) {
+        return state->pile;
+    }
+    hf_cards cards = {0};
+    hf_add_list(&cards, state->pile_order + state->pile.size - size, size);
+    return cards;
+}
+
+/* Move the top `count` cards of a stock to its bottom, in order. */
+void hf_rotate_stock(uint8_t *stock, int size, int count);
 
 /* Return the legal actions in any phase. */
 hf_action_set hf_find_legal(const hf_state *state);

@@ -4,29 +4,29 @@
 /* Cards that leave a hand may have been known ones. */
 static void forget(uint8_t known[16], int card, int count) { known[card] -= hf_min(known[card], count); }
 
-static hf_status track_take(uint8_t known[16], const uint8_t *pile, int32_t size) {
+static hf_status track_take(uint8_t known[16], const uint8_t *taken, int32_t size) {
     if (size < 1) {
         return HF_BAD_ARGUMENT;
     }
     for (int32_t i = 0; i < size; i++) {
-        if (pile[i] >= HF_KINDS) {
+        if (taken[i] >= HF_KINDS) {
             return HF_BAD_ARGUMENT;
         }
     }
-    forget(known, pile[size - 1], 2);
+    forget(known, taken[size - 1], 2);
     for (int32_t i = 0; i < size - 1; i++) {
-        known[pile[i]]++;
+        known[taken[i]]++;
     }
     return HF_OK;
 }
 
-hf_status hf_track_known(uint8_t known[HF_MAX_SEATS][16], int seat, int action, const uint8_t *pile,
-                         int32_t pile_size) {
+hf_status hf_track_known(uint8_t known[HF_MAX_SEATS][16], int seat, int action, const uint8_t *taken,
+                         int32_t taken_size) {
     if (seat < 0 || seat >= HF_MAX_SEATS || action < 0 || action >= HF_ACTIONS) {
         return HF_BAD_ARGUMENT;
     }
     if (action == HF_TAKE) {
-        return track_take(known[seat], pile, pile_size);
+        return track_take(known[seat], taken, taken_size);
     }
     if (action >= HF_DISCARD) {
         forget(known[seat], action - HF_DISCARD, 1);

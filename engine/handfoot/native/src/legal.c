@@ -5,6 +5,14 @@ bool hf_is_legal(const hf_state *state, int action) {
     return action >= 0 && action < HF_ACTIONS && hf_contains(state->legal, action);
 }
 
+int hf_forced_action(const hf_state *state) {
+    if (state->legal.low == 1U << HF_DRAW) {
+        return HF_DRAW;
+    }
+    return state->rules.red_threes == HF_RED_THREES_LAY && hf_contains(state->legal, HF_RED) ? HF_RED
+                                                                                             : HF_NONE;
+}
+
 int hf_legal_actions(const hf_state *state, uint8_t actions[HF_ACTIONS]) {
     int count = 0;
     for (uint64_t bits = state->legal.low; bits; bits &= bits - 1) {
@@ -16,12 +24,21 @@ int hf_legal_actions(const hf_state *state, uint8_t actions[HF_ACTIONS]) {
     return count;
 }
 
-/* Return whether a player on the back hand can end the turn. Unless the team may go out, that takes two
- * cards, or one card that closes the canasta that the team lacks. */
+/* Return whether the seat in turn may play any of its cards, the last included, and still end its turn. */
+static inline bool may_empty_hand(const hf_state *state, const hf_team *team) {
+    return (!state->rules.final_discard && hf_may_go_out(team, &state->rules)) ||
+           state->backs[state->turn].size;
+}
+
+/* Return whether a player on the back hand can end the turn. Two cards are always enough. With fewer the team
+ * must go out, and without a final discard the last card may close the canasta that it lacks. */
 static bool turn_can_end(const hf_state *state, const hf_cards *hand, const hf_team *team) {
     const hf_rules *rules = &state->rules;
-    if (hand->size >= 2 || hf_may_go_out(team, rules)) {
+    if (hand->size >= 2 || (hand->size >= rules->final_discard && hf_may_go_out(team, rules))) {
         return true;
+    }
+    if (rules->final_discard) {
+        return false;
     }
     unsigned last = hf_held(hand, 1);
     bool is_wild = last & HF_WILD_CARDS;
@@ -76,12 +93,13 @@ bool hf_may_take_with_pair(const hf_state *state, int rank) {
         hf_keep_lays_that_open(&lays, &hand, team);
         return lays.ranks[HF_LAY_MELD];
     }
-    if (hf_may_go_out(team, &state->rules) || state->backs[state->turn].size) {
+    if (may_empty_hand(state, team)) {
         return true;
     }
     hf_cards hand = state->hands[state->turn];
     hf_team after = *team;
-    hf_add_counts(&hand, state->pile.count);
+    hf_cards taken = hf_cards_to_take(state);
+    hf_add_counts(&hand, taken.count);
     for (int i = 0; i < 3; i++) {
         hf_remove_card(&hand, rank);
     }
@@ -102,7 +120,11 @@ static inline hf_action_set as_set(const hf_lays *lays, bool red, unsigned asks,
 hf_action_set hf_legal_after_drawing(const hf_state *state) {
     const hf_cards *hand = &state->hands[state->turn];
     const hf_team *team = &state->teams[state->turn & 1];
+    const hf_rules *rules = &state->rules;
     unsigned held = hf_held(hand, 1);
+    if (hf_replaces_red_threes(rules, state->stock_size) && held >> HF_RED_THREE & 1) {
+        return (hf_action_set){0, 1U << (HF_RED - 64)};
+    }
     unsigned if_two = -(held >> HF_TWO & 1); /* all ones if the hand has a two, and otherwise zero */
     unsigned if_joker = -(held >> HF_JOKER & 1);
     unsigned unstarted = HF_ALL_RANKS ^ team->open;
@@ -116,15 +138,17 @@ hf_action_set hf_legal_after_drawing(const hf_state *state) {
         return as_set(&opening, false, 0, team->points ? 0 : held);
     }
 
-    bool red = (held >> HF_RED_THREE & 1) & (team->clean > team->red_threes);
+    bool red = (held >> HF_RED_THREE & 1) & (team->clean > team->red_threes) &
+               (rules->red_threes == HF_RED_THREES_PLACE);
     unsigned sevenths = team->sixes & (held | (team->takes_wild & (if_two | if_joker)));
-    unsigned asks = sevenths & ~state->asked & -(unsigned)((state->rules.players == 4) & (hand->size >= 2));
+    unsigned asks =
+        sevenths & ~state->asked & -(unsigned)((rules->players == 4) & rules->asking & (hand->size >= 2));
     /* No action lays more than three cards, so five or more always leave two. */
-    if (!hf_may_go_out(team, &state->rules) && hand->size < 5 && !state->backs[state->turn].size) {
+    if (hand->size < 5 && !may_empty_hand(state, team)) {
         hf_lays ending = lays;
         bool red_ending = red;
         keep_lays_that_end_the_turn(state, &ending, &red_ending);
-        return as_set(&ending, red_ending, asks, hand->size == 1 ? 0 : held);
+        return as_set(&ending, red_ending, asks, hand->size > 1 || hf_may_go_out(team, rules) ? held : 0);
     }
     return as_set(&lays, red, asks, held);
 }

@@ -2,27 +2,32 @@
 #include "internal.h"
 
 enum {
-    WILDS_THAT_MATTER = 8, /* eight twos pass the highest threshold */
     TWO_POINTS = 20,
+    WILDS_THAT_MATTER = HF_HIGHEST_THRESHOLD / TWO_POINTS,
     JOKER_EXTRA = 30, /* what a joker is worth beyond a two */
     IMPOSSIBLE = -10000
 };
 
 /* ---- A search that is right for any hand ---- */
 
+/* What limits the wilds of a search. */
+typedef struct {
+    int spare, cards_per_wild;
+} wild_limits;
+
 /* Find the ways to lay the `held` naturals of one rank, on a meld of `size` cards of which `wilds` are wild,
  * and on further melds once that one is closed. `laid` naturals and `used` wilds are on earlier melds.
  * best[n] becomes the most naturals that can be laid together with exactly n wilds. */
 /* NOLINTNEXTLINE(misc-no-recursion): each call closes a canasta, so the depth is at most ten. */
-static void find_ways(int size, int wilds, int held, int laid, int used, int spare, int best[]) {
+static void find_ways(int size, int wilds, int held, int laid, int used, wild_limits limits, int best[]) {
     best[used] = hf_max(best[used], laid);
-    for (int more = 0; used + more <= spare && wilds + more <= HF_MAX_WILDS && size + more <= HF_CANASTA_SIZE;
-         more++) {
+    int room = hf_min(hf_most_wilds(HF_CANASTA_SIZE, limits.cards_per_wild) - wilds, HF_CANASTA_SIZE - size);
+    for (int more = 0; more <= hf_min(room, limits.spare - used); more++) {
         int naturals = hf_min(held, HF_CANASTA_SIZE - size - more);
         int grown = size + more + naturals;
         if (grown == HF_CANASTA_SIZE) {
-            find_ways(0, 0, held - naturals, laid + naturals, used + more, spare, best);
-        } else if (grown >= 3 && grown > 2 * (wilds + more)) {
+            find_ways(0, 0, held - naturals, laid + naturals, used + more, limits, best);
+        } else if (grown >= 3 && wilds + more <= hf_most_wilds(grown, limits.cards_per_wild)) {
             best[used + more] = hf_max(best[used + more], laid + naturals);
         }
     }
@@ -46,10 +51,11 @@ static bool can_open_after(int sort, int first_rank, const hf_cards *hand, const
             return true; /* at most two naturals of a rank need a wild */
         }
         int best[WILDS_THAT_MATTER + 1];
-        for (int used = 0; used <= WILDS_THAT_MATTER; used++) {
+        for (int used = 0; used <= spare; used++) {
             best[used] = IMPOSSIBLE;
         }
-        find_ways(team.size[rank], team.wilds[rank], held, 0, 0, spare, best);
+        find_ways(team.size[rank], team.wilds[rank], held, 0, 0, (wild_limits){spare, team.cards_per_wild},
+                  best);
         for (int used = spare; used >= 0; used--) {
             int most = IMPOSSIBLE;
             for (int here = 0; here <= used; here++) {
@@ -86,7 +92,7 @@ static int best_pairs(unsigned pairs, int count) {
     return points;
 }
 
-/* Four naturals and their three wilds fit in one meld. So while no rank has five naturals, no card takes
+/* Four naturals and all their wilds fit in one meld. So while no rank has five naturals, no card takes
  * the place of another, and the best opening is simple: lay every natural that needs no wild, give the
  * wilds to the most valuable pairs, and put the other wilds wherever there is room. */
 void hf_keep_lays_that_open(hf_lays *lays, const hf_cards *hand, const hf_team *team) {
@@ -98,7 +104,7 @@ void hf_keep_lays_that_open(hf_lays *lays, const hf_cards *hand, const hf_team *
         int rank = hf_lowest(ranks);
         int naturals = hand->count[rank] + team->size[rank] - team->wilds[rank];
         missing -= (int)(~pairs >> rank & 1) * hand->count[rank] * HF_POINTS[rank];
-        places += naturals - 1 - team->wilds[rank];
+        places += (team->cards_per_wild == 2 ? naturals - 1 : naturals / 2) - team->wilds[rank];
         crowded |= naturals > 4;
     }
     if (crowded) {

@@ -8,11 +8,11 @@ enum {
     LEAD_TO_GO_OUT = -300    /* playing on risks the cards in hand, so go out even when a little behind */
 };
 
-/* Take a pile unless it is small or full of threes. */
+/* Take unless the cards that it brings are few or full of threes. */
 static bool wants_pile(const hf_state *state) {
-    const hf_cards *pile = &state->pile;
-    int threes = pile->count[HF_RED_THREE] + pile->count[HF_BLACK_THREE];
-    return 2 * pile->size - 3 * threes >= (state->backs[state->turn].size ? 6 : 2);
+    hf_cards taken = hf_cards_to_take(state);
+    int threes = taken.count[HF_RED_THREE] + taken.count[HF_BLACK_THREE];
+    return 2 * taken.size - 3 * threes >= (state->backs[state->turn].size ? 6 : 2);
 }
 
 /* Say no only when this seat could close the meld as a clean canasta. */
@@ -23,13 +23,14 @@ static int answer(const hf_state *state) {
     return closes_clean && state->stock_size > 2 ? HF_NO : HF_YES;
 }
 
-/* Return whether the stock will not last another turn each, or an opponent is down to the last card. */
+/* Return whether the stock will not last another turn each, or an opponent may go out with its last card. */
 static bool is_last_turn(const hf_state *state) {
     int next = (state->turn + 1) & (state->rules.players - 1);
     int previous = (state->turn - 1) & (state->rules.players - 1);
-    return (state->stock_size < 2 * state->rules.players) |
-           (state->hands[next].size + state->backs[next].size == 1) |
-           (state->hands[previous].size + state->backs[previous].size == 1);
+    bool has_last_card = (state->hands[next].size + state->backs[next].size == 1) |
+                         (state->hands[previous].size + state->backs[previous].size == 1);
+    return state->stock_size < 2 * state->rules.players ||
+           (has_last_card && hf_may_go_out(&state->teams[next & 1], &state->rules));
 }
 
 /* Return whether to play the hand's last cards: always for the back hand, and to go out unless behind. */
@@ -50,12 +51,17 @@ static bool wants_to_empty_hand(const hf_state *state) {
     return lead > LEAD_TO_GO_OUT;
 }
 
+static bool wilds_can_close(const hf_team *team, int rank, int spare_wilds) {
+    int room = hf_most_wilds(HF_CANASTA_SIZE, team->cards_per_wild) - team->wilds[rank];
+    return team->size[rank] + hf_min(spare_wilds, room) >= HF_CANASTA_SIZE;
+}
+
 /* Rate adding a wild to a meld. Best is one that the spare wilds can close, then a dirty one, then a small
  * clean one. Unless time is short, a clean meld near seven is left to close clean. */
 static int merit_of_adding(const hf_team *team, int rank, int spare_wilds, bool hurry) {
     int size = team->size[rank];
     int wilds = team->wilds[rank];
-    if (size + hf_min(spare_wilds, HF_MAX_WILDS - wilds) < HF_CANASTA_SIZE) {
+    if (!wilds_can_close(team, rank, spare_wilds)) {
         return wilds ? 2 * wilds + size : -2 * size;
     }
     return wilds ? 31 + 2 * size : hurry ? 28 + 2 * size : -20 - 2 * size;
@@ -79,15 +85,33 @@ static int lay_wild(const hf_state *state, int wilds, int pairs, bool hurry) {
     return best;
 }
 
+/* Return a wild's action toward a dirty canasta that the team lacks, or HF_NONE. A clean meld is spoiled
+ * only once the team has its clean canastas. */
+static int work_toward_going_out(const hf_state *state, int wilds) {
+    const hf_team *team = &state->teams[state->turn & 1];
+    int first = hf_ranks_of(state->legal, HF_ADD_JOKER) ? HF_ADD_JOKER : HF_ADD_TWO;
+    int best = HF_NONE;
+    for (unsigned adds = hf_ranks_of(state->legal, first); adds; adds &= adds - 1) {
+        int rank = hf_lowest(adds);
+        bool may_spoil = team->wilds[rank] || team->clean >= state->rules.out_clean;
+        if (may_spoil && wilds_can_close(team, rank, wilds) && (best == HF_NONE || team->wilds[rank])) {
+            best = first + rank;
+        }
+    }
+    return team->dirty < state->rules.out_dirty ? best : HF_NONE;
+}
+
 /* Wilds are kept until they open, empty the hand, or would soon count against the team. */
 static int choose_wild(const hf_state *state, bool must_lay) {
     const hf_cards *hand = &state->hands[state->turn];
     int wilds = hand->count[HF_TWO] + hand->count[HF_JOKER];
     int pairs = hf_min(hf_count_bits(hf_held(hand, 2) & ~hf_held(hand, 3) & HF_ALL_RANKS), wilds);
-    bool empties = hand->size - wilds - 2 * pairs <= 1 && wants_to_empty_hand(state);
+    const hf_team *team = &state->teams[state->turn & 1];
+    bool lacks_canastas = !hf_may_go_out(team, &state->rules) && !state->backs[state->turn].size;
+    bool empties = hand->size - wilds - 2 * pairs <= 1 && !lacks_canastas && wants_to_empty_hand(state);
     bool last_turn = is_last_turn(state);
-    if (!(empties | last_turn | must_lay | !state->teams[state->turn & 1].opened)) {
-        return HF_NONE;
+    if (!(empties | last_turn | must_lay | !team->opened)) {
+        return lacks_canastas ? work_toward_going_out(state, wilds) : HF_NONE;
     }
     return lay_wild(state, wilds, empties ? pairs : 0, last_turn || !state->backs[state->turn].size);
 }
@@ -95,7 +119,9 @@ static int choose_wild(const hf_state *state, bool must_lay) {
 /* Discard threes first, then lone cards with which the next player is unlikely to take, and wilds last. */
 static int choose_discard(const hf_state *state, unsigned held) {
     if (held >> HF_RED_THREE) {
-        return HF_DISCARD + HF_RED_THREE + hf_lowest(held >> HF_RED_THREE);
+        bool black_costs_more = state->rules.black_three_points > state->rules.red_three_points;
+        return HF_DISCARD +
+               (black_costs_more ? hf_highest(held) : HF_RED_THREE + hf_lowest(held >> HF_RED_THREE));
     }
     unsigned naturals = held & HF_ALL_RANKS;
     if (!naturals) {

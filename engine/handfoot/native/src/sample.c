@@ -24,20 +24,21 @@ static hf_status check_sizes(const hf_view *view) {
     return possible ? HF_OK : HF_BAD_SIZES;
 }
 
-static bool is_meld(hf_meld meld) {
+static bool is_meld(hf_meld meld, const hf_rules *rules) {
     int wilds = meld.twos + meld.jokers;
-    return meld.rank < HF_RANKS && meld.naturals > wilds && meld.naturals + wilds >= 3 &&
-           meld.naturals + wilds <= HF_CANASTA_SIZE;
+    int size = meld.naturals + wilds;
+    return meld.rank < HF_RANKS && hf_within(size, 3, HF_CANASTA_SIZE) &&
+           wilds <= hf_most_wilds(size, hf_cards_per_wild(rules));
 }
 
 /* Subtract a team's cards from `unseen`. */
-static hf_status count_team(const hf_team_view *team, int unseen[HF_KINDS]) {
+static hf_status count_team(const hf_team_view *team, const hf_rules *rules, int unseen[HF_KINDS]) {
     if (team->meld_count < 0 || team->meld_count > HF_MAX_MELDS || !is_size(team->red_threes)) {
         return HF_BAD_MELDS;
     }
     for (int i = 0; i < team->meld_count; i++) {
         hf_meld meld = team->melds[i];
-        if (!is_meld(meld)) {
+        if (!is_meld(meld, rules)) {
             return HF_BAD_MELDS;
         }
         unseen[meld.rank] -= meld.naturals;
@@ -59,7 +60,8 @@ static hf_status count_unseen(const hf_view *view, int unseen[HF_KINDS]) {
         }
         unseen[view->pile[i]]--;
     }
-    if (count_team(&view->teams[0], unseen) != HF_OK || count_team(&view->teams[1], unseen) != HF_OK) {
+    if (count_team(&view->teams[0], &view->rules, unseen) != HF_OK ||
+        count_team(&view->teams[1], &view->rules, unseen) != HF_OK) {
         return HF_BAD_MELDS;
     }
     for (int card = 0; card < HF_KINDS; card++) {
@@ -70,7 +72,7 @@ static hf_status count_unseen(const hf_view *view, int unseen[HF_KINDS]) {
     return HF_OK;
 }
 
-static hf_status lay_team(hf_team *team, const hf_team_view *view, bool is_laying) {
+static hf_status lay_team(hf_team *team, const hf_team_view *view, const hf_rules *rules, bool is_laying) {
     for (int open = 0; open < 2; open++) { /* canastas first, so that none lands on an open meld */
         for (int i = 0; i < view->meld_count; i++) {
             hf_meld meld = view->melds[i];
@@ -84,7 +86,9 @@ static hf_status lay_team(hf_team *team, const hf_team_view *view, bool is_layin
         }
     }
     team->red_threes = team->melded[HF_RED_THREE] = view->red_threes;
-    bool possible = team->red_threes <= team->clean && (team->opened || !team->points || is_laying);
+    int places = rules->red_threes == HF_RED_THREES_PLACE ? team->clean : 0;
+    bool reds_fit = rules->red_threes == HF_RED_THREES_LAY || team->red_threes <= places;
+    bool possible = reds_fit && (team->opened || !team->points || is_laying);
     return possible ? HF_OK : HF_BAD_MELDS;
 }
 
@@ -92,9 +96,9 @@ static hf_status set_turn(hf_state *state, const hf_view *view) {
     const hf_team *team = &state->teams[view->turn & 1];
     bool has_drawn = view->phase == HF_PHASE_PLAY || view->phase == HF_PHASE_ANSWER;
     bool question_fits = view->phase == HF_PHASE_ANSWER
-                             ? view->rules.players == 4 && view->question >= 0 && view->question < HF_RANKS &&
-                                   team->opened && team->sixes >> view->question & 1 &&
-                                   view->hand_sizes[view->turn] >= 2
+                             ? view->rules.players == 4 && view->rules.asking && view->question >= 0 &&
+                                   view->question < HF_RANKS && team->opened &&
+                                   team->sixes >> view->question & 1 && view->hand_sizes[view->turn] >= 2
                              : view->question == HF_NONE;
     bool asks_fit = !(view->refused & ~(team->sixes & view->asked)) && view->asked <= HF_ALL_RANKS &&
                     (!view->asked || view->phase != HF_PHASE_DRAW);
@@ -145,15 +149,16 @@ static hf_status fill_pool(hf_sampler *sampler, const hf_view *view, int unseen[
 static hf_status set_table(hf_state *state, const hf_view *view) {
     for (int team = 0; team < 2; team++) {
         bool is_laying = view->phase == HF_PHASE_PLAY && team == (view->turn & 1);
-        if (lay_team(&state->teams[team], &view->teams[team], is_laying) != HF_OK) {
+        if (lay_team(&state->teams[team], &view->teams[team], &view->rules, is_laying) != HF_OK) {
             return HF_BAD_MELDS;
         }
     }
-    /* Nobody reaches a back hand before the team has opened. Where going out takes canastas, play from such a
-     * view could come to a dead end. */
+    /* Nobody reaches a back hand before the team has opened. Where going out takes canastas or a discard,
+     * play from such a view could come to a dead end. */
     for (int seat = 0; seat < view->rules.players; seat++) {
         const hf_team *team = &state->teams[seat & 1];
-        if (!view->has_back_hand[seat] && !team->opened && !hf_may_go_out(team, &view->rules)) {
+        if (!view->has_back_hand[seat] && !team->opened &&
+            (view->rules.final_discard || !hf_may_go_out(team, &view->rules))) {
             return HF_BAD_BACK_HAND;
         }
     }
@@ -164,8 +169,45 @@ static hf_status set_table(hf_state *state, const hf_view *view) {
     return set_turn(state, view);
 }
 
-static bool has_no_legal_action(const hf_state *state) {
-    return !(state->legal.low | state->legal.high) && state->phase != HF_PHASE_OVER;
+/* Return whether the seat to act cannot end its turn. It cannot count on the replacement for a red three. */
+static bool is_dead_end(const hf_state *state) {
+    hf_action_set legal = state->legal;
+    if (hf_forced_action(state) == HF_RED) {
+        hf_state without_replacements = *state;
+        without_replacements.stock_size = 0;
+        legal = hf_find_legal(&without_replacements);
+    }
+    return !(legal.low | legal.high) && state->phase != HF_PHASE_OVER;
+}
+
+/* Return whether a seat may hold a red three under HF_RED_THREES_LAY: it is laying, or has not played from
+ * its hand yet. A view has no history, so the first turns of a round are told from the size of the stock. */
+static bool may_hold_red_three(const hf_view *view, int seat) {
+    const hf_rules *rules = &view->rules;
+    if (seat == view->turn && view->phase != HF_PHASE_DRAW) {
+        return view->phase != HF_PHASE_ANSWER || !view->stock_size;
+    }
+    int first = view->round % rules->players;
+    int turn_place = (view->turn - first) & (rules->players - 1);
+    int seat_place = (seat - first) & (rules->players - 1);
+    int dealt = 2 * rules->players * rules->hand_size + rules->upcard;
+    int replaced = view->teams[0].red_threes + view->teams[1].red_threes;
+    int drawn = HF_DECK_SIZE * rules->decks - dealt - replaced - view->stock_size;
+    bool waits_for_first_turn = seat_place >= turn_place && drawn <= 2 * (turn_place + 1);
+    return view->hand_sizes[seat] == rules->hand_size && (waits_for_first_turn || !view->has_back_hand[seat]);
+}
+
+/* Return the mask of the seats to which no red three is dealt. `reds` is their number in the pool. */
+static int seats_without_red_threes(const hf_sampler *sampler, const hf_view *view, int reds) {
+    int seats = 0;
+    int cards = 0;
+    for (int seat = 0; view->rules.red_threes == HF_RED_THREES_LAY && seat < view->rules.players; seat++) {
+        if (!may_hold_red_three(view, seat)) {
+            seats |= 1 << seat;
+            cards += sampler->hidden[seat];
+        }
+    }
+    return cards <= sampler->pool_size - reds ? seats : 0;
 }
 
 hf_status hf_sampler_init(hf_sampler *sampler, const hf_view *view) {
@@ -188,25 +230,50 @@ hf_status hf_sampler_init(hf_sampler *sampler, const hf_view *view) {
     if (status != HF_OK) {
         return status;
     }
+    sampler->laid_red_threes = seats_without_red_threes(sampler, view, unseen[HF_RED_THREE]);
     state->legal = (hf_action_set){0, 0};
     if (hf_to_act(state) == view->seat) {
         /* The legal actions depend on whether there is a back hand, but not on its cards. */
         state->backs[view->seat].size = sampler->has_back_hand[view->seat];
         state->legal = hf_find_legal(state);
+        status = is_dead_end(state) ? HF_BAD_TURN : HF_OK;
         state->backs[view->seat].size = 0;
-        return has_no_legal_action(state) ? HF_BAD_TURN : HF_OK;
     }
-    return HF_OK;
+    return status;
+}
+
+/* Fill the hands that hold no red three, and shuffle the rest of the pool into the stock's array. */
+static void deal_hands_without_red_threes(const hf_sampler *sampler, hf_rng *rng, hf_state *state) {
+    uint8_t pool[HF_MAX_CARDS];
+    int size = sampler->pool_size;
+    memcpy(pool, sampler->pool, size);
+    for (unsigned seats = sampler->laid_red_threes; seats; seats &= seats - 1) {
+        int seat = hf_lowest(seats);
+        for (int dealt = 0; dealt < sampler->hidden[seat];) {
+            uint32_t place = hf_rng_below(rng, size);
+            if (pool[place] != HF_RED_THREE) {
+                hf_add_card(&state->hands[seat], pool[place]);
+                pool[place] = pool[--size];
+                dealt++;
+            }
+        }
+    }
+    hf_shuffle(state->stock, pool, size, rng);
 }
 
 static void deal_hidden_cards(const hf_sampler *sampler, hf_rng *rng, hf_state *state) {
     *state = sampler->seen;
-    hf_shuffle(state->stock, sampler->pool, sampler->pool_size, rng);
+    if (sampler->laid_red_threes) {
+        deal_hands_without_red_threes(sampler, rng, state);
+    } else {
+        hf_shuffle(state->stock, sampler->pool, sampler->pool_size, rng);
+    }
     const uint8_t *cards = state->stock + state->stock_size;
     for (int seat = 0; seat < state->rules.players; seat++) {
         int back = sampler->has_back_hand[seat] * state->rules.hand_size;
-        hf_add_list(&state->hands[seat], cards, sampler->hidden[seat]);
-        cards += sampler->hidden[seat];
+        int front = sampler->laid_red_threes >> seat & 1 ? 0 : sampler->hidden[seat];
+        hf_add_list(&state->hands[seat], cards, front);
+        cards += front;
         hf_add_list(&state->backs[seat], cards, back);
         cards += back;
     }
@@ -216,9 +283,10 @@ static void deal_hidden_cards(const hf_sampler *sampler, hf_rng *rng, hf_state *
 static bool explains_the_turn(const hf_state *state) {
     if (state->phase == HF_PHASE_ANSWER) {
         const hf_cards *hand = &state->hands[state->turn];
-        return hf_held(hand, 1) & (1U << state->question | HF_WILD_CARDS);
+        bool takes_wild = state->teams[state->turn & 1].takes_wild >> state->question & 1;
+        return hf_held(hand, 1) & (1U << state->question | (takes_wild ? HF_WILD_CARDS : 0));
     }
-    return !has_no_legal_action(state);
+    return !is_dead_end(state);
 }
 
 hf_status hf_sample(const hf_sampler *sampler, hf_rng *rng, hf_state *state) {

@@ -76,17 +76,21 @@ var firstOfKind = map[pb.ActionKind]Action{
 // The protocol counts cards and phases from 1, and keeps 0 for "unspecified". The core counts from 0.
 func cardNumber(card pb.Card) C.uint8_t { return C.uint8_t(card - 1) }
 
+func convertRules(rules *pb.Rules) C.hf_rules {
+	converted := C.hf_partners()
+	converted.players = C.int32_t(rules.Players)
+	converted.decks = C.int32_t(rules.Decks)
+	converted.hand_size = C.int32_t(rules.HandSize)
+	converted.rounds = C.int32_t(rules.Rounds)
+	converted.out_bonus = C.int32_t(rules.OutBonus)
+	converted.out_clean = C.int32_t(rules.OutClean)
+	converted.out_dirty = C.int32_t(rules.OutDirty)
+	return converted
+}
+
 func convertView(rules *pb.Rules, view *pb.View) C.hf_view {
 	converted := C.hf_view{
-		rules: C.hf_rules{
-			players:   C.int32_t(rules.Players),
-			decks:     C.int32_t(rules.Decks),
-			hand_size: C.int32_t(rules.HandSize),
-			rounds:    C.int32_t(rules.Rounds),
-			out_bonus: C.int32_t(rules.OutBonus),
-			out_clean: C.int32_t(rules.OutClean),
-			out_dirty: C.int32_t(rules.OutDirty),
-		},
+		rules:      convertRules(rules),
 		round:      C.int32_t(view.Round),
 		seat:       C.int32_t(view.Seat),
 		turn:       C.int32_t(view.Turn),

@@ -30,6 +30,18 @@ pub struct Rules {
     pub out_bonus: i32,
     pub out_clean: i32,
     pub out_dirty: i32,
+    pub take_cards: i32,
+    pub upcard: i32,
+    pub final_discard: i32,
+    pub asking: i32,
+    pub red_threes: i32,
+    pub wilds: i32,
+    pub red_three_points: i32,
+    pub black_three_points: i32,
+    pub clean_bonus: i32,
+    pub dirty_bonus: i32,
+    pub threshold_count: i32,
+    pub thresholds: [i32; 20],
 }
 
 #[repr(C)]
@@ -54,7 +66,7 @@ pub struct View {
 }
 
 // engine/rust_sizes.c checks the same sizes on the C side.
-const _: () = assert!(size_of::<View>() == 1444);
+const _: () = assert!(size_of::<View>() == 1568);
 
 /// Room for an `hf_state`, which only the core reads and writes.
 #[repr(C, align(8))]
@@ -71,6 +83,7 @@ pub struct Rng(u64);
 unsafe extern "C" {
     pub safe fn hf_status_text(status: c_int) -> *const c_char;
     pub safe fn hf_rng_new(seed: u64, stream: u64) -> Rng;
+    pub safe fn hf_partners() -> Rules;
     pub fn hf_to_act(state: &State) -> c_int;
     pub fn hf_legal_actions(state: &State, actions: &mut [u8; 97]) -> c_int;
     pub fn hf_apply(state: &mut State, action: c_int) -> c_int;
@@ -81,8 +94,8 @@ unsafe extern "C" {
         known: &mut [Counts; 4],
         seat: c_int,
         action: c_int,
-        pile: *const u8,
-        pile_size: i32,
+        taken: *const u8,
+        taken_size: i32,
     ) -> c_int;
     pub fn hf_sampler_init(sampler: &mut Sampler, view: &View) -> c_int;
     pub fn hf_sample(sampler: &Sampler, rng: &mut Rng, state: &mut State) -> c_int;

@@ -65,6 +65,7 @@ pub fn convert_view(rules: &pb::Rules, view: &pb::View, known: &KnownCards) -> f
             out_bonus: rules.out_bonus as i32,
             out_clean: rules.out_clean as i32,
             out_dirty: rules.out_dirty as i32,
+            ..ffi::hf_partners()
         },
         round: view.round as i32,
         seat: view.seat as i32,
