@@ -9,8 +9,10 @@ from handfoot.internal import answer, seat_bot, set_deadline
 from handfoot_protocol import codec
 from handfoot_protocol.v1 import bot_pb2 as pb
 
-from ._run import MAX_GAMES, print_traceback
 from ._stream import Stream, StreamError
+
+_MAX_GAMES = 1024
+_OWN_PACKAGES = ("handfoot", "handfoot_bot")
 
 
 def play(kind: type[Bot], address: str, token: str) -> None:
@@ -19,7 +21,7 @@ def play(kind: type[Bot], address: str, token: str) -> None:
         token=token,
         protocol_revision=codec.PROTOCOL_REVISION,
         rules_revision=codec.RULES_REVISION,
-        max_games=MAX_GAMES,
+        max_games=_MAX_GAMES,
     )
     reply, games = pb.PlayRequest(hello=hello).SerializeToString(), _Games(kind)
     with ExitStack() as stack:
@@ -31,8 +33,18 @@ def play(kind: type[Bot], address: str, token: str) -> None:
             sys.exit(f"The referee at {address} ended the stream: {error}")
         except Exception as error:
             # Now, while the stream is open: once it closes, the referee soon kills this process.
-            print_traceback(error)
+            _print_traceback(error)
             sys.exit(1)
+
+
+def _print_traceback(error: BaseException) -> None:
+    """Print the traceback, without handfoot's own frames that lead to the author's code."""
+    import traceback
+
+    frames = error.__traceback__
+    while frames and str(frames.tb_frame.f_globals.get("__package__")).partition(".")[0] in _OWN_PACKAGES:
+        frames = frames.tb_next
+    traceback.print_exception(type(error), error, frames or error.__traceback__)
 
 
 class _Games:

@@ -18,8 +18,6 @@ _T = TypeVar("_T")
 
 _lock = threading.RLock()
 _active: "BotContext | None" = None
-_name_owners: dict[str, Path] = {}
-"""For each module name that a bot shares with the program, this holds the folder that it stands for."""
 
 
 class BotContext:
@@ -31,43 +29,25 @@ class BotContext:
     """
 
     def __init__(
-        self,
-        folder: Path,
-        argv: Sequence[str],
-        *,
-        imports_from: Path,
-        shadows: bool,
-        params: str | None,
-        shares_modules: bool,
-        shares_folder: bool,
+        self, folder: Path, argv: Sequence[str], *, imports_from: Path, shadows: bool, params: str | None
     ) -> None:
         """Create the state of a bot in `folder`, which sees `params` in HANDFOOT_PARAMS.
 
         With `shadows`, the modules in `imports_from` win over installed ones of the same name.
-        With `shares_modules`, the program and the bot share each of the bot's modules whose name is free.
-        With `shares_folder`, the bot runs in the program's working folder.
         """
         self._params = params
         self._swaps_params = params is not None or VALUES_VARIABLE in os.environ
         self.modules: dict[str, ModuleType] = {"__main__": ModuleType("__main__")}
         self.restores_folder = True
         """A program that does not use its own working folder can clear this, which makes `call` faster."""
-        self._folder = str(folder)
-        self._working_folder = None if shares_folder else self._folder
+        self._folder = self._working_folder = str(folder)
         shared = [entry for entry in map(os.path.realpath, sys.path) if entry != str(imports_from)]
         path = [str(imports_from), *shared] if shadows else [*shared, str(imports_from)]
         # The cache of finders is separate too, because its keys may be relative paths.
         self._state: tuple[list[str], dict[str, Any], list[str]] = (path, {}, list(argv))
         # A virtual environment may lie inside the bot's folder.
         self._shared_folders = tuple(entry + os.sep for entry in shared if self._is_inside(entry))
-        self._names = _own_names(imports_from, shared, shadows=shadows)
-        # A bot that another bot loads must not carry anything from one seat to another.
-        self._shares_modules = shares_modules and _active is None
-        self.names_in_program = self._claim_names(imports_from, shared) if self._shares_modules else set()
-        """The top-level names of those of the bot's modules that the program sees too."""
-        self._names -= self.names_in_program
-        if not self._shares_modules:
-            self._names |= packages_with_params
+        self._names = _own_names(imports_from, shared, shadows=shadows) | packages_with_params
         self._shared_names = set(sys.modules) - self._names
 
     def call(self, function: Callable[_P, _T], /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
@@ -79,13 +59,6 @@ class BotContext:
             try:
                 _switch_to(self)
                 return function(*args, **kwargs)
-            except (FileNotFoundError, ImportError) as error:
-                if self._working_folder is None:
-                    error.add_note(
-                        f"A match runs this bot in {self._folder}, but `load` runs it in your working "
-                        "folder. If it uses a relative path, start that from Path(__file__).parent."
-                    )
-                raise
             finally:
                 _switch_to(outer)
 
@@ -100,25 +73,12 @@ class BotContext:
         self._names.add("random")
         self.modules["random"] = module
 
-    def _claim_names(self, imports_from: Path, shared: Sequence[str]) -> set[str]:
-        """Return the names that stand for the bot's own files in the program, or for nothing else yet."""
-
-        def claim(name: str) -> bool:
-            if name in sys.modules:
-                return self._is_own(sys.modules[name])
-            return _name_owners.get(name, imports_from) == imports_from
-
-        names = set(filter(claim, _own_names(imports_from, shared, shadows=False) - {"__main__"}))
-        _name_owners.update(dict.fromkeys(names, imports_from))
-        return names
-
     def _enter(self) -> None:
-        if self._working_folder:
-            self._outer_folder = os.getcwd() if self.restores_folder else None
-            try:  # noqa: SIM105, because `suppress` is slower
-                os.chdir(self._working_folder)
-            except FileNotFoundError:  # a bot that is loaded may not need its files any more
-                pass
+        self._outer_folder = os.getcwd() if self.restores_folder else None
+        try:  # noqa: SIM105, because `suppress` is slower
+            os.chdir(self._working_folder)
+        except FileNotFoundError:  # a bot that is loaded may not need its files any more
+            pass
         if self._swaps_params:
             self._outer_params = _swap_params(self._params)
         self._outer_state = sys.path, sys.path_importer_cache, sys.argv
@@ -143,25 +103,23 @@ class BotContext:
         modules.update(self._outer_modules)
         self._state = sys.path, sys.path_importer_cache, sys.argv
         sys.path, sys.path_importer_cache, sys.argv = self._outer_state
-        if self._working_folder:
-            try:  # noqa: SIM105
-                self._working_folder = os.getcwd()  # the bot may have changed it
-            except FileNotFoundError:
-                pass
-            if self._outer_folder:
-                os.chdir(self._outer_folder)
+        try:  # noqa: SIM105
+            self._working_folder = os.getcwd()  # the bot may have changed it
+        except FileNotFoundError:
+            pass
+        if self._outer_folder:
+            os.chdir(self._outer_folder)
         if self._swaps_params:
             _swap_params(self._outer_params)
 
     def _adopt(self, names: Iterable[str]) -> None:
         """Take over the newly imported modules that are in the bot's folder, or that hold its values."""
-        if not self._shares_modules:
-            self._names |= packages_with_params
+        self._names |= packages_with_params
         for name in names:
             package = name.partition(".")[0]
             if package in self._names:
                 self.modules[name] = sys.modules[name]
-            elif name not in self._shared_names and package not in self.names_in_program:
+            elif name not in self._shared_names:
                 if self._is_own(sys.modules[name]):
                     self._names.add(name)
                     self.modules[name] = sys.modules[name]
@@ -205,7 +163,7 @@ def _own_names(folder: Path, shared: Sequence[str], *, shadows: bool) -> set[str
     namespaces = {path.name for path in folder.iterdir() if path.is_dir() and path.name.isidentifier()}
 
     def is_installed(name: str) -> bool:
-        if name in sys.modules and name not in _name_owners:  # an editable install may be on no path
+        if name in sys.modules:  # an editable install may be on no path
             origin = getattr(sys.modules[name], "__file__", None)
             if origin and not Path(origin).resolve().is_relative_to(folder):
                 return True

@@ -14,7 +14,7 @@ from handfoot import Bot
 
 from ._isolation import BotContext
 from ._param_values import split_values, variable_text
-from ._params import ParamError, ParamValue, check_values, collect_params, merge_declarations
+from ._params import Param, ParamError, ParamValue, check_values, collect_params, merge_declarations
 from ._run import collect_instead_of_running
 from ._sources import BotSource, find_source
 
@@ -27,6 +27,8 @@ class LoadedBot:
 
     kind: type[Bot]
     context: BotContext
+    params: Mapping[str, Param]
+    """The parameters that its code and its bot.toml declare."""
 
 
 def bind_class(loaded: LoadedBot) -> type[Bot]:
@@ -44,27 +46,10 @@ def bind_class(loaded: LoadedBot) -> type[Bot]:
     return kind
 
 
-def load_for_program(path: str | os.PathLike[str]) -> LoadedBot:
-    """Load a bot in the program's working folder, or in its own if it misses a file or a module there."""
-    try:
-        return load_copy(path, shares_modules=True, shares_folder=True)
-    except (FileNotFoundError, ImportError):
-        pass  # the second error is not chained to this one, which it would usually repeat
-    return load_copy(path, shares_modules=True)
-
-
 def load_copy(
-    path: str | os.PathLike[str],
-    values: Mapping[str, ParamValue] | None = None,
-    *,
-    own_random: bool = False,
-    shares_modules: bool = False,
-    shares_folder: bool = False,
+    path: str | os.PathLike[str], values: Mapping[str, ParamValue] | None = None, *, own_random: bool = False
 ) -> LoadedBot:
-    """Load a bot and leave its methods unwrapped, so that a caller can enter its context once per answer.
-
-    `BotContext` explains what can be shared. A bot with values never shares its modules, which hold them.
-    """
+    """Load a bot and leave its methods unwrapped, so that a caller can enter its context once per answer."""
     path, given = split_values(path) if isinstance(path, str) else (path, {})
     source = find_source(path)
     values = {**source.values, **(values or {}), **given}
@@ -74,12 +59,10 @@ def load_copy(
         imports_from=source.folder if source.module else source.file.parent,
         shadows=not source.is_single_file,
         params=variable_text(values, source.params),
-        shares_modules=shares_modules and not values,
-        shares_folder=shares_folder,
     )
     if own_random:
         context.add_own_random()
-    given_modules = {*context.modules, *(context.names_in_program & sys.modules.keys())}
+    given_modules = set(context.modules)
     with collect_instead_of_running() as found, collect_params() as declared:
         try:
             context.call(_execute, source)
@@ -96,10 +79,11 @@ def load_copy(
     if not found:
         raise ValueError(f"{source.file} does not call handfoot_bot.run")
     try:
-        check_values(values, merge_declarations(declared, source.params))
+        params = merge_declarations(declared, source.params)
+        check_values(values, params)
     except ParamError as error:
         raise ParamError(f"{path}: {error}") from None
-    imported = {*context.modules, *(context.names_in_program & sys.modules.keys())} - given_modules
+    imported = context.modules.keys() - given_modules
     beside = {
         name
         for name in imported
@@ -109,9 +93,9 @@ def load_copy(
         warnings.warn(
             f"{source.file} imports {neighbours[0]} from beside it. That fails in a match, which copies a "
             "single file alone. Put the bot in a folder with a bot.toml.",
-            stacklevel=4,
+            stacklevel=3,
         )
-    return LoadedBot(found[-1], context)
+    return LoadedBot(found[-1], context, params)
 
 
 def _execute(source: BotSource) -> None:

@@ -10,9 +10,6 @@ from handfoot import Bot
 
 from ._params import LIST_VARIABLE, declared_params
 
-MAX_GAMES = 1024
-"""How many games a bot of the kit can play at once."""
-_OWN_PACKAGES = ("handfoot", "handfoot_bot", "handfoot_harness")
 _loading: list[type[Bot]] | None = None
 
 if "HANDFOOT_TOKEN" in os.environ:
@@ -44,29 +41,6 @@ def run(bot: type[Bot]) -> None:
     from ._client import play  # a bot that is only loaded has no use for gRPC
 
     play(bot, address, token)
-
-
-def load(path: str | os.PathLike[str]) -> type[Bot]:
-    """Return the class that a bot passes to `run`, for tests and `play_game`.
-
-    `path` is a Python file, a bot's folder or a sample's name, and may end in `:name=value` to set
-    parameters. The bot runs in the caller's working folder, and shares its modules with the caller. It gets
-    modules of its own if it has values, or if their names are taken. Raise `ValueError` if it is not a Python
-    bot, or a value is not allowed.
-    """
-    from ._load import bind_class, load_for_program  # a bot in a match starts sooner without them
-
-    return bind_class(load_for_program(path))
-
-
-def print_traceback(error: BaseException) -> None:
-    """Print the traceback, without handfoot's own frames that lead to the author's code."""
-    import traceback
-
-    frames = error.__traceback__
-    while frames and str(frames.tb_frame.f_globals.get("__package__")).partition(".")[0] in _OWN_PACKAGES:
-        frames = frames.tb_next
-    traceback.print_exception(type(error), error, frames or error.__traceback__)
 
 
 @contextmanager

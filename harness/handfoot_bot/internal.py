@@ -25,7 +25,6 @@ from ._params import (
     read_declarations,
     value_text,
 )
-from ._run import MAX_GAMES, print_traceback
 from ._sources import split_command
 from ._text import (
     GUESSED_ENCODING,
@@ -40,7 +39,6 @@ from ._text import (
 __all__ = [
     "GUESSED_ENCODING",
     "LIST_VARIABLE",
-    "MAX_GAMES",
     "VALUES_FILE",
     "VALUES_SYNTAX",
     "VALUES_VARIABLE",
@@ -58,7 +56,6 @@ __all__ = [
     "merge_declarations",
     "normalize_key",
     "parse_toml",
-    "print_traceback",
     "read_declarations",
     "read_stored_values",
     "split_command",

@@ -1,6 +1,7 @@
-"""A loaded bot behaves as it does in a match. tests/release has what it shares with its caller."""
+"""A loaded bot behaves as it does in a match."""
 
 import os
+import shutil
 import sys
 import textwrap
 from types import ModuleType
@@ -9,7 +10,6 @@ import pytest
 
 from handfoot import DUEL, Game, Record, play_game
 from handfoot_bot import load
-from handfoot_bot.internal import load_copy
 from handfoot_harness import position
 
 MAIN = """
@@ -143,10 +143,19 @@ def test_two_bots_get_their_own_module_of_the_same_name(tmp_path, entry):
     assert [kind().act(None) for kind in kinds] == ["a", "b"]
 
 
-def test_a_file_that_is_missed_during_play_gets_an_explanation(tmp_path):
-    write(tmp_path, {"main.py": saying("open('own.txt')"), "own.txt": ""})
-    with pytest.raises(FileNotFoundError, match="`load` runs it in your working folder"):
-        load(tmp_path)().act(None)
+def test_it_shares_neither_folder_nor_modules_with_its_caller(tmp_path, monkeypatch):
+    main = saying("(knob.X, open('own.txt').read())", "import knob")
+    write(tmp_path, {"bot/main.py": main, "bot/knob.py": "X = 1", "bot/own.txt": "bot", "own.txt": "caller"})
+    monkeypatch.chdir(tmp_path)
+    kind = load("bot")
+    assert kind().act(None) == (1, "bot")
+    assert "knob" not in sys.modules
+
+
+def test_a_bot_plays_on_when_its_folder_is_gone(tmp_path):
+    kind = load(write(tmp_path / "bot", {"main.py": saying("1")}))
+    shutil.rmtree(tmp_path / "bot")
+    assert kind().act(None) == 1
 
 
 @pytest.mark.parametrize(
@@ -171,8 +180,8 @@ def test_main_py_does_not_replace_another_python_command(tmp_path):
 
 def test_a_copy_stays_in_the_folder_that_it_changed_to(tmp_path):
     write(tmp_path, {"main.py": saying("open('x').read()", "import os; os.chdir('data')"), "data/x": "found"})
-    before, loaded = os.getcwd(), load_copy(tmp_path)
-    assert loaded.context.call(loaded.kind().act, None) == "found"
+    before, kind = os.getcwd(), load(tmp_path)
+    assert kind().act(None) == "found"
     assert os.getcwd() == before
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from typing import Final
 
 from handfoot import ACTIONS, Reason
-from handfoot_bot.internal import MAX_GAMES
 from handfoot_harness.bots.copies import BotCopy, WorkingCopy
 from handfoot_harness.bots.output import Output, last_lines
 from handfoot_harness.errors import BrokenBotError
@@ -133,7 +132,7 @@ class _RecordedSeat(BaseSeat):
 
     def __init__(self, bot: BotCopy, histories: defaultdict[int, _SeatHistory]) -> None:
         super().__init__()
-        self.max_games = MAX_GAMES
+        self.max_games = 1024
         self._folder, self._histories = bot.folder, histories
         self._history = _SeatHistory()
 

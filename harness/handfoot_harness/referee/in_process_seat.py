@@ -3,6 +3,7 @@
 import resource
 import sys
 import time
+import traceback
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any, Final
 
 from handfoot import Bot, Reason
 from handfoot.internal import answer, seat_bot, set_deadline
-from handfoot_bot.internal import MAX_GAMES, LoadedBot, load_copy, print_traceback
+from handfoot_bot.internal import LoadedBot, load_copy
 from handfoot_harness.bots.copies import WorkingCopy
 from handfoot_harness.bots.output import HALF_LIMIT, Output
 from handfoot_harness.model.games import SeatUsage
@@ -33,7 +34,7 @@ class InProcessSeat(BaseSeat):
 
     def __init__(self, bot: WorkingCopy, log: CallLog, capture: OutputCapture) -> None:
         super().__init__()
-        self.max_games = MAX_GAMES
+        self.max_games = 1024
         self._bot, self._log, self._capture = bot, log, capture
         self._loaded: LoadedBot
         self._number = LOADING
@@ -152,7 +153,7 @@ def _report_as_python_would(error: BaseException) -> int:
     """Print what a bot's own process would print as it ended on this error, and return its exit status."""
     try:
         if not isinstance(error, SystemExit):
-            print_traceback(error)
+            traceback.print_exception(error)
         elif error.code is None or isinstance(error.code, int):
             return (error.code or 0) % 256
         else:
