@@ -10,11 +10,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final, Generic, TypeVar
 
-from handfoot import Record, RecordError, verify
-from handfoot_harness.errors import HandfootError, UsageError
+from handfoot import Record, verify
+from handfoot_harness.errors import UsageError
 from handfoot_harness.printing import printable
 from handfoot_harness.replay.stored import read_game, source_folder
 from handfoot_harness.replay.words import one_line
+from handfoot_harness.store.broken_games import blaming_game
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.store.record_files import game_number, read_records
 from handfoot_harness.tournament.settings import RunSettings
@@ -69,6 +70,9 @@ def select_games(source: str, bot: str | None, game: int | None, max_games: int)
     folder = source_folder(source)
     if game is None:
         selection = _from_folder(folder, bot, max_games) if folder else _from_file(source, bot, max_games)
+        for chosen in selection.games:
+            with blaming_game(f"Game {chosen.number} of {source} cannot be reviewed"):
+                verify(chosen.record)
     else:
         record = _named(read_game(source, game).played.record, game)
         names = record.seats or ()
@@ -103,20 +107,13 @@ def _from_folder(folder: Path, bot: str | None, max_games: int) -> Selection:
 def _from_file(file: str, bot: str | None, max_games: int) -> Selection:
     latest = _LatestGames[tuple[Record, bool]](max_games, bot)
     numbers = set()
-    where = ""
-    try:
-        for place, (line, value) in enumerate(read_records(file), start=1):
-            number = game_number(value, place)
-            where = f"Game {number} (line {line})"
+    for place, (line, value) in enumerate(read_records(file), start=1):
+        number = game_number(value, place)
+        with blaming_game(f"Game {number} (line {line}) of {file} cannot be reviewed"):
             record = _named(Record.from_json(value), number)
-            latest.add((record, number not in numbers), record.seats or (), is_forfeited=bool(record.forfeit))
-            numbers.add(number)
-        games = [ChosenGame(record, bots, is_first) for (record, is_first), bots in latest.chosen(file)]
-        for game in games:
-            where = f"Game {game.number}"
-            verify(game.record)
-    except RecordError as error:
-        raise HandfootError(f"{where} of {file} cannot be reviewed: {error}") from None
+        latest.add((record, number not in numbers), record.seats or (), is_forfeited=bool(record.forfeit))
+        numbers.add(number)
+    games = [ChosenGame(record, bots, is_first) for (record, is_first), bots in latest.chosen(file)]
     return latest.selection(games)
 
 

@@ -7,18 +7,21 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from handfoot_harness.errors import HandfootError
-
 
 def export(
     folder: Annotated[Path, Argument(metavar="DIR", help="The folder of a run or a league.")],
     legal: Annotated[bool, Option("--legal", help="List the legal actions before each action.")] = False,
 ) -> None:
     """Print the game records, one on each line, in order of game number."""
+    import handfoot
+    from handfoot_harness.store.broken_games import blaming_game
     from handfoot_harness.store.games import GameStore
 
     with GameStore.open(folder) as store:
         for record in store.records():
+            if legal:
+                with blaming_game(f"Game {record.game} breaks the rules, so it has no legal lists"):
+                    handfoot.verify(record)
             sys.stdout.write(json.dumps(record.to_json(legal=legal), separators=(",", ":")) + "\n")
 
 
@@ -30,6 +33,7 @@ def verify(
 ) -> None:
     """Replay records, and stop at the first that breaks the rules."""
     import handfoot
+    from handfoot_harness.store.broken_games import blaming_game
     from handfoot_harness.store.record_files import game_number, read_records
     from handfoot_harness.tournament.settings import check_seed
 
@@ -37,9 +41,7 @@ def verify(
         check_seed(seed)
     count = 0
     for count, (line, value) in enumerate(read_records(file), start=1):
-        try:
+        with blaming_game(f"game {game_number(value, count)} (line {line})"):
             handfoot.verify(handfoot.Record.from_json(value), seed)
-        except handfoot.RecordError as error:
-            raise HandfootError(f"game {game_number(value, count)} (line {line}): {error}") from None
     decks = "" if seed is None else ", and the decks come from the seed"
     print(f"{count:,} {'game follows' if count == 1 else 'games follow'} the rules{decks}.")
