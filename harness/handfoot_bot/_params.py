@@ -215,10 +215,13 @@ def read_values(text: str | bytes, shown_as: str) -> dict[str, ParamValue]:
 
 def read_declarations(table: object, settings: Collection[str] = ()) -> dict[str, Param]:
     """Read the `[params]` table of a bot.toml. `settings` are the keys that belong above that table."""
-    if not isinstance(table, dict) or len(table) > MAX_PARAMS:
+    if not isinstance(table, dict):
         raise ParamError(
-            f"[params] must be a table with up to {MAX_PARAMS} lines such as: "
-            "take_from = { default = 4, min = 0, max = 12 }"
+            "[params] must be a table with lines such as: take_from = { default = 4, min = 0, max = 12 }"
+        )
+    if len(table) > MAX_PARAMS:
+        raise ParamError(
+            f"it declares {len(table):,} parameters, and the limit is {MAX_PARAMS}. Remove some."
         )
     declared = {}
     for name, entry in table.items():

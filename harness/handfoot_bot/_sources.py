@@ -6,11 +6,10 @@ import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
+from ._manifest import MANIFEST_FILE, find_any_case, read_manifest_file
 from ._param_values import VALUES_SYNTAX, read_stored_values
-from ._params import Param, ParamValue, read_declarations
-from ._text import normalize_key, parse_toml
+from ._params import Param, ParamValue
 
 _PACKAGES = Path(__file__).resolve().parent.parent
 # A wheel carries the samples inside the harness. An editable install finds them in the checkout.
@@ -44,16 +43,16 @@ def find_source(bot: str | os.PathLike[str]) -> BotSource:
     if not path.exists():
         path = _sample(os.fspath(bot))
     path = path.resolve()
-    if path.name.lower() == "bot.toml":
+    if path.name.lower() == MANIFEST_FILE:
         path = path.parent
     folder = path if path.is_dir() else path.parent
-    manifest = next((each for each in sorted(folder.iterdir()) if each.name.lower() == "bot.toml"), None)
+    manifest = find_any_case(folder, MANIFEST_FILE)
     if path.is_dir():
-        return _read_manifest(manifest) if manifest else BotSource(folder, folder / "main.py")
+        return _with_manifest(manifest) if manifest else BotSource(folder, folder / "main.py")
     if path.name.lower().endswith((".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz")):
         raise ValueError(f"{path} is an archive. Unpack it, and load the folder.")
     try:
-        if manifest and (source := _read_manifest(manifest)).file == path:
+        if manifest and (source := _with_manifest(manifest)).file == path:
             return source
     except ValueError:
         pass  # the bot.toml is for some other program
@@ -69,43 +68,31 @@ def _sample(name: str) -> Path:
     return samples[name]
 
 
-def _read_manifest(path: Path) -> BotSource:
-    """Read only what loading needs. The commands check the rest."""
-    folder = path.parent
-    values = {normalize_key(key): value for key, value in parse_toml(path.read_bytes(), path).items()}
-    try:
-        params = read_declarations(values.get("params", {}), settings=("run", "build"))
-        words = split_command(values.get("run", []))
-    except (ValueError, TypeError, AttributeError) as error:
-        raise ValueError(f"{path} cannot be read: {error}") from None
-    return replace(_find_program(folder, words, values), params=params, values=read_stored_values(folder))
+def _with_manifest(path: Path) -> BotSource:
+    manifest, folder = read_manifest_file(path), path.parent
+    has_build = bool(manifest.build) or (folder / "requirements.txt").is_file()
+    program = _find_program(folder, manifest.run)
+    return replace(program, has_build=has_build, params=manifest.params, values=read_stored_values(folder))
 
 
-def split_command(command: str | Sequence[str]) -> tuple[str, ...]:
-    """Return the words of a command in a bot.toml. Raise `ValueError` if its quotes do not match."""
-    words = shlex.split(command) if isinstance(command, str) else list(command)
-    return (words[0].strip(), *words[1:]) if words else ()
-
-
-def _find_program(folder: Path, words: Sequence[str], values: Mapping[str, Any]) -> BotSource:
+def _find_program(folder: Path, words: Sequence[str]) -> BotSource:
     """Find the Python file that the words of a `run` command start."""
-    has_build = bool(values.get("build")) or (folder / "requirements.txt").is_file()
-    is_python = bool(words) and Path(words[0]).name.startswith("python")
+    is_python = Path(words[0]).name.startswith("python")
     for index, word in enumerate(words):
         rest = tuple(words[index + 1 :])
         if is_python and word == "-m" and rest:
             place = folder.joinpath(*rest[0].split("."))
             file = place / "__main__.py" if place.is_dir() else place.with_suffix(".py")
-            return BotSource(folder, file, rest[1:], module=rest[0], has_build=has_build)
+            return BotSource(folder, file, rest[1:], module=rest[0])
         if word.lower().endswith(".py"):
             is_alone = "-P" in words[:index]  # as in a run's copy of a single file
-            return BotSource(folder, folder / word, rest, is_single_file=is_alone, has_build=has_build)
+            return BotSource(folder, folder / word, rest, is_single_file=is_alone)
     if is_python:
         raise ValueError(
             f"{folder} cannot be loaded, because `{shlex.join(words)}` names no .py file or module."
         )
     if (folder / "main.py").is_file():  # a script of the bot's own starts it
-        return BotSource(folder, folder / "main.py", has_build=has_build)
+        return BotSource(folder, folder / "main.py")
     raise ValueError(
         f"{folder} cannot be loaded, because it is not a Python bot: it runs `{shlex.join(words)}`. "
         "Play it with `handfoot match` or `handfoot_harness.play_match`."

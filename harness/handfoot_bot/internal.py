@@ -4,6 +4,7 @@ It is not public Python, and may change in any release.
 """
 
 from ._load import LoadedBot, bind_class, load_copy
+from ._manifest import MANIFEST_FILE, Manifest, find_any_case, read_manifest_file
 from ._param_values import (
     VALUES_FILE,
     VALUES_SYNTAX,
@@ -25,43 +26,29 @@ from ._params import (
     read_declarations,
     value_text,
 )
-from ._sources import split_command
-from ._text import (
-    GUESSED_ENCODING,
-    TextError,
-    decode_text,
-    likely_encodings,
-    normalize_key,
-    parse_toml,
-    try_decode,
-)
 
 __all__ = [
-    "GUESSED_ENCODING",
     "LIST_VARIABLE",
+    "MANIFEST_FILE",
     "VALUES_FILE",
     "VALUES_SYNTAX",
     "VALUES_VARIABLE",
     "LoadedBot",
+    "Manifest",
     "Param",
     "ParamError",
     "ParamValue",
-    "TextError",
     "bind_class",
     "check_names",
     "check_values",
-    "decode_text",
-    "likely_encodings",
+    "find_any_case",
     "load_copy",
     "merge_declarations",
-    "normalize_key",
-    "parse_toml",
     "read_declarations",
+    "read_manifest_file",
     "read_stored_values",
-    "split_command",
     "split_values",
     "store_values",
-    "try_decode",
     "value_text",
     "values_text",
     "variable_text",

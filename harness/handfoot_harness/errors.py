@@ -1,5 +1,10 @@
 """These errors are for the user to fix. The command prints each as one message, without a traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from handfoot_files import InputError
+
 
 class HandfootError(Exception):
     """This is the base of the harness's errors. The message says what went wrong and how to fix it."""
@@ -15,3 +20,12 @@ class UsageError(HandfootError):
 
 class BrokenBotError(HandfootError):
     """This is raised for a bot that cannot be built or started."""
+
+
+@contextmanager
+def as_usage_error() -> Iterator[None]:
+    """Turn an `InputError` from a reader of users' files into a `UsageError`."""
+    try:
+        yield
+    except InputError as error:
+        raise UsageError(str(error)) from None

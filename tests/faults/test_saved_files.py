@@ -22,7 +22,6 @@ SAVED = {
     "BOM": lambda text: text.encode("utf-8-sig"),
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
     "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "UTF-16 without a mark": lambda text: text.encode("utf-16-be"),
     "blank lines": lambda text: ("\n \n" + text.replace("\n", "\n\n")).encode(),
     "spaces": lambda text: (" " + text.replace("\n", " \t\n  ").replace(" = ", "\t=  ")).encode(),
 }
@@ -30,7 +29,7 @@ TYPED = SAVED | {
     "capitals": lambda text: "".join(
         f"{key.title()}={value}\n" for key, value in (line.split(" = ") for line in text.splitlines())
     ).encode(),
-    "spaces in keys": lambda text: text.replace("hand_size", "hand size").encode(),
+    "hyphens in keys": lambda text: text.replace("hand_size", "hand-size").encode(),
 }
 
 

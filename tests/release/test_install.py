@@ -93,7 +93,14 @@ def test_an_install_plays_writes_a_bot_shows_pages_and_runs_a_league(home, sourc
         f"{PYTHON} -m venv venv; pip install -q --only-binary :all: --no-binary {binary_of(source)} {source}"
     )
     marks = {path.parent.name for path in user.folder.glob("venv/lib/*/site-packages/handfoot*/py.typed")}
-    assert marks == {"handfoot", "handfoot_bot", "handfoot_harness", "handfoot_protocol", "handfoot_rl"}
+    assert marks == {
+        "handfoot",
+        "handfoot_bot",
+        "handfoot_files",
+        "handfoot_harness",
+        "handfoot_protocol",
+        "handfoot_rl",
+    }
 
     results = json.loads(
         user("handfoot tournament random greedy steady --games 2 --time 600 --out run --json")

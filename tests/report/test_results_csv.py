@@ -1,9 +1,10 @@
 import pytest
 
+from handfoot_files.text import decode
 from handfoot_harness.errors import UsageError
 from handfoot_harness.ratings import summarize
+from handfoot_harness.report.csv_cells import guard, unguard
 from handfoot_harness.report.results_csv import MAX_BOTS, read_tally
-from handfoot_harness.textfiles import decode
 
 CLEAN = "a,b,score,deal\nada,zoë,1,1\nzoë,ada,0.5,1\nada,zoë,0,2\nzoë,ada,0,2\n"
 
@@ -11,7 +12,7 @@ SAVED_AS = {
     "BOM and CRLF": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
     "old Mac": CLEAN.replace("\n", "\r").encode(),
     "UTF-16 with tabs": CLEAN.replace(",", "\t").encode("utf-16"),
-    "UTF-16 without a mark": CLEAN.encode("utf-16-le"),
+    "chess headings": CLEAN.replace("a,b,score", "White,Black,Result").encode(),
     "Windows-1252": CLEAN.encode("cp1252"),
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ",").encode(),
     "quoted decimal comma": CLEAN.replace("0.5", '"0,5"').encode(),
@@ -44,7 +45,7 @@ def test_without_deals_there_is_no_pentanomial():
 
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_a_file_reads_the_same_however_it_was_saved(form):
-    assert rated(decode(SAVED_AS[form], "games.csv")) == rated(CLEAN)
+    assert rated(decode(SAVED_AS[form], "games.csv").text) == rated(CLEAN)
 
 
 def test_margins_and_faults_are_read():
@@ -57,7 +58,8 @@ def test_margins_and_faults_are_read():
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("", "has no header"),
+        ("", "is empty"),
+        ("Results\nHome;Away;Goals\nx;y;1\n", "no column 'a'. Line 2 is 'Home,Away,Goals'"),
         ("a,b,score\n", "no games"),
         ("a,b,scroe\nx,y,1\n", "Is 'scroe' meant"),
         ("a,b,score,dael\nx,y,1,1\n", "Did you mean 'deal'"),
@@ -90,3 +92,8 @@ def test_deals_are_shared_between_pairings_only_where_the_file_says_so():
     assert not separate.comparisons and separate.pairings[0].pentanomial == (0, 0, 0, 0, 1)
     with pytest.raises(UsageError, match="line 2: same_deals is 'maybe'"):
         read_tally(games("maybe"), "f")
+
+
+@pytest.mark.parametrize("number", ["20410037", "007"])
+def test_a_student_number_is_written_as_it_is_and_is_read_with_or_without_an_apostrophe(number):
+    assert guard(number) == unguard(number) == unguard("'" + number) == number

@@ -16,9 +16,9 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Final
 
+from handfoot_bot.internal import MANIFEST_FILE
 from handfoot_harness.bots.copies import OutsideLinkError
 from handfoot_harness.bots.left_out import list_names
-from handfoot_harness.bots.manifest import FILE_NAME
 from handfoot_harness.errors import UsageError
 
 SUFFIXES: Final = (".zip", ".tar.gz", ".tgz", ".tar", ".tar.xz", ".tar.bz2")
@@ -95,7 +95,7 @@ def _find_bot(top: Path) -> Path:
     level, last_only_folder = [top], top
     while level:
         inside = [path for folder in level for path in sorted(folder.iterdir())]
-        found = list(dict.fromkeys(path.parent for path in inside if path.name.lower() == FILE_NAME))
+        found = list(dict.fromkeys(path.parent for path in inside if path.name.lower() == MANIFEST_FILE))
         if len(found) > 1:
             names = list_names([str(folder.relative_to(top)) for folder in found])
             raise UsageError(f"it holds several bots: {names}. Pack each one by itself")
@@ -123,7 +123,7 @@ def _replace_outside_links(folder: Path) -> frozenset[Path]:
         and (os.path.isabs(os.readlink(path)) or not Path(os.path.realpath(path)).is_relative_to(root))
     )
     for path in outside:
-        if path.parent == folder and path.name.lower() == FILE_NAME:
+        if path.parent == folder and path.name.lower() == MANIFEST_FILE:
             raise OutsideLinkError(path.name)
         path.unlink()
         path.touch()

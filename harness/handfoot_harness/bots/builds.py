@@ -13,11 +13,10 @@ from typing import Final
 
 import trio
 
-from handfoot_bot.internal import VALUES_FILE, VALUES_VARIABLE, read_stored_values, variable_text
+from handfoot_bot.internal import VALUES_FILE, VALUES_VARIABLE, Manifest, read_stored_values, variable_text
 from handfoot_harness.bots import build_cache, python_env
 from handfoot_harness.bots.build_cache import cache_folder
 from handfoot_harness.bots.copies import BotCopy, content_hash
-from handfoot_harness.bots.manifest import Manifest, read_manifest
 from handfoot_harness.bots.output import last_lines
 from handfoot_harness.bots.prebuilds import PrebuildCache
 from handfoot_harness.bots.process import Launch, Process
@@ -77,7 +76,9 @@ class Builder:
             self._build_hashes[bot.hash] = (
                 await trio.to_thread.run_sync(without_values) if values else bot.hash
             )
-        program = await self._shared_program(replace(bot, hash=self._build_hashes[bot.hash]))
+        program = await self._shared_program(
+            replace(bot, hash=self._build_hashes[bot.hash]) if values else bot
+        )
         if not bot.evaluator:
             program = replace(program, launch=without_evaluator(program.launch))
         if text := variable_text(values, program.manifest.params):
@@ -118,7 +119,7 @@ class Builder:
             await trio.to_thread.run_sync(remove)
 
     async def _prepare(self, bot: BotCopy) -> Program:
-        manifest = read_manifest(bot.folder, shown_as=bot.name)
+        manifest = bot.manifest
         log = ""
         # A bot may write beside its files, so it runs neither in the run's copy nor in the cache.
         folder = self._supervisor.scratch / "bots" / bot.hash[:16]

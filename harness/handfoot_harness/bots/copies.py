@@ -5,18 +5,19 @@ import os
 import shutil
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Final
 
-from handfoot_bot.internal import VALUES_FILE, ParamValue
+from handfoot_bot.internal import MANIFEST_FILE, VALUES_FILE, Manifest, ParamValue
 from handfoot_harness.bots.left_out import CopyFilter
-from handfoot_harness.bots.manifest import FILE_NAME, Manifest
+from handfoot_harness.bots.manifest import read_manifest
 from handfoot_harness.errors import UsageError
 
 _MAX_DEPTH: Final = 64
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class BotCopy:
     """Points to a copy of a bot's files that never changes."""
 
@@ -28,8 +29,13 @@ class BotCopy:
     evaluator: bool = field(default=True, compare=False, kw_only=True)
     """Whether the bot and its build may use the evaluator."""
 
+    @cached_property
+    def manifest(self) -> Manifest:
+        """The settings in its bot.toml, which is read only once."""
+        return read_manifest(self.folder, shown_as=self.name)
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+
+@dataclass(frozen=True, kw_only=True)
 class WorkingCopy(BotCopy):
     """Points to a bot's working folder, for play in process. That folder does not store the bot's values."""
 
@@ -65,7 +71,7 @@ def copy_files(
             )
         for entry in sorted(folder.iterdir()):
             name = prefix + entry.name
-            is_settings = name.lower() == FILE_NAME or name == VALUES_FILE
+            is_settings = name.lower() == MANIFEST_FILE or name == VALUES_FILE
             to = target / name
             is_inside_link = entry.is_symlink() and entry.exists() and entry.resolve().is_relative_to(root)
             if not (is_settings or copy_filter.keeps(entry, name)):

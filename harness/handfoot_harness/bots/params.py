@@ -27,7 +27,6 @@ from handfoot_bot.internal import (
 from handfoot_harness.bots.build_cache import cache_folder
 from handfoot_harness.bots.builds import Builder, failure_message
 from handfoot_harness.bots.copies import BotCopy, keep
-from handfoot_harness.bots.manifest import read_manifest
 from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.bots.sandbox.launcher import open_sandbox_launcher
 from handfoot_harness.bots.sources import may_use_kit
@@ -40,7 +39,7 @@ _MARKER = "handfoot-params:"
 
 def needs_listing(bot: BotCopy) -> bool:
     """Return whether the bot has values or declarations that can only be checked by running its code."""
-    in_manifest = read_manifest(bot.folder).params
+    in_manifest = bot.manifest.params
     if not read_stored_values(bot.folder).keys() <= in_manifest.keys():
         return True
     return bool(in_manifest) and any(map(_may_call_param, bot.folder.rglob("*.py")))
@@ -75,7 +74,7 @@ async def find_params(
     is one. If it does not get there in `seconds`, its bot.toml must declare parameters, including those in
     `expected` and those for which it has values. Otherwise the error shows its log.
     """
-    in_manifest = dict(read_manifest(bot.folder).params)
+    in_manifest = dict(bot.manifest.params)
     if not may_use_kit(bot.folder):
         return in_manifest
     program = await builder.program(bot)
@@ -93,6 +92,8 @@ async def find_params(
     _, marker, listing = output.rpartition(_MARKER)
     try:
         in_code = read_declarations(json.loads(listing.partition("\n")[0] if marker else ""))
+    except ParamError as error:
+        raise UsageError(f"{bot.name}: {error}") from None
     except (ValueError, RecursionError):
         ending = process.ending or f"was still running after {seconds:g} s"
         headline = (

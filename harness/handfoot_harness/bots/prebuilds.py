@@ -16,8 +16,8 @@ from typing import Final
 
 import trio
 
+from handfoot_bot.internal import Manifest
 from handfoot_harness.bots import build_cache
-from handfoot_harness.bots.manifest import Manifest
 from handfoot_harness.bots.sandbox.evaluator import without_evaluator
 from handfoot_harness.bots.sandbox.launcher import SandboxLauncher
 from handfoot_harness.bots.working_folder import make_launch

@@ -4,6 +4,7 @@ A bot with a requirements.txt gets those packages and the kit. Any other bot wit
 environment that also sees handfoot's packages.
 """
 
+import functools
 import importlib.metadata
 import importlib.util
 import os
@@ -15,7 +16,7 @@ import venv
 from pathlib import Path
 from typing import Final
 
-from handfoot_harness.bots.manifest import find_any_case
+from handfoot_bot.internal import find_any_case
 
 REQUIREMENTS: Final = "requirements.txt"
 PIP_NAMES: Final = ("pip", "pip3", f"pip3.{sys.version_info.minor}")
@@ -30,6 +31,7 @@ exec "$python" -m pip "$@"
 _KIT_MODULES: Final = (
     "handfoot",
     "handfoot_bot",
+    "handfoot_files",
     "handfoot_protocol",
     "handfoot_rl",
     "hpack",
@@ -38,6 +40,8 @@ _KIT_MODULES: Final = (
     "google._upb",
     "typing_extensions",
 )
+_MANIFEST_LIBRARIES: Final = ("charset_normalizer", "msgspec", "tomli")
+"""`load` reads a bot.toml with these."""
 
 
 def find_requirements(bot: Path) -> Path | None:
@@ -104,10 +108,20 @@ def _site_packages(folder: Path) -> Path:
 def kit_paths() -> dict[str, Path]:
     """Return the paths of the bot kit and of the packages that it imports, by module name."""
     paths = {}
-    for name in _KIT_MODULES:
+    for name in (*_KIT_MODULES, *_manifest_modules()):
         if spec := importlib.util.find_spec(name):
             paths[name] = Path(next(iter(spec.submodule_search_locations or [str(spec.origin)]))).resolve()
     return paths
+
+
+@functools.cache
+def _manifest_modules() -> list[str]:
+    """Return those libraries' modules. One that mypyc compiled has a second module beside its package."""
+    files = (file for name in _MANIFEST_LIBRARIES for file in importlib.metadata.files(name) or ())
+    return [
+        *_MANIFEST_LIBRARIES,
+        *(file.name.partition(".")[0] for file in files if file.match("*__mypyc.*")),
+    ]
 
 
 def _add_kit(bot: Path) -> None:

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Final
 
+from handfoot_bot.internal import MANIFEST_FILE
 from handfoot_harness.bots.left_out import list_names
-from handfoot_harness.bots.manifest import FILE_NAME
 from handfoot_harness.bots.names import name_from
 
 _MAX_PARSED_BYTES: Final = 2**20
@@ -22,13 +22,13 @@ def copy_single_file(path: Path, target: Path) -> list[str]:
     file = f"{name_from(path.stem)}.py"
     shutil.copyfile(path, target / file)
     # -P keeps its folder off the import path, so that a bot called random.py does not hide Python's.
-    (target / FILE_NAME).write_text(f"run = {json.dumps(['python', '-P', file])}\n")
+    (target / MANIFEST_FILE).write_text(f"run = {json.dumps(['python', '-P', file])}\n")
     used = sorted(set(_neighbours_used(target / file, path.parent)) - {path.name})
     if not used:
         return []
     return [
         f"it refers to {list_names(used)}, but a single .py file is copied without the files beside it. "
-        f"Put the files that it needs in a folder, add a {FILE_NAME} with the line "
+        f"Put the files that it needs in a folder, add a {MANIFEST_FILE} with the line "
         f"run = {json.dumps(['python', path.name])}, and name that folder as the bot."
     ]
 

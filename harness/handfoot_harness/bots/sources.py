@@ -9,17 +9,20 @@ from pathlib import Path
 from typing import Final
 
 from handfoot_bot.internal import (
+    MANIFEST_FILE,
     VALUES_SYNTAX,
     ParamError,
     ParamValue,
     check_values,
+    find_any_case,
     read_stored_values,
     split_values,
     store_values,
 )
+from handfoot_files.spelling import nearest
 from handfoot_harness.bots import archives
 from handfoot_harness.bots.copies import BotCopy, OutsideLinkError, copy_files, keep
-from handfoot_harness.bots.manifest import FILE_NAME, find_any_case, find_misnamed, read_manifest
+from handfoot_harness.bots.manifest import find_misnamed, read_manifest
 from handfoot_harness.bots.names import RESERVED, check_name, name_from, unique_names
 from handfoot_harness.bots.python_env import REQUIREMENTS
 from handfoot_harness.bots.samples import BOT_PROTO, PROTO_IN_A_BOT, sample_folders
@@ -28,7 +31,6 @@ from handfoot_harness.errors import UsageError
 from handfoot_harness.machine_faults import is_machine_fault
 from handfoot_harness.printing import printable
 from handfoot_harness.scratch import scratch_folder
-from handfoot_harness.textfiles import nearest
 
 _log: Final = logging.getLogger("handfoot")
 
@@ -140,7 +142,7 @@ def _set_values(staged: Path, name: str, values: dict[str, ParamValue]) -> None:
 
 def _stage(path: Path, staged: Path, limits: archives.ArchiveLimits) -> tuple[str, list[str]]:
     """Put the bot's files in `staged`. Return what it calls itself, and warnings for the user."""
-    if path.name.lower() == FILE_NAME:
+    if path.name.lower() == MANIFEST_FILE:
         path = path.parent
     if path.is_dir():
         manifest = read_manifest(path)
@@ -160,7 +162,7 @@ def _stage(path: Path, staged: Path, limits: archives.ArchiveLimits) -> tuple[st
             name = manifest.name or (path.name[: -len(suffix)] if bot.folder == top else bot.folder.name)
             return name, [*bot.warnings, *warnings]
     raise UsageError(
-        f"{path} is not a bot. Name a folder with a {FILE_NAME}, a .zip, a .tar.gz or a .py file."
+        f"{path} is not a bot. Name a folder with a {MANIFEST_FILE}, a .zip, a .tar.gz or a .py file."
     )
 
 

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Final
 
-from handfoot_bot.internal import VALUES_FILE
+from handfoot_bot.internal import VALUES_FILE, Manifest
 from handfoot_harness.bots import python_env
 from handfoot_harness.bots.copies import BotCopy
-from handfoot_harness.bots.manifest import Manifest
 from handfoot_harness.bots.process import Launch
 
 _MAX_SCRIPT_BYTES: Final = 2**20
@@ -78,7 +77,7 @@ def make_launch(command: Sequence[str], folder: Path, path: str) -> Launch:
 def is_hidden_from_bots(name: str, value: str) -> bool:
     """Return whether a variable of the harness's environment must not reach a bot."""
     # sudo and some job runners leave the whole command line, with its seed, in a variable.
-    return name.startswith("HANDFOOT_") or "--seed" in value
+    return (name.startswith("HANDFOOT_") and name != "HANDFOOT_NO_EVALUATOR") or "--seed" in value
 
 
 def _is_program(path: Path) -> bool:

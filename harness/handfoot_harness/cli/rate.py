@@ -26,12 +26,11 @@ def rate(
 ) -> None:
     """Compute ratings from a CSV of game results."""
     from handfoot_harness.ratings import Sprt, summarize
-    from handfoot_harness.report.results_csv import SIZE_LIMIT, read_tally
-    from handfoot_harness.textfiles import read_text
+    from handfoot_harness.report.results_csv import read_results_file
 
     rule = None if sprt is None else Sprt(*options.parse_sprt(sprt))
     fixed = options.parse_anchor(anchor)
-    tally = read_tally(read_text(str(file), SIZE_LIMIT), "standard input" if str(file) == "-" else file)
+    tally = read_results_file(str(file))
     results = summarize(tally, anchor=fixed, sprt=rule)
     if as_json:
         sys.stdout.write(json.dumps(results.to_json(), allow_nan=False) + "\n")

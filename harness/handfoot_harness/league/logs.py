@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
+from handfoot_files.spelling import nearest
 from handfoot_harness.league.db.finals import Stage, all_finals
 from handfoot_harness.league.db.submissions import (
     Submission,
@@ -19,7 +20,6 @@ from handfoot_harness.league.faults import ForfeitEntry, latest_faults
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.milestones.progress import AttemptProgress, progress_of_user
 from handfoot_harness.store.database import Database
-from handfoot_harness.textfiles import nearest
 from handfoot_harness.tournament.logs import log_path
 
 _OUTPUT_SHOWN: Final = 2**19

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Final
 
+from handfoot_files.spelling import nearest
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league.db.users import (
     HOUSE,
@@ -19,7 +20,6 @@ from handfoot_harness.league.db.users import (
 )
 from handfoot_harness.league.errors import ErrorCode, RefusedError
 from handfoot_harness.store.database import Database
-from handfoot_harness.textfiles import nearest
 
 MAX_NAME_LENGTH: Final = 60
 _PUNCTUATION: Final = " _.-',@"

@@ -13,10 +13,13 @@ _CONVERTED = re.compile(
 
 
 def guard(text: str) -> str:
-    """Put an apostrophe in front of text that a spreadsheet would convert to something else."""
-    return f"'{text}" if _CONVERTED.fullmatch(text) else text
+    """Put an apostrophe in front of text that a spreadsheet would convert to something else.
+
+    Digits alone stay as they are, so that a gradebook can match a student number.
+    """
+    return f"'{text}" if _CONVERTED.fullmatch(text) and not text.isdigit() else text
 
 
 def unguard(cell: str) -> str:
     """Remove the apostrophe that was added to keep a cell as text."""
-    return cell[1:] if guard(cell[1:]) == cell else cell
+    return cell[1:] if cell.startswith("'") and _CONVERTED.fullmatch(cell[1:]) else cell

@@ -1,19 +1,17 @@
 """This module reads game results from a CSV file, as saved by any program or spreadsheet."""
 
-import csv
-import io
 import itertools
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass
 
-from handfoot_harness.errors import UsageError
+from handfoot_files.spelling import nearest
+from handfoot_files.tables import Table, find_table
+from handfoot_files.text import read_text
+from handfoot_harness.errors import UsageError, as_usage_error
 from handfoot_harness.ratings import FAULT_REASONS, Tally
 from handfoot_harness.ratings.tally import PairingTally
 from handfoot_harness.report.csv_cells import unguard
-from handfoot_harness.textfiles import nearest
 
 SIZE_LIMIT = 256 * 2**20
 MAX_BOTS = 2000
@@ -21,58 +19,58 @@ MAX_NAME_LENGTH = 200
 
 _REQUIRED = ("a", "b", "score")
 _OPTIONAL = ("deal", "margin", "fault", "same_deals")
-_DELIMITERS = ",;\t|"
-_HEADER_SEARCH_LINES = 50
+_CHESS_COLUMNS = {"white": "a", "black": "b", "result": "score"}
 _CHESS_SCORES = {"1-0": 2, "1/2-1/2": 1, "½-½": 1, "1/2": 1, "½": 1, "0-1": 0}
 _GROUPED_DIGITS = re.compile(r"[+-]?[1-9]\d{0,2}([,. '’\xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]0+)?")
-
-
-@dataclass(frozen=True)
-class _Header:
-    line: int
-    delimiter: str
-    columns: tuple[str, ...]
-
-    def find(self, column: str) -> int | None:
-        return self.columns.index(column) if column in self.columns else None
 
 
 class _BadRowError(Exception):
     """A row is invalid. The message says why and how to fix it, and the reader adds the line number."""
 
 
+@as_usage_error()
+def read_results_file(path: str) -> Tally:
+    """Tally the games in a CSV file. The path `-` is standard input."""
+    name = "standard input" if path == "-" else path
+    return read_tally(read_text(path, SIZE_LIMIT, name), name)
+
+
+@as_usage_error()
 def read_tally(text: str, name: object) -> Tally:
     """Tally a CSV's games. In each pairing, `a` is the bot named first in its first row."""
-    lines = io.StringIO(text)
-    header = _find_header(lines, name)
-    rows = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=False)
-    reader = _RowReader(header)
-    try:
-        for row in rows:
-            reader.add(row)
-    except (_BadRowError, csv.Error) as error:
-        raise UsageError(f"{name}, line {header.line + rows.line_num}: {error}") from None
+    table = find_table(text, name, lambda row: set(_REQUIRED) <= set(_columns(row.cells)))
+    if not (header := table.header):
+        raise UsageError(f"{name} {_why_no_header(table)}")
+    columns = _columns(header.cells)
+    _check_columns(columns, f"{name}, line {header.line}")
+    reader = _RowReader(columns)
+    for line, cells in table.raw_rows():
+        try:
+            if line > header.line:
+                reader.add(cells)
+        except _BadRowError as error:
+            raise UsageError(f"{name}, line {line}: {error}") from None
     if not reader.tally.games:
         raise UsageError(f"{name} has a header but no games. Add one row a game, such as ada,bo,1.")
     return reader.tally
 
 
-def _find_header(lines: Iterator[str], name: object) -> _Header:
-    closest: tuple[str, ...] = ()
-    for number, line in enumerate(itertools.islice(lines, _HEADER_SEARCH_LINES), start=1):
-        for delimiter in _DELIMITERS:
-            cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), [])
-            columns = tuple(cell.strip().casefold() for cell in cells)
-            if set(_REQUIRED) <= set(columns):
-                _check_columns(columns, f"{name}, line {number}")
-                return _Header(number, delimiter, columns)
-            closest = max(closest, columns, key=lambda found: len(set(found) & set(_REQUIRED)))
-    missing = [column for column in _REQUIRED if column not in closest]
-    if closest:
-        guess = nearest(missing[0], closest)
-        advice = f"Is {guess!r} meant to be that?" if guess else "The header must name a, b and score."
-        raise UsageError(f"{name} has no column {missing[0]!r}. {advice}")
-    raise UsageError(f"{name} has no header. Start it with the line a,b,score or a,b,score,deal.")
+def _columns(cells: list[str]) -> tuple[str, ...]:
+    """Return the names of the columns, if these cells are a header."""
+    names = tuple(cell.strip().casefold() for cell in cells)
+    is_chess = _CHESS_COLUMNS.keys() <= set(names) and "a" not in names
+    return tuple(_CHESS_COLUMNS.get(name, name) for name in names) if is_chess else names
+
+
+def _why_no_header(table: Table) -> str:
+    rows = list(itertools.islice(table.rows(), 10))
+    if not rows:
+        return "is empty. Start it with the line a,b,score or a,b,score,deal."
+    closest = max(rows, key=lambda row: (len(set(_columns(row.cells)) & set(_REQUIRED)), row.filled))
+    missing = next(column for column in _REQUIRED if column not in _columns(closest.cells))
+    guess = nearest(missing, closest.cells)
+    advice = f"Is {guess[:60]!r} meant to be that?" if guess else "The header must name a, b and score."
+    return f"has no column {missing!r}. Line {closest.line} is {closest.quoted}. {advice}"
 
 
 def _check_columns(columns: tuple[str, ...], place: str) -> None:
@@ -91,12 +89,12 @@ def _check_columns(columns: tuple[str, ...], place: str) -> None:
 class _RowReader:
     """This adds rows to a tally. Files have few distinct names and scores, so each is parsed only once."""
 
-    def __init__(self, header: _Header) -> None:
-        self.tally = Tally(same_deals="same_deals" in header.columns)
-        self._columns = header.columns
-        self._a, self._b, self._score = (header.columns.index(column) for column in _REQUIRED)
+    def __init__(self, columns: tuple[str, ...]) -> None:
+        self.tally = Tally(same_deals="same_deals" in columns)
+        self._columns = columns
+        self._a, self._b, self._score = (columns.index(column) for column in _REQUIRED)
         self._deal, self._margin, self._fault, self._same_deals = (
-            header.find(column) for column in _OPTIONAL
+            columns.index(column) if column in columns else None for column in _OPTIONAL
         )
         self._names: dict[str, str] = {}
         self._scores: dict[str, int] = {}
@@ -134,7 +132,7 @@ class _RowReader:
 
     def _is_game(self, row: list[str]) -> bool:
         """Return false for a blank row, a comment, or the repeated header of joined files."""
-        cells = tuple(cell.strip().casefold() for cell in row)
+        cells = _columns(row)
         is_comment = cells[0].startswith("#") and not cells[self._score][:1].isdigit()
         return any(cells) and cells != self._columns and not is_comment
 

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import jinja2
 
+from handfoot_bot.internal import MANIFEST_FILE
 from handfoot_harness.bots.copies import copy_files
-from handfoot_harness.bots.manifest import FILE_NAME, read_manifest
+from handfoot_harness.bots.manifest import read_manifest
 from handfoot_harness.bots.names import RESERVED, name_from
 from handfoot_harness.bots.samples import BOT_PROTO, PROTO_IN_A_BOT, SAMPLES
 from handfoot_harness.errors import UsageError
@@ -47,8 +48,8 @@ def _sample_files(language: Language, name: str) -> dict[Path, bytes]:
         copy_files(sample, read_manifest(sample), copy)
         files = {path.relative_to(copy): path.read_bytes() for path in copy.rglob("*") if path.is_file()}
     # The sample's name and description would be wrong for the author's bot.
-    settings = re.sub(rb"(?m)^(name|description) = .*\n", b"", files[Path(FILE_NAME)])
-    files[Path(FILE_NAME)] = f'name = "{name}"\n'.encode() + settings
+    settings = re.sub(rb"(?m)^(name|description) = .*\n", b"", files[Path(MANIFEST_FILE)])
+    files[Path(MANIFEST_FILE)] = f'name = "{name}"\n'.encode() + settings
     files[PROTO_IN_A_BOT] = BOT_PROTO.read_bytes()
     return files
 

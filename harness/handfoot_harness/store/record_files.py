@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Final
 
-from handfoot_harness.errors import UsageError
-from handfoot_harness.textfiles import read_lines
+from handfoot_files.text import read_json_lines
+from handfoot_harness.errors import UsageError, as_usage_error
 
 RECORD_LIMIT: Final = 16 * 2**20
 """The most characters in a record. Twenty rounds with ten decks and legal lists take a tenth of it."""
@@ -14,7 +14,7 @@ RECORD_LIMIT: Final = 16 * 2**20
 def read_records(path: str) -> Iterator[tuple[int, object]]:
     """Yield the number of each record's first line, and its JSON value. The path `-` is standard input."""
     name = "standard input" if path == "-" else path
-    lines = enumerate(read_lines(path, RECORD_LIMIT), start=1)
+    lines = _numbered_lines(path)
     found = False
     for number, line in lines:
         if not (text := line.strip()):
@@ -27,6 +27,11 @@ def read_records(path: str) -> Iterator[tuple[int, object]]:
         yield number, _parse(text, name, number)
     if not found:
         raise UsageError(f"{name} is empty. `handfoot export DIR` writes a run's records.")
+
+
+def _numbered_lines(path: str) -> Iterator[tuple[int, str]]:
+    with as_usage_error():
+        yield from enumerate(read_json_lines(path, RECORD_LIMIT), start=1)
 
 
 def _with_the_rest(first: str, lines: Iterator[tuple[int, str]], name: str) -> str:

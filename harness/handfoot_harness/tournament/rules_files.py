@@ -4,12 +4,14 @@ import os
 from typing import Final
 
 from handfoot import DUEL, PARTNERS, Rules
-from handfoot_harness.errors import UsageError
-from handfoot_harness.textfiles import nearest, read_toml
+from handfoot_files.spelling import nearest
+from handfoot_files.toml import read_toml
+from handfoot_harness.errors import UsageError, as_usage_error
 
 PRESETS: Final = {"partners": PARTNERS, "duel": DUEL}
 
 
+@as_usage_error()
 def load_rules(written: str | os.PathLike[str]) -> Rules:
     written = os.fspath(written)
     if not os.path.isfile(written):

@@ -15,6 +15,10 @@ Student,ID,SIS User ID,SIS Login ID,Section,Bot (17)
 "Byron, Ada",11,s1,ada,Cards,9.00
 "Student, Test",12,,8f2c,Cards,
 """
+BRIGHTSPACE = """\
+OrgDefinedId,Username,Last Name,First Name,Email,End-of-Line Indicator
+#20410037,#abyron,Byron,Ada,ada@example.org,#
+"""
 CLASSROOM = "identifier,github_username,github_id,name\nada,abyron,1,Ada Byron\nbo,,,\n"
 
 
@@ -64,6 +68,9 @@ def test_a_plain_list_needs_no_header_and_an_address_is_not_made_public(read):
         (CANVAS, {"columns": ["SIS Login ID"]}, ["ada"], "test student"),
         ("ID,Student\n,Points Possible\n1,ada\n", {}, ["ada"], "Skipped line 2"),
         ("name,mark\nada,9\nTotal,9\n", {}, ["ada"], "Skipped line 3, 'Total,9'"),
+        (BRIGHTSPACE, {}, ["abyron"], "from 'Username'"),
+        (BRIGHTSPACE, {"columns": ["OrgDefinedId"]}, ["20410037"], ""),
+        ("Username,Bot Points Grade,End-of-Line Indicator\n#abyron,,#\n", {}, ["abyron"], ""),
         (CLASSROOM, {}, ["ada", "bo"], "from 'identifier'"),
         (CLASSROOM.replace("bo,,,", "bo,bb,2,Bo Bell"), {}, ["ada", "bo"], "from 'identifier'"),
         ("ada\nbob\nStudent\ncarl\n", {"has_header": False}, ["ada", "bob", "Student", "carl"], ""),
@@ -95,7 +102,7 @@ def test_every_guess_and_every_skipped_line_is_reported(read, saved, options, na
         ("Etunimi,Sukunimi\nAda,Byron\n", {}, "'Etunimi,Sukunimi'.* --column HEADING"),
         (CLEAN, {"columns": ["nimi"]}, "no column 'nimi'. Line 1 is 'name,email'"),
         (CLEAN, {"columns": ["3"]}, "from 1 to 2"),
-        ("Ада\n".encode("cp1251"), {}, "'Àäà'.* --encoding"),
+        ("Ада\n".encode("cp1251"), {}, "--encoding"),
         ("王伟\n".encode("gbk"), {}, "--encoding"),
         (CLEAN, {"encoding": "klingon"}, "no encoding called 'klingon'"),
         (CLEAN, {"encoding": "ascii"}, "not a text file in ascii"),

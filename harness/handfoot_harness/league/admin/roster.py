@@ -3,25 +3,24 @@
 Whatever is guessed or skipped goes into the roster's notes, for the organiser to check.
 """
 
-import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final
 
-from handfoot_bot.internal import GUESSED_ENCODING, try_decode
-from handfoot_harness.errors import UsageError
+from handfoot_files import InputError
+from handfoot_files.tables import Row
+from handfoot_files.text import WINDOWS_WESTERN, decode, read_bytes, tidy
+from handfoot_harness.errors import UsageError, as_usage_error
 from handfoot_harness.league.admin.roster_layout import (
     EMAIL_ADDRESS,
     Layout,
     LayoutError,
-    Row,
     find_layout,
     fold_heading,
     is_comment,
 )
 from handfoot_harness.league.users import check_user_name
-from handfoot_harness.textfiles import read_bytes
 
 MAX_USERS: Final = 10_000
 _SIZE_LIMIT: Final = 4 * 2**20
@@ -31,9 +30,6 @@ _NAME_THE_ENCODING: Final = (
     "Save it as CSV in UTF-8, or name its encoding, as in --encoding windows-1251 (Cyrillic), "
     "windows-1250 (Central European), windows-1252 (Western), shift_jis or gbk."
 )
-_ACCENTED_WORD: Final = re.compile(r"\b\w*[^\x00-\x7f\W]\w*")
-# Other scripts, read as Windows-1252, give runs of accented letters that Western languages do not have.
-_GARBLED: Final = re.compile(r"[\xc0-\xff]{4,}|\b[\xc0-\xff]{2,}\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,15 +46,14 @@ class Roster:
     """Sentences that tell the organiser how the file was read, and which lines were skipped."""
 
 
+@as_usage_error()
 def read_roster(
     path: str, *, columns: Sequence[str] = (), has_header: bool = True, encoding: str | None = None
 ) -> Roster:
     """Read every user, or raise `UsageError`. `columns` are the headings or numbers of the name's parts."""
     text, notes = _read_text(path, encoding)
     try:
-        layout = find_layout(text, columns, has_header)
-    except csv.Error as error:
-        raise UsageError(f"{path} cannot be read as a table: {error}.") from None
+        layout = find_layout(text, path, columns, has_header)
     except LayoutError as error:
         raise UsageError(f"{path} {error} Nobody was invited.") from None
     if len(layout.body) > MAX_USERS:
@@ -78,25 +73,21 @@ def read_roster(
 
 
 def _read_text(path: str, encoding: str | None) -> tuple[str, list[str]]:
-    """Return the file's text, and a warning if its encoding is a guess."""
+    """Return the file's text, and a note if its encoding is a guess."""
+    data = read_bytes(path, _SIZE_LIMIT)
     try:
-        decoded = try_decode(read_bytes(path, _SIZE_LIMIT), encoding)
+        text, used = (tidy(data.decode(encoding)), "") if encoding else decode(data, path)
     except LookupError:
         raise UsageError(f"{path}: there is no encoding called {encoding!r}. {_NAME_THE_ENCODING}") from None
-    if decoded is None:
-        raise UsageError(f"{path} is not a text file in {encoding or 'UTF-8'}. {_NAME_THE_ENCODING}")
-    text, used = decoded
-    if encoding or used != GUESSED_ENCODING:
-        return text, []
-    if garbled := _GARBLED.search(text):
+    except (UnicodeError, InputError):
         raise UsageError(
-            f"{path} is not in UTF-8, and as Windows-1252 it has the unlikely word {garbled[0][:40]!r}. "
-            f"{_NAME_THE_ENCODING} Nobody was invited."
-        )
-    example = f", which gives {word[0][:40]!r}" if (word := _ACCENTED_WORD.search(text)) else ""
+            f"{path} is not a text file in {encoding or 'UTF-8'}. {_NAME_THE_ENCODING}"
+        ) from None
+    if used != WINDOWS_WESTERN or not (word := re.search(r"\w*[^\x00-\x7f]\w*", text)):
+        return text, []
     return text, [
-        f"Warning: {path} is not in UTF-8, and was read as Windows-1252{example}. If names are misspelt, "
-        "revoke them and give the roster again with --encoding."
+        f"Warning: {path} is not in UTF-8, and was read as Windows-1252, which gives {word[0][:40]!r}. "
+        "If names are misspelt, revoke them and give the roster again with --encoding."
     ]
 
 
@@ -108,6 +99,9 @@ def _separate_users(layout: Layout) -> tuple[list[Row], list[tuple[Row, str]]]:
     # Canvas puts rows about the assignments before the students, and only students have an ID.
     is_canvas = "id" in headings and any(each.startswith("sis") for each in headings)
     for row in layout.body:
+        # Brightspace puts # before each id and user name, and alone in the last column.
+        if "orgdefinedid" in headings or (row.filled > 1 and row.cells[-1] == "#"):
+            row = Row(row.line, [cell.removeprefix("#") for cell in row.cells])
         if is_comment(row):
             skipped.append((row, "it starts with #"))
         elif layout.header and row.cells == layout.header.cells:
@@ -116,7 +110,9 @@ def _separate_users(layout: Layout) -> tuple[list[Row], list[tuple[Row, str]]]:
             skipped.append((row, "it describes the assignments"))
         elif is_canvas and {"Student, Test", "Test Student"}.intersection(row.cells):
             skipped.append((row, "it is Canvas's test student"))
-        elif layout.width > 1 and row is layout.body[-1] and fold_heading(row.cells[0]) in _SUMMARIES:
+        elif (
+            layout.width > 1 and row.line == layout.body[-1].line and fold_heading(row.cells[0]) in _SUMMARIES
+        ):
             skipped.append((row, "it sums up the table"))
         else:
             users.append(row)

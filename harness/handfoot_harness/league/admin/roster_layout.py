@@ -1,17 +1,14 @@
-"""Find a roster's delimiter, its header, and the columns that hold names and email addresses."""
+"""Recognise a roster's header, and find the columns that hold names and email addresses."""
 
-import csv
-import io
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Final, NamedTuple
+from typing import Final
+
+from handfoot_files.tables import Row, find_table
 
 EMAIL_ADDRESS: Final = re.compile(r"\w[\w.+'-]*@[\w.-]+\.\w+")
-
-_DELIMITERS: Final = ",;\t|"
-_HEADER_SEARCH_ROWS: Final = 20
 
 # Headings as `fold_heading` gives them. Of those that name a user, the earlier is preferred.
 _NAMES: Final = (
@@ -30,24 +27,6 @@ _EMAILS: Final = (
     *("emailadresse", "adressedecourriel", "courriel", "direccióndecorreo", "correo"),
 )
 _KNOWN: Final = frozenset((*_NAMES, *_FIRST_NAMES, *_LAST_NAMES, *_EMAILS))
-
-
-class Row(NamedTuple):
-    """A row holds the cells of one line of a roster, and the number of that line."""
-
-    line: int
-    cells: list[str]
-
-    def cell(self, index: int) -> str:
-        return self.cells[index] if index < len(self.cells) else ""
-
-    @property
-    def filled(self) -> int:
-        return sum(map(bool, self.cells))
-
-    @property
-    def quoted(self) -> str:
-        return repr(",".join(self.cells).rstrip(",")[:80])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,16 +70,22 @@ def is_comment(row: Row) -> bool:
     return row.cells[0].startswith("#") and not (re.fullmatch(r"#\s*\d*", row.cells[0]) and row.filled > 1)
 
 
-def find_layout(text: str, columns: Sequence[str], has_header: bool) -> Layout:
+def find_layout(text: str, name: str, columns: Sequence[str], has_header: bool) -> Layout:
     """Work out the layout. `columns` are the headings or numbers that the organiser gave for the names."""
-    text = re.sub(r"\Asep=.\n", "\n", text)
-    readings = [_split(text, delimiter) for delimiter in _DELIMITERS]
-    if has_header and (found := [each for rows in readings if (each := _find_header(rows, columns))]):
-        layout = max(found, key=lambda each: each.width)
+    found = find_table(text, name, lambda row: has_header and _name_columns(row, columns))
+    rows = list(found.rows())
+    if header := found.header:
+        place = rows.index(header)
+        layout = Layout(
+            body=rows[place + 1 :],
+            name_columns=_name_columns(header, columns),
+            header=header,
+            above_header=[row for row in rows[:place] if not is_comment(row)],
+            width=len(header.cells),
+        )
         if not columns:
             _refuse_a_doubtful_header(layout)
         return layout
-    rows = max(readings, key=lambda rows: sum(len(row.cells) for row in rows if not is_comment(row)))
     table = [row for row in rows if not is_comment(row)]
     if not table:
         return Layout(body=rows, name_columns=(0,))
@@ -125,23 +110,12 @@ def find_layout(text: str, columns: Sequence[str], has_header: bool) -> Layout:
     return Layout(body=rows, name_columns=indexes, width=width)
 
 
-def _split(text: str, delimiter: str) -> list[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    rows = (Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
-    return [row for row in rows if row.filled]
-
-
-def _find_header(rows: list[Row], columns: Sequence[str]) -> Layout | None:
-    for place, row in enumerate(rows[:_HEADER_SEARCH_ROWS]):
-        headings, body = [fold_heading(cell) for cell in row.cells], rows[place + 1 :]
-        if is_comment(row) and not _KNOWN.intersection(headings[1:]):
-            continue
-        if indexes := _chosen_columns(headings, columns) if columns else _known_columns(headings):
-            above = [each for each in rows[:place] if not is_comment(each)]
-            return Layout(
-                body=body, name_columns=indexes, header=row, above_header=above, width=len(headings)
-            )
-    return None
+def _name_columns(row: Row, columns: Sequence[str]) -> tuple[int, ...]:
+    """Return the columns that hold the names if this row is a header, and otherwise none."""
+    headings = [fold_heading(cell) for cell in row.cells]
+    if is_comment(row) and not _KNOWN.intersection(headings[1:]):
+        return ()
+    return _chosen_columns(headings, columns) if columns else _known_columns(headings)
 
 
 def _chosen_columns(headings: list[str], columns: Sequence[str]) -> tuple[int, ...]:
