@@ -129,6 +129,14 @@ def test_values_are_stored_and_reported_in_their_declared_types(handfoot):
     assert copy_bot(f"{other}:risk=0.10", store).hash == copy_bot(f"{other}:risk=0.1", store).hash
 
 
+def test_a_bot_with_too_many_parameters_is_told_the_limit(handfoot):
+    bot = handfoot.write(
+        "many.py", BOT.replace("COUNT =", '[param(f"p{n}", 1) for n in range(100)]\nCOUNT =')
+    )
+    ended = handfoot("match", f"{bot}:count=2", "greedy", status=2)
+    assert "declares 101 parameters, and the limit is 100" in ended.stderr
+
+
 def test_a_setting_below_the_table_is_told_to_move(handfoot):
     with pytest.raises(UsageError, match=r"Move its line above \[params\]"):
         copy_bot(str(python_folder(handfoot, BOT, 'exclude = "secret/"')), handfoot.folder / "store")

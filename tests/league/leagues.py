@@ -9,8 +9,9 @@ from contextlib import contextmanager
 
 import httpx
 
+from handfoot_harness.bots.archives import SUFFIXES
 from handfoot_harness.league import users
-from handfoot_harness.league.client.archive import pack_bot
+from handfoot_harness.league.client.archive import BotArchive, pack_bot
 from handfoot_harness.league.client.connection import LeagueClient
 from handfoot_harness.league.client.target import GrpcTarget
 from handfoot_harness.league.folder import create_league
@@ -104,8 +105,11 @@ class ServedLeague:
         path = self.handfoot.folder / file
         if content is not None:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        with self.client(token) as client, pack_bot(f"{name}{equals}{path}") as archive:
-            return client.submit(archive)
+        with self.client(token) as client:
+            if file.lower().endswith(SUFFIXES):  # unchanged, as the Submit page sends it
+                return client.submit(BotArchive(path, name))
+            with pack_bot(f"{name}{equals}{path}") as archive:
+                return client.submit(archive)
 
     def verdict(self, token, submission):
         """The settled submission, and its log."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Final
 
 from handfoot_bot.internal import MANIFEST_FILE, VALUES_FILE, Manifest, ParamValue
+from handfoot_harness.bots.git_ignores import IsIgnored
 from handfoot_harness.bots.left_out import CopyFilter
 from handfoot_harness.bots.manifest import read_manifest
 from handfoot_harness.errors import UsageError
@@ -50,17 +51,19 @@ class OutsideLinkError(UsageError):
 
 
 def copy_files(
-    source: Path, manifest: Manifest, target: Path, outside_links: Collection[Path] = ()
+    source: Path,
+    manifest: Manifest,
+    target: Path,
+    outside_links: Collection[Path] = (),
+    is_ignored: IsIgnored | None = None,
 ) -> list[str]:
-    """Copy a bot's files to `target`, and return warnings about what was left out.
+    """Copy a bot's files to `target`, and return warnings about what `CopyFilter` left out.
 
     Links that stay inside the bot remain links. What others lead to is copied in their place.
     The bot is refused if the copy would include one of `outside_links`, which come from an archive.
     """
-    try:
-        copy_filter = CopyFilter(manifest.exclude)
-    except UsageError as error:
-        raise UsageError(f"{source}: {error}.") from None
+    copy_filter = CopyFilter(source, manifest, is_ignored)
+    links: dict[str, Path] = {}
     root = source.resolve()
 
     def copy(folder: Path, prefix: str, above: tuple[Path, ...]) -> None:
@@ -81,6 +84,7 @@ def copy_files(
             to.parent.mkdir(parents=True, exist_ok=True)
             if is_inside_link and not is_settings:
                 to.symlink_to(os.path.relpath(entry.resolve(), (root / name).parent))
+                links[name] = entry.resolve().relative_to(root)
             elif entry.is_dir():
                 if not target.is_relative_to(entry.resolve()):
                     to.mkdir(exist_ok=True)
@@ -90,6 +94,12 @@ def copy_files(
                 to.chmod(0o755 if entry.stat().st_mode & 0o100 else 0o644)
 
     copy(source, "", ())
+    for name, leads_to in links.items():
+        if not (target / leads_to).exists():
+            raise UsageError(
+                f"The link {name[:100]!r} leads to {str(leads_to)[:100]!r}, which is left out of the copy. "
+                "If the bot needs it, put it in the link's place. If not, add the link to exclude."
+            )
     return copy_filter.warnings()
 
 

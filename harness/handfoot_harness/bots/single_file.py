@@ -10,23 +10,24 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Final
 
-from handfoot_bot.internal import MANIFEST_FILE
+from handfoot_bot.internal import MANIFEST_FILE, Manifest
 from handfoot_harness.bots.left_out import list_names
 from handfoot_harness.bots.names import name_from
 
 _MAX_PARSED_BYTES: Final = 2**20
 
 
-def copy_single_file(path: Path, target: Path) -> list[str]:
-    """Copy the file and write a bot.toml for it. Return a warning if it uses files beside it."""
+def copy_single_file(path: Path, target: Path) -> tuple[Manifest, list[str]]:
+    """Copy the file and write a bot.toml for it. Return that, and a warning if it uses files beside it."""
     file = f"{name_from(path.stem)}.py"
     shutil.copyfile(path, target / file)
     # -P keeps its folder off the import path, so that a bot called random.py does not hide Python's.
-    (target / MANIFEST_FILE).write_text(f"run = {json.dumps(['python', '-P', file])}\n")
+    manifest = Manifest(run=("python", "-P", file))
+    (target / MANIFEST_FILE).write_text(f"run = {json.dumps(manifest.run)}\n")
     used = sorted(set(_neighbours_used(target / file, path.parent)) - {path.name})
     if not used:
-        return []
-    return [
+        return manifest, []
+    return manifest, [
         f"it refers to {list_names(used)}, but a single .py file is copied without the files beside it. "
         f"Put the files that it needs in a folder, add a {MANIFEST_FILE} with the line "
         f"run = {json.dumps(['python', path.name])}, and name that folder as the bot."

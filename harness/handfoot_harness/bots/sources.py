@@ -3,7 +3,7 @@
 import logging
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Final
@@ -11,6 +11,8 @@ from typing import Final
 from handfoot_bot.internal import (
     MANIFEST_FILE,
     VALUES_SYNTAX,
+    Manifest,
+    Param,
     ParamError,
     ParamValue,
     check_values,
@@ -22,6 +24,7 @@ from handfoot_bot.internal import (
 from handfoot_files.spelling import nearest
 from handfoot_harness.bots import archives
 from handfoot_harness.bots.copies import BotCopy, OutsideLinkError, copy_files, keep
+from handfoot_harness.bots.git_ignores import ignored_by_git, ignored_by_own_files
 from handfoot_harness.bots.manifest import find_misnamed, read_manifest
 from handfoot_harness.bots.names import RESERVED, check_name, name_from, unique_names
 from handfoot_harness.bots.python_env import REQUIREMENTS
@@ -83,8 +86,13 @@ def split_params(written: str) -> tuple[str, dict[str, ParamValue]]:
         raise UsageError(str(error)) from None
 
 
-def copy_bot(written: str, store: Path, limits: archives.ArchiveLimits | None = None) -> BotCopy:
-    """Copy a bot to `store/<hash>`. Warnings about files that were left out go to the `handfoot` logger."""
+def copy_bot(
+    written: str, store: Path, limits: archives.ArchiveLimits | None = None, *, for_league: bool = False
+) -> BotCopy:
+    """Copy a bot to `store/<hash>`. Warnings about files that were left out go to the `handfoot` logger.
+
+    A copy `for_league` is sent to other people, so it also leaves out files that may be private.
+    """
     written, values = split_params(written)
     given, source = split_name(written)
     path = Path(os.path.expanduser(source))
@@ -95,10 +103,10 @@ def copy_bot(written: str, store: Path, limits: archives.ArchiveLimits | None = 
         staged = Path(scratch, "bot").resolve()
         staged.mkdir()
         try:
-            if is_sample and read_manifest(path).language != "Python":
-                (staged / PROTO_IN_A_BOT).parent.mkdir(parents=True)
+            name, manifest, warnings = _stage(path, staged, limits or archives.ArchiveLimits(), for_league)
+            if is_sample and manifest.language != "Python":
+                (staged / PROTO_IN_A_BOT).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(BOT_PROTO, staged / PROTO_IN_A_BOT)
-            name, warnings = _stage(path, staged, limits or archives.ArchiveLimits())
             name = given or check_name(name_from(name))
         except OSError as error:
             where = (
@@ -113,7 +121,7 @@ def copy_bot(written: str, store: Path, limits: archives.ArchiveLimits | None = 
             raise UnusableBotError(str(error)) from None
         if not find_any_case(staged, REQUIREMENTS) and (misnamed := find_misnamed(staged, REQUIREMENTS)):
             warnings.append(f"the packages in {misnamed!r} are not installed. Rename it to {REQUIREMENTS}.")
-        _set_values(staged, name, values)
+        _set_values(staged, name, values, manifest.params)
         digest = keep(staged, store)
     copy = BotCopy(name, digest, store.resolve() / digest, tuple(f"Warning: {name}: {w}" for w in warnings))
     for warning in copy.warnings:
@@ -126,13 +134,14 @@ def may_use_kit(folder: Path) -> bool:
     return any(folder.rglob("*.py"))
 
 
-def _set_values(staged: Path, name: str, values: dict[str, ParamValue]) -> None:
+def _set_values(
+    staged: Path, name: str, values: dict[str, ParamValue], declared: Mapping[str, Param]
+) -> None:
     """Store values in the copy, and check and convert them as far as that needs none of the bot's code."""
     try:
         if values:
             store_values(staged, values)
         if stored := read_stored_values(staged):
-            declared = read_manifest(staged).params
             if may_use_kit(staged):
                 stored = {key: value for key, value in stored.items() if key in declared}
             store_values(staged, check_values(stored, declared))
@@ -140,27 +149,31 @@ def _set_values(staged: Path, name: str, values: dict[str, ParamValue]) -> None:
         raise UsageError(f"{name}: {error}") from None
 
 
-def _stage(path: Path, staged: Path, limits: archives.ArchiveLimits) -> tuple[str, list[str]]:
-    """Put the bot's files in `staged`. Return what it calls itself, and warnings for the user."""
+def _stage(
+    path: Path, staged: Path, limits: archives.ArchiveLimits, for_league: bool
+) -> tuple[str, Manifest, list[str]]:
+    """Put the bot's files in `staged`. Return its own name, its settings, and warnings for the user."""
     if path.name.lower() == MANIFEST_FILE:
         path = path.parent
     if path.is_dir():
         manifest = read_manifest(path)
-        return manifest.name or Path(os.path.abspath(path)).name, copy_files(path, manifest, staged)
+        warnings = copy_files(path, manifest, staged, is_ignored=ignored_by_git(path) if for_league else None)
+        return manifest.name or Path(os.path.abspath(path)).name, manifest, warnings
     if path.suffix.lower() == ".py":
-        return path.stem, copy_single_file(path, staged)
+        return path.stem, *copy_single_file(path, staged)
     for suffix in archives.SUFFIXES:
         if path.name.lower().endswith(suffix):
             top = staged.with_name("unpacked")
             top.mkdir()
             bot = archives.unpack(path, top, limits)
             manifest = read_manifest(bot.folder, shown_as=path)
+            is_ignored = ignored_by_own_files(bot.folder) if for_league else None
             try:
-                warnings = copy_files(bot.folder, manifest, staged, bot.outside_links)
+                warnings = copy_files(bot.folder, manifest, staged, bot.outside_links, is_ignored)
             except OutsideLinkError as error:
                 raise UsageError(f"{path} is refused: {error}.") from None
             name = manifest.name or (path.name[: -len(suffix)] if bot.folder == top else bot.folder.name)
-            return name, [*bot.warnings, *warnings]
+            return name, manifest, [*bot.warnings, *warnings]
     raise UsageError(
         f"{path} is not a bot. Name a folder with a {MANIFEST_FILE}, a .zip, a .tar.gz or a .py file."
     )

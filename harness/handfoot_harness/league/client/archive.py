@@ -1,14 +1,12 @@
 """Turn a BOT from the command line into one file to upload."""
 
-import os
 import tarfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from handfoot_harness.bots.archives import SUFFIXES
-from handfoot_harness.bots.sources import copy_bot, split_name
+from handfoot_harness.bots.sources import copy_bot
 from handfoot_harness.scratch import scratch_folder
 
 
@@ -21,14 +19,9 @@ class BotArchive:
 
 @contextmanager
 def pack_bot(written: str) -> Iterator[BotArchive]:
-    """Yield the file to upload. An archive is sent unchanged, and anything else is copied and packed."""
-    name, source = split_name(written)
-    path = Path(os.path.expanduser(source))
-    if os.path.isfile(path) and path.name.lower().endswith(SUFFIXES):
-        yield BotArchive(path, name)
-        return
+    """Yield the file to upload. An archive is packed again, because it too may hold private files."""
     with scratch_folder() as scratch:
-        copy = copy_bot(written, scratch)
+        copy = copy_bot(written, scratch, for_league=True)
         file = Path(scratch, f"{copy.name}.tar.gz")
         with tarfile.open(file, "w:gz", compresslevel=6) as archive:
             for entry in sorted(copy.folder.iterdir()):
