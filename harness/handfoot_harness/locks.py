@@ -1,21 +1,23 @@
 """Lock a folder for one writer. The system drops the lock when its process dies, however it dies."""
 
-import fcntl
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+import filelock
+
 from handfoot_harness.errors import UsageError
 
 
-def try_to_lock(file: IO[str], kind: int = fcntl.LOCK_EX) -> bool:
-    """Lock the file without waiting, and return whether that succeeded."""
-    try:
-        fcntl.flock(file, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
+def try_to_lock(file: IO[str], seconds: float = 0) -> bool:
+    """Lock the file until it is closed. Return False if that is not possible within `seconds`."""
+    end = time.monotonic() + seconds
+    while not filelock.lock_descriptor(file.fileno(), blocking=False):
+        if time.monotonic() >= end:
+            return False
+        time.sleep(0.002)
     return True
 
 
@@ -27,11 +29,7 @@ def only_writer(path: Path) -> Iterator[None]:
     except OSError as error:
         raise UsageError(f"{path.parent} cannot be written to: {error.strerror}.") from None
     with file:
-        for _ in range(25):  # `is_held` takes the lock for an instant
-            if try_to_lock(file):
-                break
-            time.sleep(0.02)
-        else:
+        if not try_to_lock(file, seconds=0.5):  # `is_held` takes the lock for an instant
             raise UsageError(
                 f"Another handfoot is writing to {path.parent}. Wait for it to end, or stop it; "
                 "`handfoot watch` and `handfoot export` work meanwhile."
@@ -43,6 +41,6 @@ def is_held(path: Path) -> bool:
     """Return whether a writer holds the lock file."""
     try:
         with path.open() as file:
-            return not try_to_lock(file, fcntl.LOCK_SH)
+            return not try_to_lock(file, seconds=0.01)  # another process may be asking the same
     except OSError:
         return False
