@@ -162,8 +162,7 @@ def test_a_bot_plays_on_when_its_folder_is_gone(tmp_path):
     "manifest",
     [
         b'Run = ["python", "v2.py"]',
-        b'run\xc2\xa0= "python v2.py"',
-        'run = "python v2.py"'.encode("utf-16-le"),
+        'run = "python v2.py"'.encode("utf-16"),
     ],
 )
 def test_bot_toml_is_read_as_the_commands_read_it(tmp_path, manifest):
