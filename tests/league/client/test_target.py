@@ -25,12 +25,19 @@ from tests.league.leagues import ServedLeague
         (" league.example.org:1 ", "league.example.org:1", True),
         ("127.0.0.1.example.org:1", "127.0.0.1.example.org:1", True),
         ("grpc://192.0.2.1:1", "192.0.2.1:1", False),
+        ("HTTP://league.example.org:1/", "league.example.org:1", True),
+        ("http://localhost:1", "localhost:1", False),
     ],
 )
 def test_a_token_leaves_the_machine_in_the_clear_only_if_the_address_says_so(written, address, tls):
     route = GrpcTarget.parse(written)
     assert (str(route.address), route.tls) == (address, tls)
     assert GrpcTarget.parse(route.address.for_members(tls=tls)) == route
+
+
+def test_a_certificate_is_never_ignored(handfoot):
+    refusal = handfoot("standings", "--league", "grpc://127.0.0.1:1", "--ca", "cert.pem", status=2).stderr
+    assert "grpc:// turns TLS off" in refusal
 
 
 @pytest.mark.parametrize("written", ["", ":1", "host:65536", "host:port", "a b:1", "host:1/path", "7460"])
@@ -54,8 +61,8 @@ def test_with_a_certificate_the_api_and_the_pages_speak_only_tls(handfoot):
     certificate = club.folder / "cert.pem"
     club.serve()
 
-    assert handfoot.json("standings", "--league", club.address, "--ca", certificate)["standings"]
     plain = club.address.removeprefix("grpcs://")
+    assert handfoot.json("standings", "--league", f"http://{plain}", "--ca", certificate)["standings"]
     for address, cure in ((club.address, "name it with --ca"), (plain, "write grpcs://")):
         with LeagueClient(GrpcTarget.parse(address)) as client, pytest.raises(HandfootError, match=cure):
             client.standings()

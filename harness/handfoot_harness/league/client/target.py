@@ -11,12 +11,15 @@ from handfoot_harness.rpc.bridge import grpc
 from handfoot_harness.rpc.channels import open_channel
 
 DEFAULT_PORT: Final = 7460
-_USES_TLS: Final = {"grpcs": True, "https": True, "grpc": False, "http": False}
+_SCHEMES: Final = ("", "grpcs", "https", "grpc", "http")
 
 
 @dataclass(frozen=True, slots=True)
 class GrpcTarget:
-    """A target says how to reach a league. It uses TLS, except on loopback or with `grpc://`."""
+    """A target says how to reach a league. It uses TLS, except on loopback or with `grpc://`.
+
+    `http://` does not turn TLS off, because people write it out of habit.
+    """
 
     address: Address
     tls: bool
@@ -26,13 +29,18 @@ class GrpcTarget:
     @classmethod
     def parse(cls, written: str, ca: Path | None = None) -> Self:
         scheme, _, rest = written.strip().rpartition("://")
-        if scheme and scheme.lower() not in _USES_TLS:
+        if (scheme := scheme.lower()) not in _SCHEMES:
             raise UsageError(
                 f"A league's address is HOST:PORT, perhaps after grpcs:// or grpc://; got {written[:80]!r}."
             )
         address = Address.parse(rest.removesuffix("/"), "A league's address", DEFAULT_PORT)
-        tls = _USES_TLS.get(scheme.lower(), bool(ca) or not address.is_loopback)
-        return cls(address, tls, _read_authority(ca) if ca and tls else None)
+        if scheme == "grpc" and ca:
+            raise UsageError(
+                "grpc:// turns TLS off, but --ca or HANDFOOT_LEAGUE_CA names a certificate for it. "
+                f"Write grpcs://{address}, or give no certificate."
+            )
+        tls = scheme in ("grpcs", "https") or bool(ca) or not (scheme == "grpc" or address.is_loopback)
+        return cls(address, tls, _read_authority(ca) if ca else None)
 
     def connect(self) -> grpc.Channel:
         return open_channel(self.address, grpc.ssl_channel_credentials(self.authority) if self.tls else None)
