@@ -60,7 +60,7 @@ def check(
             )
 
     with scratch_folder() as store:
-        copy = copy_bot(bot, store)
+        copy = copy_bot(bot, store, for_league=limits is not None)
         checked = run_trio(run_check)
     console.print("", checked.conclusion, sep="\n", soft_wrap=True)
     if not checked.passed:
