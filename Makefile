@@ -14,8 +14,9 @@ run: .venv/.run native
 test: .venv/.test native
 	$(BIN)/pytest -n 2
 
+# These tests often wait, so three of them keep two cores busy. Each file's fixtures are made only once.
 test-slow: .venv/.test .venv/.train native
-	$(BIN)/pytest -m slow -n 2
+	$(BIN)/pytest -m slow -n 3 --dist loadfile --no-loadscope-reorder --durations 20
 
 lint: .venv/.test .venv/.lint
 	$(BIN)/ruff check .

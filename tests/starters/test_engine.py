@@ -41,7 +41,8 @@ def test_a_language_without_an_engine_starter_is_refused_and_nothing_is_written(
 @pytest.mark.slow
 @pytest.mark.timeout(3600)
 @pytest.mark.parametrize("language", [Language.PYTHON, Language.GO, Language.RUST])
-def test_it_builds_in_the_sandbox_and_beats_greedy(handfoot, language):
+def test_it_builds_in_the_sandbox_and_beats_greedy(handfoot, language, share_builds):
+    share_builds(language)
     require(shutil.which("bwrap"), "bubblewrap")
     require_toolchain(language)
     handfoot("new", "ada", "--language", language, "--engine")

@@ -36,9 +36,9 @@ def installed(tmp_path_factory):
 @pytest.fixture
 def shell(installed, tmp_path):
     """Runs lines as an author would type them, outside the checkout, and returns what they print."""
-    environment = os.environ | {"PATH": f"{installed / 'bin'}{os.pathsep}{os.environ['PATH']}"}
 
     def run(lines):
+        environment = os.environ | {"PATH": f"{installed / 'bin'}{os.pathsep}{os.environ['PATH']}"}
         done = subprocess.run(
             ["sh", "-ec", lines], cwd=tmp_path, env=environment, capture_output=True, text=True
         )
@@ -49,8 +49,9 @@ def shell(installed, tmp_path):
 
 
 @pytest.fixture(params=list(Language))
-def language(request):
+def language(request, share_builds):
     require_toolchain(request.param)
+    share_builds(request.param)
     return request.param
 
 

@@ -42,9 +42,11 @@ def test_members_who_send_the_same_starter_get_names_of_their_own(handfoot):
 @pytest.mark.slow
 @pytest.mark.timeout(3600)
 @pytest.mark.parametrize("language", [each for each in Language if STARTERS[each].vendor])
-def test_a_downloaded_starter_can_be_changed_and_builds_with_no_network(handfoot, language):
+def test_a_downloaded_starter_can_be_changed_and_builds_with_no_network(handfoot, language, share_builds):
     require_toolchain(language)
-    club = ServedLeague(handfoot, build_seconds=3000, check_time=3400).serve()
+    club = ServedLeague(handfoot, build_seconds=3000, check_time=3400)
+    share_builds(language, club.league)
+    club.serve()
     with club.browser(club.invite("ada")) as browser:
         assert f'href="/starters/{language}.zip"' in browser.get("/join").text
         download = browser.get(f"/starters/{language}.zip", timeout=600).raise_for_status()
