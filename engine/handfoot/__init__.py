@@ -9,6 +9,7 @@ from ._actions import ACTIONS, Action, IllegalActionError, Kind
 from ._bot import Bot
 from ._cards import NATURALS, WILDS, Card, Cards
 from ._deck import seat_seed, shuffled_deck
+from ._effect import Effect
 from ._events import BackHandPickedUp, Event, GameResult, Played, RoundEnded, RoundStarted
 from ._game import Game
 from ._known_cards import KnownCards
@@ -18,6 +19,7 @@ from ._record import Forfeit, Reason, Record, RecordError, RoundRecord
 from ._replay import replay, verify
 from ._round import Round
 from ._rules import DUEL, FAMILY, FAMILY_DUEL, PARTNERS, Rules
+from ._score import Score
 from ._steps import Step, steps
 from ._team import Meld, Team
 from ._view import View
@@ -35,6 +37,7 @@ __all__ = [
     "Bot",
     "Card",
     "Cards",
+    "Effect",
     "Event",
     "Forfeit",
     "Game",
@@ -53,6 +56,7 @@ __all__ = [
     "RoundRecord",
     "RoundStarted",
     "Rules",
+    "Score",
     "Step",
     "Team",
     "View",

@@ -67,6 +67,9 @@ class Action(str):
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("an Action cannot be changed")
 
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError("an Action cannot be changed")
+
     def __reduce__(self) -> tuple[type[Action], tuple[str]]:
         return Action, (str(self),)
 
@@ -74,10 +77,10 @@ class Action(str):
         return f"Action({str(self)!r})"
 
 
-def cards_played(action: Action, pile: Sequence[Card]) -> tuple[Card, ...]:
-    """Return the cards that an action takes out of the hand. Only `take` depends on the pile."""
+def cards_played(action: Action, taken: Sequence[Card]) -> tuple[Card, ...]:
+    """Return the cards that an action takes out of the hand. Only `take` depends on the cards taken."""
     if action.kind is Kind.TAKE:
-        return pile[-1], pile[-1]
+        return taken[-1], taken[-1]
     if action.kind is Kind.RED:
         return (Card.RED_THREE,)
     if not action.card or action.kind is Kind.ASK:

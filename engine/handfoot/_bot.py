@@ -15,9 +15,9 @@ from dataclasses import dataclass, field
 from types import FunctionType, MappingProxyType
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from ._actions import DRAW, Action, IllegalActionError
+from ._actions import Action, IllegalActionError
 from ._events import Event, GameResult
-from ._legal import ONLY_DRAW
+from ._legal import FORCED, ONLY_RED
 from ._rules import PARTNERS, Rules
 from ._view import View
 
@@ -79,7 +79,7 @@ class Bot:
         return seat_bot(cls, rules, seat, seed)
 
     def act(self, view: View) -> Action | str:
-        """Choose one of `view.legal`. This is not called when `draw` is the only legal action."""
+        """Choose one of `view.legal`. This is not called when the only legal action is `draw` or `red`."""
         raise NotImplementedError(f"{type(self).__name__} needs a method act(self, view)")
 
     @classmethod
@@ -190,8 +190,8 @@ def answer(bots: Sequence[Bot], views: Sequence[View]) -> list[Answer]:
     answers = [Answer() for _ in bots]
     waiting = []
     for reply, bot, view in zip(answers, bots, views, strict=True):
-        if view.legal == ONLY_DRAW:
-            reply.actions.append(DRAW)
+        if view.legal in FORCED:
+            reply.actions.append(view.legal[0])
         else:
             waiting.append((reply, bot, view))
     while waiting:
@@ -201,7 +201,7 @@ def answer(bots: Sequence[Bot], views: Sequence[View]) -> list[Answer]:
         waiting = [
             (reply, bot, after)
             for (reply, bot, view), choice in zip(waiting, chosen, strict=True)
-            if (after := _extend(reply, bot, view, choice))
+            if (after := _extend(reply, bot, view, choice)) and after.legal != ONLY_RED
         ]
     return answers
 

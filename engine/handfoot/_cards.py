@@ -37,6 +37,7 @@ class Card(StrEnum):
     number: int
     """The position in the order above, from 0 to 14."""
     points: int
+    """House rules can change what a three costs: see `Rules.points`."""
     is_natural: bool
     is_wild: bool
 
@@ -45,6 +46,14 @@ class Card(StrEnum):
         self.points = POINTS[text]
         self.is_natural = self.number < ORDER.index("2")
         self.is_wild = text in "2X"
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if not name.startswith("_") and hasattr(self, name):  # every game in the process shares this object
+            raise AttributeError("a Card cannot be changed")
+        super().__setattr__(name, value)
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError("a Card cannot be changed")
 
     def __repr__(self) -> str:
         return f"Card({self.value!r})"

@@ -22,7 +22,7 @@ class Played:
     seat: int
     action: Action
     cards: tuple[Card, ...] = ()
-    """For `take`, the whole pile with its top card last. For a seat's own `draw`, the cards drawn."""
+    """For `take`, the cards taken, top card last. For a seat's own `draw` or `red`, the cards drawn."""
 
 
 @dataclass(frozen=True, slots=True)

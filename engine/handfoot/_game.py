@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 
-from ._actions import DRAW, TAKE, Action
+from ._actions import DRAW, RED, TAKE, Action
 from ._arguments import check_rules
 from ._cards import as_cards
 from ._deck import shuffled_deck
@@ -86,7 +86,12 @@ class Game:
         events = self._events
         if action is DRAW:
             self._secrets[seat].append((len(events), _played(seat, action, stock[:2])))
-        events.append(Played(seat, action, as_cards(pile)) if action is TAKE else _played(seat, action))
+        elif action is RED and len(now._stock) < len(stock):
+            self._secrets[seat].append((len(events), _played(seat, action, stock[0])))
+        if action is TAKE:
+            events.append(Played(seat, action, as_cards(pile[len(now._pile) :])))
+        else:
+            events.append(_played(seat, action))
         if had_back_hand and not now._backs[seat]:
             self._secrets[seat].append((len(events), BackHandPickedUp(seat, tuple(now.hand(seat)))))
             events.append(BackHandPickedUp(seat))
@@ -106,7 +111,7 @@ class Game:
         return GameResult(self.totals, winning_team(self.totals, self._forfeit), self._forfeit)
 
     def record(self) -> Record:
-        """Return the record of the game so far."""
+        """Return the record of the game so far. It can be replayed even if the game is not over."""
         rounds = list(self._finished)
         if not self.round.is_over:
             rounds.append(RoundRecord(self._decks[self.round.round], tuple(self._actions)))

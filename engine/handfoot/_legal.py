@@ -26,6 +26,9 @@ from ._team import CANASTA_SIZE, Team
 
 ANSWERS: Final = (YES, NO)
 ONLY_DRAW: Final = (DRAW,)
+ONLY_RED: Final = (RED,)
+FORCED: Final = (ONLY_DRAW, ONLY_RED)
+"""The lists of legal actions about which a seat is not asked."""
 _DRAW_OR_TAKE: Final = (DRAW, TAKE)
 _FIVE_CARDS: Final = 5 << SIZE_SHIFT
 _PAST_NATURALS: Final = SHIFT["2"] + 7  # what is left of a mask is then a small number, and so quicker
@@ -55,6 +58,16 @@ def may_go_out(team: Team, rules: Rules) -> bool:
     return team.clean >= rules.out_clean and team.dirty >= rules.out_dirty
 
 
+def may_ask(rules: Rules) -> bool:
+    """Return whether the action `ask` exists under these rules."""
+    return rules.asking and rules.players == 4
+
+
+def may_follow(action: Action, rules: Rules) -> bool:
+    """Return whether one answer may go on after this action, provided that the hand is not emptied."""
+    return action in LAYS or action is TAKE or (action is RED and rules.red_threes != "lay")
+
+
 def before_drawing(hand: int, team: Team, pile: str, on_back_hand: bool, rules: Rules) -> tuple[Action, ...]:
     """Return the legal actions at the start of a turn."""
     if not pile or not hand & PAIR_OF[pile[-1]]:
@@ -67,22 +80,25 @@ def before_drawing(hand: int, team: Team, pile: str, on_back_hand: bool, rules: 
         # For the opening, taking is the same as holding the top card and melding three.
         if not lays_that_can_open(_MELDS[BIT[rank] % FOLD], hand + ONE[rank], team):
             return ONLY_DRAW
-    elif on_back_hand and not may_go_out(team, rules):
-        rest = hand - 2 * ONE[rank] + pack(pile[:-1])
+    elif on_back_hand and (rules.final_discard or not may_go_out(team, rules)):
+        rest = hand - 2 * ONE[rank] + pack(pile[-rules.take_cards : -1])
         if not _turn_can_end(rest, team._with_cards(rank, rank * 3), 0, rules):
             return ONLY_DRAW
     return _DRAW_OR_TAKE
 
 
 def after_drawing(
-    hand: int, team: Team, asked: int, refused: int, on_back_hand: bool, rules: Rules
+    hand: int, team: Team, asked: int, refused: int, on_back_hand: bool, stock: str, rules: Rules
 ) -> tuple[Action, ...]:
     """Return the legal actions after the seat has drawn or taken the pile.
 
     `asked` and `refused` are masks of the ranks asked about in this turn, and of those answered `no`.
+    Of the stock, it matters only whether it is empty.
     """
     held = (hand + AT_LEAST_1) & ALL_KINDS
     others = held >> _PAST_NATURALS
+    if rules.red_threes == "lay" and others & _RED_THREE and stock:
+        return ONLY_RED
     discards = _DISCARDS[(held & NATURAL_KINDS) % FOLD] + _OTHER_DISCARDS[others]
     free = NATURAL_KINDS ^ team._open
     fits = held & team._open
@@ -104,14 +120,14 @@ def after_drawing(
         lays = lays and lays_that_can_open(lays, hand, team)
         return lays if team.points else lays + discards
 
-    if others & _RED_THREE and team.clean > team.red_threes:
+    if others & _RED_THREE and team.clean > team.red_threes and rules.red_threes == "place":
         lays += (RED,)
     # No action lays more than three cards, so five or more always leave two.
-    if on_back_hand and hand < _FIVE_CARDS and not may_go_out(team, rules):
+    if on_back_hand and hand < _FIVE_CARDS and (rules.final_discard or not may_go_out(team, rules)):
         lays = tuple(a for a in lays if _turn_can_end(*after_laying(a, hand, team), refused, rules))
-        if hand >> SIZE_SHIFT == 1:
+        if hand >> SIZE_SHIFT == 1 and not may_go_out(team, rules):
             return lays
-    if fits and (sevenths := fits & team._sixes) and rules.players == 4 and hand >> SIZE_SHIFT >= 2:
+    if fits and (sevenths := fits & team._sixes) and may_ask(rules) and hand >> SIZE_SHIFT >= 2:
         lays += _ASKS[(sevenths & ~asked) % FOLD]
     return lays + discards
 
@@ -127,9 +143,12 @@ def after_laying(action: Action, hand: int, team: Team) -> tuple[int, Team]:
 def _turn_can_end(hand: int, team: Team, refused: int, rules: Rules) -> bool:
     """Return whether a player on the back hand can still end the turn legally.
 
-    That player must keep a card unless the team may go out.
+    That player must keep a card unless the team may go out. With `final_discard`, they must also keep
+    one to discard.
     """
     size = hand >> SIZE_SHIFT
+    if rules.final_discard:
+        return size >= 2 or (size == 1 and may_go_out(team, rules))
     if size >= 2 or may_go_out(team, rules):
         return True
     if size == 0:

@@ -6,10 +6,10 @@ from typing import Final
 from ._actions import LAYS, Action, Lay
 from ._cards import NATURALS, Card
 from ._counts import AT_LEAST_2, FOLD, NATURAL_KINDS, by_ranks, unpack
-from ._team import CANASTA_SIZE, Team
+from ._team import CANASTA_SIZE, Team, most_wilds
 
 _TWOS, _JOKERS = Card.TWO.number, Card.JOKER.number
-_WILDS_THAT_MATTER: Final = 8  # eight twos pass the highest threshold
+_WILDS_THAT_MATTER: Final = 15  # fifteen twos reach the highest threshold
 _RANKS: Final = by_ranks([(rank, rank.number, rank.points) for rank in NATURALS])
 
 
@@ -21,7 +21,7 @@ def lays_that_can_open(actions: tuple[Action, ...], hand: int, team: Team) -> tu
     pairs with the most points, and put the other wilds wherever there is room. Other hands need a search.
     """
     held, melds = unpack(hand), team._melds
-    short = team.threshold - team.points
+    short, is_half = team.threshold - team.points, team._terms[0] == "half"
     pairs: list[int] = []  # the points of each pair, highest first
     places = 0  # for wilds
     for rank, number, points in _RANKS[((hand + AT_LEAST_2) & NATURAL_KINDS | team._open) % FOLD]:
@@ -36,7 +36,7 @@ def lays_that_can_open(actions: tuple[Action, ...], hand: int, team: Team) -> tu
             short -= naturals * points
         if naturals > 4:
             return tuple([action for action in actions if _search(LAYS[action], hand, team)])
-        places += naturals - 1
+        places += naturals // 2 if is_half else naturals - 1  # `most_wilds`, without the call
 
     jokers = held[_JOKERS]
     wilds = held[_TWOS] + jokers
@@ -74,16 +74,16 @@ def _search(first: Lay, hand: int, team: Team) -> bool:
             laid_wild += bool(first.wild)
         ranks.append((points, laid, laid_wild, held[number]))
     short = team.threshold - team.points - first.points
-    return short <= 0 or _most_points(tuple(ranks), held[_TWOS], held[_JOKERS]) >= short
+    return short <= 0 or _most_points(tuple(ranks), held[_TWOS], held[_JOKERS], team._terms[0]) >= short
 
 
 @lru_cache(maxsize=1 << 10)
-def _most_points(ranks: tuple[tuple[int, int, int, int], ...], twos: int, jokers: int) -> int:
+def _most_points(ranks: tuple[tuple[int, int, int, int], ...], twos: int, jokers: int, limit: str) -> int:
     """Return the most points that can be laid. Sharing the wilds among the ranks is a knapsack problem."""
     spare = min(twos + jokers, _WILDS_THAT_MATTER)
     best = {0: 0}  # wilds used -> points of naturals
     for points, laid, laid_wild, held in ranks:
-        options = _ways_to_lay(laid, laid_wild, held)
+        options = _ways_to_lay(laid, laid_wild, held, limit)
         shared: dict[int, int] = {}
         for used, sum_so_far in best.items():
             for wilds, naturals in options:
@@ -96,20 +96,20 @@ def _most_points(ranks: tuple[tuple[int, int, int, int], ...], twos: int, jokers
 
 
 @cache
-def _ways_to_lay(laid: int, laid_wild: int, held: int) -> tuple[tuple[int, int], ...]:
+def _ways_to_lay(laid: int, laid_wild: int, held: int, limit: str) -> tuple[tuple[int, int], ...]:
     """Return the ways to lay one rank, as pairs of a number of wilds and the most naturals to go with it.
 
     They are sorted by the number of wilds.
     """
     if laid + laid_wild == CANASTA_SIZE:
-        return _ways_to_lay(0, 0, held)
+        return _ways_to_lay(0, 0, held, limit)
     best = {0: 0}
     for naturals in range(min(held, CANASTA_SIZE - laid - laid_wild) + 1):
         for wilds in range(CANASTA_SIZE - laid - laid_wild - naturals + 1):
             size = laid + laid_wild + naturals + wilds
-            if size < 3 or laid_wild + wilds >= laid + naturals:
+            if size < 3 or laid_wild + wilds > most_wilds(laid + naturals, limit):
                 continue
-            next_meld = _ways_to_lay(0, 0, held - naturals) if size == CANASTA_SIZE else ((0, 0),)
+            next_meld = _ways_to_lay(0, 0, held - naturals, limit) if size == CANASTA_SIZE else ((0, 0),)
             for more_wilds, more_naturals in next_meld:
                 best[wilds + more_wilds] = max(best.get(wilds + more_wilds, 0), naturals + more_naturals)
     return tuple(sorted(best.items()))

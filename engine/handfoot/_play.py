@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ._actions import DRAW, IllegalActionError
+from ._actions import IllegalActionError
 from ._arguments import check_rules
 from ._bot import Bot, answer, seat_bot
 from ._deck import seat_seed
 from ._game import Game
-from ._legal import ONLY_DRAW
+from ._legal import FORCED
 from ._record import Record
 from ._rules import PARTNERS, Rules
 
@@ -32,8 +32,8 @@ def play_game(bots: Sequence[type[Bot]], rules: Rules = PARTNERS, *, seed: str =
         seat_bot(kind, rules, seat, seat_seed(seed, seat, deal=deal)) for seat, kind in enumerate(kinds)
     ]
     while not game.is_over:
-        if game.legal == ONLY_DRAW:
-            game.apply(DRAW)
+        if (legal := game.legal) in FORCED:
+            game.apply(legal[0])
             continue
         bot = seated[game.to_act]
         for event in game.news(game.to_act):

@@ -79,9 +79,14 @@ class Record:
     """Takes the place of `pairing` in deriving the decks, in a run whose pairings play the same deals."""
 
     @property
+    def is_finished(self) -> bool:
+        """Return whether the game has a result. The record of a game in progress has none."""
+        return bool(self.forfeit) or not self.rounds or self.rounds[-1].scores is not None
+
+    @property
     def winner(self) -> int | None:
-        """Return the winning team, or None for a draw."""
-        return winning_team(self.totals, self.forfeit)
+        """Return the winning team, or None for a draw or an unfinished game."""
+        return winning_team(self.totals, self.forfeit) if self.is_finished else None
 
     def to_json(self, *, legal: bool = False) -> dict[str, Any]:
         """Return the record as JSON data.

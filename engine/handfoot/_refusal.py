@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ._actions import Action, IllegalActionError, Kind
+from ._actions import RED, Action, IllegalActionError, Kind
 from ._cards import Card, Cards
+from ._legal import ONLY_RED, after_laying, may_go_out
 from ._phase import Phase
 from ._team import CANASTA_SIZE, Team
 
@@ -15,15 +16,18 @@ if TYPE_CHECKING:
 
 def refusal(state: State, action: Action) -> IllegalActionError:
     """Return the error to raise for an action that is illegal in this state."""
-    return IllegalActionError(f"'{action}' is not allowed: {_broken_rule(state, action)}")
+    return IllegalActionError(f"'{action}' is not allowed: {broken_rule(state, action)}")
 
 
-def _broken_rule(state: State, action: Action) -> str:
+def out_of_place(state: State, action: Action) -> str | None:
+    """Return why this is not the moment for an action of this kind, or None if it is."""
     starts_turn = action.kind in (Kind.DRAW, Kind.TAKE)
     if state.phase is Phase.OVER:
         return "the round is over"
     if not state.legal:
         return f"it is for seat {state.to_act} to act"
+    if action.kind in (Kind.ASK, Kind.YES, Kind.NO) and not state.rules.asking:
+        return "these rules have no asking"
     if state.phase is Phase.ANSWER:
         return f"the partner has asked about {state.question}, and the answer is 'yes' or 'no'"
     if action.kind in (Kind.YES, Kind.NO):
@@ -32,23 +36,30 @@ def _broken_rule(state: State, action: Action) -> str:
         return "a turn starts with drawing or taking the pile"
     if state.phase is Phase.PLAY and starts_turn:
         return "a player draws or takes the pile only once, at the start of a turn"
+    if state.legal == ONLY_RED and action is not RED:
+        return "a red three must be laid and replaced first"
+    return None
 
-    hand, team = Cards._of(state._hands[state.turn]), state.teams[state.turn % 2]
-    rule: str | None
+
+def broken_rule(state: State, action: Action) -> str:
+    """Return the rule that an illegal action breaks."""
+    if rule := out_of_place(state, action):
+        return rule
+    hand, team = Cards._of(state._hands[state.turn]), state._teams[state.turn % 2]
     if action.kind is Kind.TAKE:
         rule = _against_taking(state, hand, team)
     elif action.card is None:
-        rule = _against_red_three(hand, team)
+        rule = _against_red_three(state, hand, team)
     elif action.kind is Kind.DISCARD:
         rule = _against_discarding(action.card, hand, team)
     elif action.kind is Kind.ASK:
         rule = _against_asking(state, action.card, hand, team)
     else:
         rule = _against_laying(state, action, action.card, hand, team)
-    return rule or _dead_end(state, team)
+    return rule or _dead_end(state, action, team)
 
 
-def _missing(hand: Cards, card: Card, needed: int) -> str | None:
+def missing(hand: Cards, card: Card, needed: int) -> str | None:
     return f"it needs {needed} of {card} in hand, and there are {hand[card]}" if hand[card] < needed else None
 
 
@@ -60,12 +71,16 @@ def _against_taking(state: State, hand: Cards, team: Team) -> str | None:
         return f"the pile can be taken only with a natural on top, not {top}"
     if hand[top] >= 2 and top in team.melds and team.melds[top].size + 3 > CANASTA_SIZE:
         return f"the open meld of {top} has more than four cards, so three more do not fit"
-    return _missing(hand, top, 2)
+    return missing(hand, top, 2)
 
 
-def _against_red_three(hand: Cards, team: Team) -> str | None:
+def _against_red_three(state: State, hand: Cards, team: Team) -> str | None:
+    if state.rules.red_threes == "dead":
+        return "under these rules a red three can only be discarded"
     if Card.RED_THREE not in hand:
         return "there is no red three in the hand"
+    if state.rules.red_threes == "lay":
+        return "the stock is empty, so a red three cannot be replaced, and can only be discarded"
     if not team.opened:
         return "the team has not opened"
     if team.clean <= team.red_threes:
@@ -92,30 +107,43 @@ def _against_asking(state: State, rank: Card, hand: Cards, team: Team) -> str:
         return f"{rank} has been asked about in this turn"
     if len(hand) < 2:
         return "the asker must hold two cards or more"
-    return "the asker must hold a card that could be the seventh"
+    seventh = "the asker must hold a card that could be the seventh"
+    return f"{seventh}, and {_wild_limit(state)}" if hand.wilds else seventh
 
 
 def _against_laying(state: State, action: Action, rank: Card, hand: Cards, team: Team) -> str | None:
     meld = team.melds.get(rank)
-    no_wild = _missing(hand, action.wild, 1) if action.wild else None
+    no_wild = missing(hand, action.wild, 1) if action.wild else None
     if action.kind is Kind.MELD:
         if meld:
             return f"the team already has an open meld of {rank}; add to it"
-        return _missing(hand, rank, 2 if action.wild else 3) or no_wild
+        return missing(hand, rank, 2 if action.wild else 3) or no_wild
     if not meld:
         return f"the team has no open meld of {rank}"
     if rank in state.refused:
         return f"the partner said no to closing {rank} in this turn"
     if action.wild and not meld.takes_wild:
-        return "naturals must outnumber wilds in a meld"
-    return no_wild if action.wild else _missing(hand, rank, 1)
+        return _wild_limit(state)
+    return no_wild if action.wild else missing(hand, rank, 1)
 
 
-def _dead_end(state: State, team: Team) -> str:
+def _wild_limit(state: State) -> str:
+    if state.rules.wilds == "half":
+        return "a meld may have at most half as many wilds as naturals"
+    return "naturals must outnumber wilds in a meld"
+
+
+def _dead_end(state: State, action: Action, team: Team) -> str:
     """Explain the refusal of an action after which the turn could not end legally."""
+    rules = state.rules
     if not team.opened:
         return f"the threshold of {team.threshold} points could not then be reached from the cards in hand"
+    if rules.final_discard and action.kind is not Kind.DISCARD:
+        lay = Action(f"meld {state._pile[-1]}") if action.kind is Kind.TAKE else action
+        if may_go_out(after_laying(lay, state._hands[state.turn], team)[1], rules):
+            return "going out needs a final discard, so the last card of the back hand cannot be laid"
+    kept = "keep one card to discard and one to hold" if rules.final_discard else "end the turn with a card"
     return (
-        f"going out needs {state.rules.out_clean} clean and {state.rules.out_dirty} dirty canastas, "
-        "and until then a player on the back hand must end the turn with a card"
+        f"going out needs {rules.out_clean} clean and {rules.out_dirty} dirty canastas, "
+        f"and until then a player on the back hand must {kept}"
     )

@@ -12,8 +12,8 @@ from ._round import Round
 def replay(record: Record) -> Iterator[tuple[Round, Action | None]]:
     """Yield each position of the game with the action played in it, or None at the end of a round.
 
-    The same `Round` is yielded again as it changes, so clone what you keep. A record that breaks the
-    rules raises `RecordError` at that point.
+    A game in progress ends with its present position and None. The same `Round` is yielded again as it
+    changes, so clone what you keep. A record that breaks the rules raises `RecordError` at that point.
     """
     if not isinstance(record, Record):
         raise TypeError(f"give a Record, as from Record.from_json(data), not {quote(record)}")
@@ -37,7 +37,9 @@ def replay(record: Record) -> Iterator[tuple[Round, Action | None]]:
                 state.apply(action)
             except IllegalActionError as error:
                 raise RecordError(f"round {number}, action {index}: {error}") from None
-        _check_end(state, played, forfeited=bool(record.forfeit) and number == len(record.rounds) - 1)
+        is_last = number == len(record.rounds) - 1
+        if record.is_finished or not is_last or state.is_over:
+            _check_end(state, played, forfeited=is_last and bool(record.forfeit))
         if played.scores:
             totals = (totals[0] + played.scores[0], totals[1] + played.scores[1])
         yield state, None
@@ -69,7 +71,7 @@ def seed_key(record: Record) -> str | None:
 
 def _check_length(record: Record) -> None:
     found, wanted = len(record.rounds), record.rules.rounds
-    if not 1 <= found <= wanted or (found < wanted and not record.forfeit):
+    if not 1 <= found <= wanted or (found < wanted and record.is_finished and not record.forfeit):
         raise RecordError(f"the rules call for {wanted} rounds, but the record has {found}")
 
 

@@ -6,12 +6,22 @@ from collections.abc import Iterable
 
 from . import _view  # the two modules name each other's class
 from ._arguments import check_rules
-from ._cards import Card, Cards, as_cards, parse_deck, points_of
+from ._cards import Card, Cards, as_cards, parse_deck
 from ._counts import pack
 from ._phase import Phase
 from ._rules import Rules
+from ._score import Score
 from ._state import State
 from ._team import Team
+
+
+def pile_and_stock(rules: Rules, deck: str) -> tuple[str, str]:
+    """Return the pile and the stock with which a round starts."""
+    stock = deck[2 * rules.players * rules.hand_size :]
+    if not rules.upcard:
+        return "", stock
+    passed = len(stock) - len(stock.lstrip("2XR"))
+    return stock[passed], stock[passed + 1 :] + stock[:passed]
 
 
 class Round(State):
@@ -30,11 +40,10 @@ class Round(State):
         self.round = round
         self.turn = round % rules.players
         self.phase = Phase.DRAW
-        self.teams = (Team(total=totals[0]), Team(total=totals[1]))
+        self._teams = (Team(total=totals[0])._under(rules, round), Team(total=totals[1])._under(rules, round))
         self.question = self.went_out = None
         self._hands, self._backs = dealt[0::2], dealt[1::2]
-        self._stock = cards[2 * rules.players * size :]
-        self._pile = ""
+        self._pile, self._stock = pile_and_stock(rules, cards)
         self._due = self._asked = self._refused = 0
         self._list_legal()
 
@@ -65,13 +74,19 @@ class Round(State):
     @property
     def scores(self) -> tuple[int, int]:
         """Return each team's score for this round, or what it would score if the round ended now."""
+        return self._score(0).total, self._score(1).total
+
+    @property
+    def itemised_scores(self) -> tuple[Score, Score]:
+        """Return the parts of `scores`."""
         return self._score(0), self._score(1)
 
     def __repr__(self) -> str:
         state = "over" if self.is_over else f"seat {self.to_act} to {self.phase}"
         return f"<Round {self.round}: {state}, {self.stock_size} in the stock>"
 
-    def _score(self, team: int) -> int:
-        left = sum(self._hands[team::2]) + sum(self._backs[team::2])
-        went_out = self.went_out is not None and self.went_out % 2 == team
-        return self.teams[team].score + self.rules.out_bonus * went_out - points_of(left)
+    def _score(self, side: int) -> Score:
+        team = self._teams[side]
+        left = Cards._of(sum(self._hands[side::2]) + sum(self._backs[side::2]))
+        went_out = self.went_out is not None and self.went_out % 2 == side
+        return Score(team.points, *team._bonuses(), self.rules.out_bonus * went_out, -self.rules.points(left))

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Final, Literal
 
+from ._cards import POINTS, Cards
 from ._quote import quote
 
 SETTINGS: Final[Mapping[str, range | tuple[object, ...]]] = {
@@ -92,6 +93,12 @@ class Rules:
             return self.thresholds[min(round, len(self.thresholds) - 1)]
         return 60 + 30 * min(max(total, 0) // 2500, 3)
 
+    def points(self, cards: Iterable[str]) -> int:
+        """Return what these cards cost if they are left in a hand."""
+        held = Cards(cards)
+        red, black = self.red_three_points - POINTS["R"], self.black_three_points - POINTS["B"]
+        return held.points + red * held["R"] + black * held["B"]
+
     @classmethod
     def from_json(cls, settings: object) -> Rules:
         """Read settings. Missing ones come from the preset that the key `preset` names, or from `partners`.
@@ -158,9 +165,8 @@ def _check(key: str, value: object) -> None:
     if isinstance(value, str):
         is_word = isinstance(allowed[0], str)
         advice = _did_you_mean(value, list(map(str, allowed))) if is_word else "write it without quotes"
-    raise ValueError(
-        f"{key} must be {allowed_text(key)}, not {quote(value)}{f': {advice}' if advice else ''}"
-    )
+    fault = f"{key} must be {allowed_text(key)}, not {quote(value)}"
+    raise ValueError(f"{fault}: {advice}" if advice else fault)
 
 
 def _checked_thresholds(numbers: object) -> tuple[int, ...]:
@@ -176,7 +182,7 @@ def _checked_thresholds(numbers: object) -> tuple[int, ...]:
 def _did_you_mean(word: str, choices: Collection[str]) -> str | None:
     import difflib  # slow to import, and only needed here
 
-    near = difflib.get_close_matches(word[:40].lower(), choices, n=1)
+    near = difflib.get_close_matches(word[:40].lower(), choices, n=1, cutoff=0.55)
     return f"did you mean {near[0]!r}?" if near else None
 
 

@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from typing import TypeVar
 
-from ._actions import DRAW, LAYS, NO, TAKE, Action, Kind
+from ._actions import DRAW, LAYS, NO, RED, TAKE, Action, Kind
 from ._cards import CARD, Card, Cards, as_cards
 from ._counts import BIT, ONE, ORDER, SIZE_SHIFT, kinds, pack
+from ._effect import Effect, effect_of
 from ._legal import ANSWERS, ONLY_DRAW, PAIR_OF, after_drawing, after_laying, before_drawing
 from ._phase import Phase
-from ._refusal import refusal
+from ._refusal import broken_rule, refusal
 from ._rules import Rules
 from ._team import Team
 
@@ -37,12 +38,12 @@ class State:
         "_pile",
         "_refused",
         "_stock",
+        "_teams",
         "legal",
         "phase",
         "question",
         "round",
         "rules",
-        "teams",
         "turn",
         "went_out",
     )
@@ -55,12 +56,11 @@ class State:
     phase: Phase
     legal: tuple[Action, ...]
     """In the order of `ACTIONS`."""
-    teams: tuple[Team, Team]
-    """Seat `s` is in `teams[s % 2]`."""
     question: Card | None
     """The rank just asked about, while the partner has to answer."""
     went_out: int | None
 
+    _teams: tuple[Team, Team]
     _hands: list[int]
     _backs: list[int]  # 0 once picked up
     _pile: str  # the top card is last
@@ -68,6 +68,11 @@ class State:
     _due: int
     _asked: int
     _refused: int
+
+    @property
+    def teams(self) -> tuple[Team, Team]:
+        """Return both teams. Seat `s` is in `teams[s % 2]`."""
+        return self._teams
 
     @property
     def to_act(self) -> int:
@@ -112,6 +117,18 @@ class State:
         """Return the ranks to which the partner said no in this turn."""
         return as_cards(kinds(self._refused)) if self._refused else ()
 
+    def effect(self, action: Action | str) -> Effect:
+        """Return the cards that a legal action would move. An illegal one raises `IllegalActionError`."""
+        action = Action(action)
+        if action not in self.legal:
+            raise refusal(self, action)
+        return effect_of(self, action)
+
+    def why_not(self, action: Action | str) -> str | None:
+        """Return the rule that an action would break, in plain words, or None if the action is legal."""
+        action = Action(action)
+        return None if action in self.legal else broken_rule(self, action)
+
     def _copy_as(self, cls: type[_S]) -> _S:
         copy = _new(cls)
         copy.rules = self.rules
@@ -119,7 +136,7 @@ class State:
         copy.turn = self.turn
         copy.phase = self.phase
         copy.legal = self.legal
-        copy.teams = self.teams
+        copy._teams = self._teams
         copy.question = self.question
         copy.went_out = self.went_out
         copy._hands = self._hands.copy()
@@ -140,7 +157,7 @@ class State:
             raise refusal(self, action)
         seat = self.turn
         hands = self._hands
-        team = self.teams[seat & 1]
+        team = self._teams[seat & 1]
         if action is DRAW:
             stock = self._stock
             hands[seat] = hand = hands[seat] + _DRAWN[stock[:2]]
@@ -168,8 +185,8 @@ class State:
             if lay := LAYS.get(action):
                 hand, team = hands[seat] - lay.counts, team._with_cards(lay.rank, lay.cards)
             else:
-                hand, team = self._take() if action is TAKE else after_laying(action, hands[seat], team)
-            self.teams = (self.teams[0], team) if seat & 1 else (team, self.teams[1])
+                hand, team = self._take() if action is TAKE else self._play_red_three()
+            self._teams = (self._teams[0], team) if seat & 1 else (team, self._teams[1])
             if self._due and team.opened:
                 hand += self._due
                 self._due = 0
@@ -177,7 +194,9 @@ class State:
             if not hand and not (hand := self._pick_up_or_go_out(seat)):
                 self.phase, self.legal = _OVER, ()
                 return
-        self.legal = after_drawing(hand, team, self._asked, self._refused, not self._backs[seat], self.rules)
+        self.legal = after_drawing(
+            hand, team, self._asked, self._refused, not self._backs[seat], self._stock, self.rules
+        )
 
     def _ask_or_answer(self, action: Action) -> None:
         if self.question:
@@ -193,11 +212,20 @@ class State:
     def _take(self) -> tuple[int, Team]:
         """Take the pile. Return the hand and the team after the top card and its pair are melded."""
         rank = CARD[self._pile[-1]]
-        self._due = pack(self._pile[:-1])
-        self._pile = ""
+        limit = self.rules.take_cards  # with 0, the first slice starts at the bottom, and the second is empty
+        self._due = pack(self._pile[-limit:-1])
+        self._pile = self._pile[:-limit]
         self._stock = self._stock[2:] + self._stock[:2]
         self.phase = _PLAY
-        return self._hands[self.turn] - 2 * ONE[rank], self.teams[self.turn & 1]._with_cards(rank, rank * 3)
+        return self._hands[self.turn] - 2 * ONE[rank], self._teams[self.turn & 1]._with_cards(rank, rank * 3)
+
+    def _play_red_three(self) -> tuple[int, Team]:
+        """Return the hand and the team after `red`, with the replacement drawn if the rules give one."""
+        hand, team = after_laying(RED, self._hands[self.turn], self._teams[self.turn & 1])
+        if self.rules.red_threes == "lay":
+            hand += ONE[self._stock[0]]
+            self._stock = self._stock[1:]
+        return hand, team
 
     def _pick_up_or_go_out(self, seat: int) -> int:
         """Return the new hand of a seat that has played its last card: the back hand, or 0 if it is out."""
@@ -213,15 +241,16 @@ class State:
         if phase is _PLAY:
             self.legal = after_drawing(
                 self._hands[seat],
-                self.teams[seat & 1],
+                self._teams[seat & 1],
                 self._asked,
                 self._refused,
                 not self._backs[seat],
+                self._stock,
                 self.rules,
             )
         elif phase is _DRAW:
             self.legal = before_drawing(
-                self._hands[seat], self.teams[seat & 1], self._pile, not self._backs[seat], self.rules
+                self._hands[seat], self._teams[seat & 1], self._pile, not self._backs[seat], self.rules
             )
         else:
             self.legal = ANSWERS if phase is _ANSWER else ()

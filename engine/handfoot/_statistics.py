@@ -4,10 +4,11 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from ._actions import ACTIONS, LAYS, Kind
-from ._cards import Card
+from ._cards import CARD, Card
 from ._record import RoundRecord
+from ._round import pile_and_stock
 from ._rules import Rules
-from ._team import CANASTA_SIZE, CLEAN_BONUS, DIRTY_BONUS, RED_THREE_BONUS
+from ._team import CANASTA_SIZE
 
 
 @dataclass(slots=True)
@@ -43,9 +44,9 @@ class PlayStatistics:
         """Return the parts that add up to the team's score."""
         return {
             "melded cards": self.points_melded,
-            "clean canastas": CLEAN_BONUS * self.clean_canastas,
-            "dirty canastas": DIRTY_BONUS * self.dirty_canastas,
-            "red threes": RED_THREE_BONUS * self.red_threes,
+            "clean canastas": rules.clean_bonus * self.clean_canastas,
+            "dirty canastas": rules.dirty_bonus * self.dirty_canastas,
+            "red threes": rules.red_three_points * self.red_threes,
             "going out": rules.out_bonus * self.went_out,
             "cards left in hand": -self.points_left,
         }
@@ -71,7 +72,9 @@ def count_round(
     teams = PlayStatistics(rounds=1), PlayStatistics(rounds=1)
     melds: tuple[dict[Card | None, tuple[int, bool]], ...] = ({}, {})
     held = [2 * rules.hand_size] * rules.players
-    seat, stock, pile, turns, top = number % rules.players, rules.stock_size, 0, 0, None
+    upcard, _ = pile_and_stock(rules, played.deck)
+    stock, pile, top = rules.stock_size - len(upcard), len(upcard), CARD.get(upcard)
+    seat, turns = number % rules.players, 0
     last_seat = seat
     for action in played.actions:
         kind, last_seat = action.kind, seat
@@ -87,9 +90,10 @@ def count_round(
         team = teams[side]
         if kind is _TAKE:
             team.piles_taken += 1
-            teams[1 - side].piles_given += 1
-            held[seat] += pile
-            action, pile = _TAKEN_AS[top], 0
+            teams[1 - side].piles_given += turns > 0  # nobody gave the upcard
+            taken = min(pile, rules.take_cards or pile)
+            held[seat] += taken
+            action, pile = _TAKEN_AS[top], pile - taken
         if lay := LAYS.get(action):
             laid = len(lay.cards)
             # A team that lays a card must complete its opening in that turn.
@@ -106,8 +110,11 @@ def count_round(
             else:
                 team.clean_canastas += 1
         elif kind is Kind.RED:
-            held[seat] -= 1
             team.red_threes += 1
+            if rules.red_threes == "lay":
+                stock -= 1
+            else:
+                held[seat] -= 1
     teams[last_seat & 1].went_out = int(held[last_seat] == 0)
     for team, score in zip(teams, scores, strict=True):
         team.points_left = sum(team.points_by_source(rules).values()) - score

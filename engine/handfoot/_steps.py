@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ._actions import DRAW, Action
+from ._actions import Action
 from ._cards import Card, as_cards
+from ._effect import Effect
 from ._events import Event
 from ._game import Game
 from ._record import Record
@@ -34,10 +35,14 @@ class Step:
         return self.before.view(self.seat)
 
     @property
+    def effect(self) -> Effect:
+        """Return the cards that the action moved."""
+        return self.before.effect(self.action)
+
+    @property
     def drawn(self) -> tuple[Card, ...]:
-        """Return the cards that the seat got from the stock. There are none unless the action is `draw`."""
-        count = self.before.stock_size - self.after.stock_size if self.action is DRAW else 0
-        return as_cards(self.before._stock[:count])
+        """Return the cards that the seat got from the stock: a draw, or a red three's replacement."""
+        return as_cards(self.before._stock[: self.before.stock_size - self.after.stock_size])
 
     @property
     def picked_up_back_hand(self) -> bool:
@@ -65,7 +70,7 @@ def play_step(game: Game, number: int, action: Action) -> Step:
 
 
 def decks_for_replay(record: Record) -> list[str]:
-    """Return a deck for every round, as `Game` needs. Rounds that a forfeit cut off repeat the last deck."""
+    """Return a deck for every round, as `Game` needs. Rounds that were not reached repeat the last deck."""
     decks = [each.deck for each in record.rounds]
     return decks + decks[-1:] * (record.rules.rounds - len(decks))
 

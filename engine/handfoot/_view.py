@@ -9,17 +9,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from . import _round  # the two modules name each other's class
 from ._actions import ACTIONS, Action, Kind
 from ._arguments import check_rules
-from ._cards import CARD, COUNTS_IN_A_DECK, NATURALS, Cards, counts_of, parse_cards
+from ._cards import CARD, COUNTS_IN_A_DECK, NATURALS, Card, Cards, counts_of, parse_cards
 from ._counts import ALL_KINDS, BIT, HIDDEN, ONE, ONE_HIDDEN, SIZE_SHIFT, pack, spell
+from ._legal import ONLY_RED, after_drawing, may_ask, may_follow
 from ._phase import Phase
 from ._refusal import refusal
 from ._rules import PARTNERS, Rules
+from ._selection import ways_to_lay
 from ._state import State
 from ._team import Team
 
-_ENDS_AN_ANSWER = frozenset({Kind.DRAW, Kind.ASK, Kind.YES, Kind.NO, Kind.DISCARD})
-_LAID = {Kind.TAKE: 2, Kind.MELD: 3, Kind.ADD: 1, Kind.RED: 1}
-_CARDS_LAID = {action: _LAID[action.kind] for action in ACTIONS if action.kind not in _ENDS_AN_ANSWER}
+_LAID = {Kind.TAKE: 2, Kind.MELD: 3, Kind.ADD: 1}
+_CARDS_LAID = {action: _LAID[action.kind] for action in ACTIONS if action.kind in _LAID}
 _SEEN, _SIZE = ONE_HIDDEN - 1, -ONE_HIDDEN  # the two parts of a count vector
 _PHASES = {str(phase): phase for phase in Phase}
 _NOTHING_LAID = (Team(), Team())
@@ -29,13 +30,13 @@ _MAX_DEALS = 20_000  # a sample on this seat's own turn always takes one
 class View(State):
     """A view is all that one seat can see of a round.
 
-    It is immutable. `legal` is empty unless this seat is to act.
+    It is a copy, so nothing done to it changes the game. `legal` is empty unless this seat is to act.
 
     To set up a position, give what matters and leave the rest:
     `View(hand="KKK29", pile="7Q", teams=(Team(["AAA"]), Team()))`.
     """
 
-    __slots__ = ("seat",)
+    __slots__ = ("_shares_teams", "seat")
 
     seat: int
 
@@ -68,8 +69,10 @@ class View(State):
         backs = has_back_hand or [True] * players
         if not (0 <= seat < players and 0 <= (turn or 0) < players and len(sizes) == len(backs) == players):
             raise _no_such_seat(rules)
-        if question and (players != 4 or question not in NATURALS):
-            raise ValueError("a question needs four players, and is about a natural rank")
+        if question and (not may_ask(rules) or question not in NATURALS):
+            raise ValueError(
+                "a question needs four players and rules with asking, and is about a natural rank"
+            )
         self.rules = rules
         self.seat = seat
         self.round = round
@@ -78,7 +81,9 @@ class View(State):
         if self.phase is Phase.ANSWER and not question:
             raise ValueError("to set up an answer, give the rank asked about as `question`")
         self.turn = turn if turn is not None else seat ^ 2 if question else seat
-        self.teams = teams or _NOTHING_LAID
+        first, second = teams or _NOTHING_LAID
+        self._teams = first._under(rules, round), second._under(rules, round)
+        self._shares_teams = True
         self.went_out = None
         self._hands = [size << SIZE_SHIFT for size in sizes]
         self._hands[seat] = counts_of(hand)
@@ -102,6 +107,7 @@ class View(State):
             raise _no_such_seat(state.rules)
         view = state._copy_as(cls)
         view.seat = seat
+        view._shares_teams = True
         view._hands = [hand & _SIZE for hand in state._hands]
         view._hands[seat] = state._hands[seat]
         view._backs = [back & _SIZE for back in state._backs]
@@ -124,6 +130,14 @@ class View(State):
             raise ValueError(f"no game reaches this position, in which nothing is legal: {cause}")
 
     @property
+    def teams(self) -> tuple[Team, Team]:
+        """Return both teams. Seat `s` is in `teams[s % 2]`."""
+        if self._shares_teams:  # the game's own teams must never reach a bot
+            self._teams = self._teams[0]._copy(), self._teams[1]._copy()
+            self._shares_teams = False
+        return self._teams
+
+    @property
     def hand(self) -> Cards:
         return Cards._of(self._hands[self.seat])
 
@@ -139,7 +153,7 @@ class View(State):
     def unseen(self) -> Cards:
         """Return the cards in the stock, the back hands and the other seats' hands."""
         seen = self._hands[self.seat] + self._due + pack(self._pile)
-        for team in self.teams:
+        for team in self._teams:
             seen += team.red_threes * ONE["R"]
             seen += sum(pack(str(meld)) for meld in (*team.canastas, *team.melds.values()))
         return Cards._of(_without(self.rules.decks * COUNTS_IN_A_DECK, seen, "the decks hold"))
@@ -147,18 +161,32 @@ class View(State):
     def after(self, action: Action | str) -> View | None:
         """Return the view after a legal action, or None if this seat cannot continue directly.
 
-        That is after a draw, a back-hand pickup, `ask`, `yes`, `no`, a discard or going out.
+        That is after a draw, a back-hand pickup, `ask`, `yes`, `no`, a discard, going out, or a `red`
+        that draws a replacement.
         """
         if type(action) is not Action:
             action = Action(action)
-        if action.kind in _ENDS_AN_ANSWER:
+        if not may_follow(action, self.rules):
             if action not in self.legal:
                 raise refusal(self, action)
             return None
-        view = self._copy_as(View)
-        view.seat = self.seat
-        view._apply(action)
+        view = self._played(action)
         return view if view._hands[self.seat] & _SEEN else None
+
+    def ways_to_lay(self, cards: Iterable[str], onto: str | None = None) -> list[tuple[Action, ...]]:
+        """Return the ways to lay exactly these cards, each as legal actions with a different result.
+
+        Wilds go with the rank `onto`, or else with the selected naturals, or else on any open meld. At most
+        20 ways are listed. A way stops early where a red three must be laid and replaced. If there is no
+        way, `IllegalActionError` says why.
+        """
+        return ways_to_lay(self, Cards(cards), Card(onto) if onto else None)
+
+    def _played(self, action: Action) -> View:
+        view = self._copy_as(View)
+        view.seat, view._shares_teams = self.seat, self._shares_teams
+        view._apply(action)
+        return view
 
     def sample(
         self, rng: random.Random | None = None, known: Mapping[int, Iterable[str]] | None = None
@@ -193,6 +221,7 @@ class View(State):
             return dealt
 
         sample = self._copy_as(_round.Round)
+        sample._teams = self.teams
         for seat in range(self.rules.players):
             if seat != self.seat:
                 counts = placed.get(seat, 0)
@@ -215,7 +244,7 @@ class View(State):
             "round": self.round,
             "phase": str(self.phase),
             "turn": self.turn,
-            "teams": self.teams,
+            "teams": self._teams,
             "pile": self._pile,
             "hand_sizes": self.hand_sizes,
             "has_back_hand": self.has_back_hand,
@@ -250,7 +279,7 @@ def find_early_stop(state: _round.Round, actions: Sequence[Action]) -> Action | 
         if action not in trial.legal:
             return None
         trial.apply(action)
-        if action.kind in _ENDS_AN_ANSWER or trial.is_over or trial._backs != state._backs:
+        if not may_follow(action, state.rules) or trial.is_over or trial._backs != state._backs:
             return action
     return None
 
@@ -261,9 +290,12 @@ def _turn_is_possible(sample: _round.Round) -> bool:
     A seat that has asked must hold a seventh card, and one that has begun to lay must be able to end its
     turn.
     """
+    seat, team = sample.turn, sample.teams[sample.turn & 1]
     if sample.question:
-        hand = sample.hand(sample.turn)
-        return sample.question in hand or hand.wilds > 0
+        hand, meld = sample.hand(seat), team.melds.get(sample.question)
+        return sample.question in hand or (hand.wilds > 0 and (not meld or meld.takes_wild))
+    if sample.legal == ONLY_RED:  # its replacement may be of no use
+        return bool(after_drawing(sample._hands[seat], team, 0, 0, not sample._backs[seat], "", sample.rules))
     return bool(sample.legal) or sample.is_over
 
 

@@ -7,21 +7,18 @@ private modules and attributes: `make lint` refuses any other.
 from ._actions import cards_played
 from ._bot import Answer, Bot, answer, seat_bot
 from ._counts import unpack
-from ._legal import ONLY_DRAW
+from ._legal import FORCED, may_follow
 from ._replay import seed_key
-from ._rules import PRESETS, SETTINGS, allowed_text, house_rules
+from ._rules import PRESETS, SETTINGS, Rules, allowed_text, house_rules
 from ._statistics import PlayStatistics, count_round
 from ._steps import decks_for_replay, events_until, play_step, position_at
-from ._team import CANASTA_SIZE, CLEAN_BONUS, DIRTY_BONUS, RED_THREE_BONUS, Team
+from ._team import CANASTA_SIZE, Team
 from ._view import View, find_early_stop
 
 __all__ = [
     "CANASTA_SIZE",
-    "CLEAN_BONUS",
-    "DIRTY_BONUS",
-    "ONLY_DRAW",
+    "FORCED",
     "PRESETS",
-    "RED_THREE_BONUS",
     "SETTINGS",
     "Answer",
     "PlayStatistics",
@@ -34,12 +31,14 @@ __all__ = [
     "events_until",
     "find_early_stop",
     "house_rules",
+    "may_follow",
     "meld_texts",
     "play_step",
     "position_at",
     "seat_bot",
     "seed_key",
     "set_deadline",
+    "team_under",
 ]
 
 
@@ -48,12 +47,18 @@ def set_deadline(bot: Bot, deadline: float) -> None:
     bot._deadline = deadline
 
 
-def compact_view(view: View) -> tuple[bytes, str, bool]:
-    """Return parts of a view without building card objects, for encoders that must be fast.
+def compact_view(view: View) -> tuple[bytes, str, tuple[Team, Team], bool]:
+    """Return parts of a view without building or copying objects, for encoders that must be fast.
 
-    They are the hand's counts by `Card.number`, the pile as text, and whether `due` or `asked` has cards.
+    They are the hand's counts by `Card.number`, the pile as text, the game's own teams, and whether `due`
+    or `asked` has cards.
     """
-    return unpack(view._hands[view.seat]), view._pile, bool(view._due or view._asked)
+    return unpack(view._hands[view.seat]), view._pile, view._teams, bool(view._due or view._asked)
+
+
+def team_under(team: Team, rules: Rules, round: int) -> Team:
+    """Return a team that was built by hand or decoded, with these rules applied to it as a `View` does."""
+    return team._under(rules, round)
 
 
 def meld_texts(team: Team) -> list[str]:

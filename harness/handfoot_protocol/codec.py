@@ -5,7 +5,7 @@ The referee's outgoing messages are in `encoder`, which a bot has no need to imp
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Final
+from typing import Any, Final
 
 from handfoot import (
     ACTIONS,
@@ -25,11 +25,11 @@ from handfoot import (
     Team,
     View,
 )
-from handfoot.internal import CANASTA_SIZE, Answer
+from handfoot.internal import CANASTA_SIZE, SETTINGS, Answer, house_rules
 from handfoot_protocol.v1 import bot_pb2 as pb
 
 PROTOCOL_REVISION: Final = 2
-RULES_REVISION: Final = 1
+RULES_REVISION: Final = 2
 PLAY_METHOD: Final = "/handfoot.v1.RefereeService/Play"
 NOTE_LIMIT: Final = 200
 _MAX_ACTIONS: Final = 1000  # more than there are cards to lay, so the rest of an answer need not be read
@@ -46,6 +46,8 @@ ACTION_MESSAGE: Final = {
     )
     for action in ACTIONS
 }
+
+_ENUM_SETTINGS: Final[dict[str, Any]] = {"red_threes": pb.RedThrees, "wilds": pb.Wilds}
 
 CARD_BY_NUMBER: Final[dict[int, Card]] = {number: card for card, number in CARD_NUMBER.items()}
 _LETTERS: Final = bytes.maketrans(bytes(CARD_BY_NUMBER), "".join(CARD_BY_NUMBER.values()).encode())
@@ -92,8 +94,30 @@ def _describe_non_action(written: pb.Action) -> str:
     return f"{{{fields}}} is none of the 97 actions: pick one from the question's legal list"
 
 
+def rules_revision(rules: Rules) -> int:
+    """Return the oldest revision of the rules that a bot must know to play under these."""
+    return 2 if house_rules(rules) else 1
+
+
+def write_rules(rules: Rules) -> pb.Rules:
+    settings = {key: getattr(rules, key) for key in SETTINGS}
+    return pb.Rules(**settings | {key: f"{key}_{settings[key]}".upper() for key in _ENUM_SETTINGS})
+
+
 def read_rules(rules: pb.Rules) -> Rules:
-    return Rules(**{field.name: getattr(rules, field.name) for field in rules.DESCRIPTOR.fields})
+    """Read the rules. A setting that an older referee does not send keeps its value in `partners`."""
+    return _rules(rules.SerializeToString())
+
+
+@lru_cache(maxsize=16)
+def _rules(data: bytes) -> Rules:
+    settings: dict[str, Any] = {field.name: value for field, value in pb.Rules.FromString(data).ListFields()}
+    for key, enum in _ENUM_SETTINGS.items():
+        if key in settings:
+            settings[key] = enum.Name(settings[key]).lower().removeprefix(f"{key}_")
+    settings["thresholds"] = tuple(settings.get("thresholds", ()))
+    settings.setdefault("out_bonus", 0)  # a zero is not sent, and this is not its default in `Rules`
+    return Rules(**settings)
 
 
 def write_team(team: Team) -> pb.Team:
@@ -149,7 +173,9 @@ def read_cards(cards: Iterable[int]) -> tuple[Card, ...]:
 def _team(data: bytes) -> Team:
     team = pb.Team.FromString(data)
     melds = [_meld(meld.SerializeToString()) for meld in team.canastas[:] + team.melds[:]]
-    return Team(melds, red_threes=team.red_threes, total=team.total)
+    read = Team(melds, red_threes=team.red_threes, total=team.total, threshold=team.threshold)
+    read.opened = team.opened
+    return read
 
 
 @lru_cache(maxsize=4096)

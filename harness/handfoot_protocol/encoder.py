@@ -26,7 +26,14 @@ from handfoot import (
     View,
 )
 from handfoot.internal import CANASTA_SIZE, compact_view, meld_texts
-from handfoot_protocol.codec import ACTION_MESSAGE, CARD_NUMBER, PHASE_NUMBER, REASON_NUMBER, write_meld
+from handfoot_protocol.codec import (
+    ACTION_MESSAGE,
+    CARD_NUMBER,
+    PHASE_NUMBER,
+    REASON_NUMBER,
+    write_meld,
+    write_rules,
+)
 from handfoot_protocol.v1 import bot_pb2 as pb
 
 _NUMBERS: Final = bytes.maketrans("".join(CARD_NUMBER).encode(), bytes(CARD_NUMBER.values()))
@@ -68,9 +75,7 @@ def with_request_id(request_id: int, body: bytes) -> bytes:
 def starts(games: Iterable[tuple[int, Rules, int]], seat: int, control: pb.TimeControl | None) -> bytes:
     """Serialize the start of games. `games` gives each one's id, its rules and the seat's seed."""
     written = [
-        pb.GameStart(
-            game_id=game_id, rules=pb.Rules(**rules.to_json()), seat=seat, seed=seed, time_control=control
-        )
+        pb.GameStart(game_id=game_id, rules=write_rules(rules), seat=seat, seed=seed, time_control=control)
         for game_id, rules, seed in games
     ]
     return pb.PlayResponse(starts=pb.GameStarts(games=written)).SerializeToString()
@@ -114,10 +119,9 @@ def question(game_id: int, view: View, events: list[Event], clock: tuple[float, 
 
 
 def _view(view: View) -> bytes:
-    hand_counts, pile_text, has_due_or_asked = compact_view(view)
+    hand_counts, pile_text, (first, second), has_due_or_asked = compact_view(view)
     hand = b"".join(map(mul, _EACH_KIND, hand_counts))
     pile = pile_text.encode().translate(_NUMBERS)
-    first, second = view.teams
     return b"".join(
         (
             _position(view.seat, view.round, view.phase, view.turn, view.has_back_hand),

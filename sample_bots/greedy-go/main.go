@@ -49,7 +49,7 @@ func play(address, token string) error {
 		return err
 	}
 
-	hello := &pb.Hello{Token: token, ProtocolRevision: 2, RulesRevision: 1, MaxGames: maxGames}
+	hello := &pb.Hello{Token: token, ProtocolRevision: 2, RulesRevision: 2, MaxGames: maxGames}
 	reply := &pb.PlayRequest{Kind: &pb.PlayRequest_Hello{Hello: hello}}
 	games := map[uint32]*Strategy{}
 	for {

@@ -23,7 +23,7 @@ async function play(address, token) {
   });
 
   const stream = referee.play();
-  stream.write({ hello: { token, protocolRevision: 2, rulesRevision: 1, maxGames: MAX_GAMES } });
+  stream.write({ hello: { token, protocolRevision: 2, rulesRevision: 2, maxGames: MAX_GAMES } });
 
   const games = new Map();
   for await (const message of stream) {

@@ -1,4 +1,4 @@
-"""The legal actions a second time, with no shortcut: try every way in which the turn could go on."""
+"""The legal actions a second time, done plainly: try every way in which the turn could go on."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -23,6 +23,7 @@ class Turn:
     due: str
     refused: str
     on_back_hand: bool
+    has_stock: bool
 
     def meld(self, rank):
         return next((meld for meld in self.melds if meld[0] == rank), "")
@@ -46,13 +47,16 @@ def legal(view):
         str(view.due),
         "".join(view.refused),
         not view.has_back_hand[view.seat],
+        view.stock_size > 0,
     )
     if view.phase == "draw":
         return {"draw", "take"} if _may_take(turn, "".join(view.pile)) else {"draw"}
+    if _must_lay_red_three(turn):
+        return {"red"}
     actions = {action for action, after in _lays(turn) if _can_end(after)}
     if _may_discard(turn):
         actions |= {f"discard {card}" for card in turn.hand}
-    if view.rules.players == 4 and not turn.short and len(turn.hand) >= 2:
+    if view.rules.players == 4 and view.rules.asking and not turn.short and len(turn.hand) >= 2:
         for meld in turn.melds:
             fits = any(_lay(turn, meld[0], card) for card in (meld[0], "2", "X"))
             if len(meld) == 6 and fits and meld[0] not in view.asked:
@@ -63,7 +67,8 @@ def legal(view):
 def _may_take(turn, pile):
     if not pile or pile[-1] not in NATURALS:
         return False
-    after = _lay(replace(turn, hand=turn.hand + pile[-1], due=pile[:-1]), pile[-1], pile[-1] * 3)
+    below = pile[-2::-1][: (turn.rules.take_cards or len(pile)) - 1] if len(pile) > 1 else ""
+    after = _lay(replace(turn, hand=turn.hand + pile[-1], due=below), pile[-1], pile[-1] * 3)
     return bool(after) and _can_end(after)
 
 
@@ -75,7 +80,9 @@ def _lay(turn, rank, cards):
             return None
         hand = hand.replace(card, "", 1)
     meld = "".join(sorted(old + cards, key=lambda card: (card != rank, card)))
-    if len(meld) > 7 or 2 * meld.count(rank) <= len(meld) or (len(meld) == 7 and rank in turn.refused):
+    naturals, wilds = meld.count(rank), len(meld) - meld.count(rank)
+    too_many_wilds = 2 * wilds > naturals if turn.rules.wilds == "half" else wilds >= naturals
+    if len(meld) > 7 or too_many_wilds or (len(meld) == 7 and rank in turn.refused):
         return None
     short = max(turn.short - sum(POINTS[card] for card in cards), 0)
     closed, clean = len(meld) == 7, meld.count(rank) == 7
@@ -96,8 +103,17 @@ def _lays(turn):
         for wild in ("", "2", "X"):
             if after := _lay(turn, rank, rank * (size - len(wild)) + wild):
                 yield f"{word} {rank} {wild}".strip(), after
-    if "R" in turn.hand and not turn.short and turn.clean > turn.red_threes:
+    if (
+        turn.rules.red_threes == "place"
+        and "R" in turn.hand
+        and not turn.short
+        and turn.clean > turn.red_threes
+    ):
         yield "red", replace(turn, hand=turn.hand.replace("R", "", 1), red_threes=turn.red_threes + 1)
+
+
+def _must_lay_red_three(turn):
+    return turn.rules.red_threes == "lay" and "R" in turn.hand and turn.has_stock
 
 
 def _may_discard(turn):
@@ -106,8 +122,25 @@ def _may_discard(turn):
     return len(turn.hand) > 1 or not turn.on_back_hand or turn.may_go_out()
 
 
+def _most_conceivable(turn):
+    """An upper limit on the points that can be laid, in which each wild also serves a pair.
+
+    Without it, a large hand that cannot reach a high threshold takes minutes to search.
+    """
+    held = {card: turn.hand.count(card) for card in POINTS}
+    pairs = [rank for rank in NATURALS if held[rank] == 2 and not turn.meld(rank)]
+    usable = [rank for rank in NATURALS if held[rank] > 2 or turn.meld(rank)]
+    usable += ["2", "X", *pairs[::-1][: held["2"] + held["X"]]]
+    return sum(POINTS[card] * held[card] for card in usable)
+
+
 @lru_cache(maxsize=100_000)
 def _can_end(turn):
     if not turn.hand:
-        return not turn.short and (not turn.on_back_hand or turn.may_go_out())
+        may_go_out = turn.may_go_out() and not turn.rules.final_discard
+        return not turn.short and (not turn.on_back_hand or may_go_out)
+    if _must_lay_red_three(turn):  # the replacement is unknown, so it counts as a card that cannot be laid
+        return _can_end(replace(turn, hand=turn.hand.replace("R", "B")))
+    if turn.short > _most_conceivable(turn) and not _may_discard(turn):
+        return False
     return _may_discard(turn) or any(_can_end(after) for _, after in _lays(turn))

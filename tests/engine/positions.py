@@ -97,7 +97,10 @@ def choose(rng, legal, eagerness):
 def walk(seed):
     """Each position of a round with random settings and totals, the last included."""
     rng = random.Random(seed)
-    rules, eagerness = any_rules(rng), rng.choice([0, 0.5, 0.95])
+    rules, eagerness = (
+        rng.choice([any_rules, any_house_rules, any_house_rules])(rng),
+        rng.choice([0, 0.5, 0.95]),
+    )
     totals = (rng.randrange(-1000, 10_000), rng.randrange(-1000, 10_000))
     state = Round(rules, shuffled_deck(rules, str(seed)), round=rng.randrange(4), totals=totals)
     while True:

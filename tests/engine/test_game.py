@@ -17,6 +17,7 @@ from handfoot import (
     Reason,
     RoundEnded,
     RoundStarted,
+    Rules,
     play_game,
     replay,
     verify,
@@ -38,7 +39,7 @@ def test_a_game_has_its_rounds_and_their_scores_add_up(rules, rounds):
 
 @pytest.mark.parametrize(("totals", "winner"), [((5, 0), 0), ((-10, -5), 1), ((100, 100), None)])
 def test_the_higher_total_wins_and_equal_totals_draw(totals, winner):
-    assert replace(Game.from_seed("").record(), totals=totals).winner == winner
+    assert replace(finished_game(Rules(rounds=1)).record(), totals=totals).winner == winner
 
 
 def test_the_team_of_a_seat_that_forfeits_loses(rules):

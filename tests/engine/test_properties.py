@@ -7,7 +7,7 @@ import pytest
 
 import handfoot
 from handfoot import ACTIONS, IllegalActionError, Kind, Round, View, shuffled_deck
-from tests.engine.positions import all_cards, any_rules, choose, walk, whole_decks
+from tests.engine.positions import all_cards, any_house_rules, choose, walk, whole_decks
 
 
 def positions(rounds, every=1):
@@ -47,14 +47,19 @@ def test_rounds_end_by_going_out_or_with_the_stock():
 
 def contents(view):
     """Private fields too: a bot in the same process can read them."""
-    return {name: getattr(view, name) for kind in View.__mro__[:-1] for name in kind.__slots__}
+    return {
+        name: getattr(view, name)
+        for kind in View.__mro__[:-1]
+        for name in kind.__slots__
+        if name != "_shares_teams"
+    }
 
 
 def test_a_view_does_not_change_when_cards_hidden_from_its_seat_are_swapped():
     """Swap two cards of the deck and play the same actions, until the seat is shown either card."""
     rng, compared = random.Random(0), 0
     for seed in range(150):
-        rules = any_rules(rng)
+        rules = any_house_rules(rng)
         seat, size, deck = (
             rng.randrange(rules.players),
             rules.hand_size,
@@ -64,7 +69,7 @@ def test_a_view_does_not_change_when_cards_hidden_from_its_seat_are_swapped():
         i, j = rng.sample([n for n in range(len(deck)) if n // size != 2 * seat], 2)
         deck[i], deck[j] = deck[j], deck[i]
         second = Round(rules, deck)
-        while first.hand(seat) == second.hand(seat) and first.legal:
+        while first.hand(seat) == second.hand(seat) and first.pile == second.pile and first.legal:
             assert contents(first.view(seat)) == contents(second.view(seat))
             compared += 1
             action = choose(rng, first.legal, 0.5)
@@ -101,7 +106,9 @@ def test_stepping_a_view_agrees_with_the_round_until_something_hidden_is_needed(
         for action in state.legal:
             after = state.clone()
             after.apply(action)
-            lays = action.kind in (Kind.TAKE, Kind.MELD, Kind.ADD, Kind.RED)
+            lays = action.kind in (Kind.TAKE, Kind.MELD, Kind.ADD, Kind.RED) and len(after.stock) == len(
+                state.stock
+            )
             if lays and not after.is_over and after.has_back_hand == state.has_back_hand:
                 assert contents(view.after(action)) == contents(after.view(seat))
             else:
@@ -117,6 +124,7 @@ def test_a_refusal_names_a_rule_that_applies_and_changes_nothing():
                 state.apply(action)
             named, _, rule = str(raised.value).partition(" is not allowed: ")
             assert named == f"'{action}'" and rule
+            assert state.why_not(action) == rule
             # These two are given when no other rule is broken, so a rule left out would show here.
             if "threshold" in rule:
                 assert not team.opened

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from handfoot import DUEL, PARTNERS, Forfeit, Game, Reason, Record, RecordError, Rules, verify
+from handfoot import DUEL, PARTNERS, Forfeit, Game, Reason, Record, RecordError, Rules, replay, verify
 from tests.engine.positions import finished_game
 
 SMALL = Rules(decks=2, hand_size=10, rounds=2)
@@ -35,8 +35,8 @@ def test_a_record_survives_json(record, written):
     assert Record.from_json(forfeited().to_json()) == forfeited()
 
 
-def test_a_writer_gives_every_setting(written):
-    assert set(written["rules"]) == set(Rules.__slots__)
+def test_a_writer_gives_the_basic_settings_and_no_house_rule_that_is_as_usual(written):
+    assert " ".join(written["rules"]) == "players decks hand_size rounds out_bonus out_clean out_dirty"
 
 
 def test_a_reader_fills_missing_settings_from_partners_and_does_without_seats(written):
@@ -202,3 +202,14 @@ def test_mangled_settings_are_playable_or_refused_in_one_line():
             assert is_fit_to_show(error)
     assert len(accepted) > 10
     assert all(finished_game(rules).is_over for rules in accepted)
+
+
+@pytest.mark.parametrize("actions", [0, 1, 50, "a round"])
+def test_the_record_of_a_game_in_progress_can_be_replayed(actions):
+    game = Game.from_seed("s", DUEL)
+    while game.round.round == 0 and len(game.record().rounds[0].actions) != actions:
+        game.apply(game.legal[0])
+    record = Record.from_json(game.record().to_json(legal=True))
+    verify(record)
+    *_, (state, action) = replay(record)
+    assert (state.view(), action, record.is_finished, record.winner) == (game.view(), None, False, None)

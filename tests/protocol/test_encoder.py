@@ -1,12 +1,16 @@
 """The referee joins bytes by hand. Here protobuf's own parser and the kit read them back."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
-from handfoot import DUEL, PARTNERS, Game, Rules, Team, View
+from handfoot import DUEL, FAMILY, PARTNERS, Game, Rules, Team, View
 from handfoot_protocol import codec, encoder
 from handfoot_protocol.v1 import bot_pb2 as pb
+from tests.engine.positions import any_house_rules
+
+HOUSE = replace(FAMILY, rounds=2, wilds="half", clean_bonus=0)
 
 
 def read_back(view, events=(), clock=None, game_id=7):
@@ -18,7 +22,7 @@ def read_back(view, events=(), clock=None, game_id=7):
     return question
 
 
-@pytest.mark.parametrize("rules", [PARTNERS, DUEL, Rules(players=2, decks=10, hand_size=15, rounds=1)])
+@pytest.mark.parametrize("rules", [PARTNERS, DUEL, Rules(players=2, decks=10, hand_size=15, rounds=1), HOUSE])
 def test_every_question_of_a_game_reads_back_as_it_was(rules):
     rng = random.Random(1)
     for deal in range(3):
@@ -55,3 +59,26 @@ def test_hands_and_piles_too_long_for_one_byte_read_back():
     rules = Rules(players=2, decks=10)
     view = View(rules=rules, hand="456789TJQK" * 13, pile="456789TJQK" * 14, teams=(Team(total=-900), Team()))
     assert codec.read_view(read_back(view).view, rules) == view
+
+
+def test_any_rules_read_back_as_they_were():
+    rng = random.Random(0)
+    for rules in (any_house_rules(rng) for _ in range(100)):
+        assert codec.read_rules(codec.write_rules(rules)) == rules
+
+
+def test_rules_from_an_older_referee_have_no_house_rules():
+    assert codec.read_rules(pb.Rules(**DUEL.to_json())) == DUEL
+
+
+def test_only_house_rules_need_the_second_revision():
+    games = PARTNERS, DUEL, Rules(out_clean=2), Rules(upcard=True), FAMILY
+    assert list(map(codec.rules_revision, games)) == [1, 1, 1, 2, 2]
+
+
+@pytest.mark.parametrize(("threshold", "opened"), [(90, False), (50, True), (90, True)])
+def test_the_threshold_and_the_opening_are_read_as_they_are_sent(threshold, opened):
+    sent = read_back(View(hand="AAAB", teams=(Team(["AAA"]), Team()))).view
+    sent.teams[0].threshold, sent.teams[0].opened = threshold, opened
+    view = codec.read_view(sent, PARTNERS)
+    assert (view.us.threshold, view.us.opened, "discard B" in view.legal) == (threshold, opened, opened)

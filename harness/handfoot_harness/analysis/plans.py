@@ -6,8 +6,8 @@ A plan is the actions that a seat plays in a row, until its turn ends or it must
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from handfoot import Action, Card, Kind, View
-from handfoot.internal import CANASTA_SIZE, cards_played
+from handfoot import Action, Effect, IllegalActionError, Kind, Meld, View
+from handfoot.internal import CANASTA_SIZE
 from handfoot.native.evaluator import ActionValue, evaluate
 
 Plan: TypeAlias = tuple[Action, ...]
@@ -39,9 +39,10 @@ def remainder(view: View, plan: Plan, played: Action) -> Plan | None:
         return None
     index = plan.index(played)
     rest = plan[:index] + plan[index + 1 :]
-    if index and played.kind is Kind.DISCARD:  # it would end the turn before the lays
+    try:
+        return rest if have_same_result(view, plan, (played, *rest)) else None
+    except IllegalActionError:
         return None
-    return rest if have_same_result(view, plan, (played, *rest)) else None
 
 
 def have_same_result(view: View, first: Plan, second: Plan) -> bool:
@@ -49,36 +50,33 @@ def have_same_result(view: View, first: Plan, second: Plan) -> bool:
     return first == second or _result(view, first) == _result(view, second)
 
 
+def effects_of_plan(view: View, plan: Plan) -> list[Effect]:
+    """Return the effect of each action of a plan, up to the one after which a plan must end."""
+    effects = []
+    now: View | None = view
+    for action in plan:
+        if now:
+            effects.append(now.effect(action))
+            now = now.after(action)
+    return effects
+
+
 def goes_out(view: View, plan: Plan) -> bool:
     """Return whether a plan plays the last card of the back hand."""
-    played = len(cards_of_plan(view, plan))
-    gained = len(view.due) + (len(view.pile) - 1 if plan[0].kind is Kind.TAKE else 0)
-    return not view.has_back_hand[view.seat] and played == len(view.hand) + gained
+    if view.has_back_hand[view.seat]:
+        return False
+    change = sum(each.draws + len(each.taken[:-1]) - len(each.played) for each in effects_of_plan(view, plan))
+    return len(view.hand) + len(view.due) + change == 0
 
 
 def cards_of_plan(view: View, plan: Plan) -> str:
     """Return the cards that a plan takes out of the hand."""
-    pile = view.pile
-    return "".join(card for action in plan for card in cards_played(action, pile))
-
-
-def _melds_after(view: View, plan: Plan) -> list[str]:
-    """Return the melds to which a plan lays cards, as they end up. Each has its cards in sorted order."""
-    open_melds: dict[Card, str] = {}
-    canastas = []
-    for action in plan:
-        rank = view.pile[-1] if action.kind is Kind.TAKE else action.card
-        if rank and action.kind in (Kind.TAKE, Kind.MELD, Kind.ADD):
-            laid = rank * 3 if action.kind is Kind.TAKE else cards_of_plan(view, (action,))
-            open_melds[rank] = open_melds.get(rank, str(view.us.melds.get(rank, ""))) + laid
-            if len(open_melds[rank]) >= CANASTA_SIZE:
-                canastas.append(open_melds[rank])
-                open_melds[rank] = ""
-    return sorted("".join(sorted(meld)) for meld in (*canastas, *open_melds.values()) if meld)
+    return "".join(card for effect in effects_of_plan(view, plan) for card in effect.played)
 
 
 def _result(view: View, plan: Plan) -> object:
     """Return a value that is equal for plans with the same result."""
-    return _melds_after(view, plan), sorted(
-        action for action in plan if action.kind not in (Kind.MELD, Kind.ADD)
-    )
+    melds: list[Meld] = []
+    for meld in filter(None, (effect.meld for effect in effects_of_plan(view, plan))):
+        melds = [*(each for each in melds if each.rank is not meld.rank or each.size == CANASTA_SIZE), meld]
+    return sorted(map(str, melds)), sorted(each for each in plan if each.kind not in (Kind.MELD, Kind.ADD))

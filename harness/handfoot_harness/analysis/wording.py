@@ -1,6 +1,5 @@
 """This module puts leaks and mistakes into plain words, for the terminal and for web pages."""
 
-from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
 from typing import Final, NamedTuple
@@ -9,7 +8,7 @@ from handfoot import Kind, Phase, View
 from handfoot.internal import CANASTA_SIZE
 from handfoot_harness.analysis.kinds import LeakKind
 from handfoot_harness.analysis.mistakes import Mistake
-from handfoot_harness.analysis.plans import Plan, cards_of_plan, goes_out
+from handfoot_harness.analysis.plans import Plan, cards_of_plan, effects_of_plan, goes_out
 from handfoot_harness.printing import quantity
 from handfoot_harness.replay.words import action_words, plural
 
@@ -64,24 +63,16 @@ def _join_counted(texts: Iterable[str]) -> str:
 
 def plan_effect(view: View, plan: Plan) -> str:
     """Return what a plan achieves, such as "closes the kings clean, goes out". It may be empty."""
-    effects = []
-    if plan[0].kind is Kind.TAKE:
-        effects.append(f"takes {quantity(len(view.pile), 'card')}")
-    sizes = Counter({rank: meld.size for rank, meld in view.us.melds.items()})
-    dirty = {rank for rank, meld in view.us.melds.items() if meld.wilds}
-    spoiled = []
-    for action in plan:
-        if action.card and action.kind in (Kind.MELD, Kind.ADD):
-            rank = action.card
-            sizes[rank] += len(cards_of_plan(view, (action,)))
-            if action.wild and rank not in dirty:
-                dirty.add(rank)
-                spoiled += [rank] * (action.kind is Kind.ADD)
-            if sizes[rank] == CANASTA_SIZE:
-                effects.append(f"closes the {plural(rank)} {'dirty' if rank in dirty else 'clean'}")
-                del sizes[rank]
-                dirty.discard(rank)
-    effects += [f"makes the {plural(rank)} dirty" for rank in spoiled if rank in dirty]
+    effects, spoiled = [], []
+    for action, effect in zip(plan, effects_of_plan(view, plan), strict=False):
+        if effect.taken:
+            effects.append(f"takes {quantity(len(effect.taken), 'card')}")
+        elif (meld := effect.meld) and meld.size == CANASTA_SIZE:
+            effects.append(f"closes the {plural(meld.rank)} {'clean' if meld.is_clean else 'dirty'}")
+            spoiled = [rank for rank in spoiled if rank is not meld.rank]
+        elif meld and action.kind is Kind.ADD and action.wild and meld.wilds == 1:
+            spoiled.append(meld.rank)
+    effects += [f"makes the {plural(rank)} dirty" for rank in spoiled]
     if view.phase is not Phase.PLAY:
         return ", ".join(effects)
     if goes_out(view, plan):

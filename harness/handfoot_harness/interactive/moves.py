@@ -58,7 +58,7 @@ def _expand(typed: str, view: View) -> Iterator[Action]:
     if kind not in _WITH_CARDS:
         yield Action(kind)
     elif kind in (Kind.MELD, Kind.ADD) and cards:
-        yield from _lay(kind, cards)
+        yield from _lay(kind, cards, view)
     elif len(cards) != 1:
         raise IllegalActionError(f"name one card, as in '{kind} K'")
     else:
@@ -71,31 +71,25 @@ def _which_three(view: View) -> Card:
     return Card.RED_THREE if Card.RED_THREE in view.hand else Card.BLACK_THREE
 
 
-def _lay(kind: Kind, cards: str) -> Iterator[Action]:
+def _lay(kind: Kind, cards: str, view: View) -> Iterator[Action]:
     """Yield the actions that lay these cards.
 
     A rank that is written once only names the meld, as in the rules. If it is written more often, each one is
     a card to lay.
     """
-    wilds = [card for card in cards if card in "2X"]
-    naturals = [card for card in cards if card not in "2X"]
+    wilds = "".join(card for card in cards if card in "2X")
+    naturals = "".join(card for card in cards if card not in "2X")
     if not naturals and kind is Kind.ADD:
         raise IllegalActionError(f"name the meld first, as in 'add K {wilds[0]}'")
-    if len(set(naturals)) > 1:
-        raise IllegalActionError("a meld has one rank; put commas between melds, as in 'meld K, meld 9 2'")
-    rank, left = (naturals or wilds)[0], len(naturals)
-    if kind is Kind.ADD:
-        left -= bool(wilds) and left == 1
-    elif wilds and left <= 2:
-        yield Action(f"meld {rank} {wilds.pop(0)}")
-        left = 0
-    elif left == 2:
-        raise IllegalActionError("a meld starts with three naturals, or two and a wild")
-    else:
-        yield Action(f"meld {rank}")
-        left -= 3
-    yield from [Action(f"add {rank}")] * left
-    yield from (Action(f"add {rank} {wild}") for wild in wilds)
+    if len(naturals) <= 1 or set(naturals) <= set("3RB"):
+        rank = (naturals or wilds)[0]
+        yield Action(f"{kind} {rank} {wilds[:1]}")
+        yield from (Action(f"add {rank} {wild}") for wild in wilds[1:])
+        return
+    first, *others = view.ways_to_lay(cards.replace("3", "B"))
+    if others and wilds and len(set(naturals)) > 1:
+        raise IllegalActionError("say where the wilds go, with commas between melds, as in 'm KKK, m 992'")
+    yield from first
 
 
 def brief_choices(view: View) -> list[str]:

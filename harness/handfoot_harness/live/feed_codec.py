@@ -17,7 +17,14 @@ from handfoot_harness.live.feed import (
 )
 from handfoot_harness.model.games import Moved
 from handfoot_harness.ratings import FAULT_REASONS, Standing
-from handfoot_protocol.codec import ACTION_MESSAGE, REASON_BY_NUMBER, REASON_NUMBER, read_action, read_rules
+from handfoot_protocol.codec import (
+    ACTION_MESSAGE,
+    REASON_BY_NUMBER,
+    REASON_NUMBER,
+    read_action,
+    read_rules,
+    write_rules,
+)
 from handfoot_protocol.v1 import bot_pb2
 from handfoot_protocol.v1 import watch_pb2 as pb
 
@@ -44,11 +51,7 @@ def write_feed_event(events: Iterable[FeedEvent]) -> bytes:
                 if item.clock is not None:
                     moved.clock_seconds = item.clock
             case TableOpened(game, seats, rules):
-                add(
-                    table_opened=pb.TableOpened(
-                        game=game, seats=seats, rules=bot_pb2.Rules(**rules.to_json())
-                    )
-                )
+                add(table_opened=pb.TableOpened(game=game, seats=seats, rules=write_rules(rules)))
             case TableClosed(game, seats, result):
                 add(table_closed=pb.TableClosed(game=game, seats=seats, result=write_result(result)))
             case Tables(listed, count):

@@ -1,9 +1,11 @@
 """This module converts frames to and from watch.proto's messages."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict, fields
 from typing import Final
 
-from handfoot import Card, Cards, Phase
+from handfoot import Card, Cards, Phase, Score
+from handfoot.internal import team_under
 from handfoot_harness.bots.names import LONGEST
 from handfoot_harness.live.feed import FrameBatch
 from handfoot_harness.live.feed_codec import optional, read_result, write_result
@@ -19,6 +21,7 @@ from handfoot_protocol.codec import (
     read_cards,
     read_rules,
     read_team,
+    write_rules,
     write_team,
 )
 from handfoot_protocol.v1 import bot_pb2
@@ -34,7 +37,7 @@ def write_frame(frame: Frame) -> bytes:
     response = pb.FollowResponse()
     written = response.frames.add(
         step=frame.step,
-        rules={name: getattr(frame.rules, name) for name in bot_pb2.Rules.DESCRIPTOR.fields_by_name},
+        rules=write_rules(frame.rules),
         round=frame.round,
         seats=map(_write_seat, frame.seats),
         teams=map(write_team, frame.teams),
@@ -45,6 +48,7 @@ def write_frame(frame: Frame) -> bytes:
         phase=PHASE_NUMBER.get(frame.phase),
         to_act=frame.to_act,
         note=frame.note,
+        itemised_scores=[pb.ItemisedScore(**asdict(score)) for score in frame.itemised_scores],
         result=frame.result and write_result(frame.result),
     )
     for line in frame.lines:
@@ -64,12 +68,13 @@ def read_frame_batch(data: bytes) -> FrameBatch:
 
 def _read_frame(frame: pb.Frame) -> Frame:
     """Read a frame, and make its text safe to print, because the server is not trusted."""
-    first, second = map(read_team, frame.teams)
+    rules = read_rules(frame.rules)
+    first, second = (team_under(read_team(team), rules, frame.round) for team in frame.teams)
     was_played = frame.HasField("played")
     seats = tuple(map(_read_seat, frame.seats))
     return Frame(
         step=frame.step,
-        rules=read_rules(frame.rules),
+        rules=rules,
         round=frame.round,
         seats=seats,
         teams=(first, second),
@@ -83,9 +88,14 @@ def _read_frame(frame: pb.Frame) -> Frame:
         actor=frame.played.seat if was_played else None,
         action=read_action(frame.played.action) if was_played else None,
         drawn=read_cards(frame.played.cards),
+        itemised_scores=tuple(map(_read_score, frame.itemised_scores)),
         note=one_line(frame.note, 10 * NOTE_LIMIT),  # a control code is spelt out in several characters
         result=read_result(frame.result) if frame.HasField("result") else None,
     )
+
+
+def _read_score(score: pb.ItemisedScore) -> Score:
+    return Score(*(getattr(score, part.name) for part in fields(Score)))
 
 
 def _read_line(line: pb.StoryLine, seats: Sequence[SeatFrame]) -> Line:

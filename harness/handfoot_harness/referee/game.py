@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Final
 
-from handfoot import Action, Forfeit, Game, IllegalActionError, Kind, Phase, Reason, Record, Round
-from handfoot.internal import ONLY_DRAW, find_early_stop
+from handfoot import Action, Forfeit, Game, IllegalActionError, Phase, Reason, Record, Round
+from handfoot.internal import FORCED, find_early_stop, may_follow
 from handfoot_harness.model.games import AnswerTime, GameSpec, Listener, Moved, Note
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.seat import Answer, Question
-
-_LAYS_CARDS: Final = frozenset({Kind.TAKE, Kind.MELD, Kind.ADD, Kind.RED})
 
 
 class ProtocolError(Exception):
@@ -30,14 +27,14 @@ class RefereedGame:
         self._step = 0
 
     def start_turn(self) -> None:
-        """If a turn starts here, add its increment, and play its draw if that is forced."""
+        """If a turn starts here, add its increment. Then play the actions that are forced."""
         game = self.game
         if not game.is_over and game.round.phase is Phase.DRAW:
+            self.clocks[game.to_act] += self._increment
+        while (legal := game.legal) in FORCED:
             seat = game.to_act
-            self.clocks[seat] += self._increment
-            if game.legal == ONLY_DRAW:
-                game.apply(ONLY_DRAW[0])
-                self._played(seat, [ONLY_DRAW[0]], "")
+            game.apply(legal[0])
+            self._played(seat, [legal[0]], "")
 
     def question(self, index: int) -> Question:
         """Make the question for the seat that is to act. `index` is this game's position at its table."""
@@ -95,7 +92,7 @@ class RefereedGame:
     ) -> None:
         """Continue an answer with the seat's preferred actions, up to the point where an answer must end."""
         played: list[Action] = []
-        while last.kind in _LAYS_CARDS and this_round.has_back_hand == back_hands:
+        while may_follow(last, self.spec.rules) and this_round.has_back_hand == back_hands:
             legal = this_round.legal  # it is empty if the round has ended
             if not (wanted := next((each for each in follow_ups if not each.isdisjoint(legal)), None)):
                 break

@@ -76,7 +76,8 @@ class FrameBuilder:
             lines.append(self._line_about(seat, f"notes: {note}", Tone.NOTE))
         if now.is_over:
             lines += self._score_round()
-        frames = [self._frame(lines, actor=seat, action=action, drawn=drawn, note=note, seconds=seconds)]
+        happened = {"actor": seat, "action": action, "drawn": drawn, "note": note, "seconds": seconds}
+        frames = [self._frame(lines, itemised_scores=now.itemised_scores if now.is_over else (), **happened)]
         if now.is_over and not self._game.is_over:
             frames.append(self._deal())
         return frames
@@ -100,7 +101,8 @@ class FrameBuilder:
         self._round = self._game.round
         number = self._round.round
         text = f"Round {number + 1} of {self._rules.rounds}: {self._label(self._round.turn)} starts"
-        return self._frame([Line(text, Tone.HEADING)])
+        upcard = [Line(f"The pile starts with {words.describe_count(card)}") for card in self._round.pile]
+        return self._frame([Line(text, Tone.HEADING), *upcard])
 
     def _lines(self, step: Step, drawn: Sequence[Card]) -> list[Line]:
         seat, action, before, now, team = step.seat, step.action, step.before, step.after, step.seat % 2
@@ -219,4 +221,5 @@ def build_frames(
             action, note=notes.get(index, ""), clock=clocks[seat], seconds=times.get(index)
         )
     yield from frames
-    yield from frame_builder.end(record.forfeit)
+    if record.is_finished:
+        yield from frame_builder.end(record.forfeit)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Final, Self
 
-from handfoot import Action, Card, Cards, GameResult, Phase, Rules, Team
+from handfoot import Action, Card, Cards, GameResult, Phase, Rules, Score, Team
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,12 +99,14 @@ class Frame:
     action: Action | None = None
     """The action that led here, played by `actor`. None for a deal and for the result."""
     drawn: tuple[Card, ...] = ()
-    """The cards of that action, if it was a draw that the viewer may see."""
+    """The cards that this action got from the stock, if the viewer may see them."""
+    itemised_scores: tuple[Score, ...] = ()
+    """By team, if this action ended a round."""
     note: str = ""
     seconds: float | None = None
     """How long the answer that began with this action took, if that is known."""
     result: GameResult | None = None
-    """Only the last frame has a result."""
+    """Only the last frame of a finished game has a result."""
 
     @property
     def totals(self) -> tuple[int, int]:

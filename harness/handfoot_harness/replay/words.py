@@ -39,13 +39,18 @@ def by_team(names: Sequence[str], points: Sequence[int]) -> str:
 
 def describe_action(action: Action, before: Round, drawn: Sequence[Card]) -> str:
     """Return the words that follow a seat's name. `drawn` is empty if the viewer may not see the draw."""
+    if action.kind not in (Kind.DRAW, Kind.TAKE, Kind.RED):
+        return action_words(action)
+    effect = before.effect(action)
     if action.kind is Kind.DRAW:
-        hidden = "two cards" if before.stock_size > 1 else "the last card"
-        return f"draws {describe_cards(drawn) or hidden}"
+        return f"draws {describe_cards(drawn) or ('two cards' if effect.draws > 1 else 'the last card')}"
     if action.kind is Kind.TAKE:
-        pair = describe_count(before.pile[-1], 2)
-        return f"takes the pile of {quantity(len(before.pile), 'card')} with {pair}"
-    return action_words(action)
+        taken, pile = len(effect.taken), quantity(len(before.pile), "card")
+        part = "" if taken == len(before.pile) else f"the top {quantity(taken, 'card')} of "
+        return f"takes {part}the pile of {pile} with {describe_cards(effect.played)}"
+    if effect.draws:
+        return f"lays a red three and draws {describe_cards(drawn) or 'a card'} in its place"
+    return "puts a red three on a clean canasta"
 
 
 def action_words(action: Action) -> str:
@@ -64,7 +69,7 @@ def action_words(action: Action) -> str:
                 else f"adds {describe_count(rank)}"
             )
         case Kind.RED, _, _:
-            return "puts a red three on a clean canasta"
+            return "puts a red three on the table"
         case Kind.ASK, Card() as rank, _:
             return f"asks for permission to close the {plural(rank)}"
         case Kind.DISCARD, Card() as card, _:

@@ -1,11 +1,19 @@
 """This module writes frames as JSON for the scripts. Each holds only what differs from the frame before."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Final
 
-from handfoot import Kind, Phase, Team
-from handfoot.internal import CLEAN_BONUS, DIRTY_BONUS, RED_THREE_BONUS
+from handfoot import Kind, Score, Team
 from handfoot_harness.replay import Frame, SeatFrame
+
+_SCORE_PARTS: Final = {
+    "melded_cards": "Melded cards",
+    "clean_canastas": "Clean canastas",
+    "dirty_canastas": "Dirty canastas",
+    "red_threes": "Red threes",
+    "going_out": "Going out",
+    "cards_left": "Cards left in hands",
+}
 
 
 class FrameWriter:
@@ -34,8 +42,8 @@ class FrameWriter:
                 "players": len(frame.seats),
                 "rounds": frame.rules.rounds,
             }
-        if frame.action and frame.phase is Phase.OVER:
-            parts["breakdown"] = _score_breakdown(frame)
+        if frame.itemised_scores:
+            parts["breakdown"] = _score_breakdown(*frame.itemised_scores)
         if chance is not None:
             parts["chance"] = chance
         changes = {key: part for key, part in parts.items() if self._parts.get(key, ...) != part}
@@ -43,22 +51,9 @@ class FrameWriter:
         self.written.append(changes)
 
 
-def _score_breakdown(frame: Frame) -> list[tuple[str, int, int]]:
-    """Return the parts of the score of the round that has just ended, each with both teams' points."""
-    teams = frame.teams
-    went_out = {
-        number % 2 for number, seat in enumerate(frame.seats) if not seat.hand_size + seat.back_hand_size
-    }
-    bonuses = [frame.rules.out_bonus * (team in went_out) for team in (0, 1)]
-    parts = {
-        "Melded cards": [team.points for team in teams],
-        "Clean canastas": [CLEAN_BONUS * team.clean for team in teams],
-        "Dirty canastas": [DIRTY_BONUS * team.dirty for team in teams],
-        "Red threes": [RED_THREE_BONUS * team.red_threes for team in teams],
-        "Going out": bonuses,
-        "Cards left in hands": [frame.scores[-1][n] - teams[n].score - bonuses[n] for n in (0, 1)],
-    }
-    return [(name, first, second) for name, (first, second) in parts.items()]
+def _score_breakdown(first: Score, second: Score) -> list[tuple[str, int, int]]:
+    """Return the parts of a round's score, each with its name and both teams' points."""
+    return [(name, getattr(first, part), getattr(second, part)) for part, name in _SCORE_PARTS.items()]
 
 
 def _parts(frame: Frame) -> dict[str, Any]:

@@ -31,6 +31,53 @@ else:
 
 DESCRIPTOR: google.protobuf.descriptor.FileDescriptor
 
+class _RedThrees:
+    ValueType = typing.NewType("ValueType", builtins.int)
+    V: typing_extensions.TypeAlias = ValueType
+
+class _RedThreesEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeWrapper[_RedThrees.ValueType], builtins.type):
+    DESCRIPTOR: google.protobuf.descriptor.EnumDescriptor
+    RED_THREES_UNSPECIFIED: _RedThrees.ValueType  # 0
+    RED_THREES_PLACE: _RedThrees.ValueType  # 1
+    """`red` puts a red three on a clean canasta."""
+    RED_THREES_LAY: _RedThrees.ValueType  # 2
+    """After a draw or a take, the referee lays each red three for you, and replaces it from the stock."""
+    RED_THREES_DEAD: _RedThrees.ValueType  # 3
+    """A red three can only be discarded."""
+
+class RedThrees(_RedThrees, metaclass=_RedThreesEnumTypeWrapper): ...
+
+RED_THREES_UNSPECIFIED: RedThrees.ValueType  # 0
+RED_THREES_PLACE: RedThrees.ValueType  # 1
+"""`red` puts a red three on a clean canasta."""
+RED_THREES_LAY: RedThrees.ValueType  # 2
+"""After a draw or a take, the referee lays each red three for you, and replaces it from the stock."""
+RED_THREES_DEAD: RedThrees.ValueType  # 3
+"""A red three can only be discarded."""
+global___RedThrees = RedThrees
+
+class _Wilds:
+    ValueType = typing.NewType("ValueType", builtins.int)
+    V: typing_extensions.TypeAlias = ValueType
+
+class _WildsEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeWrapper[_Wilds.ValueType], builtins.type):
+    DESCRIPTOR: google.protobuf.descriptor.EnumDescriptor
+    WILDS_UNSPECIFIED: _Wilds.ValueType  # 0
+    WILDS_FEWER: _Wilds.ValueType  # 1
+    """Fewer than its naturals."""
+    WILDS_HALF: _Wilds.ValueType  # 2
+    """At most half as many as its naturals."""
+
+class Wilds(_Wilds, metaclass=_WildsEnumTypeWrapper):
+    """The limit on the wilds in a meld."""
+
+WILDS_UNSPECIFIED: Wilds.ValueType  # 0
+WILDS_FEWER: Wilds.ValueType  # 1
+"""Fewer than its naturals."""
+WILDS_HALF: Wilds.ValueType  # 2
+"""At most half as many as its naturals."""
+global___Wilds = Wilds
+
 class _Reason:
     ValueType = typing.NewType("ValueType", builtins.int)
     V: typing_extensions.TypeAlias = ValueType
@@ -83,9 +130,8 @@ class _CardEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeW
     CARD_JOKER: _Card.ValueType  # 13
     """50 points."""
     CARD_RED_THREE: _Card.ValueType  # 14
-    """100 points."""
+    """Their points are in `Rules`."""
     CARD_BLACK_THREE: _Card.ValueType  # 15
-    """5 points."""
 
 class Card(_Card, metaclass=_CardEnumTypeWrapper):
     """Suits play no part. Four to ace are naturals; twos and jokers are wilds; threes are never melded."""
@@ -109,9 +155,8 @@ CARD_TWO: Card.ValueType  # 12
 CARD_JOKER: Card.ValueType  # 13
 """50 points."""
 CARD_RED_THREE: Card.ValueType  # 14
-"""100 points."""
+"""Their points are in `Rules`."""
 CARD_BLACK_THREE: Card.ValueType  # 15
-"""5 points."""
 global___Card = Card
 
 class _ActionKind:
@@ -124,15 +169,17 @@ class _ActionKindEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._Enu
     ACTION_KIND_DRAW: _ActionKind.ValueType  # 1
     """Start the turn with two cards from the stock."""
     ACTION_KIND_TAKE: _ActionKind.ValueType  # 2
-    """Start the turn by picking up the pile. Its top card is melded with two naturals from the hand."""
+    """Start the turn by taking the pile, or its top `take_cards`. The top card is melded with two
+    naturals from the hand.
+    """
     ACTION_KIND_MELD: _ActionKind.ValueType  # 3
     """Start a meld of `card`: three naturals, or two and `wild`."""
     ACTION_KIND_ADD: _ActionKind.ValueType  # 4
     """Add one card to the team's open meld of `card`: a natural, or `wild`."""
     ACTION_KIND_RED: _ActionKind.ValueType  # 5
-    """Put a red three on a clean canasta."""
+    """Put a red three on the table: see `RedThrees`."""
     ACTION_KIND_ASK: _ActionKind.ValueType  # 6
-    """Ask the partner for leave to close the meld of `card`."""
+    """Ask the partner for permission to close the meld of `card`."""
     ACTION_KIND_YES: _ActionKind.ValueType  # 7
     """Answer the partner."""
     ACTION_KIND_NO: _ActionKind.ValueType  # 8
@@ -145,15 +192,17 @@ ACTION_KIND_UNSPECIFIED: ActionKind.ValueType  # 0
 ACTION_KIND_DRAW: ActionKind.ValueType  # 1
 """Start the turn with two cards from the stock."""
 ACTION_KIND_TAKE: ActionKind.ValueType  # 2
-"""Start the turn by picking up the pile. Its top card is melded with two naturals from the hand."""
+"""Start the turn by taking the pile, or its top `take_cards`. The top card is melded with two
+naturals from the hand.
+"""
 ACTION_KIND_MELD: ActionKind.ValueType  # 3
 """Start a meld of `card`: three naturals, or two and `wild`."""
 ACTION_KIND_ADD: ActionKind.ValueType  # 4
 """Add one card to the team's open meld of `card`: a natural, or `wild`."""
 ACTION_KIND_RED: ActionKind.ValueType  # 5
-"""Put a red three on a clean canasta."""
+"""Put a red three on the table: see `RedThrees`."""
 ACTION_KIND_ASK: ActionKind.ValueType  # 6
-"""Ask the partner for leave to close the meld of `card`."""
+"""Ask the partner for permission to close the meld of `card`."""
 ACTION_KIND_YES: ActionKind.ValueType  # 7
 """Answer the partner."""
 ACTION_KIND_NO: ActionKind.ValueType  # 8
@@ -270,7 +319,9 @@ class Hello(google.protobuf.message.Message):
     protocol_revision: builtins.int
     """The newest revision of this protocol that the bot knows. This file is revision 2."""
     rules_revision: builtins.int
-    """The newest revision of the rules that the bot knows. `Rules` below is revision 1."""
+    """The newest revision of the rules that the bot knows. This file is revision 2, which adds the
+    house rules in `Rules`. A bot that gives 1 can play only games without house rules.
+    """
     max_games: builtins.int
     """How many games the bot can play at once, under --batch. With 0 or 1, or without that flag,
     every list of starts, questions and ends has exactly one entry.
@@ -359,6 +410,17 @@ class Rules(google.protobuf.message.Message):
     OUT_BONUS_FIELD_NUMBER: builtins.int
     OUT_CLEAN_FIELD_NUMBER: builtins.int
     OUT_DIRTY_FIELD_NUMBER: builtins.int
+    THRESHOLDS_FIELD_NUMBER: builtins.int
+    TAKE_CARDS_FIELD_NUMBER: builtins.int
+    UPCARD_FIELD_NUMBER: builtins.int
+    RED_THREES_FIELD_NUMBER: builtins.int
+    RED_THREE_POINTS_FIELD_NUMBER: builtins.int
+    BLACK_THREE_POINTS_FIELD_NUMBER: builtins.int
+    WILDS_FIELD_NUMBER: builtins.int
+    FINAL_DISCARD_FIELD_NUMBER: builtins.int
+    ASKING_FIELD_NUMBER: builtins.int
+    CLEAN_BONUS_FIELD_NUMBER: builtins.int
+    DIRTY_BONUS_FIELD_NUMBER: builtins.int
     players: builtins.int
     """2 or 4."""
     decks: builtins.int
@@ -371,6 +433,35 @@ class Rules(google.protobuf.message.Message):
     out_clean: builtins.int
     """Clean and dirty canastas that a team needs before it may go out."""
     out_dirty: builtins.int
+    take_cards: builtins.int
+    """The most cards that a take takes, the top one included. Usually 0: the whole pile."""
+    upcard: builtins.bool
+    """Whether a card from the stock starts the pile. Usually false."""
+    red_threes: global___RedThrees.ValueType
+    """Usually RED_THREES_PLACE."""
+    red_three_points: builtins.int
+    """What a red three earns on the table, and costs in a hand. Usually 100."""
+    black_three_points: builtins.int
+    """What a black three costs in a hand. Usually 5."""
+    wilds: global___Wilds.ValueType
+    """Usually WILDS_FEWER."""
+    final_discard: builtins.bool
+    """Whether a player can go out only by discarding. Usually false."""
+    asking: builtins.bool
+    """Whether a player may ask the partner. Usually true. With two players nobody ever can."""
+    clean_bonus: builtins.int
+    """The bonus for each canasta. Usually 500 and 300."""
+    dirty_bonus: builtins.int
+    @property
+    def thresholds(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
+        """The rest are house rules, since rules revision 2. None adds an action or a kind of event, so a bot
+        that picks from `legal` can play them all. The referee always sends them. "Usually" gives the value
+        in a game without house rules, which is also what a missing field means.
+
+        Both teams' threshold in each round; later rounds use the last. Usually empty: the total decides.
+        `Team.threshold` always has the one in force.
+        """
+
     def __init__(
         self,
         *,
@@ -381,8 +472,30 @@ class Rules(google.protobuf.message.Message):
         out_bonus: builtins.int = ...,
         out_clean: builtins.int = ...,
         out_dirty: builtins.int = ...,
+        thresholds: collections.abc.Iterable[builtins.int] | None = ...,
+        take_cards: builtins.int = ...,
+        upcard: builtins.bool = ...,
+        red_threes: global___RedThrees.ValueType = ...,
+        red_three_points: builtins.int | None = ...,
+        black_three_points: builtins.int | None = ...,
+        wilds: global___Wilds.ValueType = ...,
+        final_discard: builtins.bool = ...,
+        asking: builtins.bool | None = ...,
+        clean_bonus: builtins.int | None = ...,
+        dirty_bonus: builtins.int | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["decks", b"decks", "hand_size", b"hand_size", "out_bonus", b"out_bonus", "out_clean", b"out_clean", "out_dirty", b"out_dirty", "players", b"players", "rounds", b"rounds"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_asking", b"_asking", "_black_three_points", b"_black_three_points", "_clean_bonus", b"_clean_bonus", "_dirty_bonus", b"_dirty_bonus", "_red_three_points", b"_red_three_points", "asking", b"asking", "black_three_points", b"black_three_points", "clean_bonus", b"clean_bonus", "dirty_bonus", b"dirty_bonus", "red_three_points", b"red_three_points"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_asking", b"_asking", "_black_three_points", b"_black_three_points", "_clean_bonus", b"_clean_bonus", "_dirty_bonus", b"_dirty_bonus", "_red_three_points", b"_red_three_points", "asking", b"asking", "black_three_points", b"black_three_points", "clean_bonus", b"clean_bonus", "decks", b"decks", "dirty_bonus", b"dirty_bonus", "final_discard", b"final_discard", "hand_size", b"hand_size", "out_bonus", b"out_bonus", "out_clean", b"out_clean", "out_dirty", b"out_dirty", "players", b"players", "red_three_points", b"red_three_points", "red_threes", b"red_threes", "rounds", b"rounds", "take_cards", b"take_cards", "thresholds", b"thresholds", "upcard", b"upcard", "wilds", b"wilds"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_asking", b"_asking"]) -> typing.Literal["asking"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_black_three_points", b"_black_three_points"]) -> typing.Literal["black_three_points"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_clean_bonus", b"_clean_bonus"]) -> typing.Literal["clean_bonus"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_dirty_bonus", b"_dirty_bonus"]) -> typing.Literal["dirty_bonus"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_red_three_points", b"_red_three_points"]) -> typing.Literal["red_three_points"] | None: ...
 
 global___Rules = Rules
 
@@ -430,7 +543,9 @@ global___Questions = Questions
 
 @typing.final
 class Question(google.protobuf.message.Message):
-    """It is for you to act. You are not asked when `draw` is the only legal action: the referee plays it."""
+    """It is for you to act. You are not asked when the only legal action is `draw` or `red`: the referee
+    plays it.
+    """
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -529,8 +644,8 @@ class Answer(google.protobuf.message.Message):
     def actions(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Action]:
         """One action is always enough: if it is still for you to act, you are asked again.
         Several are applied in order, and save round trips. The list must stop at a draw, an action that
-        picks up your back hand, ask, yes, no, a discard or the round's end. Going further, or giving
-        none, is a protocol fault.
+        picks up your back hand, ask, yes, no, a discard, the round's end, or a `red` under RED_THREES_LAY.
+        Going further, or giving none, is a protocol fault.
         """
 
     @property
@@ -779,7 +894,7 @@ class Team(google.protobuf.message.Message):
     POINTS_FIELD_NUMBER: builtins.int
     OPENED_FIELD_NUMBER: builtins.int
     red_threes: builtins.int
-    """Placed on clean canastas, for 100 each."""
+    """The red threes that the team has placed or laid."""
     total: builtins.int
     """The team's score before this round."""
     threshold: builtins.int
@@ -793,7 +908,7 @@ class Team(google.protobuf.message.Message):
 
     @property
     def canastas(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Meld]:
-        """Seven cards each. A clean one, with no wild, earns 500, and a dirty one 300."""
+        """Seven cards each. A clean one has no wild. The bonuses are in `Rules`."""
 
     def __init__(
         self,
@@ -898,7 +1013,9 @@ class Played(google.protobuf.message.Message):
     def action(self) -> global___Action: ...
     @property
     def cards(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[global___Card.ValueType]:
-        """For a take, the whole pile with its top card last. For your own draw, the cards drawn."""
+        """For a take, the cards taken, with the top card last. For your own draw, the cards drawn. For your
+        own `red` under RED_THREES_LAY, the replacement.
+        """
 
     def __init__(
         self,

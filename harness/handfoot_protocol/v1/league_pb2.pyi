@@ -451,6 +451,7 @@ class MilestoneAttempt(google.protobuf.message.Message):
     VERSION_FIELD_NUMBER: builtins.int
     STATE_FIELD_NUMBER: builtins.int
     SETS_FIELD_NUMBER: builtins.int
+    COPY_OF_FIELD_NUMBER: builtins.int
     milestone: builtins.str
     opponent: builtins.str
     """The name of a house bot."""
@@ -459,6 +460,8 @@ class MilestoneAttempt(google.protobuf.message.Message):
     games: builtins.int
     version: builtins.int
     state: global___AttemptState.ValueType
+    copy_of: builtins.str
+    """The sample bot whose choices this version made. If it is set, the state is FAILED whatever the score."""
     @property
     def sets(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___MilestoneSet]:
         """The sets that have begun."""
@@ -473,8 +476,9 @@ class MilestoneAttempt(google.protobuf.message.Message):
         version: builtins.int = ...,
         state: global___AttemptState.ValueType = ...,
         sets: collections.abc.Iterable[global___MilestoneSet] | None = ...,
+        copy_of: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["games", b"games", "milestone", b"milestone", "opponent", b"opponent", "score", b"score", "sets", b"sets", "state", b"state", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["copy_of", b"copy_of", "games", b"games", "milestone", b"milestone", "opponent", b"opponent", "score", b"score", "sets", b"sets", "state", b"state", "version", b"version"]) -> None: ...
 
 global___MilestoneAttempt = MilestoneAttempt
 

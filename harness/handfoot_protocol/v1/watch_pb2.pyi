@@ -351,7 +351,7 @@ global___TableOpened = TableOpened
 
 @typing.final
 class Moved(google.protobuf.message.Message):
-    """One seat's answer, or a draw that the referee played for it."""
+    """One seat's answer, or a draw or a red three that the referee played for it."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -512,6 +512,7 @@ class Frame(google.protobuf.message.Message):
     PLAYED_FIELD_NUMBER: builtins.int
     NOTE_FIELD_NUMBER: builtins.int
     RESULT_FIELD_NUMBER: builtins.int
+    ITEMISED_SCORES_FIELD_NUMBER: builtins.int
     step: builtins.int
     """From 0."""
     round: builtins.int
@@ -547,13 +548,17 @@ class Frame(google.protobuf.message.Message):
 
     @property
     def played(self) -> handfoot_protocol.v1.bot_pb2.Played:
-        """The action that led here. Absent for a deal and for the result. Its `cards` are those of a draw
-        that the watcher may see.
+        """The action that led here. Absent for a deal and for the result. Its `cards` are those that came
+        from the stock, if the watcher may see them.
         """
 
     @property
     def result(self) -> global___FinalScore:
         """In the last frame alone."""
+
+    @property
+    def itemised_scores(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___ItemisedScore]:
+        """By team, in the frame whose action ends a round."""
 
     def __init__(
         self,
@@ -573,12 +578,46 @@ class Frame(google.protobuf.message.Message):
         played: handfoot_protocol.v1.bot_pb2.Played | None = ...,
         note: builtins.str = ...,
         result: global___FinalScore | None = ...,
+        itemised_scores: collections.abc.Iterable[global___ItemisedScore] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_to_act", b"_to_act", "played", b"played", "result", b"result", "rules", b"rules", "to_act", b"to_act"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_to_act", b"_to_act", "due", b"due", "lines", b"lines", "note", b"note", "phase", b"phase", "pile", b"pile", "played", b"played", "result", b"result", "round", b"round", "rules", b"rules", "scores", b"scores", "seats", b"seats", "step", b"step", "stock_size", b"stock_size", "teams", b"teams", "to_act", b"to_act"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_to_act", b"_to_act", "due", b"due", "itemised_scores", b"itemised_scores", "lines", b"lines", "note", b"note", "phase", b"phase", "pile", b"pile", "played", b"played", "result", b"result", "round", b"round", "rules", b"rules", "scores", b"scores", "seats", b"seats", "step", b"step", "stock_size", b"stock_size", "teams", b"teams", "to_act", b"to_act"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_to_act", b"_to_act"]) -> typing.Literal["to_act"] | None: ...
 
 global___Frame = Frame
+
+@typing.final
+class ItemisedScore(google.protobuf.message.Message):
+    """A team's points in one round. The parts add up to its score."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    MELDED_CARDS_FIELD_NUMBER: builtins.int
+    CLEAN_CANASTAS_FIELD_NUMBER: builtins.int
+    DIRTY_CANASTAS_FIELD_NUMBER: builtins.int
+    RED_THREES_FIELD_NUMBER: builtins.int
+    GOING_OUT_FIELD_NUMBER: builtins.int
+    CARDS_LEFT_FIELD_NUMBER: builtins.int
+    melded_cards: builtins.int
+    clean_canastas: builtins.int
+    dirty_canastas: builtins.int
+    red_threes: builtins.int
+    going_out: builtins.int
+    cards_left: builtins.int
+    """For the cards in hands and back hands. It is never positive."""
+    def __init__(
+        self,
+        *,
+        melded_cards: builtins.int = ...,
+        clean_canastas: builtins.int = ...,
+        dirty_canastas: builtins.int = ...,
+        red_threes: builtins.int = ...,
+        going_out: builtins.int = ...,
+        cards_left: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["cards_left", b"cards_left", "clean_canastas", b"clean_canastas", "dirty_canastas", b"dirty_canastas", "going_out", b"going_out", "melded_cards", b"melded_cards", "red_threes", b"red_threes"]) -> None: ...
+
+global___ItemisedScore = ItemisedScore
 
 @typing.final
 class FrameSeat(google.protobuf.message.Message):

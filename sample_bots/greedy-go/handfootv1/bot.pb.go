@@ -34,6 +34,113 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type RedThrees int32
+
+const (
+	RedThrees_RED_THREES_UNSPECIFIED RedThrees = 0
+	// `red` puts a red three on a clean canasta.
+	RedThrees_RED_THREES_PLACE RedThrees = 1
+	// After a draw or a take, the referee lays each red three for you, and replaces it from the stock.
+	RedThrees_RED_THREES_LAY RedThrees = 2
+	// A red three can only be discarded.
+	RedThrees_RED_THREES_DEAD RedThrees = 3
+)
+
+// Enum value maps for RedThrees.
+var (
+	RedThrees_name = map[int32]string{
+		0: "RED_THREES_UNSPECIFIED",
+		1: "RED_THREES_PLACE",
+		2: "RED_THREES_LAY",
+		3: "RED_THREES_DEAD",
+	}
+	RedThrees_value = map[string]int32{
+		"RED_THREES_UNSPECIFIED": 0,
+		"RED_THREES_PLACE":       1,
+		"RED_THREES_LAY":         2,
+		"RED_THREES_DEAD":        3,
+	}
+)
+
+func (x RedThrees) Enum() *RedThrees {
+	p := new(RedThrees)
+	*p = x
+	return p
+}
+
+func (x RedThrees) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (RedThrees) Descriptor() protoreflect.EnumDescriptor {
+	return file_handfoot_v1_bot_proto_enumTypes[0].Descriptor()
+}
+
+func (RedThrees) Type() protoreflect.EnumType {
+	return &file_handfoot_v1_bot_proto_enumTypes[0]
+}
+
+func (x RedThrees) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use RedThrees.Descriptor instead.
+func (RedThrees) EnumDescriptor() ([]byte, []int) {
+	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{0}
+}
+
+// The limit on the wilds in a meld.
+type Wilds int32
+
+const (
+	Wilds_WILDS_UNSPECIFIED Wilds = 0
+	// Fewer than its naturals.
+	Wilds_WILDS_FEWER Wilds = 1
+	// At most half as many as its naturals.
+	Wilds_WILDS_HALF Wilds = 2
+)
+
+// Enum value maps for Wilds.
+var (
+	Wilds_name = map[int32]string{
+		0: "WILDS_UNSPECIFIED",
+		1: "WILDS_FEWER",
+		2: "WILDS_HALF",
+	}
+	Wilds_value = map[string]int32{
+		"WILDS_UNSPECIFIED": 0,
+		"WILDS_FEWER":       1,
+		"WILDS_HALF":        2,
+	}
+)
+
+func (x Wilds) Enum() *Wilds {
+	p := new(Wilds)
+	*p = x
+	return p
+}
+
+func (x Wilds) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Wilds) Descriptor() protoreflect.EnumDescriptor {
+	return file_handfoot_v1_bot_proto_enumTypes[1].Descriptor()
+}
+
+func (Wilds) Type() protoreflect.EnumType {
+	return &file_handfoot_v1_bot_proto_enumTypes[1]
+}
+
+func (x Wilds) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Wilds.Descriptor instead.
+func (Wilds) EnumDescriptor() ([]byte, []int) {
+	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{1}
+}
+
 type Reason int32
 
 const (
@@ -76,11 +183,11 @@ func (x Reason) String() string {
 }
 
 func (Reason) Descriptor() protoreflect.EnumDescriptor {
-	return file_handfoot_v1_bot_proto_enumTypes[0].Descriptor()
+	return file_handfoot_v1_bot_proto_enumTypes[2].Descriptor()
 }
 
 func (Reason) Type() protoreflect.EnumType {
-	return &file_handfoot_v1_bot_proto_enumTypes[0]
+	return &file_handfoot_v1_bot_proto_enumTypes[2]
 }
 
 func (x Reason) Number() protoreflect.EnumNumber {
@@ -89,7 +196,7 @@ func (x Reason) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Reason.Descriptor instead.
 func (Reason) EnumDescriptor() ([]byte, []int) {
-	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{0}
+	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{2}
 }
 
 // Suits play no part. Four to ace are naturals; twos and jokers are wilds; threes are never melded.
@@ -114,9 +221,8 @@ const (
 	Card_CARD_TWO Card = 12
 	// 50 points.
 	Card_CARD_JOKER Card = 13
-	// 100 points.
-	Card_CARD_RED_THREE Card = 14
-	// 5 points.
+	// Their points are in `Rules`.
+	Card_CARD_RED_THREE   Card = 14
 	Card_CARD_BLACK_THREE Card = 15
 )
 
@@ -171,11 +277,11 @@ func (x Card) String() string {
 }
 
 func (Card) Descriptor() protoreflect.EnumDescriptor {
-	return file_handfoot_v1_bot_proto_enumTypes[1].Descriptor()
+	return file_handfoot_v1_bot_proto_enumTypes[3].Descriptor()
 }
 
 func (Card) Type() protoreflect.EnumType {
-	return &file_handfoot_v1_bot_proto_enumTypes[1]
+	return &file_handfoot_v1_bot_proto_enumTypes[3]
 }
 
 func (x Card) Number() protoreflect.EnumNumber {
@@ -184,7 +290,7 @@ func (x Card) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Card.Descriptor instead.
 func (Card) EnumDescriptor() ([]byte, []int) {
-	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{1}
+	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{3}
 }
 
 type ActionKind int32
@@ -193,15 +299,16 @@ const (
 	ActionKind_ACTION_KIND_UNSPECIFIED ActionKind = 0
 	// Start the turn with two cards from the stock.
 	ActionKind_ACTION_KIND_DRAW ActionKind = 1
-	// Start the turn by picking up the pile. Its top card is melded with two naturals from the hand.
+	// Start the turn by taking the pile, or its top `take_cards`. The top card is melded with two
+	// naturals from the hand.
 	ActionKind_ACTION_KIND_TAKE ActionKind = 2
 	// Start a meld of `card`: three naturals, or two and `wild`.
 	ActionKind_ACTION_KIND_MELD ActionKind = 3
 	// Add one card to the team's open meld of `card`: a natural, or `wild`.
 	ActionKind_ACTION_KIND_ADD ActionKind = 4
-	// Put a red three on a clean canasta.
+	// Put a red three on the table: see `RedThrees`.
 	ActionKind_ACTION_KIND_RED ActionKind = 5
-	// Ask the partner for leave to close the meld of `card`.
+	// Ask the partner for permission to close the meld of `card`.
 	ActionKind_ACTION_KIND_ASK ActionKind = 6
 	// Answer the partner.
 	ActionKind_ACTION_KIND_YES ActionKind = 7
@@ -249,11 +356,11 @@ func (x ActionKind) String() string {
 }
 
 func (ActionKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_handfoot_v1_bot_proto_enumTypes[2].Descriptor()
+	return file_handfoot_v1_bot_proto_enumTypes[4].Descriptor()
 }
 
 func (ActionKind) Type() protoreflect.EnumType {
-	return &file_handfoot_v1_bot_proto_enumTypes[2]
+	return &file_handfoot_v1_bot_proto_enumTypes[4]
 }
 
 func (x ActionKind) Number() protoreflect.EnumNumber {
@@ -262,7 +369,7 @@ func (x ActionKind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ActionKind.Descriptor instead.
 func (ActionKind) EnumDescriptor() ([]byte, []int) {
-	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{2}
+	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{4}
 }
 
 type Phase int32
@@ -304,11 +411,11 @@ func (x Phase) String() string {
 }
 
 func (Phase) Descriptor() protoreflect.EnumDescriptor {
-	return file_handfoot_v1_bot_proto_enumTypes[3].Descriptor()
+	return file_handfoot_v1_bot_proto_enumTypes[5].Descriptor()
 }
 
 func (Phase) Type() protoreflect.EnumType {
-	return &file_handfoot_v1_bot_proto_enumTypes[3]
+	return &file_handfoot_v1_bot_proto_enumTypes[5]
 }
 
 func (x Phase) Number() protoreflect.EnumNumber {
@@ -317,7 +424,7 @@ func (x Phase) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Phase.Descriptor instead.
 func (Phase) EnumDescriptor() ([]byte, []int) {
-	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{3}
+	return file_handfoot_v1_bot_proto_rawDescGZIP(), []int{5}
 }
 
 // From the bot to the referee. At most 1 MiB.
@@ -545,7 +652,8 @@ type Hello struct {
 	Token string `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
 	// The newest revision of this protocol that the bot knows. This file is revision 2.
 	ProtocolRevision uint32 `protobuf:"varint,2,opt,name=protocol_revision,json=protocolRevision,proto3" json:"protocol_revision,omitempty"`
-	// The newest revision of the rules that the bot knows. `Rules` below is revision 1.
+	// The newest revision of the rules that the bot knows. This file is revision 2, which adds the
+	// house rules in `Rules`. A bot that gives 1 can play only games without house rules.
 	RulesRevision uint32 `protobuf:"varint,3,opt,name=rules_revision,json=rulesRevision,proto3" json:"rules_revision,omitempty"`
 	// How many games the bot can play at once, under --batch. With 0 or 1, or without that flag,
 	// every list of starts, questions and ends has exactly one entry.
@@ -784,8 +892,30 @@ type Rules struct {
 	// Points for the team that goes out.
 	OutBonus uint32 `protobuf:"varint,5,opt,name=out_bonus,json=outBonus,proto3" json:"out_bonus,omitempty"`
 	// Clean and dirty canastas that a team needs before it may go out.
-	OutClean      uint32 `protobuf:"varint,6,opt,name=out_clean,json=outClean,proto3" json:"out_clean,omitempty"`
-	OutDirty      uint32 `protobuf:"varint,7,opt,name=out_dirty,json=outDirty,proto3" json:"out_dirty,omitempty"`
+	OutClean uint32 `protobuf:"varint,6,opt,name=out_clean,json=outClean,proto3" json:"out_clean,omitempty"`
+	OutDirty uint32 `protobuf:"varint,7,opt,name=out_dirty,json=outDirty,proto3" json:"out_dirty,omitempty"`
+	// Both teams' threshold in each round; later rounds use the last. Usually empty: the total decides.
+	// `Team.threshold` always has the one in force.
+	Thresholds []uint32 `protobuf:"varint,8,rep,packed,name=thresholds,proto3" json:"thresholds,omitempty"`
+	// The most cards that a take takes, the top one included. Usually 0: the whole pile.
+	TakeCards uint32 `protobuf:"varint,9,opt,name=take_cards,json=takeCards,proto3" json:"take_cards,omitempty"`
+	// Whether a card from the stock starts the pile. Usually false.
+	Upcard bool `protobuf:"varint,10,opt,name=upcard,proto3" json:"upcard,omitempty"`
+	// Usually RED_THREES_PLACE.
+	RedThrees RedThrees `protobuf:"varint,11,opt,name=red_threes,json=redThrees,proto3,enum=handfoot.v1.RedThrees" json:"red_threes,omitempty"`
+	// What a red three earns on the table, and costs in a hand. Usually 100.
+	RedThreePoints *uint32 `protobuf:"varint,12,opt,name=red_three_points,json=redThreePoints,proto3,oneof" json:"red_three_points,omitempty"`
+	// What a black three costs in a hand. Usually 5.
+	BlackThreePoints *uint32 `protobuf:"varint,13,opt,name=black_three_points,json=blackThreePoints,proto3,oneof" json:"black_three_points,omitempty"`
+	// Usually WILDS_FEWER.
+	Wilds Wilds `protobuf:"varint,14,opt,name=wilds,proto3,enum=handfoot.v1.Wilds" json:"wilds,omitempty"`
+	// Whether a player can go out only by discarding. Usually false.
+	FinalDiscard bool `protobuf:"varint,15,opt,name=final_discard,json=finalDiscard,proto3" json:"final_discard,omitempty"`
+	// Whether a player may ask the partner. Usually true. With two players nobody ever can.
+	Asking *bool `protobuf:"varint,16,opt,name=asking,proto3,oneof" json:"asking,omitempty"`
+	// The bonus for each canasta. Usually 500 and 300.
+	CleanBonus    *uint32 `protobuf:"varint,17,opt,name=clean_bonus,json=cleanBonus,proto3,oneof" json:"clean_bonus,omitempty"`
+	DirtyBonus    *uint32 `protobuf:"varint,18,opt,name=dirty_bonus,json=dirtyBonus,proto3,oneof" json:"dirty_bonus,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -865,6 +995,83 @@ func (x *Rules) GetOutClean() uint32 {
 func (x *Rules) GetOutDirty() uint32 {
 	if x != nil {
 		return x.OutDirty
+	}
+	return 0
+}
+
+func (x *Rules) GetThresholds() []uint32 {
+	if x != nil {
+		return x.Thresholds
+	}
+	return nil
+}
+
+func (x *Rules) GetTakeCards() uint32 {
+	if x != nil {
+		return x.TakeCards
+	}
+	return 0
+}
+
+func (x *Rules) GetUpcard() bool {
+	if x != nil {
+		return x.Upcard
+	}
+	return false
+}
+
+func (x *Rules) GetRedThrees() RedThrees {
+	if x != nil {
+		return x.RedThrees
+	}
+	return RedThrees_RED_THREES_UNSPECIFIED
+}
+
+func (x *Rules) GetRedThreePoints() uint32 {
+	if x != nil && x.RedThreePoints != nil {
+		return *x.RedThreePoints
+	}
+	return 0
+}
+
+func (x *Rules) GetBlackThreePoints() uint32 {
+	if x != nil && x.BlackThreePoints != nil {
+		return *x.BlackThreePoints
+	}
+	return 0
+}
+
+func (x *Rules) GetWilds() Wilds {
+	if x != nil {
+		return x.Wilds
+	}
+	return Wilds_WILDS_UNSPECIFIED
+}
+
+func (x *Rules) GetFinalDiscard() bool {
+	if x != nil {
+		return x.FinalDiscard
+	}
+	return false
+}
+
+func (x *Rules) GetAsking() bool {
+	if x != nil && x.Asking != nil {
+		return *x.Asking
+	}
+	return false
+}
+
+func (x *Rules) GetCleanBonus() uint32 {
+	if x != nil && x.CleanBonus != nil {
+		return *x.CleanBonus
+	}
+	return 0
+}
+
+func (x *Rules) GetDirtyBonus() uint32 {
+	if x != nil && x.DirtyBonus != nil {
+		return *x.DirtyBonus
 	}
 	return 0
 }
@@ -977,7 +1184,8 @@ func (x *Questions) GetQuestions() []*Question {
 	return nil
 }
 
-// It is for you to act. You are not asked when `draw` is the only legal action: the referee plays it.
+// It is for you to act. You are not asked when the only legal action is `draw` or `red`: the referee
+// plays it.
 type Question struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	GameId uint32                 `protobuf:"varint,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
@@ -1164,8 +1372,8 @@ type Answer struct {
 	GameId uint32                 `protobuf:"varint,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
 	// One action is always enough: if it is still for you to act, you are asked again.
 	// Several are applied in order, and save round trips. The list must stop at a draw, an action that
-	// picks up your back hand, ask, yes, no, a discard or the round's end. Going further, or giving
-	// none, is a protocol fault.
+	// picks up your back hand, ask, yes, no, a discard, the round's end, or a `red` under RED_THREES_LAY.
+	// Going further, or giving none, is a protocol fault.
 	Actions []*Action `protobuf:"bytes,2,rep,name=actions,proto3" json:"actions,omitempty"`
 	// Optional words on the last of those actions, for the replay. No other bot sees them.
 	// The first 200 characters are kept.
@@ -1711,9 +1919,9 @@ type Team struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The open melds: three to six cards, at most one of each rank, in no set order.
 	Melds []*Meld `protobuf:"bytes,1,rep,name=melds,proto3" json:"melds,omitempty"`
-	// Seven cards each. A clean one, with no wild, earns 500, and a dirty one 300.
+	// Seven cards each. A clean one has no wild. The bonuses are in `Rules`.
 	Canastas []*Meld `protobuf:"bytes,2,rep,name=canastas,proto3" json:"canastas,omitempty"`
-	// Placed on clean canastas, for 100 each.
+	// The red threes that the team has placed or laid.
 	RedThrees uint32 `protobuf:"varint,3,opt,name=red_threes,json=redThrees,proto3" json:"red_threes,omitempty"`
 	// The team's score before this round.
 	Total int32 `protobuf:"zigzag32,4,opt,name=total,proto3" json:"total,omitempty"`
@@ -2045,7 +2253,8 @@ type Played struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Seat   uint32                 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
 	Action *Action                `protobuf:"bytes,2,opt,name=action,proto3" json:"action,omitempty"`
-	// For a take, the whole pile with its top card last. For your own draw, the cards drawn.
+	// For a take, the cards taken, with the top card last. For your own draw, the cards drawn. For your
+	// own `red` under RED_THREES_LAY, the replacement.
 	Cards         []Card `protobuf:"varint,3,rep,packed,name=cards,proto3,enum=handfoot.v1.Card" json:"cards,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2250,7 +2459,7 @@ const file_handfoot_v1_bot_proto_rawDesc = "" +
 	"\x05rules\x18\x02 \x01(\v2\x12.handfoot.v1.RulesR\x05rules\x12\x12\n" +
 	"\x04seat\x18\x03 \x01(\rR\x04seat\x12\x12\n" +
 	"\x04seed\x18\x04 \x01(\x04R\x04seed\x12;\n" +
-	"\ftime_control\x18\x05 \x01(\v2\x18.handfoot.v1.TimeControlR\vtimeControl\"\xc3\x01\n" +
+	"\ftime_control\x18\x05 \x01(\v2\x18.handfoot.v1.TimeControlR\vtimeControl\"\xc2\x05\n" +
 	"\x05Rules\x12\x18\n" +
 	"\aplayers\x18\x01 \x01(\rR\aplayers\x12\x14\n" +
 	"\x05decks\x18\x02 \x01(\rR\x05decks\x12\x1b\n" +
@@ -2258,7 +2467,30 @@ const file_handfoot_v1_bot_proto_rawDesc = "" +
 	"\x06rounds\x18\x04 \x01(\rR\x06rounds\x12\x1b\n" +
 	"\tout_bonus\x18\x05 \x01(\rR\boutBonus\x12\x1b\n" +
 	"\tout_clean\x18\x06 \x01(\rR\boutClean\x12\x1b\n" +
-	"\tout_dirty\x18\a \x01(\rR\boutDirty\"\x80\x01\n" +
+	"\tout_dirty\x18\a \x01(\rR\boutDirty\x12\x1e\n" +
+	"\n" +
+	"thresholds\x18\b \x03(\rR\n" +
+	"thresholds\x12\x1d\n" +
+	"\n" +
+	"take_cards\x18\t \x01(\rR\ttakeCards\x12\x16\n" +
+	"\x06upcard\x18\n" +
+	" \x01(\bR\x06upcard\x125\n" +
+	"\n" +
+	"red_threes\x18\v \x01(\x0e2\x16.handfoot.v1.RedThreesR\tredThrees\x12-\n" +
+	"\x10red_three_points\x18\f \x01(\rH\x00R\x0eredThreePoints\x88\x01\x01\x121\n" +
+	"\x12black_three_points\x18\r \x01(\rH\x01R\x10blackThreePoints\x88\x01\x01\x12(\n" +
+	"\x05wilds\x18\x0e \x01(\x0e2\x12.handfoot.v1.WildsR\x05wilds\x12#\n" +
+	"\rfinal_discard\x18\x0f \x01(\bR\ffinalDiscard\x12\x1b\n" +
+	"\x06asking\x18\x10 \x01(\bH\x02R\x06asking\x88\x01\x01\x12$\n" +
+	"\vclean_bonus\x18\x11 \x01(\rH\x03R\n" +
+	"cleanBonus\x88\x01\x01\x12$\n" +
+	"\vdirty_bonus\x18\x12 \x01(\rH\x04R\n" +
+	"dirtyBonus\x88\x01\x01B\x13\n" +
+	"\x11_red_three_pointsB\x15\n" +
+	"\x13_black_three_pointsB\t\n" +
+	"\a_askingB\x0e\n" +
+	"\f_clean_bonusB\x0e\n" +
+	"\f_dirty_bonus\"\x80\x01\n" +
 	"\vTimeControl\x12!\n" +
 	"\fbank_seconds\x18\x01 \x01(\x01R\vbankSeconds\x12+\n" +
 	"\x11increment_seconds\x18\x02 \x01(\x01R\x10incrementSeconds\x12!\n" +
@@ -2360,7 +2592,17 @@ const file_handfoot_v1_bot_proto_rawDesc = "" +
 	"\x05round\x18\x01 \x01(\rR\x05round\x12\x16\n" +
 	"\x06scores\x18\x02 \x03(\x11R\x06scores\x12\x1e\n" +
 	"\bwent_out\x18\x03 \x01(\rH\x00R\awentOut\x88\x01\x01B\v\n" +
-	"\t_went_out*o\n" +
+	"\t_went_out*f\n" +
+	"\tRedThrees\x12\x1a\n" +
+	"\x16RED_THREES_UNSPECIFIED\x10\x00\x12\x14\n" +
+	"\x10RED_THREES_PLACE\x10\x01\x12\x12\n" +
+	"\x0eRED_THREES_LAY\x10\x02\x12\x13\n" +
+	"\x0fRED_THREES_DEAD\x10\x03*?\n" +
+	"\x05Wilds\x12\x15\n" +
+	"\x11WILDS_UNSPECIFIED\x10\x00\x12\x0f\n" +
+	"\vWILDS_FEWER\x10\x01\x12\x0e\n" +
+	"\n" +
+	"WILDS_HALF\x10\x02*o\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eREASON_ILLEGAL\x10\x01\x12\x12\n" +
@@ -2424,94 +2666,98 @@ func file_handfoot_v1_bot_proto_rawDescGZIP() []byte {
 	return file_handfoot_v1_bot_proto_rawDescData
 }
 
-var file_handfoot_v1_bot_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
+var file_handfoot_v1_bot_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
 var file_handfoot_v1_bot_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_handfoot_v1_bot_proto_goTypes = []any{
-	(Reason)(0),              // 0: handfoot.v1.Reason
-	(Card)(0),                // 1: handfoot.v1.Card
-	(ActionKind)(0),          // 2: handfoot.v1.ActionKind
-	(Phase)(0),               // 3: handfoot.v1.Phase
-	(*PlayRequest)(nil),      // 4: handfoot.v1.PlayRequest
-	(*PlayResponse)(nil),     // 5: handfoot.v1.PlayResponse
-	(*Hello)(nil),            // 6: handfoot.v1.Hello
-	(*Ack)(nil),              // 7: handfoot.v1.Ack
-	(*GameStarts)(nil),       // 8: handfoot.v1.GameStarts
-	(*GameStart)(nil),        // 9: handfoot.v1.GameStart
-	(*Rules)(nil),            // 10: handfoot.v1.Rules
-	(*TimeControl)(nil),      // 11: handfoot.v1.TimeControl
-	(*Questions)(nil),        // 12: handfoot.v1.Questions
-	(*Question)(nil),         // 13: handfoot.v1.Question
-	(*Clock)(nil),            // 14: handfoot.v1.Clock
-	(*Answers)(nil),          // 15: handfoot.v1.Answers
-	(*Answer)(nil),           // 16: handfoot.v1.Answer
-	(*ActionPattern)(nil),    // 17: handfoot.v1.ActionPattern
-	(*GameEnds)(nil),         // 18: handfoot.v1.GameEnds
-	(*GameEnd)(nil),          // 19: handfoot.v1.GameEnd
-	(*Forfeit)(nil),          // 20: handfoot.v1.Forfeit
-	(*Action)(nil),           // 21: handfoot.v1.Action
-	(*View)(nil),             // 22: handfoot.v1.View
-	(*Team)(nil),             // 23: handfoot.v1.Team
-	(*Meld)(nil),             // 24: handfoot.v1.Meld
-	(*Event)(nil),            // 25: handfoot.v1.Event
-	(*RoundStarted)(nil),     // 26: handfoot.v1.RoundStarted
-	(*Played)(nil),           // 27: handfoot.v1.Played
-	(*BackHandPickedUp)(nil), // 28: handfoot.v1.BackHandPickedUp
-	(*RoundEnded)(nil),       // 29: handfoot.v1.RoundEnded
+	(RedThrees)(0),           // 0: handfoot.v1.RedThrees
+	(Wilds)(0),               // 1: handfoot.v1.Wilds
+	(Reason)(0),              // 2: handfoot.v1.Reason
+	(Card)(0),                // 3: handfoot.v1.Card
+	(ActionKind)(0),          // 4: handfoot.v1.ActionKind
+	(Phase)(0),               // 5: handfoot.v1.Phase
+	(*PlayRequest)(nil),      // 6: handfoot.v1.PlayRequest
+	(*PlayResponse)(nil),     // 7: handfoot.v1.PlayResponse
+	(*Hello)(nil),            // 8: handfoot.v1.Hello
+	(*Ack)(nil),              // 9: handfoot.v1.Ack
+	(*GameStarts)(nil),       // 10: handfoot.v1.GameStarts
+	(*GameStart)(nil),        // 11: handfoot.v1.GameStart
+	(*Rules)(nil),            // 12: handfoot.v1.Rules
+	(*TimeControl)(nil),      // 13: handfoot.v1.TimeControl
+	(*Questions)(nil),        // 14: handfoot.v1.Questions
+	(*Question)(nil),         // 15: handfoot.v1.Question
+	(*Clock)(nil),            // 16: handfoot.v1.Clock
+	(*Answers)(nil),          // 17: handfoot.v1.Answers
+	(*Answer)(nil),           // 18: handfoot.v1.Answer
+	(*ActionPattern)(nil),    // 19: handfoot.v1.ActionPattern
+	(*GameEnds)(nil),         // 20: handfoot.v1.GameEnds
+	(*GameEnd)(nil),          // 21: handfoot.v1.GameEnd
+	(*Forfeit)(nil),          // 22: handfoot.v1.Forfeit
+	(*Action)(nil),           // 23: handfoot.v1.Action
+	(*View)(nil),             // 24: handfoot.v1.View
+	(*Team)(nil),             // 25: handfoot.v1.Team
+	(*Meld)(nil),             // 26: handfoot.v1.Meld
+	(*Event)(nil),            // 27: handfoot.v1.Event
+	(*RoundStarted)(nil),     // 28: handfoot.v1.RoundStarted
+	(*Played)(nil),           // 29: handfoot.v1.Played
+	(*BackHandPickedUp)(nil), // 30: handfoot.v1.BackHandPickedUp
+	(*RoundEnded)(nil),       // 31: handfoot.v1.RoundEnded
 }
 var file_handfoot_v1_bot_proto_depIdxs = []int32{
-	6,  // 0: handfoot.v1.PlayRequest.hello:type_name -> handfoot.v1.Hello
-	7,  // 1: handfoot.v1.PlayRequest.ack:type_name -> handfoot.v1.Ack
-	15, // 2: handfoot.v1.PlayRequest.answers:type_name -> handfoot.v1.Answers
-	8,  // 3: handfoot.v1.PlayResponse.starts:type_name -> handfoot.v1.GameStarts
-	12, // 4: handfoot.v1.PlayResponse.questions:type_name -> handfoot.v1.Questions
-	18, // 5: handfoot.v1.PlayResponse.ends:type_name -> handfoot.v1.GameEnds
-	9,  // 6: handfoot.v1.GameStarts.games:type_name -> handfoot.v1.GameStart
-	10, // 7: handfoot.v1.GameStart.rules:type_name -> handfoot.v1.Rules
-	11, // 8: handfoot.v1.GameStart.time_control:type_name -> handfoot.v1.TimeControl
-	13, // 9: handfoot.v1.Questions.questions:type_name -> handfoot.v1.Question
-	22, // 10: handfoot.v1.Question.view:type_name -> handfoot.v1.View
-	25, // 11: handfoot.v1.Question.events:type_name -> handfoot.v1.Event
-	21, // 12: handfoot.v1.Question.legal:type_name -> handfoot.v1.Action
-	14, // 13: handfoot.v1.Question.clock:type_name -> handfoot.v1.Clock
-	16, // 14: handfoot.v1.Answers.answers:type_name -> handfoot.v1.Answer
-	21, // 15: handfoot.v1.Answer.actions:type_name -> handfoot.v1.Action
-	17, // 16: handfoot.v1.Answer.follow_ups:type_name -> handfoot.v1.ActionPattern
-	2,  // 17: handfoot.v1.ActionPattern.kind:type_name -> handfoot.v1.ActionKind
-	1,  // 18: handfoot.v1.ActionPattern.card:type_name -> handfoot.v1.Card
-	1,  // 19: handfoot.v1.ActionPattern.wild:type_name -> handfoot.v1.Card
-	19, // 20: handfoot.v1.GameEnds.games:type_name -> handfoot.v1.GameEnd
-	25, // 21: handfoot.v1.GameEnd.events:type_name -> handfoot.v1.Event
-	20, // 22: handfoot.v1.GameEnd.forfeit:type_name -> handfoot.v1.Forfeit
-	0,  // 23: handfoot.v1.Forfeit.reason:type_name -> handfoot.v1.Reason
-	2,  // 24: handfoot.v1.Action.kind:type_name -> handfoot.v1.ActionKind
-	1,  // 25: handfoot.v1.Action.card:type_name -> handfoot.v1.Card
-	1,  // 26: handfoot.v1.Action.wild:type_name -> handfoot.v1.Card
-	3,  // 27: handfoot.v1.View.phase:type_name -> handfoot.v1.Phase
-	1,  // 28: handfoot.v1.View.hand:type_name -> handfoot.v1.Card
-	23, // 29: handfoot.v1.View.teams:type_name -> handfoot.v1.Team
-	1,  // 30: handfoot.v1.View.pile:type_name -> handfoot.v1.Card
-	1,  // 31: handfoot.v1.View.due:type_name -> handfoot.v1.Card
-	1,  // 32: handfoot.v1.View.asked:type_name -> handfoot.v1.Card
-	1,  // 33: handfoot.v1.View.refused:type_name -> handfoot.v1.Card
-	1,  // 34: handfoot.v1.View.question:type_name -> handfoot.v1.Card
-	24, // 35: handfoot.v1.Team.melds:type_name -> handfoot.v1.Meld
-	24, // 36: handfoot.v1.Team.canastas:type_name -> handfoot.v1.Meld
-	1,  // 37: handfoot.v1.Meld.rank:type_name -> handfoot.v1.Card
-	26, // 38: handfoot.v1.Event.round_started:type_name -> handfoot.v1.RoundStarted
-	27, // 39: handfoot.v1.Event.played:type_name -> handfoot.v1.Played
-	28, // 40: handfoot.v1.Event.back_hand_picked_up:type_name -> handfoot.v1.BackHandPickedUp
-	29, // 41: handfoot.v1.Event.round_ended:type_name -> handfoot.v1.RoundEnded
-	1,  // 42: handfoot.v1.RoundStarted.hand:type_name -> handfoot.v1.Card
-	21, // 43: handfoot.v1.Played.action:type_name -> handfoot.v1.Action
-	1,  // 44: handfoot.v1.Played.cards:type_name -> handfoot.v1.Card
-	1,  // 45: handfoot.v1.BackHandPickedUp.cards:type_name -> handfoot.v1.Card
-	4,  // 46: handfoot.v1.RefereeService.Play:input_type -> handfoot.v1.PlayRequest
-	5,  // 47: handfoot.v1.RefereeService.Play:output_type -> handfoot.v1.PlayResponse
-	47, // [47:48] is the sub-list for method output_type
-	46, // [46:47] is the sub-list for method input_type
-	46, // [46:46] is the sub-list for extension type_name
-	46, // [46:46] is the sub-list for extension extendee
-	0,  // [0:46] is the sub-list for field type_name
+	8,  // 0: handfoot.v1.PlayRequest.hello:type_name -> handfoot.v1.Hello
+	9,  // 1: handfoot.v1.PlayRequest.ack:type_name -> handfoot.v1.Ack
+	17, // 2: handfoot.v1.PlayRequest.answers:type_name -> handfoot.v1.Answers
+	10, // 3: handfoot.v1.PlayResponse.starts:type_name -> handfoot.v1.GameStarts
+	14, // 4: handfoot.v1.PlayResponse.questions:type_name -> handfoot.v1.Questions
+	20, // 5: handfoot.v1.PlayResponse.ends:type_name -> handfoot.v1.GameEnds
+	11, // 6: handfoot.v1.GameStarts.games:type_name -> handfoot.v1.GameStart
+	12, // 7: handfoot.v1.GameStart.rules:type_name -> handfoot.v1.Rules
+	13, // 8: handfoot.v1.GameStart.time_control:type_name -> handfoot.v1.TimeControl
+	0,  // 9: handfoot.v1.Rules.red_threes:type_name -> handfoot.v1.RedThrees
+	1,  // 10: handfoot.v1.Rules.wilds:type_name -> handfoot.v1.Wilds
+	15, // 11: handfoot.v1.Questions.questions:type_name -> handfoot.v1.Question
+	24, // 12: handfoot.v1.Question.view:type_name -> handfoot.v1.View
+	27, // 13: handfoot.v1.Question.events:type_name -> handfoot.v1.Event
+	23, // 14: handfoot.v1.Question.legal:type_name -> handfoot.v1.Action
+	16, // 15: handfoot.v1.Question.clock:type_name -> handfoot.v1.Clock
+	18, // 16: handfoot.v1.Answers.answers:type_name -> handfoot.v1.Answer
+	23, // 17: handfoot.v1.Answer.actions:type_name -> handfoot.v1.Action
+	19, // 18: handfoot.v1.Answer.follow_ups:type_name -> handfoot.v1.ActionPattern
+	4,  // 19: handfoot.v1.ActionPattern.kind:type_name -> handfoot.v1.ActionKind
+	3,  // 20: handfoot.v1.ActionPattern.card:type_name -> handfoot.v1.Card
+	3,  // 21: handfoot.v1.ActionPattern.wild:type_name -> handfoot.v1.Card
+	21, // 22: handfoot.v1.GameEnds.games:type_name -> handfoot.v1.GameEnd
+	27, // 23: handfoot.v1.GameEnd.events:type_name -> handfoot.v1.Event
+	22, // 24: handfoot.v1.GameEnd.forfeit:type_name -> handfoot.v1.Forfeit
+	2,  // 25: handfoot.v1.Forfeit.reason:type_name -> handfoot.v1.Reason
+	4,  // 26: handfoot.v1.Action.kind:type_name -> handfoot.v1.ActionKind
+	3,  // 27: handfoot.v1.Action.card:type_name -> handfoot.v1.Card
+	3,  // 28: handfoot.v1.Action.wild:type_name -> handfoot.v1.Card
+	5,  // 29: handfoot.v1.View.phase:type_name -> handfoot.v1.Phase
+	3,  // 30: handfoot.v1.View.hand:type_name -> handfoot.v1.Card
+	25, // 31: handfoot.v1.View.teams:type_name -> handfoot.v1.Team
+	3,  // 32: handfoot.v1.View.pile:type_name -> handfoot.v1.Card
+	3,  // 33: handfoot.v1.View.due:type_name -> handfoot.v1.Card
+	3,  // 34: handfoot.v1.View.asked:type_name -> handfoot.v1.Card
+	3,  // 35: handfoot.v1.View.refused:type_name -> handfoot.v1.Card
+	3,  // 36: handfoot.v1.View.question:type_name -> handfoot.v1.Card
+	26, // 37: handfoot.v1.Team.melds:type_name -> handfoot.v1.Meld
+	26, // 38: handfoot.v1.Team.canastas:type_name -> handfoot.v1.Meld
+	3,  // 39: handfoot.v1.Meld.rank:type_name -> handfoot.v1.Card
+	28, // 40: handfoot.v1.Event.round_started:type_name -> handfoot.v1.RoundStarted
+	29, // 41: handfoot.v1.Event.played:type_name -> handfoot.v1.Played
+	30, // 42: handfoot.v1.Event.back_hand_picked_up:type_name -> handfoot.v1.BackHandPickedUp
+	31, // 43: handfoot.v1.Event.round_ended:type_name -> handfoot.v1.RoundEnded
+	3,  // 44: handfoot.v1.RoundStarted.hand:type_name -> handfoot.v1.Card
+	23, // 45: handfoot.v1.Played.action:type_name -> handfoot.v1.Action
+	3,  // 46: handfoot.v1.Played.cards:type_name -> handfoot.v1.Card
+	3,  // 47: handfoot.v1.BackHandPickedUp.cards:type_name -> handfoot.v1.Card
+	6,  // 48: handfoot.v1.RefereeService.Play:input_type -> handfoot.v1.PlayRequest
+	7,  // 49: handfoot.v1.RefereeService.Play:output_type -> handfoot.v1.PlayResponse
+	49, // [49:50] is the sub-list for method output_type
+	48, // [48:49] is the sub-list for method input_type
+	48, // [48:48] is the sub-list for extension type_name
+	48, // [48:48] is the sub-list for extension extendee
+	0,  // [0:48] is the sub-list for field type_name
 }
 
 func init() { file_handfoot_v1_bot_proto_init() }
@@ -2529,6 +2775,7 @@ func file_handfoot_v1_bot_proto_init() {
 		(*PlayResponse_Questions)(nil),
 		(*PlayResponse_Ends)(nil),
 	}
+	file_handfoot_v1_bot_proto_msgTypes[6].OneofWrappers = []any{}
 	file_handfoot_v1_bot_proto_msgTypes[13].OneofWrappers = []any{}
 	file_handfoot_v1_bot_proto_msgTypes[15].OneofWrappers = []any{}
 	file_handfoot_v1_bot_proto_msgTypes[21].OneofWrappers = []any{
@@ -2543,7 +2790,7 @@ func file_handfoot_v1_bot_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_handfoot_v1_bot_proto_rawDesc), len(file_handfoot_v1_bot_proto_rawDesc)),
-			NumEnums:      4,
+			NumEnums:      6,
 			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   1,

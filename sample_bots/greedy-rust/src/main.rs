@@ -62,7 +62,7 @@ async fn play(address: &str, token: String) -> Result<(), Box<dyn Error>> {
     let hello = pb::Hello {
         token,
         protocol_revision: 2,
-        rules_revision: 1,
+        rules_revision: 2,
         max_games: MAX_GAMES,
     };
     send(0, Reply::Hello(hello));

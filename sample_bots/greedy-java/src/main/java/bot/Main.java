@@ -63,7 +63,7 @@ public final class Main {
         Hello.newBuilder()
             .setToken(token)
             .setProtocolRevision(2)
-            .setRulesRevision(1)
+            .setRulesRevision(2)
             .setMaxGames(MAX_GAMES);
     stream.write(PlayRequest.newBuilder().setHello(hello).build());
 
