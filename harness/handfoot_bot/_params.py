@@ -200,16 +200,18 @@ def read_values(text: str | bytes, shown_as: str) -> dict[str, ParamValue]:
 
     try:
         values = json.loads(text)
-    except (ValueError, RecursionError):
-        values = None
-    if not (
-        isinstance(values, dict)
-        and len(values) <= MAX_PARAMS
-        and all(is_param_name(name) and is_param_value(value) for name, value in values.items())
-    ):
+    except (ValueError, RecursionError) as error:
+        raise ParamError(f"{shown_as} is not valid JSON in UTF-8 ({error}).") from None
+    if not isinstance(values, dict) or len(values) > MAX_PARAMS:
         raise ParamError(
             f'{shown_as} must be a JSON object with up to {MAX_PARAMS} simple values, such as {{"risk": 2}}.'
         )
+    for name, value in values.items():
+        if not (is_param_name(name) and is_param_value(value)):
+            raise ParamError(
+                f"{shown_as} cannot set {name!r:.80}. A name has letters, digits and _. A value is a number, "
+                "true or false, or short plain text without commas or colons."
+            )
     return values
 
 

@@ -7,13 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Final, NamedTuple
 
-import charset_normalizer
-
 from handfoot_files import InputError
 
 WINDOWS_WESTERN: Final = "cp1252"
 # With more candidates, the library silently misreads short files, such as a list of Cyrillic names.
-_ENCODINGS: Final = ["utf_8", "utf_16", "utf_32", WINDOWS_WESTERN]
+_OTHER_ENCODINGS: Final = ["utf_16", "utf_32", WINDOWS_WESTERN]
 
 
 class DecodedText(NamedTuple):
@@ -24,10 +22,16 @@ class DecodedText(NamedTuple):
 
 def decode(data: bytes, name: object) -> DecodedText:
     """Return the text in `data`, and its encoding. `name` is for messages."""
-    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None or "\0" in str(match):
+    try:
+        text, encoding = data.decode(), "utf_8"  # the library can take valid UTF-8 for Windows-1252
+    except UnicodeError:
+        import charset_normalizer
+
+        match = charset_normalizer.from_bytes(data, cp_isolation=_OTHER_ENCODINGS).best()
+        text, encoding = (str(match), match.encoding) if match else ("", "")
+    if not encoding or "\0" in text:
         raise InputError(f"{name} is not text, or its encoding is unclear. Save it as plain UTF-8 text.")
-    return DecodedText(tidy(str(match)), match.encoding)
+    return DecodedText(tidy(text), encoding)
 
 
 def tidy(text: str) -> str:

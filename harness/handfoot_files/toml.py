@@ -37,8 +37,9 @@ def _parse(text: str, name: object) -> dict[str, Any]:
     except tomli.TOMLDecodeError as error:
         line = text.split("\n")[error.lineno - 1]
         raise InputError(
-            f"{name}, line {error.lineno}: {line[:80]!r} is not valid TOML ({error.msg:.80}). Write each key "
-            'once, with _ for a space, and put text in straight quotes, as in some_key = "text".'
+            f"{name}, line {error.lineno}: {line[:80]!r} is not valid TOML ({error.msg:.80}). "
+            "Write each key once, with _ for a space. Use ordinary spaces, and put text in straight quotes, "
+            'as in some_key = "text".'
         ) from None
     except (RecursionError, ValueError):
         raise InputError(f"{name} is nested too deeply, or has too long a number.") from None

@@ -35,7 +35,15 @@ def test_a_binary_file_or_an_unclear_encoding_is_refused(data):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "ÉÉ\n", "王伟,★☆→,🙂\n", "#=-" * 50 + " Zoë\n", "# coding: cp1252\nZoë\n"]
+    "text",
+    [
+        "",
+        "ÉÉ\n",
+        "a,b,margin\nzoë,ada,−35\n",
+        "王伟,★☆→,🙂\n",
+        "#=-" * 50 + " Zoë\n",
+        "# coding: cp1252\nZoë\n",
+    ],
 )
 def test_utf_8_is_never_taken_for_something_else(text):
     assert decode(text.encode(), "file").text == text

@@ -48,6 +48,18 @@ async def test_a_bot_gets_its_packages_and_the_kit_but_nothing_else_of_the_harne
     assert await output_of_a_game(tmp_path / "my bot") == "1.16.0 None\n"
 
 
+async def test_load_reads_a_manifest_in_a_bots_own_environment(tmp_path):
+    write_bot(
+        tmp_path / "ada", "handfoot\n", "import handfoot_bot\nprint(handfoot_bot.load('bo').__name__)\n"
+    )
+    (tmp_path / "ada/bo").mkdir()
+    (tmp_path / "ada/bo/bot.toml").write_text('run = "python bo.py"', encoding="utf-16")
+    (tmp_path / "ada/bo/bo.py").write_text(
+        "from handfoot_bot import *\nrun(type('Bo', (Bot,), {'act': print}))"
+    )
+    assert await output_of_a_game(tmp_path / "ada") == "Bo\n"
+
+
 async def test_packages_come_from_the_wheels_folder_and_handfoot_counts_as_installed(tmp_path):
     write_bot(tmp_path / "ada", "handfoot>=1\nopenings\n", "import openings\n")
     write_wheel(tmp_path / "ada" / "wheels", "openings", "print('from the wheel')")

@@ -24,6 +24,7 @@ FILE_NAME: Final = "league.toml"
 TEMPLATE: Final = Path(__file__).with_name("league.toml.template")
 MIB: Final = 2**20
 
+_WholeNumber = Annotated[int, Meta(description="a whole number")]
 _Seconds = Annotated[float, Meta(description="a number of seconds, such as 2")]
 _Share = Annotated[
     float, Meta(gt=0, le=1, description="a share of the games, above 0 and at most 1, such as 0.6")
@@ -155,7 +156,7 @@ def _sandbox(written: dict[str, Any], folder: Path) -> SandboxLimits:
     numbers = [field.name for field in fields(SandboxLimits) if field.type is int]
     runtimes = check_value("runtimes", written.get("runtimes", []), Texts)
     return SandboxLimits(
-        **{key: written[key] for key in numbers if key in written},
+        **{key: check_value(key, written[key], _WholeNumber) for key in numbers if key in written},
         build_network=check_value("build_network", written.get("build_network", False), Switch),
         runtimes=tuple(folder.resolve() / os.path.expanduser(each.strip()) for each in runtimes),
         hidden=(folder.resolve(),),
