@@ -27,6 +27,7 @@ SEARCH = (
     "import handfoot.native; view = handfoot.View(hand=list(handfoot.Card));"
     "print(handfoot.native.rollouts(view, view.legal, 50))"
 )
+_QUICKER_PIP = {"PIP_COMPILE": "false"}  # Python then compiles only the modules that are used
 
 
 class User:
@@ -39,7 +40,7 @@ class User:
         }
         self._options = {
             "cwd": folder,
-            "env": kept | {"HOME": str(home), "PATH": f"{folder}/venv/bin:{programs}"},
+            "env": kept | {"HOME": str(home), "PATH": f"{folder}/venv/bin:{programs}"} | _QUICKER_PIP,
             "text": True,
         } | ({"user": NOBODY, "group": NOBODY, "extra_groups": []} if IS_ROOT else {})
 
