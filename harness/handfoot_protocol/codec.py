@@ -25,7 +25,7 @@ from handfoot import (
     Team,
     View,
 )
-from handfoot.internal import CANASTA_SIZE, SETTINGS, Answer, house_rules
+from handfoot.internal import CANASTA_SIZE, SETTINGS, Answer
 from handfoot_protocol.v1 import bot_pb2 as pb
 
 PROTOCOL_REVISION: Final = 2
@@ -92,11 +92,6 @@ def _matching(*fields: tuple[int, int]) -> frozenset[Action]:
 def _describe_non_action(written: pb.Action) -> str:
     fields = ", ".join(str(written).splitlines()[:3])[:NOTE_LIMIT]
     return f"{{{fields}}} is none of the 97 actions: pick one from the question's legal list"
-
-
-def rules_revision(rules: Rules) -> int:
-    """Return the oldest revision of the rules that a bot must know to play under these."""
-    return 2 if house_rules(rules) else 1
 
 
 def write_rules(rules: Rules) -> pb.Rules:

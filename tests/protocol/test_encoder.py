@@ -7,6 +7,7 @@ import pytest
 
 from handfoot import DUEL, FAMILY, PARTNERS, Game, Rules, Team, View
 from handfoot_protocol import codec, encoder
+from handfoot_protocol.revisions import why_too_old
 from handfoot_protocol.v1 import bot_pb2 as pb
 from tests.engine.positions import any_house_rules
 
@@ -73,7 +74,9 @@ def test_rules_from_an_older_referee_have_no_house_rules():
 
 def test_only_house_rules_need_the_second_revision():
     games = PARTNERS, DUEL, Rules(out_clean=2), Rules(upcard=True), FAMILY
-    assert list(map(codec.rules_revision, games)) == [1, 1, 1, 2, 2]
+    old, new = (pb.Hello(protocol_revision=1, rules_revision=revision) for revision in (1, 2))
+    assert [bool(why_too_old(old, rules)) for rules in games] == [False, False, False, True, True]
+    assert not any(why_too_old(new, rules) for rules in games)
 
 
 @pytest.mark.parametrize(("threshold", "opened"), [(90, False), (50, True), (90, True)])

@@ -94,7 +94,11 @@ class FrameBuilder:
                 self._clocks[forfeit.seat] = None
             self._game.forfeit(forfeit)
         result = self._game.result
-        lines.append(Line(self._describe_result(result), Tone.HEADING))
+        if self._game.is_over:
+            lines.append(Line(self._describe_result(result), Tone.HEADING))
+        else:
+            result = replace(result, winner=None)
+            lines.append(Line("The record stops here, before the end of the game", Tone.HEADING))
         return [replace(self._frame(lines, result=result), to_act=None)]
 
     def _deal(self) -> Frame:
@@ -221,5 +225,4 @@ def build_frames(
             action, note=notes.get(index, ""), clock=clocks[seat], seconds=times.get(index)
         )
     yield from frames
-    if record.is_finished:
-        yield from frame_builder.end(record.forfeit)
+    yield from frame_builder.end(record.forfeit)

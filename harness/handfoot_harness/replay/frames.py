@@ -106,7 +106,7 @@ class Frame:
     seconds: float | None = None
     """How long the answer that began with this action took, if that is known."""
     result: GameResult | None = None
-    """Only the last frame of a finished game has a result."""
+    """Only the last frame has a result. It has no winner if the record stops before the end of the game."""
 
     @property
     def totals(self) -> tuple[int, int]:

@@ -42,15 +42,20 @@ def describe_action(action: Action, before: Round, drawn: Sequence[Card]) -> str
     if action.kind not in (Kind.DRAW, Kind.TAKE, Kind.RED):
         return action_words(action)
     effect = before.effect(action)
-    if action.kind is Kind.DRAW:
-        return f"draws {describe_cards(drawn) or ('two cards' if effect.draws > 1 else 'the last card')}"
+    if effect.draws:
+        return describe_draw(action, effect.draws, drawn)
     if action.kind is Kind.TAKE:
         taken, pile = len(effect.taken), quantity(len(before.pile), "card")
         part = "" if taken == len(before.pile) else f"the top {quantity(taken, 'card')} of "
         return f"takes {part}the pile of {pile} with {describe_cards(effect.played)}"
-    if effect.draws:
-        return f"lays a red three and draws {describe_cards(drawn) or 'a card'} in its place"
     return "puts a red three on a clean canasta"
+
+
+def describe_draw(action: Action, count: int, drawn: Sequence[Card] = ()) -> str:
+    """Return the words for an action that got `count` cards from the stock. They name the cards in `drawn`."""
+    if action.kind is Kind.RED:
+        return f"lays a red three and draws {describe_cards(drawn) or 'a card'} in its place"
+    return f"draws {describe_cards(drawn) or ('two cards' if count > 1 else 'the last card')}"
 
 
 def action_words(action: Action) -> str:
