@@ -15,9 +15,11 @@ from tests.starters.toolchains import require_toolchain
 @pytest.mark.slow
 @pytest.mark.timeout(3600)
 @pytest.mark.parametrize("language", list(Language))
-def test_a_new_bot_is_submitted_by_the_steps_in_its_readme(handfoot, language):
+def test_a_new_bot_is_submitted_by_the_steps_in_its_readme(handfoot, language, share_builds):
     require_toolchain(language)
-    club = ServedLeague(handfoot, build_seconds=3000, check_time=3400).serve()
+    club = ServedLeague(handfoot, build_seconds=3000, check_time=3400)
+    share_builds(language, club.league)
+    club.serve()
     handfoot("new", "ada", "--language", language)
     folder = handfoot.folder / "ada"
     if language is Language.PYTHON:
