@@ -35,7 +35,7 @@ from handfoot_harness.league.folder import League, create_league
 from handfoot_harness.league.play.house_bots import check_rules_unchanged, update_house_bots
 from handfoot_harness.league.submissions import accept_or_reject, enqueue
 from handfoot_harness.live.feed_codec import SERVICE
-from handfoot_harness.rpc.bridge import grpc
+from handfoot_harness.rpc.grpcio import grpc
 from handfoot_harness.store.games import GameStore
 from handfoot_protocol.v1 import watch_pb2
 

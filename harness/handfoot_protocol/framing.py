@@ -5,6 +5,7 @@ The format is defined in doc/PROTOCOL-HTTP2.md of the gRPC project. HTTP/2 itsel
 
 import struct
 import zlib
+from collections.abc import Iterator
 from enum import IntEnum
 from typing import Final
 
@@ -14,11 +15,12 @@ _GZIP_OR_DEFLATE: Final = zlib.MAX_WBITS | 32
 
 
 class Status(IntEnum):
-    """Lists the gRPC status codes with which the referee ends a call."""
+    """Lists the gRPC status codes with which a referee or a league ends a call."""
 
     OK = 0
     INVALID_ARGUMENT = 3
     NOT_FOUND = 5
+    PERMISSION_DENIED = 7
     RESOURCE_EXHAUSTED = 8
     FAILED_PRECONDITION = 9
     UNIMPLEMENTED = 12
@@ -44,31 +46,33 @@ class MessageReader:
     """Collects a stream's data, which may be cut anywhere, and splits it into messages."""
 
     def __init__(self, limit: int = 2**32) -> None:
-        self._limit = limit
+        self.limit = limit
         self._buffer = bytearray()
 
-    def add(self, data: bytes) -> list[bytes]:
-        """Return the messages that this data completes. An oversized one is refused before it arrives."""
-        buffer, messages = self._buffer, []
+    def add(self, data: bytes) -> Iterator[bytes]:
+        """Yield the messages that this data completes. An oversized one is refused before it arrives.
+
+        Each is unpacked only when it is asked for, because a few bytes can hold many large messages.
+        """
+        buffer = self._buffer
         buffer += data
         while len(buffer) >= _PREFIX.size:
             is_compressed, size = _PREFIX.unpack_from(buffer)
-            if size > self._limit:
+            if size > self.limit:
                 raise MessageTooLargeError
             if len(buffer) < (end := _PREFIX.size + size):
                 break
             message = bytes(buffer[_PREFIX.size : end])
             del buffer[:end]
-            messages.append(self._decompress(message) if is_compressed else message)
-        return messages
+            yield self._decompress(message) if is_compressed else message
 
     def _decompress(self, data: bytes) -> bytes:
         decompressor = zlib.decompressobj(_GZIP_OR_DEFLATE)
         try:
-            message = decompressor.decompress(data, self._limit + 1)
+            message = decompressor.decompress(data, self.limit + 1)
         except zlib.error:
             raise BadCompressionError from None
-        if len(message) > self._limit:
+        if len(message) > self.limit:
             raise MessageTooLargeError
         if not decompressor.eof:
             raise BadCompressionError

@@ -14,7 +14,8 @@ from handfoot_harness.live.hub import open_hub
 from handfoot_harness.live.service import REQUEST_LIMIT, watch_methods
 from handfoot_harness.ratings import FAULT_REASONS, Standing
 from handfoot_harness.replay import build_frames
-from handfoot_harness.rpc.bridge import Service, grpc, open_bridge
+from handfoot_harness.rpc.bridge import Service, open_bridge
+from handfoot_harness.rpc.grpcio import grpc
 from tests.live.games import NOTE, table_events
 
 FAULTS = dict.fromkeys(FAULT_REASONS, 0) | {"crash": 2}

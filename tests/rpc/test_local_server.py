@@ -12,6 +12,7 @@ import trio
 
 from handfoot_bot._stream import Stream, StreamError
 from handfoot_harness.rpc.clock import RefereeClock, open_clock
+from handfoot_harness.rpc.local_connection import Limits
 from handfoot_harness.rpc.local_server import LocalServer
 from handfoot_protocol.codec import PLAY_METHOD
 from handfoot_protocol.framing import Status, frame
@@ -25,14 +26,13 @@ async def echo(call):
             call.finish(Status.FAILED_PRECONDITION, "100% réfusé")
         else:
             await call.send(message)
-    if call.too_large:
-        call.finish(Status.RESOURCE_EXHAUSTED, "too large")
 
 
 @asynccontextmanager
 async def echo_server():
     async with open_clock() as clock, trio.open_nursery() as nursery:
-        server = LocalServer("handfoot.v1.RefereeService", {"Play": echo}, LIMIT, clock, nursery)
+        limits = Limits(connections=100, streams=4, message_bytes=LIMIT)
+        server = LocalServer("handfoot.v1.RefereeService", {"Play": echo}, limits, clock, nursery)
         yield server.listen_on_loopback()
         nursery.cancel_scope.cancel()
 
@@ -54,7 +54,7 @@ async def test_messages_up_to_the_limit_pass_with_any_compression(compression):
         for message in (b"", b"x" * LIMIT):
             assert await call_with_grpcio(port, message, compression=compression) == message
         refusal = await call_with_grpcio(port, b"x" * (LIMIT + 1), compression=compression)
-        assert refusal == (grpc.StatusCode.RESOURCE_EXHAUSTED, "too large")
+        assert refusal == (grpc.StatusCode.RESOURCE_EXHAUSTED, "the client sent a message that is too large")
 
 
 async def test_grpcio_gets_the_status_of_a_refusal_and_of_an_unknown_method():
@@ -142,13 +142,13 @@ async def test_damaged_traffic_never_stops_the_server():
 
 
 def test_the_clock_leaves_out_the_work_of_the_referee_and_any_stall():
-    real = 0.0
-    clock = RefereeClock(lambda: real)
+    real = cpu = 0.0
+    clock = RefereeClock(lambda: real, lambda: cpu)
 
     def work_and_poll(working, waiting):
-        nonlocal real
+        nonlocal real, cpu
         began = clock.now()
-        real += working
+        real, cpu = real + working, cpu + working
         clock.before_io_wait(1)
         real += waiting
         clock.after_io_wait(1)
@@ -159,3 +159,5 @@ def test_the_clock_leaves_out_the_work_of_the_referee_and_any_stall():
     assert work_and_poll(0.012, 0) == pytest.approx(0.001)  # it came at some time during the work
     assert (work_and_poll(0, 1), clock.pauses) == (pytest.approx(0.015), 0)
     assert (work_and_poll(0, 60), clock.pauses) == (pytest.approx(0.015), 1)
+    assert (work_and_poll(30, 0), clock.pauses) == (pytest.approx(0.001), 1)  # work is no pause
+    assert (work_and_poll(1, 5), clock.pauses) == (pytest.approx(0.015), 1)  # nor is waiting for a core

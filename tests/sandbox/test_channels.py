@@ -7,6 +7,7 @@ import psutil
 import pytest
 import trio
 
+from handfoot_harness.referee.grpc_seat import GrpcSeat
 from tests.sandbox.trials import make_bot, printed, sandboxed
 
 # Each seat looks for the other's marks, leaves its own, and then looks for the other's activity.
@@ -95,8 +96,9 @@ async def test_a_seat_finds_no_lock_watch_futex_or_time_of_its_partner(tmp_path)
         program = await arena.builder.program(bot)
         seats = []
         for _ in range(2):
-            seats.append(await arena._starter.start_bot(program.launch, arena.server.socket, "", tcp=False))
-            assert await _next_line(seats[-1]) == "ready"
+            with arena.server.invite(GrpcSeat(arena.server.clock)) as invitation:
+                seats.append(await arena._starter.start_bot(program.launch, invitation.socket, "", tcp=False))
+                assert await _next_line(seats[-1]) == "ready"
         found = []
         for seat in seats:
             psutil.Process(seat.pid).children(recursive=True)[-1].send_signal(signal.SIGUSR1)

@@ -10,6 +10,7 @@ from handfoot_harness.bots.sources import copy_bot, copy_bots
 from handfoot_harness.model.games import GameSpec, Moved
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import open_arena
+from handfoot_harness.referee.grpc_seat import GrpcSeat
 from handfoot_harness.starters.language import STARTERS, Language
 from tests.commands import Handfoot
 from tests.starters.toolchains import require_toolchain
@@ -79,10 +80,11 @@ async def test_it_declares_batches_and_exits_quietly_when_the_stream_ends(sample
 async def test_it_uses_no_proxy_and_says_why_the_referee_refused_it(sample, tmp_path, proxy, tcp):
     async with open_arena() as arena:
         launch = (await arena.builder.program(copy_bot(sample, tmp_path))).launch
-        referee = {"HANDFOOT_ADDRESS": await arena.server.address(tcp=tcp), "HANDFOOT_TOKEN": "wrong"}
-        environment = {**launch.environment, **proxy.environment, **referee}
-        ended = await trio.run_process(
-            launch.command, cwd=launch.folder, env=environment, capture_stderr=True, check=False
-        )
+        with arena.server.invite(GrpcSeat(arena.server.clock), tcp=tcp) as invitation:
+            referee = {"HANDFOOT_ADDRESS": invitation.address, "HANDFOOT_TOKEN": "wrong"}
+            environment = {**launch.environment, **proxy.environment, **referee}
+            ended = await trio.run_process(
+                launch.command, cwd=launch.folder, env=environment, capture_stderr=True, check=False
+            )
     assert (ended.returncode, proxy.requests) == (1, [])
     assert b"the token is unknown or used" in ended.stderr

@@ -85,11 +85,10 @@ async def _attach(arena: Arena, seat: int, notify: Callable[[str], None]) -> Grp
     """Print an address and a token, and wait until a bot that is started by hand connects with them."""
     attached, changed = GrpcSeat(arena.server.clock, timed=False), trio.Event()
     attached.on_change = changed.set
-    address = await arena.server.address(tcp=True)  # not every language's gRPC has Unix sockets
-    with arena.server.expect(attached) as token:
+    with arena.server.invite(attached, tcp=True) as invitation:  # not every gRPC library has Unix sockets
         notify(
             f"Seat {seat} waits, with no clock, for a bot that you start with these variables:\n"
-            f"HANDFOOT_ADDRESS={address} HANDFOOT_TOKEN={token}"
+            f"HANDFOOT_ADDRESS={invitation.address} HANDFOOT_TOKEN={invitation.token}"
         )
         await changed.wait()
     if attached.fault:

@@ -20,18 +20,20 @@ from handfoot_harness.league.rate_limits import RateLimiter
 from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.league.submissions import describe_what_still_plays, own_submission
 from handfoot_harness.live.feed_codec import write_leaderboard
-from handfoot_harness.rpc.bridge import Call, Handler, Service, grpc
+from handfoot_harness.rpc.bridge import Service
+from handfoot_harness.rpc.call import Call, Handler, Violation
+from handfoot_protocol.framing import Status
 from handfoot_protocol.v1 import league_pb2 as pb
 
 _CODES: Final = {
-    ErrorCode.UNKNOWN_TOKEN: grpc.StatusCode.UNAUTHENTICATED,
-    ErrorCode.PERMISSION_DENIED: grpc.StatusCode.PERMISSION_DENIED,
-    ErrorCode.NOT_FOUND: grpc.StatusCode.NOT_FOUND,
-    ErrorCode.INVALID_ARGUMENT: grpc.StatusCode.INVALID_ARGUMENT,
-    ErrorCode.TOO_LARGE: grpc.StatusCode.INVALID_ARGUMENT,
-    ErrorCode.RATE_LIMITED: grpc.StatusCode.RESOURCE_EXHAUSTED,
-    ErrorCode.FAILED_PRECONDITION: grpc.StatusCode.FAILED_PRECONDITION,
-    ErrorCode.INTERNAL: grpc.StatusCode.INTERNAL,
+    ErrorCode.UNKNOWN_TOKEN: Status.UNAUTHENTICATED,
+    ErrorCode.PERMISSION_DENIED: Status.PERMISSION_DENIED,
+    ErrorCode.NOT_FOUND: Status.NOT_FOUND,
+    ErrorCode.INVALID_ARGUMENT: Status.INVALID_ARGUMENT,
+    ErrorCode.TOO_LARGE: Status.INVALID_ARGUMENT,
+    ErrorCode.RATE_LIMITED: Status.RESOURCE_EXHAUSTED,
+    ErrorCode.FAILED_PRECONDITION: Status.FAILED_PRECONDITION,
+    ErrorCode.INTERNAL: Status.INTERNAL,
 }
 _REQUEST_SECONDS: Final = 30
 
@@ -167,7 +169,7 @@ async def _chunks(call: Call) -> AsyncGenerator[bytes, None]:
         if not (chunk := pb.SubmitRequest.FromString(data).chunk):
             raise _malformed()
         yield chunk
-    if call.too_large:
+    if call.violation is Violation.TOO_LARGE:
         raise RefusedError(
             ErrorCode.TOO_LARGE, f"A chunk is larger than the limit of {CHUNK_LIMIT // 2**20} MiB."
         )

@@ -19,8 +19,9 @@ from handfoot_harness.league.running import PlayOptions, run_league
 from handfoot_harness.league.settings import FILE_NAME, MIB
 from handfoot_harness.live.feed_codec import SERVICE as WATCH_SERVICE
 from handfoot_harness.live.service import REQUEST_LIMIT, watch_methods
-from handfoot_harness.rpc.bridge import Service, grpc, open_bridge
+from handfoot_harness.rpc.bridge import Service, open_bridge
 from handfoot_harness.rpc.channels import public_server_options
+from handfoot_harness.rpc.grpcio import grpc
 from handfoot_harness.web import Tls, serve_site
 
 _log: Final = logging.getLogger(__name__)

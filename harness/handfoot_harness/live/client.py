@@ -12,7 +12,7 @@ from handfoot_harness.errors import HandfootError
 from handfoot_harness.live.feed import DroppedError, NotInPlayError, OnFeedEvents, OnFrames, UnreachableError
 from handfoot_harness.live.feed_codec import SERVICE, read_feed_event
 from handfoot_harness.live.frame_codec import read_frame_batch
-from handfoot_harness.rpc.bridge import grpc
+from handfoot_harness.rpc.grpcio import grpc
 from handfoot_protocol.v1 import watch_pb2 as pb
 
 _T = TypeVar("_T")

@@ -27,7 +27,9 @@ from handfoot_harness.live.feed import (
 from handfoot_harness.live.feed_codec import SERVICE
 from handfoot_harness.live.hub import Hub, open_hub
 from handfoot_harness.live.service import REQUEST_LIMIT, watch_methods
+from handfoot_harness.machine import connection_limit
 from handfoot_harness.rpc.clock import RefereeClock
+from handfoot_harness.rpc.local_connection import Limits
 from handfoot_harness.rpc.local_server import LocalServer
 from handfoot_harness.store.games import FILE_NAME, GameStore
 from handfoot_harness.tournament.folder import is_being_played
@@ -71,6 +73,8 @@ class _StoredStandings:
 async def broadcast_run(folder: Path) -> AsyncIterator[Hub]:
     """Serve the run's watchers until the block ends. The caller holds the run's lock."""
     _remove_address(folder)
+    with GameStore.open(folder) as store:
+        shows_cards = not store.belongs_to_league
     # Bots know the path of their own socket, so this one goes into another folder.
     socket = make_scratch() / _SOCKET_NAME
     try:
@@ -80,11 +84,12 @@ async def broadcast_run(folder: Path) -> AsyncIterator[Hub]:
                 file.write(f"{socket}\n")
             os.replace(draft, folder / ADDRESS_FILE)
         async with (
-            open_hub(shows_cards=True) as hub,
+            open_hub(shows_cards=shows_cards) as hub,
             trio.open_nursery() as serving,
             trio.open_nursery() as nursery,
         ):
-            server = LocalServer(SERVICE, watch_methods(hub), REQUEST_LIMIT, RefereeClock(), serving)
+            limits = Limits(connections=connection_limit(), streams=1000, message_bytes=REQUEST_LIMIT)
+            server = LocalServer(SERVICE, watch_methods(hub), limits, RefereeClock(), serving)
             server.listen_on_socket(socket)
             nursery.start_soon(_update_standings, hub, folder)
             yield hub

@@ -2,31 +2,19 @@
 
 import logging
 from collections.abc import Awaitable, Callable
-from typing import Final, Protocol
+from typing import Final
 
 import trio
 from google.protobuf.message import DecodeError
 
 from handfoot_harness.live.feed import DroppedError, NotInPlayError
 from handfoot_harness.live.hub import Hub
+from handfoot_harness.rpc.call import Call, Handler
 from handfoot_protocol.framing import Status
 from handfoot_protocol.v1 import watch_pb2 as pb
 
 REQUEST_LIMIT: Final = 1024
 _REQUEST_SECONDS: Final = 30
-
-
-class Call(Protocol):
-    """This is what the service needs from a call. A run's local server and a league's server both have it."""
-
-    async def receive(self) -> bytes | None: ...
-
-    async def send(self, data: bytes, /) -> None: ...
-
-    def finish(self, status: Status, details: str, /) -> None: ...
-
-
-Handler = Callable[[Call], Awaitable[None]]
 
 
 def watch_methods(hub: Hub) -> dict[str, Handler]:

@@ -124,7 +124,7 @@ async def open_arena(options: ArenaOptions | None = None) -> AsyncIterator[Arena
     async with (
         open_supervisor(options.niceness) as supervisor_client,
         open_sandbox_launcher(options.sandbox, supervisor_client, options.cache) as launcher,
-        open_bot_server(supervisor_client.scratch / "referee") as server,
+        open_bot_server(supervisor_client.scratch) as server,
         trio.open_nursery() as nursery,
     ):
         if options.sandbox:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Hashable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from typing import Final
 
 import trio
 
@@ -22,6 +23,9 @@ from handfoot_harness.model.games import (
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.players import Player, PlayerPool
 from handfoot_harness.referee.table import Table
+
+_MAX_REPLAYS: Final = 2
+"""How often a pause of the machine excuses the same game. After that, a forfeit stands."""
 
 
 class BaseArena(ABC):
@@ -68,12 +72,15 @@ class BaseArena(ABC):
         """
         group, seats = specs[0].process_group, specs[0].rules.players
         finished: list[PlayedGame] = []
+        replays = 0
         while waiting := specs[len(finished) :]:
             pauses = self._count_pauses()
             async with self._seated([bots[seat % len(bots)] for seat in range(seats)], group) as players:
                 at_once = min(player.max_games for player in players)
                 played = await self._play_table(players, waiting[:at_once], time, listener)
-                if self._count_pauses() != pauses and any(map(is_timeout_or_crash, played)):
+                is_excused = self._count_pauses() != pauses and any(map(is_timeout_or_crash, played))
+                if is_excused and replays < _MAX_REPLAYS:
+                    replays += 1
                     continue  # the machine stood still: play again, with fresh processes
                 for player in players:
                     self._put_back(player, group)
@@ -81,6 +88,7 @@ class BaseArena(ABC):
             for game in played:
                 listener(GameEnded(game))
             finished += played
+            replays = 0
         return finished
 
     async def play_seated(

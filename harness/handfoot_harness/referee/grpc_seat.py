@@ -9,6 +9,7 @@ from google.protobuf.message import DecodeError
 from handfoot import Reason
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.seat import BaseSeat, Fault, GameEnd, GameStart, Question, TimeLimit
+from handfoot_harness.rpc.call import Violation
 from handfoot_harness.rpc.clock import RefereeClock
 from handfoot_harness.rpc.local_call import LocalCall
 from handfoot_protocol import encoder
@@ -48,6 +49,7 @@ class GrpcSeat(BaseSeat):
     def accept(self, call: LocalCall, hello: pb.Hello) -> None:
         """Take the stream of a bot that has shown this seat's token."""
         self._call, self.hello, self.max_games = call, hello, max(hello.max_games, 1)
+        call.reader.limit = MESSAGE_LIMIT
         call.on_change = self._take_messages
         self._take_messages()
         self.on_change()
@@ -106,8 +108,9 @@ class GrpcSeat(BaseSeat):
         assert self._call
         while not self.fault and (message := self._call.poll()):
             self._receive(*message)
-        if self._call.too_large:
-            self.fail(Reason.PROTOCOL, _TOO_LARGE)
+        if violation := self._call.violation:
+            is_too_large = violation is Violation.TOO_LARGE
+            self.fail(Reason.PROTOCOL, _TOO_LARGE if is_too_large else f"it sent {violation.value}")
         elif self._call.ended and not self._closed:
             self.fail(STREAM_ENDED.reason, STREAM_ENDED.detail)
 

@@ -15,7 +15,7 @@ from handfoot_harness.bots.supervisor_client import SupervisorClient
 from handfoot_harness.model.games import SeatUsage
 from handfoot_harness.referee.grpc_seat import STREAM_ENDED, GrpcSeat
 from handfoot_harness.referee.seat import Fault, Seat
-from handfoot_harness.referee.server import BotServer
+from handfoot_harness.referee.server import BotServer, Invitation
 from handfoot_harness.rpc.clock import RefereeClock
 from handfoot_harness.rpc.proxies import without_loopback_proxy
 
@@ -101,8 +101,10 @@ async def start_player(
 ) -> Player:
     """Start a process and wait for its hello. If that fails, the player's seat has a fault."""
     seat = GrpcSeat(clock)
-    with server.expect(seat) as token:
-        process = await _spawn(program, starter, server, token)
+    # A sandbox has its own network, and relays a port in it to the Unix socket.
+    is_sandboxed = isinstance(starter, SandboxLauncher)
+    with server.invite(seat, tcp=program.manifest.tcp and not is_sandboxed) as invitation:
+        process = await _spawn(program, starter, invitation)
         seat.on_request, seat.on_reply = process.resume, process.suspend
         player = Player(name, hash, seat, process)
         try:
@@ -124,13 +126,14 @@ async def start_player(
 
 
 async def _spawn(
-    program: Program, starter: SupervisorClient | SandboxLauncher, server: BotServer, token: str
+    program: Program, starter: SupervisorClient | SandboxLauncher, invitation: Invitation
 ) -> Process:
     if isinstance(starter, SandboxLauncher):
-        return await starter.start_bot(program.launch, server.socket, token, tcp=program.manifest.tcp)
-    address = await server.address(tcp=program.manifest.tcp)
+        return await starter.start_bot(
+            program.launch, invitation.socket, invitation.token, tcp=program.manifest.tcp
+        )
     environment = without_loopback_proxy(program.launch.environment)
-    environment |= {"HANDFOOT_ADDRESS": address, "HANDFOOT_TOKEN": token}
+    environment |= {"HANDFOOT_ADDRESS": invitation.address, "HANDFOOT_TOKEN": invitation.token}
     return await starter.spawn(replace(program.launch, environment=environment))
 
 

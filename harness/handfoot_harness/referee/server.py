@@ -1,9 +1,11 @@
-"""Run the gRPC server to which bots connect."""
+"""Give each bot a gRPC server of its own, so that no bot can use up what another needs."""
 
 import secrets
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Final
 
@@ -11,9 +13,11 @@ import trio
 from google.protobuf.message import DecodeError
 
 from handfoot import Reason
-from handfoot_harness.referee.grpc_seat import MESSAGE_LIMIT, GrpcSeat
+from handfoot_harness.referee.grpc_seat import GrpcSeat
+from handfoot_harness.rpc.call import Call
 from handfoot_harness.rpc.clock import RefereeClock, open_clock
 from handfoot_harness.rpc.local_call import LocalCall
+from handfoot_harness.rpc.local_connection import Limits
 from handfoot_harness.rpc.local_server import LocalServer
 from handfoot_protocol.framing import Status
 from handfoot_protocol.v1 import bot_pb2 as pb
@@ -21,42 +25,56 @@ from handfoot_protocol.v1 import bot_pb2 as pb
 # The oldest revisions that can play. A new setting would raise the second, for games that use it.
 _PROTOCOL_NEEDED: Final = 1
 _RULES_NEEDED: Final = 1
-_STREAMS: Final = 4  # on one connection: a bot needs one, and a tool such as grpcurl two
+# A bot needs one stream, and a tool such as grpcurl two. A seat allows larger messages after the hello.
+_LIMITS: Final = Limits(connections=2, streams=4, message_bytes=4096, debt_seconds=0.1)
 _SERVICE: Final = "handfoot.v1.RefereeService"
 
 
-class BotServer:
-    """Joins each bot's stream to its seat. A bot names its seat with a token that works once."""
+@dataclass(frozen=True)
+class Invitation:
+    """Tells one bot where to connect, and gives it the token for its seat."""
 
-    def __init__(self, socket: Path, clock: RefereeClock, nursery: trio.Nursery) -> None:
-        self.socket, self.clock = socket, clock
+    address: str
+    """The gRPC target."""
+    token: str
+
+    @property
+    def socket(self) -> Path:
+        return Path(self.address.removeprefix("unix://"))
+
+
+class BotServer:
+    """Joins each bot's stream to its seat. Every seat has its own address, and a token that works once."""
+
+    def __init__(self, folder: Path, clock: RefereeClock, nursery: trio.Nursery) -> None:
+        self.clock = clock
         self.refusals: Counter[str] = Counter()
         """Counts the calls that were refused because they had no valid token, by reason."""
-        self._expected: dict[str, GrpcSeat] = {}
-        self._server = LocalServer(
-            _SERVICE, {"Play": self._admit}, MESSAGE_LIMIT, clock, nursery, streams_per_connection=_STREAMS
-        )
-        self._server.listen_on_socket(socket)
-        self._port: int | None = None
-
-    async def address(self, *, tcp: bool = False) -> str:
-        """Return the server's gRPC target. The loopback port opens only once it is asked for."""
-        if not tcp:
-            return f"unix://{self.socket}"
-        self._port = self._port or self._server.listen_on_loopback()
-        return f"127.0.0.1:{self._port}"
+        self._folder, self._nursery = folder, nursery
 
     @contextmanager
-    def expect(self, seat: GrpcSeat) -> Iterator[str]:
-        """Yield a token with which one bot can take this seat until the block ends."""
-        token = secrets.token_hex(16)
-        self._expected[token] = seat
-        try:
-            yield token
-        finally:
-            self._expected.pop(token, None)
+    def invite(self, seat: GrpcSeat, *, tcp: bool = False) -> Iterator[Invitation]:
+        """Listen for this seat's bot until the block ends, on a Unix socket or on a loopback port.
 
-    async def _admit(self, call: LocalCall) -> None:
+        The connections that it has made by then stay open.
+        """
+        token, socket = secrets.token_hex(16), self._folder / secrets.token_hex(4)
+        expected = {token: seat}
+        methods = {"Play": partial(self._admit, expected)}
+        server = LocalServer(_SERVICE, methods, _LIMITS, self.clock, self._nursery)
+        try:
+            if tcp:
+                yield Invitation(f"127.0.0.1:{server.listen_on_loopback()}", token)
+            else:
+                server.listen_on_socket(socket)
+                yield Invitation(f"unix://{socket}", token)
+        finally:
+            expected.clear()
+            server.stop_listening()
+            socket.unlink(missing_ok=True)
+
+    async def _admit(self, expected: dict[str, GrpcSeat], call: Call) -> None:
+        assert isinstance(call, LocalCall)
         try:
             first = pb.PlayRequest.FromString(await call.receive() or b"")
         except DecodeError:
@@ -64,7 +82,7 @@ class BotServer:
         if not first.HasField("hello"):
             self._refuse(call, Status.INVALID_ARGUMENT, "the first message must be a hello")
             return
-        seat = self._expected.pop(first.hello.token, None)
+        seat = expected.pop(first.hello.token, None)
         if seat is None:
             self._refuse(
                 call,
@@ -79,7 +97,7 @@ class BotServer:
         seat.accept(call, first.hello)
         await trio.sleep_forever()
 
-    def _refuse(self, call: LocalCall, code: Status, why: str) -> None:
+    def _refuse(self, call: Call, code: Status, why: str) -> None:
         self.refusals[why] += 1
         call.finish(code, why)
 
@@ -95,8 +113,8 @@ def _too_old(hello: pb.Hello) -> str | None:
 
 
 @asynccontextmanager
-async def open_bot_server(socket: Path) -> AsyncIterator[BotServer]:
-    """Serve bots until the block ends. `socket` should lie in a private folder with a short path."""
+async def open_bot_server(folder: Path) -> AsyncIterator[BotServer]:
+    """Serve bots until the block ends. `folder` is for the sockets: it must be private, with a short path."""
     async with open_clock() as clock, trio.open_nursery() as nursery:
-        yield BotServer(socket, clock, nursery)
+        yield BotServer(folder, clock, nursery)
         nursery.cancel_scope.cancel()

@@ -1,10 +1,6 @@
-"""Run grpcio's servers from trio, for a league and its watchers. This module owns all use of asyncio.
-
-Every method is served as a stream of bytes in each direction, which on the wire covers unary calls too.
-"""
+"""Run grpcio's servers from trio, for a league and its watchers. This module owns all use of asyncio."""
 
 import asyncio
-import os
 import threading
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
@@ -12,86 +8,54 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Final, TypeVar
 
-# With gRPC's fork handlers on, some child processes crash as they start, and look like faulty bots.
-os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
-os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-
-import grpc as grpc  # other modules take it from here, so that those settings come first
 import trio
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
 
 from handfoot_harness.errors import UsageError
+from handfoot_harness.rpc.call import Call, Handler, Violation
+from handfoot_harness.rpc.grpcio import grpc
+from handfoot_harness.rpc.standard_services import standard_methods
 from handfoot_protocol.framing import Status
 
 _T = TypeVar("_T")
 _QUEUE_LIMIT: Final = 4
+_STANDARD_MESSAGE_LIMIT: Final = 1024
 _Context = grpc.aio.ServicerContext[bytes, bytes]
 
 
-class Call:
-    """Represents one call, as trio sees it. Both of its queues are bounded."""
+class _BridgedCall(Call):
+    """Carries one call between its handler in trio and grpcio in the asyncio thread."""
 
     def __init__(self, bridge: "Bridge", context: _Context) -> None:
-        self.metadata: Mapping[str, str | bytes] = dict(tuple(context.invocation_metadata() or ()))
-        self.peer = context.peer()
-        self.ended = False
-        """The client will send no more."""
-        self.too_large = False
-        """It ended with a message past the server's limit."""
-        self._on_change: Callable[[], None] = lambda: None
+        super().__init__(dict(tuple(context.invocation_metadata() or ())), context.peer())
         self._bridge, self._context = bridge, context
         self._inbox: deque[bytes] = deque()
-        self._outbox: deque[tuple[bytes, trio.Event | None]] = deque()
-        self._status: tuple[grpc.StatusCode, str] | None = None
+        self._outbox: deque[tuple[bytes, trio.Event]] = deque()
         self._has_room, self._has_work = asyncio.Event(), asyncio.Event()
-        self._scope = trio.CancelScope()
 
-    def _take_message(self) -> bytes:
+    async def send(self, message: bytes) -> None:
+        written = trio.Event()
+        self._outbox.append((message, written))
+        self._flush()
+        await written.wait()
+
+    def _take_message(self) -> bytes | None:
+        if not self._inbox:
+            return None
         message = self._inbox.popleft()
         if len(self._inbox) >= _QUEUE_LIMIT - 1:
             self._bridge._in_asyncio(self._has_room.set)
         return message
 
-    async def receive(self) -> bytes | None:
-        """Wait for the next message, or return None at the end."""
-        await trio.lowlevel.checkpoint()
-        while True:
-            ended = self.ended
-            if self._inbox:
-                return self._take_message()
-            if ended:
-                return None
-            changed = trio.Event()
-            self._on_change = changed.set
-            await changed.wait()
-
-    def post(self, data: bytes, written: trio.Event | None = None) -> None:
-        """Send without waiting. Raises `trio.WouldBlock` if the client has stopped reading."""
-        if len(self._outbox) >= _QUEUE_LIMIT:
-            raise trio.WouldBlock
-        self._outbox.append((data, written))
+    def _flush(self) -> None:
         self._bridge._in_asyncio(self._has_work.set)
 
-    async def send(self, data: bytes) -> None:
-        """Send, at the pace at which the client reads."""
-        written = trio.Event()
-        self.post(data, written)
-        await written.wait()
-
-    def finish(self, code: grpc.StatusCode | Status = Status.OK, details: str = "") -> None:
-        """End the call after the messages already posted. Only the first status counts."""
-        if self._status is None:
-            self._status = grpc.StatusCode[code.name], details
-            self._bridge._in_asyncio(self._has_work.set)
-
     def _changed(self) -> None:
-        self._on_change()
+        self.on_change()
 
     async def _pump(self, message_limit: int) -> None:
         reader = asyncio.ensure_future(self._read(message_limit))
         try:
-            while self._outbox or self._status is None:
+            while self._outbox or self.status is None:
                 if not self._outbox:
                     await self._has_work.wait()
                     self._has_work.clear()
@@ -101,21 +65,20 @@ class Call:
                     await self._context.write(data)
                 except Exception:  # gRPC has several, and no public base class, for a client that has gone
                     return
-                if written is not None:
-                    self._bridge._in_trio(written.set)
-            self._context.set_code(self._status[0])
-            self._context.set_details(self._status[1])
+                self._bridge._in_trio(written.set)
+            self._context.set_code(grpc.StatusCode[self.status[0].name])
+            self._context.set_details(self.status[1])
         finally:
             reader.cancel()
             self.ended = True
             self._bridge._in_trio(self._changed)
-            self._bridge._in_trio(self._scope.cancel)
+            self._bridge._in_trio(self.scope.cancel)
 
     async def _read(self, message_limit: int) -> None:
         with suppress(Exception):  # as for writing
             while isinstance(data := await self._context.read(), bytes):
                 if len(data) > message_limit:
-                    self.too_large = True
+                    self.violation = Violation.TOO_LARGE
                     break
                 self._inbox.append(data)
                 self._bridge._in_trio(self._changed)
@@ -126,10 +89,6 @@ class Call:
         self._bridge._in_trio(self._changed)
 
 
-Handler = Callable[[Call], Awaitable[None]]
-"""Runs in trio, and is cancelled if the client goes away. The call is finished when it returns."""
-
-
 @dataclass(frozen=True)
 class Service:
     """Describes a gRPC service: its full name, and a handler for each method."""
@@ -137,7 +96,7 @@ class Service:
     name: str
     methods: Mapping[str, Handler]
     message_limit: int
-    """In bytes. A larger message ends the client's stream, and sets `Call.too_large`."""
+    """In bytes. A larger message ends the client's stream, and sets `Call.violation`."""
     streams_per_connection: int = 1000
     options: Sequence[tuple[str, int]] = ()
     """More gRPC options for the server. They also apply to any other service on the same address."""
@@ -210,27 +169,28 @@ class Bridge:
         memory_limit: int,
         accept: Callable[[Handler, Call], None],
     ) -> tuple[grpc.aio.Server, int]:
-        def method(service: Service, handler: Handler) -> Any:
+        def method(handler: Handler, message_limit: int) -> Any:
             async def pump(_: object, context: _Context) -> None:
-                call = Call(self, context)
+                call = _BridgedCall(self, context)
                 self._in_trio(accept, handler, call)
-                await call._pump(service.message_limit)
+                await call._pump(message_limit)
 
             return grpc.stream_stream_rpc_method_handler(pump)
 
         # Without so_reuseport=0, a second server would bind the same port silently.
         options = [("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", memory_limit)]
+        # Without compression, a client cannot make the server hold more than it has sent.
+        options.append(("grpc.compression_enabled_algorithms_bitset", 1))
         options.append(("grpc.max_concurrent_streams", min(each.streams_per_connection for each in services)))
         options += [option for each in services for option in each.options]
         server = grpc.aio.server(options=options)
-        checks = health.aio.HealthServicer()
         for service in services:
-            methods = {name: method(service, handler) for name, handler in service.methods.items()}
+            methods = {name: method(each, service.message_limit) for name, each in service.methods.items()}
             server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service.name, methods)])
-            await checks.set(service.name, health_pb2.HealthCheckResponse.SERVING)
-        health_pb2_grpc.add_HealthServicer_to_server(checks, server)
-        names = [*(service.name for service in services), health.SERVICE_NAME, reflection.SERVICE_NAME]
-        reflection.enable_server_reflection(names, server)
+        for path, handler in standard_methods([service.name for service in services]).items():
+            _, standard, name = path.split("/")
+            methods = {name: method(handler, _STANDARD_MESSAGE_LIMIT)}
+            server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(standard, methods)])
         try:
             if credentials:
                 port = server.add_secure_port(address, credentials)
@@ -266,11 +226,11 @@ class Bridge:
 
 async def _handle(handler: Handler, call: Call) -> None:
     try:
-        with call._scope:
+        with call.scope:
             await handler(call)
         call.finish()
     finally:
-        call.finish(grpc.StatusCode.UNAVAILABLE, "the server is stopping")
+        call.finish(Status.UNAVAILABLE, "the server is stopping")
 
 
 async def _end_tasks() -> None:

@@ -5,7 +5,7 @@ from typing import Final
 
 from handfoot_harness.address import Address
 from handfoot_harness.machine import connection_limit
-from handfoot_harness.rpc.bridge import grpc
+from handfoot_harness.rpc.grpcio import grpc
 
 PING_SECONDS: Final = 20
 """A client pings after this much silence, and gives up if the answer takes as long again."""

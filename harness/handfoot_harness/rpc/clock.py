@@ -10,6 +10,8 @@ import trio
 
 PAUSE_SECONDS: Final = 2.0
 """A longer delay means that the whole machine stood still, which is no bot's fault."""
+_WORK_STRETCH: Final = 20
+"""On a crowded machine, the referee's own work may take this many times its CPU time."""
 _TICK_SECONDS: Final = 0.01
 _SLACK_SECONDS: Final = 0.005
 _NEGLIGIBLE_SECONDS: Final = 0.001
@@ -27,8 +29,11 @@ class RefereeClock(trio.abc.Instrument):
     ends at least every `_TICK_SECONDS`. When one is late, the clock stops until it comes.
     """
 
-    def __init__(self, real_time: Callable[[], float] = _REAL_TIME) -> None:
-        self._real_time = real_time
+    def __init__(
+        self, real_time: Callable[[], float] = _REAL_TIME, cpu_time: Callable[[], float] = time.process_time
+    ) -> None:
+        self._real_time, self._cpu_time = real_time, cpu_time
+        self._cpu_at_poll = cpu_time()
         self._pauses = 0
         self._lost = 0.0
         self._stops_at = self._poll_began = self._poll_ended = self._arrival = real_time()
@@ -46,8 +51,14 @@ class RefereeClock(trio.abc.Instrument):
 
     @property
     def pauses(self) -> int:
-        """Count how often the clock has stopped for seconds, as when the machine was suspended."""
-        return self._pauses + (self._real_time() - self._stops_at > PAUSE_SECONDS)
+        """Count how often the referee has stood still for seconds, as when the machine was suspended.
+
+        A delay in which the referee was working is no pause, because a bot may have caused that work.
+        """
+        return self._pauses + self._is_pause(self._real_time() - self._stops_at)
+
+    def _is_pause(self, late: float) -> bool:
+        return late - _WORK_STRETCH * (self._cpu_time() - self._cpu_at_poll) > PAUSE_SECONDS
 
     def before_io_wait(self, timeout: float) -> None:
         self._poll_began = self._real_time()
@@ -55,8 +66,9 @@ class RefereeClock(trio.abc.Instrument):
     def after_io_wait(self, timeout: float) -> None:
         real = self._real_time()
         if (late := real - self._stops_at) > 0:
-            self._pauses += late > PAUSE_SECONDS
+            self._pauses += self._is_pause(late)
             self._lost += late
+        self._cpu_at_poll = self._cpu_time()
         self._stops_at = real + _TICK_SECONDS + _SLACK_SECONDS
         now = real - self._lost
         has_waited = real - self._poll_began > _NEGLIGIBLE_SECONDS

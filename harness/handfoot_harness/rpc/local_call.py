@@ -1,72 +1,55 @@
 """Hold the messages of one gRPC call to a `LocalServer`."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Final
 
 import trio
 
+from handfoot_harness.rpc.allowance import Allowance
+from handfoot_harness.rpc.call import Call, Violation
 from handfoot_harness.rpc.clock import RefereeClock
-from handfoot_protocol.framing import (
-    BadCompressionError,
-    MessageReader,
-    MessageTooLargeError,
-    Status,
-    frame,
-)
+from handfoot_protocol.framing import BadCompressionError, MessageReader, MessageTooLargeError, frame
 
 _MAX_UNSENT_MESSAGES: Final = 4
-_MAX_UNREAD_MESSAGES: Final = 16
+_MAX_UNREAD_MESSAGES: Final = 2
 
 
-class LocalCall:
-    """Represents one gRPC call, as a stream of messages in each direction. Both queues are bounded.
+class LocalCall(Call):
+    """Represents a call to a `LocalServer`. It adds `poll` and `post`, which never wait, and times messages.
 
-    A handler uses `receive` or `poll`, `send` or `post`, and `finish`. The rest is for its connection.
+    `take_bytes`, `add_data` and `end` are for its connection.
     """
 
     def __init__(
         self,
-        method: str,
+        headers: Mapping[str, str],
         message_limit: int,
         clock: RefereeClock,
+        allowance: Allowance,
         read: Callable[[], None],
         flush: Callable[[], None],
     ) -> None:
-        self.method = method
+        super().__init__(headers)
+        self.method = headers.get(":path", "")
         """The path of the method, such as `/handfoot.v1.RefereeService/Play`."""
         self.sent_at: float | None = None
         """When the last message began to leave, by the server's clock. It is None until then."""
-        self.ended = False
-        """Whether the client will send no more."""
-        self.too_large = False
-        """Whether the call ended with a message past the server's limit."""
-        self.on_change: Callable[[], None] = lambda: None
-        """Called when a message has come or `ended` has been set."""
-        self.scope = trio.CancelScope()
-        """Cancelled when the call is over, which includes the client going away."""
         self.read_now = read
         """Reads what has arrived on the socket, without waiting for the connection's task to do so."""
-        self._clock, self._flush = clock, flush
-        self._reader = MessageReader(message_limit)
-        self._inbox: deque[tuple[bytes, float]] = deque()
+        self.reader = MessageReader(message_limit)
+        """A handler may raise its `limit` once it knows the client."""
+        self.earns_allowance = False
+        """Whether what the client is sent adds to its allowance."""
         self.outbox: deque[bytes] = deque()
+        self._clock, self._allowance, self._flush_connection = clock, allowance, flush
+        self._inbox: deque[tuple[bytes, float]] = deque()
         self._bytes_sent = 0  # of the first message in the outbox
         self._emptied = trio.Event()
-        self.status: tuple[Status, str] | None = None
 
     def poll(self) -> tuple[bytes, float] | None:
         """Return the next message and when it arrived, if there is one."""
         return self._inbox.popleft() if self._inbox else None
-
-    async def receive(self) -> bytes | None:
-        """Wait for the next message, or return None at the end. This replaces `on_change`."""
-        await trio.lowlevel.checkpoint()
-        while not (self._inbox or self.ended):
-            changed = trio.Event()
-            self.on_change = changed.set
-            await changed.wait()
-        return self._inbox.popleft()[0] if self._inbox else None
 
     def post(self, message: bytes) -> None:
         """Send a message without waiting. Raise `trio.WouldBlock` if the client has stopped reading."""
@@ -77,22 +60,17 @@ class LocalCall:
         self._flush()
 
     async def send(self, message: bytes) -> None:
-        """Send a message, and wait until the client has made room for all of it."""
         self._emptied = trio.Event()
         self.post(message)
         await self._emptied.wait()
-
-    def finish(self, status: Status = Status.OK, details: str = "") -> None:
-        """End the call after the messages that are already posted. Only the first status counts."""
-        if self.status is None:
-            self.status = status, details
-            self._flush()
 
     def take_bytes(self, limit: int) -> bytes:
         """Remove and return the next bytes to send from `outbox`."""
         message, start = self.outbox[0], self._bytes_sent
         if start == 0 and len(self.outbox) == 1:
             self.sent_at = self._clock.now()
+        if self.earns_allowance:
+            self._allowance.earn()
         self._bytes_sent += limit
         if self._bytes_sent >= len(message):
             self.outbox.popleft()
@@ -106,21 +84,26 @@ class LocalCall:
         if self.ended:
             return
         try:
-            for message in self._reader.add(data):
+            for message in self.reader.add(data):
+                self._allowance.charge_message(len(message))
                 if len(self._inbox) >= _MAX_UNREAD_MESSAGES:
-                    self.finish(Status.RESOURCE_EXHAUSTED, "too many messages were sent without waiting")
-                    self.end()
+                    self.end(Violation.TOO_MANY)
                     return
                 self._inbox.append((message, self._clock.arrival_time()))
                 self.on_change()
         except MessageTooLargeError:
-            self.too_large = True
-            self.end()
+            self.end(Violation.TOO_LARGE)
         except BadCompressionError:
-            self.finish(Status.INTERNAL, "a compressed message is not valid gzip or deflate data")
-            self.end()
+            self.end(Violation.BAD_COMPRESSION)
 
-    def end(self) -> None:
-        """Record that the client will send no more."""
-        self.ended = True
-        self.on_change()
+    def end(self, violation: Violation | None = None) -> None:
+        """Take no more messages from the client."""
+        if not self.ended:
+            self.ended, self.violation = True, violation
+            self.on_change()
+
+    def _take_message(self) -> bytes | None:
+        return self._inbox.popleft()[0] if self._inbox else None
+
+    def _flush(self) -> None:
+        self._flush_connection()

@@ -1,40 +1,45 @@
 """Speak HTTP/2 with one client of a `LocalServer`, using the h2 library."""
 
+import math
 import socket
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Final
 from urllib.parse import quote
 
 import h2.events
 import trio
-from h2.config import H2Configuration
-from h2.connection import H2Connection
 from h2.exceptions import ProtocolError, StreamClosedError
-from h2.settings import SettingCodes, Settings
 
+from handfoot_harness.rpc.allowance import Allowance
+from handfoot_harness.rpc.call import Violation
 from handfoot_harness.rpc.clock import RefereeClock
 from handfoot_harness.rpc.local_call import LocalCall
-from handfoot_protocol.framing import (
-    CONTENT_TYPE,
-    Status,
-)
+from handfoot_harness.rpc.local_http2 import FRAME_BYTES, ServerHttp2
+from handfoot_protocol.framing import CONTENT_TYPE, Status
 
 _MAX_UNSENT_BYTES: Final = 2**20
-_FRAME_BYTES: Final = 2**14  # every client accepts a frame of this size
 _SEND_FLAGS: Final = getattr(socket, "MSG_NOSIGNAL", 0)
-
-# Frames without content, such as pings, cost the referee time. A client earns some bytes of them with each
-# frame of data that it is sent. When it has used those up, the referee reads from it slowly.
-_MAX_OVERHEAD_BYTES: Final = 2**15
-_OVERHEAD_BYTES_PER_FRAME: Final = 256
-_SECONDS_PER_EXCESS_BYTE: Final = 1e-5
-
 _RESPONSE_HEADERS: Final = (
     (":status", "200"),
     CONTENT_TYPE,
     ("grpc-accept-encoding", "identity,deflate,gzip"),
 )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """Says how much the clients of one server may ask of it."""
+
+    connections: int
+    """How many are served at once. Further ones wait."""
+    streams: int
+    """How many calls one connection may have open."""
+    message_bytes: int
+    """The size of a message, both as it is sent and unpacked."""
+    debt_seconds: float = math.inf
+    """How far one read may overdraw a connection's allowance. Beyond that, it is closed."""
 
 
 class Connection:
@@ -45,22 +50,14 @@ class Connection:
     """
 
     def __init__(
-        self,
-        client: socket.socket,
-        clock: RefereeClock,
-        message_limit: int,
-        max_streams: int,
-        accept: Callable[[LocalCall], None],
+        self, client: socket.socket, clock: RefereeClock, limits: Limits, accept: Callable[[LocalCall], None]
     ) -> None:
-        self._socket, self._clock, self._message_limit, self._accept = client, clock, message_limit, accept
-        self._http = H2Connection(H2Configuration(client_side=False))
-        limits = {**self._http.local_settings, SettingCodes.MAX_CONCURRENT_STREAMS: max_streams}
-        self._http.local_settings = Settings(client=False, initial_values=limits)  # type: ignore[arg-type]
-        self._http.initiate_connection()
+        self.allowance = Allowance()
+        self._socket, self._clock, self._limits, self._accept = client, clock, limits, accept
+        self._http = ServerHttp2(limits.streams)
         self._calls: dict[int, LocalCall] = {}
         self._unsent = b""
         self._socket_is_full = trio.Event()
-        self._overhead_left = _MAX_OVERHEAD_BYTES
         self._scope = trio.CancelScope()
         self._is_open = True
 
@@ -74,9 +71,9 @@ class Connection:
                     while True:
                         await trio.lowlevel.wait_readable(self._socket)
                         self.read()
-                        if self._overhead_left < 0:
-                            await trio.sleep(-self._overhead_left * _SECONDS_PER_EXCESS_BYTE)
-                            self._overhead_left = 0
+                        if debt := self.allowance.debt:
+                            await trio.sleep(debt)
+                            self.allowance.repay(debt)
         finally:
             for call in list(self._calls.values()):
                 call.finish(Status.UNAVAILABLE, "the server is stopping")
@@ -87,7 +84,7 @@ class Connection:
         if not self._is_open:
             return
         try:
-            data = self._socket.recv(_FRAME_BYTES)
+            data = self._socket.recv(FRAME_BYTES)
         except BlockingIOError:
             return
         except OSError:
@@ -97,12 +94,15 @@ class Connection:
             return
         try:
             events = self._http.receive_data(data)
-        except ProtocolError:
+        except Exception:  # whatever a client's bytes make h2 raise, it must not stop the server
             self._write()  # h2 has written the reason
-            self._close()
+            self._close(Violation.BAD_HTTP2)
             return
-        self._overhead_left -= len(data)
+        self.allowance.charge_read(self._http.take_overhead())
         for event in events:
+            if self.allowance.debt > self._limits.debt_seconds:
+                self._close(Violation.FLOOD)
+                return
             # h2 has read ahead, so a later frame may already have closed this event's stream or connection.
             with suppress(ProtocolError):
                 self._handle(event)
@@ -120,33 +120,30 @@ class Connection:
 
     def _handle(self, event: h2.events.Event) -> None:
         if isinstance(event, h2.events.DataReceived):
-            self._overhead_left += len(event.data)
             if call := self._calls.get(event.stream_id):
                 call.add_data(event.data)
             self._http.acknowledge_received_data(event.flow_controlled_length, event.stream_id)
         elif isinstance(event, h2.events.RequestReceived):
-            method = dict(event.headers).get(b":path", b"").decode(errors="replace")
+            headers = {key.decode("latin-1"): value.decode("latin-1") for key, value in event.headers}
+            self.allowance.charge_call()
             self._http.send_headers(event.stream_id, _RESPONSE_HEADERS)
             self._calls[event.stream_id] = LocalCall(
-                method, self._message_limit, self._clock, self.read, self.flush
+                headers, self._limits.message_bytes, self._clock, self.allowance, self.read, self.flush
             )
             self._accept(self._calls[event.stream_id])
         elif isinstance(event, h2.events.StreamEnded) and event.stream_id in self._calls:
             self._calls[event.stream_id].end()
         elif isinstance(event, h2.events.StreamReset):
             self._remove(event.stream_id)
-        elif isinstance(event, h2.events.ConnectionTerminated):
-            self._close()
 
     def _send_queued(self, stream_id: int, call: LocalCall) -> None:
         """Send a call's messages and then its status, until the client has no room for more."""
         http = self._http
         while call.outbox:
-            room = min(http.local_flow_control_window(stream_id), _FRAME_BYTES)
+            room = min(http.local_flow_control_window(stream_id), FRAME_BYTES)
             if room <= 0 or self._unsent:
                 return
             http.send_data(stream_id, call.take_bytes(room))
-            self._overhead_left = min(self._overhead_left + _OVERHEAD_BYTES_PER_FRAME, _MAX_OVERHEAD_BYTES)
             self._write()
         if call.status:
             status, details = call.status
@@ -166,7 +163,7 @@ class Connection:
         except OSError:
             self._unsent = b""  # the client has gone, and `read` will notice that after its last messages
         if len(self._unsent) > _MAX_UNSENT_BYTES:  # it sends pings or the like, and does not read the answers
-            self._close()
+            self._close(Violation.FLOOD)
         elif self._unsent:
             self._socket_is_full.set()
 
@@ -178,13 +175,13 @@ class Connection:
             self._write()
             self.flush()
 
-    def _remove(self, stream_id: int) -> None:
+    def _remove(self, stream_id: int, violation: Violation | None = None) -> None:
         if call := self._calls.pop(stream_id, None):
-            call.end()
+            call.end(violation)
             call.scope.cancel()
 
-    def _close(self) -> None:
+    def _close(self, violation: Violation | None = None) -> None:
         self._is_open = False
         self._scope.cancel()
         for stream_id in list(self._calls):
-            self._remove(stream_id)
+            self._remove(stream_id, violation)

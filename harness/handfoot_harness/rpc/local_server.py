@@ -7,21 +7,19 @@ reach use `bridge`.
 
 import errno
 import socket
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Final
 
 import trio
-from google.protobuf.message import DecodeError
 
+from handfoot_harness.rpc.call import Call, Handler
 from handfoot_harness.rpc.clock import RefereeClock
 from handfoot_harness.rpc.local_call import LocalCall
-from handfoot_harness.rpc.local_connection import Connection
+from handfoot_harness.rpc.local_connection import Connection, Limits
 from handfoot_protocol.framing import Status
 
-Handler = Callable[[LocalCall], Awaitable[None]]
-"""Serves one call, and is cancelled if the client goes away. The call is finished when it returns."""
-
+_SECONDS_PER_CONNECTION: Final = 0.01
 _RETRY_SECONDS: Final = 0.1
 _OUT_OF_RESOURCES: Final = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ENOBUFS)
 
@@ -29,71 +27,78 @@ _OUT_OF_RESOURCES: Final = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ENOB
 class LocalServer:
     """Serves one gRPC service, with the standard health checks and reflection.
 
-    It stops when `nursery` is cancelled. A message of more than `message_limit` bytes ends its call.
+    It stops when `nursery` is cancelled.
     """
 
     def __init__(
         self,
         service: str,
         methods: Mapping[str, Handler],
-        message_limit: int,
+        limits: Limits,
         clock: RefereeClock,
         nursery: trio.Nursery,
-        *,
-        streams_per_connection: int = 1000,
     ) -> None:
-        self._service, self._message_limit = service, message_limit
-        self._max_streams = streams_per_connection
+        self._service, self._limits = service, limits
         self._handlers = {f"/{service}/{name}": handler for name, handler in methods.items()}
         self._clock, self._nursery = clock, nursery
+        self._listening = trio.CancelScope()
 
     def listen_on_socket(self, path: Path) -> None:
-        """Start to accept connections on a new Unix socket."""
-        self._listen(socket.create_server(str(path), family=socket.AF_UNIX, backlog=socket.SOMAXCONN))
+        """Start to accept connections on a new Unix socket. A server listens in one place only."""
+        backlog = self._limits.connections
+        self._listen(socket.create_server(str(path), family=socket.AF_UNIX, backlog=backlog))
 
     def listen_on_loopback(self) -> int:
         """Start to accept connections on a free loopback port, and return its number."""
-        listener = socket.create_server(("127.0.0.1", 0), backlog=socket.SOMAXCONN)
+        listener = socket.create_server(("127.0.0.1", 0), backlog=self._limits.connections)
         self._listen(listener)
         return int(listener.getsockname()[1])
+
+    def stop_listening(self) -> None:
+        """Refuse further connections. Those that are being served go on."""
+        self._listening.cancel()
 
     def _listen(self, listener: socket.socket) -> None:
         listener.setblocking(False)
         self._nursery.start_soon(self._accept_connections, listener)
 
     async def _accept_connections(self, listener: socket.socket) -> None:
-        with listener:
+        places = trio.Semaphore(self._limits.connections)
+        with listener, self._listening:
             while True:
+                await places.acquire()
                 await trio.lowlevel.wait_readable(listener)
                 try:
-                    self._nursery.start_soon(self._serve_connection, listener.accept()[0])
+                    self._nursery.start_soon(self._serve_connection, listener.accept()[0], places)
                 except OSError as error:  # any other error means that this client has gone already
+                    places.release()
                     if error.errno in _OUT_OF_RESOURCES:
                         await trio.sleep(_RETRY_SECONDS)
 
-    async def _serve_connection(self, client: socket.socket) -> None:
+    async def _serve_connection(self, client: socket.socket, places: trio.Semaphore) -> None:
         with client:
             client.setblocking(False)
             if client.family == socket.AF_INET:
                 client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-            await Connection(
-                client, self._clock, self._message_limit, self._max_streams, self._start_call
-            ).serve()
+            connection = Connection(client, self._clock, self._limits, self._start_call)
+            await connection.serve()
+        # Its place stays taken for a while, so that a client gains no allowance by connecting again.
+        await trio.sleep(_SECONDS_PER_CONNECTION + connection.allowance.spent)
+        places.release()
 
     def _start_call(self, call: LocalCall) -> None:
+        call.earns_allowance = call.method in self._handlers
         self._nursery.start_soon(self._serve_call, call)
 
     async def _serve_call(self, call: LocalCall) -> None:
         with call.scope:
-            try:
-                await self._handlers.get(call.method, self._serve_standard_call)(call)
-            except DecodeError:
-                call.finish(Status.INVALID_ARGUMENT, "the message is not of the type that this method takes")
-            except trio.WouldBlock:
-                call.finish(Status.RESOURCE_EXHAUSTED, "the replies are not being read")
+            await (self._handlers.get(call.method) or self._other_handler(call.method))(call)
             call.finish()
 
-    async def _serve_standard_call(self, call: LocalCall) -> None:
-        from handfoot_harness.rpc import standard_services  # slow to import, and seldom needed
+    def _other_handler(self, method: str) -> Handler:
+        from handfoot_harness.rpc.standard_services import standard_methods  # slow to import, seldom needed
 
-        await standard_services.serve(call, self._service)
+        return standard_methods([self._service]).get(method, self._refuse)
+
+    async def _refuse(self, call: Call) -> None:
+        call.finish(Status.UNIMPLEMENTED, f"there is no such method: the service here is {self._service}")

@@ -7,8 +7,8 @@ from typing import Final, Self
 
 from handfoot_harness.address import Address
 from handfoot_harness.errors import UsageError
-from handfoot_harness.rpc.bridge import grpc
 from handfoot_harness.rpc.channels import open_channel
+from handfoot_harness.rpc.grpcio import grpc
 
 DEFAULT_PORT: Final = 7460
 _SCHEMES: Final = ("", "grpcs", "https", "grpc", "http")
