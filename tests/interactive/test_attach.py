@@ -25,19 +25,30 @@ STOPS_ONCE = """
 
     run(Stops)
 """
+# Every timer in the command runs out as soon as a file called `later` exists.
+AN_HOUR_LATER = """
+    import os
+    from trio._core._run import SystemClock
+
+    now = SystemClock.current_time
+    SystemClock.current_time = lambda self: now(self) + 3600 * os.path.exists("later")
+"""
 
 
 @pytest.mark.slow
-def test_an_attached_bot_may_stay_at_a_breakpoint_for_over_a_minute(handfoot):
+def test_an_attached_bot_may_stay_at_a_breakpoint_for_an_hour(handfoot):
     rules = handfoot.write("quick.toml", QUICK_RULES)
-    game = handfoot.start("play", "attach", "greedy", "--rules", rules, "--seed", "1")
+    handfoot.write("site/sitecustomize.py", AN_HOUR_LATER)
+    flags = ("--rules", rules, "--seed", "1", "--time", 3)
+    game = handfoot.start("play", "attach", "greedy", *flags, env={"PYTHONPATH": "site"})
     line = next(line for line in game.stderr if "HANDFOOT_TOKEN" in line)
     environment = os.environ | dict(word.split("=") for word in line.split())
     command = [sys.executable, handfoot.write("stops.py", STOPS_ONCE)]
     with subprocess.Popen(command, cwd=handfoot.folder, env=environment) as bot:
         try:
             assert os.WIFSTOPPED(os.waitpid(bot.pid, os.WUNTRACED)[1])
-            time.sleep(70)
+            (handfoot.folder / "later").touch()
+            time.sleep(3.5)  # longer than a timed seat has
             bot.send_signal(signal.SIGCONT)
             shown = game.communicate()[0]
         finally:

@@ -61,10 +61,11 @@ run(Thinks)
 
 
 @pytest.mark.slow
-async def test_a_bot_plays_on_after_a_suspension_longer_than_grpc_waits_for_a_ping(tmp_path):
+async def test_a_bot_plays_on_after_a_suspension_longer_than_grpc_waits_for_a_ping(tmp_path, mock_clock):
+    mock_clock.rate = 1
     ponders = """
 from handfoot_bot import Bot, run
-pauses = [75]
+pauses = [2]
 class Ponders(Bot):
     def act(self, view):
         time.sleep(pauses.pop() if pauses else 0)
@@ -73,7 +74,9 @@ run(Ponders)
 """
     async with sandboxed(tmp_path) as arena:
         players = [await arena.start_or_raise(make_bot(tmp_path, play)) for play in (_PLAYS, ponders)]
+        mock_clock.rate = 40  # so the referee's timers take the pause for 80 s
         (played,) = await arena.play_seated(players, _game(), TimeControl.parse("600", None))
+        mock_clock.rate = 1
     assert played.record.forfeit is None
 
 
