@@ -62,12 +62,12 @@ class FrameBuilder:
         step = play_step(self._game, self._step, action)
         self._round = now = step.after
         seat = step.seat
-        is_draw = action.kind is Kind.DRAW
         if seat in self._viewpoint.seats:
             drawn, note = step.drawn, note and words.one_line(note, NOTE_LIMIT)
         else:
             # Only a seat that could take the pile is asked before it draws, so a time would give away a pair.
-            drawn, note, seconds, clock = (), "", None, None if is_draw else clock
+            # So would the time at a red three that is laid straight after the draw.
+            drawn, note, seconds, clock = (), "", None, None if step.drawn else clock
         if clock is not None:
             self._clocks[seat] = clock
 

@@ -52,7 +52,7 @@ def describe_action(action: Action, before: Round, drawn: Sequence[Card]) -> str
 
 
 def describe_draw(action: Action, count: int, drawn: Sequence[Card] = ()) -> str:
-    """Return the words for an action that got `count` cards from the stock. They name the cards in `drawn`."""
+    """Return the words for an action that got `count` cards from the stock, naming those in `drawn`."""
     if action.kind is Kind.RED:
         return f"lays a red three and draws {describe_cards(drawn) or 'a card'} in its place"
     return f"draws {describe_cards(drawn) or ('two cards' if count > 1 else 'the last card')}"
