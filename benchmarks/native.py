@@ -149,7 +149,7 @@ def pettingzoo_steps() -> Work:
 
 
 def vector_steps() -> Work:
-    env, rng = handfoot_rl.vector_env(GAMES), np.random.default_rng(1)
+    env, rng = handfoot_rl.vector_env(GAMES, seed=0), np.random.default_rng(1)
     seen, _ = env.reset()
 
     def step() -> tuple[float, float]:

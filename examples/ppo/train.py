@@ -74,7 +74,8 @@ def train(updates):
         changes, state = optimiser.update(jax.grad(loss)(weights, *batch), state)
         return optax.apply_updates(weights, changes), state
 
-    rng, env, margins = np.random.default_rng(0), vector_env(GAMES, reward="points", opponent="greedy"), []
+    env = vector_env(GAMES, seed=0, reward="points", opponent="greedy")
+    rng, margins = np.random.default_rng(0), []
     weights, (seen, _) = new_weights(rng), env.reset()
     state = optimiser.init(weights)
     for update in range(1, updates + 1):

@@ -51,7 +51,7 @@ def vector_env(
     n: int,
     *,
     rules: Rules = PARTNERS,
-    seed: int = 0,
+    seed: int | None = None,
     reward: Reward = "win",
     opponent: "Policy | None" = None,
 ) -> "HandFootVectorEnv":
@@ -59,6 +59,7 @@ def vector_env(
 
     Each row is for the seat to act, which `infos["seat"]` names, and a step's reward is for the team of the
     seat that acted. With an `opponent`, that built-in policy plays team 1, and the caller plays team 0.
+    Without a `seed`, every environment deals its own games.
     """
     with _needing("Gymnasium"):
         from ._vector import HandFootVectorEnv

@@ -10,11 +10,23 @@ from typing import Final, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from handfoot import ACTIONS, NATURALS, Action, Card, Cards, IllegalActionError, Phase, Team, View
+from handfoot import (
+    ACTIONS,
+    NATURALS,
+    Action,
+    Card,
+    Cards,
+    IllegalActionError,
+    Phase,
+    Rules,
+    Team,
+    View,
+    shuffled_deck,
+)
 
 _SEATS: Final = 4
 _MAX_CARDS: Final = 540  # ten decks
-_MAX_POINTS: Final = 2_000_000  # more than twenty rounds can score, under any rules
+_MAX_POINTS: Final = 2_000_000  # more than twenty rounds can score, unless house rules raise the points
 _PHASES: Final = (Phase.DRAW, Phase.PLAY, Phase.ANSWER)
 
 
@@ -107,9 +119,19 @@ def _per_entry(attribute: str) -> NDArray[np.float32]:
 
 
 _UNITS: Final = _per_entry("unit")
-LOW: Final = _per_entry("minimum") / _UNITS
-HIGH: Final = _per_entry("maximum") / _UNITS
 OBSERVATION_SIZE: Final = len(_UNITS)
+
+
+def bounds(rules: Rules) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Return the lowest and the highest observation. Only house rules that need wider bounds change them."""
+    low, high = _per_entry("minimum"), _per_entry("maximum")
+    whole_decks = Cards(shuffled_deck(rules, "any"))
+    bonuses = len(whole_decks) // 7 * max(rules.clean_bonus, rules.dirty_bonus) + rules.out_bonus
+    points = max(_MAX_POINTS, rules.rounds * (bonuses + rules.points(whole_decks)))
+    for side in ("our", "their"):
+        low[FIELDS[f"{side}_scores"]], high[FIELDS[f"{side}_scores"]] = -points, points
+        high[FIELDS[f"{side}_to_open"]] = max([*high[FIELDS[f"{side}_to_open"]], *rules.thresholds])
+    return low / _UNITS, high / _UNITS
 
 
 def encode(view: View) -> Observation:

@@ -9,6 +9,7 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from handfoot import Game, Rules, View
+from handfoot.internal import FORCED
 
 from ._encoding import Observation, decode, encode
 from ._rewards import POINTS_PER_REWARD, check_reward
@@ -40,8 +41,9 @@ class HandFootEnv(AECEnv):  # type: ignore[misc]
         self._seats = {f"player_{seat}": seat for seat in range(rules.players)}
         self.possible_agents = list(self._seats)
         self.action_spaces = {agent: action_space() for agent in self._seats}
-        self.observation_spaces = {agent: observation_space() for agent in self._seats}
-        self._seed, self._next_deal = secrets.token_hex(16), 0
+        self.observation_spaces = {agent: observation_space(rules) for agent in self._seats}
+        self._seed: str | None = None  # left open, so that copies of an unseeded environment deal differently
+        self._next_deal = 0
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -53,7 +55,7 @@ class HandFootEnv(AECEnv):  # type: ignore[misc]
         """Start the first deal of `handfoot match --seed SEED`, or without a seed the next deal."""
         if seed is not None:
             self._seed, self._next_deal = str(seed), 0
-        self.game = Game.from_seed(self._seed, self.rules, deal=self._next_deal)
+        self.game = Game.from_seed(self._seed or secrets.token_hex(16), self.rules, deal=self._next_deal)
         self._next_deal += 1
         self.agents = list(self._seats)
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -93,8 +95,8 @@ class HandFootEnv(AECEnv):  # type: ignore[misc]
         return float(np.sign(lead)) if self.game.is_over else 0.0
 
     def _go_to_next_choice(self) -> None:
-        if self.game.legal == ("draw",):  # the referee does not ask for a forced draw either
-            self.game.apply("draw")
+        while self.game.legal in FORCED:  # the referee does not ask for these either
+            self.game.apply(self.game.legal[0])
         self.agent_selection: str = self.possible_agents[self.game.to_act]
         if self.render_mode == "human":
             self.render()

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from handfoot import ACTIONS, Action, Record, RecordError
+from handfoot.internal import FORCED
 
 from ._encoding import OBSERVATION_SIZE
 
@@ -16,7 +17,7 @@ def encode_games(records: Iterable[Record], *, bot: str | None = None) -> dict[s
 
     `observation` and `action_mask` are what `encode` gives for the seat that chose, and `action` is the
     number of its choice. `outcome` is 1, 0 or -1 as its team won, drew or lost. `game` is the record's
-    position in `records`. Forced draws are left out, as they are in the environments.
+    position in `records`. Forced actions are left out, as they are in the environments.
     """
     from handfoot.native.internal import hf_encode  # a trained bot need not load the core
 
@@ -62,7 +63,7 @@ def _choices(record: Record, game: int) -> Iterator[tuple[object, int, Action]]:
         try:
             state = Round(record.rules, played.deck, number, totals)
             for action in played.actions:
-                if state.legal != ("draw",):
+                if state.legal not in FORCED:
                     yield state_of(state), state.to_act, action
                 state.apply(action)
         except ValueError as error:

@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from handfoot import ACTIONS
+from handfoot import ACTIONS, Rules
 
-from ._encoding import HIGH, LOW
+from ._encoding import bounds
 
 
 def action_space() -> spaces.Space[Any]:
     return spaces.Discrete(len(ACTIONS))
 
 
-def observation_space() -> spaces.Space[Any]:
+def observation_space(rules: Rules) -> spaces.Space[Any]:
     return spaces.Dict(
-        observation=spaces.Box(LOW, HIGH, dtype=np.float32),
+        observation=spaces.Box(*bounds(rules), dtype=np.float32),
         action_mask=spaces.Box(0, 1, (len(ACTIONS),), np.int8),
     )

@@ -1,6 +1,7 @@
 """This module plays many games at once in the native core, as a Gymnasium vector environment."""
 
 import ctypes
+import secrets
 import threading
 from typing import Any, Final, NoReturn, TypeAlias
 
@@ -13,6 +14,7 @@ from handfoot import ACTIONS, IllegalActionError, Rules, View
 from handfoot.native import Policy, Round
 from handfoot.native.internal import (
     NONE,
+    STRUCTS_VERSION,
     GamesOutputStruct,
     GameStruct,
     check,
@@ -30,6 +32,7 @@ from ._rewards import POINTS_PER_REWARD, Reward, check_reward
 from ._spaces import action_space, observation_space
 
 _MAX_GAMES: Final = 2**18  # each takes about 7 kB, with its share of the spaces
+_REMADE: Final = {"_lock", "_output", "_margins", "_ended", "_totals", "_final_observations"}
 
 Infos: TypeAlias = dict[str, Any]
 
@@ -37,29 +40,51 @@ Infos: TypeAlias = dict[str, Any]
 class HandFootVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
     """Each row is one game, shown to the seat to act. A game that ends is replaced in the same step."""
 
-    def __init__(self, n: int, rules: Rules, seed: int, reward: Reward, opponent: Policy | None) -> None:
+    def __init__(
+        self, n: int, rules: Rules, seed: int | None, reward: Reward, opponent: Policy | None
+    ) -> None:
         self._count = self.num_envs = whole_number("n", n, 1, _MAX_GAMES)
         self._settings = rules_struct(rules)
         check_reward(reward)
         self._opponent = NONE if opponent is None else policy_number(opponent, "opponent")
-        self._seed, self._resets = seed_number(seed), 0
+        self._seed, self._resets = None if seed is None else seed_number(seed), 0
         self._reward = reward
         self.rules = rules
         self.metadata = {"autoreset_mode": AutoresetMode.SAME_STEP}
         self.single_action_space = action_space()
-        self.single_observation_space = observation_space()
+        self.single_observation_space = observation_space(rules)
         self.action_space = batch_space(self.single_action_space, self._count)
         self.observation_space = batch_space(self.single_observation_space, self._count)
 
+        self._attach((GameStruct * self._count)(), np.zeros(self._count, np.int32))
+
+    def _attach(self, games: "ctypes.Array[GameStruct]", seats: NDArray[np.int32]) -> None:
+        """Take the games, and make the arrays to which the core writes. No copy may share any of these."""
         self._lock = threading.Lock()  # the core runs without the GIL, and must not step a game twice at once
-        self._games = (GameStruct * self._count)()
-        self._seats = np.zeros(self._count, np.int32)
+        self._games, self._seats = games, seats
         self._margins = np.zeros(self._count, np.int32)
         self._ended = np.zeros(self._count, np.bool_)
         self._totals = np.zeros((self._count, 2), np.int32)
         self._final_observations = np.zeros((self._count, OBSERVATION_SIZE), np.float32)
         kept = (self._seats, self._margins, self._ended, self._totals, self._final_observations)
         self._output = GamesOutputStruct(None, None, *map(_address, kept))
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock:
+            state = {name: value for name, value in vars(self).items() if name not in _REMADE}
+            return state | {
+                "_games": bytes(self._games),
+                "_seats": self._seats.copy(),
+                "_version": STRUCTS_VERSION,
+            }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state.pop("_version") != STRUCTS_VERSION:
+            raise ValueError(
+                "another version of handfoot pickled this environment. Make a new one with vector_env."
+            )
+        vars(self).update(state)
+        self._attach((GameStruct * self._count).from_buffer_copy(state["_games"]), state["_seats"])
 
     def reset(self, *, seed: int | None = None, options: Infos | None = None) -> tuple[Observation, Infos]:
         """Start a new game in every row. A seed repeats its deals; without one, new deals follow."""
@@ -69,8 +94,9 @@ class HandFootVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
             if seed is not None:
                 self._seed, self._resets = seed_number(seed), 0
             observations = self._new_observations()
+            first = secrets.randbits(64) if self._seed is None else self._seed
             # The multiplier is odd and large, so that the resets of nearby seeds share no deals.
-            deals = seed_number(self._seed + self._resets * 0xD1342543DE82EF95)
+            deals = seed_number(first + self._resets * 0xD1342543DE82EF95)
             check(
                 hf_games_reset(self._games, self._count, self._settings, self._opponent, deals, self._output)
             )

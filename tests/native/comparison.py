@@ -9,7 +9,7 @@ import sys
 
 import handfoot
 from handfoot import Rules, native, shuffled_deck
-from tests.engine.positions import any_rules, choose
+from tests.engine.positions import any_house_rules, any_rules, choose
 
 
 def any_allowed_rules(rng):
@@ -24,6 +24,17 @@ def any_allowed_rules(rng):
                 out_bonus=rng.randint(0, 10_000),
                 out_clean=rng.randint(0, 5),
                 out_dirty=rng.randint(0, 5),
+                thresholds=[rng.randint(15, 300) for _ in range(rng.choice([0, rng.randint(1, 20)]))],
+                take_cards=rng.randint(0, 20),
+                upcard=rng.random() < 0.5,
+                red_threes=rng.choice(["place", "lay", "dead"]),
+                red_three_points=rng.randint(0, 1000),
+                black_three_points=rng.randint(0, 1000),
+                wilds=rng.choice(["fewer", "half"]),
+                final_discard=rng.random() < 0.5,
+                asking=rng.random() < 0.5,
+                clean_bonus=rng.randint(0, 10_000),
+                dirty_bonus=rng.randint(0, 10_000),
             )
         except ValueError:
             continue
@@ -32,7 +43,7 @@ def any_allowed_rules(rng):
 def side_by_side(seed):
     """Yield both engines' rounds at each position of one seeded round, the last included."""
     rng = random.Random(seed)
-    rules = rng.choice([any_rules, any_allowed_rules])(rng)
+    rules = rng.choice([any_rules, any_house_rules, any_house_rules, any_allowed_rules])(rng)
     start = {
         "round": rng.randrange(4),
         "totals": (rng.randrange(-1000, 10_000), rng.randrange(-1000, 10_000)),

@@ -1,4 +1,7 @@
+import copy
+import pickle
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,7 +9,7 @@ from pettingzoo.test import api_test, seed_test
 from pettingzoo.utils import TerminateIllegalWrapper
 
 import handfoot_rl
-from handfoot import ACTIONS, DUEL, PARTNERS, Action, Game, IllegalActionError, Rules, verify
+from handfoot import ACTIONS, DUEL, FAMILY, PARTNERS, Action, Game, IllegalActionError, Rules, verify
 
 HUGE = Rules(decks=10, hand_size=20, rounds=1, out_bonus=10_000, out_clean=5, out_dirty=5)
 
@@ -21,7 +24,7 @@ def play(env, seed=0):
         returns[agent] += reward
         assert env.observation_space(agent).contains(seen)
         legal = [ACTIONS[number] for number in np.flatnonzero(seen["action_mask"])]
-        assert tuple(legal) == env.unwrapped.game.legal != ("draw",)
+        assert tuple(legal) == env.unwrapped.game.legal not in [("draw",), ("red",)]
         env.step(None if terminated else rng.choice(legal).number)
     return returns
 
@@ -36,7 +39,7 @@ def test_it_passes_pettingzoos_seed_test():
     seed_test(handfoot_rl.env, num_cycles=500)
 
 
-@pytest.mark.parametrize("rules", [PARTNERS, DUEL, HUGE])
+@pytest.mark.parametrize("rules", [PARTNERS, DUEL, HUGE, FAMILY, Rules(rounds=1, thresholds=[300])])
 def test_the_winners_get_one_and_the_losers_minus_one(rules):
     env = handfoot_rl.env(rules)
     returns = play(env)
@@ -64,10 +67,21 @@ def test_a_seed_starts_the_deals_of_a_match_and_resets_go_through_them():
 
 
 def test_environments_without_a_seed_deal_differently():
-    first, second = handfoot_rl.env(), handfoot_rl.env()
-    first.reset()
-    second.reset()
-    assert first.unwrapped.game.round.stock != second.unwrapped.game.round.stock
+    env = handfoot_rl.env()
+    envs = [env, handfoot_rl.env(), copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
+    for each in envs:
+        each.reset()
+    assert len({each.unwrapped.game.round.stock for each in envs}) == 4
+
+
+def test_the_spaces_widen_only_for_house_rules_that_need_it():
+    def space(rules):
+        return handfoot_rl.env(rules).observation_space("player_0")["observation"]
+
+    assert space(PARTNERS) == space(DUEL) == space(FAMILY) == space(replace(HUGE, rounds=20))
+    assert space(PARTNERS).high[handfoot_rl.FIELDS["our_scores"]].tolist() == [400, 400]
+    rich = space(Rules(rounds=20, dirty_bonus=10_000))
+    assert 5000 * rich.high[handfoot_rl.FIELDS["our_scores"]].min() > 20 * 28 * 10_000
 
 
 @pytest.mark.parametrize(

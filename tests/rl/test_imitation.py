@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from handfoot import DUEL, RecordError, replay
+from handfoot import DUEL, FAMILY_DUEL, RecordError, replay
 from handfoot_rl import encode, encode_games
 from tests.engine.positions import finished_game
 
-RECORDS = [replace(finished_game(DUEL, seed).record(), seats=("ada", "bo")) for seed in "ab"]
+RECORDS = [replace(finished_game(rules).record(), seats=("ada", "bo")) for rules in (DUEL, FAMILY_DUEL)]
 
 
 @pytest.mark.parametrize(("bot", "seats"), [(None, (0, 1)), ("bo", (1,))])
@@ -21,7 +21,7 @@ def test_each_choice_becomes_a_row_with_what_its_seat_saw(bot, seats):
         }
         for game, record in enumerate(RECORDS)
         for state, action in replay(record)
-        if action and state.legal != ("draw",) and state.to_act in seats
+        if action and state.legal not in [("draw",), ("red",)] and state.to_act in seats
     ]
     arrays = encode_games(iter(RECORDS), bot=bot)
     assert arrays.keys() == rows[0].keys()

@@ -12,6 +12,7 @@ from ._structs import (
     RngStruct,
     RulesStruct,
     SamplerStruct,
+    ScorePartsStruct,
     StateStruct,
     ViewStruct,
 )
@@ -34,6 +35,8 @@ def _load() -> ctypes.CDLL:
 
 
 library: Final = _load()
+STRUCTS_VERSION: Final = c_uint32.in_dll(library, "hf_headers_checksum").value
+"""The bytes of a struct mean the same only to a library with the same number."""
 
 
 def declare(name: str, result: Any, *arguments: Any, releases_gil: bool = False) -> Any:
@@ -53,9 +56,9 @@ hf_status_text: Final = declare("hf_status_text", c_char_p, c_int)
 hf_rng_new: Final = declare("hf_rng_new", RngStruct, c_uint64, c_uint64)
 hf_deal: Final = declare("hf_deal", c_int, _STATE, _RULES, c_char_p, c_int32, c_int32, c_int32, c_int32)
 hf_to_act: Final = declare("hf_to_act", c_int, _STATE)
-hf_forced_action: Final = declare("hf_forced_action", c_int, _STATE)
 hf_apply: Final = declare("hf_apply", c_int, _STATE, c_int)
 hf_score: Final = declare("hf_score", c_int32, _STATE, c_int)
+hf_itemised_score: Final = declare("hf_itemised_score", ScorePartsStruct, _STATE, c_int)
 hf_view_of: Final = declare("hf_view_of", c_int, _STATE, c_int, _VIEW)
 hf_sampler_init: Final = declare("hf_sampler_init", c_int, _SAMPLER, _VIEW)
 hf_sample: Final = declare("hf_sample", c_int, _SAMPLER, _RNG, _STATE)

@@ -8,9 +8,11 @@ from functools import lru_cache
 from .._actions import ACTIONS, Action
 from .._cards import Card, Cards, as_cards, parse_deck
 from .._counts import ORDER
+from .._effect import Effect
 from .._phase import Phase
 from .._refusal import refusal
 from .._rules import Rules
+from .._score import Score
 from .._team import Team
 from .._view import View
 from ._arguments import LARGEST_INT32, card_numbers, rules_struct, seed_number, whole_number
@@ -18,6 +20,7 @@ from ._library import (
     check,
     hf_apply,
     hf_deal,
+    hf_itemised_score,
     hf_play_out,
     hf_policy_action,
     hf_rng_new,
@@ -83,6 +86,14 @@ class Round:
         if hf_apply(self._state, action.number):
             raise refusal(self.view(), action)
 
+    def effect(self, action: Action | str) -> Effect:
+        """Return the cards that a legal action would move. An illegal one raises `IllegalActionError`."""
+        return self.view().effect(action)
+
+    def why_not(self, action: Action | str) -> str | None:
+        """Return the rule that an action would break, in plain words, or None if the action is legal."""
+        return self.view().why_not(action)
+
     def choose(self, policy: Policy = "quick", *, seed: int = 0) -> Action:
         """Return the action that a built-in policy would play. Only "random" uses the seed."""
         number: int = hf_policy_action(self._state, policy_number(policy), hf_rng_new(seed_number(seed), 0))
@@ -146,6 +157,15 @@ class Round:
         return hf_score(self._state, 0), hf_score(self._state, 1)
 
     @property
+    def itemised_scores(self) -> tuple[Score, Score]:
+        """The parts of `scores`."""
+        return self._itemise(0), self._itemise(1)
+
+    def _itemise(self, team: int) -> Score:
+        parts = hf_itemised_score(self._state, team)
+        return Score(**{field[0]: getattr(parts, field[0]) for field in parts._fields_})
+
+    @property
     def teams(self) -> tuple[Team, Team]:
         return self.view().teams
 
@@ -175,7 +195,7 @@ class Round:
 
     @property
     def due(self) -> Cards:
-        """The rest of a taken pile, which joins the hand once the opening is complete."""
+        """The other cards of a take, which join the hand once the opening is complete."""
         return self.view().due
 
     @property

@@ -75,6 +75,10 @@ class StateStruct(Structure):
     )
 
 
+class ScorePartsStruct(Structure):
+    _fields_ = _each(c_int32, "melded_cards clean_canastas dirty_canastas red_threes going_out cards_left")
+
+
 class TeamViewStruct(Structure):
     _fields_ = (("melds", MeldStruct * MAX_MELDS), *_each(c_int32, "meld_count red_threes total"))
 

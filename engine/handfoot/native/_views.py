@@ -48,6 +48,10 @@ def view_struct(view: View, known: Known | None = None) -> ViewStruct:
     struct.pile_size = whole_number("the size of the pile", len(pile), 0, MAX_CARDS)
     struct.pile[: len(pile)] = pile
     for team, team_struct in zip(view.teams, struct.teams, strict=True):
+        if team.threshold != view.rules.threshold(view.round, team.total):
+            raise ValueError(
+                f"no game reaches this view: its rules do not give a threshold of {team.threshold}"
+            )
         _copy_team(team, team_struct)
     if known is not None:
         _copy_known(known, view, struct)

@@ -2,18 +2,18 @@
 
 from .._rules import Rules
 from ._arguments import rules_struct, seed_number, whole_number
-from ._library import check, hf_encode, hf_forced_action, hf_games_reset, hf_games_step
+from ._library import STRUCTS_VERSION, check, hf_encode, hf_games_reset, hf_games_step
 from ._policies import policy_number
 from ._round import Round
 from ._structs import NONE, GamesOutputStruct, GameStruct, StateStruct
 
 __all__ = [
     "NONE",
+    "STRUCTS_VERSION",
     "GameStruct",
     "GamesOutputStruct",
     "check",
     "hf_encode",
-    "hf_forced_action",
     "hf_games_reset",
     "hf_games_step",
     "policy_number",

@@ -61,7 +61,7 @@ def test_luck_ignores_the_names_and_numbers_in_a_record():
 @pytest.mark.parametrize("seed", range(10))
 def test_luck_works_under_any_rules(seed):
     record = one_round(any_allowed_rules(random.Random(seed)), seed, ["quick", "random"])
-    assert 0 < abs(game_luck(record)) < 1e5
+    assert 0 < abs(game_luck(record)) < 1e6
 
 
 def test_a_forfeited_game_has_the_luck_of_the_cards_so_far():

@@ -149,12 +149,22 @@ int32_t hf_table_score(const hf_state *state, int team) {
     return side->points + hf_bonuses(&state->rules, side->clean, side->dirty, side->red_threes);
 }
 
-int32_t hf_score(const hf_state *state, int team) {
-    int32_t score = hf_table_score(state, team);
-    for (int seat = team & 1; seat < state->rules.players; seat += 2) {
-        score -= hf_cost_of(state->hands[seat].count, &state->rules) +
-                 hf_cost_of(state->backs[seat].count, &state->rules);
-        score += seat == state->went_out ? state->rules.out_bonus : 0;
+hf_score_parts hf_itemised_score(const hf_state *state, int team) {
+    const hf_rules *rules = &state->rules;
+    const hf_team *side = &state->teams[team & 1];
+    hf_score_parts parts = {.melded_cards = side->points,
+                            .clean_canastas = hf_bonuses(rules, side->clean, 0, 0),
+                            .dirty_canastas = hf_bonuses(rules, 0, side->dirty, 0),
+                            .red_threes = hf_bonuses(rules, 0, 0, side->red_threes)};
+    for (int seat = team & 1; seat < rules->players; seat += 2) {
+        parts.going_out += seat == state->went_out ? rules->out_bonus : 0;
+        parts.cards_left -=
+            hf_cost_of(state->hands[seat].count, rules) + hf_cost_of(state->backs[seat].count, rules);
     }
-    return score;
+    return parts;
+}
+
+int32_t hf_score(const hf_state *state, int team) {
+    hf_score_parts parts = hf_itemised_score(state, team);
+    return hf_table_score(state, team) + parts.going_out + parts.cards_left;
 }

@@ -391,5 +391,8 @@ hf_baseline hf_general_inputs(const hf_position *position, uint8_t inputs[HF_GEN
         int bonus = position->stage & HF_STAGE_WENT_OUT ? context->rules.out_bonus : 0;
         return (hf_baseline){(float)(table + hands + bonus), 100};
     }
-    return (hf_baseline){(float)(table + promise), 500};
+    /* Two thirds of what the network adds is taken to be for future canastas, and grows with their bonuses.
+     */
+    int scale = 500 * (context->rules.clean_bonus + context->rules.dirty_bonus + 400) / 1200;
+    return (hf_baseline){(float)(table + promise), (float)scale};
 }

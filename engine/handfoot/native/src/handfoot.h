@@ -241,6 +241,14 @@ hf_status hf_apply(hf_state *state, int action);
 /* Return what a team (0 or 1) scores in this round, or would score if the round ended now. */
 int32_t hf_score(const hf_state *state, int team);
 
+typedef struct {
+    int32_t melded_cards, clean_canastas, dirty_canastas, red_threes, going_out;
+    int32_t cards_left; /* for the cards in hands and back hands; never positive */
+} hf_score_parts;
+
+/* Return the parts that add up to hf_score. */
+hf_score_parts hf_itemised_score(const hf_state *state, int team);
+
 /* Return what a team (0 or 1) has on the table: melded cards, canastas and red threes. */
 int32_t hf_table_score(const hf_state *state, int team);
 

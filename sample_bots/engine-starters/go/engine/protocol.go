@@ -73,19 +73,50 @@ var firstOfKind = map[pb.ActionKind]Action{
 	pb.ActionKind_ACTION_KIND_DISCARD: C.HF_DISCARD,
 }
 
-// The protocol counts cards and phases from 1, and keeps 0 for "unspecified". The core counts from 0.
+// The protocol counts its enums from 1, and keeps 0 for "unspecified". The core counts from 0.
 func cardNumber(card pb.Card) C.uint8_t { return C.uint8_t(card - 1) }
 
+// A missing setting has its usual value, because an older referee sends no house rules.
 func convertRules(rules *pb.Rules) C.hf_rules {
-	converted := C.hf_partners()
-	converted.players = C.int32_t(rules.Players)
-	converted.decks = C.int32_t(rules.Decks)
-	converted.hand_size = C.int32_t(rules.HandSize)
-	converted.rounds = C.int32_t(rules.Rounds)
-	converted.out_bonus = C.int32_t(rules.OutBonus)
-	converted.out_clean = C.int32_t(rules.OutClean)
-	converted.out_dirty = C.int32_t(rules.OutDirty)
+	usual := C.hf_partners()
+	converted := C.hf_rules{
+		players:            C.int32_t(rules.Players),
+		decks:              C.int32_t(rules.Decks),
+		hand_size:          C.int32_t(rules.HandSize),
+		rounds:             C.int32_t(rules.Rounds),
+		out_bonus:          C.int32_t(rules.OutBonus),
+		out_clean:          C.int32_t(rules.OutClean),
+		out_dirty:          C.int32_t(rules.OutDirty),
+		take_cards:         C.int32_t(rules.TakeCards),
+		upcard:             flag(rules.Upcard),
+		final_discard:      flag(rules.FinalDiscard),
+		asking:             flag(rules.Asking == nil || *rules.Asking),
+		red_threes:         C.int32_t(max(rules.RedThrees-1, 0)),
+		wilds:              C.int32_t(max(rules.Wilds-1, 0)),
+		red_three_points:   pointsOr(rules.RedThreePoints, usual.red_three_points),
+		black_three_points: pointsOr(rules.BlackThreePoints, usual.black_three_points),
+		clean_bonus:        pointsOr(rules.CleanBonus, usual.clean_bonus),
+		dirty_bonus:        pointsOr(rules.DirtyBonus, usual.dirty_bonus),
+		threshold_count:    C.int32_t(len(rules.Thresholds)),
+	}
+	for round, threshold := range rules.Thresholds {
+		converted.thresholds[round] = C.int32_t(threshold)
+	}
 	return converted
+}
+
+func flag(isSet bool) C.int32_t {
+	if isSet {
+		return 1
+	}
+	return 0
+}
+
+func pointsOr(given *uint32, usual C.int32_t) C.int32_t {
+	if given == nil {
+		return usual
+	}
+	return C.int32_t(*given)
 }
 
 func convertView(rules *pb.Rules, view *pb.View) C.hf_view {

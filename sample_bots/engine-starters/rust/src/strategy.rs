@@ -25,7 +25,7 @@ impl Strategy {
     /// Called off the clock, with the rules, your seat and a seed.
     pub fn new(start: &GameStart) -> Self {
         Self {
-            rules: start.rules.expect("a game has rules"),
+            rules: start.rules.clone().expect("a game has rules"),
             seed: start.seed,
             known: KnownCards::default(),
         }

@@ -83,7 +83,6 @@ pub struct Rng(u64);
 unsafe extern "C" {
     pub safe fn hf_status_text(status: c_int) -> *const c_char;
     pub safe fn hf_rng_new(seed: u64, stream: u64) -> Rng;
-    pub safe fn hf_partners() -> Rules;
     pub fn hf_to_act(state: &State) -> c_int;
     pub fn hf_legal_actions(state: &State, actions: &mut [u8; 97]) -> c_int;
     pub fn hf_apply(state: &mut State, action: c_int) -> c_int;

@@ -48,25 +48,41 @@ pub fn action_of(action: &pb::Action) -> Action {
     }
 }
 
-/// The protocol counts cards and phases from 1, and keeps 0 for "unspecified". The core counts from 0.
+/// The protocol counts its enums from 1, and keeps 0 for "unspecified". The core counts from 0.
 fn card_number(card: i32) -> u8 {
     (card - 1) as u8
+}
+
+/// A missing setting has its usual value, because an older referee sends no house rules.
+fn convert_rules(rules: &pb::Rules) -> ffi::Rules {
+    ffi::Rules {
+        players: rules.players as i32,
+        decks: rules.decks as i32,
+        hand_size: rules.hand_size as i32,
+        rounds: rules.rounds as i32,
+        out_bonus: rules.out_bonus as i32,
+        out_clean: rules.out_clean as i32,
+        out_dirty: rules.out_dirty as i32,
+        take_cards: rules.take_cards as i32,
+        upcard: rules.upcard.into(),
+        final_discard: rules.final_discard.into(),
+        asking: rules.asking.unwrap_or(true).into(),
+        red_threes: (rules.red_threes - 1).max(0),
+        wilds: (rules.wilds - 1).max(0),
+        red_three_points: rules.red_three_points.unwrap_or(100) as i32,
+        black_three_points: rules.black_three_points.unwrap_or(5) as i32,
+        clean_bonus: rules.clean_bonus.unwrap_or(500) as i32,
+        dirty_bonus: rules.dirty_bonus.unwrap_or(300) as i32,
+        threshold_count: rules.thresholds.len() as i32,
+        thresholds: padded(rules.thresholds.iter().map(|&points| points as i32)),
+    }
 }
 
 pub fn convert_view(rules: &pb::Rules, view: &pb::View, known: &KnownCards) -> ffi::View {
     let mut known = known.0;
     known[view.seat as usize] = [0; 16]; // the view shows this seat's own hand
     ffi::View {
-        rules: ffi::Rules {
-            players: rules.players as i32,
-            decks: rules.decks as i32,
-            hand_size: rules.hand_size as i32,
-            rounds: rules.rounds as i32,
-            out_bonus: rules.out_bonus as i32,
-            out_clean: rules.out_clean as i32,
-            out_dirty: rules.out_dirty as i32,
-            ..ffi::hf_partners()
-        },
+        rules: convert_rules(rules),
         round: view.round as i32,
         seat: view.seat as i32,
         turn: view.turn as i32,
