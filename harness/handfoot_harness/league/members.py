@@ -9,9 +9,9 @@ from typing import Any
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from handfoot_files.times import show_time
 from handfoot_harness.league.db.submissions import Submission, SubmissionStatus, all_submissions
 from handfoot_harness.league.db.users import User, all_users
-from handfoot_harness.league.deadline import show_time
 from handfoot_harness.ratings.ranks import ranks
 from handfoot_harness.report.csv_cells import guard
 from handfoot_harness.store.database import Database

@@ -6,7 +6,8 @@ from typing import Any
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from handfoot_harness.league.deadline import describe_deadline, show_time
+from handfoot_files.times import show_time
+from handfoot_harness.league.deadline import describe_deadline
 from handfoot_harness.live.feed import Leaderboard
 from handfoot_harness.live.feed_codec import optional, read_leaderboard
 from handfoot_harness.model.game_ids import GameId
@@ -111,6 +112,8 @@ def logs_text(answer: pb.GetLogsResponse) -> str:
 
 def _attempt_text(attempt: pb.MilestoneAttempt) -> str:
     state = pb.AttemptState.Name(attempt.state).removeprefix("ATTEMPT_STATE_").lower()
+    if attempt.copy_of:
+        state = f"copy. It makes the same choices as the sample bot {attempt.copy_of}"
     lines = [
         f"{attempt.milestone}, version {attempt.version}: {state}. It needs {attempt.score * 100:g}% "
         f"against {attempt.opponent} in {quantity(attempt.games, 'game')}, twice."

@@ -12,12 +12,13 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from handfoot_files.times import show_time
 from handfoot_harness.address import Address
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.league.db.finals import Stage, all_finals
 from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.db.submissions import count_waiting
-from handfoot_harness.league.deadline import describe_deadline, show_time
+from handfoot_harness.league.deadline import describe_deadline
 from handfoot_harness.league.errors import hide_internal_error
 from handfoot_harness.league.pages.bots import BotPages
 from handfoot_harness.league.pages.finals import FinalPages
