@@ -9,6 +9,7 @@ import signal
 import pytest
 
 from handfoot_harness.errors import HandfootError
+from handfoot_harness.league.db.finals import Stage, all_finals
 from handfoot_harness.store.games import GameStore
 from tests.commands import wait_until
 from tests.league.leagues import MANIFEST, ServedLeague, bot, zipped
@@ -143,3 +144,25 @@ def test_a_final_says_which_bot_holds_it_up_and_retiring_that_bot_frees_it(handf
     assert (len(games), games[: len(before)]) == (40, before)
     assert [(row.b, row.score, row.fault) for row in games[-2:]] == [("elm", 1, "crash")] * 2
     handfoot("verify", "-", "--seed", results["seed"], input=handfoot("export", final).stdout)
+
+
+@pytest.mark.slow
+def test_a_final_does_not_begin_without_a_member_whose_bot_cannot_start(handfoot):
+    club = ServedLeague(handfoot, games_per_pairing=0).serve("--trust-bots")
+    needed = handfoot.folder / handfoot.write("model", "")
+    assert club.submit(club.invite("ada"), "elm.py", f"open('{needed}')\n{bot()}")[0].version == 1
+    assert club.submit(club.invite("bo"), "oak.py", bot())[0].version == 1
+    club.stop()
+    needed.unlink()
+    refusal = club.organise("final", "--games", 2, "--trust-bots", status=1).stderr
+    assert "elm" in refusal and "begins without it" in refusal
+    with club.league.database() as database:
+        assert [(each.stage, each.seed) for each in all_finals(database)] == [(Stage.CALLED, None)]
+
+    club.organise("backup", "copy")
+    assert "elm will not play" in handfoot("league", "retire", "copy", "elm").stdout
+    without = handfoot.json("league", "final", "copy", "--trust-bots")
+    assert {row["name"] for row in without["standings"]} == {"oak", "greedy"}
+    needed.touch()
+    fixed = handfoot.json("league", "final", club.folder, "--trust-bots")
+    assert {row["name"] for row in fixed["standings"]} == {"elm", "oak", "greedy"}

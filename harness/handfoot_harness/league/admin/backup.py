@@ -8,7 +8,7 @@ from typing import Final
 
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league.db import schema
-from handfoot_harness.league.db.finals import Stage, all_finals
+from handfoot_harness.league.db.finals import Stage, all_finals, mark_as_backup
 from handfoot_harness.league.db.submissions import SubmissionStatus, unrejected_submissions
 from handfoot_harness.league.folder import (
     BOTS,
@@ -58,6 +58,7 @@ def _copy(league: League, draft: League) -> None:
     with league.database(write=False) as original:
         original.back_up(draft.folder / schema.FILE_NAME)
     with draft.database() as copied:
+        mark_as_backup(copied)
         submissions, finals = unrejected_submissions(copied), all_finals(copied)
     draft.bots.mkdir()
     for each in submissions:

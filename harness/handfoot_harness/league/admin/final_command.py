@@ -10,7 +10,7 @@ from rich.text import Text
 
 from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.league.db.finals import Stage, all_finals
-from handfoot_harness.league.db.submissions import active_versions, count_waiting
+from handfoot_harness.league.db.submissions import count_waiting
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.log_setup import log_to_file
 from handfoot_harness.league.play.finals import call_final, deciding_final
@@ -52,11 +52,6 @@ async def run_final(league: League, wanted: FinalOptions, play: PlayOptions, con
     final = (await league.query(all_finals))[number - 1]
     if final.stage is not Stage.FINISHED:
         raise HandfootError(f"Final {number} could not be played. {final.problem}")
-    with GameStore.open(league.final_folder(number)) as store:
-        names = RunSettings.read(store).names
-    for absent in await league.query(active_versions):
-        if absent.user is not None and absent.name not in names:
-            console.print(f"Warning: {absent.name}, of {absent.owner}, could not start, and was left out.")
     return number
 
 

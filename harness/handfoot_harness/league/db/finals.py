@@ -31,6 +31,11 @@ class FinalTournament:
     with_house: bool
     problem: str
     """This tells the organiser why the final was cancelled, or why it cannot continue."""
+    is_from_backup: bool
+    """This league is a backup that has not run yet, so the original may have published the seed."""
+    earlier_hash: str
+    reseeded_at: float | None
+    """When the seed with `earlier_hash` was replaced, because the league was restored from a backup."""
 
     @property
     def seed_hash(self) -> str:
@@ -44,10 +49,13 @@ class FinalTournament:
 
 def all_finals(database: Database) -> list[FinalTournament]:
     """Return the finals, oldest first. Only the last one is not finished."""
-    query = "SELECT number, seed, announced_at, state, games, with_house, problem FROM finals ORDER BY number"
+    query = (
+        "SELECT number, seed, announced_at, state, games, with_house, problem, is_from_backup, "
+        "earlier_hash, reseeded_at FROM finals ORDER BY number"
+    )
     return [
-        FinalTournament(number, seed, announced_at, Stage(state), games, bool(with_house), problem)
-        for number, seed, announced_at, state, games, with_house, problem in database.rows(query)
+        FinalTournament(number, seed, at, Stage(state), games, bool(house), problem, bool(backup), *reseeding)
+        for number, seed, at, state, games, house, problem, backup, *reseeding in database.rows(query)
     ]
 
 
@@ -55,6 +63,19 @@ def announce_final(database: Database) -> None:
     """Add the next final, with a new secret seed."""
     database.execute(
         "INSERT INTO finals (seed, announced_at, state) VALUES (?, ?, 'announced')", new_seed(), time.time()
+    )
+
+
+def mark_as_backup(database: Database, *, is_backup: bool = True) -> None:
+    database.execute("UPDATE finals SET is_from_backup = ? WHERE state != 'finished'", is_backup)
+
+
+def replace_seed(database: Database, final: FinalTournament) -> None:
+    """Draw a new seed for a final that has not begun, and keep the hash of the one that it replaces."""
+    database.execute(
+        "UPDATE finals SET seed = ?, earlier_hash = ?, reseeded_at = ?, is_from_backup = 0 "
+        "WHERE number = ? AND seed = ?",
+        *(new_seed(), final.seed_hash, time.time(), final.number, final.secret_seed),
     )
 
 

@@ -17,6 +17,7 @@ from handfoot_harness.league.db.submissions import active_versions
 from handfoot_harness.league.folder import BUSY_SECONDS, MEMBER_RESULTS, REPORT, League
 from handfoot_harness.league.members import write_member_results
 from handfoot_harness.league.play.final_forfeits import forfeit_retired_bots
+from handfoot_harness.league.play.finals import has_begun
 from handfoot_harness.live.hub import Hub
 from handfoot_harness.model.game_ids import GameId
 from handfoot_harness.model.games import GameEnded, GameStarted, Moved, TableEvent
@@ -27,6 +28,7 @@ from handfoot_harness.tournament.runner import RunOptions, play_run_in
 from handfoot_harness.tournament.settings import Entrant, RunSettings
 
 _log: Final = logging.getLogger(__name__)
+_TOO_FEW_BOTS: Final = "Fewer than two bots have passed their checks, so there is nothing to play."
 
 
 async def play_final(
@@ -39,8 +41,8 @@ async def play_final(
 ) -> None:
     """Play a final from wherever it had got to.
 
-    Before the first game, a bot that cannot start is left out, and its log says why. After it, a bot that
-    cannot be built raises `BrokenBotError`, unless it has been retired.
+    A bot that cannot be built, or cannot start before the first game, raises `BrokenBotError` unless it has
+    been retired. A final with fewer than two bots is cancelled.
     """
     folder, base = league.final_folder(final.number), int(GameId(0, final.number))
     in_play: set[int] = set()
@@ -63,10 +65,14 @@ async def play_final(
             game_ended.set()
         hub.on_event(event)
 
+    if not await trio.to_thread.run_sync(_prepare, league, final, anchor, sandbox):
+        _log.warning("Final %d is cancelled. %s", final.number, _TOO_FEW_BOTS)
+        await league.query(cancel_final, final, _TOO_FEW_BOTS)
+        return
     try:
-        await trio.to_thread.run_sync(_prepare, league, final, anchor, sandbox)
         with open_run(folder) as run:
             _log.info("Final %d: %d bots, %d games.", final.number, len(run.settings.names), run.board.total)
+            run.store.save_settings({games.FINAL_KEY: final.number})
             run.store.database.set_busy_timeout(BUSY_SECONDS)
             if run.board.games:
                 await forfeit_retired_bots(league, run, executor)
@@ -81,15 +87,15 @@ async def play_final(
             (folder / REPORT).write_text(page, encoding="utf-8")
             await league.query(write_member_results, folder / MEMBER_RESULTS, run.board)
     except* BrokenBotError as errors:
-        error = next(leaves(errors))
-        if _has_begun(folder):  # its deals have been seen, so it cannot start again
-            raise BrokenBotError(
-                f"{error}\nFix what the bot needs, or remove it with `handfoot league retire`: "
-                "it then forfeits its remaining games in the final."
-            ) from None
-        shutil.rmtree(folder, ignore_errors=True)
-        _log.warning("Final %d is cancelled. %s", final.number, error)
-        await league.query(cancel_final, final, str(error))
+        if has_begun(league, final):
+            then = "it then forfeits its remaining games in the final"
+        else:
+            then = "the final then begins without it"
+            shutil.rmtree(folder, ignore_errors=True)
+        raise BrokenBotError(
+            f"{next(leaves(errors))}\n"
+            f"Fix what the bot needs, or remove it with `handfoot league retire`: {then}."
+        ) from None
     else:
         await league.query(finish_final, final)
         _log.info("Final %d is over. Its seed was %s.", final.number, final.secret_seed)
@@ -98,28 +104,24 @@ async def play_final(
             hub.forget(number)
 
 
-def _has_begun(folder: Path) -> bool:
-    if not (folder / games.FILE_NAME).exists():
-        return False
-    with games.GameStore.open(folder) as store:
-        return next(store.rows(), None) is not None
-
-
-def _prepare(league: League, final: FinalTournament, anchor: str, sandbox: SandboxLimits | None) -> None:
-    """Create the final's run from the active versions, unless it already exists."""
+def _prepare(league: League, final: FinalTournament, anchor: str, sandbox: SandboxLimits | None) -> bool:
+    """Create the final's run from the active versions, unless it has begun. Return whether there is one."""
+    if has_begun(league, final):
+        return True
     folder = league.final_folder(final.number)
-    if (folder / games.FILE_NAME).exists():
-        return
     shutil.rmtree(folder, ignore_errors=True)
     with league.database() as database:
         active = [each for each in active_versions(database) if each.user is not None or final.with_house]
     if len(active) < 2:
-        raise BrokenBotError("Fewer than two bots have passed their checks, so there is nothing to play.")
+        return False
 
     def enter(copies: Path) -> list[Entrant]:
         for hash in {each.hash for each in active}:
             shutil.copytree(league.bots / hash, copies / hash, symlinks=True)
-        return [Entrant(each.name, each.hash, place) for place, each in enumerate(active)]
+        return [
+            Entrant(each.name, each.hash, place, evaluator=league.copy_of(each).evaluator)
+            for place, each in enumerate(active)
+        ]
 
     settings = RunSettings(
         rules=league.settings.rules,
@@ -127,10 +129,9 @@ def _prepare(league: League, final: FinalTournament, anchor: str, sandbox: Sandb
         games=final.games,
         time=league.settings.time,
         start_seconds=league.settings.start_time,
-        skip_broken=True,
         sandbox=sandbox,  # for `handfoot resume`
     )
     if final.with_house:
         settings = replace(settings, anchor=(anchor, league.settings.anchor_elo))
     with create_run_of(enter, settings, folder):
-        pass
+        return True
