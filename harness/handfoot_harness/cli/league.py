@@ -12,8 +12,8 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from handfoot_harness.cli import options
-from handfoot_harness.errors import UsageError
-from handfoot_harness.printing import printable, quantity
+from handfoot_harness.errors import UsageError, as_usage_error
+from handfoot_harness.printing import printable
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Run a league for a club or a course.")
 
@@ -176,31 +176,32 @@ def grades(
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Print a CSV of every user's grade at each milestone: pass, fail or nothing."""
-    from handfoot_harness.league.deadline import parse_time
+    """Print a CSV of every user's grade at each milestone: pass, fail, copy or nothing."""
+    from handfoot_files.times import parse_time, show_time
     from handfoot_harness.league.folder import open_league
-    from handfoot_harness.league.milestones.grades import read_grades
+    from handfoot_harness.league.milestones.grades import explain_unplayed, read_grades
+    from handfoot_harness.output_files import write_output
 
     if out and as_json:
         raise UsageError("--out writes CSV, and --json prints JSON. Choose one.")
-    league, limit = open_league(folder), math.inf if before is None else parse_time(before, "--before")
+    league, limit = open_league(folder), math.inf
+    if before is not None:
+        with as_usage_error():
+            limit = parse_time(before, "--before")
+        print(f"Counting the uploads before {show_time(limit)}.", file=sys.stderr)
     with league.database(write=False) as database:
         found = read_grades(database, [each.name for each in league.settings.milestones], limit)
+        notes = [*explain_unplayed(database, league.settings.milestones), *found.explain()]
     if as_json:
         print(json.dumps(found.to_json()))
     elif out:
-        with out.open("w", encoding="utf-8-sig", newline="") as file:
-            found.write_csv(file)
+        found.write_csv(text := io.StringIO())
+        write_output(out, text.getvalue().encode("utf-8-sig"), ".csv")
     else:
         _print_in_utf8()
         found.write_csv(sys.stdout)
-    if not found.milestones:
-        print("There are no milestones. Add some with [[milestones]] in league.toml.", file=sys.stderr)
-    if found.pending:
-        print(
-            f"Not decided yet: {quantity(found.pending, 'grade')}. Keep the league running, and ask again.",
-            file=sys.stderr,
-        )
+    for note in notes:
+        print(printable(note), file=sys.stderr)
 
 
 @app.command()
@@ -216,10 +217,14 @@ def freeze(
     from handfoot_harness.league.db import finals
     from handfoot_harness.league.db.league import freeze_now, read_deadline, set_deadline
     from handfoot_harness.league.folder import open_league
+    from handfoot_harness.league.play.finals import renew_seed_after_restore
 
     if at is not None and lift:
         raise UsageError("--at sets a deadline, and --lift removes it. Choose one.")
-    with open_league(folder).database() as database:
+    league = open_league(folder)
+    if notice := renew_seed_after_restore(league):  # before its hash is printed
+        print(notice, file=sys.stderr)
+    with league.database() as database:
         final = finals.all_finals(database)[-1]
         if at is None and not lift:
             freeze_now(database)
