@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-import filelock
-
 from handfoot_harness.errors import UsageError
 
 
 def try_to_lock(file: IO[str], seconds: float = 0) -> bool:
     """Lock the file until it is closed. Return False if that is not possible within `seconds`."""
+    import filelock  # it is slow to import, and `--help` has no use for it
+
     end = time.monotonic() + seconds
     while not filelock.lock_descriptor(file.fileno(), blocking=False):
         if time.monotonic() >= end:

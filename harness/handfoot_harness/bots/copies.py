@@ -29,11 +29,13 @@ class BotCopy:
     """What the user should know about files that were left out."""
     evaluator: bool = field(default=True, compare=False, kw_only=True)
     """Whether the bot and its build may use the evaluator."""
+    known_manifest: Manifest | None = field(default=None, compare=False, repr=False, kw_only=True)
+    """Its settings, if they were read when the bot was copied."""
 
     @cached_property
     def manifest(self) -> Manifest:
         """The settings in its bot.toml, which is read only once."""
-        return read_manifest(self.folder, shown_as=self.name)
+        return self.known_manifest or read_manifest(self.folder, shown_as=self.name)
 
 
 @dataclass(frozen=True, kw_only=True)

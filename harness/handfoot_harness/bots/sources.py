@@ -123,10 +123,10 @@ def copy_bot(
             warnings.append(f"the packages in {misnamed!r} are not installed. Rename it to {REQUIREMENTS}.")
         _set_values(staged, name, values, manifest.params)
         digest = keep(staged, store)
-    copy = BotCopy(name, digest, store.resolve() / digest, tuple(f"Warning: {name}: {w}" for w in warnings))
-    for warning in copy.warnings:
+    warnings = [f"Warning: {name}: {warning}" for warning in warnings]
+    for warning in warnings:
         _log.warning("%s", warning)
-    return copy
+    return BotCopy(name, digest, store.resolve() / digest, tuple(warnings), known_manifest=manifest)
 
 
 def may_use_kit(folder: Path) -> bool:
