@@ -12,7 +12,7 @@ from handfoot_harness.errors import BrokenBotError, UsageError
 from handfoot_harness.model.games import GameSpec
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
 from handfoot_harness.store.record_files import read_records
-from handfoot_harness.tournament.rules_files import load_rules
+from handfoot_harness.tournament.rules_files import load_rules, rules_name
 from tests.faults.unruly import SHORT_DUEL, stored, unruly
 
 MANIFEST = 'name = "ada"\nrun = ["true", "main.py"]\nbuild = "true -o bot"\nexclude = ["data/", "*.ckpt"]\n'
@@ -70,8 +70,11 @@ def test_a_misspelt_key_gets_the_nearest_right_one(handfoot):
     assert "Did you mean 'decks'?" in handfoot("check", "random", "--rules", rules, status=2).stderr
 
 
-@pytest.mark.parametrize(("text", "words"), [("", "sets nothing"), ('decks = "4"', "without quotes")])
-def test_a_rules_file_that_is_empty_or_quotes_its_numbers_is_refused(tmp_path, text, words):
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("", "sets nothing"), ('decks = "4"', "without quotes"), ("treshold = [50]", "thresholds")],
+)
+def test_a_rules_file_that_is_empty_or_wrong_is_refused(tmp_path, text, words):
     (tmp_path / "rules.toml").write_text(text)
     with pytest.raises(UsageError, match=words):
         load_rules(tmp_path / "rules.toml")
@@ -139,3 +142,10 @@ async def test_a_mangled_manifest_is_refused_or_tried_but_never_a_traceback(tmp_
                 await arena.try_start(copy_bot(str(folder), tmp_path / "copies"))
             tried += raised.type is BrokenBotError
     assert trials / 10 < tried < trials * 0.9
+
+
+def test_a_rules_file_may_start_from_a_preset(tmp_path):
+    (tmp_path / "rules.toml").write_text('preset = "family"\nThresholds = [50, 100]\nfinal-discard = false\n')
+    rules = load_rules(tmp_path / "rules.toml")
+    assert rules == replace(load_rules("family"), thresholds=(50, 100), final_discard=False)
+    assert rules_name(rules) == "family with thresholds [50, 100], final_discard false"

@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from handfoot import Forfeit, Kind, Reason, RoundRecord, replay
+from handfoot import FAMILY, Forfeit, Game, Kind, Reason, RoundRecord, replay
 from handfoot_harness.model.games import AnswerTime, Note, PlayedGame
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.replay import ALL_HANDS, SPECTATOR, Viewpoint, build_frames
-from handfoot_harness.replay.words import plural
+from handfoot_harness.replay.words import describe_count, plural
 from tests.replay.games import HOSTILE, eager_game, texts
 
 
@@ -72,3 +72,29 @@ def test_clocks_follow_from_the_stored_answer_times():
     frames = list(build_frames(played, ALL_HANDS, TimeControl(10, 1)))
     assert [frame.seats[0].clock for frame in frames[:3]] == [10, 11, 8]
     assert frames[2].seats[1].clock is None
+
+
+def test_house_rules_are_told_as_they_happened():
+    record = eager_game(replace(FAMILY, take_cards=2))
+    frames = list(build_frames(record))
+    assert frames[0].lines[1].text == f"The pile starts with {describe_count(*frames[0].pile)}"
+    take = next(frame for frame in frames if frame.action == "take" and frame.pile)
+    assert f"takes the top 2 cards of the pile of {len(take.pile) + 2} cards" in take.lines[0].text
+    red = next(frame for frame in frames if frame.action == "red")
+    assert red.lines[0].text.endswith(f"lays a red three and draws {describe_count(*red.drawn)} in its place")
+    ends = [frame.itemised_scores for frame in frames if frame.itemised_scores]
+    assert [(first.total, second.total) for first, second in ends] == [each.scores for each in record.rounds]
+
+    hidden = list(build_frames(record, SPECTATOR))[red.step]
+    assert not hidden.drawn and hidden.lines[0].text.endswith("draws a card in its place")
+
+
+def test_a_game_in_progress_ends_with_no_winner():
+    game = Game.from_seed("story")
+    while game.round.round == 0:
+        game.apply(game.legal[0])
+    *_, last = build_frames(game.record())
+    assert (last.result.winner, texts([last])) == (
+        None,
+        ["The record stops here, before the end of the game"],
+    )
