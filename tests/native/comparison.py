@@ -1,14 +1,15 @@
 """Plays the native core and the Python engine side by side, and fails at the first difference.
 
-For a long run: python -m tests.native.comparison 10000000
+For a long run: python -m tests.native.comparison 5000000 [--plain]
 """
 
+import argparse
 import itertools
 import random
-import sys
 
 import handfoot
 from handfoot import Rules, native, shuffled_deck
+from tests.engine import plain_rules
 from tests.engine.positions import any_house_rules, any_rules, choose
 
 
@@ -66,15 +67,23 @@ def side_by_side(seed):
         core.apply(action)
 
 
-def compare(decisions):
+def compare(decisions, *, plain=False):
     """Compare rounds until there have been so many choices between two or more actions."""
     made = 0
     for seed in itertools.count():
-        made += sum(len(reference.legal) > 1 for reference, _ in side_by_side(seed))
+        for reference, core in side_by_side(seed):
+            made += len(reference.legal) > 1
+            if plain and not core.is_over:
+                assert set(core.legal) == plain_rules.legal(reference.view()), f"seed {seed}"
         if made >= decisions:
             print(f"The engines agree on {made:,} decisions in {seed + 1:,} rounds.")
             return
 
 
 if __name__ == "__main__":
-    compare(int(sys.argv[1]))
+    parser = argparse.ArgumentParser()
+    parser.add_argument("decisions", type=int)
+    parser.add_argument(
+        "--plain", action="store_true", help="also compare with the tests' slow, plain engine"
+    )
+    compare(**vars(parser.parse_args()))

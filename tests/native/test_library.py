@@ -10,8 +10,10 @@ from pathlib import Path
 import pytest
 
 import handfoot
-from handfoot import ACTIONS, Card
+from handfoot import ACTIONS, FAMILY, PARTNERS, Card
+from handfoot.internal import SETTINGS
 from handfoot.native import _structs
+from handfoot.native._arguments import rules_struct
 from handfoot.native._library import LIBRARY, SOURCES, declare
 from tests.commands import require
 
@@ -36,6 +38,12 @@ def test_every_struct_and_constant_of_the_binding_is_as_the_header_has_it():
     subprocess.run(
         ["cc", "-fsyntax-only", "-I", SOURCES, "-x", "c", "-"], input=program, text=True, check=True
     )
+
+
+def test_the_core_has_every_setting_and_the_same_presets():
+    assert {field[0] for field in _structs.RulesStruct._fields_} == {*SETTINGS, "threshold_count"}
+    for name, rules in [("hf_partners", PARTNERS), ("hf_family", FAMILY)]:
+        assert bytes(declare(name, _structs.RulesStruct)()) == bytes(rules_struct(rules))
 
 
 def test_cards_and_actions_have_the_numbers_that_python_gives_them():

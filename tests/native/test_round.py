@@ -6,12 +6,25 @@ import random
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import handfoot
-from handfoot import DUEL, PARTNERS, Game, IllegalActionError, KnownCards, Team, View, native, shuffled_deck
+from handfoot import (
+    DUEL,
+    FAMILY,
+    FAMILY_DUEL,
+    PARTNERS,
+    Game,
+    IllegalActionError,
+    KnownCards,
+    Team,
+    View,
+    native,
+    shuffled_deck,
+)
 from handfoot.native._library import hf_view_of
 from handfoot.native._structs import ViewStruct
 from handfoot.native._views import spell
@@ -101,8 +114,26 @@ def test_a_sample_keeps_known_cards_in_place_and_deals_the_others_evenly():
     assert all(abs(count - expected) < 4 * expected**0.5 for count in jokers.values())
 
 
-def test_the_core_and_the_tracker_know_the_same_cards():
-    game, rng, tracker = Game.from_seed("known", handfoot.Rules(rounds=1)), random.Random(1), KnownCards()
+def test_where_red_threes_are_laid_a_sample_gives_none_to_a_seat_that_has_played():
+    state = native.Round(FAMILY, shuffled_deck(FAMILY, "reds"))
+    while state.turn != 2:
+        state.apply(state.choose())
+    holders = Counter()
+    for seed in range(200):
+        sample = native.Round.sample(state.view(), seed=seed)
+        holders.update(seat for seat in (0, 1, 3) if "R" in sample.hand(seat))
+        holders["back"] += "R" in sample.back_hand(0)
+    assert holders.keys() == {3, "back"} and min(holders.values()) > 40
+
+
+def test_a_view_with_a_threshold_that_its_rules_do_not_give_is_refused():
+    with pytest.raises(ValueError, match="do not give a threshold of 90"):
+        native.Round.sample(View(hand="AAA4", teams=(Team(threshold=90), Team())))
+
+
+@pytest.mark.parametrize("rules", [PARTNERS, FAMILY])
+def test_the_core_and_the_tracker_know_the_same_cards(rules):
+    game, rng, tracker = Game.from_seed("known", replace(rules, rounds=1)), random.Random(1), KnownCards()
     core, struct, most = native.Round(game.rules, game.record().rounds[0].deck), ViewStruct(), 0
     while not game.is_over:
         for event in game.news(0):
@@ -126,7 +157,9 @@ def test_the_greedy_policy_plays_as_the_sample_bot_does():
                 assert core.choose("greedy") == greedy.act(reference.view())
 
 
-@pytest.mark.parametrize("rules", [PARTNERS, DUEL, handfoot.Rules(out_clean=2, out_dirty=2)])
+@pytest.mark.parametrize(
+    "rules", [PARTNERS, DUEL, handfoot.Rules(out_clean=2, out_dirty=2), FAMILY, FAMILY_DUEL]
+)
 def test_the_quick_policy_beats_greedy(rules):
     margins = []
     for deal in range(100):
@@ -135,6 +168,27 @@ def test_the_quick_policy_beats_greedy(rules):
             state.apply(state.choose("quick" if state.to_act % 2 == quick else "greedy"))
         margins.append(state.scores[quick] - state.scores[1 - quick])
     assert sum(margin > 0 for margin in margins) > 60 and sum(margins) > 0
+
+
+def on_the_back_hand(hand, melds, rules=FAMILY, **others):
+    teams = (Team(melds), Team(["QQQ", "AAA"]))
+    return View(rules=rules, hand=hand, teams=teams, has_back_hand=[False, True, True, True], **others)
+
+
+@pytest.mark.parametrize(
+    ("view", "choice"),
+    [
+        (on_the_back_hand("2489B", ["KKKKKKK", "JJJJJJ"]), "add J 2"),  # it lacks only a dirty canasta
+        (on_the_back_hand("22B", ["KKKKKK2", "JJJJJJ"]), "discard B"),  # it lacks the clean one
+        (on_the_back_hand("99B", ["KKKKKKK"], phase="draw", pile="45678TJQBBBBBB9"), "draw"),
+        (
+            on_the_back_hand("4RB", ["KKKKKKK"], replace(FAMILY, red_threes="dead", black_three_points=300)),
+            "discard B",
+        ),
+    ],
+)
+def test_the_quick_policy_follows_the_house_rules(view, choice):
+    assert native.Round.sample(view).choose() == choice
 
 
 def test_the_policies_do_not_look_at_hidden_cards():

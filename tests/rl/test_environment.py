@@ -29,7 +29,10 @@ def play(env, seed=0):
     return returns
 
 
-@pytest.mark.filterwarnings("error")
+# Before 1.28, PettingZoo advises against the form of observation that its own card games have.
+@pytest.mark.filterwarnings(
+    "error", "ignore:Observation space for each agent probably", "ignore:Observation is not a NumPy array"
+)
 @pytest.mark.parametrize(("rules", "reward"), [(PARTNERS, "win"), (DUEL, "points")])
 def test_it_passes_pettingzoos_api_test(rules, reward):
     api_test(handfoot_rl.env(rules, reward=reward), num_cycles=1000)

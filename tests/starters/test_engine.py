@@ -14,6 +14,16 @@ from tests.executors.dask_cluster import DaskCluster
 from tests.starters.toolchains import require_toolchain
 
 VENDOR = {Language.GO: ["go", "mod", "vendor"], Language.RUST: ["cargo", "vendor", "--quiet"]}
+EVERY_HOUSE_RULE = """
+preset = "family"
+thresholds = [15, 200]
+rounds = 2
+wilds = "half"
+red_three_points = 0
+black_three_points = 100
+clean_bonus = 700
+dirty_bonus = 100
+"""
 
 
 def standing(results, name):
@@ -52,6 +62,10 @@ def test_it_builds_in_the_sandbox_and_beats_greedy(handfoot, language, share_bui
     flags = ("--sandbox", "--games", 6, "--seed", "engine", "--time", 600, "--jobs", 1)
     ada = standing(handfoot.json("match", "ada", "greedy", *flags), "ada")
     assert ada["wins"] > ada["losses"] and ada["margin"] > 1000
+    handfoot.write("house.toml", EVERY_HOUSE_RULE)
+    flags = ("--sandbox", "--games", 4, "--seed", "engine", "--time", 600, "--rules", "house.toml")
+    quicker = "ada:samples=20"
+    assert standing(handfoot.json("match", quicker, "greedy", *flags), quicker)["margin"] > 0
 
 
 @pytest.mark.slow

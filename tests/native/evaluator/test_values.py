@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from handfoot import DUEL, PARTNERS, Phase, Rules, Team, View, native, shuffled_deck
+from handfoot import DUEL, FAMILY, PARTNERS, Phase, Rules, Team, View, native, shuffled_deck
 from handfoot.native.evaluator import _networks, _values, evaluate
 from handfoot.native.evaluator.internal import is_trained_for, position_value
 from tests.native.comparison import side_by_side
@@ -66,6 +66,23 @@ def test_it_goes_out_when_that_wins_the_game_and_stays_in_when_that_loses_it():
     assert winning.win_chance > 0.97
 
     assert evaluate(last_cards(lead=-1800))[0].action.startswith("discard")
+
+
+def test_it_values_only_the_part_of_a_pile_that_it_can_take():
+    def gain_of_taking(take_cards):
+        teams = (Team(["AAA", "KKKK"]), Team(["8888", "9999"]))
+        rules = replace(FAMILY, take_cards=take_cards)
+        view = View(rules=rules, hand="4459TJ", teams=teams, phase="draw", pile="KKKAAAA2XBBBB4")
+        points = {value.action: value.points for value in evaluate(view)}
+        return points["take"] - points["draw"]
+
+    assert gain_of_taking(0) > 300 and gain_of_taking(5) < 0
+
+
+@pytest.mark.parametrize(("red", "black", "first"), [(500, 5, "discard R"), (5, 500, "discard B")])
+def test_it_discards_the_three_that_costs_more(red, black, first):
+    rules = replace(FAMILY, red_threes="dead", red_three_points=red, black_three_points=black)
+    assert evaluate(View(rules=rules, hand="459RB", teams=(Team(["AAA"]), Team())))[0].action == first
 
 
 def test_it_does_not_discard_into_a_pair_that_the_next_seat_is_known_to_hold():
