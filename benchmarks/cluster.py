@@ -60,7 +60,7 @@ def stored_game(folder: str) -> PlayedGame | None:
 
 def play_nothing(
     visit: dask_worker.ClusterSession, bots: Sequence[BotCopy], block: Block
-) -> list[PlayedGame]:
+) -> tuple[list[PlayedGame], None]:
     """The run's seed is the folder of the game to send."""
     played = stored_game(block.seed)
     assert played
@@ -71,7 +71,7 @@ def play_nothing(
             answers=tuple(answer._replace() for answer in played.answers),  # or pickle would send them once
         )
         for number, deal in block.games
-    ]
+    ], None
 
 
 def intake_rows(scratch: Path) -> Iterator[Row]:

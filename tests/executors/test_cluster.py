@@ -163,4 +163,6 @@ def test_bots_play_in_process_on_a_cluster_and_one_that_exits_forfeits(handfoot)
     records = handfoot.records("far")
     assert records == handfoot.records("near")
     assert ["forfeit" in record for record in records] == [False, True] * 2
-    assert "inside" in (handfoot.folder / "far/logs/mine.log").read_text()
+    log = (handfoot.folder / "far/logs/mine.log").read_text()
+    assert "seat 0 ===\ninside" in log
+    assert "seat 1 ===\nconnected" in log

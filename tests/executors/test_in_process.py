@@ -178,20 +178,20 @@ def test_a_single_file_does_not_hide_the_module_that_it_is_named_after(handfoot)
 
 
 @pytest.mark.parametrize(
-    ("code", "ending", "words"),
+    ("code", "detail"),
     [
-        pytest.param("import missing", "exited with status 1", "named 'missing'", marks=pytest.mark.slow),
-        ("import os; print('bye'); os._exit(9)", "exited with status 9", "| bye"),
-        pytest.param("while True: pass", "did not load within 2 s", "is empty", marks=pytest.mark.slow),
+        ("os._exit(9)", "its worker exited with status 9"),
+        pytest.param("while True: pass", "it ran out of time", marks=pytest.mark.slow),
     ],
 )
-def test_a_bot_that_cannot_load_stops_the_run_with_its_log(handfoot, code, ending, words):
-    bot = handfoot.write("broken.py", code)
-    flags = (*handfoot.quick, "--in-process", "--start-time", "2", "--out", "run")
-    errors = handfoot("match", bot, "greedy", *flags, status=1).stderr
-    assert f"broken cannot start with --in-process: it {ending}." in errors
-    assert words in errors
-    assert not (handfoot.folder / "run").exists()
+def test_a_bot_that_cannot_load_in_process_plays_as_a_process(handfoot, code, detail):
+    top = f"import os\nif 'HANDFOOT_TOKEN' not in os.environ:\n    {code}\n"
+    bot = handfoot.write("picky.py", top + textwrap.dedent(BOT.format(misdeed="pass")))
+    flags = (*handfoot.quick, "--games", 2, "--in-process", "--start-time", 5, "--out", "run")
+    assert (
+        f"picky failed only inside the harness: {detail}." in handfoot("match", bot, "greedy", *flags).stderr
+    )
+    assert [record.get("forfeit") for record in handfoot.records("run")] == [None] * 2
 
 
 @pytest.mark.parametrize(
@@ -274,8 +274,8 @@ def test_a_watcher_who_comes_late_sees_the_game_in_play(handfoot):
 
 
 @pytest.mark.slow
-def test_the_printed_log_equals_that_over_grpc_when_a_bot_ends_its_worker(handfoot):
-    bot = write_bot(handfoot, "vanishes", "time.sleep(0.3); os._exit(7)")
+def test_the_printed_log_equals_that_over_grpc(handfoot):
+    bot = write_bot(handfoot, "sound", "time.sleep(0.3)")
     command = ("match", "greedy", bot, *handfoot.quick, "--games", "2", "--seed", "s", "--log", "--json")
     logs = [
         [line for line in handfoot(*command, *flag).stderr.splitlines() if line.startswith("game ")]

@@ -1,3 +1,4 @@
+import re
 import shutil
 import signal
 from collections import defaultdict
@@ -29,6 +30,7 @@ class Mine(Bot):
 run(Mine)
 """
 GAMES = 160
+ONLY_ONCE = "import multiprocessing; multiprocessing.set_start_method('spawn'); run(Mine)"
 
 
 def arguments(handfoot, out):
@@ -50,6 +52,30 @@ def test_it_finds_the_gain_within_its_budget_and_avoids_values_that_crash(tuned)
     logs = "".join(path.read_text() for path in (handfoot.folder / "run" / "logs").iterdir())
     assert "AssertionError" in logs
     assert "cannot start" in logs
+
+
+def test_a_candidate_that_forfeits_is_reported_with_its_values(tuned):
+    handfoot, result, _ = tuned
+    assert {bot.rpartition("style=")[2] for bot in result["forfeited"]} == {"crashes", "exits"}
+    printed, page = handfoot("report", "run").stdout, (handfoot.folder / "run/report.html").read_text()
+    for bot in result["forfeited"]:
+        log = re.search(rf"  {bot}  (\S+)", printed)[1]
+        assert bot in (handfoot.folder / "run/logs" / log).read_text().splitlines()[0]
+        assert f"<code>{bot}</code>" in page
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('assert STYLE != "crashes"', "1 / 0", "Every deal had a forfeit"),
+        ('STYLE == "exits"', '"HANDFOOT_PARAMS" in __import__("os").environ', "No candidate can start"),
+    ],
+)
+def test_a_tuning_that_cannot_play_gives_no_verdict(handfoot, old, new, cause):
+    bot = handfoot.write("mine.py", BOT.replace(old, new))
+    failed = handfoot("tune", bot, "--only", "lays", "--games", 24, "--seed", 1, *handfoot.quick, status=1)
+    assert f"it has no result. {cause}" in failed.stderr
+    assert "defaults" not in failed.stdout
 
 
 def test_a_generation_shares_its_deals_and_no_other_stage_plays_them(tuned):
@@ -156,9 +182,9 @@ def test_a_program_reads_a_tuning_as_the_commands_do(tuned):
 
 
 def test_a_program_tunes_a_bot_that_needs_its_own_process(handfoot, caplog):
-    handfoot.write("own.py", BOT.replace("run(Mine)", "import trio; trio.run(trio.sleep, 0); run(Mine)"))
+    handfoot.write("own.py", BOT.replace("run(Mine)", ONLY_ONCE))
     rules, out = Rules(players=2, rounds=1), handfoot.folder / "run"
     found = tune(handfoot.folder / "own.py", only=["lays"], games=24, rules=rules, seed=1, jobs=1, out=out)
-    assert found.finished
-    assert "each bot gets its own process" in caplog.text
+    assert (found.finished, found.to_json()["games"], found.to_json()["forfeited"]) == (True, 24, [])
+    assert caplog.text.count("own failed only inside the harness") == 1
     assert (out / "report.html").exists()

@@ -2,16 +2,20 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Protocol, TypeAlias
+from typing import Final, Protocol, Self, TypeAlias
 
 import trio
 
 from handfoot import Rules
 from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.errors import HandfootError
 from handfoot_harness.evaluation.luck import measure_luck
 from handfoot_harness.model.games import GameEnded, GameSpec, Listener, TableEvent
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.base_arena import BaseArena
+
+DEALS_IN_A_REMOTE_BLOCK: Final = 8
+"""A block that is sent to a cluster or an in-process worker is this long, so that sending it costs little."""
 
 WantsMoves: TypeAlias = Callable[[], bool]
 """Says whether a listener has any use for `GameStarted` and `Moved` events at this moment."""
@@ -19,6 +23,15 @@ WantsMoves: TypeAlias = Callable[[], bool]
 
 def always() -> bool:
     return True
+
+
+class ShortcutError(HandfootError):
+    """A block met a fault in process or in a batch. `ShortcutExecutor` then plays its unreported games."""
+
+    def __init__(self, bot: str | None, detail: str) -> None:
+        """`bot` names the bot that failed, if that is known."""
+        super().__init__(bot, detail)
+        self.bot, self.detail = bot, detail
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,13 +48,20 @@ class Block:
     seed: str
     time: TimeControl
     batch: int = 1
+    in_process: bool = False
     deck_key: str | None = None
     """Blocks with the same key play the same deals. Each of their pairings needs its own `pairing`."""
     adjust_luck: bool = False
     """Measure each game's luck where it is played, and report it in `PlayedGame.luck`."""
 
+    def without_shortcuts(self) -> Self:
+        return replace(self, batch=1, in_process=False)
+
     async def play_in(self, arena: BaseArena, listener: Listener) -> None:
-        """Play the games in order, `batch` at a time. Every executor plays a block through this method."""
+        """Play the games in order, `batch` at a time. Every executor plays a block through this method.
+
+        A forfeit in process or in a batch raises `ShortcutError`, and no game of that batch is reported.
+        """
         if self.adjust_luck:
             listener = _with_luck(listener)
         teams = self.bots[::-1] if self.swapped else self.bots
@@ -55,10 +75,44 @@ class Block:
                     deal=deal,
                     swapped=self.swapped,
                     deck_key=self.deck_key,
+                    is_batched=self.batch > 1,
                 )
                 for number, deal in self.games[start : start + self.batch]
             ]
-            await arena.play(teams, specs, self.time, listener)
+            if self.batch == 1 and not self.in_process:
+                await arena.play(teams, specs, self.time, listener)
+                continue
+            games = await arena.play(teams, specs, self.time, _without_ends(listener))
+            for game in games:
+                if forfeit := game.record.forfeit:
+                    raise ShortcutError(teams[forfeit.seat % 2].name, forfeit.detail)
+            for game in games:
+                listener(GameEnded(game))
+
+
+class BlockProgress:
+    """Passes a block's events to its listener, and keeps track of the games that are left."""
+
+    def __init__(self, block: Block, listener: Listener) -> None:
+        self._block, self._listener = block, listener
+        self.ended: set[int | None] = set()
+        self.forfeiters: set[str] = set()
+
+    def on_event(self, event: TableEvent) -> None:
+        if type(event) is GameEnded:
+            record = event.played.record
+            self.ended.add(record.game)
+            if record.forfeit and record.seats:
+                self.forfeiters.add(record.seats[record.forfeit.seat])
+        self._listener(event)
+
+    def rest(self) -> Block:
+        """Return the block without the games that have ended."""
+        return replace(self._block, games=tuple(g for g in self._block.games if g[0] not in self.ended))
+
+
+def _without_ends(listener: Listener) -> Listener:
+    return lambda event: None if type(event) is GameEnded else listener(event)
 
 
 def _with_luck(listener: Listener) -> Listener:
@@ -82,11 +136,14 @@ class Executor(Protocol):
     def block_size(self, batch: int) -> int:
         """Return how many deals a block should have."""
 
-    async def try_start(self, bot: BotCopy) -> int:
-        """Start the bot or raise `BrokenBotError`. Return how many games it can play at once."""
+    async def try_start(self, bot: BotCopy, *, in_process: bool = False) -> int:
+        """Start the bot or raise `BrokenBotError`. Return how many games it can play at once.
+
+        With `in_process` it is loaded in a worker instead, and a failure to load raises `ShortcutError`.
+        """
 
     async def play(self, block: Block, listener: Listener, wants_moves: WantsMoves = always) -> None:
-        """Play a block. The listener gets one `GameEnded` for each game.
+        """Play a block. The listener gets one `GameEnded` for each game, unless `ShortcutError` is raised.
 
         On this machine it also gets all the earlier events of each game in play while `wants_moves` is true.
         """

@@ -18,13 +18,12 @@ from distributed import Client, KilledWorker, LocalCluster
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.executors import dask_worker
-from handfoot_harness.executors.base import Block, WantsMoves, always
+from handfoot_harness.executors.base import DEALS_IN_A_REMOTE_BLOCK, Block, WantsMoves, always
 from handfoot_harness.machine import require_open_files
 from handfoot_harness.model.games import GameEnded, Listener, ignore
 from handfoot_harness.referee.arena import ArenaOptions
 
 _T = TypeVar("_T")
-_DEALS_IN_A_BLOCK: Final = 8
 _CONNECT_SECONDS: Final = 10
 _ATTEMPTS: Final = 5
 _DISCONNECT_SECONDS: Final = 3
@@ -47,14 +46,17 @@ class DaskExecutor:
         return self._max_tables or max(2 * self._threads, 1)
 
     def block_size(self, batch: int) -> int:
-        return batch * max(_DEALS_IN_A_BLOCK // batch, 1)
+        return batch * max(DEALS_IN_A_REMOTE_BLOCK // batch, 1)
 
-    async def try_start(self, bot: BotCopy) -> int:
-        return await self._compute(dask_worker.try_start, [bot])
+    async def try_start(self, bot: BotCopy, *, in_process: bool = False) -> int:
+        return await self._compute(dask_worker.try_start, [bot], in_process)
 
     async def play(self, block: Block, listener: Listener, wants_moves: WantsMoves = always) -> None:
-        for played in await self._compute(dask_worker.play, block.bots, block):
+        games, fault = await self._compute(dask_worker.play, block.bots, block)
+        for played in games:
             listener(GameEnded(played))
+        if fault:
+            raise fault
 
     async def _compute(
         self, task: Callable[..., _T | dask_worker.MissingBots], bots: Sequence[BotCopy], *arguments: object
@@ -184,14 +186,12 @@ def _disconnect(client: Client) -> None:
 
 @asynccontextmanager
 async def open_cluster(
-    address: str, options: ArenaOptions, *, local_workers: int, max_tables: int | None, in_process: bool
+    address: str, options: ArenaOptions, *, local_workers: int, max_tables: int | None
 ) -> AsyncIterator[DaskExecutor]:
     """Yield the executor. `address` is a scheduler's, or `local` for a temporary cluster on this machine."""
     local_files = _FILES_PER_LOCAL_WORKER * local_workers if address == "local" else 0
     require_open_files(_COORDINATOR_FILES + local_files)
-    session = dask_worker.ClusterSession(
-        secrets.token_hex(8), replace(options, notify=ignore), in_process=in_process
-    )
+    session = dask_worker.ClusterSession(secrets.token_hex(8), replace(options, notify=ignore))
     opened = ExitStack()
 
     def end_session(client: Client) -> None:

@@ -6,13 +6,12 @@ import tarfile
 import threading
 import time
 from collections import defaultdict, deque
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future, wait
-from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Final, TypeVar
+from typing import Final, TypeAlias, TypeVar
 
 import trio
 from distributed import get_worker
@@ -22,14 +21,15 @@ from handfoot_harness.bots.build_cache import cache_folder
 from handfoot_harness.bots.copies import BotCopy, content_hash, keep
 from handfoot_harness.errors import BrokenBotError, HandfootError, UsageError
 from handfoot_harness.event_loop import run_trio
-from handfoot_harness.executors.base import Block, Executor
-from handfoot_harness.executors.in_process import open_in_process
+from handfoot_harness.executors.base import Block, Executor, ShortcutError
 from handfoot_harness.executors.local import LocalExecutor
+from handfoot_harness.executors.workers import Workers, close_workers
 from handfoot_harness.model.games import GameEnded, PlayedGame, TableEvent
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
 from handfoot_harness.scratch import scratch_folder
 
 _T = TypeVar("_T")
+_BlockResult: TypeAlias = tuple[list[PlayedGame], ShortcutError | None]
 VERSION: Final = version("handfoot")
 _IDLE_SECONDS: Final = 10
 _MAX_TABLES: Final = 1024
@@ -43,7 +43,6 @@ class ClusterSession:
     id: str
     options: ArenaOptions
     version: str = VERSION
-    in_process: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,28 +57,35 @@ class ArenaClosedError(HandfootError):
     """The task was cut short through no bot's fault, and can be tried again."""
 
 
-def try_start(session: ClusterSession, bots: Sequence[BotCopy]) -> int | MissingBots:
+def try_start(session: ClusterSession, bots: Sequence[BotCopy], in_process: bool) -> int | MissingBots:
     """Start the one bot or raise, and return how many games it can play at once."""
+    if in_process:
+        return _run_in_session(
+            session, bots, lambda thread, own: thread.executor.try_start(own[0], in_process=True)
+        )
     return _run_in_session(session, bots, lambda thread, own: thread.try_once(own[0]))
 
 
-def play(session: ClusterSession, bots: Sequence[BotCopy], block: Block) -> list[PlayedGame] | MissingBots:
-    """Play a block, and return its games."""
+def play(session: ClusterSession, bots: Sequence[BotCopy], block: Block) -> _BlockResult | MissingBots:
+    """Play a block, and return its games, with the fault that ended its shortcut if there was one."""
 
-    async def play_block(thread: _SessionThread, own: list[BotCopy]) -> list[PlayedGame]:
+    async def play_block(thread: _SessionThread, own: list[BotCopy]) -> _BlockResult:
         games: list[PlayedGame] = []
 
         def on_event(event: TableEvent) -> None:
             if isinstance(event, GameEnded):
                 games.append(event.played)
 
-        for bot in own:
+        for bot in () if block.in_process else own:
             await thread.try_once(bot)
-        await thread.executor.play(replace(block, bots=(own[0], own[1])), on_event, lambda: False)
+        try:
+            await thread.executor.play(replace(block, bots=(own[0], own[1])), on_event, lambda: False)
+        except ShortcutError as fault:
+            return games, fault
         if any(game.record.forfeit and game.record.forfeit.reason is Reason.CRASH for game in games):
             # A machine that is going down may kill a bot just before its worker. That is no forfeit.
             await trio.sleep(_SHUTDOWN_SECONDS)
-        return games
+        return games, None
 
     return _run_in_session(session, bots, play_block)
 
@@ -187,9 +193,11 @@ class _SessionThread:
     async def _serve(self) -> None:
         options = replace(self._session.options, cache=cache_folder())
         async with (
-            _open_executor(options, self._session.in_process) as self.executor,
+            open_arena(options) as arena,
+            close_workers(Workers(arena.supervisor)) as workers,
             trio.open_nursery() as self._nursery,
         ):
+            self.executor = LocalExecutor(arena, _MAX_TABLES, workers)  # Dask limits the tables
             self._opened.set_result(trio.lowlevel.current_trio_token())
             while self._tasks or time.monotonic() < self._idle_since + _IDLE_SECONDS:
                 await trio.sleep(1)
@@ -199,17 +207,6 @@ class _SessionThread:
 _threads: Final[dict[str, _SessionThread]] = {}
 _ended_sessions: Final[deque[str]] = deque(maxlen=100)
 _threads_lock: Final = threading.Lock()
-
-
-@asynccontextmanager
-async def _open_executor(options: ArenaOptions, in_process: bool) -> AsyncIterator[Executor]:
-    """Open an executor that takes as many tables as Dask has threads to ask for."""
-    if in_process:
-        async with open_in_process(options, _MAX_TABLES) as executor:
-            yield executor
-    else:
-        async with open_arena(options) as arena:
-            yield LocalExecutor(arena, _MAX_TABLES)
 
 
 def _run_in_session(

@@ -75,7 +75,7 @@ class ProcessPoolExecutor(LocalExecutor):
     def __init__(
         self, arena: Arena, tables: int, workers: Workers, worker_count: int, games_to_play: int | None
     ) -> None:
-        super().__init__(arena, tables)
+        super().__init__(arena, tables, workers)
         self.load = RefereeLoad(tables, games_to_play)
         self._idle = [_GrpcWorker(workers, arena.options) for _ in range(worker_count)]
 
@@ -85,7 +85,9 @@ class ProcessPoolExecutor(LocalExecutor):
                 self.load.add_game(sum(usage.cpu_seconds for usage in event.played.usage))
             listener(event)
 
-        if not self.load.needs_more_referees:
+        if block.in_process:
+            await super().play(block, listener, wants_moves)
+        elif not self.load.needs_more_referees:
             await super().play(block, count_and_pass_on)
         elif self._idle:
             worker = self._idle.pop()

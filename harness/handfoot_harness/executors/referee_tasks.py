@@ -4,26 +4,18 @@ import gc
 import os
 import threading
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import Final
 
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.working_folder import is_hidden_from_bots
 from handfoot_harness.executors import worker_main
-from handfoot_harness.executors.base import Block
+from handfoot_harness.executors.base import Block, ShortcutError
 from handfoot_harness.model.games import GameEnded, TableEvent
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
 from handfoot_harness.referee.base_arena import BaseArena
-from handfoot_harness.referee.call_log import CallLog
 from handfoot_harness.referee.in_process_arena import InProcessArena
-from handfoot_harness.referee.output_capture import OutputCapture
+from handfoot_harness.referee.in_process_call import CallWriter
 from handfoot_harness.store import packing
-
-
-class BotWarning(NamedTuple):
-    """An update that holds a warning about a bot. Every other update is a list of table events."""
-
-    name: str
-    text: str
 
 
 class _Events:
@@ -34,13 +26,16 @@ class _Events:
         self._kept: list[TableEvent] = []
         self._sending = threading.Lock()
 
+    def begin_block(self, is_watched: bool) -> None:
+        with self._sending:
+            self.is_watched = is_watched
+            self._kept.clear()  # the last block may have ended with a `ShortcutError`
+
     def on_event(self, event: TableEvent) -> None:
         if type(event) is not GameEnded:
             self._kept.append(event)
             return
         packing.pack(event.played)  # here, because all workers share one coordinator
-        if _log:
-            _log.clear()
         with self._sending:
             worker_main.send_update([*self._kept, event] if self.is_watched else [event])
             self._kept.clear()
@@ -55,7 +50,6 @@ class _Events:
 
 
 _arena: BaseArena
-_log: CallLog | None = None
 _events: Final = _Events()
 
 
@@ -64,31 +58,33 @@ async def open_grpc_arena(options: ArenaOptions) -> None:
     _arena = await worker_main.resources.enter_async_context(open_arena(options))
 
 
-def open_in_process_arena(start_seconds: float, log: Path, output_pipe: Path) -> None:
-    global _arena, _log
+def open_in_process_arena(start_seconds: float, call_file: Path) -> None:
+    global _arena
     for name, value in list(os.environ.items()):
         if is_hidden_from_bots(name, value):
             del os.environ[name]
-    _log = CallLog(log)
-    _arena = InProcessArena(start_seconds, _warn, _log, OutputCapture(output_pipe))
+    _arena = InProcessArena(start_seconds, _fail_after_game, CallWriter(call_file))
     gc.freeze()  # so that no bot's clock pays for searching the referee's modules for garbage
 
 
-def _warn(name: str, text: str) -> None:
-    worker_main.send_update(BotWarning(name, text))
+def _fail_after_game(name: str, _: str) -> None:
+    raise ShortcutError(name, "it had a fault as a game ended")
 
 
 async def try_start(bot: BotCopy) -> int:
-    if _log:
-        _log.clear()
     return await _arena.try_start(bot)
 
 
-async def play(block: Block, is_watched: bool) -> None:
-    if _log:
-        _log.clear()
-    _events.is_watched = is_watched
-    await block.play_in(_arena, _events.on_event)
+async def play(block: Block, is_watched: bool) -> bool:
+    """Play a block. Return whether this worker should be replaced, to free what its bots left in memory."""
+    _events.begin_block(is_watched)
+    try:
+        await block.play_in(_arena, _events.on_event)
+    except Exception as error:
+        if block.in_process and not isinstance(error, ShortcutError):  # a bot may have broken the referee
+            raise ShortcutError(None, f"the referee beside it raised {error!r:.200}") from None
+        raise
+    return isinstance(_arena, InProcessArena) and _arena.is_leaking
 
 
 def send_moves() -> None:

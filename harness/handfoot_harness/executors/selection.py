@@ -9,8 +9,8 @@ from typing import Final
 from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.errors import UsageError
 from handfoot_harness.executors.base import Executor
-from handfoot_harness.executors.in_process import open_in_process
 from handfoot_harness.executors.process_pool import open_process_pool
+from handfoot_harness.executors.shortcuts import ShortcutExecutor
 from handfoot_harness.machine import bot_process_limit, open_file_advice, usable_cores, worker_limit
 from handfoot_harness.printing import quantity
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
@@ -18,8 +18,6 @@ from handfoot_harness.referee.arena import ArenaOptions, open_arena
 MAX_JOBS: Final = 512
 # Four seats in play, and as many idle processes for each side of the deal.
 _PROCESSES_PER_TABLE: Final = 12
-# A worker with bots inside it takes as many of our open files as this many bot processes.
-_PROCESSES_PER_IN_PROCESS_TABLE: Final = 2
 
 
 def check_jobs(jobs: int | None) -> None:
@@ -47,7 +45,6 @@ async def open_executor(
     *,
     jobs: int | None = None,
     cluster: str | None = None,
-    in_process: bool = False,
     games_to_play: int | None = None,
     prefer_workers: bool = False,
 ) -> AsyncIterator[Executor]:
@@ -58,7 +55,7 @@ async def open_executor(
     pool plays from the start, and this process plays only the tables for which there is no core.
     """
     check_jobs(jobs)
-    check_executor(options.sandbox, cluster, in_process)
+    check_executor(options.sandbox, cluster, in_process=False)
     cores = usable_cores()
     if jobs and jobs > cores and cluster in (None, "local"):
         options.notify(
@@ -72,16 +69,10 @@ async def open_executor(
         if options.sandbox:
             options.notify(f"The sandbox is on for every worker. {options.sandbox}")
         max_tables = None if cluster == "local" else jobs
-        async with open_cluster(
-            cluster, options, local_workers=tables, max_tables=max_tables, in_process=in_process
-        ) as executor:
-            yield executor
-    elif in_process:
-        tables = _within_open_files(tables, _PROCESSES_PER_IN_PROCESS_TABLE, options)
-        async with open_in_process(options, tables) as executor:
+        async with open_cluster(cluster, options, local_workers=tables, max_tables=max_tables) as executor:
             yield executor
     else:
-        tables = _within_open_files(tables, _PROCESSES_PER_TABLE, options)
+        tables = _within_open_files(tables, options)
         workers = min(tables, worker_limit()) - (not prefer_workers)  # this process is a referee too
         processes = bot_process_limit() - workers
         idle_limit = min(40 + 4 * tables, processes - 4 * tables, processes * 2 // 3)
@@ -93,9 +84,24 @@ async def open_executor(
             yield pool
 
 
-def _within_open_files(tables: int, processes_per_table: int, options: ArenaOptions) -> int:
+@asynccontextmanager
+async def open_with_shortcuts(
+    options: ArenaOptions,
+    *,
+    jobs: int | None,
+    cluster: str | None,
+    in_process: bool,
+    games_to_play: int | None = None,
+) -> AsyncIterator[ShortcutExecutor]:
+    """Yield an executor as `open_executor` does, for a run that may play in process or in batches."""
+    check_executor(options.sandbox, cluster, in_process)
+    async with open_executor(options, jobs=jobs, cluster=cluster, games_to_play=games_to_play) as executor:
+        yield ShortcutExecutor(executor, options.notify, in_process=in_process)
+
+
+def _within_open_files(tables: int, options: ArenaOptions) -> int:
     """Return as many of the tables as the limit on open files allows, and tell the user if that is fewer."""
-    allowed = max(bot_process_limit() // processes_per_table, 1)
+    allowed = max(bot_process_limit() // _PROCESSES_PER_TABLE, 1)
     if tables > allowed:
         options.notify(f"Playing at {quantity(allowed, 'table')} instead of {tables}. {open_file_advice()}")
     return min(tables, allowed)

@@ -22,14 +22,16 @@ class GameSpec:
     """By seat."""
     deck_key: str | None = None
     """Takes the place of `pairing` in deriving decks and seeds, if several pairings play the same deals."""
+    is_batched: bool = False
 
     @property
     def process_group(self) -> Hashable:
         """Return a key for the games that one bot process may play, so that it never sees a deal twice.
 
         Those are games on one side of their deals and, if pairings share their deals, of one pairing.
+        Batches have processes of their own, because their games may be played again one at a time.
         """
-        return self.swapped, None if self.deck_key is None else self.pairing
+        return self.swapped, self.is_batched, None if self.deck_key is None else self.pairing
 
     @classmethod
     def from_seed(
@@ -42,6 +44,7 @@ class GameSpec:
         deal: int = 0,
         swapped: bool = False,
         deck_key: str | None = None,
+        is_batched: bool = False,
     ) -> Self:
         key = pairing if deck_key is None else deck_key
         return cls(
@@ -55,6 +58,7 @@ class GameSpec:
             ),
             seeds=tuple(seat_seed(seed, seat, pairing=key, deal=deal) for seat in range(rules.players)),
             deck_key=deck_key,
+            is_batched=is_batched,
         )
 
 

@@ -5,7 +5,6 @@ import select
 import sys
 import threading
 from collections.abc import Callable
-from pathlib import Path
 from typing import Final
 
 _CHUNK: Final = 2**16
@@ -13,18 +12,16 @@ _MAX_CHUNKS_IN_A_PIPE: Final = 16
 
 
 class OutputCapture:
-    """Redirects both descriptors into a named pipe for good, and passes all that arrives to `on_output`.
+    """Redirects both descriptors into a pipe for good, and passes all that arrives to `on_output`.
 
-    That catches C code and child processes as well as `print`. The pipe has a name so that the parent
-    can read what is left in it if this process dies.
+    That catches C code and child processes as well as `print`.
     """
 
-    def __init__(self, pipe: Path) -> None:
+    def __init__(self) -> None:
         self.on_output: Callable[[bytes], None] = lambda _: None
         """It may be called on another thread."""
         self._lock = threading.Lock()
-        self._reading = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
-        writing = os.open(pipe, os.O_WRONLY)  # stays open, so that a bot cannot end the pipe
+        self._reading, writing = os.pipe()  # `writing` stays open, so that a bot cannot end the pipe
         for descriptor in (sys.stdout.fileno(), sys.stderr.fileno()):
             os.dup2(writing, descriptor)
         self._poll = select.poll()

@@ -12,7 +12,7 @@ from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.executors.base import Executor, WantsMoves, play_all
 from handfoot_harness.executors.in_process import check_in_process
-from handfoot_harness.executors.selection import check_jobs, open_executor
+from handfoot_harness.executors.selection import check_jobs, open_with_shortcuts
 from handfoot_harness.model.games import GameEnded, Listener, TableEvent, ignore
 from handfoot_harness.tournament import logs, schedule
 from handfoot_harness.tournament.bot_paths import describe_paths, read_paths
@@ -70,7 +70,7 @@ async def play_run(run: Run, options: RunOptions, settings: RunSettings | None =
         bots = await trio.to_thread.run_sync(run.bots, abandon_on_cancel=True)
         for bot in bots if options.in_process else ():
             check_in_process(bot)
-        async with open_executor(
+        async with open_with_shortcuts(
             run.arena_options(options.notify),
             jobs=options.jobs,
             cluster=options.cluster,

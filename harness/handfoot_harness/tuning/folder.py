@@ -19,6 +19,7 @@ from handfoot_harness.errors import UsageError
 from handfoot_harness.event_loop import run_trio
 from handfoot_harness.locks import only_writer
 from handfoot_harness.model.games import PlayedGame
+from handfoot_harness.printing import printable
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.store.luck import LuckStore
 from handfoot_harness.textfiles import nearest
@@ -49,12 +50,23 @@ class Tuning:
 
     def add(self, played: PlayedGame) -> None:
         """Store a finished game. Only a forfeit's output is kept, as a tuning has hundreds of bots."""
-        if played.record.forfeit:
+        if (forfeit := played.record.forfeit) and played.record.seats:
+            name = played.record.seats[forfeit.seat]
+            if not (path := logs.log_path(self.folder, name)).exists() and self.describe(name) != name:
+                logs.append(path, f"{name} is {printable(self.describe(name))}\n", is_fault=True)
             logs.write_logs(self.folder, played)
         row = self.store.add(played)
         if played.luck is not None:
             self._luck.save({row: played.luck})
         self.games += 1
+
+    def describe(self, name: str) -> str:
+        """Return the BOT text of a candidate of the current stage. Any other name is returned as it is."""
+        stage, bot = self.stages[-1], self.settings.run.names[0]
+        for index, candidate in enumerate(stage.candidates):
+            if stage.candidate_name(bot, index) == name:
+                return self.settings.bot_text(candidate.values)
+        return name
 
     def summary(self) -> TuningSummary:
         return TuningSummary(self.folder, self.settings, tuple(self.stages), self.games)

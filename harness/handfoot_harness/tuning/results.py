@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from handfoot_bot.internal import values_text
 from handfoot_harness.printing import quantity
 from handfoot_harness.report.formatting import with_interval
 from handfoot_harness.store.games import GameStore
@@ -83,22 +82,24 @@ class TuningSummary:
         return gain is not None and gain95 is not None and gain > gain95
 
     @property
-    def faulty_candidates(self) -> int:
-        return sum(bool(each.forfeits) for stage in self.stages for each in stage.candidates)
+    def faulty_candidates(self) -> dict[str, str]:
+        """Return the BOT text of each set of values that forfeited, with the name of its first log."""
+        bot, faulty = self.settings.run.names[0], dict[str, str]()
+        for stage in self.stages:
+            for index, each in enumerate(stage.candidates):
+                if each.forfeits:
+                    faulty.setdefault(self.bot_text(each.values), stage.candidate_name(bot, index))
+        return faulty
 
     def bot_text(self, values: Values) -> str:
-        """Return the BOT argument that plays with these values. It leaves out unchanged defaults."""
-        params, given = self.settings.params, self.settings.given
-        changed = {
-            name: value for name, value in values.items() if name in given or value != params[name].default
-        }
-        text = values_text(given | changed)
-        return f"{self.settings.written}:{text}" if text else self.settings.written
+        return self.settings.bot_text(values)
 
     def verdict(self) -> str:
         """Return the sentences that say what the test has shown."""
         if not self.is_finished:
             return "The tuning is not finished, so these values have not been tested."
+        if not self.games:
+            return "The tuning could not play any game, so it has no result."
         if not self.test:
             return "No gain was shown: the search found nothing better than the defaults."
         if forfeits := self.test.candidates[0].forfeits:
@@ -128,6 +129,7 @@ class TuningSummary:
             "defaults": self.settings.defaults,
             "best": self.best,
             "bot": self.bot_text(self.best),
+            "forfeited": list(self.faulty_candidates),
             "test": test if self.is_finished else None,
         }
 

@@ -7,10 +7,8 @@ from dataclasses import replace
 import trio
 
 from handfoot_harness.bots.manifest import read_manifest
-from handfoot_harness.errors import BrokenBotError
-from handfoot_harness.executors.base import Executor
 from handfoot_harness.executors.in_process import check_in_process, why_not_in_process
-from handfoot_harness.executors.selection import open_executor
+from handfoot_harness.executors.selection import open_with_shortcuts
 from handfoot_harness.tournament.folder import arena_options, read_copies
 from handfoot_harness.tournament.runner import RunOptions
 from handfoot_harness.tuning.folder import Tuning
@@ -23,7 +21,7 @@ from handfoot_harness.tuning.state import Candidate, Stage, StageKind, Values
 async def play_tuning(tuning: Tuning, options: RunOptions) -> None:
     """Play the rest of the tuning. Each game is stored as it ends, so cancelling loses only those in play.
 
-    The games are played in process if all the bots allow it and can start there.
+    The games are played in process if all the bots allow it.
     """
     search, run = _Search(tuning), tuning.settings.run
     if not (stage := search.next_stage()):
@@ -31,35 +29,20 @@ async def play_tuning(tuning: Tuning, options: RunOptions) -> None:
     bots = await trio.to_thread.run_sync(read_copies, tuning.folder, run, abandon_on_cancel=True)
     for bot in bots if options.in_process else ():
         check_in_process(bot)
-
-    async def play_stages(executor: Executor, stage: Stage | None) -> None:
-        player = StagePlayer(tuning, executor, bots, options)
-        while stage:
-            tuning.save_stage(stage)
-            tuning.save_stage(search.learn_from(await player.play(stage)))
-            stage = search.next_stage()
-
     # A build may install packages, which a bot in process would miss, perhaps only during a game.
     may_be_in_process = not run.sandbox and not any(
         why_not_in_process(bot) or read_manifest(bot.folder).build for bot in bots
     )
     arena = arena_options(tuning.folder, run, options.notify)
-    for in_process in (True, False) if options.in_process or may_be_in_process else (False,):
-        async with open_executor(
-            arena, jobs=options.jobs, cluster=options.cluster, in_process=in_process
-        ) as executor:
-            try:
-                for bot in bots:
-                    await executor.try_start(bot)
-            except BrokenBotError:
-                if options.in_process or not in_process:
-                    raise
-                options.notify(
-                    f"{bot.name} cannot start inside the harness, so each bot gets its own process."
-                )
-            else:
-                await play_stages(executor, stage)
-                return
+    async with open_with_shortcuts(
+        arena, jobs=options.jobs, cluster=options.cluster, in_process=options.in_process or may_be_in_process
+    ) as executor:
+        player = StagePlayer(tuning, executor, bots, options)
+        await player.try_starts()
+        while stage:
+            tuning.save_stage(stage)
+            tuning.save_stage(search.learn_from(await player.play(stage)))
+            stage = search.next_stage()
 
 
 class _Search:
@@ -119,8 +102,7 @@ class _Search:
             number=len(stages) + 1,
             first_game=1 + sum(2 * each.deals * len(each.candidates) * opponents for each in stages),
             deals=deals,
-            # The first generation shows whether luck is worth measuring for these bots and rules.
-            adjust_luck=self._settings.run.adjust_luck or not stages or stages[0].adjusting_saves_time,
+            adjust_luck=self._settings.run.adjust_luck,
             candidates=tuple(map(Candidate, values)),
         )
 

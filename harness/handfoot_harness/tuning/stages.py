@@ -2,7 +2,7 @@
 
 import itertools
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Final
@@ -13,8 +13,10 @@ from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.params import make_variant
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.evaluation.luck import rows_with_luck
-from handfoot_harness.executors.base import Block, Executor, play_all
+from handfoot_harness.executors.base import Block, play_all
+from handfoot_harness.executors.shortcuts import ShortcutExecutor
 from handfoot_harness.model.games import GameEnded, TableEvent
+from handfoot_harness.printing import printable
 from handfoot_harness.ratings.forfeits import least_heavy_loss
 from handfoot_harness.store.games import GameRow
 from handfoot_harness.tournament import logs
@@ -25,24 +27,23 @@ from handfoot_harness.tuning.state import Stage, StageKind
 
 _MAX_DEALS_IN_A_BLOCK: Final = 16
 _STARTS_AT_ONCE: Final = 16
-
-
-def candidate_name(bot: str, stage: Stage, index: int) -> str:
-    """Return the name under which a candidate's games are stored, such as `steady-g3-12`."""
-    if stage.kind is StageKind.TEST:
-        return f"{bot[:28]}-{('best', 'defaults')[index]}"
-    return f"{bot[:28]}-g{stage.number}-{index + 1}"
+_NO_RESULT: Final = "The tuning cannot play its games, so it has no result."
 
 
 class StagePlayer:
     """Plays stages on one executor. `bots` are the tuned bot and then any opponents."""
 
     def __init__(
-        self, tuning: Tuning, executor: Executor, bots: Sequence[BotCopy], options: RunOptions
+        self, tuning: Tuning, executor: ShortcutExecutor, bots: Sequence[BotCopy], options: RunOptions
     ) -> None:
         self._tuning, self._executor, self._options = tuning, executor, options
-        self._bot, self._opponents = bots[0], bots[1:] or bots
+        self._bots, self._bot, self._opponents = bots, bots[0], bots[1:] or bots
         self._run = tuning.settings.run
+
+    async def try_starts(self) -> None:
+        """Raise `BrokenBotError` unless the tuned bot and its opponents can start."""
+        for bot in self._bots:
+            await self._executor.try_start(bot)
 
     async def play(self, stage: Stage) -> Stage:
         """Play the games of the stage that are not stored yet, and return it with its results."""
@@ -57,27 +58,58 @@ class StagePlayer:
         await play_all(
             self._executor, self._blocks(stage, variants, stored), on_event, lambda: self._options.needs_moves
         )
+        if stage.deals:
+            await self._check_that_it_played(stage)
         return self._score(stage)
+
+    @property
+    def _has_played(self) -> bool:
+        return any(stage.is_finished and stage.deals for stage in self._tuning.stages)
+
+    async def _check_that_it_played(self, stage: Stage) -> None:
+        """Raise `BrokenBotError` if no deal was played to its end, unless bad values can explain that."""
+        rows = list(self._tuning.store.select("WHERE number >= ?", stage.first_game))
+        if 2 in Counter((row.pairing, row.deal) for row in rows if not row.fault).values():
+            return
+        await self.try_starts()
+        faults = [row for row in rows if row.fault]
+        if self._has_played and all(map(scoring.has_forfeited, faults)):
+            return
+        played = self._tuning.store.game(faults[0].number)
+        assert played
+        record = played.record
+        assert record.forfeit and record.seats
+        name = record.seats[record.forfeit.seat]
+        raise BrokenBotError(
+            f"{_NO_RESULT} Every deal had a forfeit. In game {record.game} it was by "
+            f"{printable(self._tuning.describe(name))}: {printable(record.forfeit.detail)}. "
+            f"See {logs.log_path(self._tuning.folder, name)}"
+        )
 
     async def _start_candidates(self, stage: Stage) -> dict[int, BotCopy]:
         """Return a copy of the bot for each candidate that can start, by the candidate's index."""
         variants: dict[int, BotCopy] = {}
+        errors: dict[int, str] = {}
         at_once = trio.CapacityLimiter(min(self._executor.slots, _STARTS_AT_ONCE))
 
         async def start(index: int) -> None:
-            name = candidate_name(self._bot.name, stage, index)
+            name = stage.candidate_name(self._bot.name, index)
             async with at_once:
                 variant = make_variant(self._bot, name, stage.candidates[index].values)
+                self._executor.add_variant(variant, self._bot)
                 try:
-                    await self._executor.try_start(variant)
+                    await self._executor.try_start(variant, in_process=True)
                 except BrokenBotError as error:
-                    logs.append(logs.log_path(self._tuning.folder, name), f"{error}\n", is_fault=True)
+                    errors[index] = f"{printable(self._tuning.describe(name))} does not start:\n{error}"
+                    logs.append(logs.log_path(self._tuning.folder, name), f"{errors[index]}\n", is_fault=True)
                 else:
                     variants[index] = variant
 
         async with trio.open_nursery() as nursery:
             for index in range(len(stage.candidates)):
                 nursery.start_soon(start, index)
+        if not (variants or self._has_played):
+            raise BrokenBotError(f"{_NO_RESULT} No candidate can start. {errors[0]}")
         return dict(sorted(variants.items()))
 
     def _blocks(self, stage: Stage, variants: dict[int, BotCopy], stored: set[int]) -> Iterator[Block]:
@@ -118,9 +150,9 @@ class StagePlayer:
             by_name[row.a].append((row, luck))
 
         loss = least_heavy_loss(self._run.rules)
-        candidates, margins, plain, adjusted = [], [], [], []
+        candidates, margins = [], []
         for index, candidate in enumerate(stage.candidates):
-            own = by_name[candidate_name(self._bot.name, stage, index)]
+            own = by_name[stage.candidate_name(self._bot.name, index)]
             margins.append(scoring.deal_margins(own, loss))
             if stage.deals and not own:  # it could not start
                 candidates.append(
@@ -130,14 +162,7 @@ class StagePlayer:
             forfeits = sum(scoring.has_forfeited(row) for row, _ in own)
             score = statistics.fmean(margins[-1].values()) if margins[-1] else None
             candidates.append(replace(candidate, score=score, forfeits=forfeits))
-            if not forfeits:
-                plain.append(scoring.deal_margins([(row, 0) for row, _ in own], loss))
-                adjusted.append(margins[-1])
-        stage = replace(
-            stage,
-            candidates=tuple(candidates),
-            adjusting_saves_time=scoring.adjusting_saves_time(plain, adjusted),
-        )
+        stage = replace(stage, candidates=tuple(candidates))
         if stage.kind is StageKind.TEST:
             gain, gain95 = scoring.measure_gain(margins[0], margins[1] if len(margins) > 1 else None)
             stage = replace(stage, gain=gain, gain95=gain95)

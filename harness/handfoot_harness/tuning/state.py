@@ -1,11 +1,11 @@
 """Define what a tuning stores beside its games: its settings, and the stages that it has begun."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Final, Self
 
-from handfoot_bot.internal import Param, ParamValue, read_declarations
+from handfoot_bot.internal import Param, ParamValue, read_declarations, values_text
 from handfoot_harness.errors import UsageError
 from handfoot_harness.store.errors import damaged
 from handfoot_harness.store.games import GameStore
@@ -48,12 +48,16 @@ class Stage:
     points: list[list[float]] = field(default_factory=list)
     """What the optimiser proposed. Several points may give the same candidate."""
     is_finished: bool = False
-    adjusting_saves_time: bool = True
-    """Whether taking out the luck made the differences between the candidates clearly less noisy."""
     centre: Values | None = None
     """The centre of the search after this generation."""
     gain: float | None = None
     gain95: float | None = None
+
+    def candidate_name(self, bot: str, index: int) -> str:
+        """Return the name under which a candidate's games are stored, such as `steady-g3-12`."""
+        if self.kind is StageKind.TEST:
+            return f"{bot[:28]}-{('best', 'defaults')[index]}"
+        return f"{bot[:28]}-g{self.number}-{index + 1}"
 
     def save(self, store: GameStore) -> None:
         store.save_settings({f"stage {self.number}": asdict(self)})
@@ -76,6 +80,16 @@ class TuningSettings:
     @property
     def defaults(self) -> Values:
         return {name: self.given.get(name, param.default) for name, param in self.params.items()}
+
+    def bot_text(self, values: Values) -> str:
+        """Return the BOT argument that plays with these values. It leaves out unchanged defaults."""
+        changed = {
+            name: value
+            for name, value in values.items()
+            if name in self.given or value != self.params[name].default
+        }
+        text = values_text(self.given | changed)
+        return f"{self.written}:{text}" if text else self.written
 
     @property
     def opponents(self) -> list[str]:
@@ -109,9 +123,13 @@ def read_state(store: GameStore) -> tuple[TuningSettings, list[Stage]]:
     stored = store.settings()
     stages: list[Stage] = []
     try:
+        settings = TuningSettings.from_json(stored[TUNING_KEY])
         while fields := stored.get(f"stage {len(stages) + 1}"):
+            # Older tunings left it to their first stage to decide whether the others take the luck out.
+            if fields.pop("adjusting_saves_time", True) and fields["adjust_luck"] and not stages:
+                settings = replace(settings, run=replace(settings.run, adjust_luck_from=0))
             candidates = tuple(Candidate(**each) for each in fields["candidates"])
             stages.append(Stage(**fields | {"kind": StageKind(fields["kind"]), "candidates": candidates}))
-        return TuningSettings.from_json(stored[TUNING_KEY]), stages
+        return settings, stages
     except (AttributeError, LookupError, TypeError, ValueError):
         raise damaged(store.database.path, "its settings cannot be read") from None

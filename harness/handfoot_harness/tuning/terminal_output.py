@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable
+from typing import Final
 
 from rich.console import Console, Group, RenderableType
 from rich.table import Table
@@ -14,6 +15,8 @@ from handfoot_harness.terminal.results import add_figures, plain_table, verdict_
 from handfoot_harness.tournament import logs
 from handfoot_harness.tuning.html_page import FILE_NAME
 from handfoot_harness.tuning.results import TuningSummary
+
+_FAULTY_CANDIDATES_SHOWN: Final = 5
 
 
 def values_table(summary: TuningSummary) -> Table:
@@ -65,12 +68,16 @@ def print_tuning(console: Console, summary: TuningSummary) -> None:
     console.print(heading, "", values_table(summary), "", sep="\n")
     lines = []
     if faulty := summary.faulty_candidates:
-        lines.append(Text(f"{quantity(faulty, 'candidate')} forfeited: see {folder}/{logs.FOLDER_NAME}"))
+        lines.append(Text(f"{quantity(len(faulty), 'candidate')} forfeited: see {folder}/{logs.FOLDER_NAME}"))
+        for bot, name in list(faulty.items())[:_FAULTY_CANDIDATES_SHOWN]:
+            lines.append(Text.assemble(f"  {printable(shlex.quote(bot))}", (f"  {name}.log", "dim")))
+        if (more := len(faulty) - _FAULTY_CANDIDATES_SHOWN) > 0:
+            lines.append(Text(f"  and {more} more, which --json lists", "dim"))
     if (summary.folder / FILE_NAME).exists():
         lines.append(Text(f"Each parameter is plotted in {folder}/{FILE_NAME}", "dim"))
     lines += [Text(f"The games are in {folder}\n", "dim"), verdict_view(summary.verdict())]
     if summary.is_gain_shown:
         lines.append(Text(printable(f"Use: {shlex.quote(summary.bot_text(summary.best))}")))
-    elif summary.is_finished:
+    elif summary.is_finished and summary.games:
         lines.append(Text(printable(f"Keep the defaults: {shlex.quote(summary.bot_text({}))}")))
     console.print(*lines, sep="\n", soft_wrap=True)

@@ -1,0 +1,94 @@
+"""Make sure that a fault under `--in-process` or `--batch` is never a result.
+
+The reference way to play is one game at a time, with a process for each seat. Bots and games that share a
+process can disturb each other in endless ways. So after any fault under a shortcut, the rest of the block is
+played in the reference way, and those games count.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.executors.base import (
+    DEALS_IN_A_REMOTE_BLOCK,
+    Block,
+    BlockProgress,
+    Executor,
+    ShortcutError,
+    WantsMoves,
+    always,
+)
+from handfoot_harness.model.games import Listener
+from handfoot_harness.printing import printable
+
+
+class ShortcutExecutor:
+    """Decides which shortcuts each block takes in another executor, and plays it again if they fail."""
+
+    def __init__(self, executor: Executor, notify: Callable[[str], None], *, in_process: bool) -> None:
+        self._executor, self._notify, self._in_process = executor, notify, in_process
+        self._games_at_once: dict[str, int] = {}
+        self._originals: dict[str, str] = {}
+        self._without_shortcuts: set[str] = set()
+
+    @property
+    def slots(self) -> int:
+        return self._executor.slots
+
+    def block_size(self, batch: int) -> int:
+        if self._in_process:
+            return batch * max(DEALS_IN_A_REMOTE_BLOCK // batch, 1)
+        return self._executor.block_size(batch)
+
+    async def try_start(self, bot: BotCopy, *, in_process: bool = False) -> int:
+        """Start the bot or raise `BrokenBotError`. Only a process of its own can show that it is broken.
+
+        With `in_process`, loading it is enough if that is how it will play, which saves starting a process.
+        """
+        fault = None
+        if in_process and self._in_process and self._may_take_shortcuts(bot):
+            try:
+                return await self._executor.try_start(bot, in_process=True)
+            except ShortcutError as error:
+                fault = error
+        self._games_at_once[bot.name] = await self._executor.try_start(bot)
+        if fault:
+            self._end_shortcuts(bot.name, "inside the harness", fault)
+        return self._games_at_once[bot.name]
+
+    def add_variant(self, variant: BotCopy, original: BotCopy) -> None:
+        """Let a bot that differs from another only in its values keep or lose its shortcuts with that one."""
+        self._originals[variant.name] = original.name
+
+    async def play(self, block: Block, listener: Listener, wants_moves: WantsMoves = always) -> None:
+        block = self._with_shortcuts(block)
+        progress = BlockProgress(block, listener)
+        try:
+            await self._executor.play(block, progress.on_event, wants_moves)
+            return
+        except ShortcutError as error:
+            fault = error
+        await self._executor.play(progress.rest().without_shortcuts(), progress.on_event, wants_moves)
+        suspects = {fault.bot} if fault.bot else {bot.name for bot in block.bots}
+        if not suspects & progress.forfeiters:
+            for name in sorted(suspects):
+                self._end_shortcuts(name, "inside the harness" if block.in_process else "in a batch", fault)
+
+    def _with_shortcuts(self, block: Block) -> Block:
+        """Return the block with the shortcuts that the run asks for, if both its bots can take them."""
+        if not all(map(self._may_take_shortcuts, block.bots)):
+            return block.without_shortcuts()
+        batch = min(block.batch, *(self._games_at_once.get(bot.name, block.batch) for bot in block.bots))
+        return replace(block, batch=batch, in_process=self._in_process)
+
+    def _may_take_shortcuts(self, bot: BotCopy) -> bool:
+        return self._originals.get(bot.name, bot.name) not in self._without_shortcuts
+
+    def _end_shortcuts(self, name: str, where: str, fault: ShortcutError) -> None:
+        name = self._originals.get(name, name)
+        if name not in self._without_shortcuts:
+            self._without_shortcuts.add(name)
+            self._notify(
+                f"{name} failed only {where}: {printable(fault.detail)}. That cost it no game. "
+                "From now on it plays one game at a time in its own process, which is slower."
+            )
