@@ -7,7 +7,6 @@ from pathlib import PurePath
 
 from handfoot_bot.internal import read_stored_values
 from handfoot_harness.bots.copies import BotCopy, WorkingCopy
-from handfoot_harness.bots.manifest import read_manifest
 from handfoot_harness.bots.python_env import REQUIREMENTS, find_requirements
 from handfoot_harness.errors import UsageError
 from handfoot_harness.executors.base import Block, WantsMoves
@@ -19,7 +18,7 @@ from handfoot_harness.referee.arena import Arena
 
 def why_not_in_process(bot: BotCopy) -> str | None:
     """Return the reason why a bot cannot play with `--in-process`, or None if it can."""
-    program = read_manifest(bot.folder, shown_as=bot.name).run[0]
+    program = bot.manifest.run[0]
     if not (PurePath(program).name.startswith("python") or program.lower().endswith(".py")):
         return f"it is started by `{program}`, and only Python bots can play inside the harness"
     if find_requirements(bot.folder):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from handfoot_bot.internal import Param
+from handfoot_files.spelling import nearest
 from handfoot_harness.bots.copies import BotCopy
 from handfoot_harness.bots.params import (
     check_against,
@@ -22,7 +23,6 @@ from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.printing import printable
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.store.luck import LuckStore
-from handfoot_harness.textfiles import nearest
 from handfoot_harness.tournament import logs
 from handfoot_harness.tournament.folder import BOTS, LOCK, new_run_folder
 from handfoot_harness.tournament.settings import TUNING_KEY, Entrant, RunSettings

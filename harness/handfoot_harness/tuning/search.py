@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import trio
 
-from handfoot_harness.bots.manifest import read_manifest
 from handfoot_harness.executors.in_process import check_in_process, why_not_in_process
 from handfoot_harness.executors.selection import open_with_shortcuts
 from handfoot_harness.tournament.folder import arena_options, read_copies
@@ -31,7 +30,7 @@ async def play_tuning(tuning: Tuning, options: RunOptions) -> None:
         check_in_process(bot)
     # A build may install packages, which a bot in process would miss, perhaps only during a game.
     may_be_in_process = not run.sandbox and not any(
-        why_not_in_process(bot) or read_manifest(bot.folder).build for bot in bots
+        why_not_in_process(bot) or bot.manifest.build for bot in bots
     )
     arena = arena_options(tuning.folder, run, options.notify)
     async with open_with_shortcuts(
