@@ -217,7 +217,7 @@ def freeze(
     from handfoot_harness.league.db import finals
     from handfoot_harness.league.db.league import freeze_now, read_deadline, set_deadline
     from handfoot_harness.league.folder import open_league
-    from handfoot_harness.league.play.finals import renew_seed_after_restore
+    from handfoot_harness.league.play.final_seed import renew_seed_after_restore
 
     if at is not None and lift:
         raise UsageError("--at sets a deadline, and --lift removes it. Choose one.")

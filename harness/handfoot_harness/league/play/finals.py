@@ -1,7 +1,6 @@
 """Call a league's finals, and find the one that decides the season.
 
 The next final's seed is always chosen in advance, so its hash is public before anyone knows the bots.
-Only a restore from a backup replaces it.
 """
 
 import math
@@ -13,17 +12,14 @@ from handfoot_harness.league.db.finals import (
     FinalTournament,
     Stage,
     all_finals,
-    mark_as_backup,
     mark_called,
-    replace_seed,
 )
 from handfoot_harness.league.db.league import freeze_now, read_deadline
 from handfoot_harness.league.db.submissions import Submission, all_versions, waiting_or_active
-from handfoot_harness.league.folder import INCOMING, League
+from handfoot_harness.league.folder import League
 from handfoot_harness.store import games as stored_games
 from handfoot_harness.store.database import Database
 from handfoot_harness.store.games import GameStore
-from handfoot_harness.tournament import logs
 from handfoot_harness.tournament.settings import RunSettings
 
 
@@ -66,32 +62,6 @@ def has_begun(league: League, final: FinalTournament) -> bool:
         return False
     with GameStore.open(folder) as store:
         return next(store.rows(), None) is not None
-
-
-def renew_seed_after_restore(league: League) -> str:
-    """Replace the next final's seed if the league is a backup that has not run yet, and return a notice.
-
-    The original league may have published that seed since the backup was made. A final that had begun
-    keeps its seed, because its bots are fixed. The notice is "" for any other league.
-    """
-    # Earlier releases did not mark their backups. Those alone have logs without a folder for uploads.
-    is_old_backup = (league.folder / logs.FOLDER_NAME).exists() and not (league.folder / INCOMING).exists()
-    with league.database() as database:
-        final = all_finals(database)[-1]
-        if not (final.is_from_backup or is_old_backup):
-            return ""
-        if is_kept := has_begun(league, final):
-            mark_as_backup(database, is_backup=False)
-        else:
-            replace_seed(database, final)
-        (league.folder / INCOMING).mkdir(exist_ok=True)
-        restored = "This league was restored from a backup"
-        if is_kept:
-            return f"{restored}. Final {final.number} had begun, so it keeps its seed."
-        return (
-            f"{restored}, so final {final.number} has a new seed: the old one may have been published. "
-            f"Its SHA-256 hash is now {all_finals(database)[-1].seed_hash}, and was {final.seed_hash}."
-        )
 
 
 def begun_finals(database: Database, league: League) -> list[FinalTournament]:
