@@ -14,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.commands import require, wait_until
 from tests.league.leagues import ServedLeague, bot, zipped
 
-DOCS = Path(__file__).parents[3] / "docs" / "league-proxy.md"
+DOCS = Path(__file__).parents[3] / "docs" / "league.md"
 BUFFERS = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 
 
