@@ -59,7 +59,7 @@ class Game:
 
     def view(self, seat: int | None = None) -> View:
         """Return what a seat can see. The default is the seat that is to act."""
-        return View._of(self.round, self.round.to_act if seat is None else seat)
+        return View._of(self.round, seat)
 
     def news(self, seat: int) -> list[Event]:
         """Return the events since the last call for this seat, with only the cards that it may see."""

@@ -57,7 +57,7 @@ class Round(State):
 
     def view(self, seat: int | None = None) -> _view.View:
         """Return what a seat can see. The default is the seat that is to act."""
-        return _view.View._of(self, self.to_act if seat is None else seat)
+        return _view.View._of(self, seat)
 
     def hand(self, seat: int) -> Cards:
         return Cards._of(self._hands[seat])

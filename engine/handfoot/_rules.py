@@ -91,7 +91,7 @@ class Rules:
         """Return the points needed to open in this round (from 0) by a team with this total."""
         if self.thresholds:
             return self.thresholds[min(round, len(self.thresholds) - 1)]
-        return 60 + 30 * min(max(total, 0) // 2500, 3)
+        return 60 if total < 2500 else 90 if total < 5000 else 120 if total < 7500 else 150
 
     def points(self, cards: Iterable[str]) -> int:
         """Return what these cards cost if they are left in a hand."""

@@ -58,7 +58,7 @@ class _Search:
         self, view: View, index: int, left: int, way: tuple[Action, ...]
     ) -> Iterator[tuple[Action, ...]]:
         """Yield the ways to lay the cards that are `left`, using the ranks from `index` on."""
-        position = index, left, view.us
+        position = index, left, view._teams[view.seat & 1]
         if position in self._seen:
             return
         self._seen.add(position)

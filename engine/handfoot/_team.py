@@ -217,7 +217,7 @@ class Team:
     def _copy(self) -> Team:
         team = _new(Team)
         team._given_threshold = self._given_threshold
-        team._melds = self._melds.copy()
+        team._melds = self._melds  # shared until a card is laid
         team._open = self._open
         team._room = self._room
         team._sixes = self._sixes
@@ -241,6 +241,7 @@ class Team:
         old = self._melds.get(rank)
         meld, points, opens, room, six = _grown(old._text if old else "", cards, self._terms[0])
         team = self._copy()
+        team._melds = self._melds.copy()
         team._open ^= opens
         team._room ^= room
         team._sixes ^= six

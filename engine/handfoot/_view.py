@@ -24,6 +24,7 @@ _CARDS_LAID = {action: _LAID[action.kind] for action in ACTIONS if action.kind i
 _SEEN, _SIZE = ONE_HIDDEN - 1, -ONE_HIDDEN  # the two parts of a count vector
 _PHASES = {str(phase): phase for phase in Phase}
 _NOTHING_LAID = (Team(), Team())
+_new = object.__new__
 _MAX_DEALS = 20_000  # a sample on this seat's own turn always takes one
 
 
@@ -36,9 +37,10 @@ class View(State):
     `View(hand="KKK29", pile="7Q", teams=(Team(["AAA"]), Team()))`.
     """
 
-    __slots__ = ("_shares_teams", "seat")
+    __slots__ = ("_own_teams", "seat")
 
     seat: int
+    _own_teams: list[Team | None]  # copies, made on first use, because the game's teams must not reach a bot
 
     def __init__(
         self,
@@ -83,7 +85,7 @@ class View(State):
         self.turn = turn if turn is not None else seat ^ 2 if question else seat
         first, second = teams or _NOTHING_LAID
         self._teams = first._under(rules, round), second._under(rules, round)
-        self._shares_teams = True
+        self._own_teams = [None, None]
         self.went_out = None
         self._hands = [size << SIZE_SHIFT for size in sizes]
         self._hands[seat] = counts_of(hand)
@@ -102,18 +104,32 @@ class View(State):
         self._list_own_legal()
 
     @classmethod
-    def _of(cls, state: State, seat: int) -> View:
-        if not 0 <= seat < len(state._hands):
+    def _of(cls, state: State, seat: int | None) -> View:
+        to_act = state.turn ^ 2 if state.question else state.turn
+        if seat is None:
+            seat = to_act
+        elif not 0 <= seat < len(state._hands):
             raise _no_such_seat(state.rules)
-        view = state._copy_as(cls)
+        # This is `_copy_as` with the hidden cards left out. A game makes a view for every question.
+        view = _new(cls)
         view.seat = seat
-        view._shares_teams = True
-        view._hands = [hand & _SIZE for hand in state._hands]
-        view._hands[seat] = state._hands[seat]
+        view.rules = state.rules
+        view.round = state.round
+        view.turn = state.turn
+        view.phase = state.phase
+        view.question = state.question
+        view.legal = state.legal if seat == to_act else ()
+        view.went_out = state.went_out
+        view._teams = state._teams
+        view._own_teams = [None, None]
+        view._hands = hands = [hand & _SIZE for hand in state._hands]
+        hands[seat] = state._hands[seat]
         view._backs = [back & _SIZE for back in state._backs]
+        view._pile = state._pile
         view._stock = HIDDEN * len(state._stock)
-        if seat != state.to_act:
-            view.legal = ()
+        view._due = state._due
+        view._asked = state._asked
+        view._refused = state._refused
         return view
 
     def _list_own_legal(self) -> None:
@@ -132,10 +148,11 @@ class View(State):
     @property
     def teams(self) -> tuple[Team, Team]:
         """Return both teams. Seat `s` is in `teams[s % 2]`."""
-        if self._shares_teams:  # the game's own teams must never reach a bot
-            self._teams = self._teams[0]._copy(), self._teams[1]._copy()
-            self._shares_teams = False
-        return self._teams
+        return self._own_teams[0] or self._copy_team(0), self._own_teams[1] or self._copy_team(1)
+
+    def _copy_team(self, side: int) -> Team:
+        team = self._own_teams[side] = self._teams[side]._copy()
+        return team
 
     @property
     def hand(self) -> Cards:
@@ -143,11 +160,11 @@ class View(State):
 
     @property
     def us(self) -> Team:
-        return self.teams[self.seat & 1]
+        return self._own_teams[self.seat & 1] or self._copy_team(self.seat & 1)
 
     @property
     def them(self) -> Team:
-        return self.teams[~self.seat & 1]
+        return self._own_teams[~self.seat & 1] or self._copy_team(~self.seat & 1)
 
     @property
     def unseen(self) -> Cards:
@@ -184,7 +201,7 @@ class View(State):
 
     def _played(self, action: Action) -> View:
         view = self._copy_as(View)
-        view.seat, view._shares_teams = self.seat, self._shares_teams
+        view.seat, view._own_teams = self.seat, [None, None]
         view._apply(action)
         return view
 
@@ -221,7 +238,7 @@ class View(State):
             return dealt
 
         sample = self._copy_as(_round.Round)
-        sample._teams = self.teams
+        sample._teams = self._teams[0]._copy(), self._teams[1]._copy()
         for seat in range(self.rules.players):
             if seat != self.seat:
                 counts = placed.get(seat, 0)

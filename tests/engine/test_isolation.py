@@ -31,9 +31,9 @@ def spoil(value, depth=3):
 class Spoiler(Tidy):
     def act(self, view):
         action = super().act(view)
-        self.note("so that this view is not used again")
         view.us.points += 100
         if view.stock_size % 10 == 0:
+            self.note("so that the spoilt view is not used again")
             spoil(view)
         return action
 

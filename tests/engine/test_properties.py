@@ -51,7 +51,7 @@ def contents(view):
         name: getattr(view, name)
         for kind in View.__mro__[:-1]
         for name in kind.__slots__
-        if name != "_shares_teams"
+        if name != "_own_teams"
     }
 
 

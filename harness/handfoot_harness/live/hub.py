@@ -224,7 +224,7 @@ class Hub:
             if self._shows_cards:
                 return event
             # Only a seat that could take the pile is asked before it draws, so its clock would reveal a pair.
-            clock = None if event.actions[0].kind is Kind.DRAW else event.clock
+            clock = None if event.actions[0].kind in (Kind.DRAW, Kind.RED) else event.clock
             return Moved(event.game, event.seat, event.actions, "", clock)
         if isinstance(event, GameStarted):
             return TableOpened(event.spec.number, event.seats, event.spec.rules)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import trio
 
+from handfoot import PARTNERS, Rules
 from handfoot_harness.bots.build_cache import cache_folder
 from handfoot_harness.bots.builds import Builder, failure_message
 from handfoot_harness.bots.copies import BotCopy
@@ -25,6 +26,8 @@ from handfoot_harness.referee.server import BotServer, open_bot_server
 class ArenaOptions:
     """These options say how an arena builds and starts bots, and how many it keeps between games."""
 
+    rules: Rules = PARTNERS
+    """A bot that is too old for these rules is refused when it says hello."""
     start_seconds: float = 60.0
     """The time for a process to say hello. It gets a third of this to acknowledge a game's start or end."""
     idle_limit: int = 48
@@ -124,7 +127,7 @@ async def open_arena(options: ArenaOptions | None = None) -> AsyncIterator[Arena
     async with (
         open_supervisor(options.niceness) as supervisor_client,
         open_sandbox_launcher(options.sandbox, supervisor_client, options.cache) as launcher,
-        open_bot_server(supervisor_client.scratch) as server,
+        open_bot_server(supervisor_client.scratch, options.rules) as server,
         trio.open_nursery() as nursery,
     ):
         if options.sandbox:

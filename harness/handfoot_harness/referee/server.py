@@ -12,7 +12,7 @@ from typing import Final
 import trio
 from google.protobuf.message import DecodeError
 
-from handfoot import Reason
+from handfoot import Reason, Rules
 from handfoot_harness.referee.grpc_seat import GrpcSeat
 from handfoot_harness.rpc.call import Call
 from handfoot_harness.rpc.clock import RefereeClock, open_clock
@@ -20,11 +20,9 @@ from handfoot_harness.rpc.local_call import LocalCall
 from handfoot_harness.rpc.local_connection import Limits
 from handfoot_harness.rpc.local_server import LocalServer
 from handfoot_protocol.framing import Status
+from handfoot_protocol.revisions import why_too_old
 from handfoot_protocol.v1 import bot_pb2 as pb
 
-# The oldest revisions that can play. A new setting would raise the second, for games that use it.
-_PROTOCOL_NEEDED: Final = 1
-_RULES_NEEDED: Final = 1
 # A bot needs one stream, and a tool such as grpcurl two. A seat allows larger messages after the hello.
 _LIMITS: Final = Limits(connections=2, streams=4, message_bytes=4096, debt_seconds=0.1)
 _SERVICE: Final = "handfoot.v1.RefereeService"
@@ -46,8 +44,9 @@ class Invitation:
 class BotServer:
     """Joins each bot's stream to its seat. Every seat has its own address, and a token that works once."""
 
-    def __init__(self, folder: Path, clock: RefereeClock, nursery: trio.Nursery) -> None:
+    def __init__(self, folder: Path, rules: Rules, clock: RefereeClock, nursery: trio.Nursery) -> None:
         self.clock = clock
+        self._rules = rules
         self.refusals: Counter[str] = Counter()
         """Counts the calls that were refused because they had no valid token, by reason."""
         self._folder, self._nursery = folder, nursery
@@ -90,7 +89,7 @@ class BotServer:
                 "the token is unknown or used: send HANDFOOT_TOKEN, once",
             )
             return
-        if too_old := _too_old(first.hello):
+        if too_old := why_too_old(first.hello, self._rules):
             call.finish(Status.FAILED_PRECONDITION, too_old)
             seat.fail(Reason.PROTOCOL, too_old)
             return
@@ -102,19 +101,9 @@ class BotServer:
         call.finish(code, why)
 
 
-def _too_old(hello: pb.Hello) -> str | None:
-    for name, known, needed in (
-        ("protocol_revision", hello.protocol_revision, _PROTOCOL_NEEDED),
-        ("rules_revision", hello.rules_revision, _RULES_NEEDED),
-    ):
-        if known < needed:
-            return f"its hello gives {name} {known}, but these games need {needed} or later"
-    return None
-
-
 @asynccontextmanager
-async def open_bot_server(folder: Path) -> AsyncIterator[BotServer]:
+async def open_bot_server(folder: Path, rules: Rules) -> AsyncIterator[BotServer]:
     """Serve bots until the block ends. `folder` is for the sockets: it must be private, with a short path."""
     async with open_clock() as clock, trio.open_nursery() as nursery:
-        yield BotServer(folder, clock, nursery)
+        yield BotServer(folder, rules, clock, nursery)
         nursery.cancel_scope.cancel()

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from handfoot import Kind
 from handfoot_harness.replay import Frame, Line, Tone
+from handfoot_harness.replay.words import describe_draw
 
 
 def seen_by(seat: int, frame: Frame) -> Frame:
@@ -28,7 +28,6 @@ def _without_cards(line: Line, frame: Frame) -> Line:
     """Reword a line about another seat, if it may name a hidden card."""
     if line.tone is Tone.FAULT and frame.result and frame.result.forfeit:
         return replace(line, text=f"{line.label} forfeits ({frame.result.forfeit.reason})")
-    if frame.drawn and frame.action and frame.action.kind is Kind.DRAW:
-        cards = "two cards" if len(frame.drawn) > 1 else "the last card"
-        return replace(line, text=f"{line.label} draws {cards}")
+    if frame.drawn and frame.action:
+        return replace(line, text=f"{line.label} {describe_draw(frame.action, len(frame.drawn))}")
     return line
