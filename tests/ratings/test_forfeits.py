@@ -1,13 +1,12 @@
 import random
-from dataclasses import replace
 
 import pytest
 
 from handfoot import PARTNERS, Rules
 from handfoot_harness.ratings import Outcome, SequentialTest, Sprt, Tally, UntilSure, summarize
-from handfoot_harness.ratings.forfeits import heavy_loss, worst_case
-from handfoot_harness.report.formatting import margin, margin_notes
+from handfoot_harness.ratings.forfeits import forfeit_loss
 from tests.ratings.tallies import tally_of, with_margins
+from tests.report.runs import reference_records
 
 
 def forfeit(loser, deal):
@@ -42,23 +41,28 @@ def ada_quits(points, _):
     return "ada" if points < -4500 else None
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_quitting_its_worst_games_does_not_put_either_bot_ahead(seed):
-    played = list(games(-177, ada_quits, seed=seed))
-    assert decision(played) == "forfeits"
-    mirrored = [replace(one.seen_by("bo"), a="ada", b="bo") for one in played]
-    assert decision(mirrored) == "forfeits"
+def figures(played):
+    """Every figure of ada's in which more is better."""
+    results = summarize(tally_of(played), sprt=Sprt(0, 20))
+    [pairing], [ada] = results.pairings, [one for one in results.standings if one.name == "ada"]
+    return [ada.elo, ada.margin, pairing.elo, pairing.los, pairing.margin.mean, pairing.sprt.llr]
 
 
-def test_quitting_does_not_make_a_weaker_bot_level():
-    assert decision(games(-500, ada_quits)) == "forfeits"
+@pytest.mark.parametrize("behind", [0, 2000, 4500, 8000])
+def test_no_figure_gets_better_because_a_bot_quits_when_it_is_behind(behind):
+    honest = figures(games(-500, lambda *_: None, deals=200))
+    quitting = figures(games(-500, lambda points, _: "ada" if points < -behind else None, deals=200))
+    assert quitting != honest
+    assert all(after <= before for after, before in zip(quitting, honest, strict=True))
 
 
-def test_the_opponents_crashes_do_not_pay_for_a_bots_own_forfeits():
-    def both(points, rng):
-        return "bo" if rng.random() < 0.15 else ada_quits(points, rng)
+@pytest.mark.parametrize("lead", [0, -177, -500])
+def test_a_bot_that_quits_its_worst_games_is_behind(lead):
+    assert decision(games(lead, ada_quits)) == "b"
 
-    assert decision(games(0, both)) == "forfeits"
+
+def test_a_match_in_which_both_bots_keep_forfeiting_ends():
+    assert decision(games(0, lambda _, rng: rng.choice(["ada", "bo"]))) == "forfeits"
 
 
 @pytest.mark.parametrize("loser", ["ada", "bo"])
@@ -66,50 +70,30 @@ def test_a_rare_crash_does_not_cost_a_stronger_bot_its_verdict(loser):
     assert decision(games(2000, lambda _, rng: loser if rng.random() < 0.02 else None)) == "a"
 
 
-def test_the_closing_sentence_does_not_praise_a_margin_that_quitting_made():
-    results = match(games(-50, ada_quits, deals=300))
-    [pairing] = results.pairings
-    assert pairing.margin.mean > pairing.margin.half_width
-    assert "outscores" not in results.verdict
-    assert "not if each game that ada forfeited counts as a loss by 24,300 points" in results.verdict
+def test_a_forfeit_is_the_same_loss_for_one_bot_as_it_is_a_win_for_the_other():
+    played = [*with_margins([(100, 300)]), forfeit("ada", 1), Outcome("ada", "bo", 1, 1, 700)]
+    results = summarize(tally_of(played))
+    [pairing], mean = results.pairings, (100 + 300 - 24_300 + 700) / 4
+    assert (pairing.margin.mean, pairing.margin.deals, pairing.forfeited_deals) == (mean, 2, 1)
+    assert {one.name: one.margin for one in results.standings} == {"ada": mean, "bo": -mean}
+    assert results.verdict.endswith("1 forfeit counts as a loss by 24,300 points.")
 
 
-def test_quitting_cannot_raise_the_evidence_of_sprt():
-    honest, quitting = (
-        summarize(tally_of(games(0, quits, deals=200)), sprt=Sprt(0, 20)).pairings[0].sprt.llr
-        for quits in (lambda *_: None, ada_quits)
-    )
-    assert quitting == honest
+@pytest.mark.parametrize(
+    ("given", "counted"),
+    [(None, -24_300), (-50, -24_300), (900, -24_300), (30_000, -30_000), (-30_000, -30_000)],
+)
+def test_a_margin_that_comes_with_a_forfeit_can_only_make_it_worse(given, counted):
+    [pairing] = summarize(tally_of([Outcome("ada", "bo", 0, None, given, "crash")])).pairings
+    assert pairing.margin.mean == counted
 
 
-def test_the_heavy_loss_grows_with_the_rules_and_with_the_margins_seen():
-    def loss(rules, widest):
-        tally = Tally(rules=rules)
-        for game in with_margins([(5, widest)]):
-            tally.add(game)
-        return heavy_loss(tally.pairings[0])
-
-    assert loss(PARTNERS, 100) == 24_300
-    assert loss(Rules(decks=10, rounds=20, out_bonus=10_000), 100) == 600_000
-    assert loss(PARTNERS, -40_000) == 80_000
+def test_forfeits_alone_give_no_margin_to_results_without_points():
+    played = [forfeit("ada", 0), forfeit("ada", 0), Outcome("ada", "bo", 1, 1), Outcome("ada", "bo", 1, 1)]
+    assert summarize(tally_of(played)).pairings[0].margin is None
 
 
-def test_the_worst_case_is_the_margin_with_the_losses_written_in():
-    played = with_margins([(100, 300)])
-    played += [forfeit("ada", 1), Outcome("ada", "bo", 1, 1, 700)]
-    played += [forfeit("ada", 2), forfeit("ada", 2), forfeit("ada", 3), forfeit("bo", 3)]
-    played += [Outcome("ada", "bo", 0, 4, -50), forfeit("bo", 4)]
-    [pairing], loss = tally_of(played).pairings, 24_300
-    for for_a, deals in (
-        (True, [(100, 300), (-loss, 700), (-loss, -loss), (-loss, 0)]),
-        (False, [(100, 300), (0, loss), (-50, loss)]),
-    ):
-        assert worst_case(pairing, for_a=for_a) == tally_of(with_margins(deals)).pairings[0].margins
-
-
-def test_a_margin_is_marked_for_both_bots_of_a_forfeited_deal_and_for_no_other():
-    played = [*with_margins([(100, 300)]), forfeit("ada", 1), forfeit("ada", 1)]
-    results = summarize(tally_of([*played, Outcome("ada", "cy", 0, margin=-200)]))
-    assert {one.name: margin(one) for one in results.standings} == {"ada": "0†", "bo": "-200†", "cy": "+200"}
-    assert [margin(one) for one in results.pairings] == ["+200†", "-200"]
-    assert margin_notes(results.pairings) and not margin_notes(results.pairings[1:])
+def test_a_forfeit_loses_by_more_than_any_reference_game_and_grows_with_the_rules():
+    assert all(abs(one.totals[0] - one.totals[1]) < forfeit_loss(one.rules) for one in reference_records())
+    assert forfeit_loss(Rules(decks=10, rounds=20, out_bonus=10_000)) == 600_000
+    assert forfeit_loss(Rules(clean_bonus=5000)) == 240_300

@@ -1,10 +1,13 @@
-"""The stopping rule on luck-adjusted margins."""
+"""Luck-adjusted margins, and the stopping rule on them."""
 
 import random
+import statistics
+from dataclasses import replace
 
 import pytest
 
 from handfoot_harness.ratings import Outcome, SequentialTest, UntilSure, UntilSureDecision
+from handfoot_harness.ratings.margins import MarginSums
 
 
 def play(lead, *, adjust_luck_from, seed=1, quits=lambda margin, luck: False):
@@ -18,7 +21,7 @@ def play(lead, *, adjust_luck_from, seed=1, quits=lambda margin, luck: False):
             game = Outcome("ada", "bo", int(margin > 0), deal, margin)
             if quits(margin, luck):
                 game = Outcome("ada", "bo", 0, deal, None, "crash")
-            test.add(game.seen_by(names[0]), luck if names[0] == "ada" else -luck)
+            test.add(replace(game, luck=luck).seen_by(names[0]))
         if test.deciding_deal is not None:
             break
     return test
@@ -51,4 +54,29 @@ def test_adjustment_that_is_turned_on_later_decides_no_earlier_deal():
 )
 def test_forfeits_buy_a_weaker_bot_no_adjusted_verdict(quits):
     decision = play(-250, adjust_luck_from=0, quits=quits).state.decision
-    assert decision in (UntilSureDecision.B, UntilSureDecision.FORFEITS)
+    assert decision is UntilSureDecision.B
+
+
+def sums_with_noisy_luck(rng, deals, noise):
+    """Return deals in which half the variance is luck, which is measured with this much error."""
+    sums = MarginSums()
+    for _ in range(deals):
+        luck = rng.gauss(0, 2000)
+        sums.add(round(600 + luck + rng.gauss(0, 2000)), round(luck + rng.gauss(0, noise)))
+    return sums
+
+
+@pytest.mark.parametrize("noise", [0, 4000, 100_000])
+@pytest.mark.parametrize("deals", [5, 10, 50])
+def test_an_adjusted_interval_is_never_wider_than_the_plain_one_and_still_holds_the_truth(deals, noise):
+    rng = random.Random(1)
+    matches = [sums_with_noisy_luck(rng, deals, noise) for _ in range(500)]
+    adjusted = [one.margin(adjusted=True) for one in matches]
+    assert all(one.margin(adjusted=True).half_width <= one.margin().half_width for one in matches)
+    assert statistics.mean(abs(one.mean - 300) <= one.half_width for one in adjusted) > 0.92
+
+
+def test_luck_that_is_measured_badly_gets_less_weight_and_still_helps():
+    exact, noisy = (sums_with_noisy_luck(random.Random(1), 5000, noise) for noise in (0, 4000))
+    assert (exact.luck_weight, noisy.luck_weight) == pytest.approx((1, 0.2), abs=0.04)
+    assert noisy.margin(adjusted=True).half_width < 0.97 * noisy.margin().half_width

@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 from handfoot_harness.ratings import Outcome, Tally, summarize
+from handfoot_harness.report.formatting import comparison_notes
 
 
 def random_deals(seed, count=60):
@@ -53,9 +54,10 @@ def test_a_comparison_is_a_paired_t_interval():
     def reference(value):
         of_a, of_b = ([sum(map(value, deal)) / 2 for deal in deals] for deals in (a, b))
         low, high = stats.ttest_rel(of_a, of_b).confidence_interval()
-        return pytest.approx(((low + high) / 2, (high - low) / 2))
+        return pytest.approx(((low + high) / 2, (high - low) / 2), rel=0.005)
 
     assert (comparison.margin.mean, comparison.margin.half_width) == reference(int)
+    # Deals that gave both the same score widen its interval a little.
     assert (comparison.score, comparison.score95) == reference(lambda margin: margin > 0)
 
 
@@ -65,10 +67,31 @@ def test_a_comparison_uses_only_deals_that_both_have_finished():
     assert [(one.a, one.b, one.deals, one.margin.mean) for one in results.comparisons] == [("a", "b", 20, 0)]
 
 
-def test_a_forfeit_is_left_out_of_the_margin_and_lost_in_the_score():
+def test_a_forfeit_is_lost_in_the_margin_and_in_the_score():
     (comparison,) = summarize(gauntlet({"a": [(5, 5), (5, None)], "b": [(1, 1), (5, 5)]})).comparisons
-    assert (comparison.margin.mean, comparison.margin.deals, comparison.forfeited_deals) == (4, 1, 1)
+    assert (comparison.margin.mean, comparison.margin.deals, comparison.forfeited_deals) == (
+        (8 - 24_305) / 4,
+        2,
+        1,
+    )
     assert comparison.score == -0.25
+
+
+def test_the_notes_name_a_better_challenger_and_those_that_played_identically():
+    deals = random_deals(1)
+    ahead = [(one + 5000, other) for one, other in random_deals(2)]
+    assert comparison_notes(summarize(gauntlet({"a": deals, "b": ahead, "c": deals})).comparisons)[1:] == [
+        "At least 95% sure: b is better than a; b is better than c.",
+        "a and c played identically.",
+    ]
+
+
+def test_eight_equal_challengers_seldom_get_a_better_one():
+    def names_one(run):
+        challengers = {name: random_deals(f"{run}{name}", 20) for name in "abcdefgh"}
+        return any(one.better for one in summarize(gauntlet(challengers)).comparisons)
+
+    assert sum(map(names_one, range(40))) <= 2
 
 
 def test_many_challengers_are_each_compared_with_the_first():

@@ -69,9 +69,9 @@ def test_identical_bots_are_level_but_only_after_a_fair_number_of_deals():
     assert 90 < evidence.deciding_deal < 110
 
 
-def test_until_sure_gives_up_when_most_deals_are_forfeited():
+def test_until_sure_finds_that_a_bot_that_always_forfeits_is_behind():
     games = [Outcome("ada", "bo", 1, game // 2, fault="crash") for game in range(100)]
-    assert judged(UntilSure(200), games).state.decision == "forfeits"
+    assert judged(UntilSure(200), games).state.decision == "a"
 
 
 def test_until_sure_seldom_parts_equal_bots_with_heavy_tails():

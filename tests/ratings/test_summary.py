@@ -8,6 +8,7 @@ from scipy import stats
 
 from handfoot_harness.errors import UsageError
 from handfoot_harness.ratings import Outcome, Sprt, Tally, summarize
+from handfoot_harness.ratings.margins import MarginSums
 from tests.ratings.tallies import of_deals, of_games, tally_of, with_margins
 
 
@@ -48,7 +49,7 @@ def test_a_bot_that_forfeits_everything_is_last_and_alone_in_being_marked():
         ("broken", True),
     ]
     assert [one.faults["crash"] for one in results.standings] == [0, 0, 40]
-    assert results.standings[2].margin is None
+    assert results.standings[2].margin == -24_300
     assert [one.forfeited_deals for one in results.pairings] == [0, 10, 10]
 
 
@@ -88,17 +89,28 @@ def test_deals_whose_games_end_alike_widen_the_table():
     assert apart.elo95 < unpaired.elo95 / 2
 
 
-def test_the_margin_has_students_interval_over_whole_deals_without_forfeits():
+def test_the_margin_has_students_interval_over_whole_deals():
     rng = random.Random(1)
     deals = [(rng.randint(-3000, 4000), rng.randint(-3000, 4000)) for _ in range(15)]
-    forfeited = [Outcome("ada", "bo", 1, 99, 50_000), Outcome("bo", "ada", 0, 99, fault="timeout")]
-    results = summarize(tally_of(with_margins(deals) + forfeited))
+    results = summarize(tally_of(with_margins(deals)))
     [pairing] = results.pairings
     low, high = stats.ttest_1samp([sum(deal) / 2 for deal in deals], 0).confidence_interval()
     assert pairing.margin.mean == pytest.approx((low + high) / 2)
     assert pairing.margin.half_width == pytest.approx((high - low) / 2)
-    assert (pairing.margin.deals, pairing.forfeited_deals) == (15, 1)
+    assert (pairing.margin.deals, pairing.forfeited_deals) == (15, 0)
     assert {one.name: one.margin for one in results.standings}["bo"] == -pairing.margin.mean
+
+
+@pytest.mark.parametrize("share_played_differently", [0.1, 0.25, 0.5])
+def test_the_margins_interval_holds_the_truth_for_near_copies_after_20_games(share_played_differently):
+    rng, held = random.Random(1), []
+    for _ in range(2000):
+        sums = MarginSums()
+        for _ in range(10):
+            sums.add(round(rng.gauss(1000, 3000)) if rng.random() < share_played_differently else 0)
+        if (margin := sums.margin()).half_width:
+            held.append(abs(margin.mean - 500 * share_played_differently) <= margin.half_width)
+    assert sum(held) >= 0.95 * len(held)
 
 
 def test_deals_that_all_tie_give_a_margin_without_an_interval():

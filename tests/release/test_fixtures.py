@@ -32,6 +32,25 @@ def holds(now, then):
     return now == pytest.approx(then, abs=0.05) if isinstance(then, float) else now == then
 
 
+def lasting_figures(report):
+    """Return a report without what 1.1.0 and before computed in another way.
+
+    That is the verdict, the margins' intervals, luck-adjusted margins, and figures that left forfeits out.
+    """
+
+    def lasting(fields):
+        changed = {"verdict", "margin95", "score95", "adjusted_margin", "adjusted_margin95"}
+        if fields.get("forfeited_deals", at_fault):  # 1.0.0 did not count them for a bot
+            changed |= {"margin", "margin_deals"}
+        if "rounds" in fields and fields.get("name") in at_fault:
+            changed |= fields.keys() - {"name"}
+        return {key: value for key, value in fields.items() if key not in changed}
+
+    forfeits = json.loads(report)["forfeits"]
+    at_fault = {kind["name"] for kind in forfeits}
+    return json.loads(report, object_hook=lasting)
+
+
 def lines(text):
     return list(map(json.loads, text.splitlines()))
 
@@ -44,7 +63,7 @@ def test_its_run_opens_with_the_same_games_and_figures_and_can_be_made_longer(ke
     records = lines(kept("run.jsonl"))
     assert any(record.get("forfeit") for record in records)
     assert holds(handfoot.records("run"), records)
-    assert holds(handfoot.json("report", "run"), json.loads(kept("run.json")))
+    assert holds(handfoot.json("report", "run"), lasting_figures(kept("run.json")))
     notes = kept("replay.txt").count("to choose from")
     assert handfoot("replay", "run", "--game", 1).stdout.count("to choose from") == notes > 0
 
@@ -65,7 +84,7 @@ def test_its_bots_play_the_same_games_on_the_same_seed(kept, handfoot, tmp_path)
 
 @since_1_1
 def test_its_run_keeps_its_parameters_and_its_luck(kept, handfoot):
-    assert holds(handfoot.json("report", "variants"), json.loads(kept("variants.json")))
+    assert holds(handfoot.json("report", "variants"), lasting_figures(kept("variants.json")))
     longer = handfoot.json("resume", "variants", "--games", 6, "--in-process", "--jobs", 1)
     assert (longer["games"], longer["params"]) == (6, {"bold": {"take_from": 2, "risk_weight": 0.1}})
 

@@ -21,6 +21,7 @@ def test_sprt_stops_at_the_deciding_deal_and_rate_agrees(handfoot):
     assert steady["piles_taken"] == random["piles_given"]
 
     games = handfoot("report", "run", "--csv", "--rows", "games").stdout
+    del pairing["adjusted_margin"], pairing["adjusted_margin95"]
     assert handfoot.json("rate", "-", "--sprt", "0,200", input=games)["pairings"] == [pairing]
     one_deal_less = "\n".join(games.splitlines()[:-2])
     assert Sprt(0, 200).judge(read_tally(one_deal_less, "games.csv").pairings[0]).decision is None
@@ -62,7 +63,7 @@ def test_report_writes_a_page_and_a_table_with_another_anchor(handfoot):
         (["--csv", "--json"], "Choose one"),
         (["--rows", "games"], "works only with --csv"),
         (["--html", "missing/page.html"], "cannot be written"),
-        (["--html", "run/games.db"], "only a file that ends in .html"),
+        (["--html", "run/games.db"], "is the name of a database"),
     ],
 )
 def test_a_wrong_call_of_report_gets_its_cure(handfoot, flags, words):

@@ -19,11 +19,9 @@ def run(tmp_path_factory):
     return stored_run(tmp_path_factory.mktemp("run"), NAMES, deals=3, forfeits=forfeits)
 
 
-def test_a_margin_that_leaves_out_a_forfeit_is_marked_and_explained(run, tmp_path):
-    page = report_page(run)
-    assert "† Leaves out deals with a forfeit" in page
-    assert re.search(r"\d†</td>", page) and re.search(r"\d† points", page)
-    assert "†" not in report_page(stored_run(tmp_path, NAMES, deals=1))
+def test_the_page_says_what_a_forfeit_counts_as_if_there_is_one(run, tmp_path):
+    assert "A forfeit counts as a loss by 24,300 points." in report_page(run)
+    assert "A forfeit counts" not in report_page(stored_run(tmp_path, NAMES, deals=1))
 
 
 def test_a_gauntlet_on_the_same_deals_shows_its_comparisons_with_names_as_text(run, tmp_path):
@@ -64,7 +62,7 @@ def test_a_page_has_the_seed_and_what_bots_wrote_but_no_path(run):
         (2, {"last_game": 0}, "<b>0</b> games so far"),
         (2, {"last_game": 0, "stopping": Sprt(0, 20)}, "<b>0</b> games so far"),
         (2, {"last_game": 1, "stopping": UntilSure(200)}, "Too few games"),
-        (2, {"forfeits": dict.fromkeys(range(1, 5), (Reason.TIMEOUT, ""))}, "2 deals left out"),
+        (2, {"forfeits": dict.fromkeys(range(1, 5), (Reason.TIMEOUT, ""))}, "2 deals with a forfeit"),
         (4, {"last_game": 3, "anchor": ("bot3", 1000)}, "<b>3</b> games so far"),
         (4, {"gauntlet": True}, "Gauntlet of bot0"),
         (9, {}, 'bot7 <span class="quiet">v</span> bot8'),

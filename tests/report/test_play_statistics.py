@@ -59,12 +59,17 @@ def test_a_bot_keeps_its_figures_when_sides_are_swapped(records):
     assert both["ada"].rounds == 2 * len(record.rounds)
 
 
-def test_the_unfinished_round_of_a_forfeit_is_left_out(records):
-    record = next(one for one in records if len(one.rounds) > 1)
-    first, second = record.rounds[:2]
-    rounds = (first, RoundRecord(second.deck, second.actions[:40]))
-    forfeited = replace(record, rounds=rounds, forfeit=Forfeit(0, Reason.CRASH))
-    assert play_statistics([forfeited]) == play_statistics([replace(record, rounds=(first,))])
+def test_a_bot_that_quits_any_round_improves_none_of_its_figures(records):
+    games = [one for one in records if len(one.rounds) > 1][:6]
+    honest = play_statistics(games)["ada"].means()
+    for index, record in enumerate(games):
+        first, second = record.rounds[:2]
+        rounds = (first, RoundRecord(second.deck, second.actions[:40]))
+        forfeited = replace(record, rounds=rounds, forfeit=Forfeit(0, Reason.CRASH))
+        quitting = play_statistics([*games[:index], forfeited, *games[index + 1 :]])["ada"].means()
+        for figure, mean in honest.items():
+            sign = -1 if figure in ("piles_given", "turns_to_open", "points_left") else 1
+            assert sign * quitting[figure] <= sign * mean, figure
 
 
 def test_means_are_unknown_without_rounds():

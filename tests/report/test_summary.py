@@ -22,8 +22,8 @@ def test_the_margins_shown_are_those_behind_the_mean(tmp_path):
     run = stored_run(tmp_path, ["ada", "bo"], deals=5, forfeits={3: (Reason.TIMEOUT, "")}, last_game=9)
     summary = summarize_run(run)
     [pairing], games = summary.results.pairings, summary.margins["ada", "bo"]
-    assert (games.total(), pairing.margin.deals, pairing.forfeited_deals) == (6, 3, 1)
-    assert sum(games.elements()) / 6 == pytest.approx(pairing.margin.mean)
+    assert (games.total(), pairing.margin.deals, pairing.forfeited_deals) == (8, 4, 1)
+    assert sum(games.elements()) / 8 == pytest.approx(pairing.margin.mean)
     assert not summary.finished
 
 

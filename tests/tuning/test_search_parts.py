@@ -2,10 +2,11 @@ import random
 
 import pytest
 
+from handfoot import PARTNERS
 from handfoot_bot.internal import Param
 from handfoot_harness.store.games import GameRow
 from handfoot_harness.tuning.budget import MAX_FINALISTS, Budget
-from handfoot_harness.tuning.scoring import deal_margins, measure_gain
+from handfoot_harness.tuning.scoring import deal_margins, measure_gain, scores
 from handfoot_harness.tuning.space import SearchSpace
 
 PARAMS = [
@@ -46,7 +47,7 @@ def test_every_budget_leaves_at_least_a_fifth_for_the_test(opponents):
         assert games / 3 <= searched <= 0.8 * games
 
 
-def test_a_forfeit_is_a_heavy_loss_and_an_opponents_forfeit_earns_nothing():
+def test_a_forfeit_is_scored_as_in_a_match():
     games = [
         (game(0, 300), 100),
         (game(0, -100), -50),
@@ -55,11 +56,24 @@ def test_a_forfeit_is_a_heavy_loss_and_an_opponents_forfeit_earns_nothing():
         (game(2, 900), 0),
         (game(2, forfeit_by="b"), 0),
     ]
-    assert deal_margins(games, 10_000) == {("b", 0): 75, ("b", 1): -4750}
+    assert deal_margins(games, PARTNERS) == {
+        ("b", 0): (200, 50),
+        ("b", 1): (-23_800, 0),
+        ("b", 2): (25_200, 0),
+    }
+
+
+def test_luck_is_taken_out_of_the_scores_only_as_far_as_it_explains_the_margins():
+    def candidates(share):
+        lucks = [[(7 * deal + 3 * index) % 11 * 100 for deal in range(8)] for index in range(3)]
+        return [{("x", deal): (share * luck, luck) for deal, luck in enumerate(own)} for own in lucks]
+
+    assert scores([*candidates(1), {}]) == [0, 0, 0, None]
+    assert scores(candidates(-1)) == [sum(one for one, _ in own.values()) / 16 for own in candidates(-1)]
 
 
 def test_the_gain_over_the_defaults_is_measured_deal_by_deal():
-    best = {("x", 0): 1100.0, ("x", 1): -700.0, ("x", 2): 5000.0}
-    defaults = {("x", 0): 1000.0, ("x", 1): -1000.0}
+    best = {("x", 0): (2200, 0), ("x", 1): (-1400, 0), ("x", 2): (10_000, 0)}
+    defaults = {("x", 0): (2000, 0), ("x", 1): (-2000, 0)}
     assert measure_gain(best, defaults) == pytest.approx((200, 1270.6), abs=0.1)
     assert measure_gain(defaults, defaults) == (0, None)

@@ -19,13 +19,11 @@ _GAMES_WORTH_A_NOTICE: Final = 2000
 def measure_luck(record: Record) -> int:
     """Return by how many points the cards favoured the first bot of the game's pairing.
 
-    A forfeited game has no margin to adjust, so its luck is 0.
+    For a forfeited game, it covers the cards up to the forfeit. Its mean is then zero whenever bots quit.
     """
     # Imported here, so that runs without luck adjustment do not load the native core.
     from handfoot.native.evaluator.internal import game_luck
 
-    if record.forfeit:
-        return 0
     of_team_0 = round(game_luck(record))
     return -of_team_0 if record.swapped else of_team_0
 

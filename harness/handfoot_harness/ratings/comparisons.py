@@ -5,29 +5,32 @@ their results on one deal has much less luck in it than either result.
 """
 
 import itertools
-from collections.abc import Iterable
 from typing import Final
 
-from handfoot_harness.ratings.head_to_head import mean_margin
-from handfoot_harness.ratings.results import Comparison, Margin
-from handfoot_harness.ratings.tally import DealResult, MarginSums, Tally
+from handfoot_harness.ratings.evidence import ENOUGH, Evidence, evidence_of_points, evidence_of_wins
+from handfoot_harness.ratings.margins import MarginSums
+from handfoot_harness.ratings.results import Comparison
+from handfoot_harness.ratings.tally import DealResult, Tally
 
 MAX_CHALLENGERS_FOR_ALL_PAIRS: Final = 8
 """With more challengers than this, each is compared only with the first."""
 
+_UNSEEN_SWING_IN_WINS: Final = 1
+"""A deal that two challengers play differently can turn one game from a loss into a win."""
 
-def compare_challengers(tally: Tally, adjusted: Tally | None = None) -> tuple[Comparison, ...]:
+
+def compare_challengers(tally: Tally, *, adjusted: bool = False) -> tuple[Comparison, ...]:
     """Return the comparisons of a gauntlet on shared deals, or nothing for any other tally.
 
-    `adjusted` holds the same games with luck-adjusted margins.
+    All the comparisons share one error rate for naming a better challenger.
     """
     if not (tally.same_deals and (opponent := _common_opponent(tally))):
         return ()
     challengers = [name for name in tally.names if name != opponent]
-    pairs: Iterable[tuple[str, str]] = itertools.combinations(challengers, 2)
+    pairs = list(itertools.combinations(challengers, 2))
     if len(challengers) > MAX_CHALLENGERS_FOR_ALL_PAIRS:
-        pairs = ((challengers[0], other) for other in challengers[1:])
-    comparisons = (_compare(a, b, opponent, tally, adjusted) for a, b in pairs)
+        pairs = pairs[: len(challengers) - 1]
+    comparisons = (_compare(a, b, opponent, tally, adjusted, ENOUGH * len(pairs)) for a, b in pairs)
     return tuple(comparison for comparison in comparisons if comparison)
 
 
@@ -38,24 +41,35 @@ def _common_opponent(tally: Tally) -> str | None:
     return in_all.pop() if len(in_all) == 1 else None
 
 
-def _compare(a: str, b: str, opponent: str, tally: Tally, adjusted: Tally | None) -> Comparison | None:
-    if not (deals := _shared_deals(a, b, opponent, tally)):
-        return None
-    half_points = MarginSums()
+def _compare(a: str, b: str, opponent: str, tally: Tally, adjusted: bool, enough: float) -> Comparison | None:
+    deals = _shared_deals(a, b, opponent, tally)
+    half_points, margins, by_half_points = MarginSums(), MarginSums(), [0] * 9
     for of_a, of_b in deals:
         half_points.add(of_a.half_points - of_b.half_points)
-    wins = mean_margin(half_points)
-    assert wins
+        by_half_points[4 + of_a.half_points - of_b.half_points] += 1
+        if of_a.margin is not None and of_b.margin is not None:
+            margins.add(of_a.margin - of_b.margin, of_a.luck - of_b.luck)
+    if not (wins := half_points.sample()):
+        return None
+    forfeited = sum(of_a.forfeited or of_b.forfeited for of_a, of_b in deals)
+    if margins.deals < len(deals) and margins.deals <= forfeited:  # the results give no points
+        margins = MarginSums()
+    points = margins.sample(adjusted=adjusted)
+    evidence = Evidence(evidence_of_wins(by_half_points), evidence_of_points(points) if points else None)
+    lead = points.mean if points and (evidence.points or 0) >= evidence.wins else wins.mean
+    score95 = wins.margin(_UNSEEN_SWING_IN_WINS).half_width
     return Comparison(
         a=a,
         b=b,
         opponent=opponent,
         deals=len(deals),
         score=wins.mean / 2,
-        score95=None if wins.half_width is None else wins.half_width / 2,
-        margin=_margin_difference(deals),
-        forfeited_deals=sum(of_a.forfeited or of_b.forfeited for of_a, of_b in deals),
-        adjusted_margin=_margin_difference(_shared_deals(a, b, opponent, adjusted)) if adjusted else None,
+        score95=score95 and score95 / 2,
+        margin=margins.margin(),
+        forfeited_deals=forfeited,
+        adjusted_margin=margins.margin(adjusted=True) if adjusted else None,
+        better=(a if lead > 0 else b) if evidence.combined >= enough else None,
+        identical=margins.ties == half_points.ties == len(deals) and not forfeited,
     )
 
 
@@ -63,11 +77,3 @@ def _shared_deals(a: str, b: str, opponent: str, tally: Tally) -> list[tuple[Dea
     """Return the results of `a` and of `b` against `opponent`, on each deal that both have finished."""
     of_a, of_b = (tally.deal_results(name, opponent) for name in (a, b))
     return [(result, of_b[deal]) for deal, result in of_a.items() if deal in of_b]
-
-
-def _margin_difference(deals: Iterable[tuple[DealResult, DealResult]]) -> Margin | None:
-    sums = MarginSums()
-    for of_a, of_b in deals:
-        if of_a.margin is not None and of_b.margin is not None:
-            sums.add(of_a.margin - of_b.margin)
-    return mean_margin(sums)

@@ -1,4 +1,4 @@
-"""This module computes one pairing's Elo difference and point margin, with their intervals.
+"""Compute one pairing's Elo difference, with its interval.
 
 A sample is a list of counts of independent results, by score in equal steps from 0 to 1:
 five counts for deals, three for single games.
@@ -8,9 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from handfoot_harness.ratings.results import Margin
-from handfoot_harness.ratings.scale import ELO_PER_LOGIT, NORMAL, Z95, certainty, elo_of, t95
-from handfoot_harness.ratings.tally import MarginSums
+from handfoot_harness.ratings.scale import ELO_PER_LOGIT, NORMAL, Z95, certainty, elo_of
 
 EMPTY_CELL = 0.001
 MIN_NORMAL_SAMPLE = 20
@@ -74,13 +72,3 @@ def _elo_of_equal_results(sample: Sequence[int]) -> EloDifference:
     if elo:
         los = max(los, 1 - 0.5**size) if elo > 0 else min(los, 0.5**size)
     return EloDifference(elo, half_width, los, widened=True)
-
-
-def mean_margin(sums: MarginSums) -> Margin | None:
-    """Return the mean margin with its 95% interval, or None if there is no deal."""
-    if sums.deals == 0:
-        return None
-    if sums.scatter == 0:  # one deal, or near-copies that have not yet differed: ± 0 would be false
-        return Margin(sums.mean, None, sums.deals)
-    error = math.sqrt(sums.scatter / (sums.deals - 1) / sums.deals)
-    return Margin(sums.mean, t95(sums.deals - 1) * error, sums.deals)

@@ -62,7 +62,7 @@ class UntilSureState:
 
 @dataclass(frozen=True)
 class Margin:
-    """A margin is the mean point difference per game, over deals in which neither game was forfeited."""
+    """A margin is the mean point difference per game, over whole deals."""
 
     mean: float
     half_width: float | None
@@ -86,7 +86,7 @@ class Standing:
     margin: float | None
     faults: Mapping[str, int]
     forfeited_deals: int = 0
-    """The deals that `margin` leaves out, because this bot or its opponent forfeited a game."""
+    """The deals in which this bot or its opponent forfeited a game."""
 
     @property
     def games(self) -> int:
@@ -147,9 +147,13 @@ class Comparison:
     """The share of the games that `a` won, minus that of `b`. A draw counts half, and a forfeit is a loss."""
     score95: float | None
     margin: Margin | None
-    """The margin of `a` minus that of `b`, over the deals in which neither pairing had a forfeit."""
+    """The margin of `a` minus that of `b`."""
     forfeited_deals: int
     adjusted_margin: Margin | None = None
+    better: str | None = None
+    """The challenger that is shown to be better, if either is."""
+    identical: bool = False
+    """Both had the same margin on every deal."""
 
     def to_json(self, *, adjusted: bool = False) -> dict[str, Any]:
         fields = {key: value for key, value in vars(self).items() if key != "adjusted_margin"}

@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeAlias
 
 from handfoot import PARTNERS, Rules
 from handfoot_harness.errors import UsageError
-from handfoot_harness.ratings.forfeits import worst_case
+from handfoot_harness.ratings.evidence import ERROR_RATE
 from handfoot_harness.ratings.head_to_head import cells
+from handfoot_harness.ratings.margins import UNSEEN_SWING, MarginSample
 from handfoot_harness.ratings.results import SprtDecision, SprtState, UntilSureDecision, UntilSureState
 from handfoot_harness.ratings.scale import score_of
-from handfoot_harness.ratings.tally import MarginSums, Outcome, PairingTally
+from handfoot_harness.ratings.tally import Outcome, PairingTally
 
-ERROR_RATE = 0.05
 LLR_BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
 MAX_SPRT_ELO = 1000
 
@@ -22,14 +22,11 @@ _LIKELIHOOD_LOSS_TO_GIVE_UP = math.log(1000)
 _PRIOR_DEALS = 25
 """The interval on points is tightest at about ten times this many deals."""
 
-_UNSEEN_SWING = 3000
-"""The variance includes one extra deal with this margin, because similar bots tie most deals exactly."""
-
 _UNSEEN_SWING_WHEN_LEVEL = 8000
-"""The same for the verdict `within`. It is larger, because a few rare swings can be a bot's whole lead."""
+"""The verdict `within` allows for a swing of this size, because a few rare swings can be a whole lead."""
 
 _FORFEITS_TO_GIVE_UP = 20
-"""This many forfeited deals end a match if they are half of all deals, or if they alone prevent a verdict."""
+"""This many forfeited deals end a match in which nobody is ahead, if they are half of all deals."""
 
 
 @dataclass(frozen=True)
@@ -83,65 +80,53 @@ class UntilSure:
     """This rule tests whether one bot is ahead on points, or the difference is within `points` a game."""
 
     points: float
+    may_drop_stored_deals: bool = True
+    """False for a run from 1.1.0 or before. It stopped by other formulas, and keeps all its deals."""
 
     def __post_init__(self) -> None:
         if not 0 < self.points < math.inf:
             raise UsageError(f"--within needs a number of points above 0, such as 200; got {self.points:g}.")
 
-    def judge(self, pairing: PairingTally) -> UntilSureState:
-        """Return the test's state. A decision must also hold when a bot's forfeits count as heavy losses."""
-        sums = pairing.margins
-        a_leads = sums.total > 0
-        ahead, within = _evidence_of_lead(sums, a_leads), self._evidence_of_level(sums)
-        would_decide = 1 in (ahead, within)
-        if pairing.forfeited_deals:
-            worst = {for_a: worst_case(pairing, for_a=for_a) for for_a in (True, False)}
-            ahead = min(ahead, _evidence_of_lead(worst[a_leads], a_leads))
-            within = min(within, *map(self._evidence_of_level, worst.values()))
+    def judge(self, pairing: PairingTally, *, adjusted: bool = False) -> UntilSureState:
+        if not (sample := pairing.margins.sample(adjusted=adjusted)):
+            return UntilSureState(self.points, 0, None, None, 0.0, 0.0, None, adjusted)
+        radius = _anytime_radius(sample)
+        ahead = min(1.0, (sample.mean / radius) ** 2) if radius else 0.0
+        within = min(1.0, max(0.0, _llr_of_level(sample, self.points) / -math.log(ERROR_RATE)))
         decision = None
         if ahead == 1:
-            decision = UntilSureDecision.A if a_leads else UntilSureDecision.B
+            decision = UntilSureDecision.A if sample.mean > 0 else UntilSureDecision.B
+        elif pairing.forfeited_deals >= max(_FORFEITS_TO_GIVE_UP, sample.deals / 2):
+            decision = UntilSureDecision.FORFEITS
         elif within == 1:
             decision = UntilSureDecision.WITHIN
-        elif pairing.forfeited_deals >= max(_FORFEITS_TO_GIVE_UP, 0 if would_decide else sums.deals):
-            decision = UntilSureDecision.FORFEITS
-        margin = sums.mean if sums.deals else None
-        return UntilSureState(self.points, sums.deals, margin, _anytime_radius(sums), ahead, within, decision)
-
-    def _evidence_of_level(self, sums: MarginSums) -> float:
-        return min(1.0, max(0.0, _llr_of_level(sums, self.points) / -math.log(ERROR_RATE)))
+        return UntilSureState(
+            self.points, sample.deals, sample.mean, radius, ahead, within, decision, adjusted
+        )
 
 
-def _evidence_of_lead(sums: MarginSums, of_a: bool) -> float:
-    """Return the share, from 0 to 1, of the evidence that it takes to say that this bot is ahead."""
-    radius = _anytime_radius(sums)
-    if radius is None or (sums.total > 0) != of_a:
-        return 0.0
-    return min(1.0, (sums.mean / radius) ** 2)
-
-
-def _llr_of_level(sums: MarginSums, points: float) -> float:
+def _llr_of_level(sample: MarginSample, points: float) -> float:
     """Return the log-likelihood ratio of no lead against a lead of `points` for the leading bot."""
-    if sums.deals < 2:
+    if sample.deals < 2:
         return 0.0
-    spread = math.sqrt((sums.scatter + _UNSEEN_SWING_WHEN_LEVEL**2) / sums.deals)
-    lead = abs(sums.mean)
-    return sums.deals * math.log(math.hypot(spread, points - lead) / math.hypot(spread, lead))
+    spread = math.sqrt((sample.scatter + _UNSEEN_SWING_WHEN_LEVEL**2) / sample.deals)
+    lead = abs(sample.mean)
+    return sample.deals * math.log(math.hypot(spread, points - lead) / math.hypot(spread, lead))
 
 
-def _anytime_radius(sums: MarginSums) -> float | None:
+def _anytime_radius(sample: MarginSample) -> float | None:
     """Return half the width of a confidence sequence for the mean, or None while it is unbounded.
 
     It holds the means not refuted by a t-test martingale, mixed over a normal prior on the effect size.
     """
-    if sums.deals < 2:
+    if sample.deals < 2:
         return None
-    weight = sums.deals + _PRIOR_DEALS
-    level = (ERROR_RATE**2 * _PRIOR_DEALS / weight) ** (1 / sums.deals)
+    weight = sample.deals + _PRIOR_DEALS
+    level = (ERROR_RATE**2 * _PRIOR_DEALS / weight) ** (1 / sample.deals)
     room = weight * level - _PRIOR_DEALS
     if room <= 0:
         return None
-    variance = (sums.scatter + _UNSEEN_SWING**2) / sums.deals
+    variance = (sample.scatter + UNSEEN_SWING**2) / sample.deals
     return math.sqrt(variance * weight * (1 - level) / room)
 
 
@@ -156,6 +141,7 @@ class SequentialTest:
 
     From the deal `adjust_luck_from` on, a test on points uses the luck-adjusted margins of all deals so far.
     So turning adjustment on for a match in progress changes no decision about the deals before.
+    No deal before `first_deal_to_decide` ends the test.
     """
 
     def __init__(
@@ -165,37 +151,34 @@ class SequentialTest:
         rules: Rules = PARTNERS,
         *,
         adjust_luck_from: int | None = None,
+        first_deal_to_decide: int = 0,
     ) -> None:
         self.rule = rule
         self.first = first
         self.deciding_deal: int | None = None
         self._counted = PairingTally("a", "b", rules=rules)
-        self._adjusted = PairingTally("a", "b", rules=rules)
         self._adjust_luck_from = adjust_luck_from
+        self._first_deal_to_decide = first_deal_to_decide
         self._next_deal = 0
-        self._early: dict[Hashable, list[tuple[Outcome, Outcome]]] = {}
+        self._early: dict[Hashable, list[Outcome]] = {}
         self.state: SprtState | UntilSureState = self._judge()
 
-    def add(self, outcome: Outcome, luck: int = 0) -> None:
-        """Count a game. `luck` is the points by which the cards favoured `outcome.a`."""
+    def add(self, outcome: Outcome) -> None:
         if self.deciding_deal is not None:
             return
         self.first = self.first or outcome.a
-        plain = outcome.seen_by(self.first)
-        adjusted = outcome.without_luck(luck).seen_by(self.first) if luck else plain
-        self._early.setdefault(outcome.deal, []).append((plain, adjusted))
+        self._early.setdefault(outcome.deal, []).append(outcome.seen_by(self.first))
         while len(self._early.get(self._next_deal, ())) == 2:
-            for versions in self._early.pop(self._next_deal):
-                for tally, game in zip((self._counted, self._adjusted), versions, strict=True):
-                    tally.add(game.half_points, game.deal, game.margin, game.fault)
+            for game in self._early.pop(self._next_deal):
+                self._counted.add(game.half_points, game.deal, game.margin, game.fault, game.luck)
             self.state = self._judge()
-            if self.state.is_over:
+            if self.state.is_over and self._next_deal >= self._first_deal_to_decide:
                 self.deciding_deal = self._next_deal
                 self._early.clear()
             self._next_deal += 1
 
     def _judge(self) -> SprtState | UntilSureState:
-        adjusting = self._adjust_luck_from is not None and self._next_deal >= self._adjust_luck_from
-        if adjusting and isinstance(self.rule, UntilSure):
-            return replace(self.rule.judge(self._adjusted), adjusted=True)
-        return self.rule.judge(self._counted)
+        if isinstance(self.rule, Sprt):
+            return self.rule.judge(self._counted)
+        adjusted = self._adjust_luck_from is not None and self._next_deal >= self._adjust_luck_from
+        return self.rule.judge(self._counted, adjusted=adjusted)

@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from handfoot_harness.errors import UsageError
 from handfoot_harness.ratings.comparisons import compare_challengers
-from handfoot_harness.ratings.head_to_head import elo_difference, mean_margin
+from handfoot_harness.ratings.head_to_head import elo_difference
 from handfoot_harness.ratings.results import Pairing, Results, SprtState, Standing, UntilSureState
 from handfoot_harness.ratings.stopping import SequentialTest, Sprt
 from handfoot_harness.ratings.tally import FAULT_REASONS, PairingTally, Tally
@@ -23,40 +22,32 @@ def summarize(
     anchor: tuple[str, float] | None = None,
     test: SequentialTest | None = None,
     sprt: Sprt | None = None,
-    adjusted: Tally | None = None,
+    adjusted: bool = False,
 ) -> Results:
     """Rate the games so far.
 
     `anchor` fixes one bot's rating. `test` is the running test of a match between two bots;
     `sprt` instead tests every pairing once, on all of its games.
-    `adjusted` holds the same games as `tally`, with luck-adjusted margins.
+    `adjusted` adds luck-adjusted margins, for a tally whose games came with their luck.
     """
     names = tally.names
     if anchor:
         anchor = (_find_anchor(anchor[0], names), anchor[1])
     played = [pairing for pairing in tally.pairings if any(pairing.games)]
-    pairings = [_pairing(pairing, sprt.judge(pairing) if sprt else None) for pairing in played]
+    pairings = [_pairing(pairing, sprt.judge(pairing) if sprt else None, adjusted) for pairing in played]
     if test and len(names) == 2:
-        pairings = [_pairing(played[0] if played else PairingTally(names[0], names[1]), test.state)]
-    if adjusted:
-        pairings = [
-            replace(one, adjusted_margin=mean_margin(adjusted.pairing(one.a, one.b).margins))
-            for one in pairings
-        ]
+        pairings = [_pairing(played[0] if played else PairingTally(names[0], names[1]), test.state, adjusted)]
     standings = _standings(names, played, anchor)
     fixed = [one.name for one in standings if anchor and one.name == anchor[0] and one.games]
-    sentence = None
-    if len(names) == 2 and played:
-        sentence = verdict(pairings[0], played[0], adjusted.pairing(*names) if adjusted else None)
     return Results(
         tally.games,
         standings,
         tuple(pairings),
         anchor=fixed[0] if fixed else None,
-        verdict=sentence,
+        verdict=verdict(pairings[0], played[0]) if len(names) == 2 and played else None,
         same_deals=tally.same_deals,
-        comparisons=compare_challengers(tally, adjusted),
-        adjusted=adjusted is not None,
+        comparisons=compare_challengers(tally, adjusted=adjusted),
+        adjusted=adjusted,
     )
 
 
@@ -70,7 +61,7 @@ def _find_anchor(wanted: str, names: Sequence[str]) -> str:
     raise UsageError(f"--anchor names {wanted!r}, which is not one of the bots. Choose from: {listed}.")
 
 
-def _pairing(tally: PairingTally, test: SprtState | UntilSureState | None) -> Pairing:
+def _pairing(tally: PairingTally, test: SprtState | UntilSureState | None, adjusted: bool) -> Pairing:
     losses, draws, wins = tally.games
     difference = elo_difference(tally.sample) if any(tally.games) else None
     return Pairing(
@@ -84,7 +75,8 @@ def _pairing(tally: PairingTally, test: SprtState | UntilSureState | None) -> Pa
         elo95=difference.elo95 if difference else None,
         los=difference.los if difference else None,
         widened=difference.widened if difference else False,
-        margin=mean_margin(tally.margins),
+        margin=tally.margins.margin(),
+        adjusted_margin=tally.margins.margin(adjusted=True) if adjusted else None,
         forfeited_deals=tally.forfeited_deals,
         sprt=test if isinstance(test, SprtState) else None,
         until_sure=test if isinstance(test, UntilSureState) else None,

@@ -1,10 +1,12 @@
 """This module counts games. Every count is an integer, so no result depends on the order of the games."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from handfoot import PARTNERS, Rules
+from handfoot_harness.ratings.forfeits import forfeit_loss
+from handfoot_harness.ratings.margins import MarginSums
 
 FAULT_REASONS = ("illegal", "timeout", "crash", "protocol")
 
@@ -22,9 +24,11 @@ class Outcome:
     deal: Hashable | None = None
     """Shared by the two games of a deal, within one pairing."""
     margin: int | None = None
-    """The points of `a` less those of `b`; None for a forfeit."""
+    """The points of `a` less those of `b`, if they are known. A tally scores a forfeit itself."""
     fault: str | None = None
     """The reason for a forfeit, which is charged to the loser."""
+    luck: int = 0
+    """The points by which the cards favoured `a`."""
 
     def __post_init__(self) -> None:
         if self.score not in _HALF_POINTS:
@@ -37,50 +41,18 @@ class Outcome:
         if name == self.a:
             return self
         margin = None if self.margin is None else -self.margin
-        return Outcome(self.b, self.a, 1 - self.score, self.deal, margin, self.fault)
+        return Outcome(self.b, self.a, 1 - self.score, self.deal, margin, self.fault, -self.luck)
 
-    def without_luck(self, luck: int) -> "Outcome":
-        """Return the same game with `luck`, the points that the cards gave `a`, taken out of its margin."""
-        return self if self.margin is None else replace(self, margin=self.margin - luck)
+    def scored_margin(self, rules: Rules) -> int:
+        """Return the margin as a tally counts it. The game must have a margin or a fault."""
+        if self.fault:
+            return forfeit_loss(rules) if self.score else -forfeit_loss(rules)
+        assert self.margin is not None
+        return self.margin
 
     @property
     def half_points(self) -> int:
         return _HALF_POINTS[self.score]
-
-
-@dataclass(slots=True)
-class MarginSums:
-    """These are sums over deals, from which a mean margin and its variance follow.
-
-    A deal's value is the margins of its two games added together.
-    """
-
-    deals: int = 0
-    total: int = 0
-    squares: int = 0
-
-    def add(self, both_games: int) -> None:
-        self.deals += 1
-        self.total += both_games
-        self.squares += both_games * both_games
-
-    def __add__(self, other: "MarginSums") -> "MarginSums":
-        return MarginSums(self.deals + other.deals, self.total + other.total, self.squares + other.squares)
-
-    def shifted(self, points: int) -> "MarginSums":
-        """Return the sums with `points` added to every deal."""
-        squares = self.squares + 2 * points * self.total + self.deals * points * points
-        return MarginSums(self.deals, self.total + self.deals * points, squares)
-
-    @property
-    def mean(self) -> float:
-        """Return the mean margin, in points per game."""
-        return self.total / (2 * self.deals)
-
-    @property
-    def scatter(self) -> float:
-        """Return the sum of the deals' squared distances from the mean, in points per game."""
-        return (self.deals * self.squares - self.total**2) / (4 * self.deals)
 
 
 class DealResult(NamedTuple):
@@ -88,15 +60,16 @@ class DealResult(NamedTuple):
 
     half_points: int
     margin: int | None
-    """None if a game was forfeited, or if its margin is unknown."""
+    """None if a game's margin is unknown."""
+    luck: int
     forfeited: bool
 
     def for_opponent(self) -> "DealResult":
-        return DealResult(4 - self.half_points, self.margin and -self.margin, self.forfeited)
+        return DealResult(4 - self.half_points, self.margin and -self.margin, -self.luck, self.forfeited)
 
 
-_Game: TypeAlias = tuple[int, int | None, bool]
-"""The half points of `a`, its margin, and whether the game was forfeited."""
+_Game: TypeAlias = tuple[int, int | None, int, bool]
+"""The half points of `a`, its margin, its luck, and whether the game was forfeited."""
 
 
 @dataclass(slots=True)
@@ -111,59 +84,67 @@ class PairingTally:
     """Whole deals, by the half points that `a` took from them."""
     unpaired: list[int] = field(default_factory=lambda: [0, 0, 0])
     """Losses, draws and wins in games that are not, or not yet, part of a whole deal."""
-    margins: MarginSums = field(default_factory=MarginSums)
-    """Over the deals without a forfeit."""
-    forfeited_margins: dict[tuple[int, int], MarginSums] = field(default_factory=dict)
-    """The other deals, by how many of their games `a` and `b` forfeited. A forfeited game adds no points."""
-    widest_margin: int = 0
-    """The largest point difference in a game of a whole deal, whoever won it."""
+    forfeited_deals: int = 0
     rules: Rules = PARTNERS
     faults: dict[tuple[str, str], int] = field(default_factory=dict)
     """Forfeits by bot and reason."""
     by_deal: dict[Hashable, DealResult] | None = None
     """The result of each whole deal. It is kept only if other pairings play the same deals."""
+    _margins: MarginSums = field(default_factory=MarginSums)
+    _lacks_margins: bool = False
     _waiting: dict[Hashable, _Game] = field(default_factory=dict)
 
     def add(
-        self, half_points: int, deal: Hashable | None, margin: int | None = None, fault: str | None = None
+        self,
+        half_points: int,
+        deal: Hashable | None,
+        margin: int | None = None,
+        fault: str | None = None,
+        luck: int = 0,
     ) -> None:
         self.games[half_points] += 1
-        game = (half_points, margin, fault is not None)
         if fault is not None:
             charge = (self.a if half_points == 0 else self.b, fault)
             self.faults[charge] = self.faults.get(charge, 0) + 1
+            # A file of results may hold a heavier loss, if its games had other rules.
+            loss = max(forfeit_loss(self.rules), abs(margin or 0))
+            margin = loss if half_points else -loss
+        game = (half_points, margin, luck, fault is not None)
         if deal is None:
             self.unpaired[half_points] += 1
-            self._add_margins(game, game)
+            self._add_deal(None, game, game)
         elif (first := self._waiting.pop(deal, None)) is None:
             self.unpaired[half_points] += 1
             self._waiting[deal] = game
         else:
-            first_points, _, first_forfeited = first
-            self.unpaired[first_points] -= 1
-            self.deals[first_points + half_points] += 1
-            both_margins = self._add_margins(first, game)
-            if self.by_deal is not None:
-                forfeited = first_forfeited or fault is not None
-                self.by_deal[deal] = DealResult(first_points + half_points, both_margins, forfeited)
+            self.unpaired[first[0]] -= 1
+            self.deals[first[0] + half_points] += 1
+            self._add_deal(deal, first, game)
 
-    def _add_margins(self, first: _Game, second: _Game) -> int | None:
-        """Count the margins of a deal's two games. Return their sum, if it is part of `margins`."""
-        (_, one, one_forfeited), (_, other, other_forfeited) = first, second
-        if one_forfeited or other_forfeited:
-            scores = [half_points for half_points, _, forfeited in (first, second) if forfeited]
-            played = sum(margin or 0 for _, margin, forfeited in (first, second) if not forfeited)
-            self.forfeited_margins.setdefault((scores.count(0), scores.count(2)), MarginSums()).add(played)
-            self.widest_margin = max(self.widest_margin, abs(played))
-        elif one is not None and other is not None:
-            self.margins.add(one + other)
-            self.widest_margin = max(self.widest_margin, abs(one), abs(other))
-            return one + other
-        return None
+    def _add_deal(self, deal: Hashable | None, first: _Game, second: _Game) -> None:
+        points, one, luck, forfeited = first
+        other_points, other, other_luck, other_forfeited = second
+        margin = None if one is None or other is None else one + other
+        forfeited = forfeited or other_forfeited
+        self.forfeited_deals += forfeited
+        if margin is None:
+            self._lacks_margins = True
+        else:
+            self._margins.add(margin, luck + other_luck)
+        if self.by_deal is not None and deal is not None:
+            self.by_deal[deal] = DealResult(points + other_points, margin, luck + other_luck, forfeited)
 
     @property
-    def forfeited_deals(self) -> int:
-        return sum(sums.deals for sums in self.forfeited_margins.values())
+    def margins(self) -> MarginSums:
+        """Return the sums of the margins. They are empty for results that give no points but forfeits."""
+        if self._lacks_margins and self._margins.deals <= self.forfeited_deals:
+            return MarginSums()
+        return self._margins
+
+    @property
+    def played_identically(self) -> bool:
+        """Return whether every deal ended with the same margin, whichever bot had which side."""
+        return 0 < self._margins.ties == sum(self.deals) == self.deals[2] and not self.forfeited_deals
 
     @property
     def is_paired(self) -> bool:
@@ -180,7 +161,7 @@ class Tally:
     """A tally counts games by pairing, and holds everything that ratings need.
 
     `names` fixes the order of bots and pairings. Other bots follow in alphabetical order.
-    `rules` are those of the games; they set how heavy a loss a forfeit counts as.
+    `rules` are those of the games; they set the points by which a forfeit loses.
     `same_deals` says that a deal has the same cards in every pairing. Each deal's result is then kept.
     """
 
@@ -195,7 +176,7 @@ class Tally:
     def add(self, outcome: Outcome) -> None:
         pairing = self.pairing(*sorted((outcome.a, outcome.b), key=self._place))
         outcome = outcome.seen_by(pairing.a)
-        pairing.add(outcome.half_points, outcome.deal, outcome.margin, outcome.fault)
+        pairing.add(outcome.half_points, outcome.deal, outcome.margin, outcome.fault, outcome.luck)
 
     def pairing(self, a: str, b: str) -> PairingTally:
         """Return the tally of these two bots. A new one is kept from the side of `a`."""

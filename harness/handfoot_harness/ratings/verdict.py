@@ -1,117 +1,121 @@
-"""This module states the result of a match in a plain sentence."""
+"""State the result of a match in a plain sentence."""
 
 import math
+from typing import Final, NamedTuple
 
 from handfoot_harness.printing import quantity
-from handfoot_harness.ratings.forfeits import heavy_loss, worst_case
-from handfoot_harness.ratings.head_to_head import mean_margin
+from handfoot_harness.ratings.evidence import (
+    ENOUGH,
+    Evidence,
+    errors_to_be_sure,
+    evidence_of_points,
+    evidence_of_wins,
+)
+from handfoot_harness.ratings.forfeits import forfeit_loss
 from handfoot_harness.ratings.results import (
+    Margin,
     Pairing,
     SprtDecision,
     SprtState,
     UntilSureDecision,
     UntilSureState,
 )
-from handfoot_harness.ratings.scale import NORMAL, Z95, certainty
+from handfoot_harness.ratings.scale import NORMAL, Z95
 from handfoot_harness.ratings.tally import PairingTally
 
-_SURE = 0.975
-"""The certainty at which a 95% interval leaves out zero."""
+_SPARE_ERRORS: Final = NORMAL.inv_cdf(0.8)
+"""A true gap that has this many standard errors to spare shows in four matches out of five."""
 
-_CLEAR_ERRORS = Z95 + NORMAL.inv_cdf(0.8)
-"""A true gap of this many standard errors shows in four matches out of five."""
-
-_SMALL_ELO = 20
-"""The gap to plan for when the one seen is smaller."""
-
-_FEWEST_GAMES = 10
-_LEAST_EVIDENCE = 1e-6
+_SMALL_ELO: Final = 20
+_SMALL_MARGIN: Final = 200
+_FEWEST_GAMES: Final = 10
+_LEAST_EVIDENCE: Final = 1e-6
 
 
-def verdict(pairing: Pairing, tally: PairingTally, adjusted: PairingTally | None = None) -> str:
-    """Return the closing sentence of a match.
+class _Gap(NamedTuple):
+    """A gap is the lead of `a`, on wins or on points."""
 
-    `tally` holds the games that `pairing` was computed from. `adjusted` holds them with luck-adjusted
-    margins, which a verdict on points then uses.
-    """
-    if adjusted and (pairing.until_sure is None or pairing.until_sure.adjusted):
-        tally, unit = adjusted, "luck-adjusted points a game"
-    else:
-        unit = "points a game"
-    if pairing.sprt:
+    lead: float
+    half_width: float
+    unit: str
+    small: float
+    """The gap to plan for when the one seen is smaller."""
+
+    def reach(self, deals: float) -> float:
+        """Return the largest true gap that these deals allow, however often the match was extended."""
+        return abs(self.lead) + errors_to_be_sure(deals) * self.half_width / Z95
+
+    def deals_to_show(self, played: float) -> float:
+        """Return the number of deals, in all, in which a true gap of this size would show."""
+        deals, errors = played, max(abs(self.lead), self.small) * Z95 / self.half_width
+        for _ in range(3):  # the errors that it takes depend on the deals, but only slightly
+            deals = max(played, played * ((errors_to_be_sure(deals) + _SPARE_ERRORS) / errors) ** 2)
+        return deals
+
+
+def verdict(pairing: Pairing, tally: PairingTally) -> str:
+    """Return the closing sentence of a match. `tally` holds the games that `pairing` was computed from."""
+    adjusted = pairing.until_sure.adjusted if pairing.until_sure else bool(pairing.adjusted_margin)
+    unit = "luck-adjusted points a game" if adjusted else "points a game"
+    points = tally.margins.sample(adjusted=adjusted)
+    evidence = Evidence(evidence_of_wins(tally.sample), evidence_of_points(points) if points else None)
+    test = pairing.sprt or pairing.until_sure
+    if tally.played_identically and not (test and test.decision):
+        sentence = ""
+    elif pairing.sprt:
         sentence = _sprt_verdict(pairing, pairing.sprt)
     elif pairing.until_sure:
-        sentence = _until_sure_verdict(pairing, pairing.until_sure, tally, unit)
+        sentence = _until_sure_verdict(pairing, pairing.until_sure, unit)
     else:
-        sentence = _fixed_verdict(pairing, tally, unit)
-    if _wins_and_points_disagree(pairing):
-        winner, scorer = _ranked(pairing, pairing.elo or 0)
-        sentence += f" Wins and points disagree: {winner} wins more games, and {scorer} scores more."
-    if count := pairing.forfeited_deals:
-        deals = quantity(count, "deal")
-        sentence += f" Forfeits count as losses, and keep {deals} out of the margin."
-    if tally.margins.total and not _leads_despite_forfeits(tally):
-        leader, _ = _ranked(pairing, tally.margins.total)
+        sentence = _ordinary_verdict(pairing, evidence, points.margin() if points else None, unit)
+    if tally.played_identically:
         sentence += (
-            f" That margin favours {leader}, but not if each game that {leader} forfeited "
-            f"counts as a loss by {heavy_loss(tally):,} points."
+            f" {pairing.a} and {pairing.b} played identically in all {pairing.games:,} games: "
+            "swapping their sides never changed a result. Check that they differ as you intended."
         )
-    return sentence
+    if points and min(evidence.wins, evidence.points or 0) >= ENOUGH and points.mean * (pairing.elo or 0) < 0:
+        scorer, winner = _ranked(pairing, points.mean)
+        sentence += f" Wins and points disagree: {winner} wins more games, and {scorer} scores more."
+    if forfeits := sum(tally.faults.values()):
+        by_points = f" by {forfeit_loss(tally.rules):,} points" if points else ""
+        counts = "counts as a loss" if forfeits == 1 else "count as losses"
+        sentence += f" {quantity(forfeits, 'forfeit')} {counts}{by_points}."
+    return sentence.lstrip()
 
 
-def _leads_despite_forfeits(tally: PairingTally) -> bool:
-    """Return whether the bot with the better margin keeps a lead when its forfeits count as heavy losses."""
-    lead = tally.margins.total
-    return lead * worst_case(tally, for_a=lead > 0).total > 0
-
-
-def _certainty_of_points_lead(tally: PairingTally) -> float | None:
-    """Return how sure the lead on points is. None unless it is clear also with the leader's forfeits."""
-    if not _leads_despite_forfeits(tally):
-        return None
-    chances = []
-    for sums in (tally.margins, worst_case(tally, for_a=tally.margins.total > 0)):
-        margin = mean_margin(sums)
-        if not (margin and margin.half_width and abs(margin.mean) > margin.half_width):
-            return None
-        chances.append(certainty(abs(margin.mean), margin.half_width))
-    return min(chances)
-
-
-def _wins_and_points_disagree(pairing: Pairing) -> bool:
-    """Return whether one bot clearly wins more games while the other clearly scores more points."""
-    elo, elo95, margin = pairing.elo, pairing.elo95, pairing.margin
-    if not (elo and elo95 and margin and margin.half_width) or pairing.forfeited_deals:
-        return False
-    return elo * margin.mean < 0 and abs(elo) > elo95 and abs(margin.mean) > margin.half_width
-
-
-def _fixed_verdict(pairing: Pairing, tally: PairingTally, unit: str) -> str:
-    elo, elo95, los, margin = pairing.elo, pairing.elo95, pairing.los, mean_margin(tally.margins)
-    if elo is None or elo95 is None or los is None or pairing.games < _FEWEST_GAMES:
+def _ordinary_verdict(pairing: Pairing, evidence: Evidence, margin: Margin | None, unit: str) -> str:
+    """Return the verdict of a match without a stopping rule. It stays valid if the match is extended."""
+    if pairing.elo is None or pairing.elo95 is None or pairing.games < _FEWEST_GAMES:
         return "Too few games to tell which bot is stronger: play 100 or so."
-    leader, trailer = _ranked(pairing, elo)
-    lead = f"{abs(elo):,.0f} ± {elo95:,.0f} Elo"
-    if max(los, 1 - los) >= _SURE:
-        return f"{leader} is stronger than {trailer}, by {lead} ({_sure(los)})."
-
-    more = _about(pairing.games * ((_CLEAR_ERRORS * elo95 / Z95 / max(abs(elo), _SMALL_ELO)) ** 2 - 1))
-    if margin and (chance := _certainty_of_points_lead(tally)):
+    gaps = [_Gap(pairing.elo, pairing.elo95, "Elo", _SMALL_ELO)]
+    if evidence.combined >= ENOUGH:
+        sure = _sure(1 - 1 / evidence.combined)
+        if evidence.wins >= ENOUGH or not margin:
+            leader, trailer = _ranked(pairing, pairing.elo)
+            lead = _amount(pairing.elo, pairing.elo95)
+            return f"{leader} is stronger than {trailer}, by {lead} Elo ({sure})."
         leader, trailer = _ranked(pairing, margin.mean)
-        lead = f"{abs(margin.mean):,.0f} ± {margin.half_width:,.0f} {unit}"
+        lead = _amount(margin.mean, margin.half_width)
+        return f"{leader} is stronger than {trailer}, by {lead} {unit} ({sure})."
+
+    if margin and margin.half_width:
+        gaps.append(_Gap(margin.mean, margin.half_width, unit, _SMALL_MARGIN))
+    deals = pairing.games / 2
+    gap = min(gaps, key=lambda each: (each.deals_to_show(deals), each.reach(deals) / each.small))
+    more = _about(2 * (gap.deals_to_show(deals) - deals))
+    if abs(gap.lead) >= gap.small:
+        leader, _ = _ranked(pairing, gap.lead)
         return (
-            f"{leader} outscores {trailer} by {lead} "
-            f"({_sure(chance)}), but wins alone would take "
-            f"about {more} more games to tell them apart."
+            f"Not sure yet: {leader} leads by {abs(gap.lead):,.0f} {gap.unit}; "
+            f"a gap that size takes about {more} more games to show."
         )
-    if abs(elo) + elo95 < _SMALL_ELO * 1.5 or elo95 < _SMALL_ELO * Z95 / _CLEAR_ERRORS:
-        return f"{pairing.a} and {pairing.b} are about level: within {abs(elo) + elo95:,.0f} Elo (95% sure)."
-    if abs(elo) < _SMALL_ELO:
-        return (
-            f"Too close to call: {pairing.a} is {round(elo):+,} ± {elo95:,.0f} Elo against {pairing.b}, and "
-            f"a gap of {_SMALL_ELO} Elo would take about {more} more games to show."
-        )
-    return f"Not sure yet: {leader} leads by {lead}; a gap that size takes about {more} more games to show."
+    if gap.reach(deals) < 1.5 * gap.small or gap.deals_to_show(deals) == deals:
+        reach = f"{gap.reach(deals):,.0f} {gap.unit}"
+        return f"{pairing.a} and {pairing.b} are about level: within {reach} (95% sure)."
+    return (
+        f"Too close to call: {pairing.a} is {round(gap.lead):+,} {gap.unit} against {pairing.b}, and "
+        f"a gap of {gap.small} would take about {more} more games to show."
+    )
 
 
 def _sprt_verdict(pairing: Pairing, test: SprtState) -> str:
@@ -134,7 +138,7 @@ def _sprt_verdict(pairing: Pairing, test: SprtState) -> str:
     return f"The test has not decided between {a} and {b}: expect about {_about(more)} more games."
 
 
-def _until_sure_verdict(pairing: Pairing, test: UntilSureState, tally: PairingTally, unit: str) -> str:
+def _until_sure_verdict(pairing: Pairing, test: UntilSureState, unit: str) -> str:
     if test.decision is UntilSureDecision.FORFEITS:
         return "So many deals were forfeited that points cannot tell the bots apart: fix the faults first."
     if test.decision is UntilSureDecision.WITHIN:
@@ -147,8 +151,6 @@ def _until_sure_verdict(pairing: Pairing, test: UntilSureState, tally: PairingTa
     lead = f"{abs(test.margin):,.0f} {unit}"
     if test.decision:
         return f"{leader} is ahead of {trailer} (at least 95% sure), by about {lead}."
-    if tally.margins.total and not _leads_despite_forfeits(tally):
-        return "Not sure yet: the forfeits could hide which bot is ahead on points."
     more = pairing.games * (1 / max(test.ahead, test.within, _LEAST_EVIDENCE) - 1)
     state = f"{leader} leads by {lead}" if round(test.margin) else "the points are level"
     return f"Not sure yet: {state}; expect about {_about(more)} more games."
@@ -159,8 +161,11 @@ def _ranked(pairing: Pairing, lead: float) -> tuple[str, str]:
     return (pairing.a, pairing.b) if lead >= 0 else (pairing.b, pairing.a)
 
 
+def _amount(lead: float, half_width: float | None) -> str:
+    return f"{abs(lead):,.0f}" + (f" ± {half_width:,.0f}" if half_width else "")
+
+
 def _sure(chance: float) -> str:
-    chance = max(chance, 1 - chance)
     return "over 99.9% sure" if chance > 0.999 else f"{math.floor(chance * 1000) / 10:g}% sure"
 
 

@@ -1,6 +1,6 @@
 """These functions write a report's numbers and table notes as text, for the terminal and web pages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from handfoot_harness.ratings import Comparison, Pairing, Results, Standing
@@ -8,7 +8,6 @@ from handfoot_harness.ratings import Comparison, Pairing, Results, Standing
 MAX_PAIRING_ROWS = 28
 """A report lists its pairings only if there are no more than this, or no more than there are bots."""
 UNKNOWN = "–"
-_FORFEITS_MARK = "†"
 
 
 def signed(value: float | None) -> str:
@@ -32,14 +31,12 @@ def with_interval(value: float | None, half_width: float | None) -> str:
 
 
 def margin(row: Standing | Pairing | Comparison) -> str:
-    """Write a bot's or a pairing's margin, with a mark if it leaves out forfeited deals."""
+    """Write a bot's margin, or a pairing's with its interval."""
     if row.margin is None:
         return UNKNOWN
     if isinstance(row, Standing):
-        written = signed(row.margin)
-    else:
-        written = with_interval(row.margin.mean, row.margin.half_width)
-    return written + (_FORFEITS_MARK if row.forfeited_deals else "")
+        return signed(row.margin)
+    return with_interval(row.margin.mean, row.margin.half_width)
 
 
 def adjusted_margin(row: Pairing | Comparison) -> str:
@@ -56,18 +53,16 @@ def score_difference(comparison: Comparison) -> str:
 def comparison_notes(comparisons: Sequence[Comparison]) -> list[str]:
     """Return the notes that explain a table of comparisons."""
     notes = [f"How much better the first bot did than the second against {comparisons[0].opponent}."]
-    if any(one.margin and one.margin.half_width is None for one in comparisons):
-        notes.append("Without a ±, the difference was the same on every deal.")
-    return notes
-
-
-def margin_notes(rows: Iterable[Standing | Pairing]) -> list[str]:
-    """Return the note that explains the mark of `margin`, if one of these rows has it."""
-    if any(row.forfeited_deals and row.margin is not None for row in rows):
-        return [
-            f"{_FORFEITS_MARK} Leaves out deals with a forfeit, so it can flatter the bot that forfeited."
-        ]
-    return []
+    better = [
+        f"{one.better} is better than {one.b if one.better == one.a else one.a}"
+        for one in comparisons
+        if one.better
+    ]
+    if better:
+        notes.append(f"At least 95% sure: {'; '.join(better)}.")
+    elif not all(one.identical for one in comparisons):
+        notes.append("No challenger is shown to be better than another yet.")
+    return notes + [f"{one.a} and {one.b} played identically." for one in comparisons if one.identical]
 
 
 def percent(share: float) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader
 
 from handfoot_harness.ratings import Pairing, Standing
+from handfoot_harness.ratings.forfeits import forfeit_loss
 from handfoot_harness.report import play_descriptions
 from handfoot_harness.report.charts import Axis, comparison_axis, elo_axis, histogram, stack
 from handfoot_harness.report.formatting import (
@@ -14,7 +15,6 @@ from handfoot_harness.report.formatting import (
     adjusted_margin,
     comparison_notes,
     duration,
-    margin_notes,
     percent,
     score_difference,
     score_shares,
@@ -68,7 +68,8 @@ def render_page(summary: RunSummary, *, title: str | None = None) -> str:
         summary=summary,
         path_notes=describe_params(summary.params) + describe_paths(summary.paths),
         rules=rules_name(settings.rules),
-        notes=table_notes(summary.results) + margin_notes(standings),
+        notes=table_notes(summary.results),
+        forfeit_loss=forfeit_loss(settings.rules),
         elo_axis=elo_axis(standings),
         crossed=standings[:MAX_CROSS_TABLE_BOTS],
         shares=score_shares(summary.results),

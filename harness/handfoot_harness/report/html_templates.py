@@ -21,7 +21,6 @@ def html_templates(loader: BaseLoader) -> Environment:
     )
     environment.globals.update(
         margin=formatting.margin,
-        margin_notes=formatting.margin_notes,
         ranks=ranks,
         rating=formatting.rating,
         signed=formatting.signed,

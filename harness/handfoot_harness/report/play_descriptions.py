@@ -37,12 +37,12 @@ def play_figures(play: PlayStatistics) -> list[str]:
 
 
 def play_scope(summary: RunSummary) -> str:
-    """Return a note on which games and rounds the play statistics leave out."""
+    """Return a note on which games and rounds the play statistics count."""
     notes = []
     if summary.play_games < summary.results.games:
         notes.append(f"Counted in the first {summary.play_games:,} games.")
     if summary.faults:
-        notes.append("Rounds that a forfeit cut short are left out.")
+        notes.append("A round that a bot forfeited counts as worse than any that was played.")
     return " ".join(notes)
 
 
@@ -51,7 +51,7 @@ def points_per_round(play: PlayStatistics, rules: Rules) -> dict[str, float]:
 
 
 def reason_for_lead(summary: RunSummary) -> str | None:
-    """Say where the better of two bots gains and loses its points, unless forfeits could hide its losses."""
+    """Say where the better of two bots gains and loses its points, unless forfeits are part of the margin."""
     play, rules = summary.play, summary.settings.rules
     if len(play) != 2 or summary.faults:
         return None

@@ -9,6 +9,7 @@ from itertools import accumulate, takewhile
 from pathlib import Path
 from typing import Any
 
+from handfoot import Rules
 from handfoot_bot.internal import ParamValue
 from handfoot_harness.ratings import Results
 from handfoot_harness.report.play_statistics import PlayStatistics, play_statistics
@@ -137,7 +138,7 @@ def summarize_run(
             clocks=_clocks(_times(store, board), names),
             play={name: play[name] for name in names if name in play},
             play_games=len(sample),
-            margins=_margins(counted(store.rows(), board)),
+            margins=_margins(counted(store.rows(), board), board.settings.rules),
         )
 
 
@@ -159,17 +160,16 @@ def _first_deals(rows: Iterable[GameRow]) -> set[int]:
     return numbers
 
 
-def _margins(rows: Iterable[GameRow]) -> dict[tuple[str, str], Counter[int]]:
-    """Count each pairing's games by margin, over the whole deals without a forfeit."""
+def _margins(rows: Iterable[GameRow], rules: Rules) -> dict[tuple[str, str], Counter[int]]:
+    """Count each pairing's games by margin, over the whole deals."""
     margins: defaultdict[tuple[str, str], Counter[int]] = defaultdict(Counter)
     waiting: dict[tuple[str, int], int] = {}
     for row in rows:
-        if row.fault is None:
-            margin = row.a_points - row.b_points
-            if (first := waiting.pop((row.pairing, row.deal), None)) is None:
-                waiting[row.pairing, row.deal] = margin
-            else:
-                margins[row.a, row.b].update((first, margin))
+        margin = row.outcome.scored_margin(rules)
+        if (first := waiting.pop((row.pairing, row.deal), None)) is None:
+            waiting[row.pairing, row.deal] = margin
+        else:
+            margins[row.a, row.b].update((first, margin))
     return dict(margins)
 
 

@@ -35,7 +35,7 @@ def write_pairings(summary: RunSummary, file: TextIO) -> None:
 def write_games(folder: Path, file: TextIO, *, adjust_luck: bool = False) -> None:
     """Write one row for each game, in the form that `handfoot rate` reads."""
     with GameStore.open(folder) as store:
-        board = Scoreboard.read(store)
+        board = Scoreboard.read(store, adjust_luck=adjust_luck)
         games = sorted(counted(store.rows(), board), key=lambda game: game.number)
         adjust_luck = adjust_luck or board.settings.adjust_luck
         luck = dict(rows_with_luck(store)) if adjust_luck else {}
@@ -44,14 +44,15 @@ def write_games(folder: Path, file: TextIO, *, adjust_luck: bool = False) -> Non
         columns.append("adjusted_margin")
     if board.settings.same_deals:
         columns.append("same_deals")
-    _write(file, columns, (_game_row(game, luck.get(game, 0)) for game in games))
+    _write(file, columns, (_game_row(game, luck.get(game, 0), board) for game in games))
 
 
-def _game_row(game: GameRow, luck: int) -> Row:
+def _game_row(game: GameRow, luck: int, board: Scoreboard) -> Row:
+    margin = game.outcome.scored_margin(board.settings.rules)
     return game._asdict() | {
         "game": game.number,
-        "margin": game.outcome.margin,
-        "adjusted_margin": game.outcome.without_luck(luck).margin,
+        "margin": margin,
+        "adjusted_margin": round(margin - board.luck_weight(game.a, game.b) * luck) if luck else margin,
         "same_deals": 1,
     }
 

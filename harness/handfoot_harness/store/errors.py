@@ -33,9 +33,13 @@ class DatabaseBusyError(StorageError):
     """Another program is writing to the database. The same work may succeed later."""
 
 
-def damaged(path: Path, cause: object) -> StorageError:
+class DamagedDatabaseError(StorageError):
+    """A database's content makes no sense."""
+
+
+def damaged(path: Path, cause: object) -> DamagedDatabaseError:
     """Return the error for a database whose content makes no sense."""
-    return StorageError(
+    return DamagedDatabaseError(
         f"{path} is damaged ({cause}). It was left as it is: restore a backup, "
         "or save what can be saved with the .recover command of sqlite3."
     )

@@ -2,16 +2,19 @@
 
 Keeping the luck makes reports quick, and keeps them the same when a later release has other weights.
 It is a file of its own, so that a report never writes to games.db. Everything in it can be measured
-again, so a file that cannot be read or written is ignored.
+again. So a row without the right checksum counts as missing, and a damaged file is replaced.
 """
 
-from collections.abc import Mapping, Sequence
-from contextlib import closing, suppress
+import sqlite3
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Final
 
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.store.database import Database, Schema, create_database, open_database
+from handfoot_harness.store.errors import DamagedDatabaseError
 from handfoot_harness.store.games import GameRow
 
 FILE_NAME: Final = "luck.db"
@@ -21,6 +24,7 @@ _SCHEMA: Final = Schema(
     application_id=0x48464C4B,
     migrations=(
         "CREATE TABLE luck (game INTEGER PRIMARY KEY, finished_at REAL NOT NULL, points INTEGER NOT NULL)",
+        "ALTER TABLE luck ADD COLUMN checksum INTEGER",
     ),
 )
 
@@ -36,22 +40,39 @@ class LuckStore:
         """Return the luck of those of these games that have one. They must be in order of id."""
         saved = {}
         if self._path.is_file():
-            with suppress(HandfootError, OSError), closing(open_database(self._path, _SCHEMA)) as database:
-                query = "SELECT * FROM luck WHERE game BETWEEN ? AND ? AND typeof(points) = 'integer'"
-                saved = {row[:2]: row[2] for row in database.rows(query, rows[0].id, rows[-1].id)}
-        return {row: saved[key] for row in rows if (key := (row.id, row.finished_at)) in saved}
+            with self._removing_if_damaged(), closing(open_database(self._path, _SCHEMA)) as database:
+                query = "SELECT game, points, checksum FROM luck WHERE game BETWEEN ? AND ?"
+                saved = {game: rest for game, *rest in database.rows(query, rows[0].id, rows[-1].id)}
+        found = ((row, *saved[row.id]) for row in rows if row.id in saved)
+        return {row: points for row, points, checksum in found if checksum == _checksum(row, points)}
 
     def save(self, luck: Mapping[GameRow, int]) -> None:
-        with suppress(HandfootError, OSError):
+        """Store the luck of these games, if the file can be written."""
+        with self._removing_if_damaged():
             if self._writer is None:
                 if not self._path.exists():
                     create_database(self._path, _SCHEMA)
                 self._writer = open_database(self._path, _SCHEMA, write=True)
             with self._writer.transaction() as connection:
-                values = [(row.id, row.finished_at, points) for row, points in luck.items()]
-                connection.executemany("INSERT OR REPLACE INTO luck VALUES (?, ?, ?)", values)
+                values = [(row.id, row.finished_at, one, _checksum(row, one)) for row, one in luck.items()]
+                connection.executemany("INSERT OR REPLACE INTO luck VALUES (?, ?, ?, ?)", values)
 
     def close(self) -> None:
         if self._writer:
             self._writer.close()
             self._writer = None
+
+    @contextmanager
+    def _removing_if_damaged(self) -> Iterator[None]:
+        """Ignore the block's errors with the file. Remove a damaged one, so that `save` makes a new one."""
+        with suppress(HandfootError, OSError):
+            try:
+                yield
+            except (DamagedDatabaseError, sqlite3.IntegrityError):
+                self.close()
+                for suffix in ("-wal", "-shm", ""):
+                    self._path.with_name(FILE_NAME + suffix).unlink(missing_ok=True)
+
+
+def _checksum(row: GameRow, points: object) -> int:
+    return zlib.crc32(repr((row.id, row.finished_at, points)).encode())

@@ -24,7 +24,6 @@ from handfoot_harness.report.formatting import (
     adjusted_margin,
     comparison_notes,
     margin,
-    margin_notes,
     percent,
     rating,
     score_difference,
@@ -95,7 +94,7 @@ def standings_table(results: Results) -> RenderableType:
 
 
 def _notes(results: Results) -> list[str]:
-    notes = table_notes(results) + margin_notes(results.standings)
+    notes = table_notes(results)
     for standing in results.standings:
         if reasons := [f"{count:,} {reason}" for reason, count in standing.faults.items() if count]:
             notes.append(f"Faults of {standing.name}: {', '.join(reasons)}.")
@@ -164,10 +163,6 @@ def _table_of_pairs(
         columns["Margin"] = [margin(one) for one in rows]
     if any(one.adjusted_margin for one in rows):
         columns["Luck-adjusted"] = [adjusted_margin(one) for one in rows]
-    if any(one.forfeited_deals for one in rows):
-        # On two lines if the adjusted margins need the room.
-        left_out = "Left\nout" if "Luck-adjusted" in columns else "Left out"
-        columns[left_out] = [f"{one.forfeited_deals:,}" for one in rows]
     table = plain_table()
     table.add_column(heading, overflow="fold")
     add_figures(table, *columns)

@@ -1,10 +1,11 @@
 """This module keeps a run's standings up to date as its games finish."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Self
 
 from handfoot_harness.evaluation.luck import rows_with_luck
-from handfoot_harness.ratings import Results, SequentialTest, Tally, summarize
+from handfoot_harness.ratings import Results, SequentialTest, Tally, UntilSure, summarize
 from handfoot_harness.store.errors import damaged
 from handfoot_harness.store.games import GameRow, GameStore
 from handfoot_harness.tournament.schedule import total_games
@@ -15,23 +16,32 @@ class Scoreboard:
     """A scoreboard counts a run's games, and applies its stopping rule.
 
     `adjust_luck` adds luck-adjusted margins for a run whose settings have none. It leaves the stopping
-    rule as it is.
+    rule as it is. That rule stops at no deal before `first_deal_to_decide`.
     """
 
     def __init__(
-        self, settings: RunSettings, rows: Iterable[GameRow] = (), *, adjust_luck: bool = False
+        self,
+        settings: RunSettings,
+        rows: Iterable[GameRow] = (),
+        *,
+        adjust_luck: bool = False,
+        first_deal_to_decide: int = 0,
     ) -> None:
         self.settings = settings
         self.total = total_games(settings)
         self.games = 0
         self.last_id = 0
         """`GameStore.rows(last_id)` gives the games that it has yet to see."""
-        self._tally = self._new_tally()
-        self._adjusted = self._new_tally() if adjust_luck or settings.adjust_luck else None
+        self._tally = Tally(settings.names, settings.rules, same_deals=settings.same_deals)
+        self._adjusted = adjust_luck or settings.adjust_luck
         self._evidence: SequentialTest | None = None
         if rule := settings.stopping:
             self._evidence = SequentialTest(
-                rule, settings.names[0], settings.rules, adjust_luck_from=settings.adjust_luck_from
+                rule,
+                settings.names[0],
+                settings.rules,
+                adjust_luck_from=settings.adjust_luck_from,
+                first_deal_to_decide=first_deal_to_decide,
             )
         for row in rows:
             self.add(row)
@@ -39,12 +49,14 @@ class Scoreboard:
     @classmethod
     def read(cls, store: GameStore, *, adjust_luck: bool = False) -> Self:
         """Count a run's stored games, without the deals after the one that decided its stopping rule."""
-        settings = RunSettings.read(store)
-        board = cls(settings, adjust_luck=adjust_luck)
+        settings, first = RunSettings.read(store), 0
+        if isinstance(settings.stopping, UntilSure) and not settings.stopping.may_drop_stored_deals:
+            first = max((row.deal for row in store.rows()), default=0)
+        board = cls(settings, adjust_luck=adjust_luck, first_deal_to_decide=first)
         board.add_new_games(store)
         if (last := board.deciding_deal) is None:
             return board
-        board = cls(settings, adjust_luck=adjust_luck)
+        board = cls(settings, adjust_luck=adjust_luck, first_deal_to_decide=first)
         board.add_new_games(store, last_deal=last)
         return board
 
@@ -59,13 +71,11 @@ class Scoreboard:
 
     def add(self, row: GameRow, luck: int = 0) -> None:
         """Count a game. `luck` is the points by which the cards favoured `row.a`."""
-        outcome = row.outcome
+        outcome = replace(row.outcome, luck=luck) if luck else row.outcome
         self.games, self.last_id = self.games + 1, row.id
         self._tally.add(outcome)
-        if self._adjusted:
-            self._adjusted.add(outcome.without_luck(luck))
         if self._evidence:
-            self._evidence.add(outcome, luck)
+            self._evidence.add(outcome)
 
     @property
     def deciding_deal(self) -> int | None:
@@ -80,8 +90,9 @@ class Scoreboard:
             self._tally, anchor=self.settings.anchor, test=self._evidence, adjusted=self._adjusted
         )
 
-    def _new_tally(self) -> Tally:
-        return Tally(self.settings.names, self.settings.rules, same_deals=self.settings.same_deals)
+    def luck_weight(self, a: str, b: str) -> float:
+        """Return the share of each game's luck that the adjusted margin of these two bots takes out."""
+        return self._tally.pairing(a, b).margins.luck_weight
 
     def _new_games(self, store: GameStore) -> Iterator[tuple[GameRow, int]]:
         if self._adjusted:

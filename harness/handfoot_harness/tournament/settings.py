@@ -121,6 +121,7 @@ class RunSettings:
     def from_json(cls, stored: dict[str, Any]) -> Self:
         fields = dict(stored)
         sprt, until_sure = fields.pop("sprt", None), fields.pop("until_sure", None)
+        until_sure = until_sure and {"may_drop_stored_deals": False} | until_sure
         parsed: dict[str, Any] = {
             "entrants": tuple(Entrant(**entrant) for entrant in fields["entrants"]),
             "rules": Rules.from_json(fields["rules"]),

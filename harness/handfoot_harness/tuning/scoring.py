@@ -1,19 +1,15 @@
 """Turn a stage's games into scores for its candidates, and the test's games into a gain."""
 
-import math
 import statistics
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Final
+from collections.abc import Iterable, Sequence
 
-from handfoot_harness.ratings.scale import mean_with_interval
+from handfoot import Rules
+from handfoot_harness.ratings.margins import MarginSums, fit_luck
 from handfoot_harness.store.games import GameRow
 
-DealMargins = dict[tuple[str, int], float]
-"""A candidate's mean margin over the two games of each deal, by the opponent's name and the deal."""
-
-_VARIANCE_AT_WHICH_LUCK_PAYS: Final = 0.85
-"""Measuring luck makes the games of the quickest bots about this much slower, and others less."""
+DealMargins = dict[tuple[str, int], tuple[int, int]]
+"""A candidate's margin and its luck in both games of each deal, by the opponent's name and the deal."""
 
 
 def has_forfeited(row: GameRow) -> bool:
@@ -21,45 +17,43 @@ def has_forfeited(row: GameRow) -> bool:
     return bool(row.fault) and row.score == 0
 
 
-def deal_margins(games: Iterable[tuple[GameRow, int]], heavy_loss: int) -> DealMargins:
-    """Return one candidate's margins, from its games and the luck to take out of each.
-
-    Its own forfeit counts as `heavy_loss`. The opponent's earns it nothing: that deal is left out, unless
-    the candidate forfeited the other game.
-    """
-    by_deal: defaultdict[tuple[str, int], list[tuple[GameRow, int]]] = defaultdict(list)
+def deal_margins(games: Iterable[tuple[GameRow, int]], rules: Rules) -> DealMargins:
+    """Return one candidate's margins, from its games and the luck of each."""
+    margins: DealMargins = {}
     for row, luck in games:
-        by_deal[row.b, row.deal].append((row, luck))
-    margins = {}
-    for deal, both in sorted(by_deal.items()):
-        played = [row.a_points - row.b_points - luck for row, luck in both if not row.fault]
-        forfeits = sum(has_forfeited(row) for row, _ in both)
-        if forfeits or len(played) == 2:
-            margins[deal] = (sum(played) - forfeits * heavy_loss) / 2
+        margin_so_far, luck_so_far = margins.get((row.b, row.deal), (0, 0))
+        margins[row.b, row.deal] = (margin_so_far + row.outcome.scored_margin(rules), luck_so_far + luck)
     return margins
 
 
-def adjusting_saves_time(plain: Sequence[DealMargins], adjusted: Sequence[DealMargins]) -> bool:
-    """Return whether adjusted margins vary so much less among the candidates that they save time."""
-    return _variance_within_deals(adjusted) <= _VARIANCE_AT_WHICH_LUCK_PAYS * _variance_within_deals(plain)
+def scores(candidates: Sequence[DealMargins]) -> list[float | None]:
+    """Return each candidate's luck-adjusted margin in points a game, or None if it has no deal.
+
+    The luck has the weight that best separates the candidates, which all played the same deals.
+    """
+    by_deal: defaultdict[tuple[str, int], MarginSums] = defaultdict(MarginSums)
+    for margins in candidates:
+        for deal, (margin, luck) in margins.items():
+            by_deal[deal].add(margin, luck)
+    varied = [sums for _, sums in sorted(by_deal.items()) if sums.scatters[0]]
+    of_margins, shared, of_luck = (sum(sums.scatters[index] for sums in varied) for index in range(3))
+    weight, _ = fit_luck(of_margins, shared, of_luck, freedom=sum(sums.deals - 1 for sums in varied))
+    return [
+        statistics.fmean(margin - weight * luck for margin, luck in margins.values()) / 2 if margins else None
+        for margins in candidates
+    ]
 
 
-def measure_gain(
-    best: DealMargins, defaults: Mapping[tuple[str, int], float] | None
-) -> tuple[float | None, float | None]:
+def measure_gain(best: DealMargins, defaults: DealMargins | None) -> tuple[float | None, float | None]:
     """Return the mean gain of `best` and the half-width of its 95% interval, each None if it is unknown.
 
     `defaults` is None if `best` played the defaults themselves, so that its margin is the gain.
     """
-    if defaults is None:
-        gains = list(best.values())
-    else:
-        gains = [margin - defaults[deal] for deal, margin in best.items() if deal in defaults]
-    return mean_with_interval(gains) if gains else (None, None)
-
-
-def _variance_within_deals(candidates: Sequence[DealMargins]) -> float:
-    deals = {deal for margins in candidates for deal in margins}
-    return math.fsum(
-        statistics.pvariance([each[deal] for each in candidates if deal in each]) for deal in deals
-    )
+    gains = MarginSums()
+    for deal, (margin, luck) in best.items():
+        if defaults is None:
+            gains.add(margin, luck)
+        elif deal in defaults:
+            gains.add(margin - defaults[deal][0], luck - defaults[deal][1])
+    gain = gains.margin(adjusted=True)
+    return (gain.mean, gain.half_width) if gain else (None, None)

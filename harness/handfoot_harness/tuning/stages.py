@@ -1,7 +1,6 @@
 """Play one stage of a tuning, and score its candidates."""
 
 import itertools
-import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,7 +16,7 @@ from handfoot_harness.executors.base import Block, play_all
 from handfoot_harness.executors.shortcuts import ShortcutExecutor
 from handfoot_harness.model.games import GameEnded, TableEvent
 from handfoot_harness.printing import printable
-from handfoot_harness.ratings.forfeits import least_heavy_loss
+from handfoot_harness.ratings.forfeits import forfeit_loss
 from handfoot_harness.store.games import GameRow
 from handfoot_harness.tournament import logs
 from handfoot_harness.tournament.runner import RunOptions
@@ -149,18 +148,14 @@ class StagePlayer:
         for row, luck in games:
             by_name[row.a].append((row, luck))
 
-        loss = least_heavy_loss(self._run.rules)
-        candidates, margins = [], []
-        for index, candidate in enumerate(stage.candidates):
-            own = by_name[stage.candidate_name(self._bot.name, index)]
-            margins.append(scoring.deal_margins(own, loss))
-            if stage.deals and not own:  # it could not start
-                candidates.append(
-                    replace(candidate, score=-loss, forfeits=2 * stage.deals * len(self._opponents))
-                )
-                continue
+        rules, indexes = self._run.rules, range(len(stage.candidates))
+        played = [by_name[stage.candidate_name(self._bot.name, index)] for index in indexes]
+        margins = [scoring.deal_margins(own, rules) for own in played]
+        candidates = []
+        for candidate, own, score in zip(stage.candidates, played, scoring.scores(margins), strict=True):
             forfeits = sum(scoring.has_forfeited(row) for row, _ in own)
-            score = statistics.fmean(margins[-1].values()) if margins[-1] else None
+            if stage.deals and not own:  # it could not start
+                score, forfeits = -forfeit_loss(rules), 2 * stage.deals * len(self._opponents)
             candidates.append(replace(candidate, score=score, forfeits=forfeits))
         stage = replace(stage, candidates=tuple(candidates))
         if stage.kind is StageKind.TEST:

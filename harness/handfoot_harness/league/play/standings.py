@@ -107,7 +107,7 @@ class Standings:
     def __init__(self, league: League, anchor: str, on_change: Callable[[LadderSnapshot], None]) -> None:
         self.snapshot = LadderSnapshot()
         self._league, self._anchor, self._on_change = league, anchor, on_change
-        self._tally, self._last_id = Tally(), 0
+        self._tally, self._last_id = Tally(rules=league.settings.rules), 0
         self._fitted: dict[str, Standing] = {}
         self._scores: dict[str, dict[str, Score]] = {}
         self._pairings: Sequence[Pairing] = ()
