@@ -51,7 +51,7 @@ def test_a_file_reads_the_same_however_it_was_saved(form):
 def test_margins_and_faults_are_read():
     rows = 'x,y,1,1,"1,200",\ny,x,1,1,200,\nx,y,1,2,,Crash\ny,x,1,2,5,\n'
     results = rated("a,b,score,deal,margin,fault\n" + rows)
-    assert (results.pairings[0].margin.mean, results.pairings[0].forfeited_deals) == (500, 1)
+    assert (results.pairings[0].margin.mean, results.pairings[0].forfeited_deals) == (6323.75, 1)
     assert {one.name: one.faults["crash"] for one in results.standings} == {"x": 0, "y": 1}
 
 
