@@ -43,9 +43,7 @@ class Fuzzer:
 
     def connection(self, seed):
         chance = random.Random(seed)
-        make, port = chance.choice(
-            [(self._http1, self._club.url), (self._http2, self._club.url), (self._grpc, self._club.address)]
-        )
+        make, port = chance.choice([(self._http1, self._club.url), (self._grpc, self._club.address)])
         if chance.random() < 0.15:
             port = self._club.address if port == self._club.url else self._club.url
         client = connect(port)
@@ -98,14 +96,6 @@ class Fuzzer:
             lines = "".join(f"{name}: {value}\r\n" for name, value in headers)
             yield f"{method} {chance.choice(PAGES)} HTTP/1.1\r\n{lines}\r\n".encode()
             yield body
-
-    def _http2(self, chance):
-        def request():
-            method = chance.choice(["GET", "POST"])
-            body = FORM + _junk(chance) if method == "POST" else b""
-            return method, chance.choice(PAGES), self._headers(chance), body
-
-        return _streams(request, chance)
 
     def _grpc(self, chance):
         def request():

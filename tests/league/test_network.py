@@ -4,25 +4,24 @@ import socket
 import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import aclosing, closing, contextmanager, suppress
 
 import grpc
 import psutil
 import pytest
 import trio
-from h2.events import DataReceived
-from h2.settings import SettingCodes
 
 from handfoot_harness.address import Address
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.league.client.connection import LeagueClient
 from handfoot_harness.league.client.target import GrpcTarget
+from handfoot_harness.league.pages.records import RecordRoutes
 from handfoot_harness.live.client import RemoteFeed
 from handfoot_harness.live.feed import UnreachableError
 from handfoot_harness.rpc import channels
 from tests.commands import Handfoot, wait_until
 from tests.league.leagues import ServedLeague
-from tests.web.wire import Http2Client, connect
+from tests.web.wire import connect
 
 
 @pytest.fixture(scope="module")
@@ -87,15 +86,25 @@ def test_a_call_to_loopback_uses_no_proxy(club, proxy, monkeypatch, variable):
     assert proxy.requests, "gRPC would not have used the mock anyway"
 
 
-def test_a_stalled_download_keeps_no_snapshot_open(club):
+async def test_a_stalled_download_keeps_no_snapshot_open(club):
     wait_until(lambda: len(club.games()) >= 2)
-    with connect(club.url) as raw, closing(sqlite3.connect(club.folder / "games.db", timeout=30)) as database:
-        client = Http2Client(raw)
-        client.h2.update_settings({SettingCodes.INITIAL_WINDOW_SIZE: 1})
-        assert client.until(DataReceived, client.request("GET", "/records.jsonl")).data == b"{"
-        database.executescript("CREATE TABLE scratch (x); DROP TABLE scratch")
-        is_busy, *_ = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-        assert not is_busy
+    download = RecordRoutes(league=None).download(club.folder, "all.jsonl", range(1, 100))
+    async with aclosing(download.body_iterator) as lines:
+        assert (await anext(lines)).startswith("{")
+        with closing(sqlite3.connect(club.folder / "games.db", timeout=30)) as database:
+            database.executescript("CREATE TABLE scratch (x); DROP TABLE scratch")
+            is_busy, *_ = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    assert not is_busy
+
+
+def test_a_stranger_cannot_make_the_league_unpack_or_keep_a_large_message(club):
+    with GrpcTarget.parse(club.address).connect() as channel:
+        watch_health = channel.unary_stream("/grpc.health.v1.Health/Watch")
+        large = b"\x0a\x80\x80\x40" + b"x" * 2**20
+        for compression, code in ((None, "RESOURCE_EXHAUSTED"), (grpc.Compression.Gzip, "UNIMPLEMENTED")):
+            with pytest.raises(grpc.RpcError) as refusal:
+                next(watch_health(large, compression=compression, timeout=60))
+            assert refusal.value.code().name == code
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,9 @@
 
 import socket
 
-import h2.events
 import httpx
 import psutil
 import pytest
-from h2.settings import SettingCodes
 from starlette.responses import PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Route
 
@@ -14,7 +12,7 @@ from handfoot_harness.address import Address
 from handfoot_harness.web import RunSource, Site, connection, serve_site, server
 from tests.commands import wait_until
 from tests.web.sites import serving
-from tests.web.wire import Http2Client, connect, read_to_end
+from tests.web.wire import connect, read_to_end
 
 pytestmark = pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
 
@@ -37,6 +35,10 @@ class Download:
             self.has_ended = True
 
 
+async def echo(request):
+    return Response(await request.body())
+
+
 async def failing():
     yield b"half"
     raise RuntimeError("a bug")
@@ -53,6 +55,7 @@ def site(run, download):
         Route("/download", download),
         Route("/large", lambda _: Response(LARGE)),
         Route("/failing", lambda _: StreamingResponse(failing())),
+        Route("/echo", echo, methods=["POST"]),
         Route("/scheme", lambda request: PlainTextResponse(request.url.scheme)),
     ]
     return lambda: serving(RunSource(run), with_hub=True, routes=routes)
@@ -63,19 +66,33 @@ def accepted_sockets(url):
     return [each for each in psutil.Process().net_connections() if each.raddr and each.laddr.port == port]
 
 
-def test_data_that_follows_the_answer_is_discarded(site):
+def test_one_connection_serves_several_requests_and_a_head_has_no_body(site):
+    unread = b"POST /nowhere HTTP/1.1\r\nHost: localhost\r\nContent-Length: 4\r\n\r\nlost"
     with site() as served, connect(served.url) as raw:
-        client = Http2Client(raw)
-        stream = client.request("POST", "/nowhere", end=False)
-        client.until(h2.events.StreamEnded, stream)
-        client.h2.send_data(stream, b"late")
-        assert (client.status(stream), client.status(client.request("GET", "/scheme"))) == (404, 200)
+        raw.sendall(unread + GET.replace(b"GET", b"HEAD") + GET[:-2] + b"Connection: close\r\n\r\n")
+        _, missing, head, whole = read_to_end(raw).split(b"HTTP/1.1 ")
+    assert missing.startswith(b"404") and head.endswith(b"\r\n\r\n") and whole.endswith(b"\r\n\r\nhttp")
 
 
-def test_an_exception_in_the_protocol_ends_only_its_connection(site):
+def test_a_client_that_waits_for_permission_to_send_its_body_gets_it(site):
+    with site() as served, connect(served.url) as raw:
+        raw.sendall(b"POST /echo HTTP/1.1\r\nHost: localhost\r\nContent-Length: 4\r\n")
+        raw.sendall(b"Expect: 100-continue\r\nConnection: close\r\n\r\n")
+        assert raw.recv(100).startswith(b"HTTP/1.1 100")
+        raw.sendall(b"body")
+        assert read_to_end(raw).endswith(b"\r\n\r\nbody")
+
+
+def test_an_offer_of_http2_is_answered_in_http1(site):
+    with site() as served, connect(served.url) as raw:
+        raw.sendall(GET[:-2] + b"Connection: Upgrade, close\r\nUpgrade: h2c\r\n\r\n")
+        assert read_to_end(raw).startswith(b"HTTP/1.1 200")
+
+
+def test_a_malformed_request_ends_only_its_connection(site):
     with site() as served, connect(served.url) as other, connect(served.url) as raw:
-        Http2Client(raw).request("GET", b"/\xff")  # Hypercorn cannot decode this path
-        read_to_end(raw)
+        raw.sendall(GET.replace(b"scheme", b"\xff"))
+        assert read_to_end(raw).startswith(b"HTTP/1.1 400")
         other.sendall(GET)
         assert other.recv(100).startswith(b"HTTP/1.1 200")
 
@@ -85,6 +102,7 @@ def test_a_websocket_that_sends_too_early_is_refused_and_not_logged(site, caplog
     upgrade += b"Sec-WebSocket-Key: a2V5\r\nSec-WebSocket-Version: 13\r\n\r\n"
     with site() as served, connect(served.url) as raw:
         raw.sendall(GET[:-2] + upgrade + b"too early")
+        raw.shutdown(socket.SHUT_WR)
         assert not read_to_end(raw).startswith(b"HTTP/1.1 101")
     assert not caplog.records
 
@@ -96,40 +114,28 @@ def test_an_upload_that_is_refused_unread_gets_its_answer_and_leaves_no_socket(s
         wait_until(lambda: not accepted_sockets(served.url))
 
 
-def test_a_download_waits_for_an_http2_client_and_is_dropped_if_it_never_reads(site, download, monkeypatch):
+def test_a_download_waits_for_its_client_and_is_dropped_if_it_never_reads(site, download, monkeypatch):
     monkeypatch.setattr(connection, "STALL_SECONDS", 0.5)
     with site() as served, connect(served.url) as raw:
-        client = Http2Client(raw)
-        client.until(h2.events.StreamReset, client.request("GET", "/download"))
-        assert download.has_ended and download.pieces <= 5  # the window takes four
+        raw.sendall(GET.replace(b"scheme", b"download"))
+        wait_until(lambda: download.has_ended)
+        assert download.pieces < 1000  # the kernel's buffers take a few MiB
 
 
-@pytest.mark.parametrize("version", ["1.1", "2"])
-def test_a_download_ends_when_its_client_leaves(site, download, version):
+def test_a_download_ends_when_its_client_leaves(site, download, caplog):
     with site() as served:
         with connect(served.url) as raw:
-            if version == "2":
-                Http2Client(raw).request("GET", "/download")
-            else:
-                raw.sendall(GET.replace(b"scheme", b"download"))
+            raw.sendall(GET.replace(b"scheme", b"download"))
             wait_until(lambda: download.pieces)
         wait_until(lambda: download.has_ended and not accepted_sockets(served.url))
+    assert not caplog.records
 
 
-@pytest.mark.parametrize("http1", [True, False])
-def test_a_large_answer_arrives_whole_and_a_failed_one_is_seen_to_fail(site, http1):
-    with site() as served, httpx.Client(http1=http1, http2=not http1, trust_env=False, timeout=60) as client:
+def test_a_large_answer_arrives_whole_and_a_failed_one_is_seen_to_fail(site):
+    with site() as served, httpx.Client(trust_env=False, timeout=60) as client:
         assert client.get(f"{served.url}/large").content == LARGE
         with pytest.raises(httpx.RemoteProtocolError):
             client.get(f"{served.url}/failing")
-
-
-def test_one_stalled_http2_stream_does_not_hold_up_another(site):
-    with site() as served, connect(served.url) as raw:
-        client = Http2Client(raw)
-        client.h2.update_settings({SettingCodes.INITIAL_WINDOW_SIZE: 100})
-        client.request("GET", "/download")
-        assert client.until(h2.events.DataReceived, client.request("GET", "/scheme")).data == b"http"
 
 
 def test_a_client_that_closes_its_sending_side_still_gets_the_answer(site):

@@ -35,8 +35,6 @@ class Tls:
 
     def _context(self) -> ssl.SSLContext:
         context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-        context.set_ciphers("ECDHE+AESGCM")  # HTTP/2 forbids most other ciphers of TLS 1.2
-        context.set_alpn_protocols(["h2", "http/1.1"])
         try:
             context.load_cert_chain(self.certificate, self.key, "")
         except OSError as error:

@@ -67,6 +67,12 @@ def test_with_a_certificate_the_api_and_the_pages_speak_only_tls(handfoot):
         with LeagueClient(GrpcTarget.parse(address)) as client, pytest.raises(HandfootError, match=cure):
             client.standings()
 
+    with (
+        LeagueClient(GrpcTarget.parse(club.url, certificate)) as client,
+        pytest.raises(HandfootError, match=f"its other one: {club.address}"),
+    ):
+        client.standings()
+
     trust = ssl.create_default_context(cafile=certificate)
     with httpx.Client(base_url=club.url, verify=trust, trust_env=False, timeout=120) as browser:
         assert club.address in browser.get("/join").text

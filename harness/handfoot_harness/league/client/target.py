@@ -1,6 +1,9 @@
 """Parse a league's address, and connect to it."""
 
+import http.client
+import re
 import ssl
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Final, Self
@@ -12,6 +15,7 @@ from handfoot_harness.rpc.grpcio import grpc
 
 DEFAULT_PORT: Final = 7460
 _SCHEMES: Final = ("", "grpcs", "https", "grpc", "http")
+_ASK_PAGES_SECONDS: Final = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +60,10 @@ class GrpcTarget:
             return (
                 f"The certificate of {self.address} is for another host. Use the name that it was made for."
             )
-        if self.tls and "handshake" in details.lower():
+        is_web_server = "http1" in details or "ALPN" in details
+        if is_web_server and (other := self._ask_pages_for_address()):
+            return f"That is the address of the league's pages. Commands need its other one: {other}"
+        if self.tls and not is_web_server and "handshake" in details.lower():
             return (
                 f"{self.address} does not speak TLS. If the league runs without it, and your token may "
                 f"be sent unencrypted, write grpc://{self.address}."
@@ -66,6 +73,23 @@ class GrpcTarget:
             f"No league answers at {self.address}. Check that it is running, and that this is the address "
             f"on its Join page, not that of the pages.{hint}"
         )
+
+    def _ask_pages_for_address(self) -> str | None:
+        """Return the address for commands, if a league's pages answer at this one."""
+        pages = http.client.HTTPConnection(str(self.address), timeout=_ASK_PAGES_SECONDS)
+        with suppress(OSError, ValueError, http.client.HTTPException):
+            if self.tls:
+                trust = ssl.create_default_context(cadata=self.authority.decode() if self.authority else None)
+                pages = http.client.HTTPSConnection(
+                    str(self.address), timeout=_ASK_PAGES_SECONDS, context=trust
+                )
+            with closing(pages):
+                pages.request("GET", "/address")
+                answer = pages.getresponse()
+                text = answer.read(300).decode()
+            if answer.status == http.client.OK and re.fullmatch(r"[\w.:/\[\]-]+", text):
+                return text
+        return None
 
 
 def _read_authority(path: Path) -> bytes:

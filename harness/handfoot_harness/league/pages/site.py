@@ -8,7 +8,7 @@ from urllib.parse import quote
 from jinja2 import PackageLoader
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -28,7 +28,6 @@ from handfoot_harness.league.pages.milestones import MilestonePages
 from handfoot_harness.league.pages.rate_limit import RateLimitMiddleware
 from handfoot_harness.league.pages.records import RecordRoutes
 from handfoot_harness.league.pages.source import LeagueSource
-from handfoot_harness.league.pages.wrong_port import WrongPortResponse
 from handfoot_harness.league.play.finals import deciding_final
 from handfoot_harness.league.play.standings import PROVISIONAL_ABOVE
 from handfoot_harness.league.running import RunningLeague
@@ -65,8 +64,9 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
     def grpc_address(request: Request) -> str:
         return settings.public_address or _as_reached(listen, request).for_members(tls=tls)
 
-    async def wrong_port(request: Request) -> Response:
-        return WrongPortResponse(grpc_address(request))
+    async def address(request: Request) -> Response:
+        """Name the address for commands. One that was given the pages' address asks for this."""
+        return PlainTextResponse(grpc_address(request))
 
     async def health(_: Request) -> Response:
         try:
@@ -95,7 +95,7 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
     routes = [
         Route("/", home),
         Route("/health", health),
-        Route("/handfoot.v1.{service}/{method}", wrong_port, methods=["POST"]),
+        Route("/address", address),
         *BotPages(running, page).routes,
         *FinalPages(league, page).routes,
         *MemberPages(running, page).routes,
