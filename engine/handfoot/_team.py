@@ -172,10 +172,11 @@ class Team:
 
     def _under(self, rules: Rules, round: int) -> Team:
         """Return this team with the bonuses, the limit on wilds and the threshold of these rules."""
-        if self.red_threes > self.clean and rules.red_threes == "place":
-            raise ValueError("each red three needs a clean canasta of its own")
-        if self.red_threes and rules.red_threes == "dead":
-            raise ValueError("under these rules no red three reaches the table")
+        if self.red_threes and rules.red_threes != "lay":
+            if rules.red_threes == "dead":
+                raise ValueError("under these rules no red three reaches the table")
+            if self.red_threes > self.clean:
+                raise ValueError("each red three needs a clean canasta of its own")
         terms = _terms_of(rules)
         threshold = rules.threshold(round, self.total) if self._given_threshold is None else self.threshold
         if terms == self._terms and threshold == self.threshold:

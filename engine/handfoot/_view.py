@@ -23,6 +23,7 @@ _LAID = {Kind.TAKE: 2, Kind.MELD: 3, Kind.ADD: 1}
 _CARDS_LAID = {action: _LAID[action.kind] for action in ACTIONS if action.kind in _LAID}
 _SEEN, _SIZE = ONE_HIDDEN - 1, -ONE_HIDDEN  # the two parts of a count vector
 _PHASES = {str(phase): phase for phase in Phase}
+_ANSWER = Phase.ANSWER  # looking up an enum's member is slow
 _NOTHING_LAID = (Team(), Team())
 _new = object.__new__
 _MAX_DEALS = 20_000  # a sample on this seat's own turn always takes one
@@ -79,8 +80,8 @@ class View(State):
         self.seat = seat
         self.round = round
         self.question = CARD[question] if question else None
-        self.phase = Phase.ANSWER if question else _PHASES.get(phase) or Phase(phase)
-        if self.phase is Phase.ANSWER and not question:
+        self.phase = _ANSWER if question else _PHASES.get(phase) or Phase(phase)
+        if self.phase is _ANSWER and not question:
             raise ValueError("to set up an answer, give the rank asked about as `question`")
         self.turn = turn if turn is not None else seat ^ 2 if question else seat
         first, second = teams or _NOTHING_LAID
@@ -89,14 +90,15 @@ class View(State):
         self.went_out = None
         self._hands = [size << SIZE_SHIFT for size in sizes]
         self._hands[seat] = counts_of(hand)
-        self._backs = [rules.hand_size << SIZE_SHIFT if back else 0 for back in backs]
+        face_down = rules.hand_size << SIZE_SHIFT
+        self._backs = [face_down if back else 0 for back in backs]
         self._pile = parse_cards(pile)
         self._due = counts_of(due) if due else 0
         self._refused = _mask(refused) if refused else 0
         self._asked = (_mask(asked) if asked else 0) | self._refused | (BIT[question] if question else 0)
         if stock_size is None:
             stock_size = len(self.unseen) - self._in_hidden_hands()
-        if min(stock_size, *sizes) < 0:
+        if stock_size < 0 or min(sizes) < 0:
             raise ValueError("the stock or a hand would have a negative number of cards: check the sizes")
         if not stock_size and self.phase is Phase.DRAW:
             raise ValueError("no turn starts with an empty stock")
@@ -133,7 +135,7 @@ class View(State):
         return view
 
     def _list_own_legal(self) -> None:
-        if self.seat != self.to_act:
+        if self.seat != (self.turn ^ 2 if self.question else self.turn):
             self.legal = ()
             return
         self._list_legal()

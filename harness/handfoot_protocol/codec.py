@@ -96,7 +96,9 @@ def _describe_non_action(written: pb.Action) -> str:
 
 def write_rules(rules: Rules) -> pb.Rules:
     settings = {key: getattr(rules, key) for key in SETTINGS}
-    return pb.Rules(**settings | {key: f"{key}_{settings[key]}".upper() for key in _ENUM_SETTINGS})
+    for key in _ENUM_SETTINGS:
+        settings[key] = f"{key}_{settings[key]}".upper()
+    return pb.Rules(**settings)
 
 
 def read_rules(rules: pb.Rules) -> Rules:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import Final, NamedTuple
 
-from handfoot import Kind, Phase, View
+from handfoot import Card, Kind, Phase, View
 from handfoot.internal import CANASTA_SIZE
 from handfoot_harness.analysis.kinds import LeakKind
 from handfoot_harness.analysis.mistakes import Mistake
@@ -63,7 +63,8 @@ def _join_counted(texts: Iterable[str]) -> str:
 
 def plan_effect(view: View, plan: Plan) -> str:
     """Return what a plan achieves, such as "closes the kings clean, goes out". It may be empty."""
-    effects, spoiled = [], []
+    effects = []
+    spoiled: list[Card] = []
     for action, effect in zip(plan, effects_of_plan(view, plan), strict=False):
         if effect.taken:
             effects.append(f"takes {quantity(len(effect.taken), 'card')}")

@@ -29,6 +29,7 @@ def check(
     """Build a bot, and test it on each part of the protocol."""
     from rich.text import Text
 
+    from handfoot import PARTNERS
     from handfoot_harness.bots.sources import copy_bot
     from handfoot_harness.check import CheckReport, Step, check_bot
     from handfoot_harness.event_loop import run_trio
@@ -54,7 +55,10 @@ def check(
         console.print(text, soft_wrap=True)
 
     async def run_check() -> CheckReport:
-        async with open_arena(ArenaOptions(start_seconds=start_time, notify=notify, sandbox=limits)) as arena:
+        options = ArenaOptions(
+            rules=other_rules or PARTNERS, start_seconds=start_time, notify=notify, sandbox=limits
+        )
+        async with open_arena(options) as arena:
             return await check_bot(
                 arena, copy, time=control, rules=other_rules, batch=batch, on_step=show, has_flags=True
             )

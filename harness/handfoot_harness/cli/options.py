@@ -22,7 +22,8 @@ def _refuse_in_process(is_given: bool) -> None:
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 RulesName = Annotated[
-    str, Option("--rules", metavar="NAME|FILE.toml", help="partners, duel, or a rules file.")
+    str,
+    Option("--rules", metavar="NAME|FILE.toml", help="partners, duel, family, family-duel, or a rules file."),
 ]
 Seed = Annotated[
     str | None, Option(metavar="TEXT", help="The same seed gives the same deals.", show_default="random")

@@ -39,9 +39,13 @@ def verify(
 
     if seed is not None:
         check_seed(seed)
-    count = 0
+    count = unfinished = 0
     for count, (line, value) in enumerate(read_records(file), start=1):
         with blaming_game(f"game {game_number(value, count)} (line {line})"):
-            handfoot.verify(handfoot.Record.from_json(value), seed)
+            record = handfoot.Record.from_json(value)
+            handfoot.verify(record, seed)
+        unfinished += not record.is_finished
     decks = "" if seed is None else ", and the decks come from the seed"
     print(f"{count:,} {'game follows' if count == 1 else 'games follow'} the rules{decks}.")
+    if unfinished:
+        print(f"{unfinished:,} {'game is' if unfinished == 1 else 'games are'} not finished.")

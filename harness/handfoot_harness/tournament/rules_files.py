@@ -29,14 +29,13 @@ def load_rules(written: str | os.PathLike[str]) -> Rules:
 
 
 def rules_name(rules: Rules) -> str:
-    """Return a preset's name, or else the settings that differ from `partners` or from `family`."""
+    """Return a preset's name, or else the settings that differ from `partners` or a nearer family preset."""
     for name, preset in PRESETS.items():
         if rules == preset:
             return name
-    from_partners, from_family = (_differences(rules, PRESETS[name]) for name in ("partners", "family"))
-    if len(from_family) < len(from_partners):
-        return f"family with {', '.join(from_family)}"
-    return ", ".join(from_partners)
+    changes = {name: _differences(rules, PRESETS[name]) for name in ("partners", "family", "family-duel")}
+    base = min(changes, key=lambda name: len(changes[name]))
+    return ("" if base == "partners" else f"{base} with ") + ", ".join(changes[base])
 
 
 def _differences(rules: Rules, preset: Rules) -> list[str]:
