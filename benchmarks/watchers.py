@@ -147,7 +147,10 @@ def measure_latency(scratch, seconds):
     (bot := scratch / "stamper.py").write_text(STAMPER)
     folder = scratch / "latency"
     print("Milliseconds from a bot's move to   watchers  moves  median  99%  longest")
-    with endless_match(folder, bot, bot, "--jobs", 1), command("watch", folder, "--web") as web:
+    with (
+        endless_match(folder, bot, bot, "--jobs", 1),
+        command("watch", folder, "--web", "--listen", "127.0.0.1:0") as web,
+    ):
         url = web.stdout.readline().strip()
         time.sleep(3)
         for count in (3, WATCHERS):

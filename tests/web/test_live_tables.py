@@ -47,7 +47,7 @@ def test_a_live_table_shows_one_seats_view_and_stays_paused_after_a_reload(page,
 
 def test_a_table_outlasts_a_stopped_run_and_a_restarted_server(page, handfoot):
     match = HeldMatch(handfoot)
-    server = handfoot.start("watch", "run", "--web")
+    server = handfoot.start("watch", "run", "--web", "--listen", "127.0.0.1:0")
     url = server.stdout.readline().strip()
     page.goto(f"{url}/games/1")
     expect(page.locator("#log")).to_contain_text(NOTE)

@@ -53,6 +53,7 @@ def hands(state, seat):
 
 def test_a_whole_game_shows_only_the_persons_cards_and_is_stored(handfoot):
     server, url = start(handfoot, "human", "greedy", "greedy", "greedy")
+    assert Client(url.rpartition("/")[0]).http.get("/").status_code == 404  # without the secret path
     client = Client(url)
     client.wait()
     assert (

@@ -139,3 +139,14 @@ def test_the_pages_are_served_over_tls(run, tmp_path):
         assert served.url.startswith("https:") and client_of(served, trusting).get("/games").is_success
     with pytest.raises(UsageError, match="not a matching pair"):
         Tls(tls.key, tls.certificate).check()
+
+
+def test_by_default_only_the_printed_address_shows_a_run(handfoot, run):
+    url = handfoot.start("watch", run, "--web").stdout.readline().strip()
+    port, _, secret = url.rpartition("/")
+    with httpx.Client(trust_env=False, timeout=120, follow_redirects=True) as client:
+        for path in ("", "/games", "/games/1/frames"):
+            assert client.get(url + path).is_success
+            for guess in (port, url[:-1], f"{url}0", f"{port}/é"):
+                refusal = client.get(guess + path)
+                assert refusal.status_code == 404 and secret not in refusal.text

@@ -32,7 +32,9 @@ def watch(
     listen: Annotated[
         str | None,
         Option(
-            metavar="HOST:PORT", help="For --web: where to listen.", show_default="a free port of 127.0.0.1"
+            metavar="HOST:PORT",
+            help="For --web: share the pages with all who can reach this address.",
+            show_default="a secret address on this machine",
         ),
     ] = None,
     ca: CaFile = None,
@@ -51,7 +53,7 @@ def watch(
     if is_league and web:
         raise UsageError("A league serves its own pages: ask its organiser for their address.")
     if web:
-        _serve(Path(target), listen or "127.0.0.1:0")
+        _serve(Path(target), listen)
     elif is_league:
         _watch_league(target, ca, game, pace, as_json)
     else:
@@ -91,20 +93,20 @@ def _watch_league(address: str, ca: Path | None, game: int | None, pace: float |
     _show(RemoteFeed(address, target.connect, target.explain_unreachable), address, game, pace, as_json)
 
 
-def _serve(folder: Path, listen: str) -> None:
+def _serve(folder: Path, listen: str | None) -> None:
     import trio
 
     from handfoot_harness.address import Address
     from handfoot_harness.event_loop import run_trio
     from handfoot_harness.web import RunSource, Site, serve_site
 
-    address = Address.parse(listen, "--listen")
-    site = Site(RunSource(folder), only_localhost=address.is_loopback)
+    address = Address.parse(listen or "127.0.0.1:0", "--listen")
+    site = Site(RunSource(folder), only_localhost=address.is_loopback, private=not listen)
 
     async def serve() -> None:
         async with serve_site(site, address) as url:
             print(url, flush=True)
-            if not address.is_loopback:
+            if listen:
                 print("Whoever can reach this address sees every card and note.", file=sys.stderr)
             print("Open that in a browser. Ctrl-C stops the pages, and not the run.", file=sys.stderr)
             await trio.sleep_forever()

@@ -1,6 +1,7 @@
-"""This module adds security headers, and keeps other web sites from reading a private server."""
+"""Add security headers, and keep other web sites and other users from reading a private server."""
 
 import ipaddress
+import secrets
 from dataclasses import dataclass
 from typing import Final
 
@@ -40,6 +41,21 @@ class SecurityMiddleware:
         if scope["type"] == "http" and self.only_localhost and not _has_local_host(Headers(scope=scope)):
             app = PlainTextResponse("Open this page as localhost, or by its IP address.", 421)
         await app(scope, receive, send_with_headers)
+
+
+@dataclass(frozen=True)
+class SecretPathMiddleware:
+    """Answers only below a secret path, because every user of a machine can reach its loopback ports."""
+
+    app: ASGIApp
+    path: str
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        given = f"{scope['path']}/"[: len(self.path) + 1]
+        app = self.app
+        if not secrets.compare_digest(given.encode(), f"{self.path}/".encode()):
+            app = PlainTextResponse("Open the whole address that handfoot printed.", 404)
+        await app(scope, receive, send)
 
 
 def _has_local_host(headers: Headers) -> bool:

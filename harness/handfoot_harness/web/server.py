@@ -55,8 +55,9 @@ async def serve_site(site: Site, address: Address, tls: Tls | None = None) -> As
         async with trio.open_nursery() as nursery:
             await nursery.start(site.run)
             nursery.start_soon(_accept_connections, trio.SocketListener(listening), site.app, context)
+            bound = Address(f"[{host}]" if ":" in host else host, port)
             try:
-                yield f"{'https' if tls else 'http'}://{Address(f'[{host}]' if ':' in host else host, port)}"
+                yield f"{'https' if tls else 'http'}://{bound}{site.secret_path}"
             finally:
                 nursery.cancel_scope.cancel()
 

@@ -1,5 +1,6 @@
 """This module defines the pages that a run and a league share. A league adds its own to them."""
 
+import secrets
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from http import HTTPStatus
@@ -31,7 +32,7 @@ from handfoot_harness.web.followed_games import FollowedGames
 from handfoot_harness.web.game_routes import GameRoutes
 from handfoot_harness.web.live_routes import LiveRoutes
 from handfoot_harness.web.proxy import ProxyMiddleware
-from handfoot_harness.web.security import SecurityMiddleware
+from handfoot_harness.web.security import SecretPathMiddleware, SecurityMiddleware
 from handfoot_harness.web.source import Source
 
 _LAST_GAMES: Final = 8
@@ -56,7 +57,8 @@ class Site:
     refused. `describe_error` returns what a visitor is told about a `HandfootError`.
 
     `root` is the path under which a proxy publishes the site, such as "/canasta". Templates put it in front
-    of every URL, and scripts import it from elements.js.
+    of every URL, and scripts import it from elements.js. A `private` site has a random root instead, and
+    answers nowhere else.
     """
 
     def __init__(
@@ -69,11 +71,14 @@ class Site:
         bot_path: Callable[[str], str] = _games_of,
         only_localhost: bool = False,
         root: str = "",
+        private: bool = False,
         describe_error: Callable[[Exception], str] = str,
         middleware: Sequence[Middleware] = (),
     ) -> None:
         self.source, self.snapshot = source, FeedSnapshot()
         self._describe_error = describe_error
+        self.secret_path = f"/{secrets.token_hex(12)}" if private else ""
+        root = self.secret_path or root
         own = PackageLoader(__package__)
         loaders = [*filter(None, [templates]), own, PrefixLoader({"web": own})]
         self.templates = html_templates(ChoiceLoader(loaders))
@@ -112,7 +117,8 @@ class Site:
         handlers = dict.fromkeys((HTTPException, HandfootError), self._refusal)
         pages = Starlette(routes=[*routes, *shared], exception_handlers=handlers, middleware=middleware)
         # The proxy's headers are applied first, because the checks after it need the real client and scheme.
-        self.app = ProxyMiddleware(SecurityMiddleware(pages, only_localhost), root)
+        public = ProxyMiddleware(SecurityMiddleware(pages, only_localhost), root)
+        self.app = SecretPathMiddleware(public, root) if private else public
 
     def page(self, request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
         return HTMLResponse(self.templates.get_template(template).render(context, request=request), status)

@@ -34,7 +34,7 @@ class _RefusalError(Exception):
 
 
 def play_site(session: PlaySession) -> Site:
-    """Return the site for a session. Serve it on loopback only, because it has no login."""
+    """Return the site for a session. Its secret path is its only login, so serve it on loopback."""
 
     async def page(request: Request) -> Response:
         return site.page(request, "play.html")
@@ -66,7 +66,7 @@ def play_site(session: PlaySession) -> Site:
         Route("/play/events", events),
         Route("/play/{name}", command, methods=["POST"]),
     ]
-    site = Site(SessionSource(session.folders), routes=routes, only_localhost=True)
+    site = Site(SessionSource(session.folders), routes=routes, only_localhost=True, private=True)
     site.templates.globals["links"] = _LINKS
     return site
 
