@@ -40,6 +40,7 @@ def write_attempt(progress: AttemptProgress) -> pb.MilestoneAttempt:
         games=milestone.games,
         version=attempt.version.version or 0,
         state=pb.AttemptState.Value(f"ATTEMPT_STATE_{'FAILED' if attempt.copy_of else attempt.state.name}"),
+        copy_of=attempt.copy_of,
         sets=[pb.MilestoneSet(**asdict(each)) for each in progress.sets],
     )
 

@@ -89,7 +89,7 @@ class RunningLeague:
         self._anchor = update_house_bots(league)
         self._ladder = Ladder(league, self._anchor, store, executor, hub)
         self.milestones = CurrentMilestones(league)
-        self._milestone_player = MilestonePlayer(league, milestone_store, executor)
+        self._milestone_player = MilestonePlayer(league, milestone_store, executor, workers)
         self.starters = StarterArchives(
             league, offline_builds=bool(self.sandbox and not self.sandbox.build_network)
         )

@@ -25,10 +25,10 @@ def easy(database):
     return milestone
 
 
-def upload(database, name, at):
+def upload(database, name, at, passed=True):
     user = next(user for user in all_users(database) if user.name == name)
     sent, _ = submissions.enqueue(database, user, name, str(at), at, 1)
-    return submissions.accept_or_reject(database, sent, passed=True, log="")
+    return submissions.accept_or_reject(database, sent, passed=passed, log="")
 
 
 def queued(database):
@@ -69,6 +69,47 @@ def test_a_new_or_changed_milestone_is_tried_by_every_version_on_new_deals(datab
     deals = [deal for each in attempts for index in (0, 1) for deal in each.deals(index)]
     assert len(set(deals)) == len(deals)
     assert len({each.seed for each in attempts}) == len(attempts) == 9
+
+
+def test_a_milestone_added_after_a_deadline_grades_the_version_that_was_in_time(database, easy):
+    milestones.set_milestones(database, [])
+    upload(database, "ada", 10), upload(database, "ada", 30)
+    assert grade(database, before=20).state == "pending"
+    milestones.set_milestones(database, [easy])
+    finish_first(database, passed=False), finish_first(database, passed=True)
+    assert [grade(database, before).state for before in (20, 40)] == ["fail", "pass"]
+    milestones.set_milestones(database, [replace(easy, score=0.3)])
+    assert queued(database) == [("ada@1", "easy")]
+
+
+def test_a_copy_stands_until_another_version_passes(database, easy):
+    for at in (10, 20, 30):
+        upload(database, "ada", at)
+    milestones.finish_attempt(database, milestones.all_attempts(database)[0], passed=True, copy_of="steady")
+    finish_first(database, passed=False), finish_first(database, passed=True)
+    assert [grade(database, before).cell for before in (15, 25, 35)] == ["copy", "copy", "pass"]
+    assert grade(database, before=15).to_json()["copy_of"] == "steady"
+
+
+def test_grades_says_why_a_cell_is_empty_unless_nothing_was_submitted(handfoot, league, database, easy):
+    table = '[[milestones]]\nname="{}"\nagainst="{}"\nscore=0.55\ngames=100\n'
+    tables = [("easy", "greedy"), ("new", "greedy"), ("typo", "gredy")]
+    (league.folder / "league.toml").write_text("".join(table.format(*each) for each in tables))
+    upload(database, "ada", 1), upload(database, "bo", 2), upload(database, "1-2", 3, passed=False)
+    submissions.retire(database, "bo")
+    milestones.set_milestones(database, [easy])
+    assert queued(database) == [("ada@1", "easy")]
+    said = handfoot("league", "grades", league.folder).stderr
+    for reason in (
+        "typo is against 'gredy', which is not a house bot",
+        "has not applied the milestone new",
+        "at easy (ada), because an upload is waiting",
+        "at easy (bo), because the bot was retired",
+        "at easy (1-2), because every upload was rejected",
+    ):
+        assert reason in said
+    assert "Zoë" not in said
+    assert "the milestone easy" not in said
 
 
 @pytest.mark.parametrize("meanwhile", [[], [{"score": 0.5}], [{"score": 0.5, "name": "EASY"}]])

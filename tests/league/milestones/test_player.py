@@ -15,6 +15,7 @@ from tests.league.leagues import ServedLeague, bot
 MILESTONE = '[[milestones]]\nname = "{}"\nagainst = "{}"\nscore = 0.6\ngames = 6\n'
 # The check plays the league's rules from seat 1 alone. So this passes it, and crashes in every other game.
 CRASHING = bot("assert (view.rules.hand_size, view.seat) != (12, 0), 'my secret'")
+HONEST = python_example().replace("len(view.pile) < TAKE_FROM", "'R' in view.pile")
 
 
 def milestone_games(club):
@@ -34,7 +35,7 @@ def test_a_milestone_added_to_a_running_league_is_graded_privately_despite_a_kil
         "--trust-bots"
     )
     ada, bo, _ = map(club.invite, ("ada", "bo", "idle"))
-    club.submit(ada, "good.py", python_example()), club.submit(bo, "bad.py", CRASHING)
+    club.submit(ada, "good.py", HONEST), club.submit(bo, "bad.py", CRASHING)
     settings = club.folder / "league.toml"
     text = settings.read_text()
     settings.write_text(text + MILESTONE.format("first", "nobody"))
@@ -74,3 +75,28 @@ def test_a_milestone_added_to_a_running_league_is_graded_privately_despite_a_kil
     assert handfoot("league", "grades", "copy").stdout == club.organise("grades").stdout
     assert handfoot("export", "copy/milestone-games").stdout.count("\n") == 18
     assert "Traceback" not in club.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(900)
+def test_a_copy_of_a_sample_does_not_pass_until_its_owner_changes_it(handfoot):
+    club = ServedLeague(handfoot, house='["random"]', games_per_pairing=0)
+    settings = club.folder / "league.toml"
+    settings.write_text(settings.read_text() + MILESTONE.format("first", "random"))
+    club.serve("--trust-bots")
+    ada, bo = club.invite("ada"), club.invite("bo")
+    club.submit(ada, "mine.py", python_example().replace("< TAKE_FROM", "< 5"))
+    handfoot("submit", "thinker=sampler", "--league", club.address, "--token", bo)
+    wait_until(lambda: are_decided(club, 2), 600)
+
+    grades = club.organise("grades")
+    assert grades.stdout == "user,first\nada,copy\nbo,copy\n"
+    assert "mine@1 makes the same choices as the sample bot greedy" in grades.stderr
+    assert "sample bot greedy" in handfoot("logs", "mine", "--league", club.address, "--token", ada).stdout
+    with club.browser(bo) as owner:
+        attempt = re.search(r'"(/milestones/\d+)"', owner.get("/milestones").text)[1]
+        assert "sample bot sampler" in owner.get(attempt).text
+
+    club.submit(ada, "mine.py", HONEST)
+    wait_until(lambda: are_decided(club, 3), 600)
+    assert club.organise("grades").stdout == "user,first\nada,pass\nbo,copy\n"

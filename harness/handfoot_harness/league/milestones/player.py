@@ -9,12 +9,15 @@ from typing import Final
 
 import trio
 
+from handfoot import Record
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.event_loop import leaves
 from handfoot_harness.executors.base import Block, Executor
+from handfoot_harness.executors.workers import Workers
 from handfoot_harness.league.db.games import game_number, stored_numbers
 from handfoot_harness.league.db.milestones import Attempt, finish_attempt, unfinished_attempts
 from handfoot_harness.league.folder import League
+from handfoot_harness.league.milestones.copy_test import find_copied_sample
 from handfoot_harness.league.milestones.progress import read_progress
 from handfoot_harness.league.output import GameRecorder, append_league_message
 from handfoot_harness.league.play.scheduler import SESSION_SECONDS, SUSPEND_SECONDS, Session
@@ -31,8 +34,8 @@ class MilestonePlayer:
     belongs to the earliest upload that earns it. Only an upload that cannot start is passed over.
     """
 
-    def __init__(self, league: League, store: GameStore, executor: Executor) -> None:
-        self._league, self._store, self._executor = league, store, executor
+    def __init__(self, league: League, store: GameStore, executor: Executor, workers: Workers) -> None:
+        self._league, self._store, self._executor, self._workers = league, store, executor, workers
         self._recorder = GameRecorder(league, store, is_milestone=True)
         self._playing: dict[int, Attempt] = {}
         self._suspended_until: dict[int, float] = {}
@@ -65,15 +68,7 @@ class MilestonePlayer:
                 await self._play_set(attempt, attempt.deals(len(progress.finished_sets)), until)
                 progress = read_progress(self._store, attempt)
             if (passed := progress.has_passed) is not None:
-                await self._league.query(lambda database: finish_attempt(database, attempt, passed=passed))
-                version, result = attempt.version, "passed" if passed else "failed"
-                _log.info(
-                    "%s of %s %s the milestone %s.",
-                    version.label,
-                    version.owner,
-                    result,
-                    attempt.milestone.name,
-                )
+                await self._finish(attempt, passed=passed)
         except* BrokenBotError as errors:
             # Both bots were built before, so the machine is probably at fault, and nobody forfeits.
             self._suspended_until[attempt.id] = trio.current_time() + SUSPEND_SECONDS
@@ -85,6 +80,33 @@ class MilestonePlayer:
         finally:
             del self._playing[attempt.id]
             self._seconds_used[attempt.version.user] += trio.current_time() - began
+
+    async def _finish(self, attempt: Attempt, *, passed: bool) -> None:
+        """Store the result of an attempt whose games are over. A copy of a sample bot does not pass."""
+        version, milestone, copy_of = attempt.version, attempt.milestone.name, ""
+        if passed:
+            folder, games_of = self._league.copy_of(version).folder, partial(self._games_of_deal, attempt)
+            copy_of = await find_copied_sample(self._workers, folder, attempt.seed, games_of)
+        await self._league.query(partial(finish_attempt, passed=passed, copy_of=copy_of), attempt)
+        result = f"copied {copy_of} at" if copy_of else "passed" if passed else "failed"
+        _log.info("%s of %s %s the milestone %s.", version.label, version.owner, result, milestone)
+
+    async def _games_of_deal(self, attempt: Attempt, index: int) -> list[Record]:
+        """Return both games of a deal. Those after the attempt's own deals are played now, and not stored."""
+        deal, records = attempt.first_deal + index, []
+
+        def on_event(event: TableEvent) -> None:
+            if isinstance(event, GameEnded):
+                records.append(event.played.record)
+
+        for swapped in (False, True):
+            number = game_number(deal, swapped)
+            if number in attempt.game_numbers and (stored := self._store.game(number)):
+                records.append(stored.record)
+            else:
+                block = self._block(attempt, swapped, ((number, deal),))
+                await self._executor.play(block, on_event, lambda: False)
+        return records
 
     async def _play_set(self, attempt: Attempt, deals: range, until: float) -> None:
         """Play the games of these deals that are not stored yet. No deal begins after the time `until`."""

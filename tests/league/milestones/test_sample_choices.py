@@ -1,0 +1,62 @@
+"""Which bots make the same choices as a sample. benchmarks/copies.py measures this on more bots and games."""
+
+import inspect
+from dataclasses import replace
+
+import pytest
+
+from handfoot import PARTNERS, play_game
+from handfoot_bot.internal import load_copy
+from handfoot_harness.bots.samples import SAMPLES, sample_folders
+from handfoot_harness.league.milestones.sample_choices import ALL_SAMPLES, seat_histories
+
+
+def copied(folder, sample, old="", new="", games=4, rounds=4):
+    """The samples that match a sample in whose source one text is replaced."""
+    source = (SAMPLES / sample / "main.py").read_text()
+    assert old in source
+    (folder / "mine.py").write_text(source.replace(old, new))
+    bots, rules = (
+        [load_copy(folder / "mine.py").kind, load_copy(SAMPLES / "greedy").kind],
+        replace(PARTNERS, rounds=rounds),
+    )
+    records = [play_game(bots, rules, seed="s", deal=deal) for deal in range(games)]
+    histories = [each for record in records for each in seat_histories(record, "s")]
+    return {each.name for each in ALL_SAMPLES if each.matches(histories, {})}
+
+
+@pytest.mark.parametrize(
+    ("sample", "old", "new"),
+    [
+        ("random", "", ""),
+        ("greedy", "< TAKE_FROM", "< 9"),
+        ("steady", "return len(view.pile) - THREE_COST", "return len(view.pile) - 5 - 3"),
+        ("steady", "RISK_WEIGHT * risk", "-1.3 * risk"),
+        ("expert", "", ""),
+        ("expert", ", known=self.known.known_to(view.seat)", ""),
+    ],
+)
+def test_a_sample_is_recognised_with_any_values(tmp_path, sample, old, new):
+    assert copied(tmp_path, sample, old, new) == {sample}
+
+
+@pytest.mark.parametrize(
+    ("sample", "old", "new"),
+    [
+        ("greedy", "len(view.pile) < TAKE_FROM", "'R' in view.pile"),
+        ("steady", "stock_size < 2 * view", "stock_size < 8 * view"),
+    ],
+)
+def test_a_sample_with_one_new_rule_is_no_copy(tmp_path, sample, old, new):
+    assert copied(tmp_path, sample, old, new) == set()
+
+
+def test_the_engine_starter_is_recognised_by_its_random_numbers(tmp_path):
+    assert copied(tmp_path, "engine-starters/python", games=2, rounds=1) == {"engine-starter"}
+
+
+def test_every_sample_is_compared_and_its_parameters_can_be_set():
+    assert {name.partition("-")[0] for name in sample_folders()} <= {each.name for each in ALL_SAMPLES}
+    for each in ALL_SAMPLES:
+        loaded = load_copy(SAMPLES / each.path)
+        assert {name.upper() for name in loaded.params} <= inspect.unwrap(loaded.kind.act).__globals__.keys()
