@@ -4,6 +4,7 @@ import math
 import time
 from typing import Final
 
+from handfoot_files.spelling import nearest
 from handfoot_harness.bots.sources import split_name
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league.db.milestones import add_missing_attempts, cancel_attempts_of_bot
@@ -25,7 +26,6 @@ from handfoot_harness.league.db.users import User, user_by_id
 from handfoot_harness.league.deadline import refuse_after_deadline
 from handfoot_harness.league.errors import ErrorCode, RefusedError
 from handfoot_harness.store.database import Database
-from handfoot_harness.textfiles import nearest
 
 LOG_LIMIT: Final = 100_000
 """The maximum length of a check's log. The end is kept, because it has the result."""

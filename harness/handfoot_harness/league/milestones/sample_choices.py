@@ -29,6 +29,12 @@ class Decision:
     view: View
     action: Action
 
+    def is_made_by(self, bot: Bot) -> bool:
+        try:
+            return bot.act(self.view) == self.action
+        except Exception:  # no position that a member's bot reaches may stop the league
+            return False
+
 
 @dataclass(frozen=True, slots=True)
 class SeatHistory:
@@ -66,7 +72,7 @@ class Sample:
 
         def explains(values: Values, decision: Decision) -> bool:
             set_values(values)
-            return bot.act(decision.view) == decision.action
+            return decision.is_made_by(bot)
 
         start = _usable_values(loaded, given)
         if self.is_fitted:
@@ -83,7 +89,7 @@ class Sample:
         for decision in history.decisions:
             for event in decision.news if self.hears_events else ():
                 bot.on_event(event)
-            if bot.act(decision.view) != decision.action:
+            if not decision.is_made_by(bot):
                 return False
         return True
 

@@ -81,8 +81,8 @@ class UploadReceiver:
             raise RefusedError(
                 ErrorCode.TOO_LARGE,
                 f"The upload is larger than this league's limit of {self._league.settings.upload_mib:,} MiB. "
-                "Pack the archive again without the files that the bot does not need. Or "
-                "give `handfoot submit` the folder, and list those files under `exclude` in bot.toml.",
+                "Pack the archive again without the files that the bot does not need, "
+                "or list them under `exclude` in bot.toml and use `handfoot submit`.",
             )
 
     async def _in_place_of_starter_name(self, user: User, name: str) -> str:
