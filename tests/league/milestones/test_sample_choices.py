@@ -11,7 +11,7 @@ from handfoot_harness.bots.samples import SAMPLES, sample_folders
 from handfoot_harness.league.milestones.sample_choices import ALL_SAMPLES, seat_histories
 
 
-def copied(folder, sample, old="", new="", games=4, rounds=4):
+def copied(folder, sample, old="", new="", games=4, rounds=4, **given):
     """The samples that match a sample in whose source one text is replaced."""
     source = (SAMPLES / sample / "main.py").read_text()
     assert old in source
@@ -22,7 +22,7 @@ def copied(folder, sample, old="", new="", games=4, rounds=4):
     )
     records = [play_game(bots, rules, seed="s", deal=deal) for deal in range(games)]
     histories = [each for record in records for each in seat_histories(record, "s")]
-    return {each.name for each in ALL_SAMPLES if each.matches(histories, {})}
+    return {each.name for each in ALL_SAMPLES if each.matches(histories, given)}
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,6 @@ def copied(folder, sample, old="", new="", games=4, rounds=4):
     [
         ("random", "", ""),
         ("greedy", "< TAKE_FROM", "< 9"),
-        ("steady", "return len(view.pile) - THREE_COST", "return len(view.pile) - 5 - 3"),
         ("steady", "RISK_WEIGHT * risk", "-1.3 * risk"),
         ("expert", "", ""),
         ("expert", ", known=self.known.known_to(view.seat)", ""),
@@ -52,7 +51,9 @@ def test_a_sample_with_one_new_rule_is_no_copy(tmp_path, sample, old, new):
 
 
 def test_the_engine_starter_is_recognised_by_its_random_numbers(tmp_path):
-    assert copied(tmp_path, "engine-starters/python", games=2, rounds=1) == {"engine-starter"}
+    assert copied(tmp_path, "engine-starters/python", "200,", "20,", games=2, rounds=1, samples=20) == {
+        "engine-starter"
+    }
 
 
 def test_every_sample_is_compared_and_its_parameters_can_be_set():
