@@ -17,7 +17,7 @@ from handfoot_harness.executors.workers import Workers
 from handfoot_harness.league.db.games import game_number, stored_numbers
 from handfoot_harness.league.db.milestones import Attempt, finish_attempt, unfinished_attempts
 from handfoot_harness.league.folder import League
-from handfoot_harness.league.milestones.copy_test import find_copied_sample
+from handfoot_harness.league.milestones.copy_detection import find_copied_sample
 from handfoot_harness.league.milestones.progress import read_progress
 from handfoot_harness.league.output import GameRecorder, append_league_message
 from handfoot_harness.league.play.scheduler import SESSION_SECONDS, SUSPEND_SECONDS, Session

@@ -11,7 +11,7 @@ from itertools import islice
 from typing import Final
 
 from handfoot import Action, Bot, Event, Game, Record, Rules, View, seat_seed
-from handfoot.internal import ONLY_DRAW, decks_for_replay
+from handfoot.internal import decks_for_replay
 from handfoot_bot.internal import LoadedBot, ParamError, ParamValue, check_values, load_copy
 from handfoot_harness.bots.samples import SAMPLES
 from handfoot_harness.league.milestones.parameter_fit import Values, can_fit
@@ -115,7 +115,7 @@ def seat_histories(record: Record, seed: str) -> list[SeatHistory]:
         for seat in range(int(bool(record.swapped)), rules.players, 2)
     }
     for action in (action for each in record.rounds for action in each.actions):
-        if (seat := game.to_act) in histories and game.legal != ONLY_DRAW:
+        if (seat := game.to_act) in histories and game.legal != ("draw",):
             histories[seat].decisions.append(Decision(game.news(seat), game.view(), action))
         game.apply(action)
     return list(histories.values())
