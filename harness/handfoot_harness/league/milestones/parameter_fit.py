@@ -1,8 +1,8 @@
-"""Search for the values of a sample bot's parameters that explain the most of another bot's choices."""
+"""Search for the values of a sample bot's parameters that explain another bot's choices."""
 
 import random
 from collections.abc import Callable, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Final, TypeAlias, TypeVar
 
 from handfoot_bot.internal import Param
@@ -10,9 +10,9 @@ from handfoot_bot.internal import Param
 _Choice = TypeVar("_Choice")
 Values: TypeAlias = Mapping[str, float]
 
-_DRAWS: Final = 500
+_DRAWS: Final = 2000
 """A choice that this many random sets of values do not explain counts as one that no values explain."""
-_PATIENCE: Final = 3000
+_PATIENCE: Final = 20_000
 """The search ends after this many steps without a gain."""
 
 
@@ -21,9 +21,8 @@ def can_fit(
     start: Values,
     choices: Sequence[_Choice],
     explains: Callable[[Values, _Choice], bool],
-    tolerance: int,
 ) -> bool:
-    """Return whether values were found that explain all the choices but `tolerance`.
+    """Return whether values were found that explain all the choices.
 
     It is a seeded random search from `start`. It can miss such values, but it never reports wrong ones.
     """
@@ -35,11 +34,10 @@ def can_fit(
     draws = [
         {each.name: _in_range(each, rng.uniform(*_range(each))) for each in params} for _ in range(_DRAWS)
     ]
-    unexplained = (each for each in order if not any(explains(draw, each) for draw in (start, *draws)))
-    if len(list(islice(unexplained, tolerance + 1))) > tolerance:
+    if not all(any(explains(draw, each) for draw in chain([start], draws)) for each in order):
         return False
     missed, steps_left = missed_by(values, len(order)), _PATIENCE
-    while len(missed) > tolerance and (steps_left := steps_left - 1):
+    while missed and (steps_left := steps_left - 1):
         changed = _step(params, values, rng)
         if not explains(changed, rng.choice(missed)):
             continue
@@ -50,16 +48,15 @@ def can_fit(
             steps_left = _PATIENCE
         if len(now_missed) <= len(missed):
             values, missed = changed, now_missed
-    return len(missed) <= tolerance
+    return not missed
 
 
 def _step(params: Sequence[Param], values: Values, rng: random.Random) -> Values:
-    """Return the values with about half of them moved, by between a hundredth and all of their range."""
-    changed, size = dict(values), 100 ** -rng.random()
-    for each in params:
-        if rng.random() < 0.5:
-            low, high = _range(each)
-            changed[each.name] = _in_range(each, rng.gauss(values[each.name], size * (high - low)))
+    """Move up to three neighbouring values, as parameters that work together are declared together."""
+    changed, first = dict(values), rng.randrange(len(params))
+    for each in params[first : first + rng.randint(1, 3)]:
+        low, high = _range(each)
+        changed[each.name] = _in_range(each, rng.gauss(values[each.name], (high - low) / 100 ** rng.random()))
     return changed
 
 

@@ -11,14 +11,13 @@ from itertools import islice
 from typing import Final
 
 from handfoot import Action, Bot, Event, Game, Record, Rules, View, seat_seed
-from handfoot.internal import decks_for_replay
+from handfoot.internal import FORCED, decks_for_replay
 from handfoot_bot.internal import LoadedBot, ParamError, ParamValue, check_values, load_copy
 from handfoot_harness.bots.samples import SAMPLES
 from handfoot_harness.league.milestones.parameter_fit import Values, can_fit
 
 CHOICES_NEEDED: Final = 3000
-TOLERANCE: Final = 2
-"""A copy differs from a sample in at most this many of those choices. benchmarks/copies.md says why."""
+"""A copy makes a sample's choice every time, in at least this many. benchmarks/copies.md says why."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -77,14 +76,13 @@ class Sample:
         start = _usable_values(loaded, given)
         if self.is_fitted:
             bot, choices = loaded.kind(), [each for history in histories for each in history.choices]
-            return can_fit(list(loaded.params.values()), start, choices, explains, TOLERANCE)
+            return can_fit(list(loaded.params.values()), start, choices, explains)
         set_values(start)
         kind = loaded.kind if self.has_time else type("Hurried", (loaded.kind,), {"time_left": 0.0})
-        differing = (each for each in histories if not self._plays_alike(kind, each))
-        return len(list(islice(differing, TOLERANCE + 1))) <= TOLERANCE
+        return all(self._plays_alike(kind, each) for each in histories)
 
     def _plays_alike(self, kind: type[Bot], history: SeatHistory) -> bool:
-        """Play a seat's game again with its seed. After one difference, the sample's plans no longer fit."""
+        """Play a seat's game again, with the random numbers that the seat had."""
         bot = kind.for_seat(history.seat, history.rules, seed=history.seed)
         for decision in history.decisions:
             for event in decision.news if self.hears_events else ():
@@ -115,7 +113,7 @@ def seat_histories(record: Record, seed: str) -> list[SeatHistory]:
         for seat in range(int(bool(record.swapped)), rules.players, 2)
     }
     for action in (action for each in record.rounds for action in each.actions):
-        if (seat := game.to_act) in histories and game.legal != ("draw",):
+        if (seat := game.to_act) in histories and game.legal not in FORCED:
             histories[seat].decisions.append(Decision(game.news(seat), game.view(), action))
         game.apply(action)
     return list(histories.values())
