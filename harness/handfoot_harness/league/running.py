@@ -22,6 +22,7 @@ from handfoot_harness.league.folder import BUSY_SECONDS, League
 from handfoot_harness.league.milestones.definitions import CurrentMilestones
 from handfoot_harness.league.milestones.player import MilestonePlayer
 from handfoot_harness.league.play.final_run import play_final
+from handfoot_harness.league.play.final_seed import renew_seed_after_restore
 from handfoot_harness.league.play.house_bots import (
     check_house_params,
     check_rules_unchanged,
@@ -191,6 +192,8 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
     )
     async with AsyncExitStack() as stack:
         stack.enter_context(only_writer(league.lock))
+        if notice := renew_seed_after_restore(league):
+            _log.warning(notice)
         stack.enter_context(league.database())  # keeps SQLite's WAL file open between requests
         store = stack.enter_context(GameStore.open(league.folder, write=True))
         check_rules_unchanged(league, store)

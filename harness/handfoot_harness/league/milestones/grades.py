@@ -73,10 +73,6 @@ class Grades:
     milestones: Sequence[str]
     rows: list[tuple[User, list[Grade]]]
 
-    @property
-    def pending(self) -> int:
-        return sum(grade.state is GradeState.PENDING for _, grades in self.rows for grade in grades)
-
     def explain(self) -> Iterator[str]:
         """Yield a sentence for each copy, and for each reason why members who submitted have empty cells."""
         empty: defaultdict[tuple[str, Grade], list[str]] = defaultdict(list)

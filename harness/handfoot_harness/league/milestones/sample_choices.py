@@ -7,7 +7,6 @@ import inspect
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from typing import Final
 
 from handfoot import Action, Bot, Event, Game, Record, Rules, View, seat_seed
