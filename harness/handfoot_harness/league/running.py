@@ -184,6 +184,7 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
     if is_held(league.lock):
         raise UsageError(f"{league.folder} is being served already. Stop that process first.")
     arena_options = ArenaOptions(
+        rules=league.settings.rules,
         start_seconds=league.settings.start_time,
         niceness=league.settings.nice,
         cache=league.cache,

@@ -86,7 +86,7 @@ def test_a_copy_of_a_sample_does_not_pass_until_its_owner_changes_it(handfoot):
     club.serve("--trust-bots")
     ada, bo = club.invite("ada"), club.invite("bo")
     club.submit(ada, "mine.py", python_example().replace("< TAKE_FROM", "< 5"))
-    handfoot("submit", "thinker=sampler", "--league", club.address, "--token", bo)
+    handfoot("submit", "tuned=steady:take_from=2", "--league", club.address, "--token", bo)
     wait_until(lambda: are_decided(club, 2), 600)
 
     grades = club.organise("grades")
@@ -95,7 +95,7 @@ def test_a_copy_of_a_sample_does_not_pass_until_its_owner_changes_it(handfoot):
     assert "sample bot greedy" in handfoot("logs", "mine", "--league", club.address, "--token", ada).stdout
     with club.browser(bo) as owner:
         attempt = re.search(r'"(/milestones/\d+)"', owner.get("/milestones").text)[1]
-        assert "sample bot sampler" in owner.get(attempt).text
+        assert "sample bot steady" in owner.get(attempt).text
 
     club.submit(ada, "mine.py", HONEST)
     wait_until(lambda: are_decided(club, 3), 600)
