@@ -77,6 +77,16 @@ def test_environments_without_a_seed_deal_differently():
     assert len({each.unwrapped.game.round.stock for each in envs}) == 4
 
 
+def test_a_pickled_environment_goes_on_with_the_same_game_by_itself():
+    env = handfoot_rl.env(FAMILY)
+    env.reset()
+    before, twin = env.unwrapped.game.record(), pickle.loads(pickle.dumps(env))
+    twin.step(twin.unwrapped.game.legal[-1].number)
+    assert env.unwrapped.game.record() == before != twin.unwrapped.game.record()
+    env.step(env.unwrapped.game.legal[-1].number)
+    assert env.unwrapped.game.record() == twin.unwrapped.game.record()
+
+
 def test_the_spaces_widen_only_for_house_rules_that_need_it():
     def space(rules):
         return handfoot_rl.env(rules).observation_space("player_0")["observation"]

@@ -51,7 +51,7 @@ static bool can_open_after(int sort, int first_rank, const hf_cards *hand, const
             return true; /* at most two naturals of a rank need a wild */
         }
         int best[WILDS_THAT_MATTER + 1];
-        for (int used = 0; used <= spare; used++) {
+        for (int used = 0; used <= WILDS_THAT_MATTER; used++) {
             best[used] = IMPOSSIBLE;
         }
         find_ways(team.size[rank], team.wilds[rank], held, 0, 0, (wild_limits){spare, team.cards_per_wild},
