@@ -87,7 +87,9 @@ class Run:
 
 def arena_options(folder: Path, settings: RunSettings, notify: Callable[[str], None]) -> ArenaOptions:
     sandbox = settings.sandbox and settings.sandbox.hiding(folder)
-    return ArenaOptions(start_seconds=settings.start_seconds, notify=notify, sandbox=sandbox)
+    return ArenaOptions(
+        rules=settings.rules, start_seconds=settings.start_seconds, notify=notify, sandbox=sandbox
+    )
 
 
 def read_copies(folder: Path, settings: RunSettings) -> list[BotCopy]:
