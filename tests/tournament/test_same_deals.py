@@ -64,7 +64,11 @@ def test_a_gauntlet_on_the_same_deals_is_compared_resumed_verified_and_rated(han
     assert "16 games follow" in handfoot("verify", "-", "--seed", "s", input=exported).stdout
     games = handfoot("report", "run", "--csv", "--rows", "games").stdout
     rated = json.loads(handfoot("rate", "-", "--json", input=games).stdout)
-    assert (rated["standings"], rated["comparisons"]) == (results["standings"], results["comparisons"])
+    without_luck = [
+        {key: value for key, value in one.items() if not key.startswith("adjusted_")}
+        for one in results["comparisons"]
+    ]
+    assert (rated["standings"], rated["comparisons"]) == (results["standings"], without_luck)
 
 
 @pytest.mark.slow
