@@ -6,7 +6,7 @@ from pathlib import Path
 
 import handfoot
 from handfoot import Action, Bot, Event, Record, RecordError, Round, View
-from handfoot.internal import events_until, position_at, seat_bot
+from handfoot.internal import FORCED, events_until, position_at, seat_bot
 from handfoot_bot import load
 from handfoot_harness import arguments
 from handfoot_harness.errors import HandfootError, UsageError
@@ -107,7 +107,7 @@ class Position:
         if not view.legal:
             why = "the round is over" if view.is_over else f"it is for seat {view.to_act} to act"
             raise UsageError(f"Seat {view.seat} has no move here: {why}. Choose another step.")
-        if view.legal == ("draw",):
+        if view.legal in FORCED:
             return view.legal[0]
         player = seat_bot(bot if isinstance(bot, type) else load(bot), view.rules, view.seat, seed=0)
         for event in self.events:
