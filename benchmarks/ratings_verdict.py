@@ -70,9 +70,7 @@ def is_clear_at_one_look(wins: list[int], sums: MarginSums) -> bool:
 
 
 def print_false_winners(pools: dict[str, Deals], runs: int, rng: np.random.Generator) -> None:
-    header(
-        "equal bots, like", "100 games", "extended", "extended, without luck", "by the intervals, extended"
-    )
+    header("equal bots, like", "100 games", "extended", "without luck", "by the intervals")
     for copy, pool in pools.items():
         pool, named = of_equal_bots(pool), []
         for _ in range(runs):

@@ -86,6 +86,14 @@ def test_the_notes_name_a_better_challenger_and_those_that_played_identically():
     ]
 
 
+def test_a_very_large_difference_shows_in_ten_deals_even_if_both_lose_every_game():
+    weak, weaker = (
+        [(one - gap, other - gap) for one, other in random_deals(gap, 10)] for gap in (9000, 19_000)
+    )
+    comparisons = summarize(gauntlet({"a": weak, "b": weak, "c": weaker})).comparisons
+    assert [one.better for one in comparisons] == [None, "a", "b"]
+
+
 def test_eight_equal_challengers_seldom_get_a_better_one():
     def names_one(run):
         challengers = {name: random_deals(f"{run}{name}", 20) for name in "abcdefgh"}

@@ -15,6 +15,8 @@ ENOUGH: Final = 1 / ERROR_RATE
 
 _PRIOR_DEALS: Final = 8
 """The bet on points is best for a lead that takes about eight times this many deals to show."""
+_PRIORS: Final = ((_PRIOR_DEALS, 0.8), (0.5, 0.2))
+"""Prior deals, with their shares of the bet. The second lets a very large lead show in a few deals."""
 _STAKE_ON_POINTS: Final = 0.75
 """The rest is on wins, which show a difference later."""
 _BETS_ON_WINS: Final = 100
@@ -53,13 +55,16 @@ def evidence_of_wins(sample: Sequence[int]) -> float:
 
 
 def evidence_of_points(sample: MarginSample) -> float:
-    """Return the evidence in margins. It is a t-test martingale, mixed over a normal prior on the effect."""
+    """Return the evidence in margins. It is a t-test martingale, mixed over normal priors on the effect."""
     scatter, lead = sample.cautious_scatter(), sample.deals * sample.mean**2
     if not lead:
         scatter = 1.0
-    prior_share = _PRIOR_DEALS / (_PRIOR_DEALS + sample.deals)
-    gain = sample.deals / 2 * math.log((scatter + lead) / (scatter + lead * prior_share))
-    return math.sqrt(prior_share) * math.exp(min(gain, _MAX_LOG_EVIDENCE))
+    evidence = 0.0
+    for prior_deals, stake in _PRIORS:
+        prior_share = prior_deals / (prior_deals + sample.deals)
+        gain = sample.deals / 2 * math.log((scatter + lead) / (scatter + lead * prior_share))
+        evidence += stake * math.sqrt(prior_share) * math.exp(min(gain, _MAX_LOG_EVIDENCE))
+    return evidence
 
 
 def errors_to_be_sure(deals: float) -> float:

@@ -42,9 +42,9 @@ class LuckStore:
         if self._path.is_file():
             with self._removing_if_damaged(), closing(open_database(self._path, _SCHEMA)) as database:
                 query = "SELECT game, points, checksum FROM luck WHERE game BETWEEN ? AND ?"
-                saved = {game: rest for game, *rest in database.rows(query, rows[0].id, rows[-1].id)}
-        found = ((row, *saved[row.id]) for row in rows if row.id in saved)
-        return {row: points for row, points, checksum in found if checksum == _checksum(row, points)}
+                saved = {row[0]: row[1:] for row in database.rows(query, rows[0].id, rows[-1].id)}
+        found = ((row, saved[row.id]) for row in rows if row.id in saved)
+        return {row: points for row, (points, checksum) in found if checksum == _checksum(row, points)}
 
     def save(self, luck: Mapping[GameRow, int]) -> None:
         """Store the luck of these games, if the file can be written."""
