@@ -200,13 +200,13 @@ class LeaderboardRow(google.protobuf.message.Message):
     draws: builtins.int
     losses: builtins.int
     margin: builtins.float
-    """The mean point difference per game, over deals in which neither game was forfeited."""
+    """The mean point difference per game. A forfeit counts as a heavy loss."""
     owner: builtins.str
     """These three are present in a league alone. A rating is provisional while it is uncertain."""
     version: builtins.int
     provisional: builtins.bool
     forfeited_deals: builtins.int
-    """The deals that `margin` leaves out, because this bot or its opponent forfeited a game."""
+    """The deals in which this bot or its opponent forfeited a game."""
     @property
     def faults(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___FaultCount]:
         """Its forfeits. Reasons without any are left out."""
