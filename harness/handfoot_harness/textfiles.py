@@ -1,5 +1,0 @@
-"""Moved to `handfoot_files`."""
-
-from handfoot_files.spelling import nearest
-
-__all__ = ["nearest"]
