@@ -17,10 +17,10 @@ from unittest.mock import patch
 
 from benchmarks.rows import Row
 from benchmarks.timed_runs import time_match
-from handfoot_harness.bots.copies import BotCopy
-from handfoot_harness.event_loop import run_trio
+from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.executors import dask_worker
 from handfoot_harness.executors.base import Block
+from handfoot_harness.machine.event_loop import run_trio
 from handfoot_harness.model.games import PlayedGame, TableEvent
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.folder import create_run

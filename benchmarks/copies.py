@@ -15,7 +15,7 @@ from pathlib import Path
 
 from handfoot import play_game
 from handfoot_bot.internal import load_copy
-from handfoot_harness.bots.samples import SAMPLES
+from handfoot_harness.bots.sources.samples import SAMPLES
 from handfoot_harness.league.milestones.sample_choices import (
     ALL_SAMPLES,
     CHOICES_NEEDED,

@@ -24,16 +24,16 @@ from pathlib import Path
 
 import psutil
 
-from handfoot_harness.bots.sources import copy_bot
-from handfoot_harness.league import users
+from handfoot_harness.bots.sources.bot_argument import copy_bot
+from handfoot_harness.league.accounts import invitations
 from handfoot_harness.league.client.archive import BotArchive
 from handfoot_harness.league.client.connection import LeagueClient
 from handfoot_harness.league.client.target import GrpcTarget
 from handfoot_harness.league.db.submissions import active_versions, all_submissions
 from handfoot_harness.league.db.users import all_users
 from handfoot_harness.league.folder import League, create_league
-from handfoot_harness.league.play.house_bots import check_rules_unchanged, update_house_bots
-from handfoot_harness.league.submissions import accept_or_reject, enqueue
+from handfoot_harness.league.ladder.house_bots import check_rules_unchanged, update_house_bots
+from handfoot_harness.league.submissions.lifecycle import accept_or_reject, enqueue
 from handfoot_harness.live.feed_codec import SERVICE
 from handfoot_harness.rpc.grpcio import grpc
 from handfoot_harness.store.games import GameStore
@@ -66,7 +66,7 @@ def make_league(scratch: Path, games: int) -> tuple[League, list[str]]:
     update_house_bots(league)
     names = [f"member{number:02}" for number in range(BOTS - len(league.settings.house))]
     with league.database() as database:
-        with users.invite(database, names) as tokens:
+        with invitations.invite(database, names) as tokens:
             members = all_users(database)
         fields = []
         for version in (1, 2):

@@ -13,8 +13,8 @@ import time
 from pathlib import Path
 
 from handfoot_harness.bots.sandbox import SandboxLimits
-from handfoot_harness.bots.sources import copy_bot
-from handfoot_harness.event_loop import run_trio
+from handfoot_harness.bots.sources.bot_argument import copy_bot
+from handfoot_harness.machine.event_loop import run_trio
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
 from handfoot_harness.starters.language import STARTERS, Language
 from handfoot_harness.starters.writing import write_starter

@@ -29,9 +29,9 @@ from benchmarks.sample_bots import SAMPLES, Greedy, Steady, mean_and_interval
 from handfoot import PARTNERS, Bot, Record, play_game
 from handfoot.native.evaluator.internal import game_luck, price
 from handfoot_bot import load
-from handfoot_harness.analysis.decisions import decision_at
-from handfoot_harness.analysis.results import BotReview, Example
-from handfoot_harness.analysis.review import review_source
+from handfoot_harness.reviews.pricing.decisions import decision_at
+from handfoot_harness.reviews.results import BotReview, Example
+from handfoot_harness.reviews.runner import review_source
 
 Expert = load(SAMPLES / "expert")
 LONG_ROLLOUTS = 1000

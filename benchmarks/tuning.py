@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 from benchmarks.rows import Row
 from benchmarks.timed_runs import HANDFOOT
-from handfoot_harness.event_loop import run_trio
+from handfoot_harness.machine.event_loop import run_trio
 from handfoot_harness.tournament.runner import RunOptions
 from handfoot_harness.tournament.settings import parse_settings
 from handfoot_harness.tuning import search

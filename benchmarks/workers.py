@@ -23,10 +23,10 @@ from unittest.mock import patch
 import psutil
 
 from benchmarks.rows import Row
-from handfoot_harness.event_loop import run_trio
 from handfoot_harness.executors import process_pool, referee_tasks, worker_main
 from handfoot_harness.executors.base import Block
 from handfoot_harness.live.run import broadcast_run
+from handfoot_harness.machine.event_loop import run_trio
 from handfoot_harness.model.games import GameEnded, PlayedGame, TableEvent
 from handfoot_harness.store import packing
 from handfoot_harness.store.games import GameStore

@@ -19,6 +19,22 @@ def proxy():
         yield mock
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from tests.browser import open_browser  # here, because only some tests need Playwright
+
+    with open_browser() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser, request):
+    from tests.browser import checked_page
+
+    with checked_page(browser, **getattr(request, "param", {})) as page:
+        yield page
+
+
 @pytest.fixture(scope="session", autouse=True)
 def environment(tmp_path_factory):
     """Tests leave the user's own cache of builds alone."""

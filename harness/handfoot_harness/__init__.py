@@ -7,7 +7,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from handfoot_harness.analysis.review import review
     from handfoot_harness.api import (
         RunResults,
         TuningResults,
@@ -21,7 +20,8 @@ if TYPE_CHECKING:
     )
     from handfoot_harness.errors import HandfootError
     from handfoot_harness.evaluation.values import evaluate
-    from handfoot_harness.replay.stored import position
+    from handfoot_harness.frames.stored_games import position
+    from handfoot_harness.reviews.runner import review
 else:
     # Import each name on first use. Every command imports this file, and `--help` must be quick.
     def __getattr__(name: str) -> object:
@@ -30,8 +30,8 @@ else:
         modules = {
             "HandfootError": "errors",
             "evaluate": "evaluation.values",
-            "position": "replay.stored",
-            "review": "analysis.review",
+            "position": "frames.stored_games",
+            "review": "reviews.runner",
         }
         module = modules.get(name, "api")
         return getattr(import_module(f"{__name__}.{module}"), name)

@@ -11,8 +11,8 @@ from handfoot import Record, Rules
 from handfoot_harness import arguments
 from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.errors import UsageError
-from handfoot_harness.event_loop import run_trio
 from handfoot_harness.live.run import broadcast_run
+from handfoot_harness.machine.event_loop import run_trio
 from handfoot_harness.ratings import Comparison, Pairing, Standing
 from handfoot_harness.report.summary import summarize_run
 from handfoot_harness.store.games import GameStore

@@ -1,6 +1,6 @@
 import pytest
 
-from handfoot_harness.bots.sources import copy_bot
+from handfoot_harness.bots.sources.bot_argument import copy_bot
 from handfoot_harness.check import Verdict, check_bot
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import ArenaOptions, open_arena

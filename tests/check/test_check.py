@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from handfoot import DUEL
-from handfoot_harness.bots.sources import copy_bot
+from handfoot_harness.bots.sources.bot_argument import copy_bot
 from handfoot_harness.check import Verdict, check_bot
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import ArenaOptions, open_arena

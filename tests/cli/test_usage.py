@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from handfoot_harness.bots.samples import sample_folders
+from handfoot_harness.bots.sources.samples import sample_folders
 from tests.commands import wait_until
 
 MATCH = ("match", "random", "greedy")

@@ -8,8 +8,8 @@ import pytest
 import trio
 
 import handfoot_harness
-from handfoot_harness.event_loop import run_trio
 from handfoot_harness.executors.process_pool import RefereeLoad, open_process_pool
+from handfoot_harness.machine.event_loop import run_trio
 from handfoot_harness.model.games import GameEnded, GameStarted, Moved, ignore
 from handfoot_harness.referee.arena import open_arena
 from handfoot_harness.tournament.folder import create_run

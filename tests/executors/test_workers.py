@@ -5,8 +5,8 @@ from functools import partial
 import pytest
 import trio
 
-from handfoot_harness.event_loop import run_trio
 from handfoot_harness.executors.workers import WorkerLostError, map_in_workers, open_workers
+from handfoot_harness.machine.event_loop import run_trio
 
 
 def test_results_come_in_order_and_a_killed_worker_costs_no_item(tmp_path):

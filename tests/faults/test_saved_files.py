@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from handfoot import DUEL, Game
-from handfoot_harness.bots.sources import copy_bot
+from handfoot_harness.bots.sources.bot_argument import copy_bot
 from handfoot_harness.errors import BrokenBotError, UsageError
 from handfoot_harness.model.games import GameSpec
 from handfoot_harness.referee.arena import ArenaOptions, open_arena

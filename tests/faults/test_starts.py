@@ -5,7 +5,7 @@ import sys
 import pytest
 import trio
 
-from handfoot_harness.bots.sources import copy_bot
+from handfoot_harness.bots.sources.bot_argument import copy_bot
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import ArenaOptions, open_arena

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 
 from handfoot import DUEL
-from handfoot_harness.bots.sources import copy_bot
+from handfoot_harness.bots.sources.bot_argument import copy_bot
 from handfoot_harness.model.games import GameSpec
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.store.games import GameStore

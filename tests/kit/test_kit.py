@@ -8,7 +8,7 @@ import textwrap
 
 from handfoot import Record, play_game
 from handfoot_bot import load
-from handfoot_harness.bots.samples import sample_folders
+from handfoot_harness.bots.sources.samples import sample_folders
 
 WITNESS = """
     import json

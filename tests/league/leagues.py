@@ -9,8 +9,8 @@ from contextlib import contextmanager
 
 import httpx
 
-from handfoot_harness.bots.archives import SUFFIXES
-from handfoot_harness.league import users
+from handfoot_harness.bots.sources.archives import SUFFIXES
+from handfoot_harness.league.accounts import invitations
 from handfoot_harness.league.client.archive import BotArchive, pack_bot
 from handfoot_harness.league.client.connection import LeagueClient
 from handfoot_harness.league.client.target import GrpcTarget
@@ -93,7 +93,7 @@ class ServedLeague:
         return self.handfoot("league", command, self.folder, *arguments, **options)
 
     def invite(self, user):
-        with self.league.database() as database, users.invite(database, [user]) as tokens:
+        with self.league.database() as database, invitations.invite(database, [user]) as tokens:
             return tokens[user]
 
     def client(self, token=""):

@@ -124,7 +124,7 @@ def test_a_league_outlasts_a_program_that_holds_its_databases(handfoot):
     ("limit", "flags"),
     [
         ("handfoot_harness.bots.sandbox.build_output._SPARE_DISK", ()),
-        ("handfoot_harness.machine_faults._FULL_BELOW_BYTES", ("--trust-bots",)),
+        ("handfoot_harness.machine.faults._FULL_BELOW_BYTES", ("--trust-bots",)),
     ],
 )
 def test_a_build_that_meets_a_full_disk_waits_for_room(handfoot, monkeypatch, limit, flags):

@@ -11,13 +11,13 @@ import psutil
 import pytest
 import trio
 
-from handfoot_harness.address import Address
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.league.client.connection import LeagueClient
 from handfoot_harness.league.client.target import GrpcTarget
 from handfoot_harness.league.pages.records import RecordRoutes
 from handfoot_harness.live.client import RemoteFeed
 from handfoot_harness.live.feed import UnreachableError
+from handfoot_harness.machine.address import Address
 from handfoot_harness.rpc import channels
 from tests.commands import Handfoot, wait_until
 from tests.league.leagues import ServedLeague

@@ -9,8 +9,8 @@ import psutil
 import pytest
 
 from handfoot_harness.errors import UsageError
-from handfoot_harness.league import output
-from handfoot_harness.league.admin.backup import back_up
+from handfoot_harness.league.backup import back_up
+from handfoot_harness.league.bot_logs import writing
 from tests.commands import QUICK_RULES, wait_until
 from tests.league.leagues import ServedLeague, bot
 
@@ -82,9 +82,9 @@ def test_a_backup_overwrites_nothing(league, tmp_path):
 
 def test_a_bots_log_stays_small_and_keeps_the_latest(league):
     for number in range(1, 100):
-        output.append_league_message(league, "cat", f"game {number}, {'x' * 100_000}")
+        writing.append_league_message(league, "cat", f"game {number}, {'x' * 100_000}")
     files = list((league.folder / "logs").iterdir())
-    assert sum(file.stat().st_size for file in files) < 2.2 * output.FILE_LIMIT
+    assert sum(file.stat().st_size for file in files) < 2.2 * writing.FILE_LIMIT
     assert any("game 99," in file.read_text() for file in files)
 
 

@@ -10,7 +10,7 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from handfoot_harness.errors import HandfootError
-from handfoot_harness.league.grpc_names import SERVICE
+from handfoot_harness.league.service.grpc_names import SERVICE
 from handfoot_harness.tournament.rules_files import load_rules
 from handfoot_protocol.v1 import league_pb2 as pb
 from tests.commands import Handfoot, wait_until

@@ -10,7 +10,7 @@ from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league.db.submissions import active_versions, all_submissions
 from handfoot_harness.league.folder import create_league, open_league
-from handfoot_harness.league.play.house_bots import update_house_bots
+from handfoot_harness.league.ladder.house_bots import update_house_bots
 from handfoot_harness.league.settings import TEMPLATE, LeagueSettings
 from tests.league.leagues import bot
 

@@ -9,7 +9,7 @@ from handfoot_harness.live.run import find_socket
 from handfoot_harness.model.games import GameEnded, GameSpec, GameStarted, Moved, Note, PlayedGame
 from handfoot_harness.model.time_control import TimeControl
 from tests.commands import wait_until
-from tests.replay.games import Eager
+from tests.frames.games import Eager
 
 NOTE = "keeping the kings"
 TWO_ROUNDS = Rules(rounds=2)

@@ -7,15 +7,15 @@ import trio
 import trio.testing
 
 from handfoot import Forfeit, Kind, Reason
+from handfoot_harness.frames import build_frames
 from handfoot_harness.live import game as game_module
 from handfoot_harness.live import hub as hub_module
 from handfoot_harness.live.feed import DroppedError, NotInPlayError, TableClosed, TableOpened, Tables
 from handfoot_harness.live.game import FrameCache
 from handfoot_harness.live.hub import open_hub
 from handfoot_harness.model.games import GameEnded, Moved
-from handfoot_harness.replay import build_frames
+from tests.frames.games import texts
 from tests.live.games import NOTE, table_events
-from tests.replay.games import texts
 
 
 class Recorder(list):

@@ -7,13 +7,13 @@ from dataclasses import replace
 import pytest
 import trio
 
+from handfoot_harness.frames import build_frames
 from handfoot_harness.live.client import RemoteFeed
 from handfoot_harness.live.feed import Leaderboard, NotInPlayError, Row
 from handfoot_harness.live.feed_codec import SERVICE
 from handfoot_harness.live.hub import open_hub
 from handfoot_harness.live.service import REQUEST_LIMIT, watch_methods
 from handfoot_harness.ratings import FAULT_REASONS, Standing
-from handfoot_harness.replay import build_frames
 from handfoot_harness.rpc.bridge import Service, open_bridge
 from handfoot_harness.rpc.grpcio import grpc
 from tests.live.games import NOTE, table_events

@@ -6,8 +6,8 @@ import signal
 import pytest
 
 from handfoot_harness.live.run import ADDRESS_FILE, find_socket
+from tests.frames.games import HOSTILE
 from tests.live.games import NOTE, HeldMatch
-from tests.replay.games import HOSTILE
 from tests.report.runs import stored_run
 from tests.terminal.terminal import open_terminal
 

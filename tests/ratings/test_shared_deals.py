@@ -5,8 +5,8 @@ import random
 import pytest
 from scipy import stats
 
+from handfoot_harness.formatting.figures import comparison_notes
 from handfoot_harness.ratings import Outcome, Tally, summarize
-from handfoot_harness.report.formatting import comparison_notes
 
 
 def random_deals(seed, count=60):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from handfoot import Reason
-from handfoot_harness.bots.sources import copy_bot
+from handfoot_harness.bots.sources.bot_argument import copy_bot
 from handfoot_harness.model.games import GameStarted
 from handfoot_harness.referee.arena import open_arena
 from handfoot_harness.rpc import standard_services  # noqa: F401 (so that its import is not measured)

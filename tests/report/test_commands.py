@@ -6,7 +6,7 @@ import io
 import pytest
 
 from handfoot_harness.ratings import Sprt
-from handfoot_harness.report.results_csv import read_tally
+from handfoot_harness.ratings.results_csv import read_tally
 from tests.report.runs import stored_run
 
 

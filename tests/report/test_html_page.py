@@ -3,8 +3,8 @@ import re
 import pytest
 
 from handfoot import Reason
+from handfoot_harness.formatting.charts import Axis, histogram
 from handfoot_harness.ratings import Sprt, UntilSure
-from handfoot_harness.report.charts import Axis, histogram
 from handfoot_harness.report.html_page import report_page
 from tests.browser import open_browser
 from tests.report.runs import stored_run

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from handfoot_harness.bots.manifest import read_manifest
+from handfoot_harness.bots.sources.manifest import read_manifest
 from handfoot_harness.errors import UsageError
 from handfoot_harness.starters.language import Language
 from handfoot_harness.starters.writing import write_starter

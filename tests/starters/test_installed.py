@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from handfoot_harness.bots.copies import content_hash
-from handfoot_harness.bots.sources import copy_bot
+from handfoot_harness.bots.sources.bot_argument import copy_bot
+from handfoot_harness.bots.sources.copies import content_hash
 from handfoot_harness.starters.language import STARTERS, Language
 from tests.commands import require
 from tests.starters.toolchains import require_toolchain

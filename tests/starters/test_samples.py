@@ -6,7 +6,7 @@ import pytest
 import trio
 
 from handfoot import PARTNERS, Kind
-from handfoot_harness.bots.sources import copy_bot, copy_bots
+from handfoot_harness.bots.sources.bot_argument import copy_bot, copy_bots
 from handfoot_harness.model.games import GameSpec, Moved
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import open_arena

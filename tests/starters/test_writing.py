@@ -6,8 +6,8 @@ from pathlib import Path
 import pathspec
 import pytest
 
-from handfoot_harness.bots.manifest import read_manifest
-from handfoot_harness.bots.samples import BOT_PROTO, PROTO_IN_A_BOT
+from handfoot_harness.bots.sources.manifest import read_manifest
+from handfoot_harness.bots.sources.samples import BOT_PROTO, PROTO_IN_A_BOT
 from handfoot_harness.errors import UsageError
 from handfoot_harness.starters.language import Language
 from handfoot_harness.starters.writing import write_starter

@@ -10,12 +10,12 @@ from rich.console import Console
 
 from handfoot import Rules
 from handfoot_harness.errors import UsageError
+from handfoot_harness.frames import ALL_HANDS, build_frames
 from handfoot_harness.model.games import Note, PlayedGame
-from handfoot_harness.replay import ALL_HANDS, build_frames
 from handfoot_harness.terminal.card_table import CardTable
 from handfoot_harness.terminal.keys import split_keys
 from handfoot_harness.terminal.playback import Playback, check_pace
-from tests.replay.games import HOSTILE, eager_game
+from tests.frames.games import HOSTILE, eager_game
 
 
 def render(view, width=80, height=24, **options):

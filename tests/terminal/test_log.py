@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from handfoot_harness.frames import build_frames
 from handfoot_harness.model.games import GameEnded, PlayedGame
-from handfoot_harness.replay import build_frames
 from handfoot_harness.terminal.buffered_output import open_buffered_output
 from handfoot_harness.terminal.log import open_log, styled
-from tests.replay.games import eager_game, texts
+from tests.frames.games import eager_game, texts
 
 
 def test_a_seats_whole_label_is_coloured_even_if_its_name_looks_like_a_label():

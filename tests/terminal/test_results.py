@@ -3,9 +3,9 @@ import itertools
 
 from rich.console import Console
 
+from handfoot_harness.formatting.figures import percent
 from handfoot_harness.printing import printable
 from handfoot_harness.ratings import Outcome, SequentialTest, Sprt, Tally, UntilSure, summarize
-from handfoot_harness.report.formatting import percent
 from handfoot_harness.terminal.results import evidence_view, results_view
 from tests.ratings.tallies import of_deals, of_games, tally_of, with_margins
 

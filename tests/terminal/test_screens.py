@@ -4,7 +4,7 @@ import json
 
 from handfoot import DUEL, Game
 from tests.commands import QUICK_RULES, wait_until
-from tests.replay.games import eager_game
+from tests.frames.games import eager_game
 from tests.terminal.terminal import open_terminal
 
 

@@ -16,7 +16,7 @@ from handfoot_harness.executors.base import Block
 from handfoot_harness.model.games import GameEnded, PlayedGame
 from handfoot_harness.ratings import UntilSure
 from handfoot_harness.ratings.margins import MarginSums
-from handfoot_harness.report import tables
+from handfoot_harness.report import csv_tables
 from handfoot_harness.report.html_page import render_page
 from handfoot_harness.report.summary import summarize_run
 from handfoot_harness.store.games import GameStore
@@ -70,8 +70,8 @@ def test_every_kind_of_report_shows_the_adjusted_margin(tmp_path, handfoot, monk
     assert mean != summary.results.pairings[0].margin.mean
     assert f"{round(mean):+,} ±" in render_page(summary)
     assert f"{round(mean):+,} ±" in handfoot("report", "run", "--adjust-luck").stdout
-    tables.write_pairings(summary, pairings := io.StringIO())
-    tables.write_games(folder, games := io.StringIO(), adjust_luck=True)
+    csv_tables.write_pairings(summary, pairings := io.StringIO())
+    csv_tables.write_games(folder, games := io.StringIO(), adjust_luck=True)
     for table in (pairings, games):
         rows = csv.DictReader(table.getvalue().splitlines())
         assert statistics.mean(float(row["adjusted_margin"]) for row in rows) == pytest.approx(mean, abs=0.5)

@@ -1,6 +1,6 @@
 import pytest
 
-from handfoot_harness.bots.samples import sample_folders
+from handfoot_harness.bots.sources.samples import sample_folders
 from handfoot_harness.tournament.bot_paths import paths_of_unclear_names
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from handfoot import PARTNERS, Record
-from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.model.games import AnswerTime, GameEnded, PlayedGame, SeatUsage
 from handfoot_harness.tournament.in_process_hint import InProcessHint
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.tournament import schedule
 from handfoot_harness.tournament.settings import Entrant, RunSettings
 

@@ -7,7 +7,7 @@ import pytest
 
 from handfoot import Rules
 from handfoot_harness import HandfootError, read_tuning, resume_tuning, tune
-from handfoot_harness.locks import only_writer
+from handfoot_harness.machine.locks import only_writer
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.folder import LOCK
 from tests.commands import Handfoot, require, wait_until

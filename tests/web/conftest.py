@@ -6,7 +6,6 @@ from handfoot import Forfeit, Game, Reason
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.settings import Entrant, RunSettings
 from handfoot_harness.web import RunSource
-from tests.browser import checked_page, open_browser
 from tests.live.games import TWO_ROUNDS, table_events
 from tests.web.sites import HOSTILE_NAME, HOSTILE_NOTE, serving
 
@@ -35,15 +34,3 @@ def run(tmp_path_factory):
 def url(run):
     with serving(RunSource(run)) as served:
         yield served.url
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with open_browser() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser, request):
-    with checked_page(browser, **getattr(request, "param", {})) as page:
-        yield page

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 import httpx
 import trio
 
-from handfoot_harness.address import Address
 from handfoot_harness.live.hub import open_hub
+from handfoot_harness.machine.address import Address
 from handfoot_harness.web import Site, serve_site
 
 HOSTILE_NAME = '"><img src=x onerror=alert(1)>{{7*7}}'

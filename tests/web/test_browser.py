@@ -6,8 +6,8 @@ import signal
 import pytest
 from playwright.sync_api import expect
 
+from handfoot_harness.frames import build_frames
 from handfoot_harness.live.feed import Leaderboard
-from handfoot_harness.replay import build_frames
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.scoreboard import Scoreboard
 from handfoot_harness.web import RunSource

@@ -10,14 +10,15 @@ import trio
 from starlette.exceptions import HTTPException
 
 from handfoot import Rules
-from handfoot_harness.analysis.win_chances import win_chances
-from handfoot_harness.replay import SPECTATOR, Viewpoint, build_frames
-from handfoot_harness.replay.stored import StoredGame
-from handfoot_harness.web import RunSource, work_budget
-from handfoot_harness.web.frames import FrameWriter
-from handfoot_harness.web.reviews import live_chances
+from handfoot_harness.frames import SPECTATOR, Viewpoint, build_frames
+from handfoot_harness.frames.stored_games import StoredGame
+from handfoot_harness.replay.html_page import render_replay
+from handfoot_harness.reviews.browser_data import live_chances
+from handfoot_harness.reviews.win_chances import win_chances
+from handfoot_harness.web import RunSource
+from handfoot_harness.web.frame_json import FrameWriter
 from handfoot_harness.web.seat_view import seen_by
-from handfoot_harness.web.single_file import render_replay
+from handfoot_harness.web.server import work_budget
 from tests.live.games import NOTE, table_events
 from tests.web.sites import HOSTILE_NAME, HOSTILE_NOTE, read_events, serving
 

@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from handfoot import Rules
-from handfoot_harness.replay import build_frames
-from handfoot_harness.replay.stored import StoredGame
-from handfoot_harness.web.single_file import render_replay
+from handfoot_harness.frames import build_frames
+from handfoot_harness.frames.stored_games import StoredGame
+from handfoot_harness.replay.html_page import render_replay
 from tests.commands import wait_until
 from tests.firefox import open_firefox
 from tests.live.games import table_events

@@ -13,11 +13,12 @@ import trio.testing
 from jinja2 import DictLoader
 from starlette.routing import Route
 
-from handfoot_harness.address import Address
 from handfoot_harness.errors import UsageError
-from handfoot_harness.replay import SPECTATOR
-from handfoot_harness.web import Link, RunSource, Site, Tls, connection, serve_site
-from handfoot_harness.web.events import EventStream
+from handfoot_harness.frames import SPECTATOR
+from handfoot_harness.machine.address import Address
+from handfoot_harness.web import Link, RunSource, Site, Tls, serve_site
+from handfoot_harness.web.server import connection
+from handfoot_harness.web.server.events import EventStream
 from tests.commands import require
 from tests.live.games import NOTE
 from tests.web.sites import serving

@@ -4,7 +4,7 @@ import re
 from typing import Final
 
 from handfoot import Reason
-from handfoot_harness.bots.process import Process
+from handfoot_harness.bots.processes.process import Process
 
 # Python reports a failed import only in the traceback that the bot's process prints.
 _MISSING_MODULE: Final = re.compile(r"^ModuleNotFoundError: No module named '([\w.]{1,100})'", re.MULTILINE)

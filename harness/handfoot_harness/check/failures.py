@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Final
 
 from handfoot import Reason, Record, replay
-from handfoot_harness.bots.output import last_lines
-from handfoot_harness.bots.process import Process
+from handfoot_harness.bots.processes.output import last_lines
+from handfoot_harness.bots.processes.process import Process
 from handfoot_harness.check import advice
 from handfoot_harness.check.steps import Step, Verdict
 from handfoot_harness.model.time_control import TimeControl

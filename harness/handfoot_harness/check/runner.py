@@ -9,9 +9,9 @@ import trio
 
 import handfoot
 from handfoot import Reason, Record, Rules
-from handfoot_harness.bots.copies import BotCopy, content_hash
-from handfoot_harness.bots.params import check_params
+from handfoot_harness.bots.builds.declared_params import check_params
 from handfoot_harness.bots.sandbox.evaluator import find_weights
+from handfoot_harness.bots.sources.copies import BotCopy, content_hash
 from handfoot_harness.check import failures
 from handfoot_harness.check.scenarios import GameGroup, Scenario, batch_of, scenarios, several_games
 from handfoot_harness.check.steps import CheckReport, Step, Verdict

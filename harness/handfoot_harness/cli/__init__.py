@@ -11,7 +11,7 @@ import signal
 import sys
 
 from handfoot_harness.errors import HandfootError
-from handfoot_harness.machine import open_file_advice, require_posix
+from handfoot_harness.machine.resources import open_file_advice, require_posix
 from handfoot_harness.printing import printable
 
 INTERRUPTED = 130

@@ -5,8 +5,8 @@ def bots() -> None:
     """List the sample bots."""
     from rich.table import Table
 
-    from handfoot_harness.bots.manifest import read_manifest
-    from handfoot_harness.bots.samples import sample_folders
+    from handfoot_harness.bots.sources.manifest import read_manifest
+    from handfoot_harness.bots.sources.samples import sample_folders
     from handfoot_harness.terminal.console import open_console
 
     table = Table("Bot", "Language", "Idea", box=None, pad_edge=False)

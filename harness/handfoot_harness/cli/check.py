@@ -30,12 +30,12 @@ def check(
     from rich.text import Text
 
     from handfoot import PARTNERS
-    from handfoot_harness.bots.sources import copy_bot
+    from handfoot_harness.bots.sources.bot_argument import copy_bot
     from handfoot_harness.check import CheckReport, Step, check_bot
-    from handfoot_harness.event_loop import run_trio
+    from handfoot_harness.machine.event_loop import run_trio
+    from handfoot_harness.machine.scratch import scratch_folder
     from handfoot_harness.model.time_control import TimeControl, check_seconds
     from handfoot_harness.referee.arena import ArenaOptions, open_arena
-    from handfoot_harness.scratch import scratch_folder
     from handfoot_harness.terminal.console import open_console, remark
     from handfoot_harness.tournament.rules_files import load_rules
     from handfoot_harness.tournament.settings import check_batch

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from handfoot_harness.output_files import write_output
+from handfoot_harness.machine.output_files import write_output
 from handfoot_harness.printing import printable
 
 

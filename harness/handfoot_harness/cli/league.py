@@ -57,10 +57,10 @@ def invite(
     renew: Annotated[bool, Option("--renew", help="Replace the token of a user who has one.")] = False,
 ) -> None:
     """Print a new user's token or, for a roster, a CSV of tokens. No token can be shown again."""
-    from handfoot_harness.league import users
-    from handfoot_harness.league.admin.roster import Invitee, read_roster
+    from handfoot_files.csv_cells import guard
+    from handfoot_harness.league.accounts import invitations
+    from handfoot_harness.league.accounts.roster import Invitee, read_roster
     from handfoot_harness.league.folder import open_league
-    from handfoot_harness.report.csv_cells import guard
 
     if (user is None) == (roster is None):
         raise UsageError("Name one USER, or give a class with --roster FILE.")
@@ -70,7 +70,7 @@ def invite(
         )
     league = open_league(folder)
     if roster is None:
-        invitees = [Invitee(users.check_user_name(user or ""))]
+        invitees = [Invitee(invitations.check_user_name(user or ""))]
     else:
         found = read_roster(roster, columns=column or (), has_header=not no_header, encoding=encoding)
         invitees = found.invitees
@@ -78,7 +78,7 @@ def invite(
             print(printable(note), file=sys.stderr)
     with (
         league.database() as database,
-        users.invite(database, [one.name for one in invitees], renew=renew) as tokens,
+        invitations.invite(database, [one.name for one in invitees], renew=renew) as tokens,
     ):
         if roster is not None:
             rows = [[guard(one.name), tokens[one.name], one.email] for one in invitees if one.name in tokens]
@@ -120,8 +120,8 @@ def _escape_unprintable_names() -> None:
 @app.command()
 def users(folder: Folder, as_json: options.AsJson = False) -> None:
     """List the users and their bots."""
+    from handfoot_harness.league.accounts.member_tables import list_members, members_view
     from handfoot_harness.league.folder import open_league
-    from handfoot_harness.league.members import list_members, members_view
     from handfoot_harness.terminal.console import open_console
 
     _escape_unprintable_names()
@@ -136,13 +136,13 @@ def users(folder: Folder, as_json: options.AsJson = False) -> None:
 @app.command()
 def revoke(folder: Folder, user: Annotated[str, Argument(metavar="USER")]) -> None:
     """Cancel a user's token. Their bot continues to play until you retire it."""
-    from handfoot_harness.league import users
+    from handfoot_harness.league.accounts import invitations
     from handfoot_harness.league.db.submissions import active_versions
     from handfoot_harness.league.folder import open_league
 
     _escape_unprintable_names()
     with open_league(folder).database() as database:
-        revoked = users.revoke(database, user)
+        revoked = invitations.revoke(database, user)
         print(f"Revoked the token of {revoked.name}. `handfoot league invite` gives a new one.")
         for bot in (each for each in active_versions(database) if each.user == revoked.id):
             print(f"{bot.name} continues to play until you remove it with `handfoot league retire`.")
@@ -151,14 +151,14 @@ def revoke(folder: Folder, user: Annotated[str, Argument(metavar="USER")]) -> No
 @app.command()
 def retire(folder: Folder, bot: Annotated[str, Argument(metavar="NAME", help="The bot's name.")]) -> None:
     """Remove a bot from the ladder. Its games are kept, and its owner may submit again."""
-    from handfoot_harness.league import submissions
+    from handfoot_harness.league.finals.calling import describe_retirement
     from handfoot_harness.league.folder import open_league
-    from handfoot_harness.league.play.finals import describe_retirement
+    from handfoot_harness.league.submissions import lifecycle
 
     _escape_unprintable_names()
     league = open_league(folder)
     with league.database() as database:
-        retired = submissions.retire(database, bot)
+        retired = lifecycle.retire(database, bot)
         print(f"Retired {retired.name}, the bot of {retired.owner}.")
         if about_final := describe_retirement(database, league, retired.name):
             print(about_final)
@@ -180,7 +180,7 @@ def grades(
     from handfoot_files.times import parse_time, show_time
     from handfoot_harness.league.folder import open_league
     from handfoot_harness.league.milestones.grades import explain_unplayed, read_grades
-    from handfoot_harness.output_files import write_output
+    from handfoot_harness.machine.output_files import write_output
 
     if out and as_json:
         raise UsageError("--out writes CSV, and --json prints JSON. Choose one.")
@@ -213,11 +213,11 @@ def freeze(
     lift: Annotated[bool, Option("--lift", help="Open submissions again, with no deadline.")] = False,
 ) -> None:
     """Close submissions. An upload counts if its last byte arrives in time."""
-    from handfoot_harness.league import deadline
     from handfoot_harness.league.db import finals
     from handfoot_harness.league.db.league import freeze_now, read_deadline, set_deadline
+    from handfoot_harness.league.finals.seed import renew_seed_after_restore
     from handfoot_harness.league.folder import open_league
-    from handfoot_harness.league.play.final_seed import renew_seed_after_restore
+    from handfoot_harness.league.submissions import deadline
 
     if at is not None and lift:
         raise UsageError("--at sets a deadline, and --lift removes it. Choose one.")
@@ -257,10 +257,10 @@ def final(
     Run the command again to continue an interrupted final.
     """
     from handfoot_harness.cli.report import print_report
-    from handfoot_harness.event_loop import run_trio
-    from handfoot_harness.league.admin.final_command import FinalOptions, run_final
+    from handfoot_harness.league.finals.command import FinalOptions, run_final
     from handfoot_harness.league.folder import MEMBER_RESULTS, open_league
     from handfoot_harness.league.running import PlayOptions
+    from handfoot_harness.machine.event_loop import run_trio
     from handfoot_harness.terminal.console import open_console
 
     league = open_league(folder)
@@ -275,7 +275,7 @@ def final(
 @app.command()
 def backup(folder: Folder, target: Annotated[Path, Argument(metavar="TARGET", help="A new folder.")]) -> None:
     """Copy a league, also while it runs. The copy can be served as it is."""
-    from handfoot_harness.league.admin.backup import back_up
+    from handfoot_harness.league.backup import back_up
     from handfoot_harness.league.folder import open_league
 
     back_up(open_league(folder), target)
@@ -296,12 +296,12 @@ def serve(
     in_process: options.RefusedInProcess = False,
 ) -> None:
     """Run the league until it is stopped."""
-    from handfoot_harness.address import Address
-    from handfoot_harness.event_loop import run_trio
     from handfoot_harness.league import server
     from handfoot_harness.league.folder import open_league
-    from handfoot_harness.league.log_setup import log_to_file
+    from handfoot_harness.league.organiser_log import log_to_file
     from handfoot_harness.league.running import PlayOptions
+    from handfoot_harness.machine.address import Address
+    from handfoot_harness.machine.event_loop import run_trio
 
     def on_ready(address: str, url: str) -> None:
         print(f"League: {address}\nPages:  {url}", flush=True)

@@ -22,8 +22,8 @@ def new(
     ] = False,
 ) -> None:
     """Write a working starter bot, with a README."""
-    from handfoot_harness.bots.manifest import read_manifest
-    from handfoot_harness.bots.toolchains import missing_program
+    from handfoot_harness.bots.builds.toolchains import missing_program
+    from handfoot_harness.bots.sources.manifest import read_manifest
     from handfoot_harness.printing import printable
     from handfoot_harness.starters.writing import write_starter
 

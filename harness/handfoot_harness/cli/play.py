@@ -37,10 +37,10 @@ def play(
     web: Annotated[bool, Option("--web", help="Play in a browser. Prints the address to open.")] = False,
 ) -> None:
     """Play one game, shown move by move."""
-    from handfoot_harness.event_loop import run_trio
-    from handfoot_harness.interactive.game import create_game
+    from handfoot_harness.machine.event_loop import run_trio
+    from handfoot_harness.play.game import create_game
+    from handfoot_harness.play.terminal.screens import GameScreens
     from handfoot_harness.terminal.console import open_console, remark
-    from handfoot_harness.terminal.game_screens import GameScreens
     from handfoot_harness.terminal.playback import check_pace
     from handfoot_harness.tournament.settings import parse_settings
 
@@ -84,11 +84,11 @@ def _play_in_browser(
 ) -> None:
     import trio
 
-    from handfoot_harness.address import Address
-    from handfoot_harness.event_loop import run_trio
+    from handfoot_harness.machine.address import Address
+    from handfoot_harness.machine.event_loop import run_trio
+    from handfoot_harness.play.web.routes import play_site
+    from handfoot_harness.play.web.session import PlaySession
     from handfoot_harness.web import serve_site
-    from handfoot_harness.web.play.routes import play_site
-    from handfoot_harness.web.play.session import PlaySession
 
     session = PlaySession(seats, settings, out)
 

@@ -26,7 +26,7 @@ def rate(
 ) -> None:
     """Compute ratings from a CSV of game results."""
     from handfoot_harness.ratings import Sprt, summarize
-    from handfoot_harness.report.results_csv import read_results_file
+    from handfoot_harness.ratings.results_csv import read_results_file
 
     rule = None if sprt is None else Sprt(*options.parse_sprt(sprt))
     fixed = options.parse_anchor(anchor)

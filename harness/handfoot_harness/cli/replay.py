@@ -28,15 +28,15 @@ def replay(
     """Step through a stored game."""
     from functools import cache
 
-    from handfoot_harness.event_loop import run_trio
-    from handfoot_harness.replay import ALL_HANDS, Viewpoint, build_frames
-    from handfoot_harness.replay.stored import read_game
+    from handfoot_harness.frames import ALL_HANDS, Viewpoint, build_frames
+    from handfoot_harness.frames.stored_games import read_game
+    from handfoot_harness.machine.event_loop import run_trio
+    from handfoot_harness.replay.viewer import Viewer, snippet
     from handfoot_harness.terminal.card_table import print_table
     from handfoot_harness.terminal.console import open_console
     from handfoot_harness.terminal.keys import has_keys_and_screen
     from handfoot_harness.terminal.log import write_steps
     from handfoot_harness.terminal.playback import DEFAULT_PACE, Playback, check_pace
-    from handfoot_harness.terminal.replay import Viewer, snippet
 
     check_pace(pace)
     stored = read_game(source, game)
@@ -44,7 +44,7 @@ def replay(
     stored.check_seat(seat or 0)
     if html is not None:
         from handfoot_harness.cli.html_file import write_page
-        from handfoot_harness.web.single_file import render_replay
+        from handfoot_harness.replay.html_page import render_replay
 
         write_page(render_replay(stored, seat=seat, step=step or 0), html)
         return

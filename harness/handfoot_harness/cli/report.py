@@ -42,7 +42,7 @@ def report(
     if rows and not as_csv:
         raise UsageError("--rows works only with --csv. Add that flag.")
 
-    from handfoot_harness.report import tables
+    from handfoot_harness.report import csv_tables
     from handfoot_harness.report.summary import summarize_run
     from handfoot_harness.tournament.folder import is_tuning
 
@@ -58,9 +58,9 @@ def report(
 
         write_page(render_page(summary), html)
     if rows is Rows.GAMES:
-        tables.write_games(folder, sys.stdout, adjust_luck=adjust_luck)
+        csv_tables.write_games(folder, sys.stdout, adjust_luck=adjust_luck)
     elif as_csv:
-        (tables.write_pairings if rows is Rows.PAIRINGS else tables.write_bots)(summary, sys.stdout)
+        (csv_tables.write_pairings if rows is Rows.PAIRINGS else csv_tables.write_bots)(summary, sys.stdout)
     elif as_json or html is None:
         _print(summary, as_json)
 
@@ -75,8 +75,8 @@ def print_report(
 
 
 def _print(summary: "RunSummary", as_json: bool) -> None:
+    from handfoot_harness.report.terminal_output import print_summary
     from handfoot_harness.terminal.console import open_console
-    from handfoot_harness.terminal.summary import print_summary
 
     if as_json:
         print(json.dumps(summary.to_json(), allow_nan=False))

@@ -6,10 +6,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from handfoot_harness.analysis.defaults import DEFAULT_MAX_GAMES
 from handfoot_harness.cli import options
 from handfoot_harness.cli.html_file import write_page
 from handfoot_harness.errors import UsageError
+from handfoot_harness.reviews.defaults import DEFAULT_MAX_GAMES
 
 _SOURCE_HELP = "The folder of a run or a league, or game records; - is stdin."
 _ALTERNATIVE_HELP = "A Python bot that proposes the moves."
@@ -42,10 +42,10 @@ def review(
     if as_json and str(html) == "-":
         raise UsageError("Only one of --json and --html - can print to standard output. Choose one.")
 
-    from handfoot_harness.analysis.review import review_source
+    from handfoot_harness.reviews.progress import show_review_progress
+    from handfoot_harness.reviews.runner import review_source
+    from handfoot_harness.reviews.terminal_output import print_review
     from handfoot_harness.terminal.console import open_console
-    from handfoot_harness.terminal.review import print_review
-    from handfoot_harness.terminal.review_progress import show_review_progress
 
     with show_review_progress(open_console(stderr=True)) as on_progress:
         result = review_source(
@@ -59,7 +59,7 @@ def review(
             on_progress=on_progress,
         )
     if html is not None:
-        from handfoot_harness.report.review_page import render_review
+        from handfoot_harness.reviews.html_page import render_review
 
         write_page(render_review(result), html)
     if as_json:

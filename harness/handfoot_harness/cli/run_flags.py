@@ -79,7 +79,7 @@ class PlayFlags:
         """
         import trio
 
-        from handfoot_harness.event_loop import run_trio
+        from handfoot_harness.machine.event_loop import run_trio
         from handfoot_harness.model.games import ignore
         from handfoot_harness.terminal.console import open_console, remark
         from handfoot_harness.terminal.log import open_log

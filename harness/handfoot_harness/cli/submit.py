@@ -45,8 +45,8 @@ def submit(
     no_wait: Annotated[bool, Option("--no-wait", help="Do not wait for the build and the check.")] = False,
 ) -> None:
     """Send a bot to a league, which builds it, checks it, and puts it on the ladder."""
-    from handfoot_harness.bots.names import is_generic
-    from handfoot_harness.bots.sources import split_name
+    from handfoot_harness.bots.sources.bot_argument import split_name
+    from handfoot_harness.bots.sources.names import is_generic
     from handfoot_harness.league.client.archive import pack_bot
     from handfoot_protocol.v1 import league_pb2 as pb
 
@@ -88,7 +88,7 @@ def submit(
 
 def standings(league: LeagueAddress = None, ca: CaFile = None, as_json: options.AsJson = False) -> None:
     """Show a league's standings."""
-    from handfoot_harness.league.client.output import standings_json, standings_view
+    from handfoot_harness.league.client.terminal_output import standings_json, standings_view
     from handfoot_harness.terminal.console import open_console
 
     with _client(league, ca) as client:
@@ -106,7 +106,7 @@ def logs(
     ca: CaFile = None,
 ) -> None:
     """Show what your bot printed in a league, its faults, and the logs of its builds and checks."""
-    from handfoot_harness.league.client.output import logs_text
+    from handfoot_harness.league.client.terminal_output import logs_text
 
     with _client(league, ca, _require_token(token)) as client:
         print(logs_text(client.logs(name)))

@@ -61,10 +61,10 @@ def watch(
 
 
 def _show(feed: "Feed", title: str, game: int | None, pace: float | None, as_json: bool) -> "Ending | None":
-    from handfoot_harness.event_loop import run_trio
     from handfoot_harness.live.json_lines import print_feed_events
+    from handfoot_harness.live.watch_screen import show_feed
+    from handfoot_harness.machine.event_loop import run_trio
     from handfoot_harness.terminal.console import open_console
-    from handfoot_harness.terminal.watch import show_feed
 
     if as_json:
         return run_trio(lambda: feed.watch(print_feed_events, moves=True))
@@ -96,8 +96,8 @@ def _watch_league(address: str, ca: Path | None, game: int | None, pace: float |
 def _serve(folder: Path, listen: str | None) -> None:
     import trio
 
-    from handfoot_harness.address import Address
-    from handfoot_harness.event_loop import run_trio
+    from handfoot_harness.machine.address import Address
+    from handfoot_harness.machine.event_loop import run_trio
     from handfoot_harness.web import RunSource, Site, serve_site
 
     address = Address.parse(listen or "127.0.0.1:0", "--listen")

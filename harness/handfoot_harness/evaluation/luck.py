@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import Final
 
 from handfoot import Record, RecordError
-from handfoot_harness.machine import usable_cores
+from handfoot_harness.machine.resources import usable_cores
 from handfoot_harness.store.errors import damaged
 from handfoot_harness.store.games import GameRow, GameStore
 from handfoot_harness.store.luck import LuckStore

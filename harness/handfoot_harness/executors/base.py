@@ -7,7 +7,7 @@ from typing import Final, Protocol, Self, TypeAlias
 import trio
 
 from handfoot import Rules
-from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.evaluation.luck import measure_luck
 from handfoot_harness.model.games import GameEnded, GameSpec, Listener, TableEvent

@@ -15,11 +15,11 @@ import dask
 import trio
 from distributed import Client, KilledWorker, LocalCluster
 
-from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.executors import dask_worker
 from handfoot_harness.executors.base import DEALS_IN_A_REMOTE_BLOCK, Block, WantsMoves, always
-from handfoot_harness.machine import require_open_files
+from handfoot_harness.machine.resources import require_open_files
 from handfoot_harness.model.games import GameEnded, Listener, ignore
 from handfoot_harness.referee.arena import ArenaOptions
 

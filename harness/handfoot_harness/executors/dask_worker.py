@@ -17,16 +17,16 @@ import trio
 from distributed import get_worker
 
 from handfoot import Reason
-from handfoot_harness.bots.build_cache import cache_folder
-from handfoot_harness.bots.copies import BotCopy, content_hash, keep
+from handfoot_harness.bots.builds.build_cache import cache_folder
+from handfoot_harness.bots.sources.copies import BotCopy, content_hash, keep
 from handfoot_harness.errors import BrokenBotError, HandfootError, UsageError
-from handfoot_harness.event_loop import run_trio
 from handfoot_harness.executors.base import Block, Executor, ShortcutError
 from handfoot_harness.executors.local import LocalExecutor
 from handfoot_harness.executors.workers import Workers, close_workers
+from handfoot_harness.machine.event_loop import run_trio
+from handfoot_harness.machine.scratch import scratch_folder
 from handfoot_harness.model.games import GameEnded, PlayedGame, TableEvent
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
-from handfoot_harness.scratch import scratch_folder
 
 _T = TypeVar("_T")
 _BlockResult: TypeAlias = tuple[list[PlayedGame], ShortcutError | None]

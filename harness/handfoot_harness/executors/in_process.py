@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from handfoot_bot.internal import read_stored_values
-from handfoot_harness.bots.copies import BotCopy, WorkingCopy
-from handfoot_harness.bots.python_env import REQUIREMENTS, find_requirements
+from handfoot_harness.bots.builds.python_env import REQUIREMENTS, find_requirements
+from handfoot_harness.bots.sources.copies import BotCopy, WorkingCopy
 from handfoot_harness.errors import UsageError
 from handfoot_harness.executors.base import Block, WantsMoves
 from handfoot_harness.executors.in_process_worker import InProcessWorker

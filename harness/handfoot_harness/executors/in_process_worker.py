@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, Final
 
-from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.executors import referee_tasks
 from handfoot_harness.executors.base import Block, ShortcutError, WantsMoves

@@ -2,11 +2,11 @@
 
 import trio
 
-from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.executors.base import Block, WantsMoves, always
 from handfoot_harness.executors.in_process import InProcessTables
 from handfoot_harness.executors.workers import Workers
-from handfoot_harness.machine import bot_process_limit
+from handfoot_harness.machine.resources import bot_process_limit
 from handfoot_harness.model.games import Listener
 from handfoot_harness.referee.arena import Arena
 

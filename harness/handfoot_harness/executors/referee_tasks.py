@@ -6,8 +6,8 @@ import threading
 from pathlib import Path
 from typing import Final
 
-from handfoot_harness.bots.copies import BotCopy
-from handfoot_harness.bots.working_folder import is_hidden_from_bots
+from handfoot_harness.bots.builds.working_folder import is_hidden_from_bots
+from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.executors import worker_main
 from handfoot_harness.executors.base import Block, ShortcutError
 from handfoot_harness.model.games import GameEnded, TableEvent

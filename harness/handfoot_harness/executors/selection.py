@@ -11,7 +11,7 @@ from handfoot_harness.errors import UsageError
 from handfoot_harness.executors.base import Executor
 from handfoot_harness.executors.process_pool import open_process_pool
 from handfoot_harness.executors.shortcuts import ShortcutExecutor
-from handfoot_harness.machine import bot_process_limit, open_file_advice, usable_cores, worker_limit
+from handfoot_harness.machine.resources import bot_process_limit, open_file_advice, usable_cores, worker_limit
 from handfoot_harness.printing import quantity
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
 

@@ -8,7 +8,7 @@ played in the reference way, and those games count.
 from collections.abc import Callable
 from dataclasses import replace
 
-from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.executors.base import (
     DEALS_IN_A_REMOTE_BLOCK,
     Block,

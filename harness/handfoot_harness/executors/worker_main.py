@@ -19,7 +19,7 @@ from typing import Any, Final
 import trio
 
 from handfoot_harness.errors import HandfootError
-from handfoot_harness.event_loop import leaves, run_trio
+from handfoot_harness.machine.event_loop import leaves, run_trio
 
 LENGTH: Final = struct.Struct("<Q")
 

@@ -16,12 +16,16 @@ from typing import Any, Final, TypeVar
 
 import trio
 
-from handfoot_harness.bots.output import last_lines
-from handfoot_harness.bots.process import Launch, Process
-from handfoot_harness.bots.supervisor_client import SCRATCH_VARIABLE, SupervisorClient, open_supervisor
+from handfoot_harness.bots.processes.output import last_lines
+from handfoot_harness.bots.processes.process import Launch, Process
+from handfoot_harness.bots.processes.supervisor_client import (
+    SCRATCH_VARIABLE,
+    SupervisorClient,
+    open_supervisor,
+)
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.executors.worker_main import LENGTH, MessageKind, decode, encode
-from handfoot_harness.machine import worker_limit
+from handfoot_harness.machine.resources import worker_limit
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")

@@ -10,7 +10,7 @@ from typing import Final, TypeVar, TypeVarTuple
 
 import trio
 
-from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league import settings
 from handfoot_harness.league.db import schema

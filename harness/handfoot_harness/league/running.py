@@ -9,38 +9,38 @@ from typing import Final
 import trio
 
 from handfoot_harness.errors import BrokenBotError, UsageError
-from handfoot_harness.event_loop import leaves
 from handfoot_harness.executors.base import Executor
 from handfoot_harness.executors.local import LocalExecutor
 from handfoot_harness.executors.selection import open_executor
 from handfoot_harness.executors.workers import WorkerLostError, Workers, close_workers
+from handfoot_harness.league.accounts.invitations import authenticate
 from handfoot_harness.league.db.finals import Stage, all_finals, set_problem
 from handfoot_harness.league.db.submissions import Submission, active_versions, count_waiting
 from handfoot_harness.league.db.users import User
 from handfoot_harness.league.errors import RefusedError
+from handfoot_harness.league.finals.player import play_final
+from handfoot_harness.league.finals.seed import renew_seed_after_restore
 from handfoot_harness.league.folder import BUSY_SECONDS, League
-from handfoot_harness.league.milestones.definitions import CurrentMilestones
-from handfoot_harness.league.milestones.player import MilestonePlayer
-from handfoot_harness.league.play.final_run import play_final
-from handfoot_harness.league.play.final_seed import renew_seed_after_restore
-from handfoot_harness.league.play.house_bots import (
+from handfoot_harness.league.ladder.house_bots import (
     check_house_params,
     check_rules_unchanged,
     update_house_bots,
 )
-from handfoot_harness.league.play.ladder import Ladder
-from handfoot_harness.league.play.scheduler import share_tables
-from handfoot_harness.league.play.standings import Standings
+from handfoot_harness.league.ladder.player import Ladder
+from handfoot_harness.league.ladder.standings import Standings
+from handfoot_harness.league.milestones.definitions import CurrentMilestones
+from handfoot_harness.league.milestones.player import MilestonePlayer
 from handfoot_harness.league.rate_limits import RateLimiter
-from handfoot_harness.league.starters import StarterArchives
-from handfoot_harness.league.uploads.checking import Checker
-from handfoot_harness.league.uploads.cleanup import clean_up_regularly
-from handfoot_harness.league.uploads.receiver import UploadReceiver
-from handfoot_harness.league.users import authenticate
+from handfoot_harness.league.scheduler import share_tables
+from handfoot_harness.league.submissions.checking import Checker
+from handfoot_harness.league.submissions.cleanup import clean_up_regularly
+from handfoot_harness.league.submissions.receiver import UploadReceiver
+from handfoot_harness.league.submissions.starter_archives import StarterArchives
 from handfoot_harness.live.hub import Hub, open_hub
-from handfoot_harness.locks import is_held, only_writer
-from handfoot_harness.machine import usable_cores
-from handfoot_harness.machine_faults import is_machine_fault
+from handfoot_harness.machine.event_loop import leaves
+from handfoot_harness.machine.faults import is_machine_fault
+from handfoot_harness.machine.locks import is_held, only_writer
+from handfoot_harness.machine.resources import usable_cores
 from handfoot_harness.referee.arena import Arena, ArenaOptions, open_arena
 from handfoot_harness.store import games
 from handfoot_harness.store.errors import DatabaseBusyError

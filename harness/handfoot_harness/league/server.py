@@ -10,15 +10,15 @@ from typing import Final
 
 import trio
 
-from handfoot_harness.address import Address
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league.folder import League
-from handfoot_harness.league.grpc_service import league_service
 from handfoot_harness.league.pages import league_site
 from handfoot_harness.league.running import PlayOptions, run_league
+from handfoot_harness.league.service.calls import league_service
 from handfoot_harness.league.settings import FILE_NAME, MIB
 from handfoot_harness.live.feed_codec import SERVICE as WATCH_SERVICE
 from handfoot_harness.live.service import REQUEST_LIMIT, watch_methods
+from handfoot_harness.machine.address import Address
 from handfoot_harness.rpc.bridge import Service, open_bridge
 from handfoot_harness.rpc.channels import public_server_options
 from handfoot_harness.rpc.grpcio import grpc

@@ -12,8 +12,8 @@ from handfoot import Rules
 from handfoot_files import InputError
 from handfoot_files.settings import Switch, Text, Texts, between, check_fields, check_value
 from handfoot_files.toml import read_toml
-from handfoot_harness.bots.archives import ArchiveLimits
 from handfoot_harness.bots.sandbox import SandboxLimits
+from handfoot_harness.bots.sources.archives import ArchiveLimits
 from handfoot_harness.errors import UsageError, as_usage_error
 from handfoot_harness.model.time_control import LONGEST_SECONDS, TimeControl, check_seconds
 from handfoot_harness.printing import printable

@@ -7,10 +7,10 @@ from typing import Any, Protocol, Self, TypeAlias
 
 from handfoot import GameResult, Rules
 from handfoot_harness.errors import HandfootError
+from handfoot_harness.frames import Frame
 from handfoot_harness.model.game_ids import game_name
 from handfoot_harness.model.games import Moved
 from handfoot_harness.ratings import Results, Standing
-from handfoot_harness.replay import Frame
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,11 +6,11 @@ from typing import Final
 
 from handfoot import Card, Cards, Phase, Score
 from handfoot.internal import team_under
-from handfoot_harness.bots.names import LONGEST
+from handfoot_harness.bots.sources.names import LONGEST
+from handfoot_harness.frames import Frame, Line, SeatFrame, Tone
+from handfoot_harness.frames.words import one_line
 from handfoot_harness.live.feed import FrameBatch
 from handfoot_harness.live.feed_codec import optional, read_result, write_result
-from handfoot_harness.replay import Frame, Line, SeatFrame, Tone
-from handfoot_harness.replay.words import one_line
 from handfoot_protocol.codec import (
     ACTION_MESSAGE,
     CARD_NUMBER,

@@ -8,10 +8,10 @@ from typing import Final, Self
 import trio
 
 from handfoot import Game
+from handfoot_harness.frames import Frame, LiveFrames, Viewpoint, build_frames
 from handfoot_harness.live.feed import TableInPlay
 from handfoot_harness.live.frame_codec import write_frame
 from handfoot_harness.model.games import GameEnded, GameStarted, Moved, PlayedGame
-from handfoot_harness.replay import Frame, LiveFrames, Viewpoint, build_frames
 
 _BUILD_BATCH: Final = 16
 """Building this many frames takes about 3 ms. After that, other tasks may run."""

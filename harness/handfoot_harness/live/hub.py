@@ -13,6 +13,7 @@ from typing import Final, TypeAlias
 import trio
 
 from handfoot import GameResult, Kind
+from handfoot_harness.frames import ALL_HANDS, SPECTATOR
 from handfoot_harness.live import feed_codec
 from handfoot_harness.live.feed import (
     DroppedError,
@@ -28,7 +29,6 @@ from handfoot_harness.live.feed import (
 )
 from handfoot_harness.live.game import FrameCache, FrameRateLimiter, LiveGame
 from handfoot_harness.model.games import GameEnded, GameStarted, Moved, PlayedGame, TableEvent
-from handfoot_harness.replay import ALL_HANDS, SPECTATOR
 from handfoot_protocol.v1 import watch_pb2 as pb
 
 Send: TypeAlias = Callable[[bytes], Awaitable[None]]

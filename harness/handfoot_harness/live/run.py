@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Final
 
 import trio
 
-from handfoot_harness.bots.supervisor_client import make_scratch
+from handfoot_harness.bots.processes.supervisor_client import make_scratch
 from handfoot_harness.errors import UsageError
 from handfoot_harness.live.feed import (
     Ending,
@@ -27,7 +27,7 @@ from handfoot_harness.live.feed import (
 from handfoot_harness.live.feed_codec import SERVICE
 from handfoot_harness.live.hub import Hub, open_hub
 from handfoot_harness.live.service import REQUEST_LIMIT, watch_methods
-from handfoot_harness.machine import connection_limit
+from handfoot_harness.machine.resources import connection_limit
 from handfoot_harness.rpc.clock import RefereeClock
 from handfoot_harness.rpc.local_connection import Limits
 from handfoot_harness.rpc.local_server import LocalServer

@@ -8,14 +8,14 @@ from pathlib import Path
 import trio
 
 from handfoot import PARTNERS, Rules
-from handfoot_harness.bots.build_cache import cache_folder
-from handfoot_harness.bots.builds import Builder, failure_message
-from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.bots.builds.build_cache import cache_folder
+from handfoot_harness.bots.builds.builder import Builder, failure_message
+from handfoot_harness.bots.processes.supervisor_client import SupervisorClient, open_supervisor
 from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.bots.sandbox.launcher import SandboxLauncher, open_sandbox_launcher
-from handfoot_harness.bots.supervisor_client import SupervisorClient, open_supervisor
+from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.errors import BrokenBotError
-from handfoot_harness.machine import usable_cores
+from handfoot_harness.machine.resources import usable_cores
 from handfoot_harness.model.games import ignore
 from handfoot_harness.referee.base_arena import BaseArena
 from handfoot_harness.referee.players import Player, start_player

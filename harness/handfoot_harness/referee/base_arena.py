@@ -9,8 +9,8 @@ from typing import Final
 import trio
 
 from handfoot import Reason
-from handfoot_harness.bots.copies import BotCopy
-from handfoot_harness.bots.output import last_lines
+from handfoot_harness.bots.processes.output import last_lines
+from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.model.games import (
     GameEnded,
     GameSpec,

@@ -6,7 +6,7 @@ from typing import Final
 from weakref import WeakSet
 
 from handfoot import Bot
-from handfoot_harness.bots.copies import BotCopy, WorkingCopy
+from handfoot_harness.bots.sources.copies import BotCopy, WorkingCopy
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.model.games import SeatUsage
 from handfoot_harness.referee.base_arena import BaseArena

@@ -9,8 +9,8 @@ from typing import Any
 from handfoot import Bot, Reason
 from handfoot.internal import answer, seat_bot, set_deadline
 from handfoot_bot.internal import LoadedBot, load_copy
-from handfoot_harness.bots.copies import WorkingCopy
-from handfoot_harness.bots.output import Output
+from handfoot_harness.bots.processes.output import Output
+from handfoot_harness.bots.sources.copies import WorkingCopy
 from handfoot_harness.model.games import SeatUsage
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.in_process_call import CallWriter

@@ -8,10 +8,10 @@ from typing import Final
 import trio
 
 from handfoot import Reason
-from handfoot_harness.bots.builds import Program
-from handfoot_harness.bots.process import Process
+from handfoot_harness.bots.builds.builder import Program
+from handfoot_harness.bots.processes.process import Process
+from handfoot_harness.bots.processes.supervisor_client import SupervisorClient
 from handfoot_harness.bots.sandbox.launcher import SandboxLauncher
-from handfoot_harness.bots.supervisor_client import SupervisorClient
 from handfoot_harness.model.games import SeatUsage
 from handfoot_harness.referee.grpc_seat import STREAM_ENDED, GrpcSeat
 from handfoot_harness.referee.seat import Fault, Seat

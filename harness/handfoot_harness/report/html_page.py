@@ -6,11 +6,8 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader
 
-from handfoot_harness.ratings import Pairing, Standing
-from handfoot_harness.ratings.forfeits import forfeit_loss
-from handfoot_harness.report import play_descriptions
-from handfoot_harness.report.charts import Axis, comparison_axis, elo_axis, histogram, stack
-from handfoot_harness.report.formatting import (
+from handfoot_harness.formatting.charts import Axis, comparison_axis, elo_axis, histogram, stack
+from handfoot_harness.formatting.figures import (
     MAX_PAIRING_ROWS,
     adjusted_margin,
     comparison_notes,
@@ -21,7 +18,10 @@ from handfoot_harness.report.formatting import (
     table_notes,
     with_interval,
 )
-from handfoot_harness.report.html_templates import html_templates
+from handfoot_harness.formatting.html_templates import html_templates
+from handfoot_harness.ratings import Pairing, Standing
+from handfoot_harness.ratings.forfeits import forfeit_loss
+from handfoot_harness.report import play_descriptions
 from handfoot_harness.report.summary import RunSummary, summarize_run
 from handfoot_harness.tournament.bot_params import describe_params
 from handfoot_harness.tournament.bot_paths import describe_paths

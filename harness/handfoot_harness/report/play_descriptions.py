@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from handfoot import Rules
-from handfoot_harness.report.formatting import UNKNOWN
+from handfoot_harness.formatting.figures import UNKNOWN
 from handfoot_harness.report.play_statistics import PlayStatistics
 from handfoot_harness.report.summary import RunSummary
 

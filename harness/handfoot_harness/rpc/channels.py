@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Final
 
-from handfoot_harness.address import Address
-from handfoot_harness.machine import connection_limit
+from handfoot_harness.machine.address import Address
+from handfoot_harness.machine.resources import connection_limit
 from handfoot_harness.rpc.grpcio import grpc
 
 PING_SECONDS: Final = 20

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Final
 
 import handfoot
-from handfoot_harness.bots.samples import SAMPLES
+from handfoot_harness.bots.sources.samples import SAMPLES
 from handfoot_harness.errors import UsageError
 from handfoot_harness.starters.language import Language
 

@@ -11,12 +11,12 @@ from pathlib import Path
 import jinja2
 
 from handfoot_bot.internal import MANIFEST_FILE
-from handfoot_harness.bots.copies import copy_files
-from handfoot_harness.bots.manifest import read_manifest
-from handfoot_harness.bots.names import RESERVED, name_from
-from handfoot_harness.bots.samples import BOT_PROTO, PROTO_IN_A_BOT, SAMPLES
+from handfoot_harness.bots.sources.copies import copy_files
+from handfoot_harness.bots.sources.manifest import read_manifest
+from handfoot_harness.bots.sources.names import RESERVED, name_from
+from handfoot_harness.bots.sources.samples import BOT_PROTO, PROTO_IN_A_BOT, SAMPLES
 from handfoot_harness.errors import UsageError
-from handfoot_harness.scratch import scratch_folder
+from handfoot_harness.machine.scratch import scratch_folder
 from handfoot_harness.starters.engine import with_engine
 from handfoot_harness.starters.language import STARTERS, Language
 

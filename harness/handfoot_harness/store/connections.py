@@ -14,7 +14,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Final
 
-from handfoot_harness.scratch import scratch_folder
+from handfoot_harness.machine.scratch import scratch_folder
 from handfoot_harness.store.errors import StorageError
 
 _BUSY_SECONDS: Final = 30

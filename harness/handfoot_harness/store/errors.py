@@ -10,7 +10,7 @@ from typing import Final
 import psutil
 
 from handfoot_harness.errors import UsageError
-from handfoot_harness.machine_faults import is_disk_full
+from handfoot_harness.machine.faults import is_disk_full
 
 _NETWORK_FILE_SYSTEMS: Final = frozenset(
     {"nfs", "nfs4", "cifs", "smb3", "smbfs", "afs", "afpfs", "9p", "vboxsf", "ceph", "lustre", "gpfs"}

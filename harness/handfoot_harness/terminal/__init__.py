@@ -1,1 +1,1 @@
-"""This package draws what the commands show in a terminal."""
+"""Draw what several commands show in a terminal: the card table, standings and progress."""

@@ -13,7 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from handfoot import Card, Team
-from handfoot_harness.replay import Frame, Line, SeatFrame
+from handfoot_harness.frames import Frame, Line, SeatFrame
 from handfoot_harness.terminal import cards
 from handfoot_harness.terminal.log import TEAM_COLOURS, styled
 

@@ -7,8 +7,8 @@ from typing import Final, TextIO
 
 from rich.text import Text
 
+from handfoot_harness.frames import Frame, Line, LiveFrames, Tone, build_frames
 from handfoot_harness.model.games import GameEnded, Listener, TableEvent
-from handfoot_harness.replay import Frame, Line, LiveFrames, Tone, build_frames
 from handfoot_harness.terminal.buffered_output import open_buffered_output
 
 TEAM_COLOURS: Final = ("cyan", "yellow")

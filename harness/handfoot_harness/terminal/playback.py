@@ -8,7 +8,7 @@ import trio
 
 from handfoot import Phase
 from handfoot_harness.errors import UsageError
-from handfoot_harness.replay import Frame, Line, Tone, Viewpoint
+from handfoot_harness.frames import Frame, Line, Tone, Viewpoint
 
 DEFAULT_PACE: Final = 0.5
 _PACES: Final = (0, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5, 2, 3, 5)

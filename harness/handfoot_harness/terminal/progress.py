@@ -13,8 +13,8 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
+from handfoot_harness.formatting.figures import adjusted_margin, margin
 from handfoot_harness.printing import quantity
-from handfoot_harness.report.formatting import adjusted_margin, margin
 from handfoot_harness.terminal.console import remark
 from handfoot_harness.terminal.results import evidence_view, pairings_table, standings_table
 from handfoot_harness.tournament.scoreboard import Scoreboard

@@ -8,18 +8,7 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderR
 from rich.table import Table
 from rich.text import Text
 
-from handfoot_harness.printing import printable
-from handfoot_harness.ratings import (
-    Comparison,
-    Pairing,
-    Results,
-    SprtDecision,
-    SprtState,
-    Standing,
-    UntilSureState,
-)
-from handfoot_harness.ratings.ranks import ranks
-from handfoot_harness.report.formatting import (
+from handfoot_harness.formatting.figures import (
     MAX_PAIRING_ROWS,
     adjusted_margin,
     comparison_notes,
@@ -32,6 +21,17 @@ from handfoot_harness.report.formatting import (
     unsigned,
     with_interval,
 )
+from handfoot_harness.printing import printable
+from handfoot_harness.ratings import (
+    Comparison,
+    Pairing,
+    Results,
+    SprtDecision,
+    SprtState,
+    Standing,
+    UntilSureState,
+)
+from handfoot_harness.ratings.ranks import ranks
 
 MAX_TESTED_ROWS = 500
 

@@ -6,10 +6,15 @@ from pathlib import Path
 from typing import Final
 
 from handfoot_bot.internal import ParamValue, read_stored_values, values_text
-from handfoot_harness.bots.copies import BotCopy
-from handfoot_harness.bots.params import check_params, needs_listing, open_builder, replace_values
+from handfoot_harness.bots.builds.declared_params import (
+    check_params,
+    needs_listing,
+    open_builder,
+    replace_values,
+)
+from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.errors import BrokenBotError
-from handfoot_harness.event_loop import run_trio
+from handfoot_harness.machine.event_loop import run_trio
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament import logs
 from handfoot_harness.tournament.settings import RunSettings

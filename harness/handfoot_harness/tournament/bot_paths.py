@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Mapping
 from typing import Final
 
-from handfoot_harness.bots.names import LONGEST, is_generic
-from handfoot_harness.bots.sources import split_name, split_params
+from handfoot_harness.bots.sources.bot_argument import split_name, split_params
+from handfoot_harness.bots.sources.names import LONGEST, is_generic
 from handfoot_harness.store.games import GameStore
 
 _KEY: Final = "bot_paths"

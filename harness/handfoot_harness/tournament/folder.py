@@ -11,11 +11,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
-from handfoot_harness.bots.copies import BotCopy, content_hash
-from handfoot_harness.bots.sources import copy_bots_by_place
+from handfoot_harness.bots.sources.bot_argument import copy_bots_by_place
+from handfoot_harness.bots.sources.copies import BotCopy, content_hash
 from handfoot_harness.errors import BrokenBotError, UsageError
 from handfoot_harness.evaluation.luck import measure_luck
-from handfoot_harness.locks import is_held, only_writer
+from handfoot_harness.machine.locks import is_held, only_writer
 from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.referee.arena import ArenaOptions
 from handfoot_harness.store import games

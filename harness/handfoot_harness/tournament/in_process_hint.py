@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Callable, Sequence
 from typing import Final
 
-from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.executors.in_process import why_not_in_process
 from handfoot_harness.model.games import GameEnded, TableEvent
 

@@ -8,7 +8,7 @@ from typing import Protocol
 
 import trio
 
-from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.executors.base import Executor, WantsMoves, play_all
 from handfoot_harness.executors.in_process import check_in_process

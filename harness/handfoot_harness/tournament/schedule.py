@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Container, Iterator, Mapping
 from typing import Final
 
-from handfoot_harness.bots.copies import BotCopy
+from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.executors.base import Block
 from handfoot_harness.tournament.settings import Entrant, RunSettings
 

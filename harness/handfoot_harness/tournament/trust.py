@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
-from handfoot_harness.bots import archives
 from handfoot_harness.bots.sandbox import SandboxLimits, choose_sandbox
-from handfoot_harness.bots.sources import split_name, split_params
+from handfoot_harness.bots.sources import archives
+from handfoot_harness.bots.sources.bot_argument import split_name, split_params
 from handfoot_harness.errors import UsageError
 from handfoot_harness.printing import printable
 from handfoot_harness.store import games

@@ -7,18 +7,18 @@ from pathlib import Path
 
 from handfoot_bot.internal import Param
 from handfoot_files.spelling import nearest
-from handfoot_harness.bots.copies import BotCopy
-from handfoot_harness.bots.params import (
+from handfoot_harness.bots.builds.declared_params import (
     check_against,
     check_params,
     find_params,
     open_builder,
     replace_values,
 )
-from handfoot_harness.bots.sources import copy_bots, split_params
+from handfoot_harness.bots.sources.bot_argument import copy_bots, split_params
+from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.errors import UsageError
-from handfoot_harness.event_loop import run_trio
-from handfoot_harness.locks import only_writer
+from handfoot_harness.machine.event_loop import run_trio
+from handfoot_harness.machine.locks import only_writer
 from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.printing import printable
 from handfoot_harness.store.games import GameStore

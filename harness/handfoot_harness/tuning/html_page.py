@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final, NamedTuple
 
-from jinja2 import ChoiceLoader, PackageLoader
+from jinja2 import PackageLoader
 
 from handfoot_bot.internal import Param, ParamValue, value_text
+from handfoot_harness.formatting.charts import Axis
+from handfoot_harness.formatting.html_templates import html_templates
 from handfoot_harness.ratings.scale import mean_with_interval
-from handfoot_harness.report.charts import Axis
-from handfoot_harness.report.html_templates import html_templates
 from handfoot_harness.tournament.rules_files import rules_name
 from handfoot_harness.tuning.results import TuningSummary
 from handfoot_harness.tuning.space import options_of
@@ -59,8 +59,7 @@ def render_tuning(summary: TuningSummary) -> str:
         each for stage in summary.generations for each in stage.candidates if each.score is not None
     ]
     axis = Axis.linear([0, *(each.score or 0 for each in candidates if not each.forfeits)])
-    loaders = [PackageLoader("handfoot_harness.tuning"), PackageLoader("handfoot_harness.report")]
-    template = html_templates(ChoiceLoader(loaders)).get_template("tuning.html")
+    template = html_templates(PackageLoader(__package__)).get_template("tuning.html")
     return template.render(
         summary=summary,
         rules=rules_name(summary.settings.run.rules),

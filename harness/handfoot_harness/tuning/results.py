@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from handfoot_harness.formatting.figures import with_interval
 from handfoot_harness.printing import quantity
-from handfoot_harness.report.formatting import with_interval
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tuning.budget import MAX_FINALISTS
 from handfoot_harness.tuning.state import Stage, StageKind, TuningSettings, Values, read_state

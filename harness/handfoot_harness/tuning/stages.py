@@ -8,8 +8,8 @@ from typing import Final
 
 import trio
 
-from handfoot_harness.bots.copies import BotCopy
-from handfoot_harness.bots.params import make_variant
+from handfoot_harness.bots.builds.declared_params import make_variant
+from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.evaluation.luck import rows_with_luck
 from handfoot_harness.executors.base import Block, play_all

@@ -9,7 +9,7 @@ The pages allow no inline script and no `style` attribute.
 """
 
 from handfoot_harness.store.listing import GameFilter, GameList, find_games
-from handfoot_harness.web.server import Tls, serve_site
+from handfoot_harness.web.server.serving import Tls, serve_site
 from handfoot_harness.web.site import Link, Site
 from handfoot_harness.web.source import Replay, RunSource, Source
 

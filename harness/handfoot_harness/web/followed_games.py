@@ -14,10 +14,10 @@ from typing import Any, Final
 import trio
 
 from handfoot_harness.errors import HandfootError
+from handfoot_harness.frames import Frame
 from handfoot_harness.live.feed import Feed, FrameBatch
-from handfoot_harness.replay import Frame
-from handfoot_harness.web.frames import FrameWriter
-from handfoot_harness.web.reviews import live_chances
+from handfoot_harness.reviews.browser_data import live_chances
+from handfoot_harness.web.frame_json import FrameWriter
 from handfoot_harness.web.seat_view import seen_by
 
 _IDLE_SECONDS: Final = 5

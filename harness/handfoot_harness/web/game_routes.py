@@ -12,15 +12,15 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from handfoot_harness.frames import ALL_HANDS, Viewpoint, build_frames
 from handfoot_harness.model.game_ids import game_name
 from handfoot_harness.printing import printable
-from handfoot_harness.replay import ALL_HANDS, Viewpoint, build_frames
+from handfoot_harness.reviews.browser_data import chances_json, mistakes_json
 from handfoot_harness.store.listing import FAULTS, RESULTS
-from handfoot_harness.web.frames import FrameWriter
-from handfoot_harness.web.parameters import MAX_PLAYERS, filter_in_query, game_in_path, seat_parameter
-from handfoot_harness.web.reviews import chances_json, mistakes_json
+from handfoot_harness.web.frame_json import FrameWriter
+from handfoot_harness.web.server.parameters import MAX_PLAYERS, filter_in_query, game_in_path, seat_parameter
+from handfoot_harness.web.server.work_budget import WorkBudget
 from handfoot_harness.web.source import Replay, Source
-from handfoot_harness.web.work_budget import WorkBudget
 
 
 class GameRoutes:

@@ -12,9 +12,9 @@ from handfoot_harness.errors import HandfootError
 from handfoot_harness.live.feed import NotInPlayError
 from handfoot_harness.live.snapshot import FeedSnapshot
 from handfoot_harness.model.game_ids import game_name
-from handfoot_harness.web.events import Emit, EventStream, is_poll
 from handfoot_harness.web.followed_games import FollowedGame, FollowedGames
-from handfoot_harness.web.parameters import number_parameter, seat_parameter
+from handfoot_harness.web.server.events import Emit, EventStream, is_poll
+from handfoot_harness.web.server.parameters import number_parameter, seat_parameter
 
 _POLL_WAIT_SECONDS: Final = 0.25
 """How long a poll waits for a game when none seems to be in play. It holds a scarce connection meanwhile."""

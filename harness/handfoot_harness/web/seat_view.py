@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from handfoot_harness.replay import Frame, Line, Tone
-from handfoot_harness.replay.words import describe_draw
+from handfoot_harness.frames import Frame, Line, Tone
+from handfoot_harness.frames.words import describe_draw
 
 
 def seen_by(seat: int, frame: Frame) -> Frame:

@@ -20,19 +20,19 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from handfoot_harness.errors import HandfootError
+from handfoot_harness.formatting.charts import elo_axis
+from handfoot_harness.formatting.html_templates import html_templates
+from handfoot_harness.frames.frame import team_names
 from handfoot_harness.live.snapshot import FeedSnapshot
 from handfoot_harness.model.game_ids import game_name
-from handfoot_harness.replay.frames import team_names
-from handfoot_harness.report.charts import elo_axis
-from handfoot_harness.report.html_templates import html_templates
 from handfoot_harness.store.games import GameRow
 from handfoot_harness.store.listing import GameFilter
-from handfoot_harness.web.events import Emit, EventStream, is_poll
 from handfoot_harness.web.followed_games import FollowedGames
 from handfoot_harness.web.game_routes import GameRoutes
 from handfoot_harness.web.live_routes import LiveRoutes
-from handfoot_harness.web.proxy import ProxyMiddleware
-from handfoot_harness.web.security import SecretPathMiddleware, SecurityMiddleware
+from handfoot_harness.web.server.events import Emit, EventStream, is_poll
+from handfoot_harness.web.server.proxy import ProxyMiddleware
+from handfoot_harness.web.server.security import SecretPathMiddleware, SecurityMiddleware
 from handfoot_harness.web.source import Source
 
 _LAST_GAMES: Final = 8

@@ -7,11 +7,11 @@ from typing import Protocol
 
 from starlette.requests import Request
 
+from handfoot_harness.frames import ALL_HANDS, Viewpoint
 from handfoot_harness.live.feed import Feed
 from handfoot_harness.live.run import RunFeed
 from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.model.time_control import TimeControl
-from handfoot_harness.replay import ALL_HANDS, Viewpoint
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.store.listing import GameFilter, GameList, find_games
 from handfoot_harness.tournament.settings import RunSettings

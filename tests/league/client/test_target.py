@@ -7,10 +7,10 @@ import subprocess
 import httpx
 import pytest
 
-from handfoot_harness.address import Address
 from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.league.client.connection import LeagueClient
 from handfoot_harness.league.client.target import GrpcTarget
+from handfoot_harness.machine.address import Address
 from tests.commands import require
 from tests.league.leagues import ServedLeague
 

@@ -7,18 +7,19 @@ from pathlib import Path
 
 import pytest
 
-from handfoot_harness.league import submissions, users
+from handfoot_harness.league.accounts import invitations
 from handfoot_harness.league.db import milestones
 from handfoot_harness.league.db.submissions import active_versions
 from handfoot_harness.league.db.users import all_users
 from handfoot_harness.league.milestones.grades import read_grades
 from handfoot_harness.league.milestones.progress import AttemptProgress, SetResult
+from handfoot_harness.league.submissions import lifecycle
 
 
 @pytest.fixture
 def easy(database):
-    submissions.add_house_bot(database, "greedy", "greedy", "0")
-    with users.invite(database, ["ada", "bo", "1-2", "Zoë, Jr"]):
+    lifecycle.add_house_bot(database, "greedy", "greedy", "0")
+    with invitations.invite(database, ["ada", "bo", "1-2", "Zoë, Jr"]):
         pass
     milestone = milestones.Milestone("easy", active_versions(database)[0], 0.55, 100)
     milestones.set_milestones(database, [milestone])
@@ -27,8 +28,8 @@ def easy(database):
 
 def upload(database, name, at, passed=True):
     user = next(user for user in all_users(database) if user.name == name)
-    sent, _ = submissions.enqueue(database, user, name, str(at), at, 1)
-    return submissions.accept_or_reject(database, sent, passed=passed, log="")
+    sent, _ = lifecycle.enqueue(database, user, name, str(at), at, 1)
+    return lifecycle.accept_or_reject(database, sent, passed=passed, log="")
 
 
 def queued(database):
@@ -55,7 +56,7 @@ def test_a_pass_stays_and_counts_by_when_its_upload_arrived(database, easy):
     assert grade(database).attempt.version.version == 2
     assert [grade(database, before).state for before in (10, 20, 21)] == ["none", "fail", "pass"]
 
-    submissions.retire(database, "ada")
+    lifecycle.retire(database, "ada")
     milestones.set_milestones(database, [replace(easy, score=0.9)])
     assert (queued(database), grade(database).state) == ([], "pass")
 
@@ -63,7 +64,7 @@ def test_a_pass_stays_and_counts_by_when_its_upload_arrived(database, easy):
 def test_a_new_or_changed_milestone_is_tried_by_every_version_on_new_deals(database, easy):
     upload(database, "ada", 1), upload(database, "ada", 2), upload(database, "bo", 3)
     milestones.set_milestones(database, [replace(easy, games=10), replace(easy, name="hard")])
-    submissions.retire(database, "bo")
+    lifecycle.retire(database, "bo")
     assert queued(database) == [("ada@1", "easy"), ("ada@1", "hard"), ("ada@2", "easy"), ("ada@2", "hard")]
     attempts = milestones.all_attempts(database)
     deals = [deal for each in attempts for index in (0, 1) for deal in each.deals(index)]
@@ -96,7 +97,7 @@ def test_grades_says_why_a_cell_is_empty_unless_nothing_was_submitted(handfoot, 
     tables = [("easy", "greedy"), ("new", "greedy"), ("typo", "gredy")]
     (league.folder / "league.toml").write_text("".join(table.format(*each) for each in tables))
     upload(database, "ada", 1), upload(database, "bo", 2), upload(database, "1-2", 3, passed=False)
-    submissions.retire(database, "bo")
+    lifecycle.retire(database, "bo")
     milestones.set_milestones(database, [easy])
     assert queued(database) == [("ada@1", "easy")]
     said = handfoot("league", "grades", league.folder).stderr

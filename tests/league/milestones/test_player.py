@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from handfoot_harness.league.db.milestones import all_attempts
-from handfoot_harness.league.starters import python_example
+from handfoot_harness.league.submissions.starter_archives import python_example
 from handfoot_harness.store.games import GameStore
 from tests.commands import QUICK_RULES, wait_until
 from tests.league.leagues import ServedLeague, bot

@@ -7,7 +7,7 @@ import pytest
 
 from handfoot import PARTNERS, play_game
 from handfoot_bot.internal import load_copy
-from handfoot_harness.bots.samples import SAMPLES, sample_folders
+from handfoot_harness.bots.sources.samples import SAMPLES, sample_folders
 from handfoot_harness.league.milestones.sample_choices import ALL_SAMPLES, seat_histories
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Final
 
 import handfoot
-from handfoot_harness.bots.process import Launch
+from handfoot_harness.bots.processes.process import Launch
 
 NO_EVALUATOR_VARIABLE: Final = "HANDFOOT_NO_EVALUATOR"
 WEIGHTS: Final = sorted(Path(handfoot.__file__).resolve().parent.glob("native/evaluator/*.weights"))

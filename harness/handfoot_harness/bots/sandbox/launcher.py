@@ -16,9 +16,10 @@ from typing import Final
 import trio
 
 from handfoot_bot.internal import LIST_VARIABLE, VALUES_VARIABLE
-from handfoot_harness.bots import python_env
-from handfoot_harness.bots.output import last_lines
-from handfoot_harness.bots.process import Launch, Process
+from handfoot_harness.bots.builds import python_env
+from handfoot_harness.bots.processes.output import last_lines
+from handfoot_harness.bots.processes.process import Launch, Process
+from handfoot_harness.bots.processes.supervisor_client import SupervisorClient
 from handfoot_harness.bots.sandbox import build_output, syscalls
 from handfoot_harness.bots.sandbox.evaluator import NO_EVALUATOR_VARIABLE
 from handfoot_harness.bots.sandbox.layout import (
@@ -35,8 +36,7 @@ from handfoot_harness.bots.sandbox.layout import (
 from handfoot_harness.bots.sandbox.limits import SandboxError, SandboxLimits
 from handfoot_harness.bots.sandbox.monitor import ResourceMonitor
 from handfoot_harness.bots.sandbox.runtimes import find_runtimes
-from handfoot_harness.bots.supervisor_client import SupervisorClient
-from handfoot_harness.machine_faults import is_machine_fault
+from handfoot_harness.machine.faults import is_machine_fault
 
 _INSTALL: Final = (
     "Install bubblewrap 0.8 or later and libseccomp (Debian: apt install bubblewrap libseccomp2)."

@@ -12,10 +12,10 @@ from typing import Final
 
 import trio
 
-from handfoot_harness.bots.process import Process
+from handfoot_harness.bots.processes.process import Process
+from handfoot_harness.bots.processes.supervisor import children, nice_session
 from handfoot_harness.bots.sandbox.layout import Layout, SandboxSpec
 from handfoot_harness.bots.sandbox.limits import MIB
-from handfoot_harness.bots.supervisor import children, nice_session
 
 _CHECK_SECONDS: Final = 0.1
 _PINNED_CHECKS: Final = 30

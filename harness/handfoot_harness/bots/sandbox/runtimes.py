@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
-from handfoot_harness.bots import python_env
+from handfoot_harness.bots.builds import python_env
 
 _SYSTEM: Final = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 _SYSTEM_PATH: Final = ("/usr/local/bin", "/usr/bin", "/bin")

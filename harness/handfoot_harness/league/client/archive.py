@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from handfoot_harness.bots.sources import copy_bot
-from handfoot_harness.scratch import scratch_folder
+from handfoot_harness.bots.sources.bot_argument import copy_bot
+from handfoot_harness.machine.scratch import scratch_folder
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from google.protobuf.message import Message
 from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.league.client.archive import BotArchive
 from handfoot_harness.league.client.target import GrpcTarget
-from handfoot_harness.league.grpc_names import SERVICE
+from handfoot_harness.league.service.grpc_names import SERVICE
 from handfoot_harness.live.feed import UnreachableError
 from handfoot_harness.rpc.grpcio import grpc
 from handfoot_protocol.v1 import league_pb2 as pb

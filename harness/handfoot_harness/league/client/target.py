@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final, Self
 
-from handfoot_harness.address import Address
 from handfoot_harness.errors import UsageError
+from handfoot_harness.machine.address import Address
 from handfoot_harness.rpc.channels import open_channel
 from handfoot_harness.rpc.grpcio import grpc
 

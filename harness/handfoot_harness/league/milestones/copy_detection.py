@@ -12,9 +12,9 @@ from typing import Final
 
 from handfoot import Record
 from handfoot_bot.internal import VALUES_FILE, read_stored_values
-from handfoot_harness.bots.copies import content_hash
-from handfoot_harness.bots.samples import sample_folders
-from handfoot_harness.bots.sources import copy_bot
+from handfoot_harness.bots.sources.bot_argument import copy_bot
+from handfoot_harness.bots.sources.copies import content_hash
+from handfoot_harness.bots.sources.samples import sample_folders
 from handfoot_harness.executors.workers import Workers
 from handfoot_harness.league.milestones.sample_choices import (
     ALL_SAMPLES,

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Final, TextIO
 
+from handfoot_files.csv_cells import guard
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league.db.milestones import Attempt, AttemptState, all_attempts, current_milestones
 from handfoot_harness.league.db.submissions import (
@@ -21,7 +22,6 @@ from handfoot_harness.league.db.users import User, all_users
 from handfoot_harness.league.milestones.definitions import find_opponent
 from handfoot_harness.league.settings import FILE_NAME, MilestoneSettings
 from handfoot_harness.printing import quantity
-from handfoot_harness.report.csv_cells import guard
 from handfoot_harness.store.database import Database
 
 _UNDECIDED: Final = "an upload is waiting for its check or its games. Keep the league running, and ask again"

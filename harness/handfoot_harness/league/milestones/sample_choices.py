@@ -12,7 +12,7 @@ from typing import Final
 from handfoot import Action, Bot, Event, Game, Record, Rules, View, seat_seed
 from handfoot.internal import FORCED, decks_for_replay
 from handfoot_bot.internal import LoadedBot, ParamError, ParamValue, check_values, load_copy
-from handfoot_harness.bots.samples import SAMPLES
+from handfoot_harness.bots.sources.samples import SAMPLES
 from handfoot_harness.league.milestones.parameter_fit import Values, can_fit
 
 CHOICES_NEEDED: Final = 3000

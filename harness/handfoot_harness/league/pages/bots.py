@@ -10,12 +10,12 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from handfoot_harness.league.bot_logs.faults import latest_faults
 from handfoot_harness.league.db.ratings import rating_history
-from handfoot_harness.league.faults import latest_faults
+from handfoot_harness.league.ladder.standings import LadderSnapshot, RatedVersion, Score
 from handfoot_harness.league.pages.plot import plot_history
 from handfoot_harness.league.pages.source import games_of
 from handfoot_harness.league.pages.visitors import Page, visitor
-from handfoot_harness.league.play.standings import LadderSnapshot, RatedVersion, Score
 from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.ratings.ranks import ranks
 from handfoot_harness.store.games import GameStore

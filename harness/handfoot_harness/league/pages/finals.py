@@ -14,17 +14,17 @@ from handfoot_harness.league.db import finals
 from handfoot_harness.league.db.finals import Stage, all_finals
 from handfoot_harness.league.db.games import count_games
 from handfoot_harness.league.db.league import read_deadline
+from handfoot_harness.league.finals.calling import final_entrants
 from handfoot_harness.league.folder import REPORT, League
 from handfoot_harness.league.pages.source import folder_of_game, games_of
 from handfoot_harness.league.pages.visitors import Page
-from handfoot_harness.league.play.finals import final_entrants
 from handfoot_harness.model.game_ids import GameId
 from handfoot_harness.ratings import Results
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.schedule import total_games
 from handfoot_harness.tournament.scoreboard import Scoreboard
 from handfoot_harness.tournament.settings import RunSettings
-from handfoot_harness.web.parameters import filter_in_query, number_in
+from handfoot_harness.web.server.parameters import filter_in_query, number_in
 
 _REPORT_POLICY: Final = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 

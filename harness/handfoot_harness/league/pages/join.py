@@ -12,7 +12,7 @@ from starlette.routing import Route
 from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.pages.visitors import Page
 from handfoot_harness.league.running import RunningLeague
-from handfoot_harness.league.starters import STARTER_NAME, python_example
+from handfoot_harness.league.submissions.starter_archives import STARTER_NAME, python_example
 from handfoot_harness.starters.language import STARTERS, Language
 
 _TITLES: Final = {Language.NODE: "JavaScript"}

@@ -11,18 +11,18 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
+from handfoot_harness.league.bot_logs.reading import read_logs
 from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.db.submissions import submissions_of_user, waiting_submissions
 from handfoot_harness.league.db.users import User
 from handfoot_harness.league.errors import RefusedError, report_internal_errors
-from handfoot_harness.league.logs import read_logs
 from handfoot_harness.league.pages import visitors
 from handfoot_harness.league.pages.upload_form import UploadForm
 from handfoot_harness.league.pages.visitors import STATUS, Page, refuse_other_sites, url_of, visitor
 from handfoot_harness.league.rate_limits import RateLimitedError
 from handfoot_harness.league.running import RunningLeague
-from handfoot_harness.league.submissions import describe_what_still_plays, own_submission
-from handfoot_harness.web.parameters import number_in
+from handfoot_harness.league.submissions.lifecycle import describe_what_still_plays, own_submission
+from handfoot_harness.web.server.parameters import number_in
 
 _SIGN_IN_BYTES: Final = 4096
 _SIGN_IN_SECONDS: Final = 30

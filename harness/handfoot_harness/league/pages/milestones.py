@@ -14,7 +14,7 @@ from handfoot_harness.league.pages.visitors import Page, visitor
 from handfoot_harness.model.game_ids import GameId
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.store.listing import PAGE_SIZE
-from handfoot_harness.web.parameters import number_in
+from handfoot_harness.web.server.parameters import number_in
 
 
 class MilestonePages:

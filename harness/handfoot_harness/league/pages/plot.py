@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from handfoot_harness.formatting.charts import Axis
 from handfoot_harness.league.db.ratings import Point
-from handfoot_harness.league.play.standings import RatedVersion
-from handfoot_harness.report.charts import Axis
+from handfoot_harness.league.ladder.standings import RatedVersion
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from handfoot_harness.league.pages.source import folder_of_game, refuse_others_m
 from handfoot_harness.model.game_ids import GameId
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.store.packing import unpack_play
-from handfoot_harness.web.parameters import number_in
+from handfoot_harness.web.server.parameters import number_in
 
 _GAMES_AT_ONCE: Final = 25
 _ALL_GAMES: Final = range(1, 2**62)

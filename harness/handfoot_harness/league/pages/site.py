@@ -13,13 +13,14 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from handfoot_files.times import show_time
-from handfoot_harness.address import Address
 from handfoot_harness.errors import HandfootError
+from handfoot_harness.formatting.figures import percent
 from handfoot_harness.league.db.finals import Stage, all_finals
 from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.db.submissions import count_waiting
-from handfoot_harness.league.deadline import describe_deadline
 from handfoot_harness.league.errors import hide_internal_error
+from handfoot_harness.league.finals.calling import deciding_final
+from handfoot_harness.league.ladder.standings import PROVISIONAL_ABOVE
 from handfoot_harness.league.pages.bots import BotPages
 from handfoot_harness.league.pages.finals import FinalPages
 from handfoot_harness.league.pages.join import JoinPages
@@ -28,12 +29,11 @@ from handfoot_harness.league.pages.milestones import MilestonePages
 from handfoot_harness.league.pages.rate_limit import RateLimitMiddleware
 from handfoot_harness.league.pages.records import RecordRoutes
 from handfoot_harness.league.pages.source import LeagueSource
-from handfoot_harness.league.play.finals import deciding_final
-from handfoot_harness.league.play.standings import PROVISIONAL_ABOVE
 from handfoot_harness.league.running import RunningLeague
-from handfoot_harness.league.submissions import split_label
+from handfoot_harness.league.submissions.deadline import describe_deadline
+from handfoot_harness.league.submissions.lifecycle import split_label
+from handfoot_harness.machine.address import Address
 from handfoot_harness.printing import quantity
-from handfoot_harness.report.formatting import percent
 from handfoot_harness.tournament.rules_files import rules_name
 from handfoot_harness.web import Link, Site
 

@@ -6,17 +6,17 @@ from pathlib import Path
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+from handfoot_harness.frames import ALL_HANDS, SPECTATOR
+from handfoot_harness.league.bot_logs.visibility import without_secrets
 from handfoot_harness.league.db.games import is_public
 from handfoot_harness.league.db.milestones import attempts_of_user
 from handfoot_harness.league.db.submissions import submissions_of_user
+from handfoot_harness.league.finals.calling import begun_finals, final_entrants
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.pages.visitors import visitor
-from handfoot_harness.league.play.finals import begun_finals, final_entrants
 from handfoot_harness.league.running import RunningLeague
-from handfoot_harness.league.submissions import split_label
-from handfoot_harness.league.visibility import without_secrets
+from handfoot_harness.league.submissions.lifecycle import split_label
 from handfoot_harness.model.game_ids import GameId
-from handfoot_harness.replay import ALL_HANDS, SPECTATOR
 from handfoot_harness.store import games
 from handfoot_harness.store.games import GameRow, GameStore
 from handfoot_harness.store.listing import PAGE_SIZE

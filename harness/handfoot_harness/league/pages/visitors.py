@@ -8,9 +8,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from handfoot_harness.league.accounts.invitations import authenticate
 from handfoot_harness.league.db.users import User
 from handfoot_harness.league.errors import ErrorCode, RefusedError
-from handfoot_harness.league.users import authenticate
 from handfoot_harness.store.database import Database
 
 Page: TypeAlias = Callable[..., Response]

@@ -1,0 +1,1 @@
+"""Turn a bot's copy into a program that can be started, and cache the result."""

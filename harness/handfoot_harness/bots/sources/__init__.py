@@ -1,0 +1,1 @@
+"""Turn a BOT argument into a named, hashed copy of that bot's files."""

@@ -1,0 +1,1 @@
+"""Write figures, charts and HTML in the same way for every feature."""

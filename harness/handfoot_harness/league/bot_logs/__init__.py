@@ -1,0 +1,1 @@
+"""Keep what each bot printed and why it forfeited, and show it only to its owner."""

@@ -1,0 +1,1 @@
+"""Call, play and publish a league's finals."""

@@ -1,0 +1,1 @@
+"""Play a league's endless round robin, and compute its ratings."""

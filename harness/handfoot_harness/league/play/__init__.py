@@ -1,1 +1,0 @@
-"""Play and rate the games of a league: its ladder and its finals."""

@@ -1,0 +1,1 @@
+"""Serve league.proto over gRPC."""

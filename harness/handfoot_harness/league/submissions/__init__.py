@@ -1,0 +1,1 @@
+"""Receive, check and retire the bots that members submit."""

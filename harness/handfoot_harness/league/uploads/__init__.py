@@ -1,1 +1,0 @@
-"""Receive, unpack, check and clean up the bots that members upload."""

@@ -1,0 +1,1 @@
+"""Show the game of `handfoot play` in a terminal, and read a person's moves."""

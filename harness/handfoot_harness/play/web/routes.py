@@ -1,0 +1,140 @@
+"""This module serves the page on which people play, and receives their moves."""
+
+import json
+import re
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any, Final
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from handfoot import Action, Card, IllegalActionError, View
+from handfoot_harness.frames.words import describe_action
+from handfoot_harness.play.web.session import PlaySession
+from handfoot_harness.play.web.source import SessionSource
+from handfoot_harness.reviews.hints import Hint
+from handfoot_harness.web.server.events import Emit, EventStream, is_poll
+from handfoot_harness.web.server.parameters import number_parameter
+from handfoot_harness.web.site import Link, Site
+
+_MAX_BODY_BYTES: Final = 8192
+_LINKS: Final = (Link("Play", "/"), Link("Games", "/games"), Link("Rules", "/rules"))
+_UNPRINTED_LETTERS: Final = re.compile(r"\b[TXRB]\b")
+"""These letters stand for cards in a record, but are not what the cards on the screen show."""
+
+
+class _RefusalError(Exception):
+    """A command cannot be carried out. The message is shown to the person."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def play_site(session: PlaySession) -> Site:
+    """Return the site for a session. Its secret path is its only login, so serve it on loopback."""
+
+    async def page(request: Request) -> Response:
+        return site.page(request, "play.html")
+
+    async def events(request: Request) -> Response:
+        first = request.query_params.get("version", ""), number_parameter(request, "start")
+
+        async def produce(emit: Emit) -> None:
+            version, start = first
+            while True:
+                changed, state = session.changed, session.state(version, start)
+                version, start = state["version"], state["start"] + len(state["frames"])
+                await emit("state", state)
+                if is_poll(request):
+                    return await emit("pause", "")
+                await changed.wait()
+
+        return EventStream(produce)
+
+    async def command(request: Request) -> Response:
+        try:
+            _check_origin(request)
+            return JSONResponse(await _carry_out(session, request.path_params["name"], await _read(request)))
+        except _RefusalError as refusal:
+            return JSONResponse({"refusal": str(refusal)}, refusal.status)
+
+    routes = [
+        Route("/", page),
+        Route("/play/events", events),
+        Route("/play/{name}", command, methods=["POST"]),
+    ]
+    site = Site(SessionSource(session.folders), routes=routes, only_localhost=True, private=True)
+    site.templates.globals["links"] = _LINKS
+    return site
+
+
+def _check_origin(request: Request) -> None:
+    """Refuse a request that another web site has made a browser send.
+
+    A browser names the sending page's origin in every POST. It also asks before it sends JSON to another
+    origin, and this server never agrees.
+    """
+    own = f"{request.url.scheme}://{request.headers.get('host')}"
+    media_type = request.headers.get("content-type", "").partition(";")[0].strip()
+    if request.headers.get("origin", own) != own or media_type != "application/json":
+        raise _RefusalError(403, "Moves can be made only from this game's own page.")
+
+
+async def _read(request: Request) -> dict[str, Any]:
+    body = b""
+    async for piece in request.stream():
+        if len(body := body + piece) > _MAX_BODY_BYTES:
+            raise _RefusalError(413, "The request is too large.")
+    try:
+        value = json.loads(body)
+    except (ValueError, RecursionError):
+        value = None
+    if not isinstance(value, dict):
+        raise _RefusalError(400, "The request must be a JSON object.")
+    return value
+
+
+async def _carry_out(session: PlaySession, name: str, body: dict[str, Any]) -> dict[str, Any]:
+    if body.get("position") != session.position:
+        raise _RefusalError(409, "The table has just changed. Look again, and repeat your move.")
+    view = session.game.question
+    match name, body.get("actions"):
+        case "again", _:
+            session.play_again()
+        case "reveal", _:
+            session.reveal()
+        case "move" | "undo" | "hint", _ if not view or view.seat != session.seat:
+            raise _RefusalError(409, "It is not your turn.")
+        case "move", [*actions] if all(isinstance(each, str) for each in actions):
+            await _move(session, actions)
+        case "undo", _:
+            session.undo()
+        case "hint", _ if view and (hint := session.game.hint()):
+            return {"plan": hint.plan, "text": _describe_hint(hint, view)}
+        case _:
+            raise _RefusalError(400, "There is no such command.")
+    return {}
+
+
+async def _move(session: PlaySession, actions: Sequence[str]) -> None:
+    try:
+        await session.move([Action(each) for each in actions])
+    except (IllegalActionError, ValueError) as error:
+        raise _RefusalError(422, _with_card_names(f"{error}.")) from None
+
+
+def _describe_hint(hint: Hint, view: View) -> str:
+    """Return a hint in the words of the log, because nobody types moves on this page."""
+    before = view.sample()
+    runs = [(describe_action(action, before, ()), len(list(run))) for action, run in groupby(hint.plan)]
+    moves = ", ".join(text if count == 1 else f"{text} ({count} times)" for text, count in runs)
+    return f"Hint: a strong player {moves}." + (
+        " It is a rough hint under these rules." if hint.is_rough else ""
+    )
+
+
+def _with_card_names(text: str) -> str:
+    return _UNPRINTED_LETTERS.sub(lambda found: Card(found[0]).name.lower().replace("_", " "), text)

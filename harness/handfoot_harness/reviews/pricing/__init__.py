@@ -1,0 +1,1 @@
+"""Find where a seat's moves differ from a better player's, and what each difference costs."""

@@ -1,0 +1,1 @@
+"""Serve HTTP. Nothing in this package knows about games or pages."""

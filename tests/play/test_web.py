@@ -1,0 +1,178 @@
+"""`handfoot play --web`, over plain HTTP and in Chromium."""
+
+import signal
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+from handfoot import Record
+from handfoot_harness.frames import Viewpoint, build_frames
+from tests.commands import wait_until
+from tests.web.sites import read_events
+
+pytestmark = pytest.mark.slow
+RULES = {2: "players = 2\ndecks = 2\nrounds = 2", 4: "decks = 3\nrounds = 1"}
+
+
+def start(handfoot, *seats):
+    rules = handfoot.write("short.toml", RULES[len(seats)])
+    server = handfoot.start(
+        "play", *seats, "--web", "--rules", rules, "--seed", "web", "--time", 600, "--out", "game"
+    )
+    return server, server.stdout.readline().strip()
+
+
+class Client:
+    """This sends what the page's script sends."""
+
+    def __init__(self, url):
+        self.url, self.http = url, httpx.Client(base_url=url, trust_env=False, timeout=120)
+
+    def state(self):
+        return read_events(f"{self.url}/play/events?once=1")["state"]
+
+    def wait(self):
+        """Return the state once the person has something to do."""
+
+        def needs_the_person():
+            state = self.state()
+            is_ready = state["question"] or state["nextSeat"] is not None or state["frames"][-1].get("result")
+            return is_ready and state
+
+        return wait_until(needs_the_person)
+
+    def send(self, command, headers=None, **body):
+        body = {"position": self.state()["position"], **body}
+        return self.http.post(f"/play/{command}", json=body, headers=headers)
+
+
+def hands(state, seat):
+    return [frame[f"seat{seat}"]["hand"] for frame in state["frames"] if f"seat{seat}" in frame]
+
+
+def test_a_whole_game_shows_only_the_persons_cards_and_is_stored(handfoot):
+    server, url = start(handfoot, "human", "greedy", "greedy", "greedy")
+    assert Client(url.rpartition("/")[0]).http.get("/").status_code == 404  # without the secret path
+    client = Client(url)
+    client.wait()
+    assert (
+        client.http.get("/games/1/frames").status_code
+        == client.http.get("/games/1/chances").status_code
+        == 404
+    )
+    assert "frames" not in read_events(f"{url}/live/events?game=1")
+    while (state := client.wait())["question"]:
+        assert client.send("move", actions=client.send("hint").json()["plan"]).is_success
+
+    assert {card for seat in (1, 2, 3) for hand in hands(state, seat) for card in hand} == {"?"}
+    assert not any(
+        frame.get("seat0", {}).get("back", "").strip("?") or "chance" in frame for frame in state["frames"]
+    )
+    [record] = map(Record.from_json, handfoot.records("game"))
+    expected = [[line.text for line in frame.lines] for frame in build_frames(record, Viewpoint.of(0))]
+    assert [line[0] for frame in state["frames"] for line in frame.get("lines", ())][-1] == expected[-1][-1]
+    assert len(client.http.get("/games/1/chances").json()["chances"]) == len(expected) == len(state["frames"])
+
+    client.send("again")
+    wait_until(lambda: client.state()["game"] == 2)
+    assert hands(client.state(), 0)[0] != hands(state, 0)[0] and (handfoot.folder / "game-2").is_dir()
+    server.send_signal(signal.SIGINT)
+    assert server.wait() == 130 and "Traceback" not in server.stderr.read()
+    assert [path.name for path in handfoot.folder.glob("game*")] == ["game"]
+
+
+def test_people_who_share_a_screen_see_one_hand_at_a_time_and_bad_requests_change_nothing(handfoot):
+    client = Client(start(handfoot, "human", "human")[1])
+    assert client.wait()["nextSeat"] == 0 and client.send("hint").status_code == 409
+    client.send("reveal")
+    before = client.state()
+    move = [next(action for action in before["question"]["legal"] if action.startswith("discard"))]
+    for status, response in [
+        (403, client.send("move", {"origin": "http://pages.invalid"}, actions=move)),
+        (403, client.send("move", {"content-type": "text/plain"}, actions=move)),
+        (421, client.send("move", {"host": "pages.invalid"}, actions=move)),
+        (409, client.send("move", position="stale", actions=move)),
+        (413, client.send("move", actions=move * 2000)),
+        (400, client.send("move", actions=[1])),
+        (422, client.send("move", actions=["dance"])),
+        (422, client.send("move", actions=[*move, "draw"])),
+    ]:
+        assert response.status_code == status
+    assert "only once, at the start of a turn" in client.send("move", actions=["take"]).json()["refusal"]
+    assert client.state() == before
+
+    client.send("move", actions=move)
+    state = client.wait()
+    assert state["nextSeat"] == 1 and set("".join(hands(state, 0) + hands(state, 1))) == {"?"}
+
+
+def skip_to_summary(page):
+    script = """() => {
+        if (!document.querySelector("#summary").open) document.querySelector("[data-do=skip]")?.click();
+        return document.querySelector("#summary").open;
+    }"""
+    wait_until(lambda: page.evaluate(script))
+
+
+def test_a_key_works_while_the_answer_to_the_last_move_is_on_its_way(page, handfoot):
+    _, url = start(handfoot, "human", "greedy")
+    page.route("**/play/move", lambda route: route.fetch())  # the server moves, but no answer comes
+    page.goto(url)
+    expect(page.locator("#hint")).to_be_enabled()
+    _, rank, *wild = next(each for each in Client(url).state()["question"]["legal"] if "meld" in each).split()
+    for key in (rank, rank, *(wild or rank)):
+        page.keyboard.press(key.lower())
+    page.keyboard.press("Enter")
+    expect(page.locator("#team0 .meld")).to_have_count(1)
+    page.keyboard.press("h")
+    expect(page.locator("#prompt")).to_contain_text("Hint: ")
+
+
+def test_a_person_plays_with_the_pointer_and_the_keyboard_to_the_review(page, handfoot):
+    _, url = start(handfoot, "human", "greedy")
+    client = Client(url)
+    page.goto(url)
+    expect(page.locator("#hint")).to_be_enabled()
+    page.locator(".own-hand .card").first.click(position={"x": 8, "y": 20})
+    page.get_by_role("button", name="Lay").click()
+    expect(page.locator("#prompt")).to_contain_text("A meld starts with three naturals")
+    page.keyboard.press("Escape")
+
+    _, rank, *wild = next(each for each in client.state()["question"]["legal"] if "meld" in each).split()
+    for card in (rank, rank, *(wild or rank)):
+        page.keyboard.press(card.lower())
+    page.keyboard.press("Enter")
+    expect(page.locator("#team0 .meld")).to_have_count(1)
+    page.reload()
+    expect(page.locator("#team0 .meld")).to_have_count(1)
+    page.keyboard.press("u")
+    expect(page.locator("#team0 .meld")).to_have_count(0)
+    page.keyboard.press("h")
+    expect(page.locator("#prompt")).to_contain_text("Hint: ")
+
+    while (state := client.wait())["question"]:
+        client.send("move", actions=client.send("hint").json()["plan"])
+    skip_to_summary(page)
+    expect(page.locator("#summary")).to_contain_text("Cards left in hands")
+    expect(page.locator("#summary-title")).to_have_text("Round 1 is over")
+    page.keyboard.press("Enter")
+    expect(page.locator("#summary")).to_be_hidden()
+    skip_to_summary(page)
+    expect(page.locator("#summary-title")).to_contain_text("Game over")
+    page.get_by_role("link", name="Review this game").click()
+    expect(page.locator("#review")).to_contain_text("Turning points")
+    expect(page.locator("#log a")).to_have_count(len(state["frames"]))
+
+
+def test_a_selection_becomes_actions_in_an_order_that_the_rules_allow(page, url):
+    page.goto(f"{url}/rules")
+    lay = "async (given) => (await import('/static/moves.js')).layActions(...given)"
+    for given, actions in [
+        (["KKKK2X", []], ["meld K", "add K", "add K X", "add K 2"]),
+        (["KK2", []], ["meld K 2"]),
+        (["2", ["KKK"], "K"], ["add K 2"]),
+        (["KKKK", ["KKKKKK"]], ["add K", "meld K"]),
+        (["444KR", ["KKK"]], ["meld 4", "add K", "red"]),
+    ]:
+        assert page.evaluate(lay, given) == actions
