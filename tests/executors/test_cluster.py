@@ -83,7 +83,7 @@ def test_a_bot_that_cannot_start_on_a_worker_stops_the_run(handfoot):
     handfoot.write("broken.py", "raise SystemExit('no model file')")
     failed = handfoot("match", "broken.py", "greedy", *handfoot.quick, "--cluster", "local", status=1)
     assert "no model file" in failed.stderr
-    assert "on the worker at tcp://127.0.0.1" in failed.stderr
+    assert "on the worker at tls://127.0.0.1" in failed.stderr
 
 
 @pytest.mark.slow

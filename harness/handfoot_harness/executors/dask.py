@@ -167,6 +167,7 @@ def _connect(address: str, workers: int, opened: ExitStack) -> Client:
         n_workers=workers,
         threads_per_worker=1,
         host="127.0.0.1",
+        security=True,  # a temporary TLS key, or any user of this machine could run code on the workers
         dashboard_address=None,
         worker_dashboard_address="127.0.0.1:0",
         scheduler_kwargs=loopback,

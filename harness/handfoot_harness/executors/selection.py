@@ -33,7 +33,7 @@ def check_executor(sandbox: SandboxLimits | None, cluster: str | None, in_proces
             "--in-process cannot be used with --sandbox: a bot inside the harness's own process cannot be "
             "confined. Leave --in-process out."
         )
-    if cluster is not None and not find_spec("distributed"):
+    if cluster is not None and not (find_spec("distributed") and find_spec("cryptography")):
         raise UsageError(
             "--cluster needs Dask. Install handfoot with its extra: pip install 'handfoot[cluster]'"
         )
