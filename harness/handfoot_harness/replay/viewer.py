@@ -13,7 +13,7 @@ from handfoot_harness.frames.stored_games import StoredGame
 from handfoot_harness.replay.review_pane import ReplayAnalysis
 from handfoot_harness.terminal.card_table import CardTable
 from handfoot_harness.terminal.help_lines import help_page, key_line
-from handfoot_harness.terminal.keys import ChangeSource, REDRAW, draw, next_key, open_screen
+from handfoot_harness.terminal.keys import REDRAW, ChangeSource, draw, next_key, open_screen
 from handfoot_harness.terminal.playback import Playback, has_note, starts_round, starts_turn
 
 _JUMPS: Final[dict[str, tuple[int, Callable[[Frame], bool]]]] = {

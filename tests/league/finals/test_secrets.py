@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 from starlette.requests import Request
 
+from handfoot_harness.frames.stored_games import read_game
 from handfoot_harness.league.backup import back_up
 from handfoot_harness.league.db.finals import all_finals, mark_as_backup, mark_called
-from handfoot_harness.league.folder import open_league
 from handfoot_harness.league.finals.seed import renew_seed_after_restore
+from handfoot_harness.league.folder import open_league
 from handfoot_harness.model.games import Note
-from handfoot_harness.frames.stored_games import read_game
 from handfoot_harness.report.html_page import report_page
 from handfoot_harness.report.summary import summarize_run
 from handfoot_harness.store.games import FINAL_KEY, GameStore
