@@ -165,9 +165,9 @@ def test_a_person_plays_with_the_pointer_and_the_keyboard_to_the_review(page, ha
     expect(page.locator("#log a")).to_have_count(len(state["frames"]))
 
 
-def test_a_selection_becomes_actions_in_an_order_that_the_rules_allow(page, url):
-    page.goto(f"{url}/rules")
-    lay = "async (given) => (await import('/static/moves.js')).layActions(...given)"
+def test_a_selection_becomes_actions_in_an_order_that_the_rules_allow(page, handfoot):
+    page.goto(start(handfoot, "human", "greedy")[1] + "/rules")
+    lay = "async (given) => (await import('./static/play/moves.js')).layActions(...given)"
     for given, actions in [
         (["KKKK2X", []], ["meld K", "add K", "add K X", "add K 2"]),
         (["KK2", []], ["meld K 2"]),

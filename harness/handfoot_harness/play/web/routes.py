@@ -4,11 +4,14 @@ import json
 import re
 from collections.abc import Sequence
 from itertools import groupby
+from pathlib import Path
 from typing import Any, Final
 
+from jinja2 import PackageLoader
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Route
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
 
 from handfoot import Action, Card, IllegalActionError, View
 from handfoot_harness.frames.words import describe_action
@@ -65,8 +68,10 @@ def play_site(session: PlaySession) -> Site:
         Route("/", page),
         Route("/play/events", events),
         Route("/play/{name}", command, methods=["POST"]),
+        Mount("/static/play", StaticFiles(directory=Path(__file__).with_name("static"))),
     ]
-    site = Site(SessionSource(session.folders), routes=routes, only_localhost=True, private=True)
+    source, templates = SessionSource(session.folders), PackageLoader(__package__)
+    site = Site(source, routes=routes, templates=templates, only_localhost=True, private=True)
     site.templates.globals["links"] = _LINKS
     return site
 

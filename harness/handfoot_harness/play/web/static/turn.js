@@ -1,7 +1,7 @@
 // This module lets a person take a turn: it keeps the selection of cards, and offers the moves that fit it.
 
-import { cardName, isWild, pluralName, spread } from "./cards.js";
-import { byId, html, quantity, withData } from "./elements.js";
+import { cardName, isWild, pluralName, spread } from "../cards.js";
+import { byId, html, quantity, withData } from "../elements.js";
 import { layableCards, layActions } from "./moves.js";
 
 const button = (text, data, className = "") => withData(html("button", className, text), data);

@@ -1,13 +1,13 @@
 // This module runs the page on which a person plays. The server holds the game, so a reload continues it.
 
-import { connectControls } from "./controls.js";
-import { byId, html, root, showMessage, withData } from "./elements.js";
-import { drawTable } from "./card_table.js";
-import { extendLog, markInLog } from "./log.js";
+import { connectControls } from "../controls.js";
+import { byId, html, root, showMessage, withData } from "../elements.js";
+import { drawTable } from "../card_table.js";
+import { extendLog, markInLog } from "../log.js";
 import { cardsOf, layActions } from "./moves.js";
-import { Player } from "./player.js";
-import { drawScores, explainRound } from "./scores.js";
-import { subscribe } from "./stream.js";
+import { Player } from "../player.js";
+import { drawScores, explainRound } from "../scores.js";
+import { subscribe } from "../stream.js";
 import { Turn } from "./turn.js";
 
 const player = Object.assign(new Player(), { isLive: true });

@@ -1,6 +1,6 @@
 // This module turns the cards that a person has selected into actions. The server decides what is legal.
 
-import { count, isWild } from "./cards.js";
+import { count, isWild } from "../cards.js";
 
 const CANASTA_SIZE = 7;
 
