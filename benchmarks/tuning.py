@@ -109,7 +109,7 @@ def tune_here(folder: Path, bot: str, games: int, seed: str, only: Sequence[str]
     settings = parse_settings(games=games, seed=seed, rules=folder / "short.toml")
     with (
         tempfile.TemporaryDirectory() as out,
-        create_tuning(bot, [], only, settings, Path(out), print) as tuning,
+        create_tuning(bot, [], only, settings, Path(out)) as tuning,
     ):
         run_trio(search.play_tuning, tuning, RunOptions())
         return tuning.summary()

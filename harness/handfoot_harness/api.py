@@ -1,6 +1,5 @@
 """These public functions do what `match`, `tournament`, `tune`, `resume`, `report` and `export` do."""
 
-import logging
 import math
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -219,7 +218,7 @@ def tune(
     options, out = _take_options(rest), rest.pop("out", None)
     tuned, folder = _check_bot("bot", bot), None if out is None else Path(out)
     settings = parse_settings([tuned, *opponents], **rest)
-    with create_tuning(tuned, opponents, names, settings, folder, options.notify) as tuning:
+    with create_tuning(tuned, opponents, names, settings, folder) as tuning:
         return _play_tuning(tuning, options)
 
 
@@ -275,8 +274,7 @@ def _play_new(bots: Sequence[str], flags: _Flags, **own_settings: Any) -> RunRes
 def _take_options(given: dict[str, Any]) -> RunOptions:
     """Remove from `given` the arguments that say how to play this time, and return them as options."""
     chosen = {name: given.pop(name) for name in ("jobs", "cluster", "in_process") if name in given}
-    notify = logging.getLogger("handfoot").warning
-    return RunOptions(**chosen, notify=notify, broadcast=broadcast_run)
+    return RunOptions(**chosen, broadcast=broadcast_run)
 
 
 def _play(run: Run, options: RunOptions, settings: RunSettings | None = None) -> RunResults:

@@ -29,3 +29,12 @@ def as_usage_error() -> Iterator[None]:
         yield
     except InputError as error:
         raise UsageError(str(error)) from None
+
+
+class ShortcutError(HandfootError):
+    """A block met a fault in process or in a batch. `ShortcutExecutor` then plays its unreported games."""
+
+    def __init__(self, bot: str | None, detail: str) -> None:
+        """`bot` names the bot that failed, if that is known."""
+        super().__init__(bot, detail)
+        self.bot, self.detail = bot, detail

@@ -10,7 +10,7 @@ import trio
 import handfoot_harness
 from handfoot_harness.executors.process_pool import RefereeLoad, open_process_pool
 from handfoot_harness.machine.event_loop import run_trio
-from handfoot_harness.model.games import GameEnded, GameStarted, Moved, ignore
+from handfoot_harness.model.games import GameEnded, GameStarted, Moved
 from handfoot_harness.referee.arena import open_arena
 from handfoot_harness.tournament.folder import create_run
 from handfoot_harness.tournament.runner import RunOptions, play_run_in
@@ -44,7 +44,7 @@ def play_in_one_worker(bots, out, options, meanwhile=None, **flags):
 
     async def main():
         async with (
-            open_arena(run.arena_options(ignore)) as arena,
+            open_arena(run.arena_options()) as arena,
             open_process_pool(arena, 1, 1, None) as pool,
             trio.open_nursery() as nursery,
         ):

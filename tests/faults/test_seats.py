@@ -84,12 +84,11 @@ async def test_a_bot_that_a_shutdown_reaches_first_leaves_the_referee_a_second_t
     assert shutdown.cancelled_caught
 
 
-async def test_a_fault_after_the_last_action_changes_no_result_but_is_mentioned_once(play):
-    said = []
-    games = await play("CrashesAtTheEnd", games=2, options=ArenaOptions(notify=said.append))
+async def test_a_fault_after_the_last_action_changes_no_result_but_is_mentioned_once(play, caplog):
+    games = await play("CrashesAtTheEnd", games=2)
     assert [fault(played) for played in games] == [None, None]
     assert "cannot save" in games[0].usage[0].output
-    [warning] = said
+    [warning] = caplog.messages
     assert "CrashesAtTheEnd" in warning and "cannot save" in warning
 
 

@@ -17,14 +17,14 @@ from handfoot_harness.tournament.in_process_hint import InProcessHint
     ],
 )
 def test_the_flag_is_suggested_once_for_a_long_run_of_quick_python_bots(
-    tmp_path, program, games, cpu_seconds, tips
+    caplog, tmp_path, program, games, cpu_seconds, tips
 ):
     (tmp_path / "bot.toml").write_text(f'run = ["{program}", "main"]')
-    remarks = []
-    hint = InProcessHint([BotCopy("ada", "hash", tmp_path)], games, remarks.append)
+    caplog.set_level("INFO", "handfoot")
+    hint = InProcessHint([BotCopy("ada", "hash", tmp_path)], games)
     record = Record(rules=PARTNERS, rounds=(), totals=(0, 0))
     for _ in range(100):
         hint.on_event(
             GameEnded(PlayedGame(record, (AnswerTime(0, 0, 0.1),), usage=(SeatUsage(cpu_seconds),)))
         )
-    assert ["--in-process" in remark for remark in remarks] == [True] * tips
+    assert ["--in-process" in remark for remark in caplog.messages] == [True] * tips

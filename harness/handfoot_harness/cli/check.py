@@ -1,6 +1,5 @@
 """The `handfoot check` command tests that a bot follows the protocol."""
 
-from functools import partial
 from typing import Annotated
 
 from typer import Argument, Exit, Option
@@ -36,12 +35,12 @@ def check(
     from handfoot_harness.machine.scratch import scratch_folder
     from handfoot_harness.model.time_control import TimeControl, check_seconds
     from handfoot_harness.referee.arena import ArenaOptions, open_arena
-    from handfoot_harness.terminal.console import open_console, remark
+    from handfoot_harness.terminal.console import open_console
     from handfoot_harness.tournament.rules_files import load_rules
     from handfoot_harness.tournament.settings import check_batch
     from handfoot_harness.tournament.trust import sandbox_for
 
-    console, notify = open_console(), partial(remark, open_console(stderr=True))
+    console = open_console()
     control = TimeControl.parse(time, move_time)
     other_rules = None if rules is None else load_rules(rules)
     check_seconds("--start-time", start_time)
@@ -55,9 +54,7 @@ def check(
         console.print(text, soft_wrap=True)
 
     async def run_check() -> CheckReport:
-        options = ArenaOptions(
-            rules=other_rules or PARTNERS, start_seconds=start_time, notify=notify, sandbox=limits
-        )
+        options = ArenaOptions(rules=other_rules or PARTNERS, start_seconds=start_time, sandbox=limits)
         async with open_arena(options) as arena:
             return await check_bot(
                 arena, copy, time=control, rules=other_rules, batch=batch, on_step=show, has_flags=True

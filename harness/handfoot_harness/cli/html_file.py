@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from handfoot_harness.machine.output_files import write_output
-from handfoot_harness.printing import printable
+from handfoot_harness.messages import log
 
 
 def write_page(page: str, path: Path) -> None:
@@ -13,4 +13,4 @@ def write_page(page: str, path: Path) -> None:
         sys.stdout.buffer.write(page.encode())
         return
     write_output(path, page.encode(), ".html", ".htm")
-    print(printable(f"Wrote {path}"), file=sys.stderr)
+    log.info(f"Wrote {path}")

@@ -13,6 +13,7 @@ from typer import Argument, Option, Typer
 
 from handfoot_harness.cli import options
 from handfoot_harness.errors import UsageError, as_usage_error
+from handfoot_harness.messages import log
 from handfoot_harness.printing import printable
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Run a league for a club or a course.")
@@ -75,7 +76,7 @@ def invite(
         found = read_roster(roster, columns=column or (), has_header=not no_header, encoding=encoding)
         invitees = found.invitees
         for note in found.notes:
-            print(printable(note), file=sys.stderr)
+            log.info(note)
     with (
         league.database() as database,
         invitations.invite(database, [one.name for one in invitees], renew=renew) as tokens,
@@ -90,7 +91,7 @@ def invite(
     if roster is not None:
         kept = len(invitees) - len(tokens)
         others = f" {kept:,} had a token already, and keep it." if kept else ""
-        print(f"Invited {len(tokens):,}.{others}", file=sys.stderr)
+        log.info(f"Invited {len(tokens):,}.{others}")
 
 
 def _print_in_utf8() -> None:
@@ -188,7 +189,7 @@ def grades(
     if before is not None:
         with as_usage_error():
             limit = parse_time(before, "--before")
-        print(f"Counting the uploads before {show_time(limit)}.", file=sys.stderr)
+        log.info(f"Counting the uploads before {show_time(limit)}.")
     with league.database(write=False) as database:
         found = read_grades(database, [each.name for each in league.settings.milestones], limit)
         notes = [*explain_unplayed(database, league.settings.milestones), *found.explain()]
@@ -201,7 +202,7 @@ def grades(
         _print_in_utf8()
         found.write_csv(sys.stdout)
     for note in notes:
-        print(printable(note), file=sys.stderr)
+        log.info(note)
 
 
 @app.command()
@@ -223,7 +224,7 @@ def freeze(
         raise UsageError("--at sets a deadline, and --lift removes it. Choose one.")
     league = open_league(folder)
     if notice := renew_seed_after_restore(league):  # before its hash is printed
-        print(notice, file=sys.stderr)
+        log.info(notice)
     with league.database() as database:
         final = finals.all_finals(database)[-1]
         if at is None and not lift:
@@ -269,7 +270,7 @@ def final(
     number = run_trio(run_final, league, wanted, play, open_console(stderr=True))
     run = folder / league.final_folder(number).relative_to(league.folder)
     print_report(run, as_json=as_json)
-    print(printable(f"Each user's result is in {run / MEMBER_RESULTS}"), file=sys.stderr)
+    log.info(f"Each user's result is in {run / MEMBER_RESULTS}")
 
 
 @app.command()

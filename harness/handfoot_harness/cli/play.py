@@ -1,13 +1,12 @@
 """The `handfoot play` command plays one game between bots or people."""
 
 import shlex
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from handfoot_harness import messages
 from handfoot_harness.cli import options
 from handfoot_harness.errors import UsageError
 
@@ -40,7 +39,7 @@ def play(
     from handfoot_harness.machine.event_loop import run_trio
     from handfoot_harness.play.game import create_game
     from handfoot_harness.play.terminal.screens import GameScreens
-    from handfoot_harness.terminal.console import open_console, remark
+    from handfoot_harness.terminal.console import open_console
     from handfoot_harness.terminal.playback import check_pace
     from handfoot_harness.tournament.settings import parse_settings
 
@@ -59,29 +58,28 @@ def play(
         trust_bots=trust_bots,
         adjust_luck=False,
     )
-    notify = partial(remark, open_console(stderr=True))
     if web:
-        _play_in_browser(seats, settings, out, notify)
+        _play_in_browser(seats, settings, out)
         return
 
     screens = GameScreens(open_console(), pace, plain=log)
     with create_game(seats, settings, out) as game:
         try:
-            run_trio(game.play, notify, screens.show)
+            run_trio(game.play, screens.show)
             if not game.played:
                 raise KeyboardInterrupt
         except KeyboardInterrupt:
-            notify(_how_to_replay(game.run.folder) if game.played else _how_to_deal_again(settings.seed))
+            messages.log.info(
+                _how_to_replay(game.run.folder) if game.played else _how_to_deal_again(settings.seed)
+            )
             raise
         screens.show_end()
         if crash := game.played.fault_output:
-            notify(f"The end of its output:\n{crash}")
-        notify(_how_to_replay(game.run.folder))
+            messages.log.info(f"The end of its output:\n{crash}")
+        messages.log.info(_how_to_replay(game.run.folder))
 
 
-def _play_in_browser(
-    seats: list[str], settings: "RunSettings", out: Path | None, notify: Callable[[str], None]
-) -> None:
+def _play_in_browser(seats: list[str], settings: "RunSettings", out: Path | None) -> None:
     import trio
 
     from handfoot_harness.machine.address import Address
@@ -94,10 +92,12 @@ def _play_in_browser(
 
     async def serve() -> None:
         async with trio.open_nursery() as nursery:
-            await nursery.start(session.run, notify, lambda folder: notify(_how_to_replay(folder)))
+            await nursery.start(session.run, lambda folder: messages.log.info(_how_to_replay(folder)))
             async with serve_site(play_site(session), Address("127.0.0.1", 0)) as url:
                 print(url, flush=True)
-                notify("Open that in a browser. Ctrl-C stops the server, and drops an unfinished game.")
+                messages.log.info(
+                    "Open that in a browser. Ctrl-C stops the server, and drops an unfinished game."
+                )
                 await trio.sleep_forever()
 
     run_trio(serve)

@@ -6,11 +6,11 @@ import sys
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from handfoot_harness.cli import options
+from handfoot_harness.messages import log
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -81,13 +81,12 @@ class PlayFlags:
 
         from handfoot_harness.machine.event_loop import run_trio
         from handfoot_harness.model.games import ignore
-        from handfoot_harness.terminal.console import open_console, remark
+        from handfoot_harness.terminal.console import open_console
         from handfoot_harness.terminal.log import open_log
         from handfoot_harness.tournament.runner import RunOptions
 
         gc.freeze()  # a search of the imported modules for garbage would pause the games
         console = open_console(stderr=True)
-        notify = partial(remark, console)
 
         async def play_and_show(run_options: RunOptions) -> None:
             async with trio.open_nursery() as nursery:
@@ -102,12 +101,11 @@ class PlayFlags:
                     jobs=self.jobs,
                     cluster=self.cluster,
                     in_process=self.in_process,
-                    notify=notify,
                     listener=listener,
                 )
                 run_trio(play_and_show, run_options)
         except KeyboardInterrupt:
             print_so_far()
             words = ["handfoot", "resume", str(folder), *resume_flags, *["--in-process"] * self.in_process]
-            notify(f"\nInterrupted. To go on: {shlex.join(words)}")
+            log.info(f"\nInterrupted. To go on: {shlex.join(words)}")
             raise

@@ -1,6 +1,5 @@
 """The `match`, `tournament` and `resume` commands play runs of many games."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
@@ -13,6 +12,7 @@ from handfoot_harness.cli.report import print_report
 from handfoot_harness.cli.run_flags import EntrantFlags, PlayFlags, SettingsFlags
 from handfoot_harness.cli.tune import resume_tuning
 from handfoot_harness.errors import UsageError
+from handfoot_harness.messages import log
 
 if TYPE_CHECKING:
     from handfoot_harness.tournament.folder import Run
@@ -103,7 +103,7 @@ def resume(
     with open_run(folder) as run:
         settings = run.amended(games=games, adjust_luck=adjust_luck)
         if games not in (None, settings.games):
-            print(f"The total is {settings.games} games, as that many were begun.", file=sys.stderr)
+            log.info(f"The total is {settings.games} games, as that many were begun.")
         given = ["--games", str(games)] * (games is not None) + ["--adjust-luck"] * adjust_luck
         _play(run, play, settings, given)
 

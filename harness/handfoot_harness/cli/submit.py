@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +9,7 @@ from typer import Argument, Option
 
 from handfoot_harness.cli import options
 from handfoot_harness.errors import HandfootError, UsageError
+from handfoot_harness.messages import log
 from handfoot_harness.printing import printable
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def submit(
 
     def show(progress: pb.FollowSubmissionResponse) -> None:
         if progress.ahead:
-            _print_to_stderr(f"It is number {progress.ahead + 1:,} in the queue.")
+            log.info(f"It is number {progress.ahead + 1:,} in the queue.")
         print(printable(progress.log), end="", flush=True)
 
     with _client(league, ca, _require_token(token)) as client:
@@ -64,20 +64,21 @@ def submit(
                 printable(f"Nothing has changed: these files are version {sent.version} of {sent.bot_name}.")
             )
         later = f"`handfoot logs {printable(sent.bot_name)}` will show the result."
-        _print_to_stderr(f"The league has {printable(sent.bot_name)}, as submission {sent.id}.")
+        log.info(f"The league has {sent.bot_name}, as submission {sent.id}.")
         if is_generic(sent.bot_name) and not split_name(bot)[0]:
-            _print_to_stderr(
+            log.info(
                 printable(
                     f"Everyone will see {bot} under the name {sent.bot_name!r}. "
                     f"To choose a name: handfoot submit {shlex.quote(f'NAME={bot}')}"
                 )
             )
         if no_wait:
-            return _print_to_stderr(later)
+            log.info(later)
+            return None
         try:
             final_status = client.follow(sent.id, show)
         except (KeyboardInterrupt, HandfootError):
-            _print_to_stderr(f"\nThe submission is kept, and {later}")
+            log.info(f"\nThe submission is kept, and {later}")
             raise
     if final_status.state == pb.SUBMISSION_STATE_REJECTED:
         raise HandfootError(f"{final_status.bot_name} was rejected. Any earlier version continues to play.")
@@ -129,7 +130,3 @@ def _require_token(token: str | None) -> str:
             "Give your token with --token, or in HANDFOOT_LEAGUE_TOKEN. The organiser hands them out."
         )
     return token
-
-
-def _print_to_stderr(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)

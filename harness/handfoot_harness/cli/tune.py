@@ -40,14 +40,12 @@ def tune(
 ) -> None:
     """Search for a bot's best parameter values, and test them against its defaults."""
     from handfoot_harness.executors.selection import check_jobs
-    from handfoot_harness.terminal.console import open_console, remark
     from handfoot_harness.tuning.folder import create_tuning
 
     check_jobs(play.jobs)
     names = [name.strip() for name in only.split(",") if name.strip()]
-    notify = partial(remark, open_console(stderr=True))
     settings = flags.parse([bot, *(against or [])], games=games)
-    with create_tuning(bot, against or [], names, settings, out, notify) as tuning:
+    with create_tuning(bot, against or [], names, settings, out) as tuning:
         _play(tuning, play)
 
 

@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +12,7 @@ from handfoot_harness.cli import options
 from handfoot_harness.cli.report import print_report
 from handfoot_harness.cli.submit import CaFile
 from handfoot_harness.errors import UsageError
+from handfoot_harness.messages import log
 from handfoot_harness.printing import printable
 
 if TYPE_CHECKING:
@@ -107,8 +107,8 @@ def _serve(folder: Path, listen: str | None) -> None:
         async with serve_site(site, address) as url:
             print(url, flush=True)
             if listen:
-                print("Whoever can reach this address sees every card and note.", file=sys.stderr)
-            print("Open that in a browser. Ctrl-C stops the pages, and not the run.", file=sys.stderr)
+                log.info("Whoever can reach this address sees every card and note.")
+            log.info("Open that in a browser. Ctrl-C stops the pages, and not the run.")
             await trio.sleep_forever()
 
     run_trio(serve)

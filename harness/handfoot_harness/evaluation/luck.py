@@ -1,6 +1,5 @@
 """This module measures the luck of a run's games, and keeps it so that each game is measured only once."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -8,6 +7,7 @@ from typing import Final
 
 from handfoot import Record, RecordError
 from handfoot_harness.machine.resources import usable_cores
+from handfoot_harness.messages import log
 from handfoot_harness.store.errors import damaged
 from handfoot_harness.store.games import GameRow, GameStore
 from handfoot_harness.store.luck import LuckStore
@@ -44,7 +44,7 @@ def rows_with_luck(store: GameStore, after_id: int = 0) -> Iterator[tuple[GameRo
                 saved.save(new)
                 luck |= new
                 if measured < _GAMES_WORTH_A_NOTICE <= measured + len(new):
-                    logging.getLogger("handfoot").warning("Measuring the luck of the stored games…")
+                    log.warning("Measuring the luck of the stored games…")
                 measured += len(new)
             yield from ((row, luck[row]) for row in rows)
             after_id = rows[-1].id

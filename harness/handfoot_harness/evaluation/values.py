@@ -1,15 +1,12 @@
 """This module gives Python programs the evaluator's values for a position."""
 
-import logging
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Final
 
 from handfoot import Rules, View
 from handfoot.native import evaluator
 from handfoot.native.evaluator.internal import is_trained_for
-
-_log: Final = logging.getLogger("handfoot")
+from handfoot_harness.messages import log
 
 
 def evaluate(view: View, *, known: Mapping[int, Iterable[str]] | None = None) -> list[evaluator.ActionValue]:
@@ -27,7 +24,7 @@ def evaluate(view: View, *, known: Mapping[int, Iterable[str]] | None = None) ->
 @cache
 def _warn_once_if_untrained(rules: Rules) -> None:
     if not is_trained_for(rules):
-        _log.warning(
+        log.warning(
             "The evaluator was trained for the rules `partners` and `duel`. "
             "Its figures for other rules are rougher."
         )

@@ -8,7 +8,6 @@ import trio
 
 from handfoot import Rules
 from handfoot_harness.bots.sources.copies import BotCopy
-from handfoot_harness.errors import HandfootError
 from handfoot_harness.evaluation.luck import measure_luck
 from handfoot_harness.model.games import GameEnded, GameSpec, Listener, TableEvent
 from handfoot_harness.model.time_control import TimeControl
@@ -23,15 +22,6 @@ WantsMoves: TypeAlias = Callable[[], bool]
 
 def always() -> bool:
     return True
-
-
-class ShortcutError(HandfootError):
-    """A block met a fault in process or in a batch. `ShortcutExecutor` then plays its unreported games."""
-
-    def __init__(self, bot: str | None, detail: str) -> None:
-        """`bot` names the bot that failed, if that is known."""
-        super().__init__(bot, detail)
-        self.bot, self.detail = bot, detail
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, asynccontextmanager, suppress
-from dataclasses import replace
 from functools import partial
 from typing import Any, Final, TypeVar
 
@@ -20,7 +19,8 @@ from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.executors import dask_worker
 from handfoot_harness.executors.base import DEALS_IN_A_REMOTE_BLOCK, Block, WantsMoves, always
 from handfoot_harness.machine.resources import require_open_files
-from handfoot_harness.model.games import GameEnded, Listener, ignore
+from handfoot_harness.messages import log
+from handfoot_harness.model.games import GameEnded, Listener
 from handfoot_harness.referee.arena import ArenaOptions
 
 _T = TypeVar("_T")
@@ -107,9 +107,7 @@ class DaskExecutor:
                 )
                 self._sent_at[address, bot.hash] = trio.current_time()
 
-    async def count_threads(
-        self, notify: Callable[[str], None], task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED
-    ) -> None:
+    async def count_threads(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         """Keep the count of the cluster's threads up to date, as workers come and go."""
         before = None
         while True:
@@ -118,7 +116,7 @@ class DaskExecutor:
             except Exception as error:
                 raise _failed(error) from None
             if not self._threads and before != 0:
-                notify("The cluster has no workers. Waiting for one to join.")
+                log.warning("The cluster has no workers. Waiting for one to join.")
             if before is None:
                 task_status.started()
             before = self._threads
@@ -192,7 +190,7 @@ async def open_cluster(
     """Yield the executor. `address` is a scheduler's, or `local` for a temporary cluster on this machine."""
     local_files = _FILES_PER_LOCAL_WORKER * local_workers if address == "local" else 0
     require_open_files(_COORDINATOR_FILES + local_files)
-    session = dask_worker.ClusterSession(secrets.token_hex(8), replace(options, notify=ignore))
+    session = dask_worker.ClusterSession(secrets.token_hex(8), options)
     opened = ExitStack()
 
     def end_session(client: Client) -> None:
@@ -205,7 +203,7 @@ async def open_cluster(
         opened.callback(end_session, client)
         async with trio.open_nursery() as nursery:
             executor = DaskExecutor(client, session, max_tables)
-            await nursery.start(executor.count_threads, options.notify)
+            await nursery.start(executor.count_threads)
             yield executor
             nursery.cancel_scope.cancel()
     finally:

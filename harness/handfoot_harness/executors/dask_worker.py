@@ -19,8 +19,8 @@ from distributed import get_worker
 from handfoot import Reason
 from handfoot_harness.bots.builds.build_cache import cache_folder
 from handfoot_harness.bots.sources.copies import BotCopy, content_hash, keep
-from handfoot_harness.errors import BrokenBotError, HandfootError, UsageError
-from handfoot_harness.executors.base import Block, Executor, ShortcutError
+from handfoot_harness.errors import BrokenBotError, HandfootError, ShortcutError, UsageError
+from handfoot_harness.executors.base import Block, Executor
 from handfoot_harness.executors.local import LocalExecutor
 from handfoot_harness.executors.workers import Workers, close_workers
 from handfoot_harness.machine.event_loop import run_trio
@@ -29,7 +29,7 @@ from handfoot_harness.model.games import GameEnded, PlayedGame, TableEvent
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
 
 _T = TypeVar("_T")
-_BlockResult: TypeAlias = tuple[list[PlayedGame], ShortcutError | None]
+_BlockResult: TypeAlias = tuple[list[PlayedGame] | None]
 VERSION: Final = version("handfoot")
 _IDLE_SECONDS: Final = 10
 _MAX_TABLES: Final = 1024

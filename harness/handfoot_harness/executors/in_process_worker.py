@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any, Final
 
 from handfoot_harness.bots.sources.copies import BotCopy
-from handfoot_harness.errors import BrokenBotError
+from handfoot_harness.errors import BrokenBotError, ShortcutError
 from handfoot_harness.executors import referee_tasks
-from handfoot_harness.executors.base import Block, ShortcutError, WantsMoves
+from handfoot_harness.executors.base import Block, WantsMoves
 from handfoot_harness.executors.referee_worker import RefereeWorker
 from handfoot_harness.executors.workers import WorkerLostError, Workers
 from handfoot_harness.model.games import Listener

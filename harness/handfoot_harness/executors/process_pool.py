@@ -16,7 +16,7 @@ from handfoot_harness.executors.base import Block, WantsMoves, always
 from handfoot_harness.executors.local import LocalExecutor
 from handfoot_harness.executors.referee_worker import RefereeWorker
 from handfoot_harness.executors.workers import Workers, close_workers
-from handfoot_harness.model.games import GameEnded, Listener, TableEvent, ignore
+from handfoot_harness.model.games import GameEnded, Listener, TableEvent
 from handfoot_harness.referee.arena import Arena, ArenaOptions
 
 _SAMPLE_CPU_SECONDS: Final = 1.0
@@ -63,7 +63,7 @@ class _GrpcWorker(RefereeWorker):
 
     def __init__(self, workers: Workers, options: ArenaOptions) -> None:
         super().__init__(workers)
-        self._options = replace(options, notify=ignore, idle_limit=_IDLE_LIMIT_PER_WORKER, starts_at_once=1)
+        self._options = replace(options, idle_limit=_IDLE_LIMIT_PER_WORKER, starts_at_once=1)
 
     def _opening_task(self) -> Callable[[], Any]:
         return partial(referee_tasks.open_grpc_arena, self._options)

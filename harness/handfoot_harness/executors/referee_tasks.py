@@ -8,8 +8,9 @@ from typing import Final
 
 from handfoot_harness.bots.builds.working_folder import is_hidden_from_bots
 from handfoot_harness.bots.sources.copies import BotCopy
+from handfoot_harness.errors import ShortcutError
 from handfoot_harness.executors import worker_main
-from handfoot_harness.executors.base import Block, ShortcutError
+from handfoot_harness.executors.base import Block
 from handfoot_harness.model.games import GameEnded, TableEvent
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
 from handfoot_harness.referee.base_arena import BaseArena
@@ -63,12 +64,8 @@ def open_in_process_arena(start_seconds: float, call_file: Path) -> None:
     for name, value in list(os.environ.items()):
         if is_hidden_from_bots(name, value):
             del os.environ[name]
-    _arena = InProcessArena(start_seconds, _fail_after_game, CallWriter(call_file))
+    _arena = InProcessArena(start_seconds, CallWriter(call_file))
     gc.freeze()  # so that no bot's clock pays for searching the referee's modules for garbage
-
-
-def _fail_after_game(name: str, _: str) -> None:
-    raise ShortcutError(name, "it had a fault as a game ended")
 
 
 async def try_start(bot: BotCopy) -> int:
@@ -81,7 +78,7 @@ async def play(block: Block, is_watched: bool) -> bool:
     try:
         await block.play_in(_arena, _events.on_event)
     except Exception as error:
-        if block.in_process and not isinstance(error, ShortcutError):  # a bot may have broken the referee
+        if block.in_process and not isinstance(error):  # a bot may have broken the referee
             raise ShortcutError(None, f"the referee beside it raised {error!r:.200}") from None
         raise
     return isinstance(_arena, InProcessArena) and _arena.is_leaking

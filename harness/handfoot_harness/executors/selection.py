@@ -12,6 +12,7 @@ from handfoot_harness.executors.base import Executor
 from handfoot_harness.executors.process_pool import open_process_pool
 from handfoot_harness.executors.shortcuts import ShortcutExecutor
 from handfoot_harness.machine.resources import bot_process_limit, open_file_advice, usable_cores, worker_limit
+from handfoot_harness.messages import log
 from handfoot_harness.printing import quantity
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
 
@@ -58,7 +59,7 @@ async def open_executor(
     check_executor(options.sandbox, cluster, in_process=False)
     cores = usable_cores()
     if jobs and jobs > cores and cluster in (None, "local"):
-        options.notify(
+        log.warning(
             f"Warning: --jobs {jobs} is more than this machine's {quantity(cores, 'core')} can time fairly. "
             "Bots that think will wait for a core, on their own clocks."
         )
@@ -67,12 +68,12 @@ async def open_executor(
         from handfoot_harness.executors.dask import open_cluster
 
         if options.sandbox:
-            options.notify(f"The sandbox is on for every worker. {options.sandbox}")
+            log.info(f"The sandbox is on for every worker. {options.sandbox}")
         max_tables = None if cluster == "local" else jobs
         async with open_cluster(cluster, options, local_workers=tables, max_tables=max_tables) as executor:
             yield executor
     else:
-        tables = _within_open_files(tables, options)
+        tables = _within_open_files(tables)
         workers = min(tables, worker_limit()) - (not prefer_workers)  # this process is a referee too
         processes = bot_process_limit() - workers
         idle_limit = min(40 + 4 * tables, processes - 4 * tables, processes * 2 // 3)
@@ -96,12 +97,12 @@ async def open_with_shortcuts(
     """Yield an executor as `open_executor` does, for a run that may play in process or in batches."""
     check_executor(options.sandbox, cluster, in_process)
     async with open_executor(options, jobs=jobs, cluster=cluster, games_to_play=games_to_play) as executor:
-        yield ShortcutExecutor(executor, options.notify, in_process=in_process)
+        yield ShortcutExecutor(executor, in_process=in_process)
 
 
-def _within_open_files(tables: int, options: ArenaOptions) -> int:
+def _within_open_files(tables: int) -> int:
     """Return as many of the tables as the limit on open files allows, and tell the user if that is fewer."""
     allowed = max(bot_process_limit() // _PROCESSES_PER_TABLE, 1)
     if tables > allowed:
-        options.notify(f"Playing at {quantity(allowed, 'table')} instead of {tables}. {open_file_advice()}")
+        log.warning(f"Playing at {quantity(allowed, 'table')} instead of {tables}. {open_file_advice()}")
     return min(tables, allowed)

@@ -5,19 +5,19 @@ process can disturb each other in endless ways. So after any fault under a short
 played in the reference way, and those games count.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from handfoot_harness.bots.sources.copies import BotCopy
+from handfoot_harness.errors import ShortcutError
 from handfoot_harness.executors.base import (
     DEALS_IN_A_REMOTE_BLOCK,
     Block,
     BlockProgress,
     Executor,
-    ShortcutError,
     WantsMoves,
     always,
 )
+from handfoot_harness.messages import log
 from handfoot_harness.model.games import Listener
 from handfoot_harness.printing import printable
 
@@ -25,8 +25,8 @@ from handfoot_harness.printing import printable
 class ShortcutExecutor:
     """Decides which shortcuts each block takes in another executor, and plays it again if they fail."""
 
-    def __init__(self, executor: Executor, notify: Callable[[str], None], *, in_process: bool) -> None:
-        self._executor, self._notify, self._in_process = executor, notify, in_process
+    def __init__(self, executor: Executor, *, in_process: bool) -> None:
+        self._executor, self._in_process = executor, in_process
         self._games_at_once: dict[str, int] = {}
         self._originals: dict[str, str] = {}
         self._without_shortcuts: set[str] = set()
@@ -88,7 +88,7 @@ class ShortcutExecutor:
         name = self._originals.get(name, name)
         if name not in self._without_shortcuts:
             self._without_shortcuts.add(name)
-            self._notify(
+            log.warning(
                 f"{name} failed only {where}: {printable(fault.detail)}. That cost it no game. "
                 "From now on it plays one game at a time in its own process, which is slower."
             )

@@ -4,6 +4,7 @@
 """
 
 import inspect
+import logging
 import pickle
 import signal
 import socket
@@ -20,6 +21,7 @@ import trio
 
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.machine.event_loop import leaves, run_trio
+from handfoot_harness.messages import send_messages_to
 
 LENGTH: Final = struct.Struct("<Q")
 
@@ -104,6 +106,7 @@ def main() -> None:
     """Connect to the socket that the first argument names, and serve the parent until it closes that."""
     global _parent
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    send_messages_to(logging.NullHandler())  # the parent tells the user what matters
     _parent = socket.socket(socket.AF_UNIX)
     _parent.connect(sys.argv[1])
     run_trio(_serve)

@@ -1,11 +1,11 @@
 """Define the errors with which the league refuses a request. The API and the pages map them to statuses."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum, auto
 
 from handfoot_harness.errors import HandfootError
+from handfoot_harness.messages import log
 
 
 class ErrorCode(Enum):
@@ -48,5 +48,5 @@ def hide_internal_error(error: Exception) -> str:
     if isinstance(error, RefusedError):
         return str(error)
     is_plain = isinstance(error, HandfootError | OSError)
-    logging.getLogger(__name__).warning("A request failed: %s", error, exc_info=None if is_plain else error)
+    log.warning("A request failed: %s", error, exc_info=None if is_plain else error)
     return "The league could not answer. Try again, or tell the organiser: its log has the cause."

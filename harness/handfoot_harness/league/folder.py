@@ -1,6 +1,5 @@
 """Create and open a league's folder, and name the files in it."""
 
-import logging
 import shutil
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -16,6 +15,7 @@ from handfoot_harness.league import settings
 from handfoot_harness.league.db import schema
 from handfoot_harness.league.db.submissions import Submission
 from handfoot_harness.league.settings import LeagueSettings, read_settings
+from handfoot_harness.messages import log
 from handfoot_harness.store import games
 from handfoot_harness.store.database import Database
 from handfoot_harness.store.errors import DatabaseBusyError
@@ -24,7 +24,6 @@ from handfoot_harness.store.games import GameStore
 _T = TypeVar("_T")
 _Arguments = TypeVarTuple("_Arguments")
 
-_log: Final = logging.getLogger(__name__)
 _ATTEMPTS_BEFORE_WARNING: Final = 3
 BUSY_SECONDS: Final = 0.5
 """How long a running league waits for a database at a time. A signal cannot interrupt that wait."""
@@ -94,7 +93,7 @@ class League:
                 return await trio.to_thread.run_sync(run)
             except DatabaseBusyError as error:
                 if (attempts := attempts + 1) == _ATTEMPTS_BEFORE_WARNING:
-                    _log.warning("Waiting for the database. %s", error)
+                    log.warning("Waiting for the database. %s", error)
                 await trio.sleep(BUSY_SECONDS)
 
 

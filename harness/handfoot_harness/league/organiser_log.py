@@ -6,6 +6,7 @@ from logging.handlers import RotatingFileHandler
 from typing import Final
 
 from handfoot_harness.league.folder import League
+from handfoot_harness.messages import send_messages_to
 from handfoot_harness.printing import printable
 
 FILE_NAME: Final = "league.log"
@@ -23,10 +24,7 @@ def log_to_file(league: League) -> None:
     """Send the log to stderr and to league.log, which is rotated to limit its size."""
     logging.raiseExceptions = False  # a closed terminal or a full disk is no reason to stop
     file = RotatingFileHandler(league.folder / FILE_NAME, "a", _FILE_LIMIT, 1, "utf-8", delay=True)
-    logger = logging.getLogger("handfoot_harness")
-    for handler in (file, logging.StreamHandler(sys.stderr)):
+    handlers = file, logging.StreamHandler(sys.stderr)
+    for handler in handlers:
         handler.setFormatter(_Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
-        logger.addHandler(handler)
-    logger.setLevel(logging.INFO)
-    logger.propagate = False
-    logger.getChild("web").setLevel(logging.WARNING)
+    send_messages_to(*handlers)

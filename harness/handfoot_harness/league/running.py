@@ -1,6 +1,5 @@
 """Run a league: receive uploads, check them, and play the ladder or a final."""
 
-import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -41,12 +40,12 @@ from handfoot_harness.machine.event_loop import leaves
 from handfoot_harness.machine.faults import is_machine_fault
 from handfoot_harness.machine.locks import is_held, only_writer
 from handfoot_harness.machine.resources import usable_cores
+from handfoot_harness.messages import log
 from handfoot_harness.referee.arena import Arena, ArenaOptions, open_arena
 from handfoot_harness.store import games
 from handfoot_harness.store.errors import DatabaseBusyError
 from handfoot_harness.store.games import GameStore
 
-_log: Final = logging.getLogger(__name__)
 _MAX_TABLES_BY_DEFAULT: Final = 16
 _RETRY_SECONDS: Final = 60
 _BUSY_RETRY_SECONDS: Final = 5
@@ -101,7 +100,7 @@ class RunningLeague:
         self.receiver = UploadReceiver(league, self._on_arrival)
 
     def _on_arrival(self, submission: Submission, warnings: tuple[str, ...]) -> None:
-        _log.info("Submission %d, %s by %s, has arrived.", submission.id, submission.name, submission.owner)
+        log.info("Submission %d, %s by %s, has arrived.", submission.id, submission.name, submission.owner)
         if warnings:
             self.checker.warnings[submission.id] = warnings
         self.checker.wake()
@@ -159,7 +158,7 @@ class RunningLeague:
         active = await self.league.query(active_versions)
         final = (await self.league.query(all_finals))[-1]
         what = "final" if final.stage is Stage.CALLED else "ladder"
-        _log.warning("The %s is held up, and is tried again in %d s. %s", what, seconds, error)
+        log.warning("The %s is held up, and is tried again in %d s. %s", what, seconds, error)
         await self.league.query(set_problem, final, str(error))
         with trio.move_on_after(seconds):
             while await self.league.query(active_versions) == active:
@@ -188,13 +187,12 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
         start_seconds=league.settings.start_time,
         niceness=league.settings.nice,
         cache=league.cache,
-        notify=_log.info,
         sandbox=None if options.trust_bots else league.settings.sandbox,
     )
     async with AsyncExitStack() as stack:
         stack.enter_context(only_writer(league.lock))
         if notice := renew_seed_after_restore(league):
-            _log.warning(notice)
+            log.warning(notice)
         stack.enter_context(league.database())  # keeps SQLite's WAL file open between requests
         store = stack.enter_context(GameStore.open(league.folder, write=True))
         check_rules_unchanged(league, store)
@@ -207,7 +205,7 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
         else:
             arena = await stack.enter_async_context(open_arena(arena_options))
         if options.trust_bots:
-            _log.warning("Warning: the bots are trusted, and are built and played with no sandbox.")
+            log.warning("Warning: the bots are trusted, and are built and played with no sandbox.")
         workers = await stack.enter_async_context(close_workers(Workers(arena.supervisor)))
         hub = await stack.enter_async_context(open_hub(shows_cards=False))
         running = RunningLeague(

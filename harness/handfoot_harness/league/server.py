@@ -1,7 +1,6 @@
 """Serve a league's games, gRPC API and web pages from one process."""
 
 import gc
-import logging
 import signal
 import sys
 from collections.abc import Callable
@@ -19,12 +18,12 @@ from handfoot_harness.league.settings import FILE_NAME, MIB
 from handfoot_harness.live.feed_codec import SERVICE as WATCH_SERVICE
 from handfoot_harness.live.service import REQUEST_LIMIT, watch_methods
 from handfoot_harness.machine.address import Address
+from handfoot_harness.messages import log
 from handfoot_harness.rpc.bridge import Service, open_bridge
 from handfoot_harness.rpc.channels import public_server_options
 from handfoot_harness.rpc.grpcio import grpc
 from handfoot_harness.web import Tls, serve_site
 
-_log: Final = logging.getLogger(__name__)
 _MAX_THREADS: Final = 200
 
 
@@ -51,7 +50,7 @@ async def serve(
             nursery.start_soon(_serve, league, listen_options, options, on_ready)
             await anext(signals)
             nursery.cancel_scope.cancel()
-    _log.info("Stopped.")
+    log.info("Stopped.")
 
 
 async def _serve(

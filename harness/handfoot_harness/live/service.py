@@ -1,6 +1,5 @@
 """This module serves a hub as watch.proto's gRPC service."""
 
-import logging
 from collections.abc import Awaitable, Callable
 from typing import Final
 
@@ -9,6 +8,7 @@ from google.protobuf.message import DecodeError
 
 from handfoot_harness.live.feed import DroppedError, NotInPlayError
 from handfoot_harness.live.hub import Hub
+from handfoot_harness.messages import log
 from handfoot_harness.rpc.call import Call, Handler
 from handfoot_protocol.framing import Status
 from handfoot_protocol.v1 import watch_pb2 as pb
@@ -47,7 +47,7 @@ def _handler(answer: Callable[[Call, bytes], Awaitable[None]]) -> Handler:
         except NotInPlayError as error:
             call.finish(Status.NOT_FOUND, str(error))
         except Exception:  # a failure in one watcher's call must not stop the games
-            logging.getLogger(__name__).exception("A watcher's call failed.")
+            log.exception("A watcher's call failed.")
             call.finish(Status.INTERNAL, "the server failed, and its log has the cause")
 
     return handle

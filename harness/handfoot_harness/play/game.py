@@ -141,12 +141,10 @@ class OneGame:
         """Return the stored game, or None until it is over."""
         return self.run.store.game(_GAME_NUMBER)
 
-    async def play(
-        self, notify: Callable[[str], None], show: Callable[[GameInPlay], Awaitable[None]]
-    ) -> None:
+    async def play(self, show: Callable[[GameInPlay], Awaitable[None]]) -> None:
         """Play for as long as `show` runs. The game is stored as it ends, however far `show` has got."""
         settings = self.run.settings
-        async with open_arena(self.run.arena_options(notify)) as arena:
+        async with open_arena(self.run.arena_options()) as arena:
             players = await take_seats(arena, self.specs)
             game = GameInPlay(players)
 

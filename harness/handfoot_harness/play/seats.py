@@ -1,7 +1,7 @@
 """This module reads the SEAT arguments of `handfoot play`, and starts a player for each."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final
@@ -13,6 +13,7 @@ from handfoot_harness.bots.sources.bot_argument import copy_bot
 from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.bots.sources.names import RESERVED, check_name, unique_names
 from handfoot_harness.errors import BrokenBotError, UsageError
+from handfoot_harness.messages import log
 from handfoot_harness.play.human_seat import HumanSeat
 from handfoot_harness.referee.arena import Arena
 from handfoot_harness.referee.grpc_seat import GrpcSeat
@@ -77,21 +78,21 @@ async def take_seats(arena: Arena, specs: Sequence[SeatSpec]) -> list[Player]:
         if spec.is_human:
             players[seat] = Player(spec.name, "", HumanSeat())
         elif not spec.bot:
-            players[seat] = Player(spec.name, "", await _attach(arena, seat, arena.options.notify))
+            players[seat] = Player(spec.name, "", await _attach(arena, seat))
     return [players[seat] for seat in range(len(specs))]
 
 
-async def _attach(arena: Arena, seat: int, notify: Callable[[str], None]) -> GrpcSeat:
+async def _attach(arena: Arena, seat: int) -> GrpcSeat:
     """Print an address and a token, and wait until a bot that is started by hand connects with them."""
     attached, changed = GrpcSeat(arena.server.clock, timed=False), trio.Event()
     attached.on_change = changed.set
     with arena.server.invite(attached, tcp=True) as invitation:  # not every gRPC library has Unix sockets
-        notify(
+        log.info(
             f"Seat {seat} waits, with no clock, for a bot that you start with these variables:\n"
             f"HANDFOOT_ADDRESS={invitation.address} HANDFOOT_TOKEN={invitation.token}"
         )
         await changed.wait()
     if attached.fault:
         raise BrokenBotError(f"The bot for seat {seat} cannot play: {attached.fault.detail}.")
-    notify(f"Seat {seat} is attached.")
+    log.info(f"Seat {seat} is attached.")
     return attached

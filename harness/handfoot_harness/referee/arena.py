@@ -1,6 +1,6 @@
 """Build and start bots, and play their games. The bots are processes that connect over gRPC."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +16,7 @@ from handfoot_harness.bots.sandbox.launcher import SandboxLauncher, open_sandbox
 from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.machine.resources import usable_cores
-from handfoot_harness.model.games import ignore
+from handfoot_harness.messages import log
 from handfoot_harness.referee.base_arena import BaseArena
 from handfoot_harness.referee.players import Player, start_player
 from handfoot_harness.referee.server import BotServer, open_bot_server
@@ -36,8 +36,6 @@ class ArenaOptions:
     niceness: int = 0
     """How far builds, bots and workers give way to this process, as with `nice`."""
     cache: Path = field(default_factory=cache_folder)
-    notify: Callable[[str], None] = ignore
-    """Gets remarks for the user."""
     sandbox: SandboxLimits | None = None
     """Confines builds and bots. `open_arena` raises `SandboxError` if this machine cannot."""
 
@@ -53,10 +51,10 @@ class Arena(BaseArena):
         server: BotServer,
         nursery: trio.Nursery,
     ) -> None:
-        super().__init__(options.start_seconds, options.idle_limit, lambda _, text: options.notify(text))
+        super().__init__(options.start_seconds, options.idle_limit)
         self.options, self.server = options, server
         self.supervisor = supervisor_client
-        self.builder = Builder(supervisor_client, options.cache, options.notify, launcher)
+        self.builder = Builder(supervisor_client, options.cache, launcher)
         self._starter, self._nursery = launcher or supervisor_client, nursery
         # A start uses a whole core, and many at once would eat into the clocks of bots in play.
         self._starting = trio.Semaphore(options.starts_at_once)
@@ -131,7 +129,7 @@ async def open_arena(options: ArenaOptions | None = None) -> AsyncIterator[Arena
         trio.open_nursery() as nursery,
     ):
         if options.sandbox:
-            options.notify(f"The sandbox is on. {options.sandbox}")
+            log.info(f"The sandbox is on. {options.sandbox}")
         arena = Arena(options, supervisor_client, launcher, server, nursery)
         yield arena
         arena.release_idle_players()

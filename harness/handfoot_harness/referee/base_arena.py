@@ -1,7 +1,7 @@
 """Seat players at tables and play their games, whichever way the players are started."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Callable, Hashable, Sequence
+from collections.abc import AsyncIterator, Hashable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Final
@@ -11,6 +11,7 @@ import trio
 from handfoot import Reason
 from handfoot_harness.bots.processes.output import last_lines
 from handfoot_harness.bots.sources.copies import BotCopy
+from handfoot_harness.messages import log
 from handfoot_harness.model.games import (
     GameEnded,
     GameSpec,
@@ -31,9 +32,8 @@ _MAX_REPLAYS: Final = 2
 class BaseArena(ABC):
     """Seats players at tables, and keeps them between games. A subclass says how a bot is started."""
 
-    def __init__(self, start_seconds: float, idle_limit: int, warn: Callable[[str, str], None]) -> None:
-        """`warn` gets a bot's name and a warning about it, once for each bot."""
-        self._start_seconds, self._warn = start_seconds, warn
+    def __init__(self, start_seconds: float, idle_limit: int) -> None:
+        self._start_seconds = start_seconds
         self._idle = PlayerPool(idle_limit)
         self._warned_of: set[str] = set()
 
@@ -118,7 +118,9 @@ class BaseArena(ABC):
         if not any(refereed.game.result.forfeit for refereed in table.games):
             for name, fault, used in zip(names, faults, usage, strict=True):
                 if fault:
-                    self._warn_once(name, f"as game {specs[0].number} ended: {fault.detail}", used.output)
+                    self._fault_after_game(
+                        name, f"as game {specs[0].number} ended: {fault.detail}", used.output
+                    )
 
         played: list[PlayedGame] = []
         for refereed in table.games:
@@ -134,11 +136,12 @@ class BaseArena(ABC):
             played.append(PlayedGame(record, tuple(refereed.answers), tuple(refereed.notes), shares, output))
         return played
 
-    def _warn_once(self, name: str, what: str, output: str) -> None:
+    def _fault_after_game(self, name: str, what: str, output: str) -> None:
+        """Warn of a fault that cost no game, once for each bot."""
         if name not in self._warned_of:
             self._warned_of.add(name)
             lines = "".join(f"\n  | {line}" for line in last_lines(output, 4).splitlines())
-            self._warn(name, f"Warning: {name} failed {what}. That costs a restart, but no game.{lines}")
+            log.warning(f"Warning: {name} failed {what}. That costs a restart, but no game.{lines}")
 
     @asynccontextmanager
     async def _seated(self, bots: Sequence[BotCopy], group: Hashable) -> AsyncIterator[list[Player]]:

@@ -1,13 +1,12 @@
 """This arena plays Python bots inside a worker process."""
 
 import gc
-from collections.abc import Callable
 from typing import Final
 from weakref import WeakSet
 
 from handfoot import Bot
 from handfoot_harness.bots.sources.copies import BotCopy, WorkingCopy
-from handfoot_harness.errors import BrokenBotError
+from handfoot_harness.errors import BrokenBotError, ShortcutError
 from handfoot_harness.model.games import SeatUsage
 from handfoot_harness.referee.base_arena import BaseArena
 from handfoot_harness.referee.in_process_call import CallWriter
@@ -32,8 +31,8 @@ class _Player(Player):
 class InProcessArena(BaseArena):
     """Loads a copy of a bot wherever `Arena` would start a process. It blocks trio while it plays."""
 
-    def __init__(self, start_seconds: float, warn: Callable[[str, str], None], calls: CallWriter) -> None:
-        super().__init__(start_seconds, _IDLE_LIMIT, warn)
+    def __init__(self, start_seconds: float, calls: CallWriter) -> None:
+        super().__init__(start_seconds, _IDLE_LIMIT)
         self._calls, self._capture = calls, OutputCapture()
         self._load_limit = TimeLimit(start_seconds, f"it did not load within {start_seconds:g} s")
         self._copies: WeakSet[type[Bot]] = WeakSet()
@@ -59,3 +58,6 @@ class InProcessArena(BaseArena):
         if fault := player.seat.fault:
             raise BrokenBotError(fault.detail)
         return player
+
+    def _fault_after_game(self, name: str, what: str, output: str) -> None:
+        raise ShortcutError(name, "it had a fault as a game ended")

@@ -1,5 +1,7 @@
 """This module opens consoles that ignore markup, so that a bot's `[red]x` is printed as it is."""
 
+from functools import cache
+
 from rich.console import Console
 
 from handfoot_harness.printing import printable
@@ -10,7 +12,9 @@ class _Console(Console):
         raise BrokenPipeError
 
 
+@cache
 def open_console(*, stderr: bool = False) -> Console:
+    """Return the console of stdout or stderr. It is shared, so a message appears above a progress bar."""
     return _Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 

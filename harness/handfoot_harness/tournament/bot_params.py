@@ -1,6 +1,5 @@
 """Check the parameter values of a run's bots before it starts, and keep them for its reports."""
 
-import logging
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Final
@@ -15,6 +14,7 @@ from handfoot_harness.bots.builds.declared_params import (
 from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.machine.event_loop import run_trio
+from handfoot_harness.messages import log
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament import logs
 from handfoot_harness.tournament.settings import RunSettings
@@ -31,10 +31,9 @@ def check_run_params(bots: Sequence[BotCopy], settings: RunSettings, run_folder:
     unchecked = [bot for bot in bots if needs_listing(bot)]
     values: dict[str, dict[str, ParamValue]] = {bot.name: {} for bot in bots}
     sandbox = settings.sandbox and settings.sandbox.hiding(run_folder)
-    notify = logging.getLogger("handfoot").warning
 
     async def check() -> None:
-        async with open_builder(sandbox, notify) as builder:
+        async with open_builder(sandbox) as builder:
             for bot in unchecked:
                 try:
                     values[bot.name] = await check_params(builder, bot, settings.start_seconds)
@@ -42,7 +41,7 @@ def check_run_params(bots: Sequence[BotCopy], settings: RunSettings, run_folder:
                     if not settings.skip_broken:
                         raise
                     del values[bot.name]
-                    notify("%s", f"Leaving out {bot.name}. {error}")
+                    log.warning(f"Leaving out {bot.name}. {error}")
                     logs.append(logs.log_path(run_folder, bot.name), f"{error}\n", is_fault=True)
 
     if unchecked:

@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import logging
 import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -16,6 +15,7 @@ from handfoot_harness.bots.sources.copies import BotCopy, content_hash
 from handfoot_harness.errors import BrokenBotError, UsageError
 from handfoot_harness.evaluation.luck import measure_luck
 from handfoot_harness.machine.locks import is_held, only_writer
+from handfoot_harness.messages import log
 from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.referee.arena import ArenaOptions
 from handfoot_harness.store import games
@@ -75,8 +75,8 @@ class Run:
     def close(self) -> None:
         self._luck.close()
 
-    def arena_options(self, notify: Callable[[str], None]) -> ArenaOptions:
-        return arena_options(self.folder, self.settings, notify)
+    def arena_options(self) -> ArenaOptions:
+        return arena_options(self.folder, self.settings)
 
     def bots(self) -> list[BotCopy]:
         return read_copies(self.folder, self.settings)
@@ -85,11 +85,9 @@ class Run:
         return max((row.deal + 1 for row in self.store.rows()), default=0)
 
 
-def arena_options(folder: Path, settings: RunSettings, notify: Callable[[str], None]) -> ArenaOptions:
+def arena_options(folder: Path, settings: RunSettings) -> ArenaOptions:
     sandbox = settings.sandbox and settings.sandbox.hiding(folder)
-    return ArenaOptions(
-        rules=settings.rules, start_seconds=settings.start_seconds, notify=notify, sandbox=sandbox
-    )
+    return ArenaOptions(rules=settings.rules, start_seconds=settings.start_seconds, sandbox=sandbox)
 
 
 def read_copies(folder: Path, settings: RunSettings) -> list[BotCopy]:
@@ -222,7 +220,7 @@ def _without_missing_anchor(settings: RunSettings) -> RunSettings:
     if not settings.anchor or settings.anchor[0].lower() in map(str.lower, settings.names):
         return settings
     remark = "Without %s as the anchor, the ratings have a mean of zero."
-    logging.getLogger("handfoot").warning(remark, settings.anchor[0])
+    log.warning(remark, settings.anchor[0])
     return replace(settings, anchor=None)
 
 

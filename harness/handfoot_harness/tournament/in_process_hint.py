@@ -1,11 +1,12 @@
 """Tell the user when a run would be much faster with `--in-process`."""
 
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Final
 
 from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.executors.in_process import why_not_in_process
+from handfoot_harness.messages import log
 from handfoot_harness.model.games import GameEnded, TableEvent
 
 _LONG_RUN_GAMES: Final = 300
@@ -17,10 +18,8 @@ _QUICK_ANSWER_CPU_SECONDS: Final = 0.001
 class InProcessHint:
     """Looks at the first games of a long run, and suggests the flag once if all the bots are quick Python."""
 
-    def __init__(
-        self, bots: Sequence[BotCopy], games_left: int | None, notify: Callable[[str], None]
-    ) -> None:
-        self._bots, self._notify = bots, notify
+    def __init__(self, bots: Sequence[BotCopy], games_left: int | None) -> None:
+        self._bots = bots
         self._is_sampling = games_left is None or games_left >= _LONG_RUN_GAMES
         self._seconds_per_answer: list[float] = []
 
@@ -34,7 +33,7 @@ class InProcessHint:
             # The median ignores the games that include a process's start.
             are_quick = statistics.median(self._seconds_per_answer) < _QUICK_ANSWER_CPU_SECONDS
             if are_quick and not any(map(why_not_in_process, self._bots)):
-                self._notify(
+                log.info(
                     "Tip: these Python bots answer quickly, so much of the time goes to gRPC. "
                     "If you trust them, --in-process plays the same games faster."
                 )

@@ -13,6 +13,7 @@ from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.executors.base import Executor, WantsMoves, play_all
 from handfoot_harness.executors.in_process import check_in_process
 from handfoot_harness.executors.selection import check_jobs, open_with_shortcuts
+from handfoot_harness.messages import log
 from handfoot_harness.model.games import GameEnded, Listener, TableEvent, ignore
 from handfoot_harness.tournament import logs, schedule
 from handfoot_harness.tournament.bot_paths import describe_paths, read_paths
@@ -36,8 +37,6 @@ class RunOptions:
     jobs: int | None = None
     cluster: str | None = None
     in_process: bool = False
-    notify: Callable[[str], None] = ignore
-    """Gets remarks and warnings for the user."""
     listener: Listener = ignore
     """Gets the table events. It gets a game's end only once the game is stored."""
     listener_needs_moves: bool = True
@@ -66,21 +65,21 @@ async def play_run(run: Run, options: RunOptions, settings: RunSettings | None =
         run.change(settings)
     else:
         for line in describe_paths(read_paths(run.store)):
-            options.notify(line)
+            log.info(line)
         bots = await trio.to_thread.run_sync(run.bots, abandon_on_cancel=True)
         for bot in bots if options.in_process else ():
             check_in_process(bot)
         async with open_with_shortcuts(
-            run.arena_options(options.notify),
+            run.arena_options(),
             jobs=options.jobs,
             cluster=options.cluster,
             in_process=options.in_process,
             games_to_play=None if run.settings.stopping else games_left,
         ) as executor:
-            run.change(await _try_starts(run.folder, settings, bots, executor, options.notify))
+            run.change(await _try_starts(run.folder, settings, bots, executor))
             hint: Listener = ignore
             if not (options.in_process or run.settings.sandbox):
-                hint = InProcessHint(bots, games_left, options.notify).on_event
+                hint = InProcessHint(bots, games_left).on_event
             await _play_for_watchers(run, bots, executor, options, hint)
     if run.board.deciding_deal is not None:
         run.store.drop_deals_after(run.board.deciding_deal)
@@ -94,16 +93,12 @@ async def play_run_in(executor: Executor, run: Run, options: RunOptions) -> None
     if not run.board.is_finished:
         bots = await trio.to_thread.run_sync(run.bots, abandon_on_cancel=True)
         if not run.board.games:
-            run.change(await _try_starts(run.folder, run.settings, bots, executor, options.notify))
+            run.change(await _try_starts(run.folder, run.settings, bots, executor))
         await _play_for_watchers(run, bots, executor, options)
 
 
 async def _try_starts(
-    folder: Path,
-    settings: RunSettings,
-    bots: list[BotCopy],
-    executor: Executor,
-    notify: Callable[[str], None],
+    folder: Path, settings: RunSettings, bots: list[BotCopy], executor: Executor
 ) -> RunSettings:
     """Check that every bot starts. With `--skip-broken`, return the settings without those that do not."""
     broken: dict[str, BrokenBotError] = {}
@@ -119,7 +114,7 @@ async def _try_starts(
             broken[bot.name] = error
         else:
             if games_at_once == 1 < settings.batch:
-                notify(
+                log.warning(
                     f"{bot.name} does not declare that it can batch, so its games are played one at a time."
                 )
 
@@ -130,7 +125,7 @@ async def _try_starts(
         return settings
 
     for name in filter(broken.__contains__, settings.names):
-        notify(f"Leaving out {name}. {broken[name]}")
+        log.warning(f"Leaving out {name}. {broken[name]}")
         logs.append(logs.log_path(folder, name), f"{broken[name]}\n", is_fault=True)
     kept = tuple(entrant for entrant in settings.entrants if entrant.name not in broken)
     if len(kept) < 2:
@@ -139,7 +134,7 @@ async def _try_starts(
         raise BrokenBotError(f"{settings.names[0]} cannot start, and every game of its gauntlet needs it.")
     anchor = settings.anchor
     if anchor and anchor[0].lower() in map(str.lower, broken):
-        notify(f"Without {anchor[0]} as the anchor, the ratings have a mean of zero.")
+        log.warning(f"Without {anchor[0]} as the anchor, the ratings have a mean of zero.")
         anchor = None
     return replace(settings, entrants=kept, anchor=anchor, skip_broken=False)
 

@@ -1,6 +1,5 @@
 """Decide whether bots need the sandbox because they are probably someone else's code."""
 
-import logging
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +9,7 @@ from handfoot_harness.bots.sandbox import SandboxLimits, choose_sandbox
 from handfoot_harness.bots.sources import archives
 from handfoot_harness.bots.sources.bot_argument import split_name, split_params
 from handfoot_harness.errors import UsageError
-from handfoot_harness.printing import printable
+from handfoot_harness.messages import log
 from handfoot_harness.store import games
 from handfoot_harness.store.games import GameStore
 
@@ -25,7 +24,7 @@ def sandbox_for(
         raise UsageError("--sandbox confines the bots, and --trust-bots does not. Choose one.")
     if not (sandbox or trust_bots) and (reason := next(filter(None, map(reason_to_distrust, bots)), None)):
         remark = f"{reason}, so the bots play in the sandbox. --trust-bots plays without it."
-        logging.getLogger("handfoot").warning("%s", printable(remark))
+        log.warning(remark)
         sandbox = True
     return choose_sandbox(sandbox, build_network)
 

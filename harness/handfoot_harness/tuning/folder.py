@@ -1,6 +1,6 @@
 """Create and open a tuning's folder. It is laid out as a run's, and its games.db holds every game."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +19,7 @@ from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.errors import UsageError
 from handfoot_harness.machine.event_loop import run_trio
 from handfoot_harness.machine.locks import only_writer
+from handfoot_harness.messages import log
 from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.printing import printable
 from handfoot_harness.store.games import GameStore
@@ -91,7 +92,6 @@ def create_tuning(
     only: Sequence[str],
     run: RunSettings,
     out: Path | None,
-    notify: Callable[[str], None],
 ) -> Iterator[Tuning]:
     """Create a tuning of the parameters in `only`, or of all. If it is refused, nothing is left on disk."""
     if len(opponents) > MAX_OPPONENTS:
@@ -103,7 +103,7 @@ def create_tuning(
 
         async def find() -> tuple[dict[str, Param], list[Values]]:
             seconds = run.start_seconds
-            async with open_builder(run.sandbox and run.sandbox.hiding(folder), notify) as builder:
+            async with open_builder(run.sandbox and run.sandbox.hiding(folder)) as builder:
                 values = [await check_params(builder, opponent, seconds) for opponent in copies[1:]]
                 declared = await find_params(builder, copies[0], seconds, expected=only)
             return declared, [check_against(copies[0], declared), *values]
@@ -115,7 +115,7 @@ def create_tuning(
             run=replace(run, entrants=entrants),
             written=split_params(bot)[0],
             given=values[0],
-            params=_choose_params(copies[0], declared, only, notify),
+            params=_choose_params(copies[0], declared, only),
             budget=budget,
         )
         GameStore.create(folder, {TUNING_KEY: settings.to_json()})
@@ -123,9 +123,7 @@ def create_tuning(
             yield tuning
 
 
-def _choose_params(
-    bot: BotCopy, declared: Mapping[str, Param], only: Sequence[str], notify: Callable[[str], None]
-) -> dict[str, Param]:
+def _choose_params(bot: BotCopy, declared: Mapping[str, Param], only: Sequence[str]) -> dict[str, Param]:
     """Return the parameters to search. Raise `UsageError` if there is none, or `only` names a wrong one."""
     if not declared:
         raise UsageError(
@@ -143,5 +141,5 @@ def _choose_params(
         problem = f"Tuning needs a min and a max, or choices. These parameters have neither: {fixed}."
         if only or not tunable:
             raise UsageError(problem)
-        notify(f"{problem} They keep their defaults.")
+        log.warning(f"{problem} They keep their defaults.")
     return tunable

@@ -32,7 +32,7 @@ async def play_tuning(tuning: Tuning, options: RunOptions) -> None:
     may_be_in_process = not run.sandbox and not any(
         why_not_in_process(bot) or bot.manifest.build for bot in bots
     )
-    arena = arena_options(tuning.folder, run, options.notify)
+    arena = arena_options(tuning.folder, run)
     async with open_with_shortcuts(
         arena, jobs=options.jobs, cluster=options.cluster, in_process=options.in_process or may_be_in_process
     ) as executor:

@@ -4,7 +4,6 @@ A follower outlives its requests by a few seconds. So a browser that only asks n
 frames, and the feed is not read again from the game's start.
 """
 
-import logging
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ import trio
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.frames import Frame
 from handfoot_harness.live.feed import Feed, FrameBatch
+from handfoot_harness.messages import log
 from handfoot_harness.reviews.browser_data import live_chances
 from handfoot_harness.web.frame_json import FrameWriter
 from handfoot_harness.web.seat_view import seen_by
@@ -140,7 +140,7 @@ class FollowedGames:
                     if not game:
                         raise  # to the request that is waiting in `find`
                     if not isinstance(error, HandfootError):  # it must not stop the server
-                        logging.getLogger(__name__).exception("Following a game failed.")
+                        log.exception("Following a game failed.")
             if not game:
                 task_status.started(shared)
                 return

@@ -27,9 +27,9 @@ def written(folder, files):
     return copy_bot(str(folder), folder.parent / "copies")
 
 
-async def output_of(bot, cache, notify=lambda line: None):
+async def output_of(bot, cache):
     async with open_supervisor() as supervisor_client:
-        launch = (await Builder(supervisor_client, cache, notify).program(bot)).launch
+        launch = (await Builder(supervisor_client, cache).program(bot)).launch
         ended = await trio.run_process(
             launch.command, cwd=launch.folder, env=launch.environment, capture_stdout=True
         )
@@ -44,13 +44,14 @@ async def test_the_bots_own_program_wins_over_the_path_but_a_data_file_does_not(
     assert await output_of(bot, cache) == output
 
 
-async def test_what_a_built_bot_writes_is_gone_in_the_next_run(tmp_path, cache):
+async def test_what_a_built_bot_writes_is_gone_in_the_next_run(tmp_path, cache, caplog):
+    caplog.set_level("INFO", "handfoot")
     manifest = (
         "build = ['sh', '-c', 'echo built >memory']\nrun = ['sh', '-c', 'cat memory; echo ran >>memory']"
     )
-    bot, said = written(tmp_path / "ada", {"bot.toml": manifest}), []
-    assert [await output_of(bot, cache, said.append) for _ in range(2)] == ["built\n", "built\n"]
-    assert len(said) == 1
+    bot = written(tmp_path / "ada", {"bot.toml": manifest})
+    assert [await output_of(bot, cache) for _ in range(2)] == ["built\n", "built\n"]
+    assert len(caplog.messages) == 1
 
 
 @pytest.mark.slow
@@ -73,7 +74,7 @@ async def test_requirements_and_wheels_are_found_in_any_letter_case(tmp_path, ca
     assert await output_of(written(tmp_path / "ada", files), cache) == "from the wheel\n"
 
 
-async def test_builds_that_were_not_used_for_a_month_are_removed(tmp_path, cache):
+async def test_builds_that_were_not_used_for_a_month_are_removed(tmp_path, cache, caplog):
     manifest = "build = 'true'\nrun = 'echo {}'"
     old, used, recent = (written(tmp_path / name, {"bot.toml": manifest.format(name)}) for name in "abc")
     for bot in (old, used, recent):
@@ -81,15 +82,15 @@ async def test_builds_that_were_not_used_for_a_month_are_removed(tmp_path, cache
     for bot, days in ((old, 31), (used, 31), (recent, 29)):
         for path in cache.glob(f"builds/{bot.hash[:32]}*"):
             os.utime(path, (time.time() - days * 86400,) * 2)
-    said = []
-    assert (await output_of(used, cache, said.append), said) == ("b\n", [])
+    caplog.set_level("INFO", "handfoot")
+    assert (await output_of(used, cache), caplog.messages) == ("b\n", [])
     assert {path.name[:32] for path in cache.glob("builds/*")} == {used.hash[:32], recent.hash[:32]}
 
 
 async def test_a_build_that_disappears_during_a_run_is_made_again(tmp_path, cache):
     bot = written(tmp_path / "ada", {"bot.toml": "build = 'true'\nrun = 'python'"})
     async with open_supervisor() as supervisor_client:
-        builder = Builder(supervisor_client, cache, print)
+        builder = Builder(supervisor_client, cache)
         await builder.program(bot)
         shutil.rmtree(cache)
         assert os.path.exists((await builder.program(bot)).launch.command[0])

@@ -31,6 +31,6 @@ async def test_a_missing_toolchain_says_what_to_install(tmp_path, monkeypatch, s
     monkeypatch.setenv("PATH", str(programs))
 
     async with open_supervisor() as supervisor_client:
-        builder = Builder(supervisor_client, tmp_path / "cache", print)
+        builder = Builder(supervisor_client, tmp_path / "cache")
         with pytest.raises(BrokenBotError, match=cure):
             await builder.program(copy_bot(sample, tmp_path / "store"))

@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -27,6 +27,7 @@ from handfoot_harness.bots.sandbox.evaluator import without_evaluator
 from handfoot_harness.bots.sandbox.launcher import SandboxLauncher
 from handfoot_harness.bots.sources.copies import BotCopy, content_hash
 from handfoot_harness.errors import BrokenBotError
+from handfoot_harness.messages import log
 
 BUILD_SECONDS: Final = 1800
 
@@ -41,16 +42,15 @@ class Program:
 
 
 class Builder:
-    """Builds bots and caches the results. It calls `notify` with a line for the user when a build starts."""
+    """Builds bots and caches the results."""
 
     def __init__(
         self,
         supervisor_client: SupervisorClient,
         cache: Path,
-        notify: Callable[[str], None],
         launcher: SandboxLauncher | None = None,
     ) -> None:
-        self._supervisor, self._notify, self._launcher = supervisor_client, notify, launcher
+        self._supervisor, self._launcher = supervisor_client, launcher
         # Each kind has its own cache, so that a sandbox never runs a build that had more permissions.
         kind = "builds"
         if launcher:
@@ -166,7 +166,7 @@ class Builder:
         ]
         if missing := missing_program(programs, build.environment["PATH"]):
             raise BrokenBotError(f"{bot.name} cannot be built: {missing}")
-        self._notify(f"Building {bot.name}, once for this version.")
+        log.info(f"Building {bot.name}, once for this version.")
         steps = [make_launch(command, folder, self._path) for command in setup]
         steps += [build] if manifest.build else []
         if not bot.evaluator:

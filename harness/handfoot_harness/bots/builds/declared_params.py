@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -115,15 +115,13 @@ async def find_params(
 
 
 @asynccontextmanager
-async def open_builder(
-    sandbox: SandboxLimits | None, notify: Callable[[str], None]
-) -> AsyncIterator[Builder]:
+async def open_builder(sandbox: SandboxLimits | None) -> AsyncIterator[Builder]:
     """Yield a builder for finding parameters before a run starts."""
     async with (
         open_supervisor() as supervisor_client,
         open_sandbox_launcher(sandbox, supervisor_client, cache_folder()) as launcher,
     ):
-        yield Builder(supervisor_client, cache_folder(), notify, launcher)
+        yield Builder(supervisor_client, cache_folder(), launcher)
 
 
 def make_variant(bot: BotCopy, name: str, values: Mapping[str, ParamValue]) -> BotCopy:

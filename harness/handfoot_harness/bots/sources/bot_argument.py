@@ -1,12 +1,10 @@
 """Turn a BOT argument from the command line into a named, hashed copy of that bot."""
 
-import logging
 import os
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Final
 
 from handfoot_bot.internal import (
     MANIFEST_FILE,
@@ -33,9 +31,7 @@ from handfoot_harness.bots.sources.single_file import copy_single_file
 from handfoot_harness.errors import UsageError
 from handfoot_harness.machine.faults import is_machine_fault
 from handfoot_harness.machine.scratch import scratch_folder
-from handfoot_harness.printing import printable
-
-_log: Final = logging.getLogger("handfoot")
+from handfoot_harness.messages import log
 
 
 class UnusableBotError(UsageError):
@@ -60,7 +56,7 @@ def copy_bots_by_place(written: Sequence[str], store: Path, *, skip_broken: bool
         except UnusableBotError as error:
             if not skip_broken:
                 raise
-            _log.warning("%s", printable(f"Leaving out {bot}. {error}"))
+            log.warning(f"Leaving out {bot}. {error}")
     kept = {place: copies[bot] for place, bot in enumerate(written) if bot in copies}
     names = unique_names(copy.name for copy in kept.values())
     return {place: replace(kept[place], name=name) for place, name in zip(kept, names, strict=True)}
@@ -125,7 +121,7 @@ def copy_bot(
         digest = keep(staged, store)
     warnings = [f"Warning: {name}: {warning}" for warning in warnings]
     for warning in warnings:
-        _log.warning("%s", warning)
+        log.warning(warning)
     return BotCopy(name, digest, store.resolve() / digest, tuple(warnings), known_manifest=manifest)
 
 

@@ -1,6 +1,5 @@
 """Let a final go on without a retired bot that can no longer be built."""
 
-import logging
 from dataclasses import replace
 from typing import Final
 
@@ -11,11 +10,11 @@ from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.executors.base import Block, Executor
 from handfoot_harness.league.db.submissions import active_versions
 from handfoot_harness.league.folder import League
+from handfoot_harness.messages import log
 from handfoot_harness.model.games import GameSpec, PlayedGame, SeatUsage
 from handfoot_harness.tournament import schedule
 from handfoot_harness.tournament.folder import Run
 
-_log: Final = logging.getLogger(__name__)
 _DETAIL: Final = "it could no longer be built or started, and the organiser retired it"
 
 
@@ -32,7 +31,7 @@ async def forfeit_retired_bots(league: League, run: Run, executor: Executor) -> 
         try:
             await executor.try_start(bots[name])
         except BrokenBotError:
-            _log.warning("%s is retired and cannot start, so it forfeits the rest of the final.", name)
+            log.warning("%s is retired and cannot start, so it forfeits the rest of the final.", name)
             played = {row.number for row in run.store.rows()}
             for block in schedule.blocks(run.settings, bots, played, 1):
                 if bots[name] in block.bots:

@@ -1,6 +1,5 @@
 """Play a final. It is an ordinary run, in a folder inside the league's."""
 
-import logging
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +18,7 @@ from handfoot_harness.league.finals.forfeits import forfeit_retired_bots
 from handfoot_harness.league.folder import BUSY_SECONDS, MEMBER_RESULTS, REPORT, League
 from handfoot_harness.live.hub import Hub
 from handfoot_harness.machine.event_loop import leaves
+from handfoot_harness.messages import log
 from handfoot_harness.model.game_ids import GameId
 from handfoot_harness.model.games import GameEnded, GameStarted, Moved, TableEvent
 from handfoot_harness.report.html_page import report_page
@@ -27,7 +27,6 @@ from handfoot_harness.tournament.folder import create_run_of, open_run
 from handfoot_harness.tournament.runner import RunOptions, play_run_in
 from handfoot_harness.tournament.settings import Entrant, RunSettings
 
-_log: Final = logging.getLogger(__name__)
 _TOO_FEW_BOTS: Final = "Fewer than two bots have passed their checks, so there is nothing to play."
 
 
@@ -66,19 +65,19 @@ async def play_final(
         hub.on_event(event)
 
     if not await trio.to_thread.run_sync(_prepare, league, final, anchor, sandbox):
-        _log.warning("Final %d is cancelled. %s", final.number, _TOO_FEW_BOTS)
+        log.warning("Final %d is cancelled. %s", final.number, _TOO_FEW_BOTS)
         await league.query(cancel_final, final, _TOO_FEW_BOTS)
         return
     try:
         with open_run(folder) as run:
-            _log.info("Final %d: %d bots, %d games.", final.number, len(run.settings.names), run.board.total)
+            log.info("Final %d: %d bots, %d games.", final.number, len(run.settings.names), run.board.total)
             run.store.save_settings({games.FINAL_KEY: final.number})
             run.store.database.set_busy_timeout(BUSY_SECONDS)
             if run.board.games:
                 await forfeit_retired_bots(league, run, executor)
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(clear_problem)
-                await play_run_in(executor, run, RunOptions(notify=_log.warning, listener=on_event))
+                await play_run_in(executor, run, RunOptions(listener=on_event))
                 nursery.cancel_scope.cancel()
             title = f"{league.settings.name}: final {final.number}"
             page = await trio.to_thread.run_sync(
@@ -98,7 +97,7 @@ async def play_final(
         ) from None
     else:
         await league.query(finish_final, final)
-        _log.info("Final %d is over. Its seed was %s.", final.number, final.secret_seed)
+        log.info("Final %d is over. Its seed was %s.", final.number, final.secret_seed)
     finally:
         for number in in_play:
             hub.forget(number)

@@ -1,6 +1,5 @@
 """Play the ladder. Deals are numbered from 0 across the league, and deal d is games 2d+1 and 2d+2."""
 
-import logging
 from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -32,11 +31,11 @@ from handfoot_harness.league.ladder.matchmaking import Matchmaker, Pair
 from handfoot_harness.league.ladder.table_sharing import TableTime
 from handfoot_harness.league.scheduler import SESSION_SECONDS, SUSPEND_SECONDS, Session
 from handfoot_harness.live.hub import Hub
+from handfoot_harness.messages import log
 from handfoot_harness.model.games import GameEnded, TableEvent
 from handfoot_harness.store.database import Database
 from handfoot_harness.store.games import GameStore
 
-_log: Final = logging.getLogger(__name__)
 _DEALS_PER_SESSION: Final = 4
 """Starting a pairing's eight processes costs as much as several games."""
 
@@ -171,7 +170,7 @@ class Ladder:
             except BrokenBotError as error:
                 self._suspended_until[version.id] = trio.current_time() + SUSPEND_SECONDS
                 text = f"{version.label} is not scheduled for {SUSPEND_SECONDS // 60} min. {error}"
-                _log.warning("%s", text)
+                log.warning("%s", text)
                 append_league_message(self._league, version.name, text)
 
 

@@ -1,6 +1,5 @@
 """Keep the league's milestones the same as in league.toml, also while the league runs."""
 
-import logging
 from contextlib import suppress
 from typing import Final
 
@@ -11,9 +10,9 @@ from handfoot_harness.league.db.milestones import Milestone, set_milestones
 from handfoot_harness.league.db.submissions import active_versions
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.settings import FILE_NAME, MilestoneSettings, read_settings
+from handfoot_harness.messages import log
 from handfoot_harness.store.database import Database
 
-_log: Final = logging.getLogger(__name__)
 _POLL_SECONDS: Final = 1
 
 
@@ -38,11 +37,9 @@ class CurrentMilestones:
                 wanted = (await trio.to_thread.run_sync(read_settings, self._league.folder)).milestones
                 if wanted != applied:
                     self.all, applied = await self._league.query(self._store, wanted), wanted
-                    _log.info(
-                        "The milestones are now: %s.", ", ".join(each.name for each in wanted) or "none"
-                    )
+                    log.info("The milestones are now: %s.", ", ".join(each.name for each in wanted) or "none")
             except UsageError as error:
-                _log.warning("The milestones stay as they were. %s", error)
+                log.warning("The milestones stay as they were. %s", error)
 
     async def _read_file(self) -> bytes:
         with suppress(OSError):

@@ -1,11 +1,9 @@
 """Play the attempts at milestones. Their games are private, and do not count for the ladder."""
 
-import logging
 import math
 from collections import defaultdict
 from functools import partial
 from itertools import islice
-from typing import Final
 
 import trio
 
@@ -21,10 +19,9 @@ from handfoot_harness.league.milestones.copy_detection import find_copied_sample
 from handfoot_harness.league.milestones.progress import read_progress
 from handfoot_harness.league.scheduler import SESSION_SECONDS, SUSPEND_SECONDS, Session
 from handfoot_harness.machine.event_loop import leaves
+from handfoot_harness.messages import log
 from handfoot_harness.model.games import GameEnded, TableEvent
 from handfoot_harness.store.games import GameStore
-
-_log: Final = logging.getLogger(__name__)
 
 
 class MilestonePlayer:
@@ -73,7 +70,7 @@ class MilestonePlayer:
             # Both bots were built before, so the machine is probably at fault, and nobody forfeits.
             self._suspended_until[attempt.id] = trio.current_time() + SUSPEND_SECONDS
             text = f"{attempt.version.label} waits {SUSPEND_SECONDS // 60} min at {attempt.milestone.name}"
-            _log.warning("%s. %s", text, next(leaves(errors)))
+            log.warning("%s. %s", text, next(leaves(errors)))
             append_league_message(
                 self._league, attempt.version.name, f"{text}: it or its opponent could not start."
             )
@@ -89,7 +86,7 @@ class MilestonePlayer:
             copy_of = await find_copied_sample(self._workers, folder, attempt.seed, games_of)
         await self._league.query(partial(finish_attempt, passed=passed, copy_of=copy_of), attempt)
         result = f"copied {copy_of} at" if copy_of else "passed" if passed else "failed"
-        _log.info("%s of %s %s the milestone %s.", version.label, version.owner, result, milestone)
+        log.info("%s of %s %s the milestone %s.", version.label, version.owner, result, milestone)
 
     async def _games_of_deal(self, attempt: Attempt, index: int) -> list[Record]:
         """Return both games of a deal. Those after the attempt's own deals are played now, and not stored."""

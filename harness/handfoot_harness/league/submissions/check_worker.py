@@ -9,7 +9,6 @@ from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.check import CheckReport, Step, Verdict, check_bot
 from handfoot_harness.executors import worker_main
 from handfoot_harness.executors.workers import Workers
-from handfoot_harness.model.games import ignore
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
 
@@ -25,7 +24,7 @@ async def check_in_worker(
     """Return the report of a bot's check, and the log of its build. Cancelling ends the build and the bot."""
     worker = await workers.start()
     try:
-        call = partial(_check, replace(options, notify=ignore, starts_at_once=1), bot, time, rules)
+        call = partial(_check, replace(options, starts_at_once=1), bot, time, rules)
         report, build_log = await worker.call(call, on_step)
     finally:
         worker.close()

@@ -1,7 +1,6 @@
 """Build and check the waiting submissions, oldest first, and one at a time for each member."""
 
 import errno
-import logging
 import math
 import os
 import tempfile
@@ -29,11 +28,11 @@ from handfoot_harness.league.submissions.check_worker import check_in_worker
 from handfoot_harness.league.submissions.lifecycle import LOG_LIMIT, accept_or_reject
 from handfoot_harness.machine.event_loop import leaves
 from handfoot_harness.machine.faults import is_disk_full, is_machine_fault
+from handfoot_harness.messages import log
 from handfoot_harness.printing import printable
 from handfoot_harness.referee.arena import ArenaOptions
 from handfoot_harness.store.database import Database
 
-_log: Final = logging.getLogger(__name__)
 _LOOK_AGAIN_SECONDS: Final = 2
 """How often followers look for changes that the organiser's commands made in another process."""
 
@@ -109,32 +108,32 @@ class Checker:
             await trio.sleep(0.1)  # so that changes in quick succession are reported together
 
     async def _check(self, submission: Submission) -> None:
-        log, limit = self._logs[submission.id], self.league.settings.check_time
+        lines, limit = self._logs[submission.id], self.league.settings.check_time
         passed = False
         with trio.move_on_after(limit) as waiting:
             try:
-                passed = await self._build_and_check(submission, log)
+                passed = await self._build_and_check(submission, lines)
             except Exception as error:  # no submission may stop the league
                 if _is_the_machines_fault(error):
                     waiting.deadline = math.inf
                     await self._retry_later(submission, error)
                     return
-                _log.warning("The check of submission %d failed unexpectedly.", submission.id, exc_info=True)
+                log.warning("The check of submission %d failed unexpectedly.", submission.id, exc_info=True)
                 cause = error if isinstance(error, HandfootError) else "The organiser's log has the cause."
-                log.append(f"\nThe check failed unexpectedly. {self._without_paths(str(cause))}\n")
+                lines.append(f"\nThe check failed unexpectedly. {self._without_paths(str(cause))}\n")
         if waiting.cancelled_caught:
-            log.append(f"\nThe build and the check took more than this league's limit of {limit:,} s.\n")
+            lines.append(f"\nThe build and the check took more than this league's limit of {limit:,} s.\n")
         settled = await self.league.query(
             lambda database: accept_or_reject(
                 database,
                 submission,
                 passed=passed,
-                log="".join(log),
+                log="".join(lines),
                 evaluator=self.league.settings.evaluator,
             )
         )
         outcome = f"is accepted as version {settled.version}" if settled.version else "is rejected"
-        _log.info("Submission %d, %s by %s, %s.", settled.id, settled.name, settled.owner, outcome)
+        log.info("Submission %d, %s by %s, %s.", settled.id, settled.name, settled.owner, outcome)
         await self.on_checked()
         del self._logs[submission.id]
         self._log_changed.pop(submission.id).set()
@@ -143,7 +142,7 @@ class Checker:
 
     async def _retry_later(self, submission: Submission, error: Exception) -> None:
         """Retry a submission later. It keeps its place, because the deadline may have passed."""
-        _log.warning("Submission %d must wait, and is tried again in a minute: %s", submission.id, error)
+        log.warning("Submission %d must wait, and is tried again in a minute: %s", submission.id, error)
         del self._logs[submission.id]
         self._log_changed.pop(submission.id).set()
         self.wake()
@@ -151,11 +150,11 @@ class Checker:
         self._busy_users.remove(submission.user)
         self.wake()
 
-    async def _build_and_check(self, submission: Submission, log: list[str]) -> bool:
-        """Build and check a submission, and return whether it passed. The output goes into `log`."""
+    async def _build_and_check(self, submission: Submission, lines: list[str]) -> bool:
+        """Build and check a submission, and return whether it passed. The output goes into `lines`."""
 
         def append(text: str) -> None:
-            log.append(self._without_paths(text))
+            lines.append(self._without_paths(text))
             self._log_changed[submission.id].set()
             self._log_changed[submission.id] = trio.Event()
 

@@ -4,7 +4,6 @@ If the league's builds have no network, an archive includes its dependencies. Th
 the archive is first requested.
 """
 
-import logging
 import math
 import os
 import subprocess
@@ -27,6 +26,7 @@ from handfoot_harness.league.db.submissions import submissions_named, submission
 from handfoot_harness.league.db.users import User
 from handfoot_harness.league.folder import League
 from handfoot_harness.machine.scratch import scratch_folder
+from handfoot_harness.messages import log
 from handfoot_harness.starters.language import STARTERS, Language
 from handfoot_harness.starters.writing import write_starter
 from handfoot_harness.store.database import Database
@@ -34,7 +34,6 @@ from handfoot_harness.store.database import Database
 STARTER_NAME: Final = "league-starter"
 """Every downloaded starter has this name, so it is replaced on submission. See `default_bot_name`."""
 
-_log: Final = logging.getLogger(__name__)
 _DOWNLOAD_SECONDS: Final = 480
 _RETRY_SECONDS: Final = 60
 
@@ -77,7 +76,7 @@ class StarterArchives:
                 await trio.to_thread.run_sync(_zip, folder, draft)
                 draft.rename(archive)
         except (HandfootError, OSError) as error:
-            _log.warning("The %s starter could not be prepared. %s", language, error)
+            log.warning("The %s starter could not be prepared. %s", language, error)
             self._retry_at[language] = trio.current_time() + _RETRY_SECONDS
         finally:
             self._packed.pop(language).set()

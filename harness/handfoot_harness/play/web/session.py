@@ -42,7 +42,6 @@ class PlaySession:
 
     async def run(
         self,
-        notify: Callable[[str], None],
         on_stored: Callable[[Path], None],
         task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED,
     ) -> None:
@@ -66,7 +65,7 @@ class PlaySession:
             try:
                 with create_game(self._seats, replace(self._settings, seed=seed), self._next_out()) as one:
                     self._folder = one.run.folder
-                    await one.play(notify, partial(show, number, one.run.folder))
+                    await one.play(partial(show, number, one.run.folder))
             except* HandfootError as errors:
                 if not self.folders or self._number == number:
                     raise

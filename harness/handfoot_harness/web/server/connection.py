@@ -4,7 +4,6 @@ A request is read only when the application asks for it, and a response is writt
 goes on. So nothing is queued, and a connection can always be ended without touching another.
 """
 
-import logging
 import math
 from collections.abc import Iterable
 from contextlib import suppress
@@ -17,6 +16,8 @@ import h11
 import trio
 from starlette.types import ASGIApp, Message, Scope
 
+from handfoot_harness.messages import log
+
 IDLE_SECONDS: Final = 10
 """The time allowed for the TLS handshake, and for each request's headers to arrive."""
 STALL_SECONDS: Final = 60
@@ -24,8 +25,6 @@ STALL_SECONDS: Final = 60
 _LINGER_SECONDS: Final = 30
 _LINGER_SILENCE_SECONDS: Final = 2
 _PIECE_BYTES: Final = 2**16
-
-_log: Final = logging.getLogger(__name__)
 
 
 class Connection:
@@ -50,7 +49,7 @@ class Connection:
                 try:
                     await self._app(scope, self._receive, self._send)
                 except* Exception:
-                    _log.exception("The page %.200r failed.", scope["path"])
+                    log.exception("The page %.200r failed.", scope["path"])
                 if (self._http.our_state, self._http.their_state) != (h11.DONE, h11.DONE):
                     break
                 self._http.start_next_cycle()

@@ -1,6 +1,5 @@
 """Serve a site inside the caller's trio loop. A failure in one connection ends only that connection."""
 
-import logging
 import socket
 import ssl
 from collections.abc import AsyncIterator
@@ -15,11 +14,11 @@ from starlette.types import ASGIApp
 from handfoot_harness.errors import UsageError
 from handfoot_harness.machine.address import Address
 from handfoot_harness.machine.resources import connection_limit
+from handfoot_harness.messages import log
 from handfoot_harness.web.server.connection import Connection
 from handfoot_harness.web.site import Site
 
 _ACCEPT_RETRY_SECONDS: Final = 0.1
-_log: Final = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -89,7 +88,7 @@ async def _accept_connections(
             secured = trio.SSLStream(stream, tls, server_side=True, https_compatible=True) if tls else None
             await Connection(app, stream, secured).serve()
         except* Exception:  # clients cause these at will, so they must not fill the log
-            _log.debug("A connection failed.", exc_info=True)
+            log.debug("A connection failed.", exc_info=True)
         finally:
             stream.socket.close()
             places.release()
