@@ -8,6 +8,7 @@ import trio
 
 from handfoot import Rules
 from handfoot_harness.bots.sources.copies import BotCopy
+from handfoot_harness.errors import ShortcutError
 from handfoot_harness.evaluation.luck import measure_luck
 from handfoot_harness.model.games import GameEnded, GameSpec, Listener, TableEvent
 from handfoot_harness.model.time_control import TimeControl

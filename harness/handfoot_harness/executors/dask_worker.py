@@ -29,7 +29,7 @@ from handfoot_harness.model.games import GameEnded, PlayedGame, TableEvent
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
 
 _T = TypeVar("_T")
-_BlockResult: TypeAlias = tuple[list[PlayedGame] | None]
+_BlockResult: TypeAlias = tuple[list[PlayedGame], ShortcutError | None]
 VERSION: Final = version("handfoot")
 _IDLE_SECONDS: Final = 10
 _MAX_TABLES: Final = 1024

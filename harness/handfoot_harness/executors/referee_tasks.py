@@ -78,7 +78,7 @@ async def play(block: Block, is_watched: bool) -> bool:
     try:
         await block.play_in(_arena, _events.on_event)
     except Exception as error:
-        if block.in_process and not isinstance(error):  # a bot may have broken the referee
+        if block.in_process and not isinstance(error, ShortcutError):  # a bot may have broken the referee
             raise ShortcutError(None, f"the referee beside it raised {error!r:.200}") from None
         raise
     return isinstance(_arena, InProcessArena) and _arena.is_leaking
