@@ -17,7 +17,7 @@ from handfoot_harness.messages import log
 from handfoot_harness.model.games import GameEnded, Listener, TableEvent, ignore
 from handfoot_harness.tournament import logs, schedule
 from handfoot_harness.tournament.bot_paths import describe_paths, read_paths
-from handfoot_harness.tournament.folder import Run
+from handfoot_harness.tournament.folder import Run, arena_options, read_copies
 from handfoot_harness.tournament.in_process_hint import InProcessHint
 from handfoot_harness.tournament.settings import RunSettings
 
@@ -61,20 +61,21 @@ async def play_run(run: Run, options: RunOptions, settings: RunSettings | None =
     settings = settings or run.settings
     total = schedule.total_games(settings)
     games_left = None if total is None else total - run.board.games
-    if run.board.deciding_deal is not None or (games_left is not None and games_left <= 0):
+    is_decided = settings.stopping and run.board.deciding_deal is not None
+    if is_decided or (games_left is not None and games_left <= 0):
         run.change(settings)
     else:
         for line in describe_paths(read_paths(run.store)):
             log.info(line)
-        bots = await trio.to_thread.run_sync(run.bots, abandon_on_cancel=True)
+        bots = await trio.to_thread.run_sync(read_copies, run.folder, settings, abandon_on_cancel=True)
         for bot in bots if options.in_process else ():
             check_in_process(bot)
         async with open_with_shortcuts(
-            run.arena_options(),
+            arena_options(run.folder, settings),
             jobs=options.jobs,
             cluster=options.cluster,
             in_process=options.in_process,
-            games_to_play=None if run.settings.stopping else games_left,
+            games_to_play=None if settings.stopping else games_left,
         ) as executor:
             run.change(await _try_starts(run.folder, settings, bots, executor))
             hint: Listener = ignore
