@@ -36,7 +36,9 @@ def test_people_who_share_a_terminal_see_a_hand_only_on_its_turn(handfoot):
         terminal.press("m 8 2, d 4", "Enter")
         assert shown(hand) in terminal.wait_for("the opening must be completed first")
         terminal.press("?")
-        terminal.wait_for("any key")
+        assert "ask K" not in terminal.wait_for("any key")
+        terminal.press("Space")
+        terminal.wait_for("3 decks with jokers")
         terminal.press("x", "m 8 x", "Enter", "d 5", "BSpace", "4", "Enter")
         screen = terminal.wait_for("Pass the keyboard to bo")
         assert "ada (seat 0) discards a four" in screen and "88X" in screen

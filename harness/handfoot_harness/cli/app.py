@@ -16,6 +16,7 @@ from handfoot_harness.cli import (
     replay,
     report,
     review,
+    rules,
     runs,
     submit,
     tune,
@@ -62,6 +63,7 @@ def handfoot(
 
 
 app.command()(bots.bots)
+app.command()(rules.rules)
 app.command()(new.new)
 app.command()(check.check)
 app.command()(play.play)

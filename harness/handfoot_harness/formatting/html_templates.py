@@ -3,6 +3,7 @@
 from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from handfoot_harness.formatting import figures
+from handfoot_harness.formatting.rules_text import explain_rules
 from handfoot_harness.printing import printable
 from handfoot_harness.ratings.ranks import ranks
 
@@ -20,6 +21,7 @@ def html_templates(loader: BaseLoader) -> Environment:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.globals.update(
+        explain_rules=explain_rules,
         margin=figures.margin,
         ranks=ranks,
         rating=figures.rating,

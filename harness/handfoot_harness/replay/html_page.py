@@ -35,7 +35,7 @@ def render_replay(stored: StoredGame, *, seat: int | None = None, step: int = 0)
     environment.globals.update(
         root="",
         links=(),
-        source={"title": "replay"},
+        source={"title": "replay", "rules": stored.played.record.rules},
         game_name=game_name,
         icon=_data_url("image/svg+xml", (_STATIC / "icon.svg").read_text(encoding="utf-8")),
         stylesheet=lambda name: (

@@ -8,11 +8,12 @@ import trio
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
+from handfoot_harness.formatting.rules_text import explain_rules
 from handfoot_harness.frames import ALL_HANDS, Frame, Viewpoint
 from handfoot_harness.frames.stored_games import StoredGame
 from handfoot_harness.replay.review_pane import ReplayAnalysis
 from handfoot_harness.terminal.card_table import CardTable
-from handfoot_harness.terminal.help_lines import help_page, key_line
+from handfoot_harness.terminal.help_lines import HelpPages, key_line
 from handfoot_harness.terminal.keys import REDRAW, ChangeSource, draw, next_key, open_screen
 from handfoot_harness.terminal.playback import Playback, has_note, starts_round, starts_turn
 
@@ -44,6 +45,7 @@ _LEGEND: Final = (
     ("13+13", "the cards in a hand, and in a back hand that lies face down"),
     ("T X R B", "ten, joker, red three, black three"),
     ("[K] [K+R]", "a canasta of kings, and one with a red three on it"),
+    ("red threes RR", "red threes that are laid on their own"),
     ("▂▄▆█", "the left team's chance of winning, over the whole game"),
 )
 
@@ -104,7 +106,8 @@ class Viewer:
     def press(self, key: str) -> None:
         playback, self._remark, self._waiting_jump = self.playback, "", 0
         if self._overlay:
-            self._overlay = None
+            if not (isinstance(self._overlay, HelpPages) and self._overlay.press(key)):
+                self._overlay = None
         elif key in _JUMPS:
             self._is_playing = False
             direction, wanted = _JUMPS[key]
@@ -128,7 +131,9 @@ class Viewer:
         elif key == "a" or key in map(str, range(len(playback.frame.seats))):
             playback.viewpoint = ALL_HANDS if key == "a" else Viewpoint.of(int(key))
         elif key == "?":
-            self._overlay = help_page(("Keys", _KEYS), ("The table", _LEGEND))
+            self._overlay = HelpPages(
+                ("Keys", _KEYS), ("The table", _LEGEND), *explain_rules(playback.frame.rules)
+            )
         elif key == "p" and self._stored:
             code = snippet(self._stored, playback.step)
             self._overlay = Group(

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from starlette.requests import Request
 
+from handfoot import Rules
 from handfoot_harness.frames import ALL_HANDS, Viewpoint
 from handfoot_harness.live.feed import Feed
 from handfoot_harness.live.run import RunFeed
@@ -43,6 +44,10 @@ class Source(Protocol):
     def title(self) -> str: ...
 
     @property
+    def rules(self) -> Rules:
+        """Return the rules of its games."""
+
+    @property
     def feed(self) -> Feed:
         """Return the feed of standings and games in play. Every visitor may see all of it."""
 
@@ -65,7 +70,8 @@ class RunSource:
         self._folder = folder
         self.title = folder.resolve().name
         self.feed = RunFeed(folder, awaits_resume=True)
-        self.bots()
+        with GameStore.open(folder) as store:
+            self.rules = RunSettings.read(store).rules
 
     def bots(self) -> list[str]:
         with GameStore.open(self._folder) as store:

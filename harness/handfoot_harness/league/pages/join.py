@@ -1,6 +1,5 @@
 """Serve the Join page, and the starters and the rules file that it offers."""
 
-import json
 from collections.abc import Callable
 from typing import Final
 
@@ -14,6 +13,7 @@ from handfoot_harness.league.pages.visitors import Page
 from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.league.submissions.starter_archives import STARTER_NAME, python_example
 from handfoot_harness.starters.language import STARTERS, Language
+from handfoot_harness.tournament.rules_files import rules_toml
 
 _TITLES: Final = {Language.NODE: "JavaScript"}
 
@@ -45,8 +45,7 @@ class JoinPages:
         )
 
     async def _rules(self, _: Request) -> Response:
-        rules = self._running.league.settings.rules.to_json()
-        return PlainTextResponse("".join(f"{key} = {json.dumps(value)}\n" for key, value in rules.items()))
+        return PlainTextResponse(rules_toml(self._running.league.settings.rules))
 
     async def _python_file(self, _: Request) -> Response:
         self._check_offered(Language.PYTHON)

@@ -29,6 +29,7 @@ class LeagueSource:
     def __init__(self, running: RunningLeague) -> None:
         self._league, self._standings = running.league, running.standings
         self.title, self.feed = running.league.settings.name, running.hub
+        self.rules = running.league.settings.rules
 
     def bots(self) -> list[str]:
         return sorted(

@@ -9,16 +9,16 @@ from rich.console import Console
 
 from handfoot import IllegalActionError, Team, View
 from handfoot_harness.errors import UsageError
+from handfoot_harness.formatting.rules_text import explain_rules
 from handfoot_harness.frames import ALL_HANDS
 from handfoot_harness.play.game import GameInPlay
 from handfoot_harness.play.terminal.prompt import (
     HELP,
     HINT,
-    MOVES,
     QUIT,
-    RULES,
     UNDO,
     first_viewpoint,
+    moves_help,
     refusal_text,
     situation,
     undo_text,
@@ -66,7 +66,7 @@ async def _ask(console: Console, game: GameInPlay, view: View, moves: "_TypedLin
         if typed in QUIT:
             return False
         if typed in HELP:
-            console.print(help_table(("Moves", MOVES), ("The game", RULES)))
+            console.print(help_table(moves_help(view.rules), *explain_rules(view.rules)))
             continue
         if typed == HINT and (hint := game.hint()):
             print(hint.text)

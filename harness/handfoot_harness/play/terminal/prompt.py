@@ -7,37 +7,17 @@ from typing import Final
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from handfoot import Action, IllegalActionError, Phase, View
+from handfoot import Action, IllegalActionError, Phase, Rules, View
+from handfoot_harness.formatting.rules_text import explain_rules
 from handfoot_harness.frames import SPECTATOR, Frame, Viewpoint
 from handfoot_harness.frames.words import plural
 from handfoot_harness.play.game import GameInPlay
 from handfoot_harness.play.terminal.typed_moves import MAX_LINE_LENGTH, brief_choices, read_moves
 from handfoot_harness.terminal.card_table import CardTable
-from handfoot_harness.terminal.help_lines import help_page, key_line
+from handfoot_harness.terminal.help_lines import HelpPages, Section, key_line
 from handfoot_harness.terminal.keys import REDRAW, draw, next_key, open_screen
 from handfoot_harness.terminal.playback import Playback
 
-MOVES: Final = (
-    ("d  draw", "two cards from the stock; done for you when you cannot take"),
-    ("t  take", "the pile, with two naturals that match its top card"),
-    ("m  meld K", "three kings. meld K 2: two and a wild. meld KKKK2: those cards"),
-    ("a  add K", "a king to the kings. add K 2: a wild to them. add KKK: three"),
-    ("r  red", "a red three on a clean canasta, for 100"),
-    ("   ask K", "your partner for permission to close the kings; answer y or n"),
-    ("d  discard 5", "ends your turn"),
-    ("m k, a 9, d 5", "several at once: if one is refused, none is played"),
-    ("u  undo", "takes back your last line, until you have seen a hidden card"),
-    ("   hint", "shows what the `expert` bot would play"),
-    ("quit", "leaves the game, unscored"),
-)
-RULES: Final = (
-    ("Cards", "T is ten. 2 and X (joker) are wild. R and B are threes."),
-    ("Points", "4-7 and B: 5.  8-K: 10.  A and 2: 20.  X: 50.  R: 100."),
-    ("Opening", "Your team's first melds must reach its threshold in one turn."),
-    ("Canasta", "Seven cards: 500 if clean, 300 with wilds."),
-    ("Going out", "Play your front hand, then your back hand. Cards left in"),
-    ("", "either count against you. An empty stock also ends the round."),
-)
 _KEYS: Final = (
     ("Enter", "skips the wait while others play"),
     ("+ -  ↑ ↓", "shows their moves faster or slower; scrolls the log"),
@@ -46,8 +26,30 @@ QUIT: Final = ("quit", "exit")
 HELP: Final = ("?", "h", "help")
 UNDO: Final = ("u", "undo")
 HINT: Final = "hint"
-NOTHING_TO_UNDO: Final = "There is nothing to undo. A draw, a discard, a question and a back hand are final."
+NOTHING_TO_UNDO: Final = (
+    "There is nothing to undo. A discard, a question and any move that shows a hidden card are final."
+)
 _SCROLLS: Final = {"up": 1, "down": -1, "page up": 5, "page down": -5}
+
+
+def moves_help(rules: Rules) -> Section:
+    """Return the help on typing the moves that a person can choose under these rules."""
+    red = ("r  red", "a red three on a clean canasta")
+    ask = ("   ask K", "your partner for permission to close the kings; answer y or n")
+    return "Moves", [
+        ("d  draw", "two cards from the stock; done for you when you cannot take"),
+        ("t  take", "from the pile, with two naturals that match its top card"),
+        ("m  meld K", "three kings. meld K 2: two and a wild. meld KKKK2: those cards"),
+        ("a  add K", "a king to the kings. add K 2: a wild to them. add KKK: three"),
+        *[red] * (rules.red_threes == "place"),
+        *[ask] * (rules.asking and rules.players == 4),
+        ("d  discard 5", "ends your turn"),
+        ("m k, a 9, d 5", "several at once: if one is refused, none is played"),
+        ("T X R B", "stand for a ten, a joker, a red three and a black three"),
+        ("u  undo", "takes back your last line, until you have seen a hidden card"),
+        ("   hint", "shows what the `expert` bot would play"),
+        ("quit", "leaves the game, unscored"),
+    ]
 
 
 def refusal_text(error: IllegalActionError) -> str:
@@ -76,14 +78,15 @@ class Prompt:
         self._game = game
         self._typed = self._remark = self._notice = ""
         self._scroll = 0
-        self._shows_help = self._is_done = False
+        self._help: HelpPages | None = None
+        self._is_done = False
 
     async def run(self, console: Console) -> None:
         """Show the game and take moves, until the game is over or the person leaves."""
         playback = self.playback
         async with open_screen(console) as keys:
             while not self._is_done:
-                due = math.inf if self._shows_help else playback.advance(_ends_round)
+                due = math.inf if self._help else playback.advance(_ends_round)
                 if playback.frame.result:
                     return
                 if (view := self._question) and view.seat not in playback.viewpoint.seats:
@@ -102,12 +105,13 @@ class Prompt:
 
     async def _press(self, key: str) -> None:
         scroll, self._scroll = self._scroll, 0
-        if self._shows_help:
-            self._shows_help = False
+        if self._help:
+            if not self._help.press(key):
+                self._help = None
         elif key in _SCROLLS:
             self._scroll = min(max(scroll + _SCROLLS[key], 0), len(self.playback.log()) - 1)
         elif key == "?":
-            self._shows_help = True
+            self._open_help()
         elif key in ("+", "=", "-"):
             self.playback.change_pace(faster=key != "-")
         elif key == "enter":
@@ -121,11 +125,18 @@ class Prompt:
         elif len(key) == 1 and key.isascii() and key.isprintable():
             self._typed = (self._typed + key).lstrip()[:MAX_LINE_LENGTH]
 
+    def _open_help(self) -> None:
+        rules = self.playback.frame.rules
+        self._help = HelpPages(moves_help(rules), ("Keys", _KEYS), *explain_rules(rules))
+
     async def _enter(self) -> None:
         playback, view, word = self.playback, self._question, self._typed.strip().lower()
         self._remark = self._notice = ""
-        if word in (*QUIT, *HELP):
-            self._is_done, self._shows_help, self._typed = word in QUIT, word in HELP, ""
+        if word in QUIT:
+            self._is_done = True
+        elif word in HELP:
+            self._typed = ""
+            self._open_help()
         elif word == "q":
             self._remark, self._typed = "To leave the game unscored, type quit.", ""
         elif _ends_round(playback.frame):
@@ -152,8 +163,8 @@ class Prompt:
                 playback.go_to(step + len(actions))
 
     def __rich__(self) -> RenderableType:
-        if self._shows_help:
-            return help_page(("Moves", MOVES), ("The game", RULES), ("Keys", _KEYS))
+        if self._help:
+            return self._help
         playback, log = self.playback, self.playback.log()
         remark = [Text(self._remark, "bold red")] if self._remark else []
         notice = [Text(self._notice, "bold cyan")] if self._notice else []

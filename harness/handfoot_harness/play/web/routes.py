@@ -70,7 +70,7 @@ def play_site(session: PlaySession) -> Site:
         Route("/play/{name}", command, methods=["POST"]),
         Mount("/static/play", StaticFiles(directory=Path(__file__).with_name("static"))),
     ]
-    source, templates = SessionSource(session.folders), PackageLoader(__package__)
+    source, templates = SessionSource(session.folders, session.rules), PackageLoader(__package__)
     site = Site(source, routes=routes, templates=templates, only_localhost=True, private=True)
     site.templates.globals["links"] = _LINKS
     return site

@@ -30,6 +30,7 @@ class PlaySession:
 
     def __init__(self, seats: Sequence[str], settings: RunSettings, out: Path | None) -> None:
         self._seats, self._settings, self._out = seats, settings, out
+        self.rules = settings.rules
         self.folders: dict[int, Path] = {}
         """The folder of each finished game, by its number in this session."""
         self.changed = trio.Event()

@@ -6,6 +6,7 @@ from pathlib import Path
 import trio
 from starlette.requests import Request
 
+from handfoot import Rules
 from handfoot_harness.live.feed import Ending, NotInPlayError, OnFeedEvents, OnFrames
 from handfoot_harness.store.listing import GameFilter, GameList
 from handfoot_harness.web.source import Replay, RunSource
@@ -28,8 +29,8 @@ class SessionSource:
     title = "play"
     feed = _NoGamesInPlay()
 
-    def __init__(self, folders: Mapping[int, Path]) -> None:
-        self._folders = folders
+    def __init__(self, folders: Mapping[int, Path], rules: Rules) -> None:
+        self._folders, self.rules = folders, rules
 
     def bots(self) -> list[str]:
         return RunSource(self._folders[1]).bots() if self._folders else []
