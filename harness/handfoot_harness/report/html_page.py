@@ -23,8 +23,6 @@ from handfoot_harness.ratings import Pairing, Standing
 from handfoot_harness.ratings.forfeits import forfeit_loss
 from handfoot_harness.report import play_descriptions
 from handfoot_harness.report.summary import RunSummary, summarize_run
-from handfoot_harness.tournament.bot_params import describe_params
-from handfoot_harness.tournament.bot_paths import describe_paths
 from handfoot_harness.tournament.rules_files import rules_name
 
 MAX_CROSS_TABLE_BOTS = 60
@@ -66,7 +64,7 @@ def render_page(summary: RunSummary, *, title: str | None = None) -> str:
     page = template.render(
         title=title or _title(summary),
         summary=summary,
-        path_notes=describe_params(summary.params) + describe_paths(summary.paths),
+        path_notes=summary.bot_notes(),
         rules=rules_name(settings.rules),
         notes=table_notes(summary.results),
         forfeit_loss=forfeit_loss(settings.rules),

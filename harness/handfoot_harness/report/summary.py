@@ -15,8 +15,8 @@ from handfoot_harness.ratings import Results
 from handfoot_harness.report.play_statistics import PlayStatistics, play_statistics
 from handfoot_harness.store.games import GameRow, GameStore
 from handfoot_harness.store.packing import SeatTimes
-from handfoot_harness.tournament.bot_params import read_params
-from handfoot_harness.tournament.bot_paths import read_paths
+from handfoot_harness.tournament.bot_params import describe_params, read_params
+from handfoot_harness.tournament.bot_paths import describe_paths, read_paths
 from handfoot_harness.tournament.logs import log_path
 from handfoot_harness.tournament.scoreboard import Scoreboard
 from handfoot_harness.tournament.settings import RunSettings
@@ -90,6 +90,11 @@ class RunSummary:
     margins: dict[tuple[str, str], Counter[int]] = field(default_factory=dict)
     """Each pairing's games by their margin, over the deals that its mean margin rests on."""
 
+    def bot_notes(self) -> list[str]:
+        """Return lines that say which values, commit or path each name stands for."""
+        commits = [f"{name} is from commit {commit}" for name, commit in self.settings.commits.items()]
+        return describe_params(self.params) + commits + describe_paths(self.paths)
+
     def to_json(self) -> dict[str, Any]:
         return self.results.to_json() | {
             "folder": str(self.folder),
@@ -97,6 +102,7 @@ class RunSummary:
             "finished": self.finished,
             "paths": self.paths,
             "params": self.params,
+            "commits": self.settings.commits,
             "forfeits": [asdict(kind) for kind in self.faults],
             "clocks": [{"name": name, **clocks.to_json()} for name, clocks in self.clocks.items()],
             "play": [{"name": name, **play.to_json()} for name, play in self.play.items()],

@@ -11,8 +11,6 @@ from handfoot_harness.printing import printable, quantity
 from handfoot_harness.report.play_descriptions import COLUMNS, play_figures, play_scope, reason_for_lead
 from handfoot_harness.report.summary import Clocks, FaultKind, RunSummary
 from handfoot_harness.terminal.results import add_figures, plain_table, tables_view, verdict_view
-from handfoot_harness.tournament.bot_params import describe_params
-from handfoot_harness.tournament.bot_paths import describe_paths
 from handfoot_harness.tournament.rules_files import rules_name
 
 _TRACEBACK_LINES = 4
@@ -33,7 +31,7 @@ def print_summary(console: Console, summary: RunSummary) -> None:
         console.print("", play_table(summary))
     if games and summary.clocks:
         console.print("", clocks_table(summary.clocks))
-    if bot_notes := describe_params(summary.params) + describe_paths(summary.paths):
+    if bot_notes := summary.bot_notes():
         console.print("", *map(printable, bot_notes), sep="\n", soft_wrap=True)
     console.print(Text(f"\nThe games are in {folder}", "dim"), soft_wrap=True)
     if games > sum(kind.count for kind in summary.faults):

@@ -160,7 +160,7 @@ def create_run(bots: Sequence[str], settings: RunSettings, out: Path | None = No
             raise BrokenBotError("Fewer than two bots can be read, so there is nothing to play.")
         if settings.gauntlet and 0 not in copies:
             raise BrokenBotError(f"{bots[0]} cannot be read, and every game of its gauntlet needs it.")
-        return [Entrant(copy.name, copy.hash, place) for place, copy in copies.items()]
+        return [Entrant.of(copy, place) for place, copy in copies.items()]
 
     with create_run_of(enter, settings, out, bots_named=len(bots)) as run:
         save_params(run.store, _copies(run.folder, run.settings))

@@ -8,6 +8,7 @@ from typing import Any, Final, Self
 
 from handfoot import PARTNERS, Rules
 from handfoot_harness.bots.sandbox import SandboxLimits
+from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.errors import UsageError
 from handfoot_harness.model.time_control import TimeControl, check_seconds
 from handfoot_harness.ratings import Sprt, StoppingRule, UntilSure
@@ -39,6 +40,12 @@ class Entrant:
     """Its position on the command line, from 0. A pairing's deals depend on it."""
     evaluator: bool = True
     """Whether it may use the evaluator. A league's members may not, by default."""
+    commit: str | None = None
+    """The Git commit that it was copied from, if it was written as PATH@REVISION."""
+
+    @classmethod
+    def of(cls, copy: BotCopy, position: int) -> Self:
+        return cls(copy.name, copy.hash, position, commit=copy.commit)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +85,10 @@ class RunSettings:
     @property
     def names(self) -> list[str]:
         return [entrant.name for entrant in self.entrants]
+
+    @property
+    def commits(self) -> dict[str, str]:
+        return {entrant.name: entrant.commit for entrant in self.entrants if entrant.commit}
 
     @property
     def adjust_luck(self) -> bool:

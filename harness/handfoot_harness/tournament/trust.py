@@ -8,6 +8,7 @@ from typing import Final
 from handfoot_harness.bots.sandbox import SandboxLimits, choose_sandbox
 from handfoot_harness.bots.sources import archives
 from handfoot_harness.bots.sources.bot_argument import split_name, split_params
+from handfoot_harness.bots.sources.revisions import split_revision
 from handfoot_harness.errors import UsageError
 from handfoot_harness.messages import log
 from handfoot_harness.store import games
@@ -32,11 +33,14 @@ def sandbox_for(
 def reason_to_distrust(bot: str) -> str | None:
     """Say why a BOT argument is not taken for the user's own code, or return None if it is."""
     source = split_name(split_params(bot)[0])[1]
+    written_path, revision = split_revision(source)
     with suppress(OSError, RuntimeError):  # copying the bot reports a path that cannot be used
-        path = Path(source).expanduser()
-        if path.is_file() and path.name.lower().endswith(archives.SUFFIXES):
+        path = Path(written_path).expanduser()
+        real = path.resolve(strict=revision is None)
+        is_file = revision is not None or path.is_file()
+        if is_file and any(each.name.lower().endswith(archives.SUFFIXES) for each in (path, real)):
             return f"{source} is an archive"
-        for folder in path.resolve(strict=True).parents:
+        for folder in real.parents:
             if (folder / _LEAGUE_DATABASE).is_file():
                 return f"{source} is in a league's folder"
             if folder.name == "bots" and _is_sandboxed_run(folder.parent):

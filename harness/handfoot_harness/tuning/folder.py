@@ -110,7 +110,7 @@ def create_tuning(
 
         declared, values = run_trio(find)
         copies = replace_values(copies, values)
-        entrants = tuple(Entrant(copy.name, copy.hash, place) for place, copy in enumerate(copies))
+        entrants = tuple(Entrant.of(copy, place) for place, copy in enumerate(copies))
         settings = TuningSettings(
             run=replace(run, entrants=entrants),
             written=split_params(bot)[0],

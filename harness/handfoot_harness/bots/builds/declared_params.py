@@ -131,7 +131,7 @@ def make_variant(bot: BotCopy, name: str, values: Mapping[str, ParamValue]) -> B
         staged = shutil.copytree(bot.folder, Path(scratch, "bot"), symlinks=True, copy_function=_link_or_copy)
         store_values(staged, values)
         digest = keep(staged, store)
-    return BotCopy(name, digest, store / digest, evaluator=bot.evaluator, known_manifest=bot.known_manifest)
+    return replace(bot, name=name, hash=digest, folder=store / digest, warnings=())
 
 
 def replace_values(bots: Sequence[BotCopy], values: Sequence[Mapping[str, ParamValue]]) -> list[BotCopy]:

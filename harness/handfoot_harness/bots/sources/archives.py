@@ -38,7 +38,7 @@ class ArchiveLimits:
 
 
 @dataclass(frozen=True, slots=True)
-class _Entry:
+class Entry:
     """Describes one file, folder or link of an archive, in the same way for zip and tar."""
 
     name: str
@@ -66,7 +66,7 @@ def unpack(archive: Path, target: Path, limits: ArchiveLimits) -> UnpackedBot:
         if archive.stat().st_size > limits.packed:
             raise UsageError(f"it is larger than the limit of {limits.packed / 2**20:g} MiB")
         # A zip is recognised by its end, so a tar whose last file is a zip (.npz, .jar) looks like one too.
-        _write(
+        write_entries(
             _tar_entries(archive) if tarfile.is_tarfile(archive) else _zip_entries(archive), target, limits
         )
         folder = _find_bot(target)
@@ -149,7 +149,7 @@ def _warn_of_files_outside(folder: Path, top: Path) -> tuple[str, ...]:
     )
 
 
-def _write(entries: Iterator[_Entry], target: Path, limits: ArchiveLimits) -> None:
+def write_entries(entries: Iterator[Entry], target: Path, limits: ArchiveLimits) -> None:
     """Create the entries under `target`, and refuse the archive as soon as it passes a limit."""
     links: list[tuple[Path, str]] = []
     total = 0
@@ -197,7 +197,7 @@ def _parts(name: str) -> list[str]:
     return parts
 
 
-def _zip_entries(archive: Path) -> Iterator[_Entry]:
+def _zip_entries(archive: Path) -> Iterator[Entry]:
     with zipfile.ZipFile(archive) as packed:
         for info in packed.infolist():
             mode = info.external_attr >> 16
@@ -214,7 +214,7 @@ def _zip_entries(archive: Path) -> Iterator[_Entry]:
             if stat.S_ISLNK(mode):
                 with packed.open(info) as content:
                     link = os.fsdecode(content.read(1024))
-            yield _Entry(_zip_name(info), mode, info.file_size, partial(packed.open, info), link)
+            yield Entry(_zip_name(info), mode, info.file_size, partial(packed.open, info), link)
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
@@ -225,14 +225,14 @@ def _zip_name(info: zipfile.ZipInfo) -> str:
     return info.filename
 
 
-def _tar_entries(archive: Path) -> Iterator[_Entry]:
+def _tar_entries(archive: Path) -> Iterator[Entry]:
     with tarfile.open(archive) as packed:
         for info in packed:
             kind = stat.S_IFDIR if info.isdir() else stat.S_IFLNK if info.issym() else stat.S_IFCHR
             if info.isreg() or info.islnk():
                 kind = stat.S_IFREG
             link = info.linkname if info.issym() or info.islnk() else ""
-            yield _Entry(
+            yield Entry(
                 info.name, kind | info.mode & 0o777, info.size, partial(packed.extractfile, info), link
             )
         # tarfile takes a file that was cut off between two entries for a whole one.

@@ -25,7 +25,8 @@ from handfoot_harness.bots.sources import archives
 from handfoot_harness.bots.sources.copies import BotCopy, OutsideLinkError, copy_files, keep
 from handfoot_harness.bots.sources.git_ignores import ignored_by_git, ignored_by_own_files
 from handfoot_harness.bots.sources.manifest import find_misnamed, read_manifest
-from handfoot_harness.bots.sources.names import RESERVED, check_name, name_from, unique_names
+from handfoot_harness.bots.sources.names import RESERVED, check_name, name_from, unique_names, with_suffix
+from handfoot_harness.bots.sources.revisions import Revision, find_revision, split_revision, write_revision
 from handfoot_harness.bots.sources.samples import BOT_PROTO, PROTO_IN_A_BOT, sample_folders
 from handfoot_harness.bots.sources.single_file import copy_single_file
 from handfoot_harness.errors import UsageError
@@ -52,7 +53,7 @@ def copy_bots_by_place(written: Sequence[str], store: Path, *, skip_broken: bool
     copies: dict[str, BotCopy] = {}
     for bot in dict.fromkeys(written):
         try:
-            copies[bot] = copy_bot(bot, store)
+            copies[bot] = copy_bot(bot, store, name_revision=True)
         except UnusableBotError as error:
             if not skip_broken:
                 raise
@@ -83,23 +84,35 @@ def split_params(written: str) -> tuple[str, dict[str, ParamValue]]:
 
 
 def copy_bot(
-    written: str, store: Path, limits: archives.ArchiveLimits | None = None, *, for_league: bool = False
+    written: str,
+    store: Path,
+    limits: archives.ArchiveLimits | None = None,
+    *,
+    for_league: bool = False,
+    name_revision: bool = False,
 ) -> BotCopy:
     """Copy a bot to `store/<hash>`. Warnings about files that were left out go to the `handfoot` logger.
 
     A copy `for_league` is sent to other people, so it also leaves out files that may be private.
+    With `name_revision`, the name of a PATH@REVISION ends in its tag or commit, as in `my_bot-3f2a1c9`.
     """
     written, values = split_params(written)
     given, source = split_name(written)
-    path = Path(os.path.expanduser(source))
-    if is_sample := not (source and os.path.exists(path)):
+    path, (written_path, wanted) = Path(os.path.expanduser(source)), split_revision(source)
+    revision = None if wanted is None else find_revision(written_path, wanted)
+    limits = limits or archives.ArchiveLimits()
+    if is_sample := not (revision or (source and os.path.exists(path))):
         path = _sample(source)
     store.mkdir(parents=True, exist_ok=True)
     with scratch_folder(store) as scratch:
         staged = Path(scratch, "bot").resolve()
         staged.mkdir()
         try:
-            name, manifest, warnings = _stage(path, staged, limits or archives.ArchiveLimits(), for_league)
+            if revision:
+                name, manifest, warnings = _stage_revision(revision, source, staged, limits, for_league)
+                name = with_suffix(name, revision.label) if name_revision else name
+            else:
+                name, manifest, warnings = _stage(path, staged, limits, for_league)
             if is_sample and manifest.language != "Python":
                 (staged / PROTO_IN_A_BOT).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(BOT_PROTO, staged / PROTO_IN_A_BOT)
@@ -122,7 +135,8 @@ def copy_bot(
     warnings = [f"Warning: {name}: {warning}" for warning in warnings]
     for warning in warnings:
         log.warning(warning)
-    return BotCopy(name, digest, store.resolve() / digest, tuple(warnings), known_manifest=manifest)
+    folder, commit = store.resolve() / digest, revision.commit if revision else None
+    return BotCopy(name, digest, folder, tuple(warnings), known_manifest=manifest, commit=commit)
 
 
 def may_use_kit(folder: Path) -> bool:
@@ -145,15 +159,30 @@ def _set_values(
         raise UsageError(f"{name}: {error}") from None
 
 
+def _stage_revision(
+    revision: Revision, source: str, staged: Path, limits: archives.ArchiveLimits, for_league: bool
+) -> tuple[str, Manifest, list[str]]:
+    """Do what `_stage` does, with the files of a revision. Errors call them `source`."""
+    try:
+        path = write_revision(revision, staged.with_name("revision"), limits)
+    except UsageError as error:
+        raise UsageError(f"{source} cannot be copied: {error}") from None
+    try:
+        return _stage(path, staged, limits, for_league, is_committed=True)
+    except UsageError as error:
+        raise UsageError(str(error).replace(str(path), source)) from None
+
+
 def _stage(
-    path: Path, staged: Path, limits: archives.ArchiveLimits, for_league: bool
+    path: Path, staged: Path, limits: archives.ArchiveLimits, for_league: bool, *, is_committed: bool = False
 ) -> tuple[str, Manifest, list[str]]:
     """Put the bot's files in `staged`. Return its own name, its settings, and warnings for the user."""
     if path.name.lower() == MANIFEST_FILE:
         path = path.parent
     if path.is_dir():
         manifest = read_manifest(path)
-        warnings = copy_files(path, manifest, staged, is_ignored=ignored_by_git(path) if for_league else None)
+        is_ignored = None if not for_league else (lambda _: False) if is_committed else ignored_by_git(path)
+        warnings = copy_files(path, manifest, staged, is_ignored=is_ignored)
         return manifest.name or Path(os.path.abspath(path)).name, manifest, warnings
     if path.suffix.lower() == ".py":
         return path.stem, *copy_single_file(path, staged)

@@ -31,6 +31,8 @@ class BotCopy:
     """Whether the bot and its build may use the evaluator."""
     known_manifest: Manifest | None = field(default=None, compare=False, repr=False, kw_only=True)
     """Its settings, if they were read when the bot was copied."""
+    commit: str | None = field(default=None, compare=False, kw_only=True)
+    """The Git commit that it was copied from, if it was written as PATH@REVISION."""
 
     @cached_property
     def manifest(self) -> Manifest:

@@ -36,6 +36,12 @@ def name_from(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9_.-]", "-", text.strip()).lstrip("_.-")[:LONGEST] or "bot"
 
 
+def with_suffix(name: str, suffix: str) -> str:
+    """Return a valid name that ends in a dash and `suffix`. A long name is cut to make room."""
+    suffix = name_from(suffix)[-LONGEST // 2 :]
+    return f"{name_from(name)[: LONGEST - len(suffix) - 1]}-{suffix}"
+
+
 def unique_names(names: Iterable[str]) -> list[str]:
     """Make names unique, ignoring case. A repeated name gets the first number that is still free."""
     wanted = list(names)
@@ -45,7 +51,7 @@ def unique_names(names: Iterable[str]) -> list[str]:
         candidate, number = name, 1
         while candidate.lower() in (taken if number > 1 else unique):
             number += 1
-            candidate = f"{name[: LONGEST - len(str(number)) - 1]}-{number}"
+            candidate = with_suffix(name, str(number))
         taken.add(candidate.lower())
         unique[candidate.lower()] = candidate
     return list(unique.values())
