@@ -1,7 +1,9 @@
 """Read settings files, which are written in TOML."""
 
 import os
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, Final
 
 import tomli  # Python 3.11's `tomllib` takes gigabytes to read a key of thousands of dotted parts
@@ -12,6 +14,8 @@ from handfoot_files.text import read_text
 
 TOML_LIMIT: Final = 64 * 1024
 """Settings files are a few lines long; the limit keeps a hostile one cheap to refuse."""
+_TYPED_KEY: Final = re.compile(r"^[ \t\xa0]*(\w[\w-]*(?:[ \t\xa0]+[\w-]+)*)[ \t\xa0]*=[ \t\xa0]*", re.M)
+"""A key may have spaces, and one that was copied from a web page may have no-break spaces around it."""
 
 
 def read_toml(
@@ -33,12 +37,14 @@ def read_toml(
 
 def _parse(text: str, name: object) -> dict[str, Any]:
     try:
-        return tomli.loads(text)
+        with suppress(tomli.TOMLDecodeError):  # first as it is, so that a text of several lines stays intact
+            return tomli.loads(text)
+        return tomli.loads(_TYPED_KEY.sub(lambda key: "_".join(key[1].split()) + " = ", text))
     except tomli.TOMLDecodeError as error:
         line = text.split("\n")[error.lineno - 1]
         raise InputError(
             f"{name}, line {error.lineno}: {line[:80]!r} is not valid TOML ({error.msg:.80}). "
-            "Write each key once, with _ for a space. Use ordinary spaces, and put text in straight quotes, "
+            "Write each key once, use ordinary spaces, and put text in straight quotes, "
             'as in some_key = "text".'
         ) from None
     except (RecursionError, ValueError):

@@ -45,7 +45,7 @@ def test_without_deals_there_is_no_pentanomial():
 
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_a_file_reads_the_same_however_it_was_saved(form):
-    assert rated(decode(SAVED_AS[form], "games.csv").text) == rated(CLEAN)
+    assert rated(decode(SAVED_AS[form], "games.csv")) == rated(CLEAN)
 
 
 def test_margins_and_faults_are_read():

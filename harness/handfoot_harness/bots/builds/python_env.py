@@ -40,7 +40,7 @@ _KIT_MODULES: Final = (
     "google._upb",
     "typing_extensions",
 )
-_MANIFEST_LIBRARIES: Final = ("charset_normalizer", "msgspec", "tomli")
+_MANIFEST_LIBRARIES: Final = ("msgspec", "tomli")
 """`load` reads a bot.toml with these."""
 
 

@@ -3,14 +3,12 @@
 Whatever is guessed or skipped goes into the roster's notes, for the organiser to check.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final
 
-from handfoot_files import InputError
 from handfoot_files.tables import Row
-from handfoot_files.text import WINDOWS_WESTERN, decode, read_bytes, tidy
+from handfoot_files.text import decode, read_bytes
 from handfoot_harness.errors import UsageError, as_usage_error
 from handfoot_harness.league.accounts.invitations import check_user_name
 from handfoot_harness.league.accounts.roster_layout import (
@@ -26,10 +24,6 @@ MAX_USERS: Final = 10_000
 _SIZE_LIMIT: Final = 4 * 2**20
 _SKIPPED_LINES_SHOWN: Final = 20
 _SUMMARIES: Final = ("total", "totals", "grandtotal", "average", "overallaverage", "summe", "gesamt")
-_NAME_THE_ENCODING: Final = (
-    "Save it as CSV in UTF-8, or name its encoding, as in --encoding windows-1251 (Cyrillic), "
-    "windows-1250 (Central European), windows-1252 (Western), shift_jis or gbk."
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +45,7 @@ def read_roster(
     path: str, *, columns: Sequence[str] = (), has_header: bool = True, encoding: str | None = None
 ) -> Roster:
     """Read every user, or raise `UsageError`. `columns` are the headings or numbers of the name's parts."""
-    text, notes = _read_text(path, encoding)
+    text = decode(read_bytes(path, _SIZE_LIMIT), path, is_table=True, encoding=encoding)
     try:
         layout = find_layout(text, path, columns, has_header)
     except LayoutError as error:
@@ -61,6 +55,7 @@ def read_roster(
     rows, skipped = _separate_users(layout)
     if not rows:
         raise UsageError(f"{path} names nobody. Write one user on each line.")
+    notes = []
     if layout.header:
         headings = " and ".join(repr(layout.header.cell(index)[:60]) for index in layout.name_columns)
         notes.append(f"Line {layout.header.line} is the header. Names are from {headings} (see --column).")
@@ -70,25 +65,6 @@ def read_roster(
     if rest := skipped[_SKIPPED_LINES_SHOWN:]:
         notes.append(f"Skipped {len(rest):,} more, up to line {rest[-1][0].line}.")
     return Roster(_invitees(path, rows, layout), notes)
-
-
-def _read_text(path: str, encoding: str | None) -> tuple[str, list[str]]:
-    """Return the file's text, and a note if its encoding is a guess."""
-    data = read_bytes(path, _SIZE_LIMIT)
-    try:
-        text, used = (tidy(data.decode(encoding)), "") if encoding else decode(data, path)
-    except LookupError:
-        raise UsageError(f"{path}: there is no encoding called {encoding!r}. {_NAME_THE_ENCODING}") from None
-    except (UnicodeError, InputError):
-        raise UsageError(
-            f"{path} is not a text file in {encoding or 'UTF-8'}. {_NAME_THE_ENCODING}"
-        ) from None
-    if used != WINDOWS_WESTERN or not (word := re.search(r"\w*[^\x00-\x7f]\w*", text)):
-        return text, []
-    return text, [
-        f"Warning: {path} is not in UTF-8, and was read as Windows-1252, which gives {word[0][:40]!r}. "
-        "If names are misspelt, revoke them and give the roster again with --encoding."
-    ]
 
 
 def _separate_users(layout: Layout) -> tuple[list[Row], list[tuple[Row, str]]]:
