@@ -3,11 +3,11 @@
 import os
 import platform
 
-from benchmarks import baseline, cluster, engine, matches, native, review, startup, workers
+from benchmarks import cluster, engine, matches, native, review, startup, workers
 
 if __name__ == "__main__":
     print(f"Python {platform.python_version()} on {platform.platform()}, {os.cpu_count()} cores")
-    for benchmark in (engine, native, startup, baseline, matches, workers, cluster, review):
+    for benchmark in (engine, native, startup, matches, workers, cluster, review):
         print(f"\n{(benchmark.__doc__ or '').splitlines()[0]}")
         for row in benchmark.rows():
             print(row, flush=True)

@@ -1,4 +1,4 @@
-"""Play matches, tournaments and tunings, and read stored games. docs/python.md describes how.
+"""Play matches, tournaments and tunings, and read stored games. docs/commands.md describes how.
 
 The names in `__all__` are public. Every module inside this package is private, and may change.
 """

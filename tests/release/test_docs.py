@@ -55,7 +55,11 @@ def test_every_command_is_in_the_table_of_commands():
     assert [name for name in typer.main.get_command(app).commands if f"`{name}" not in table] == []
 
 
-@each_page
+@pytest.mark.parametrize(
+    "page",
+    [*PAGES, CHECKOUT / "CHANGELOG.md", *sorted(CHECKOUT.glob("benchmarks/*.md"))],
+    ids=lambda page: str(page.relative_to(CHECKOUT)),
+)
 def test_every_link_leads_to_a_file_and_a_heading(page):
     for target in re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page)):
         file, _, anchor = target.partition("#")
@@ -66,6 +70,12 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], (
                 target
             )
+
+
+def test_every_page_that_the_source_names_exists():
+    sources = [path for folder in ("engine", "harness") for path in (CHECKOUT / folder).rglob("*.py")]
+    named = {name for path in sources for name in re.findall(r"docs/[\w-]+\.md", path.read_text())}
+    assert named and [name for name in named if not (CHECKOUT / name).exists()] == []
 
 
 def test_the_readme_lists_every_page():
@@ -81,7 +91,7 @@ def test_the_index_of_the_manual_lists_every_page():
 
 @pytest.mark.parametrize("package", ["handfoot", "handfoot_bot", "handfoot_harness", "handfoot_rl"])
 def test_the_public_names_are_those_listed(package):
-    (row,) = re.findall(rf"^\| `{package}` \|(.*)", (CHECKOUT / "docs/python.md").read_text(), re.MULTILINE)
+    (row,) = re.findall(rf"^\| `{package}` \|(.*)", (CHECKOUT / "docs/commands.md").read_text(), re.MULTILINE)
     assert set(re.findall(r"`(\w+)`", row)) == set(importlib.import_module(package).__all__)
 
 

@@ -1,4 +1,4 @@
-"""This module prints feed events for `handfoot watch --json`. docs/watching.md lists the fields."""
+"""This module prints feed events for `handfoot watch --json`. docs/playing.md lists the fields."""
 
 import json
 import sys
