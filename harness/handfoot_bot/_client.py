@@ -1,5 +1,6 @@
 """Connect a class of bots to the referee, and reply to its messages."""
 
+import os
 import sys
 import time
 from contextlib import ExitStack, closing
@@ -9,6 +10,7 @@ from handfoot.internal import answer, seat_bot, set_deadline
 from handfoot_protocol import codec
 from handfoot_protocol.v1 import bot_pb2 as pb
 
+from ._shared_state import GUARD_PREFIX, GUARD_VARIABLE, SharedState
 from ._stream import Stream, StreamError
 
 _MAX_GAMES = 1024
@@ -53,9 +55,26 @@ class _Games:
     def __init__(self, kind: type[Bot]) -> None:
         self._kind = kind
         self._bots: dict[int, Bot] = {}
+        self._shared: SharedState | None = None
 
     def reply_to(self, message: pb.PlayResponse) -> bytes:
-        match message.WhichOneof("kind"):
+        kind = message.WhichOneof("kind")
+        if kind == "starts" and len(message.starts.games) > 1 and GUARD_VARIABLE in os.environ:
+            self._shared = self._shared or SharedState()
+        if kind == "ends":
+            self._check_shared_state()  # before `on_game_end` can put it back
+        reply = self._reply(kind, message)
+        if self._shared and (kind != "questions" or self._shared.is_due()):
+            self._check_shared_state()
+        return reply
+
+    def _check_shared_state(self) -> None:
+        if self._shared and (change := self._shared.find_change()):
+            print(f"\n{GUARD_PREFIX}it changes {change}, which its games would share", file=sys.__stderr__)
+            sys.exit(1)
+
+    def _reply(self, kind: str | None, message: pb.PlayResponse) -> bytes:
+        match kind:
             case "questions":
                 return self._answer(message.request_id, message.questions)
             case "starts":

@@ -26,8 +26,11 @@ from ._params import (
     read_declarations,
     value_text,
 )
+from ._shared_state import GUARD_PREFIX, GUARD_VARIABLE
 
 __all__ = [
+    "GUARD_PREFIX",
+    "GUARD_VARIABLE",
     "LIST_VARIABLE",
     "MANIFEST_FILE",
     "VALUES_FILE",

@@ -12,7 +12,7 @@ from handfoot_harness.errors import ShortcutError
 from handfoot_harness.evaluation.luck import measure_luck
 from handfoot_harness.model.games import GameEnded, GameSpec, Listener, TableEvent
 from handfoot_harness.model.time_control import TimeControl
-from handfoot_harness.referee.base_arena import BaseArena
+from handfoot_harness.referee.base_arena import BaseArena, describe_fault
 
 DEALS_IN_A_REMOTE_BLOCK: Final = 8
 """A block that is sent to a cluster or an in-process worker is this long, so that sending it costs little."""
@@ -76,7 +76,8 @@ class Block:
             games = await arena.play(teams, specs, self.time, _without_ends(listener))
             for game in games:
                 if forfeit := game.record.forfeit:
-                    raise ShortcutError(teams[forfeit.seat % 2].name, forfeit.detail)
+                    detail = describe_fault(forfeit.detail, game.fault_output)
+                    raise ShortcutError(teams[forfeit.seat % 2].name, detail)
             for game in games:
                 listener(GameEnded(game))
 

@@ -92,12 +92,16 @@ async def open_with_shortcuts(
     jobs: int | None,
     cluster: str | None,
     in_process: bool,
-    games_to_play: int | None = None,
+    chooses_batches: bool,
+    games_to_play: int | None,
 ) -> AsyncIterator[ShortcutExecutor]:
     """Yield an executor as `open_executor` does, for a run that may play in process or in batches."""
     check_executor(options.sandbox, cluster, in_process)
+    options = replace(options, guards_batches=chooses_batches)
     async with open_executor(options, jobs=jobs, cluster=cluster, games_to_play=games_to_play) as executor:
-        yield ShortcutExecutor(executor, in_process=in_process)
+        yield ShortcutExecutor(
+            executor, in_process=in_process, chooses_batches=chooses_batches, games_to_play=games_to_play
+        )
 
 
 def _within_open_files(tables: int) -> int:

@@ -2,12 +2,13 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import trio
 
 from handfoot import PARTNERS, Rules
+from handfoot_bot.internal import GUARD_VARIABLE
 from handfoot_harness.bots.builds.build_cache import cache_folder
 from handfoot_harness.bots.builds.builder import Builder, failure_message
 from handfoot_harness.bots.processes.supervisor_client import SupervisorClient, open_supervisor
@@ -38,6 +39,8 @@ class ArenaOptions:
     cache: Path = field(default_factory=cache_folder)
     sandbox: SandboxLimits | None = None
     """Confines builds and bots. `open_arena` raises `SandboxError` if this machine cannot."""
+    guards_batches: bool = False
+    """Make a batch fail wherever it might differ from single games. See `BaseArena`."""
 
 
 class Arena(BaseArena):
@@ -51,7 +54,7 @@ class Arena(BaseArena):
         server: BotServer,
         nursery: trio.Nursery,
     ) -> None:
-        super().__init__(options.start_seconds, options.idle_limit)
+        super().__init__(options.start_seconds, options.idle_limit, guards_batches=options.guards_batches)
         self.options, self.server = options, server
         self.supervisor = supervisor_client
         self.builder = Builder(supervisor_client, options.cache, launcher)
@@ -62,6 +65,9 @@ class Arena(BaseArena):
     async def start(self, bot: BotCopy) -> Player:
         """Start a process. A failed build raises `BrokenBotError`; a failed start sets the seat's fault."""
         program = await self.builder.program(bot)
+        if self.options.guards_batches:
+            environment = {**program.launch.environment, GUARD_VARIABLE: "1"}
+            program = replace(program, launch=replace(program.launch, environment=environment))
         async with self._turn_to_start():
             player = await start_player(
                 bot.name,

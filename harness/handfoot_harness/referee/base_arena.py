@@ -9,8 +9,10 @@ from typing import Final
 import trio
 
 from handfoot import Reason
+from handfoot_bot.internal import GUARD_PREFIX
 from handfoot_harness.bots.processes.output import last_lines
 from handfoot_harness.bots.sources.copies import BotCopy
+from handfoot_harness.errors import ShortcutError
 from handfoot_harness.messages import log
 from handfoot_harness.model.games import (
     GameEnded,
@@ -32,8 +34,13 @@ _MAX_REPLAYS: Final = 2
 class BaseArena(ABC):
     """Seats players at tables, and keeps them between games. A subclass says how a bot is started."""
 
-    def __init__(self, start_seconds: float, idle_limit: int) -> None:
-        self._start_seconds = start_seconds
+    def __init__(self, start_seconds: float, idle_limit: int, *, guards_batches: bool = False) -> None:
+        """With `guards_batches`, a batch fails wherever it might differ from single games.
+
+        Each of its games is charged the whole time of a reply, a fault as the games end counts, and the
+        Python kit exits if the bot changes a global.
+        """
+        self._start_seconds, self._guards_batches = start_seconds, guards_batches
         self._idle = PlayerPool(idle_limit)
         self._warned_of: set[str] = set()
 
@@ -110,13 +117,16 @@ class BaseArena(ABC):
         names, hashes = tuple(player.name for player in players), tuple(player.hash for player in players)
         for spec in specs:
             listener(GameStarted(spec, names, time))
-        table = Table(specs, [player.seat for player in players], time, self._start_seconds / 3, listener)
+        seats, is_guarded = [player.seat for player in players], self._guards_batches and specs[0].is_batched
+        table = Table(specs, seats, time, self._start_seconds / 3, listener, shares_time=not is_guarded)
         await table.play()
         await table.send_results()
         faults = [await player.end_if_faulted() for player in players]
         usage = [player.take_usage() for player in players]
         if not any(refereed.game.result.forfeit for refereed in table.games):
             for name, fault, used in zip(names, faults, usage, strict=True):
+                if fault and is_guarded:
+                    raise ShortcutError(name, describe_fault(fault.detail, used.output))
                 if fault:
                     self._fault_after_game(
                         name, f"as game {specs[0].number} ended: {fault.detail}", used.output
@@ -179,6 +189,12 @@ def _usage_per_game(used: SeatUsage, specs: Sequence[GameSpec], *, is_first: boo
     if output and len(specs) > 1:
         output = f"--- played at once: games {', '.join(str(spec.number) for spec in specs)}\n{output}"
     return SeatUsage(used.cpu_seconds / len(specs), used.peak_memory, output)
+
+
+def describe_fault(detail: str, output: str) -> str:
+    """Return why a shortcut failed. If it was the kit that stopped a batch, its last line says why."""
+    last = last_lines(output, 1)
+    return last.removeprefix(GUARD_PREFIX) if last.startswith(GUARD_PREFIX) else detail
 
 
 def is_timeout_or_crash(played: PlayedGame) -> bool:

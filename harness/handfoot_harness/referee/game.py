@@ -41,12 +41,12 @@ class RefereedGame:
         seat = self.game.to_act
         return Question(index, self.game.view(seat), self.game.news(seat), self.clocks[seat])
 
-    def charge(self, seconds: float) -> None:
-        """Take an answer's time off the clock of the seat that is to act."""
+    def charge(self, seconds: float, share: float) -> None:
+        """Take `seconds` off the clock of the seat that is to act, and record `share` as the time."""
         seat = self.game.to_act
         if self._timed[seat]:
             self.clocks[seat] = max(self.clocks[seat] - seconds, 0.0)
-            self.answers.append(AnswerTime(self._step, seat, seconds))
+            self.answers.append(AnswerTime(self._step, seat, share))
 
     def apply(self, answer: Answer) -> None:
         """Play an answer. An illegal action forfeits the game, and the actions before it stand."""

@@ -24,10 +24,11 @@ class _Request(NamedTuple):
 
 
 class Table:
-    """Plays one game between its seats, or several at once under --batch.
+    """Plays one game between its seats, or several at once as a batch.
 
     Call `play`, and then `send_results`. Acknowledging a game's start or end is off the clock, and
-    `ack_seconds` limits it instead.
+    `ack_seconds` limits it instead. With `shares_time`, the games that a reply covers share its time equally.
+    Otherwise each one's clock pays for all of it, so a batch hides no timeout.
     """
 
     def __init__(
@@ -37,7 +38,10 @@ class Table:
         time: TimeControl,
         ack_seconds: float,
         listener: Listener,
+        *,
+        shares_time: bool = True,
     ) -> None:
+        self._shares_time = shares_time
         timed = [seat.timed for seat in seats]
         self.games = [RefereedGame(spec, time, timed, listener) for spec in specs]
         self._seats, self._time, self._ack_seconds = seats, time, ack_seconds
@@ -153,15 +157,17 @@ class Table:
         if self._time.move is not None and self._time.move < allowed:
             allowed, detail = self._time.move, f"an answer took more than {self._time.move:g} s"
         self._request = _Request(seat, waiting, allowed)
-        seat.ask(questions, TimeLimit(allowed * count, detail))
+        seat.ask(questions, TimeLimit(allowed * count if self._shares_time else allowed, detail))
 
     def _play_reply(self, request: _Request) -> None:
-        """Play a seat's answers, if it gave any. The games share the reply's time equally."""
+        """Play a seat's answers, if it gave any."""
         seat, waiting, allowed = request
         games, reply = self.games, seat.reply
         if reply or (seat.fault and seat.fault.reason is Reason.TIMEOUT):
+            share = reply.seconds / len(waiting) if reply else allowed
+            charged = reply.seconds if reply and not self._shares_time else share
             for index in waiting:
-                games[index].charge(reply.seconds / len(waiting) if reply else allowed)
+                games[index].charge(charged, share)
         if not reply:
             return
         try:

@@ -1,6 +1,6 @@
 """Play a run's games until it is finished."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,15 +10,15 @@ import trio
 
 from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.errors import BrokenBotError
-from handfoot_harness.executors.base import Executor, WantsMoves, play_all
+from handfoot_harness.executors.base import Block, Executor, WantsMoves, play_all
 from handfoot_harness.executors.in_process import check_in_process
 from handfoot_harness.executors.selection import check_jobs, open_with_shortcuts
+from handfoot_harness.executors.shortcuts import ShortcutExecutor
 from handfoot_harness.messages import log
 from handfoot_harness.model.games import GameEnded, Listener, TableEvent, ignore
 from handfoot_harness.tournament import logs, schedule
 from handfoot_harness.tournament.bot_paths import describe_paths, read_paths
 from handfoot_harness.tournament.folder import Run, arena_options, read_copies
-from handfoot_harness.tournament.in_process_hint import InProcessHint
 from handfoot_harness.tournament.settings import RunSettings
 
 
@@ -52,6 +52,10 @@ class RunOptions:
         """Return whether there is a listener that has a use for the events before a game's end."""
         return self.listener_needs_moves and self.listener is not ignore
 
+    def chooses_batches(self, settings: RunSettings) -> bool:
+        """Return whether the run may batch by itself. That would mix the moves of many games in `--log`."""
+        return settings.batch is None and not (self.in_process or self.needs_moves)
+
 
 async def play_run(run: Run, options: RunOptions, settings: RunSettings | None = None) -> None:
     """Play the run's remaining games. Each is stored as it ends, so cancelling loses only those in play.
@@ -75,13 +79,11 @@ async def play_run(run: Run, options: RunOptions, settings: RunSettings | None =
             jobs=options.jobs,
             cluster=options.cluster,
             in_process=options.in_process,
+            chooses_batches=options.chooses_batches(settings),
             games_to_play=None if settings.stopping else games_left,
         ) as executor:
             run.change(await _try_starts(run.folder, settings, bots, executor))
-            hint: Listener = ignore
-            if not (options.in_process or run.settings.sandbox):
-                hint = InProcessHint(bots, games_left).on_event
-            await _play_for_watchers(run, bots, executor, options, hint)
+            await _play_for_watchers(run, bots, executor, options)
     if run.board.deciding_deal is not None:
         run.store.drop_deals_after(run.board.deciding_deal)
 
@@ -114,7 +116,7 @@ async def _try_starts(
                 raise
             broken[bot.name] = error
         else:
-            if games_at_once == 1 < settings.batch:
+            if games_at_once == 1 < (settings.batch or 1):
                 log.warning(
                     f"{bot.name} does not declare that it can batch, so its games are played one at a time."
                 )
@@ -140,10 +142,8 @@ async def _try_starts(
     return replace(settings, entrants=kept, anchor=anchor, skip_broken=False)
 
 
-async def _play_for_watchers(
-    run: Run, bots: list[BotCopy], executor: Executor, options: RunOptions, hint: Listener = ignore
-) -> None:
-    """Play the games, and pass their events to the watchers, the caller's listener and the hint."""
+async def _play_for_watchers(run: Run, bots: list[BotCopy], executor: Executor, options: RunOptions) -> None:
+    """Play the games, and pass their events to the watchers and the caller's listener."""
     opening = options.broadcast(run.folder) if options.broadcast else nullcontext()
     async with opening as broadcast:
 
@@ -151,8 +151,6 @@ async def _play_for_watchers(
             if broadcast:
                 broadcast.on_event(event)
             options.listener(event)
-            if type(event) is GameEnded:
-                hint(event)
 
         def wants_moves() -> bool:
             return options.needs_moves or bool(broadcast and broadcast.is_watched())
@@ -165,11 +163,14 @@ async def _play(
 ) -> None:
     """Play and store the games that the run lacks, until they are done or its stopping rule decides."""
     played = {row.number for row in run.store.rows()}
-    size = executor.block_size(run.settings.batch)
+    batch = run.settings.batch or 1
+    size = executor.block_size(batch)
     if run.board.total is not None:
         # A short run is cut finer, so that no worker is left with the whole end of it.
-        size = min(size, max(run.settings.batch, (run.board.total - len(played)) // (16 * executor.slots)))
-    blocks = schedule.blocks(run.settings, {bot.name: bot for bot in bots}, played, size)
+        size = min(size, max(batch, (run.board.total - len(played)) // (16 * executor.slots)))
+    blocks: Iterable[Block] = schedule.blocks(run.settings, {bot.name: bot for bot in bots}, played, size)
+    if isinstance(executor, ShortcutExecutor):
+        blocks = executor.in_batches(blocks)
 
     def on_event(event: TableEvent) -> None:
         if isinstance(event, GameEnded):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import trio
 
-from handfoot_harness.executors.in_process import check_in_process, why_not_in_process
+from handfoot_harness.executors.in_process import check_in_process
 from handfoot_harness.executors.selection import open_with_shortcuts
 from handfoot_harness.tournament.folder import arena_options, read_copies
 from handfoot_harness.tournament.runner import RunOptions
@@ -18,23 +18,20 @@ from handfoot_harness.tuning.state import Candidate, Stage, StageKind, Values
 
 
 async def play_tuning(tuning: Tuning, options: RunOptions) -> None:
-    """Play the rest of the tuning. Each game is stored as it ends, so cancelling loses only those in play.
-
-    The games are played in process if all the bots allow it.
-    """
+    """Play the rest of the tuning. Each game is stored as it ends, so cancelling loses only those in play."""
     search, run = _Search(tuning), tuning.settings.run
     if not (stage := search.next_stage()):
         return
     bots = await trio.to_thread.run_sync(read_copies, tuning.folder, run, abandon_on_cancel=True)
     for bot in bots if options.in_process else ():
         check_in_process(bot)
-    # A build may install packages, which a bot in process would miss, perhaps only during a game.
-    may_be_in_process = not run.sandbox and not any(
-        why_not_in_process(bot) or bot.manifest.build for bot in bots
-    )
-    arena = arena_options(tuning.folder, run)
     async with open_with_shortcuts(
-        arena, jobs=options.jobs, cluster=options.cluster, in_process=options.in_process or may_be_in_process
+        arena_options(tuning.folder, run),
+        jobs=options.jobs,
+        cluster=options.cluster,
+        in_process=options.in_process,
+        chooses_batches=options.chooses_batches(run),
+        games_to_play=run.games and run.games - tuning.games,
     ) as executor:
         player = StagePlayer(tuning, executor, bots, options)
         await player.try_starts()

@@ -54,9 +54,8 @@ class StagePlayer:
                 self._tuning.add(event.played)
             self._options.listener(event)
 
-        await play_all(
-            self._executor, self._blocks(stage, variants, stored), on_event, lambda: self._options.needs_moves
-        )
+        blocks = self._executor.in_batches(self._blocks(stage, variants, stored))
+        await play_all(self._executor, blocks, on_event, lambda: self._options.needs_moves)
         if stage.deals:
             await self._check_that_it_played(stage)
         return self._score(stage)
@@ -118,7 +117,8 @@ class StagePlayer:
         """
         run, opponents = self._run, len(self._opponents)
         games_for_each_table = 2 * stage.deals * len(variants) * opponents // self._executor.slots
-        size = run.batch * max(min(games_for_each_table // 4, _MAX_DEALS_IN_A_BLOCK) // run.batch, 1)
+        batch = run.batch or 1
+        size = batch * max(min(games_for_each_table // 4, _MAX_DEALS_IN_A_BLOCK) // batch, 1)
         for (index, variant), (place, opponent), start, swapped in itertools.product(
             variants.items(), enumerate(self._opponents), range(0, stage.deals, size), (False, True)
         ):
@@ -135,7 +135,7 @@ class StagePlayer:
                     rules=run.rules,
                     seed=run.seed,
                     time=run.time,
-                    batch=run.batch,
+                    batch=batch,
                     adjust_luck=stage.adjust_luck,
                 )
 

@@ -15,7 +15,7 @@ from typing import Final
 
 import trio
 
-from handfoot_bot.internal import LIST_VARIABLE, VALUES_VARIABLE
+from handfoot_bot.internal import GUARD_VARIABLE, LIST_VARIABLE, VALUES_VARIABLE
 from handfoot_harness.bots.builds import python_env
 from handfoot_harness.bots.processes.output import last_lines
 from handfoot_harness.bots.processes.process import Launch, Process
@@ -47,7 +47,7 @@ _ALLOW_NAMESPACES: Final = (
     "--privileged."
 )
 _ALLOW_MONITORING: Final = "Run handfoot as an ordinary user, with a full /proc and a non-setuid bwrap."
-_PASSED_VARIABLES: Final = (VALUES_VARIABLE, LIST_VARIABLE, NO_EVALUATOR_VARIABLE)
+_PASSED_VARIABLES: Final = (VALUES_VARIABLE, LIST_VARIABLE, GUARD_VARIABLE, NO_EVALUATOR_VARIABLE)
 _PROBE_SECONDS: Final = 60
 _UNREADABLE, _UNLIMITED, _NOT_RUN = 70, 71, 127
 # One more process must be possible under a limit of 3, so others are not counted, and impossible under 1.
