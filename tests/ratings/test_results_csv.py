@@ -45,7 +45,13 @@ def test_without_deals_there_is_no_pentanomial():
 
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_a_file_reads_the_same_however_it_was_saved(form):
-    assert rated(decode(SAVED_AS[form], "games.csv")) == rated(CLEAN)
+    assert rated(decode(SAVED_AS[form], "games.csv", is_table=True)) == rated(CLEAN)
+
+
+def test_rate_takes_the_encoding_that_it_asks_for(handfoot):
+    (handfoot.folder / "games.csv").write_bytes("a,b,score\nИван,bo,1\n".encode("cp1251"))
+    assert "--encoding" in handfoot("rate", "games.csv", status=2).stderr
+    assert handfoot.json("rate", "games.csv", "--encoding", "windows-1251")["pairings"][0]["a"] == "Иван"
 
 
 def test_margins_and_faults_are_read():

@@ -22,6 +22,9 @@ def rate(
         str | None, typer.Option(metavar="ELO0,ELO1", help="Test each pairing on all of its games.")
     ] = None,
     anchor: options.Anchor = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The file's encoding, such as windows-1251.")
+    ] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Compute ratings from a CSV of game results."""
@@ -30,7 +33,7 @@ def rate(
 
     rule = None if sprt is None else Sprt(*options.parse_sprt(sprt))
     fixed = options.parse_anchor(anchor)
-    tally = read_results_file(str(file))
+    tally = read_results_file(str(file), encoding)
     results = summarize(tally, anchor=fixed, sprt=rule)
     if as_json:
         sys.stdout.write(json.dumps(results.to_json(), allow_nan=False) + "\n")

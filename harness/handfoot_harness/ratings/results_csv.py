@@ -8,7 +8,7 @@ import unicodedata
 from handfoot_files.csv_cells import unguard
 from handfoot_files.spelling import nearest
 from handfoot_files.tables import Table, find_table
-from handfoot_files.text import read_text
+from handfoot_files.text import decode, read_bytes
 from handfoot_harness.errors import UsageError, as_usage_error
 from handfoot_harness.ratings import FAULT_REASONS, Tally
 from handfoot_harness.ratings.tally import PairingTally
@@ -29,10 +29,12 @@ class _BadRowError(Exception):
 
 
 @as_usage_error()
-def read_results_file(path: str) -> Tally:
+def read_results_file(path: str, encoding: str | None = None) -> Tally:
     """Tally the games in a CSV file. The path `-` is standard input."""
     name = "standard input" if path == "-" else path
-    return read_tally(read_text(path, SIZE_LIMIT, name), name)
+    return read_tally(
+        decode(read_bytes(path, SIZE_LIMIT, name), name, is_table=True, encoding=encoding), name
+    )
 
 
 @as_usage_error()
