@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Final, TypeAlias, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Final, Literal, TypeAlias, TypedDict, Unpack
 
 from handfoot import Record, Rules
 from handfoot_harness import arguments
@@ -87,7 +87,7 @@ _CHECKS: Final[dict[str, Callable[[str, object], object]]] = {
     "sandbox": lambda name, value: (
         value if isinstance(value, SandboxLimits) else arguments.switch(name, value)
     ),
-    "cluster": arguments.text,
+    **dict.fromkeys(("cluster", "require"), arguments.text),
     "in_process": arguments.switch,
     "out": arguments.path,
     "rules": _check_rules,
@@ -117,6 +117,8 @@ class RunResults:
         """For a gauntlet with `same_deals`, its challengers compared deal by deal."""
         self.verdict: str | None = summary.results.verdict
         """For two bots, the result in a sentence."""
+        self.passed: bool | None = summary.results.passed
+        """For a match with `require`, whether its first bot is shown to meet it."""
 
     def records(self) -> Iterator[Record]:
         """Yield the run's records in the order of their game numbers."""
@@ -162,11 +164,14 @@ def play_match(
     sprt: tuple[float, float] | None = None,
     until_sure: bool = False,
     within: float | None = None,
+    require: Literal["better", "not-worse"] | None = None,
     **flags: Unpack[_Flags],
 ) -> RunResults:
     """Play two bots head to head. Each is written as a `BOT` is on the command line."""
-    given = _checked(sprt=sprt or None, until_sure=until_sure, within=within)
-    stopping = stopping_rule(given.get("sprt"), given.get("until_sure", False), given.get("within"))
+    given = _checked(sprt=sprt or None, until_sure=until_sure, within=within, require=require)
+    stopping = stopping_rule(
+        given.get("sprt"), given.get("until_sure", False), given.get("within"), given.get("require")
+    )
     return _play_new([_check_bot("a", a), _check_bot("b", b)], flags, stopping=stopping)
 
 

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from handfoot_harness.errors import UsageError
-from handfoot_harness.ratings import Outcome, SequentialTest, Sprt, UntilSure
+from handfoot_harness.ratings import Outcome, Requirement, SequentialTest, Sprt, UntilSure
 from tests.ratings.tallies import with_margins
 
 
@@ -108,3 +108,29 @@ def test_unusable_hypotheses_are_refused(bounds):
 def test_an_unusable_tolerance_is_refused(points):
     with pytest.raises(UsageError, match="above 0"):
         UntilSure(points)
+
+
+@pytest.mark.parametrize(
+    ("require", "mean", "passed"),
+    [
+        *(("better", mean, mean > 0) for mean in (900, 0, -900)),
+        *(("not-worse", mean, mean > -500) for mean in (900, 0, -200, -500, -900)),
+    ],
+)
+def test_a_requirement_is_met_only_by_a_bot_that_has_it(require, mean, passed):
+    state = judged(UntilSure(500, require=Requirement(require)), noisy(mean, 4000)).state
+    assert (state.is_over, state.passed) == (True, passed)
+
+
+def test_a_small_loss_is_not_worse_however_clear_it_is():
+    games = with_margins([(-600, -600)] * 200)
+    assert judged(UntilSure(1300), games).state.decision in ("b", "within")
+    assert judged(UntilSure(1300, require=Requirement.NOT_WORSE), games).state.passed
+
+
+@pytest.mark.parametrize("require", Requirement)
+def test_a_forfeit_fails_a_requirement_at_once_unless_it_is_the_opponents(require):
+    rule = UntilSure(200, require=require)
+    evidence = judged(rule, [Outcome("bo", "ada", 1, 7, fault="crash"), *noisy(900, 500)])
+    assert (evidence.deciding_deal, evidence.state.passed) == (7, False)
+    assert not judged(rule, [Outcome("bo", "ada", 0, 7, fault="crash")]).state.is_over

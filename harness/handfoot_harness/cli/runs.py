@@ -1,5 +1,7 @@
 """The `match`, `tournament` and `resume` commands play runs of many games."""
 
+import os
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +13,7 @@ from handfoot_harness.cli.flag_groups import expand_flag_groups
 from handfoot_harness.cli.report import print_report
 from handfoot_harness.cli.run_flags import EntrantFlags, PlayFlags, SettingsFlags
 from handfoot_harness.cli.tune import resume_tuning
-from handfoot_harness.errors import UsageError
+from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.messages import log
 
 if TYPE_CHECKING:
@@ -38,7 +40,14 @@ def match(
     within: Annotated[
         float | None,
         Option(
-            metavar="POINTS", help="For --until-sure: ignore a lead smaller than this.", show_default="200"
+            metavar="POINTS", help="For --until-sure or --require: ignore a smaller lead.", show_default="200"
+        ),
+    ] = None,
+    require: Annotated[
+        str | None,
+        Option(
+            metavar="better|not-worse",
+            help="Play until sure, and exit with 1 unless A is that. A forfeit by A fails at once.",
         ),
     ] = None,
     out: options.Out = None,
@@ -51,7 +60,7 @@ def match(
     from handfoot_harness.tournament.folder import create_run
     from handfoot_harness.tournament.settings import stopping_rule
 
-    stopping = stopping_rule(None if sprt is None else options.parse_sprt(sprt), until_sure, within)
+    stopping = stopping_rule(None if sprt is None else options.parse_sprt(sprt), until_sure, within, require)
     settings = flags.parse([a, b], games=games, stopping=stopping, **entrants.keywords())
     with create_run([a, b], settings, out) as run:
         _play(run, play)
@@ -111,7 +120,23 @@ def resume(
 def _play(
     run: "Run", flags: PlayFlags, settings: "RunSettings | None" = None, resume_flags: Sequence[str] = ()
 ) -> None:
-    """Play the run's remaining games while showing progress, and then print its report."""
+    """Play the run's remaining games, print its report, and fail unless it meets its requirement."""
+    from handfoot_harness.ratings import UntilSure
+
+    try:
+        _play_and_report(run, flags, settings, resume_flags)
+        sys.stdout.flush()
+    except BrokenPipeError:  # elsewhere this is a quiet success
+        if run.board.passed is not False:
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if run.board.passed is False and isinstance(rule := run.settings.stopping, UntilSure):
+        raise HandfootError(f"{run.settings.names[0]} is not shown to meet --require {rule.require}.")
+
+
+def _play_and_report(
+    run: "Run", flags: PlayFlags, settings: "RunSettings | None", resume_flags: Sequence[str]
+) -> None:
     from handfoot_harness.live.run import broadcast_run
     from handfoot_harness.terminal.progress import show_progress
     from handfoot_harness.tournament.runner import play_run

@@ -19,6 +19,15 @@ class UntilSureDecision(StrEnum):
     WITHIN = "within"
     FORFEITS = "forfeits"
     """So many deals were forfeited that points cannot tell the bots apart."""
+    A_FORFEITED = "a_forfeited"
+    """The first bot forfeited a game, which fails any requirement."""
+
+
+class Requirement(StrEnum):
+    """Lists what `--require` can ask of a match's first bot."""
+
+    BETTER = "better"
+    NOT_WORSE = "not-worse"
 
 
 @dataclass(frozen=True)
@@ -54,10 +63,18 @@ class UntilSureState:
     decision: UntilSureDecision | None
     adjusted: bool = False
     """The test and its margin are luck-adjusted."""
+    require: Requirement | None = None
 
     @property
     def is_over(self) -> bool:
         return self.decision is not None
+
+    @property
+    def passed(self) -> bool | None:
+        """Return whether the first bot is shown to meet the requirement, or None if there is none."""
+        if self.decision is UntilSureDecision.WITHIN and self.require is Requirement.NOT_WORSE:
+            return True
+        return None if self.require is None else self.decision is UntilSureDecision.A
 
 
 @dataclass(frozen=True)
@@ -192,6 +209,11 @@ class Results:
     """Pairings and comparisons have a luck-adjusted margin wherever they have a margin."""
 
     @property
+    def passed(self) -> bool | None:
+        """Return whether a match is shown to meet its requirement, or None if it has none."""
+        return next((pairing.until_sure.passed for pairing in self.pairings if pairing.until_sure), None)
+
+    @property
     def groups(self) -> int:
         return max((standing.group or 0 for standing in self.standings), default=0)
 
@@ -207,5 +229,6 @@ class Results:
             "pairings": [pairing.to_json(adjusted=self.adjusted) for pairing in self.pairings],
             "anchor": self.anchor,
             "verdict": self.verdict,
+            **({} if self.passed is None else {"passed": self.passed}),
             **(shared if self.same_deals else {}),
         }

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from handfoot import PARTNERS, Rules
@@ -10,7 +10,13 @@ from handfoot_harness.errors import UsageError
 from handfoot_harness.ratings.evidence import ERROR_RATE
 from handfoot_harness.ratings.head_to_head import cells
 from handfoot_harness.ratings.margins import UNSEEN_SWING, MarginSample
-from handfoot_harness.ratings.results import SprtDecision, SprtState, UntilSureDecision, UntilSureState
+from handfoot_harness.ratings.results import (
+    Requirement,
+    SprtDecision,
+    SprtState,
+    UntilSureDecision,
+    UntilSureState,
+)
 from handfoot_harness.ratings.scale import score_of
 from handfoot_harness.ratings.tally import Outcome, PairingTally
 
@@ -24,6 +30,9 @@ _PRIOR_DEALS = 25
 
 _UNSEEN_SWING_WHEN_LEVEL = 8000
 """The verdict `within` allows for a swing of this size, because a few rare swings can be a whole lead."""
+
+_BETS_ON_NOT_WORSE = ((0.0, 0.8), (0.5, 0.2))
+"""How far behind the first bot is, as a share of the points that are allowed, with the stake on each."""
 
 _FORFEITS_TO_GIVE_UP = 20
 """This many forfeited deals end a match in which nobody is ahead, if they are half of all deals."""
@@ -82,6 +91,9 @@ class UntilSure:
     points: float
     may_drop_stored_deals: bool = True
     """False for a run from 1.1.0 or before. It stopped by other formulas, and keeps all its deals."""
+    require: Requirement | None = None
+    """With NOT_WORSE, `within` only limits how far behind the first bot is, and the second is ahead only
+    by more than half of `points`. So a small loss passes, however clear it is."""
 
     def __post_init__(self) -> None:
         if not 0 < self.points < math.inf:
@@ -89,29 +101,43 @@ class UntilSure:
 
     def judge(self, pairing: PairingTally, *, adjusted: bool = False) -> UntilSureState:
         if not (sample := pairing.margins.sample(adjusted=adjusted)):
-            return UntilSureState(self.points, 0, None, None, 0.0, 0.0, None, adjusted)
+            return UntilSureState(self.points, 0, None, None, 0.0, 0.0, None, adjusted, self.require)
         radius = _anytime_radius(sample)
-        ahead = min(1.0, (sample.mean / radius) ** 2) if radius else 0.0
-        within = min(1.0, max(0.0, _llr_of_level(sample, self.points) / -math.log(ERROR_RATE)))
+        if self.require is Requirement.NOT_WORSE:
+            llr = _llr_of_not_worse(sample, self.points)
+            lead = max(0, sample.mean, -sample.mean - self.points / 2)
+        else:
+            lead, llr = abs(sample.mean), _llr_of_gaps(sample, abs(sample.mean), 0, self.points)
+        ahead = min(1.0, (lead / radius) ** 2) if radius else 0.0
+        within = min(1.0, max(0.0, llr / -math.log(ERROR_RATE)))
         decision = None
-        if ahead == 1:
+        is_small_loss = self.require is Requirement.NOT_WORSE and within == 1 and sample.mean < 0
+        if ahead == 1 and not is_small_loss:
             decision = UntilSureDecision.A if sample.mean > 0 else UntilSureDecision.B
         elif pairing.forfeited_deals >= max(_FORFEITS_TO_GIVE_UP, sample.deals / 2):
             decision = UntilSureDecision.FORFEITS
         elif within == 1:
             decision = UntilSureDecision.WITHIN
         return UntilSureState(
-            self.points, sample.deals, sample.mean, radius, ahead, within, decision, adjusted
+            self.points, sample.deals, sample.mean, radius, ahead, within, decision, adjusted, self.require
         )
 
 
-def _llr_of_level(sample: MarginSample, points: float) -> float:
-    """Return the log-likelihood ratio of no lead against a lead of `points` for the leading bot."""
+def _llr_of_not_worse(sample: MarginSample, points: float) -> float:
+    """Return the log of the evidence that the first bot is behind by less than `points`, if at all."""
+    bets = [
+        math.log(stake) + _llr_of_gaps(sample, -sample.mean, share * points, points)
+        for share, stake in _BETS_ON_NOT_WORSE
+    ]
+    return max(bets) + math.log(sum(math.exp(bet - max(bets)) for bet in bets))
+
+
+def _llr_of_gaps(sample: MarginSample, seen: float, small: float, large: float) -> float:
+    """Return the log-likelihood ratio of a `small` true gap against a `large` one, given the gap `seen`."""
     if sample.deals < 2:
         return 0.0
     spread = math.sqrt((sample.scatter + _UNSEEN_SWING_WHEN_LEVEL**2) / sample.deals)
-    lead = abs(sample.mean)
-    return sample.deals * math.log(math.hypot(spread, points - lead) / math.hypot(spread, lead))
+    return sample.deals * math.log(math.hypot(spread, large - seen) / math.hypot(spread, small - seen))
 
 
 def _anytime_radius(sample: MarginSample) -> float | None:
@@ -142,6 +168,7 @@ class SequentialTest:
     From the deal `adjust_luck_from` on, a test on points uses the luck-adjusted margins of all deals so far.
     So turning adjustment on for a match in progress changes no decision about the deals before.
     No deal before `first_deal_to_decide` ends the test.
+    A rule with a requirement ends as soon as it is given a forfeit of `first`, whatever deal that is in.
     """
 
     def __init__(
@@ -167,7 +194,18 @@ class SequentialTest:
         if self.deciding_deal is not None:
             return
         self.first = self.first or outcome.a
-        self._early.setdefault(outcome.deal, []).append(outcome.seen_by(self.first))
+        outcome = outcome.seen_by(self.first)
+        if (
+            outcome.fault
+            and not outcome.score
+            and isinstance(self.state, UntilSureState)
+            and self.state.require
+        ):
+            assert isinstance(outcome.deal, int)
+            self.state = replace(self.state, decision=UntilSureDecision.A_FORFEITED)
+            self.deciding_deal = outcome.deal
+            return
+        self._early.setdefault(outcome.deal, []).append(outcome)
         while len(self._early.get(self._next_deal, ())) == 2:
             for game in self._early.pop(self._next_deal):
                 self._counted.add(game.half_points, game.deal, game.margin, game.fault, game.luck)

@@ -15,6 +15,7 @@ from handfoot_harness.ratings.forfeits import forfeit_loss
 from handfoot_harness.ratings.results import (
     Margin,
     Pairing,
+    Requirement,
     SprtDecision,
     SprtState,
     UntilSureDecision,
@@ -76,10 +77,13 @@ def verdict(pairing: Pairing, tally: PairingTally) -> str:
     if points and min(evidence.wins, evidence.points or 0) >= ENOUGH and points.mean * (pairing.elo or 0) < 0:
         scorer, winner = _ranked(pairing, points.mean)
         sentence += f" Wins and points disagree: {winner} wins more games, and {scorer} scores more."
-    if forfeits := sum(tally.faults.values()):
+    ended_by_forfeit = test and test.decision is UntilSureDecision.A_FORFEITED
+    if (forfeits := sum(tally.faults.values())) and not ended_by_forfeit:
         by_points = f" by {forfeit_loss(tally.rules):,} points" if points else ""
         counts = "counts as a loss" if forfeits == 1 else "count as losses"
         sentence += f" {quantity(forfeits, 'forfeit')} {counts}{by_points}."
+    if pairing.until_sure and pairing.until_sure.require and pairing.until_sure.decision:
+        sentence = f"{'Passed' if pairing.until_sure.passed else 'Failed'}: {sentence}"
     return sentence.lstrip()
 
 
@@ -139,6 +143,11 @@ def _sprt_verdict(pairing: Pairing, test: SprtState) -> str:
 
 
 def _until_sure_verdict(pairing: Pairing, test: UntilSureState, unit: str) -> str:
+    if test.decision is UntilSureDecision.A_FORFEITED:
+        return f"{pairing.a} forfeited a game."
+    if test.decision is UntilSureDecision.WITHIN and test.require is Requirement.NOT_WORSE:
+        limit = f"less than {test.points:,g} points a game"
+        return f"{pairing.a} is behind {pairing.b} by {limit}, if at all (95% sure)."
     if test.decision is UntilSureDecision.FORFEITS:
         return "So many deals were forfeited that points cannot tell the bots apart: fix the faults first."
     if test.decision is UntilSureDecision.WITHIN:

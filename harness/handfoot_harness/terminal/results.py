@@ -207,7 +207,8 @@ def _sprt_view(test: SprtState) -> RenderableType:
 
 def _until_sure_view(pairing: Pairing, test: UntilSureState) -> RenderableType:
     leader = pairing.b if (test.margin or 0) < 0 else pairing.a
-    claims = {f"{printable(leader)} is ahead": test.ahead, f"within {test.points:,g} points": test.within}
+    within = "less than {:,g} points behind" if test.require == "not-worse" else "within {:,g} points"
+    claims = {f"{printable(leader)} is ahead": test.ahead, within.format(test.points): test.within}
     basis = ", on luck-adjusted points" if test.adjusted else ""
     lines = [Text.assemble(("Until sure", "bold"), f"  stops when either bar is full{basis}")]
     for claim, share in claims.items():

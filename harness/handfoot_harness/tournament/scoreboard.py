@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Self
 
 from handfoot_harness.evaluation.luck import rows_with_luck
-from handfoot_harness.ratings import Results, SequentialTest, Tally, UntilSure, summarize
+from handfoot_harness.ratings import Results, SequentialTest, Tally, UntilSure, UntilSureState, summarize
 from handfoot_harness.store.errors import damaged
 from handfoot_harness.store.games import GameRow, GameStore
 from handfoot_harness.tournament.schedule import total_games
@@ -80,6 +80,12 @@ class Scoreboard:
     @property
     def deciding_deal(self) -> int | None:
         return self._evidence.deciding_deal if self._evidence else None
+
+    @property
+    def passed(self) -> bool | None:
+        """Return whether the match is shown to meet its requirement, or None if it has none."""
+        state = self._evidence and self._evidence.state
+        return state.passed if isinstance(state, UntilSureState) else None
 
     @property
     def is_finished(self) -> bool:

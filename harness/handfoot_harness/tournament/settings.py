@@ -11,7 +11,7 @@ from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.errors import UsageError
 from handfoot_harness.model.time_control import TimeControl, check_seconds
-from handfoot_harness.ratings import Sprt, StoppingRule, UntilSure
+from handfoot_harness.ratings import Requirement, Sprt, StoppingRule, UntilSure
 from handfoot_harness.store.errors import damaged
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.rules_files import load_rules
@@ -133,6 +133,8 @@ class RunSettings:
         fields = dict(stored)
         sprt, until_sure = fields.pop("sprt", None), fields.pop("until_sure", None)
         until_sure = until_sure and {"may_drop_stored_deals": False} | until_sure
+        if until_sure and until_sure.get("require"):
+            until_sure["require"] = Requirement(until_sure["require"])
         parsed: dict[str, Any] = {
             "entrants": tuple(Entrant(**entrant) for entrant in fields["entrants"]),
             "rules": Rules.from_json(fields["rules"]),
@@ -183,15 +185,20 @@ def parse_settings(
 
 
 def stopping_rule(
-    sprt: tuple[float, float] | None, until_sure: bool, within: float | None
+    sprt: tuple[float, float] | None, until_sure: bool, within: float | None, require: str | None = None
 ) -> StoppingRule | None:
     """Return the stopping rule that the flags ask for, or None."""
+    if require is not None and require not in list(Requirement):
+        raise UsageError(f"--require needs {' or '.join(Requirement)}; got {require[:40]!r}.")
+    if sprt and require:
+        raise UsageError("--require stops as --until-sure does, and cannot be used with --sprt. Choose one.")
     if sprt and until_sure:
         raise UsageError("--sprt and --until-sure are two rules for when to stop. Choose one.")
-    if within is not None and not until_sure:
-        raise UsageError("--within works only with --until-sure. Add that flag.")
-    if until_sure:
-        return UntilSure(_POINTS_THAT_DO_NOT_MATTER if within is None else within)
+    if until_sure or require:
+        points = _POINTS_THAT_DO_NOT_MATTER if within is None else within
+        return UntilSure(points, require=Requirement(require) if require else None)
+    if within is not None:
+        raise UsageError("--within works only with --until-sure or --require. Add one of them.")
     return Sprt(*sprt) if sprt else None
 
 
