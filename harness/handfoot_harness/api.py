@@ -15,6 +15,7 @@ from handfoot_harness.machine.event_loop import run_trio
 from handfoot_harness.ratings import Comparison, Pairing, Standing
 from handfoot_harness.report.summary import summarize_run
 from handfoot_harness.store.games import GameStore
+from handfoot_harness.tournament.additions import extend_run
 from handfoot_harness.tournament.folder import Run, create_run, is_tuning, open_run
 from handfoot_harness.tournament.runner import RunOptions, play_run
 from handfoot_harness.tournament.settings import RunSettings, parse_settings, stopping_rule
@@ -115,6 +116,8 @@ class RunResults:
         self.pairings: tuple[Pairing, ...] = summary.results.pairings
         self.comparisons: tuple[Comparison, ...] = summary.results.comparisons
         """For a gauntlet with `same_deals`, its challengers compared deal by deal."""
+        self.versions: list[dict[str, Any]] = [version.to_json() for version in summary.versions]
+        """The versions of a bot that the run holds, oldest first, as in the JSON."""
         self.verdict: str | None = summary.results.verdict
         """For two bots, the result in a sentence."""
         self.passed: bool | None = summary.results.passed
@@ -190,17 +193,26 @@ def play_tournament(
 def resume(
     folder: _Path,
     *,
+    add: Sequence[_Path] = (),
     games: int | None = None,
     adjust_luck: bool = False,
+    sandbox: bool = False,
+    build_network: bool = False,
+    trust_bots: bool = False,
     jobs: int | None = None,
     cluster: str | None = None,
     in_process: bool = False,
 ) -> RunResults:
-    """Finish an interrupted run. `games` sets a new total for each pairing."""
+    """Finish an interrupted run. `games` sets a new total for each pairing, and `add` adds bots."""
+    bots = [_check_bot("each of add", each) for each in arguments.items("add", add, "bots")]
     given = _checked(games=games, adjust_luck=adjust_luck, jobs=jobs, cluster=cluster, in_process=in_process)
+    given |= _checked(sandbox=sandbox, build_network=build_network, trust_bots=trust_bots)
     options = _take_options(given)
-    with open_run(Path(arguments.path("folder", folder))) as run:
-        return _play(run, options, run.amended(**given))
+    with (
+        open_run(Path(arguments.path("folder", folder))) as run,
+        extend_run(run, add=bots, **given) as settings,
+    ):
+        return _play(run, options, settings)
 
 
 def read_results(folder: _Path, *, adjust_luck: bool = False) -> RunResults:

@@ -74,6 +74,14 @@ def test_its_run_opens_with_the_same_games_and_figures_and_can_be_made_longer(ke
     handfoot("verify", "-", "--seed", "kept", input=handfoot("export", "run").stdout)
 
 
+def test_its_run_takes_another_bot_and_its_final_does_not(kept, handfoot):
+    records = lines(kept("run.jsonl"))
+    assert handfoot.json("resume", "run", "--add", "new=random", "--jobs", 1)["games"] == 12
+    assert holds(handfoot.records("run")[:6], records)
+    handfoot("verify", "-", "--seed", "kept", input=handfoot("export", "run").stdout)
+    assert "final" in handfoot("resume", "league/finals/1", "--add", "random", status=2).stderr
+
+
 def test_its_bots_play_the_same_games_on_the_same_seed(kept, handfoot, tmp_path):
     subprocess.run([sys.executable, "-m", "unittest", "--quiet"], cwd=tmp_path / "ada", check=True)
     handfoot("match", "ada", "noter.py", *handfoot.quick, "--games", 2, "--seed", "kept", "--out", "again")

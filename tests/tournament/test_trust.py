@@ -77,3 +77,16 @@ def test_a_bot_in_a_leagues_folder_is_not_trusted_even_through_a_link(tmp_path):
         assert "is in a league's folder" in reason_to_distrust(str(bot))
     for bot in (tmp_path / "mine", "greedy", "human", "missing.zip"):
         assert reason_to_distrust(str(bot)) is None
+
+
+def test_an_added_archive_brings_the_sandbox_and_a_run_never_loses_it(handfoot, mark):
+    handfoot("match", "random", "greedy", *handfoot.quick, "--games", 2, "--out", "run")
+    shutil.copytree(handfoot.folder / "run", handfoot.folder / "trusting")
+    assert "is an archive" in handfoot("resume", "run", "--add", "stranger.zip", "--jobs", 1).stderr
+    handfoot.write("stranger/more", "")
+    assert "--trust-bots" in handfoot("resume", "run", "--add", "stranger", "--trust-bots", status=2).stderr
+    assert handfoot.json("resume", "run", "--add", "stranger", "--jobs", 1)["games"] == 12
+    assert not mark.exists()
+
+    handfoot("resume", "trusting", "--add", "stranger.zip", "--trust-bots", "--jobs", 1)
+    assert mark.exists()

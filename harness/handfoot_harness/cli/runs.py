@@ -14,7 +14,6 @@ from handfoot_harness.cli.report import print_report
 from handfoot_harness.cli.run_flags import EntrantFlags, PlayFlags, SettingsFlags
 from handfoot_harness.cli.tune import resume_tuning
 from handfoot_harness.errors import HandfootError, UsageError
-from handfoot_harness.messages import log
 
 if TYPE_CHECKING:
     from handfoot_harness.tournament.folder import Run
@@ -97,23 +96,37 @@ def tournament(
 def resume(
     folder: options.RunFolder,
     games: Annotated[int | None, Option(metavar="N", help="A new total of games per pairing.")] = None,
+    add: Annotated[
+        list[str] | None,
+        Option(metavar="BOT", help="Add a bot or a new version, and play only its games. Can be repeated."),
+    ] = None,
     adjust_luck: options.AdjustLuck = False,
+    sandbox: options.Sandboxed = False,
+    build_network: options.BuildNetwork = False,
+    trust_bots: options.TrustBots = False,
     *,
     play: PlayFlags,
 ) -> None:
-    """Finish an interrupted run or tuning, or make a run longer."""
+    """Finish an interrupted run or tuning, make a run longer, or add bots to it."""
+    from handfoot_harness.tournament.additions import extend_run
     from handfoot_harness.tournament.folder import is_tuning, open_run
 
+    switches = {
+        "adjust_luck": adjust_luck,
+        "sandbox": sandbox,
+        "build_network": build_network,
+        "trust_bots": trust_bots,
+    }
+    given = [word for bot in add or () for word in ("--add", bot)] + ["--games", str(games)] * (
+        games is not None
+    )
+    given += [f"--{name.replace('_', '-')}" for name, is_on in switches.items() if is_on]
     if is_tuning(folder):
-        if games is not None or adjust_luck:
+        if given:
             raise UsageError("A tuning is tested only once, so its games cannot be changed. Start a new one.")
         resume_tuning(folder, play)
         return
-    with open_run(folder) as run:
-        settings = run.amended(games=games, adjust_luck=adjust_luck)
-        if games not in (None, settings.games):
-            log.info(f"The total is {settings.games} games, as that many were begun.")
-        given = ["--games", str(games)] * (games is not None) + ["--adjust-luck"] * adjust_luck
+    with open_run(folder) as run, extend_run(run, add=add or (), games=games, **switches) as settings:
         _play(run, play, settings, given)
 
 
@@ -141,11 +154,18 @@ def _play_and_report(
     from handfoot_harness.terminal.progress import show_progress
     from handfoot_harness.tournament.runner import play_run
 
+    unstored = list(resume_flags)
+
+    def print_so_far() -> None:
+        if run.settings == settings:
+            unstored.clear()  # by the next `resume`, the files of an added bot may be another version
+        print_report(run.folder, as_json=flags.as_json, brief=True, board=run.board)
+
     flags.play(
         run.folder,
         play_games=lambda given: play_run(run, replace(given, broadcast=broadcast_run), settings),
         show_progress=lambda console, animate: show_progress(console, lambda: run.board, animate=animate),
-        print_so_far=lambda: print_report(run.folder, as_json=flags.as_json, brief=True, board=run.board),
-        resume_flags=resume_flags,
+        print_so_far=print_so_far,
+        resume_flags=unstored,
     )
     print_report(run.folder, as_json=flags.as_json)

@@ -24,24 +24,24 @@ def compare_challengers(tally: Tally, *, adjusted: bool = False) -> tuple[Compar
 
     All the comparisons share one error rate for naming a better challenger.
     """
-    if not (tally.same_deals and (opponent := _common_opponent(tally))):
+    if not (tally.same_deals and (opponent := common_opponent(tally))):
         return ()
     challengers = [name for name in tally.names if name != opponent]
     pairs = list(itertools.combinations(challengers, 2))
     if len(challengers) > MAX_CHALLENGERS_FOR_ALL_PAIRS:
         pairs = pairs[: len(challengers) - 1]
-    comparisons = (_compare(a, b, opponent, tally, adjusted, ENOUGH * len(pairs)) for a, b in pairs)
+    comparisons = (compare(a, b, opponent, tally, adjusted, ENOUGH * len(pairs)) for a, b in pairs)
     return tuple(comparison for comparison in comparisons if comparison)
 
 
-def _common_opponent(tally: Tally) -> str | None:
+def common_opponent(tally: Tally) -> str | None:
     """Return the bot that is in every pairing, if there are several pairings and such a bot."""
     pairings = [{pairing.a, pairing.b} for pairing in tally.pairings]
     in_all = set.intersection(*pairings) if pairings else set()
     return in_all.pop() if len(in_all) == 1 else None
 
 
-def _compare(a: str, b: str, opponent: str, tally: Tally, adjusted: bool, enough: float) -> Comparison | None:
+def compare(a: str, b: str, opponent: str, tally: Tally, adjusted: bool, enough: float) -> Comparison | None:
     deals = _shared_deals(a, b, opponent, tally)
     half_points, margins, by_half_points = MarginSums(), MarginSums(), [0] * 9
     for of_a, of_b in deals:

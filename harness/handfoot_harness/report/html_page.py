@@ -23,6 +23,7 @@ from handfoot_harness.ratings import Pairing, Standing
 from handfoot_harness.ratings.forfeits import forfeit_loss
 from handfoot_harness.report import play_descriptions
 from handfoot_harness.report.summary import RunSummary, summarize_run
+from handfoot_harness.report.versions import versions_note
 from handfoot_harness.tournament.rules_files import rules_name
 
 MAX_CROSS_TABLE_BOTS = 60
@@ -69,6 +70,8 @@ def render_page(summary: RunSummary, *, title: str | None = None) -> str:
         notes=table_notes(summary.results),
         forfeit_loss=forfeit_loss(settings.rules),
         elo_axis=elo_axis(standings),
+        versions_axis=elo_axis([version.standing for version in summary.versions]),
+        versions_note=versions_note(summary.results),
         crossed=standings[:MAX_CROSS_TABLE_BOTS],
         shares=score_shares(summary.results),
         distributions=distributions,

@@ -13,6 +13,7 @@ from handfoot import Rules
 from handfoot_bot.internal import ParamValue
 from handfoot_harness.ratings import Results
 from handfoot_harness.report.play_statistics import PlayStatistics, play_statistics
+from handfoot_harness.report.versions import Version, list_versions
 from handfoot_harness.store.games import GameRow, GameStore
 from handfoot_harness.store.packing import SeatTimes
 from handfoot_harness.tournament.bot_params import describe_params, read_params
@@ -81,6 +82,8 @@ class RunSummary:
     """The values of parameters, for each bot that was given any."""
     paths: dict[str, str] = field(default_factory=dict)
     """Where each bot came from, for those whose names do not say."""
+    versions: tuple[Version, ...] = ()
+    """Oldest first, if the run holds versions of one bot."""
     clocks: dict[str, Clocks] = field(default_factory=dict)
     """By bot, best first. This and what follows are empty in a brief summary."""
     play: dict[str, PlayStatistics] = field(default_factory=dict)
@@ -103,6 +106,7 @@ class RunSummary:
             "paths": self.paths,
             "params": self.params,
             "commits": self.settings.commits,
+            "versions": [version.to_json() for version in self.versions],
             "forfeits": [asdict(kind) for kind in self.faults],
             "clocks": [{"name": name, **clocks.to_json()} for name, clocks in self.clocks.items()],
             "play": [{"name": name, **play.to_json()} for name, play in self.play.items()],
@@ -131,7 +135,10 @@ def summarize_run(
         faults = _faults(store, counted(store.forfeits(), board), folder)
         seed = None if store.belongs_to_league and not board.is_finished else board.settings.seed
         params, paths = read_params(store), read_paths(store)
-        summary = RunSummary(folder, board.settings, seed, board.is_finished, results, faults, params, paths)
+        versions = list_versions(board, results, with_values=params)
+        summary = RunSummary(
+            folder, board.settings, seed, board.is_finished, results, faults, params, paths, versions
+        )
         if brief:
             return summary
         names = [standing.name for standing in results.standings]

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from handfoot_harness.formatting.figures import duration
+from handfoot_harness.formatting.figures import duration, rating, unsigned
 from handfoot_harness.printing import printable, quantity
 from handfoot_harness.report.play_descriptions import COLUMNS, play_figures, play_scope, reason_for_lead
 from handfoot_harness.report.summary import Clocks, FaultKind, RunSummary
+from handfoot_harness.report.versions import versions_note
 from handfoot_harness.terminal.results import add_figures, plain_table, tables_view, verdict_view
 from handfoot_harness.tournament.rules_files import rules_name
 
@@ -33,6 +34,8 @@ def print_summary(console: Console, summary: RunSummary) -> None:
         console.print("", clocks_table(summary.clocks))
     if bot_notes := summary.bot_notes():
         console.print("", *map(printable, bot_notes), sep="\n", soft_wrap=True)
+    if summary.versions:
+        console.print("", versions_table(summary))
     console.print(Text(f"\nThe games are in {folder}", "dim"), soft_wrap=True)
     if games > sum(kind.count for kind in summary.faults):
         console.print(f"To see which decisions cost the points: handfoot review {folder}", soft_wrap=True)
@@ -50,6 +53,22 @@ def fault_lines(kind: FaultKind, folder: str) -> Iterator[Text]:
         yield Text(f"  | {printable(line)}")
     yield Text(f"  log: {printable(kind.log)}", "dim")
     yield Text(f"  see it: handfoot replay {folder} --game {kind.first_game}", "dim")
+
+
+def versions_table(summary: RunSummary) -> RenderableType:
+    table = plain_table()
+    table.add_column("Version", overflow="fold")
+    add_figures(table, "Elo", "±95%", "Gain")
+    table.add_column("Verdict", no_wrap=True)
+    table.add_column("Added (UTC)", no_wrap=True)
+    for version in summary.versions:
+        table.add_row(
+            Text(version.entrant.name, style="bold"),
+            *(rating(version.standing, summary.results), unsigned(version.standing.elo95), version.gain_text),
+            Text(version.verdict, style={"better": "green", "worse": "red"}.get(version.verdict, "")),
+            Text(version.added_text, style="dim"),
+        )
+    return Group(table, Text(versions_note(summary.results), style="dim"))
 
 
 def play_table(summary: RunSummary) -> RenderableType:

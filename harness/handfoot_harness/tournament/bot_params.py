@@ -50,10 +50,10 @@ def check_run_params(bots: Sequence[BotCopy], settings: RunSettings, run_folder:
     return {bot.name: bot for bot in replace_values(kept, [values[bot.name] for bot in kept])}
 
 
-def save_params(store: GameStore, bots: Iterable[BotCopy]) -> None:
-    """Store the values of each bot that has any."""
-    if params := {bot.name: values for bot in bots if (values := read_stored_values(bot.folder))}:
-        store.save_settings({_KEY: params})
+def save_params(store: GameStore, bots: Iterable[BotCopy], together_with: Mapping[str, object] = {}) -> None:
+    """Add the values of each bot that has any to those that are stored, in one step with other settings."""
+    params = {bot.name: values for bot in bots if (values := read_stored_values(bot.folder))}
+    store.save_settings({**together_with, **({_KEY: read_params(store) | params} if params else {})})
 
 
 def read_params(store: GameStore) -> dict[str, dict[str, ParamValue]]:

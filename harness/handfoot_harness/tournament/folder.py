@@ -46,7 +46,9 @@ class Run:
     def change(self, settings: RunSettings) -> None:
         """Store new settings, and count the games again under them."""
         if settings != self.settings:
-            self.store.save_settings({"run": settings.to_json()})
+            known = set(self.settings.names)
+            added = [bot for bot in _copies(self.folder, settings) if bot.name not in known]
+            save_params(self.store, added, together_with={"run": settings.to_json()})
             self.board = Scoreboard.read(self.store)
 
     def amended(self, *, games: int | None = None, adjust_luck: bool = False) -> RunSettings:
@@ -55,7 +57,7 @@ class Run:
         `games` is a new total for each pairing, and is raised to include every deal that has begun.
         A stopping rule uses `adjust_luck` from the next deal.
         """
-        wanted, begun = self.settings, self._deals_begun()
+        wanted, begun = self.settings, self.deals_begun()
         if games is not None:
             wanted = replace(wanted, games=games)  # this checks the number
             wanted = replace(wanted, games=max(games, 2 * begun))
@@ -81,7 +83,8 @@ class Run:
     def bots(self) -> list[BotCopy]:
         return read_copies(self.folder, self.settings)
 
-    def _deals_begun(self) -> int:
+    def deals_begun(self) -> int:
+        """Return the number of deals up to the last one that has a stored game."""
         return max((row.deal + 1 for row in self.store.rows()), default=0)
 
 

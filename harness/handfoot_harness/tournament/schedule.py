@@ -1,4 +1,4 @@
-"""This module lists a run's games, numbers them, and chooses the order to play them in."""
+"""This module lists a run's games, and chooses the order to play them in."""
 
 import itertools
 from collections.abc import Container, Iterator, Mapping
@@ -6,6 +6,7 @@ from typing import Final
 
 from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.executors.base import Block
+from handfoot_harness.tournament.numbering import GameNumbers
 from handfoot_harness.tournament.settings import Entrant, RunSettings
 
 # Starting a process costs about as much as a game. So with more bots than can be kept alive, a few
@@ -40,17 +41,16 @@ def blocks(
     settings: RunSettings, bots: Mapping[str, BotCopy], played: Container[int], size: int
 ) -> Iterator[Block]:
     """Yield the games whose numbers are not in `played`, in blocks of at most `size` deals."""
-    pairs = pairings(settings)
-    order = list(enumerate(pairs))
+    order, numbers = pairings(settings), GameNumbers(settings)
+    index = {entrant.name: index for index, entrant in enumerate(settings.entrants)}
     if len(settings.entrants) > _FEW_BOTS:
-        order.sort(key=lambda item: (item[1][0].position // _BOTS_THAT_STAY, item[1][1].position))
+        order.sort(key=lambda pair: (pair[0].position // _BOTS_THAT_STAY, pair[1].position))
 
     for deals in _deal_ranges(settings, size):
-        for (index, (a, b)), offset, swapped in itertools.product(
-            order, range(0, len(deals), size), (False, True)
-        ):
+        for (a, b), offset, swapped in itertools.product(order, range(0, len(deals), size), (False, True)):
             numbered = [
-                (2 * (deal * len(pairs) + index) + swapped + 1, deal) for deal in deals[offset:][:size]
+                (numbers.first_game(index[a.name], index[b.name], deal) + swapped, deal)
+                for deal in deals[offset:][:size]
             ]
             if games := tuple(game for game in numbered if game[0] not in played):
                 yield Block(
@@ -61,7 +61,7 @@ def blocks(
                     rules=settings.rules,
                     seed=settings.seed,
                     time=settings.time,
-                    batch=settings.batch,
+                    batch=settings.batch or 1,
                     deck_key=SHARED_DECK_KEY if settings.same_deals else None,
                     adjust_luck=settings.adjust_luck,
                 )

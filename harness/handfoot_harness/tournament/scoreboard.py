@@ -1,11 +1,12 @@
 """This module keeps a run's standings up to date as its games finish."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Self
 
 from handfoot_harness.evaluation.luck import rows_with_luck
 from handfoot_harness.ratings import Results, SequentialTest, Tally, UntilSure, UntilSureState, summarize
+from handfoot_harness.ratings.gains import Gain, measure_gains
 from handfoot_harness.store.errors import damaged
 from handfoot_harness.store.games import GameRow, GameStore
 from handfoot_harness.tournament.schedule import total_games
@@ -95,6 +96,10 @@ class Scoreboard:
         return summarize(
             self._tally, anchor=self.settings.anchor, test=self._evidence, adjusted=self._adjusted
         )
+
+    def gains(self, versions: Sequence[str]) -> list[Gain | None]:
+        """Return what each of these bots but the first gains over the one before it."""
+        return measure_gains(self._tally, versions, adjusted=self._adjusted)
 
     def luck_weight(self, a: str, b: str) -> float:
         """Return the share of each game's luck that the adjusted margin of these two bots takes out."""

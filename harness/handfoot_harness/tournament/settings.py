@@ -42,6 +42,10 @@ class Entrant:
     """Whether it may use the evaluator. A league's members may not, by default."""
     commit: str | None = None
     """The Git commit that it was copied from, if it was written as PATH@REVISION."""
+    added_at: str | None = None
+    """When `resume --add` added it, in ISO 8601."""
+    deals_before: int | None = None
+    """The number of deals that had begun by then. The numbers of the run's games depend on it."""
 
     @classmethod
     def of(cls, copy: BotCopy, position: int) -> Self:
@@ -66,7 +70,8 @@ class RunSettings:
     adjust_luck_from: int | None = None
     """The number of deals that had begun when luck adjustment was turned on, or None while it is off."""
     anchor: tuple[str, float] | None = None
-    batch: int = 1
+    batch: int | None = 1
+    """None lets the run choose batches where they give the same games."""
     skip_broken: bool = False
     """Drop the bots that cannot start. It is cleared once every start has been tried."""
     sandbox: SandboxLimits | None = None
@@ -78,7 +83,8 @@ class RunSettings:
             raise UsageError("A run needs a number of games, or a rule for when to stop.")
         if self.games is not None and not 1 <= self.games <= MAX_GAMES:
             raise UsageError(f"--games needs a number from 1 to {MAX_GAMES:,}; got {self.games}.")
-        check_batch(self.batch)
+        if self.batch is not None:
+            check_batch(self.batch)
         check_seconds("--start-time", self.start_seconds)
         check_seed(self.seed)
 
@@ -159,7 +165,7 @@ def parse_settings(
     time: str = "20+0.1",
     move_time: float | None = None,
     start_time: float = 60.0,
-    batch: int = 1,
+    batch: int | None = None,
     anchor: tuple[str, float] | None = None,
     skip_broken: bool = False,
     sandbox: bool | SandboxLimits = False,
