@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from handfoot import PARTNERS, Forfeit, Game, Reason, Rules, steps
+from handfoot import FAMILY, PARTNERS, Forfeit, Game, Reason, Rules, steps
 from handfoot_bot import load
 from handfoot_harness import HandfootError, position
 from handfoot_harness.frames import build_frames
@@ -14,14 +14,13 @@ from handfoot_harness.model.games import Note, PlayedGame
 from handfoot_harness.reviews import cache
 from handfoot_harness.reviews.game_review import game_mistakes
 from handfoot_harness.reviews.game_selection import select_games
-from handfoot_harness.reviews.jobs import SeatJob
-from handfoot_harness.reviews.pricing.alternative import open_alternative
-from handfoot_harness.reviews.pricing.differences import SeatReview
 from handfoot_harness.reviews.runner import review, review_source
 from handfoot_harness.reviews.win_chances import turning_points, win_chances
+from handfoot_harness.starters.language import Language
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.settings import TUNING_KEY, RunSettings
 from tests.reviews.reviewed_games import ONE_ROUND, Expert, Steady, game, write_records
+from tests.starters.toolchains import require_toolchain
 
 
 @pytest.fixture
@@ -178,7 +177,8 @@ def test_a_bot_agrees_with_itself_even_if_it_is_random_remembers_prints_and_make
     [
         ("return 1 / 0", r"(?s)broken failed at step \d+ of game 1:.*line 4.*ZeroDivisionError"),
         ("return 'yes'", r"(?s)broken failed at step \d+ of game 1:.*'yes' is not allowed"),
-        ("return (", "needs a Python bot that loads"),
+        ("return (", "(?s)broken cannot start.*SyntaxError"),
+        ("__import__('os')._exit(3)", r"broken failed at step \d+ of game 1: it exited with status 3"),
     ],
 )
 def test_a_broken_alternative_is_reported_with_the_position(records, tmp_path, body, message):
@@ -208,9 +208,14 @@ def test_an_alternative_gets_its_parameters_and_is_cached_by_them(tmp_path):
     assert same.bots[0].agreement == 1 > other.bots[0].agreement
 
 
-def test_an_alternative_in_another_language_is_refused(records):
-    with pytest.raises(HandfootError, match="not a Python bot"):
-        review(records, alternative="greedy-go")
+@pytest.mark.slow
+def test_an_alternative_in_another_language_is_reviewed_like_the_same_bot_in_python(tmp_path):
+    require_toolchain(Language.NODE)
+    games = [game(number, Steady, load("greedy"), rules) for number, rules in ((1, PARTNERS), (2, FAMILY))]
+    file = write_records(tmp_path / "games.jsonl", games)
+    node, python = (review(file, alternative=bot, jobs=1).bots for bot in ("greedy-node", "greedy"))
+    assert [(bot.agreement, bot.loss) for bot in node] == [(bot.agreement, bot.loss) for bot in python]
+    assert sorted(bot.agreement == 1 for bot in node) == [False, True]
 
 
 def test_a_tunings_folder_gives_its_seed_notes_and_clocks_as_a_runs_does(tmp_path):
@@ -230,15 +235,13 @@ def test_every_seat_of_a_game_with_mixed_partners_can_be_reviewed(tmp_path, bot)
     assert chosen.bots == ({bot} if bot else set(seats))
 
 
-def test_a_random_alternative_is_seeded_and_cached_by_the_deck_key():
-    def compare(deck_key):
+def test_a_random_alternative_is_seeded_and_cached_by_the_deck_key(tmp_path):
+    def agreement(deck_key):
         record = replace(game(1, load("random"), Steady), pairing="1-2", deal=1, deck_key=deck_key)
-        with open_alternative("random", "") as alternative:
-            job = SeatJob(record, cache.game_key(record), 0, alternative)
-            return job.key, SeatReview.from_json(job.run()).differences
+        file = write_records(tmp_path / "game.json", [record])
+        return review(file, bot="ada", alternative="random", jobs=1).bots[0].agreement
 
-    (key, differences), (other_key, other_differences) = compare("0-1"), compare("other")
-    assert not differences and other_differences and key != other_key
+    assert agreement("0-1") == 1 > agreement("other")
 
 
 def test_turning_points_name_no_drawn_card():

@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 
-from handfoot_harness import HandfootError, play_match, review
+from handfoot_harness import HandfootError, play_match
 from handfoot_harness.league.folder import create_league
 from handfoot_harness.tournament.trust import reason_to_distrust
 from tests.commands import require
@@ -58,10 +58,17 @@ def test_other_commands_sandbox_an_archive_too(handfoot, mark, command, status):
     assert not mark.exists()
 
 
+def test_a_reviews_alternative_is_sandboxed_unless_it_is_trusted(handfoot, mark):
+    handfoot("match", "greedy", "random", *handfoot.quick, "--games", 2, "--out", "run")
+    review = ("review", "run", "--alternative", "stranger.zip", "--bot")
+    assert "stranger.zip is an archive" in handfoot(*review, "greedy").stderr
+    assert not mark.exists()
+    handfoot(*review, "random", "--trust-bots")
+    assert mark.exists()
+
+
 def test_an_archive_is_refused_where_it_cannot_be_sandboxed(handfoot, mark, monkeypatch):
     archive = handfoot.folder / "stranger.zip"
-    with pytest.raises(HandfootError, match="--trust-bots"):
-        review(handfoot.folder, alternative=archive)
     with pytest.raises(HandfootError, match="cannot be confined"):
         play_match(archive, "greedy", in_process=True, out=handfoot.folder / "run")
     assert "--trust-bots" in handfoot("check", archive, env={"PATH": ""}, status=2).stderr

@@ -12,7 +12,7 @@ from handfoot_harness.errors import UsageError
 from handfoot_harness.reviews.defaults import DEFAULT_MAX_GAMES
 
 _SOURCE_HELP = "The folder of a run or a league, or game records; - is stdin."
-_ALTERNATIVE_HELP = "A Python bot that proposes the moves."
+_ALTERNATIVE_HELP = "A bot, in any language, that proposes the moves."
 
 
 def review(
@@ -27,7 +27,7 @@ def review(
         str | None, Option(metavar="BOT", help=_ALTERNATIVE_HELP, show_default="expert")
     ] = None,
     trust_bots: Annotated[
-        bool, Option("--trust-bots", help="Run an alternative from an archive or a league's folder.")
+        bool, Option("--trust-bots", help="Run someone else's alternative without the sandbox.")
     ] = False,
     max_games: Annotated[
         int, Option(metavar="N", help="Review only each bot's latest N games.")

@@ -6,7 +6,6 @@ from typing import Final
 from handfoot import Record
 from handfoot_harness.reviews.cache import ReviewCache, game_key
 from handfoot_harness.reviews.jobs import ConfirmationJob, SeatJob, run_cached
-from handfoot_harness.reviews.pricing.alternative import Alternative
 from handfoot_harness.reviews.pricing.differences import SeatReview
 from handfoot_harness.reviews.pricing.mistakes import MIN_COST, Mistake
 
@@ -17,7 +16,6 @@ def game_mistakes(
     record: Record,
     seats: Iterable[int] | None = None,
     *,
-    alternative: Alternative | None = None,
     also_step: int | None = None,
 ) -> list[Mistake]:
     """Return the clear mistakes of these seats, in the order of play. The default is every seat.
@@ -29,7 +27,7 @@ def game_mistakes(
     found: list[Mistake] = []
     with ReviewCache() as cache:
         for seat in range(record.rules.players) if seats is None else seats:
-            source = SeatJob(record, key, seat, alternative)
+            source = SeatJob(record, key, seat)
             for job in game_candidates(source, SeatReview.from_json(run_cached(source, cache)), also_step):
                 found += filter(None, [job.read(run_cached(job, cache))])
     return one_for_each_step(found)

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from handfoot import Record
 from handfoot_harness.reviews.cache import ReviewCache
-from handfoot_harness.reviews.pricing.alternative import Alternative, compare_with_alternative
+from handfoot_harness.reviews.pricing.alternative import Alternative, Proposals, compare_with_proposals
 from handfoot_harness.reviews.pricing.decisions import decisions
 from handfoot_harness.reviews.pricing.differences import Difference, compare_with_evaluator
 from handfoot_harness.reviews.pricing.mistakes import Mistake, confirm
@@ -19,16 +19,18 @@ class SeatJob:
     game_key: str
     seat: int
     alternative: Alternative | None = None
+    proposals: Proposals = ()
+    """The alternative's plans. They are collected only if the result is not cached."""
 
     @property
     def key(self) -> str:
-        bot = self.alternative
-        other = f"/{bot.hash}/{bot.seed(self.record, self.seat)}" if bot else ""
-        return f"{self.game_key}/{self.seat}{other}"
+        other = self.alternative
+        suffix = f"/{other.bot.hash}/{other.seed(self.record, self.seat)}" if other else ""
+        return f"{self.game_key}/{self.seat}{suffix}"
 
     def run(self) -> Any:
         if self.alternative:
-            return compare_with_alternative(self.record, self.seat, self.alternative).to_json()
+            return compare_with_proposals(self.record, self.seat, self.proposals).to_json()
         return compare_with_evaluator(decisions(self.record, [self.seat])).to_json()
 
 

@@ -10,7 +10,11 @@ from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextC
 
 from handfoot_harness.reviews.runner import OnProgress, ReviewStage
 
-_LABELS: Final = {ReviewStage.PRICING: "Pricing every move", ReviewStage.CONFIRMING: "Checking the examples"}
+_LABELS: Final = {
+    ReviewStage.ASKING: "Asking the alternative",
+    ReviewStage.PRICING: "Pricing every move",
+    ReviewStage.CONFIRMING: "Checking the examples",
+}
 _SECONDS_BETWEEN_LINES: Final = 10
 
 

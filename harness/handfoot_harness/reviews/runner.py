@@ -4,12 +4,12 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from enum import Enum, auto
 from operator import methodcaller
 from typing import Any, Final, TypeAlias
 
 from handfoot_harness import arguments
-from handfoot_harness.errors import UsageError
 from handfoot_harness.executors.selection import check_jobs
 from handfoot_harness.executors.workers import map_in_workers
 from handfoot_harness.machine.event_loop import run_trio
@@ -22,17 +22,19 @@ from handfoot_harness.reviews.jobs import Job, SeatJob
 from handfoot_harness.reviews.leaks import ReviewedSeat, example_candidates, summarize_bot, with_examples
 from handfoot_harness.reviews.pricing.alternative import Alternative, open_alternative
 from handfoot_harness.reviews.pricing.differences import SeatReview
+from handfoot_harness.reviews.proposals import collect_proposals
 from handfoot_harness.reviews.results import Example, GameReview, Review
 from handfoot_harness.reviews.win_chances import turning_points, win_chances
-from handfoot_harness.tournament.trust import reason_to_distrust
+from handfoot_harness.tournament.trust import sandbox_for
 
 _MIN_JOBS_FOR_WORKERS: Final = 16
 """Fewer jobs than this are done before worker processes would have started."""
 
 
 class ReviewStage(Enum):
-    """The two stages of a review."""
+    """The stages of a review. Only a review with an alternative has the first."""
 
+    ASKING = auto()
     PRICING = auto()
     CONFIRMING = auto()
 
@@ -76,10 +78,12 @@ def review_source(
 ) -> Review:
     """Review the games of a run, a league or a file of records. The same games give the same review."""
     check_jobs(jobs)
-    if alternative and not trust_bots and (reason := reason_to_distrust(alternative)):
-        raise UsageError(f"{reason}, and an alternative has no sandbox. To run it, add --trust-bots.")
+    bots = [] if alternative is None else [alternative]
+    sandbox = sandbox_for(bots, sandbox=False, build_network=False, trust_bots=trust_bots)
     selection = select_games(source, bot, game, max_games)
-    opened = nullcontext() if alternative is None else open_alternative(alternative, selection.run_seed)
+    opened = (
+        nullcontext() if alternative is None else open_alternative(alternative, sandbox, selection.run_seed)
+    )
     with opened as proposer, ReviewCache() as cache:
         return _review(selection, proposer, _JobRunner(cache, jobs or worker_limit(), on_progress))
 
@@ -93,7 +97,7 @@ class _JobRunner:
     def run(self, stage: ReviewStage, jobs: Sequence[Job]) -> list[Any]:
         """Return the result of each job, in order."""
         results = {job.key: self._cache.get(job.key) for job in jobs}
-        missing = list({job.key: job for job in jobs if results[job.key] is None}.values())
+        missing = self._with_proposals([*{job.key: job for job in jobs if results[job.key] is None}.values()])
         numbered = enumerate(missing, start=1)
 
         def store(result: Any) -> None:
@@ -110,6 +114,21 @@ class _JobRunner:
         else:
             run_trio(map_in_workers, methodcaller("run"), missing, store, self._workers)
         return [results[job.key] for job in jobs]
+
+    def _with_proposals(self, jobs: Sequence[Job]) -> Sequence[Job]:
+        """Return the jobs of one stage, with the plans of their alternative if they need those."""
+        seats = [job for job in jobs if isinstance(job, SeatJob)]
+        if not (seats and (alternative := seats[0].alternative)):
+            return jobs
+
+        def on_done(count: int) -> None:
+            self._on_progress(ReviewStage.ASKING, count, len(seats))
+
+        on_done(0)
+        processes = 1 if len(seats) < _MIN_JOBS_FOR_WORKERS else self._workers
+        asked = [(job.record, job.seat) for job in seats]
+        found = run_trio(collect_proposals, alternative, asked, processes, on_done)
+        return [replace(job, proposals=plans) for job, plans in zip(seats, found, strict=True)]
 
 
 def _review(selection: Selection, alternative: Alternative | None, runner: _JobRunner) -> Review:
@@ -136,7 +155,7 @@ def _review(selection: Selection, alternative: Alternative | None, runner: _JobR
         )
         game = GameReview(record, mistakes, tuple(turning_points(record, chances)), tuple(chances))
     bots = sorted((with_examples(bot, examples) for bot in bots), key=lambda bot: (bot.loss, bot.name))
-    return Review(selection, tuple(bots), alternative.name if alternative else None, game)
+    return Review(selection, tuple(bots), alternative.bot.name if alternative else None, game)
 
 
 def _price_seats(

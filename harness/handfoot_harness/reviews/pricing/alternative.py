@@ -1,33 +1,31 @@
-"""This module lets another Python bot propose the moves, in place of the evaluator."""
+"""This module compares a seat's moves with those that another bot proposes, in place of the evaluator."""
 
-import sys
-import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
+from typing import TypeAlias
 
-from handfoot import Bot, IllegalActionError, Kind, Phase, Record, View, seat_seed
-from handfoot.internal import answer, seat_bot, seed_key
-from handfoot_bot.internal import bind_class, load_copy
+from handfoot import Kind, Phase, Record, seat_seed
+from handfoot.internal import seed_key
+from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.bots.sources.bot_argument import copy_bot
-from handfoot_harness.errors import BrokenBotError, UsageError
+from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.machine.scratch import scratch_folder
-from handfoot_harness.printing import printable
 from handfoot_harness.reviews.pricing.decisions import Decision, decisions
 from handfoot_harness.reviews.pricing.differences import Difference, SeatReview, quick_prices
 from handfoot_harness.reviews.pricing.kinds import classify
 from handfoot_harness.reviews.pricing.plans import Plan, have_same_result
 
+Proposals: TypeAlias = tuple[Plan, ...]
+"""The alternative's plan in place of each of a seat's answers in one game."""
+
 
 @dataclass(frozen=True, slots=True)
 class Alternative:
-    """A copy of the Python bot that proposes the moves."""
+    """A copy of the bot that proposes the moves."""
 
-    name: str
-    hash: str
-    folder: Path
+    bot: BotCopy
+    sandbox: SandboxLimits | None
     run_seed: str
     """The seed of the run, if it is known. A bot then gets the random numbers that its seat had."""
 
@@ -37,39 +35,20 @@ class Alternative:
 
 
 @contextmanager
-def open_alternative(written: str, run_seed: str) -> Iterator[Alternative]:
-    """Copy a bot for the length of a review, and check that it can be loaded."""
+def open_alternative(written: str, sandbox: SandboxLimits | None, run_seed: str) -> Iterator[Alternative]:
+    """Copy a bot for the length of a review."""
     with scratch_folder() as folder:
-        copy = copy_bot(written, folder)
-        alternative = Alternative(copy.name, copy.hash, copy.folder, run_seed)
-        try:
-            with redirect_stdout(sys.stderr):
-                _load(alternative)
-        except Exception as error:
-            reason = (
-                "".join(traceback.format_exception_only(error)).strip().replace(str(copy.folder), written)
-            )
-            raise UsageError(
-                printable(f"--alternative needs a Python bot that loads in this Python. {reason}")
-            ) from None
-        yield alternative
+        yield Alternative(copy_bot(written, folder), sandbox, run_seed)
 
 
-def compare_with_alternative(record: Record, seat: int, alternative: Alternative) -> SeatReview:
+def compare_with_proposals(record: Record, seat: int, proposals: Proposals) -> SeatReview:
     """Compare each answer of one seat with the answer that another bot gives in the same position.
 
-    Whole answers are compared, because a bot may plan a turn at its start. The bot receives the events of
-    the real game, in which its own proposals were not played.
+    Whole answers are compared, because a bot may plan a turn at its start.
     """
     choices = 0
     differences = []
-    with _running(alternative, record, 0):
-        bot = seat_bot(_load(alternative), record.rules, seat, alternative.seed(record, seat))
-    for played in _answers(record, seat):
-        with _running(alternative, record, played[0].step):
-            _deliver(bot, played[:1])
-            proposed = _propose(bot, played[0].view)
-            _deliver(bot, played[1:])
+    for played, proposed in zip(answers_of(record, seat), proposals, strict=True):
         index = _first_difference(played, proposed)
         choices += sum(len(each.view.legal) > 1 for each in played[: None if index is None else index + 1])
         if index is not None:
@@ -77,27 +56,7 @@ def compare_with_alternative(record: Record, seat: int, alternative: Alternative
     return SeatReview(choices, tuple(differences))
 
 
-@cache
-def _load(alternative: Alternative) -> type[Bot]:
-    return bind_class(load_copy(alternative.folder))
-
-
-@contextmanager
-def _running(alternative: Alternative, record: Record, step: int) -> Iterator[None]:
-    """Keep what the bot prints out of the review's output, and report its failure as the bot's own."""
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        own = [frame for frame in frames if Path(frame.filename).is_relative_to(alternative.folder.resolve())]
-        lines = "".join([*traceback.format_list(own), *traceback.format_exception_only(error)])
-        lines = lines.replace(f"{alternative.folder.resolve()}/", "").rstrip()
-        where = f"{alternative.name} failed at step {step} of game {record.game}"
-        raise BrokenBotError(printable(f"The alternative {where}:\n{lines}")) from None
-
-
-def _answers(record: Record, seat: int) -> Iterator[list[Decision]]:
+def answers_of(record: Record, seat: int) -> Iterator[list[Decision]]:
     """Yield a seat's decisions, grouped into the answers in which a bot would send them."""
     group = []
     for decision in decisions(record, [seat]):
@@ -105,26 +64,6 @@ def _answers(record: Record, seat: int) -> Iterator[list[Decision]]:
         if decision.view.after(decision.played) is None:
             yield group
             group = []
-
-
-def _deliver(bot: Bot, played: Sequence[Decision]) -> None:
-    for decision in played:
-        for event in decision.events:
-            bot.on_event(event)
-
-
-def _propose(bot: Bot, view: View) -> Plan:
-    """Return the bot's plan. Unlike an answer to the referee, it goes on after a note."""
-    plan = []
-    now: View | None = view
-    while now:
-        [reply] = answer([bot], [now])
-        if reply.not_an_action:
-            raise IllegalActionError(reply.not_an_action)
-        for action in reply.actions:
-            now = now and now.after(action)
-        plan += reply.actions
-    return tuple(plan)
 
 
 def _first_difference(played: Sequence[Decision], proposed: Plan) -> int | None:
