@@ -23,7 +23,7 @@ from handfoot_harness.bots.processes.output import last_lines
 from handfoot_harness.bots.processes.process import Launch, Process
 from handfoot_harness.bots.processes.supervisor_client import SupervisorClient
 from handfoot_harness.bots.sandbox.build_output import make_readable
-from handfoot_harness.bots.sandbox.evaluator import without_evaluator
+from handfoot_harness.bots.sandbox.evaluator import with_evaluator, without_evaluator
 from handfoot_harness.bots.sandbox.launcher import SandboxLauncher
 from handfoot_harness.bots.sources.copies import BotCopy, content_hash
 from handfoot_harness.errors import BrokenBotError
@@ -79,8 +79,8 @@ class Builder:
         program = await self._shared_program(
             replace(bot, hash=self._build_hashes[bot.hash]) if values else bot
         )
-        if not bot.evaluator:
-            program = replace(program, launch=without_evaluator(program.launch))
+        launch = with_evaluator(program.launch) if bot.evaluator else without_evaluator(program.launch)
+        program = replace(program, launch=launch)
         if text := variable_text(values, program.manifest.params):
             environment = {**program.launch.environment, VALUES_VARIABLE: text}
             return replace(program, launch=replace(program.launch, environment=environment))

@@ -1,4 +1,4 @@
-"""Keep the evaluator from a bot or a build, as a league does for its members' bots.
+"""Give a bot the evaluator, or keep it from a bot or a build, as a league does for its members' bots.
 
 A variable makes `evaluate` refuse with a plain message. In a sandbox, it also hides the networks' weights.
 """
@@ -13,7 +13,14 @@ import handfoot
 from handfoot_harness.bots.processes.process import Launch
 
 NO_EVALUATOR_VARIABLE: Final = "HANDFOOT_NO_EVALUATOR"
-WEIGHTS: Final = sorted(Path(handfoot.__file__).resolve().parent.glob("native/evaluator/*.weights"))
+WEIGHTS_VARIABLE: Final = "HANDFOOT_WEIGHTS"
+PLAYER_WEIGHTS: Final = Path(handfoot.__file__).resolve().parent / "native" / "evaluator" / "player.weights"
+WEIGHTS: Final = sorted(PLAYER_WEIGHTS.parent.glob("*.weights"))
+
+
+def with_evaluator(launch: Launch) -> Launch:
+    """Tell a bot where the weights are, for `hf_evaluator_load` in the C API."""
+    return replace(launch, environment={**launch.environment, WEIGHTS_VARIABLE: str(PLAYER_WEIGHTS)})
 
 
 def without_evaluator(launch: Launch) -> Launch:

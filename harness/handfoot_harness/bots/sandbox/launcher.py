@@ -21,7 +21,7 @@ from handfoot_harness.bots.processes.output import last_lines
 from handfoot_harness.bots.processes.process import Launch, Process
 from handfoot_harness.bots.processes.supervisor_client import SupervisorClient
 from handfoot_harness.bots.sandbox import build_output, syscalls
-from handfoot_harness.bots.sandbox.evaluator import NO_EVALUATOR_VARIABLE
+from handfoot_harness.bots.sandbox.evaluator import NO_EVALUATOR_VARIABLE, WEIGHTS_VARIABLE
 from handfoot_harness.bots.sandbox.layout import (
     BOT,
     INITIAL_CACHE,
@@ -47,7 +47,13 @@ _ALLOW_NAMESPACES: Final = (
     "--privileged."
 )
 _ALLOW_MONITORING: Final = "Run handfoot as an ordinary user, with a full /proc and a non-setuid bwrap."
-_PASSED_VARIABLES: Final = (VALUES_VARIABLE, LIST_VARIABLE, GUARD_VARIABLE, NO_EVALUATOR_VARIABLE)
+_PASSED_VARIABLES: Final = (
+    VALUES_VARIABLE,
+    LIST_VARIABLE,
+    GUARD_VARIABLE,
+    NO_EVALUATOR_VARIABLE,
+    WEIGHTS_VARIABLE,
+)
 _PROBE_SECONDS: Final = 60
 _UNREADABLE, _UNLIMITED, _NOT_RUN = 70, 71, 127
 # One more process must be possible under a limit of 3, so others are not counted, and impossible under 1.
