@@ -79,7 +79,7 @@ def test_house_rules_are_told_as_they_happened():
     frames = list(build_frames(record))
     assert frames[0].lines[1].text == f"The pile starts with {describe_count(*frames[0].pile)}"
     take = next(frame for frame in frames if frame.action == "take" and frame.pile)
-    assert f"takes the top 2 cards of the pile of {len(take.pile) + 2} cards" in take.lines[0].text
+    assert f"takes the top 2 of the pile's {len(take.pile) + 2} cards" in take.lines[0].text
     red = next(frame for frame in frames if frame.action == "red")
     assert red.lines[0].text.endswith(f"lays a red three and draws {describe_count(*red.drawn)} in its place")
     ends = [frame.itemised_scores for frame in frames if frame.itemised_scores]

@@ -1,5 +1,6 @@
 """`handfoot play --web`, over plain HTTP and in Chromium."""
 
+import re
 import signal
 
 import httpx
@@ -165,14 +166,15 @@ def test_a_person_plays_with_the_pointer_and_the_keyboard_to_the_review(page, ha
     expect(page.locator("#log a")).to_have_count(len(state["frames"]))
 
 
-def test_a_selection_becomes_actions_in_an_order_that_the_rules_allow(page, handfoot):
-    page.goto(start(handfoot, "human", "greedy")[1] + "/rules")
-    lay = "async (given) => (await import('./static/play/moves.js')).layActions(...given)"
-    for given, actions in [
-        (["KKKK2X", []], ["meld K", "add K", "add K X", "add K 2"]),
-        (["KK2", []], ["meld K 2"]),
-        (["2", ["KKK"], "K"], ["add K 2"]),
-        (["KKKK", ["KKKKKK"]], ["add K", "meld K"]),
-        (["444KR", ["KKK"]], ["meld 4", "add K", "red"]),
-    ]:
-        assert page.evaluate(lay, given) == actions
+def test_a_person_takes_part_of_the_pile_and_has_red_threes_laid_under_house_rules(page, handfoot):
+    flags = "--web", "--rules", "family-duel", "--seed", "web", "--time", 600
+    client = Client(handfoot.start("play", "human", "greedy", *flags).stdout.readline().strip())
+    while (question := (state := client.wait())["question"])["takes"] < 7:
+        assert "red" not in question["legal"]
+        assert client.send(
+            "move", actions=["draw" if question["takes"] else question["legal"][-1]]
+        ).is_success
+    assert set("".join(hands(state, 1))) == {"?"}
+    page.goto(client.url)
+    page.get_by_role("button", name=re.compile(r"Take 7 of \d+ cards")).click()
+    expect(page.locator("#log")).to_contain_text("human 0 takes the top 7 of the pile's")

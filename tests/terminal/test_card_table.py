@@ -8,7 +8,7 @@ import trio
 from rich.cells import cell_len
 from rich.console import Console
 
-from handfoot import Rules
+from handfoot import FAMILY, Card, Cards, Rules
 from handfoot_harness.errors import UsageError
 from handfoot_harness.frames import ALL_HANDS, build_frames
 from handfoot_harness.model.games import Note, PlayedGame
@@ -93,3 +93,14 @@ async def test_the_reel_keeps_its_pace_and_waits_at_a_stop(autojump_clock):
 def test_a_pace_out_of_range_is_refused(pace):
     with pytest.raises(UsageError, match="--pace needs seconds"):
         check_pace(pace)
+
+
+def test_house_rules_show_the_upcard_laid_red_threes_and_what_a_take_leaves():
+    frames = list(build_frames(eager_game(FAMILY)))
+    assert f"Pile 1  [{frames[0].pile[0]}]" in render(CardTable(frames[0]))
+    most = max(frames, key=lambda frame: frame.teams[0].red_threes * frame.teams[0].clean)
+    screen = render(CardTable(most))
+    assert f"red threes {'R' * most.teams[0].red_threes} " in screen and "+R" not in screen
+    partly_taken = replace(frames[0], pile=tuple(map(Card, "456" * 20)), due=Cards("789TJQ"))
+    [line] = (line for line in render(CardTable(partly_taken)).splitlines() if "Pile" in line)
+    assert "Pile 60" in line and "45 [6]" in line and line.rstrip().endswith("Due after the opening 789TJQ")

@@ -9,7 +9,7 @@ import pytest
 import trio
 from starlette.exceptions import HTTPException
 
-from handfoot import Rules
+from handfoot import FAMILY, Rules
 from handfoot_harness.frames import SPECTATOR, Viewpoint, build_frames
 from handfoot_harness.frames.stored_games import StoredGame
 from handfoot_harness.replay.html_page import render_replay
@@ -27,10 +27,11 @@ PLAYED = table_events(1)[-1].played
 SHORT = table_events(1, rules=SHORT_RULES)[-1].played
 
 
-@pytest.mark.parametrize("seat", [0, 1])
-def test_a_live_frame_limited_to_a_seat_equals_the_replay_of_that_seat(seat):
-    assert [seen_by(seat, frame) for frame in build_frames(PLAYED)] == list(
-        build_frames(PLAYED, Viewpoint.of(seat))
+@pytest.mark.parametrize(("seat", "rules"), [(0, Rules(rounds=2)), (1, replace(FAMILY, rounds=1))])
+def test_a_live_frame_limited_to_a_seat_equals_the_replay_of_that_seat(seat, rules):
+    played = table_events(1, rules=rules)[-1].played
+    assert [seen_by(seat, frame) for frame in build_frames(played)] == list(
+        build_frames(played, Viewpoint.of(seat))
     )
 
 

@@ -1,11 +1,14 @@
 """The card table fits every screen, in Chromium and in Firefox."""
 
+from dataclasses import replace
+
 import pytest
 from playwright.sync_api import expect
 
-from handfoot import Rules
+from handfoot import FAMILY, Game, Rules
 from handfoot_harness.frames import build_frames
 from handfoot_harness.frames.stored_games import StoredGame
+from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.replay.html_page import render_replay
 from tests.commands import wait_until
 from tests.firefox import open_firefox
@@ -67,6 +70,50 @@ def test_a_file_of_twelve_rounds_opens_offline_with_its_scores_and_its_review(pa
         [f"{n:,}".replace("-", "\u2212") for n in played.record.totals]
     )
     assert page.evaluate(HIDDEN_PARTS) == []
+
+
+def game_with_cards_due_beside_a_pile():
+    """Nobody lays a card until seat 0 can take part of the pile, without opening and with red threes laid."""
+    for seed in range(100):
+        game = Game.from_seed(str(seed), replace(FAMILY, rounds=1))
+        while not game.is_over:
+            view = game.view()
+            if view.seat == 0 and "take" in view.legal and len(view.pile) > 9 and view.us.red_threes:
+                game.apply("take")
+                if game.round.due:
+                    return game.record()
+                break
+            game.apply("draw" if "draw" in view.legal else view.legal[-1])
+    raise AssertionError("no such game")
+
+
+def test_house_rules_show_the_upcard_what_a_take_leaves_and_red_threes_without_their_replacements(
+    page, tmp_path
+):
+    record = game_with_cards_due_beside_a_pile()
+    first, *frames, taken, _ = build_frames(record)
+    red = next(frame for frame in frames if frame.action == "red" and frame.actor != 1)
+    (file := tmp_path / "game.html").write_text(
+        render_replay(StoredGame("run", 1, PlayedGame(record)), seat=1)
+    )
+
+    def cards(place):
+        return "".join(page.locator(place).evaluate_all("all => all.map(each => each.dataset.cards)"))
+
+    page.goto(file.as_uri())
+    expect(page.locator("#pile .card")).to_have_attribute("data-card", first.pile[0])
+    expect(page.locator("#help")).to_contain_text("the top 7 cards of the pile")
+    page.goto(f"{file.as_uri()}#step={red.step}")
+    expect(page.locator("#caption")).to_contain_text("lays a red three and draws a card in its place")
+    assert page.locator(f"#seat{red.actor} .card:not([data-card='?'])").count() == 0
+    page.goto(f"{file.as_uri()}#step={taken.step}")
+    expect(page.locator("#team0")).to_contain_text(f"needs 50 to open, has {taken.teams[0].points}")
+    assert (cards("#pile .fan"), cards("#due .fan")) == ("".join(taken.pile), str(taken.due))
+    assert cards("#team0 .red-threes") == "R" * taken.teams[0].red_threes
+    for width, height in SIZES:
+        page.set_viewport_size({"width": width, "height": height})
+        page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        assert page.evaluate(HIDDEN_PARTS) == [], (width, height)
 
 
 def test_firefox_shows_a_replay_and_a_file_and_plays_a_turn(url, handfoot, tmp_path):

@@ -88,7 +88,7 @@ class Frame:
     pile: tuple[Card, ...]
     """The top card is last."""
     due: Cards
-    """The rest of a taken pile, which waits for the opening."""
+    """The cards taken from the pile that wait for the opening."""
     stock_size: int
     phase: Phase
     to_act: int | None
@@ -112,6 +112,11 @@ class Frame:
     def totals(self) -> tuple[int, int]:
         """Return each team's total over the finished rounds."""
         return sum(each[0] for each in self.scores), sum(each[1] for each in self.scores)
+
+    def red_threes(self, team: int) -> tuple[int, int]:
+        """Return how many of a team's red threes lie on canastas, and how many lie on their own."""
+        count = self.teams[team].red_threes
+        return (count, 0) if self.rules.red_threes == "place" else (0, count)
 
     @property
     def team_names(self) -> tuple[str, str]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Final
 
-from handfoot import Action, Card, Kind, Round, Team
+from handfoot import Action, Card, Kind, Round, Team, View
 from handfoot_harness.printing import printable, quantity
 
 _CARD_NAMES: Final = {card: card.name.lower().replace("_", " ") for card in Card}
@@ -15,6 +15,12 @@ def one_line(text: str, limit: int) -> str:
     """Return untrusted text as one short line that cannot control a terminal."""
     line = " ".join(printable(text[: limit + 1]).split())
     return line + "…" if len(text) > limit + 1 else line
+
+
+def refusal_text(error: Exception) -> str:
+    """Return the engine's reason for a refusal as a sentence."""
+    text = str(error)
+    return f"{text[0].upper()}{text[1:]}."
 
 
 def plural(card: Card) -> str:
@@ -37,7 +43,7 @@ def by_team(names: Sequence[str], points: Sequence[int]) -> str:
     return ", ".join(f"{name} {each:,}" for name, each in zip(names, points, strict=True))
 
 
-def describe_action(action: Action, before: Round, drawn: Sequence[Card]) -> str:
+def describe_action(action: Action, before: Round | View, drawn: Sequence[Card]) -> str:
     """Return the words that follow a seat's name. `drawn` is empty if the viewer may not see the draw."""
     if action.kind not in (Kind.DRAW, Kind.TAKE, Kind.RED):
         return action_words(action)
@@ -46,8 +52,8 @@ def describe_action(action: Action, before: Round, drawn: Sequence[Card]) -> str
         return describe_draw(action, effect.draws, drawn)
     if action.kind is Kind.TAKE:
         taken, pile = len(effect.taken), quantity(len(before.pile), "card")
-        part = "" if taken == len(before.pile) else f"the top {quantity(taken, 'card')} of "
-        return f"takes {part}the pile of {pile} with {describe_cards(effect.played)}"
+        what = f"the pile of {pile}" if taken == len(before.pile) else f"the top {taken} of the pile's {pile}"
+        return f"takes {what} with {describe_cards(effect.played)}"
     return "puts a red three on a clean canasta"
 
 
@@ -92,6 +98,6 @@ def achievements(before: Team, after: Team, due: int) -> list[str]:
         canasta = after.canastas[-1]
         done.append(f"closes a {'clean' if canasta.is_clean else 'dirty'} canasta of {plural(canasta.rank)}")
     if after.opened and not before.opened:
-        rest = f" and picks up the rest of the pile, {quantity(due, 'card')}" if due else ""
+        rest = f" and picks up the {quantity(due, 'card')} due from the pile" if due else ""
         done.append(f"opens with {after.points} points{rest}")
     return done

@@ -9,6 +9,7 @@ from typing import Final
 import trio
 
 from handfoot import Action, IllegalActionError, View
+from handfoot.internal import FORCED
 from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.frames import SPECTATOR, Frame, LiveFrames, Viewpoint
 from handfoot_harness.model.games import GameEnded, GameSpec, Moved, PlayedGame, TableEvent
@@ -85,7 +86,8 @@ class GameInPlay:
         """Play actions for the person who is asked, or raise `IllegalActionError` and play none of them.
 
         Actions that reveal nothing are shown at once but held back from the referee, so that `undo` can take
-        them back. They are sent with the first action that ends the turn or reveals something hidden.
+        them back. They are sent with the first action that ends the turn or reveals something hidden,
+        or that leaves only a move which the referee plays by itself.
         """
         view = self.question
         if not (view and view.seat == seat and actions):
@@ -96,7 +98,7 @@ class GameInPlay:
             if view is None:
                 raise IllegalActionError(f"nothing can follow '{actions[index - 1]}' in the same move")
             view = view.after(action)
-        if view:
+        if view and view.legal not in FORCED:
             self._held.append(_HeldMove(tuple(actions), view))
             self._events.append(Moved(_GAME_NUMBER, seat, list(actions), "", None))
             self.on_change()
@@ -181,7 +183,10 @@ def create_game(seats: Sequence[str], settings: RunSettings, out: Path | None = 
         specs.extend(read_seats(seats, settings.rules, copies))
         checked = check_run_params(bots(), settings, copies.parent)
         specs[:] = [replace(spec, bot=checked[spec.name]) if spec.bot else spec for spec in specs]
-        return [Entrant(each.name, each.hash, seat) for seat, each in enumerate(specs[:2])]
+        return [
+            Entrant(each.name, each.hash, seat, commit=each.bot.commit if each.bot else None)
+            for seat, each in enumerate(specs[:2])
+        ]
 
     with create_run_of(enter, replace(settings, games=1, one_game=True), out) as run:
         save_params(run.store, bots())

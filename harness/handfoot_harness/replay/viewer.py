@@ -45,7 +45,6 @@ _LEGEND: Final = (
     ("13+13", "the cards in a hand, and in a back hand that lies face down"),
     ("T X R B", "ten, joker, red three, black three"),
     ("[K] [K+R]", "a canasta of kings, and one with a red three on it"),
-    ("red threes RR", "red threes that are laid on their own"),
     ("▂▄▆█", "the left team's chance of winning, over the whole game"),
 )
 

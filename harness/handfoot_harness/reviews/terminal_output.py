@@ -146,6 +146,8 @@ def _position(view: View) -> Iterator[tuple[str, Text]]:
     cut = f"{len(view.pile) - len(pile)} more… " if len(pile) < len(view.pile) else ""
     stock = f"   stock {view.stock_size}"
     yield "pile", Text.assemble((cut, "dim"), cards.row(pile) if pile else ("empty", "dim"), (stock, "dim"))
+    if view.due:
+        yield "due", Text.assemble(cards.row(view.due), ("   after the opening", "dim"))
     yield "others", Text(text.other_hands(view), "dim")
     which = "front hand" if view.has_back_hand[view.seat] else "back hand"
     yield "hand", Text.assemble(cards.grouped_hand(view.hand, 60), (f"   {which}", "dim"))
@@ -153,6 +155,7 @@ def _position(view: View) -> Iterator[tuple[str, Text]]:
 
 def _team(team: Team) -> Text:
     melds = [cards.row(str(meld)) for meld in sorted(team.melds.values(), key=lambda meld: meld.rank.number)]
+    melds += [cards.row("R" * team.red_threes)] * bool(team.red_threes)
     if not team.opened:
         state = f"{team.threshold - team.points} to open"
     else:

@@ -97,7 +97,7 @@ def _heading(frame: Frame, width: int) -> Text:
 def _team_panels(frame: Frame, width: int) -> RenderableType:
     half = width // 2
     inside = max(half - 4, 8)
-    sides = [(_canastas(team, inside), _melds(team, inside)) for team in frame.teams]
+    sides = [(_canastas(frame, number, inside), _melds(frame.teams[number], inside)) for number in (0, 1)]
     closed = max(len(canastas) for canastas, _ in sides)
     height = closed + max(_MELD_LINES, *(len(melds) for _, melds in sides)) + 2
     panels = []
@@ -126,16 +126,22 @@ def _team_panels(frame: Frame, width: int) -> RenderableType:
     return grid
 
 
-def _canastas(team: Team, width: int) -> list[Text]:
-    """Draw each canasta as one card, as players stack them: red for clean, black for dirty."""
+def _canastas(frame: Frame, side: int, width: int) -> list[Text]:
+    """Draw each canasta as one card, as players stack them: red for clean, black for dirty.
+
+    Red threes that lie on their own have a line below.
+    """
+    team, (on_canastas, laid) = frame.teams[side], frame.red_threes(side)
+    threes = [Text("red threes", "dim"), cards.row("R" * laid)] if laid else []
     clean = [
-        Text(f"[{meld.rank}{'+R' if number < team.red_threes else ''}]", "bold color(231) on color(160)")
+        Text(f"[{meld.rank}{'+R' if number < on_canastas else ''}]", "bold color(231) on color(160)")
         for number, meld in enumerate(meld for meld in team.canastas if meld.is_clean)
     ]
     dirty = [Text(f"[{meld.rank}]", "bold color(231) on color(239)") for meld in team.canastas if meld.wilds]
     return [
         *_flow([Text("clean", "dim"), *clean], width),
         *_flow([Text("dirty", "dim"), *dirty], width),
+        *_flow(threes, width),
     ]
 
 
@@ -158,18 +164,18 @@ def _flow(items: Sequence[Text], width: int) -> Iterator[Text]:
 
 def _stock_and_pile(frame: Frame, width: int) -> Text:
     line = Text.assemble(" Stock ", (f"{frame.stock_size:<4}", "bold"), no_wrap=True, overflow="ellipsis")
-    if frame.due:
-        line += Text.assemble("Pile taken, due after the opening ", cards.row(frame.due))
-        return line
+    due = Text.assemble(" Due after the opening ", cards.row(frame.due)) if frame.due else Text()
+    if frame.due and not frame.pile:
+        return line + due
     line += Text.assemble(" Pile ", (f"{len(frame.pile):<3}", "bold"))
     if frame.pile:
         *under, top = frame.pile
-        room = max(width - len(line) - 6, 2)
+        room = max(width - len(line) - len(due) - 6, 2)
         if len(under) > room:
             under = under[1 - room :]
             line.append("…", "dim")
         line += Text.assemble(cards.row(under), " " if under else "", (f"[{top}]", f"bold {cards.face(top)}"))
-    return line
+    return line + " " + due
 
 
 def _seats(frame: Frame, width: int) -> RenderableType:

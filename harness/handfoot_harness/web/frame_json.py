@@ -35,7 +35,7 @@ class FrameWriter:
                 self._seats[number], parts[f"seat{number}"] = seat, _seat(seat)
         if frame.teams is not self._teams:
             self._teams = frame.teams
-            parts |= {f"team{number}": _team(team) for number, team in enumerate(frame.teams)}
+            parts |= {f"team{number}": _team(frame, number) for number in (0, 1)}
         if not self._parts:
             parts |= {
                 "teamNames": frame.team_names,
@@ -83,11 +83,14 @@ def _seat(seat: SeatFrame) -> dict[str, Any]:
     }
 
 
-def _team(team: Team) -> dict[str, Any]:
+def _team(frame: Frame, number: int) -> dict[str, Any]:
+    team, (on_canastas, laid) = frame.teams[number], frame.red_threes(number)
     return {
         "melds": [str(meld) for meld in sorted(team.melds.values(), key=lambda meld: meld.rank.number)],
         "canastas": [str(meld) for meld in team.canastas],
-        "redThrees": team.red_threes,
+        "redThrees": on_canastas,
+        "laidThrees": laid,
+        "points": team.points,
         "score": team.score,
         "toOpen": None if team.opened else team.threshold,
     }

@@ -11,6 +11,7 @@ from handfoot import IllegalActionError, Team, View
 from handfoot_harness.errors import UsageError
 from handfoot_harness.formatting.rules_text import explain_rules
 from handfoot_harness.frames import ALL_HANDS
+from handfoot_harness.frames.words import refusal_text
 from handfoot_harness.play.game import GameInPlay
 from handfoot_harness.play.terminal.prompt import (
     HELP,
@@ -19,7 +20,6 @@ from handfoot_harness.play.terminal.prompt import (
     UNDO,
     first_viewpoint,
     moves_help,
-    refusal_text,
     situation,
     undo_text,
 )
@@ -93,6 +93,7 @@ def _describe(view: View) -> str:
             f"  Their team: {_describe_team(view.them)}",
             f"  Stock {view.stock_size}; hands {', '.join(hands)}",
             f"  Pile, top card last: {' '.join(view.pile) or 'empty'}",
+            *[f"  Due after the opening: {' '.join(view.due)}"] * bool(view.due),
             f"  Your hand (seat {view.seat}): {' '.join(view.hand)}",
             f"  {situation(view)}: {', '.join(view.legal)}",
         ]

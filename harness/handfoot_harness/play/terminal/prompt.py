@@ -10,7 +10,7 @@ from rich.text import Text
 from handfoot import Action, IllegalActionError, Phase, Rules, View
 from handfoot_harness.formatting.rules_text import explain_rules
 from handfoot_harness.frames import SPECTATOR, Frame, Viewpoint
-from handfoot_harness.frames.words import plural
+from handfoot_harness.frames.words import plural, refusal_text
 from handfoot_harness.play.game import GameInPlay
 from handfoot_harness.play.terminal.typed_moves import MAX_LINE_LENGTH, brief_choices, read_moves
 from handfoot_harness.terminal.card_table import CardTable
@@ -50,11 +50,6 @@ def moves_help(rules: Rules) -> Section:
         ("   hint", "shows what the `expert` bot would play"),
         ("quit", "leaves the game, unscored"),
     ]
-
-
-def refusal_text(error: IllegalActionError) -> str:
-    text = str(error)
-    return f"{text[0].upper()}{text[1:]}."
 
 
 def undo_text(undone: Sequence[Action]) -> str:
@@ -193,4 +188,6 @@ def situation(view: View) -> str:
         return f"May your partner close the {plural(view.question)}"
     if view.phase is Phase.PLAY and view.us.points and not view.us.opened:
         return f"{view.us.threshold - view.us.points} more to open"
+    if "take" in view.legal and (taken := len(view.effect("take").taken)) < len(view.pile):
+        return f"Your move (a take gets {taken} of {len(view.pile)} cards)"
     return "Your move"

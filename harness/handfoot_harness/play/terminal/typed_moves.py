@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Final
 
-from handfoot import Action, Card, IllegalActionError, Kind, View
+from handfoot import WILDS, Action, Card, IllegalActionError, Kind, View
 from handfoot_harness.frames.words import one_line, plural
+from handfoot_harness.play.selection import UnclearWildsError, way_to_lay
 
 MAX_LINE_LENGTH: Final = 200
 
@@ -77,19 +78,21 @@ def _lay(kind: Kind, cards: str, view: View) -> Iterator[Action]:
     A rank that is written once only names the meld, as in the rules. If it is written more often, each one is
     a card to lay.
     """
-    wilds = "".join(card for card in cards if card in "2X")
-    naturals = "".join(card for card in cards if card not in "2X")
-    if not naturals and kind is Kind.ADD:
-        raise IllegalActionError(f"name the meld first, as in 'add K {wilds[0]}'")
-    if len(naturals) <= 1 or set(naturals) <= set("3RB"):
-        rank = (naturals or wilds)[0]
-        yield Action(f"{kind} {rank} {wilds[:1]}")
-        yield from (Action(f"add {rank} {wild}") for wild in wilds[1:])
-        return
-    first, *others = view.ways_to_lay(cards.replace("3", "B"))
-    if others and wilds and len(set(naturals)) > 1:
-        raise IllegalActionError("say where the wilds go, with commas between melds, as in 'm KKK, m 992'")
-    yield from first
+    wilds = "".join(card for card in cards if card in WILDS)
+    others = "".join(card for card in cards if card not in WILDS)
+    if len(others) == 1:
+        yield Action(f"{kind} {others} {wilds[:1]}")
+        yield from (Action(f"add {others} {wild}") for wild in wilds[1:])
+    elif kind is Kind.MELD and not others:
+        yield Action(f"meld {wilds[0]}")  # which is refused, with the reason
+    else:
+        try:
+            yield from way_to_lay(view, cards.replace("3", "B"))
+        except UnclearWildsError as error:
+            example = (
+                "with commas between melds, as in 'm KKK, m 992'" if others else f"as in 'add K {wilds[0]}'"
+            )
+            raise IllegalActionError(f"{error}, {example}") from None
 
 
 def brief_choices(view: View) -> list[str]:

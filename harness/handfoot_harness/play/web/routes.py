@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 from typing import Any, Final
 
@@ -14,7 +13,8 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from handfoot import Action, Card, IllegalActionError, View
-from handfoot_harness.frames.words import describe_action
+from handfoot_harness.frames.words import describe_action, refusal_text
+from handfoot_harness.play.selection import UnclearWildsError, targets, way_to_lay
 from handfoot_harness.play.web.session import PlaySession
 from handfoot_harness.play.web.source import SessionSource
 from handfoot_harness.reviews.hints import Hint
@@ -105,36 +105,44 @@ async def _read(request: Request) -> dict[str, Any]:
 async def _carry_out(session: PlaySession, name: str, body: dict[str, Any]) -> dict[str, Any]:
     if body.get("position") != session.position:
         raise _RefusalError(409, "The table has just changed. Look again, and repeat your move.")
+    try:
+        return await _command(session, name, body)
+    except UnclearWildsError:
+        raise _RefusalError(422, "Choose a meld for the wilds, or lay one rank at a time.") from None
+    except (IllegalActionError, ValueError) as error:
+        raise _RefusalError(422, _with_card_names(refusal_text(error))) from None
+
+
+async def _command(session: PlaySession, name: str, body: dict[str, Any]) -> dict[str, Any]:
     view = session.game.question
-    match name, body.get("actions"):
+    match name, body:
         case "again", _:
             session.play_again()
         case "reveal", _:
             session.reveal()
-        case "move" | "undo" | "hint", _ if not view or view.seat != session.seat:
+        case "move" | "lay" | "targets" | "undo" | "hint", _ if not view or view.seat != session.seat:
             raise _RefusalError(409, "It is not your turn.")
-        case "move", [*actions] if all(isinstance(each, str) for each in actions):
-            await _move(session, actions)
+        case "move", {"actions": [*actions]} if all(isinstance(each, str) for each in actions):
+            await session.move([Action(each) for each in actions])
+        case "lay", {"cards": str(cards), "onto": str(onto)} if view:
+            await session.move(way_to_lay(view, cards, onto or None))
+        case "targets", {"cards": str(cards)} if view:
+            return {"targets": targets(view, cards)}
         case "undo", _:
             session.undo()
         case "hint", _ if view and (hint := session.game.hint()):
-            return {"plan": hint.plan, "text": _describe_hint(hint, view)}
+            cards = view.effect(hint.plan[0]).played
+            return {"plan": hint.plan, "cards": cards, "text": _describe_hint(hint, view)}
         case _:
             raise _RefusalError(400, "There is no such command.")
     return {}
 
 
-async def _move(session: PlaySession, actions: Sequence[str]) -> None:
-    try:
-        await session.move([Action(each) for each in actions])
-    except (IllegalActionError, ValueError) as error:
-        raise _RefusalError(422, _with_card_names(f"{error}.")) from None
-
-
 def _describe_hint(hint: Hint, view: View) -> str:
     """Return a hint in the words of the log, because nobody types moves on this page."""
-    before = view.sample()
-    runs = [(describe_action(action, before, ()), len(list(run))) for action, run in groupby(hint.plan)]
+    views = accumulate(hint.plan[:-1], lambda now, action: now.after(action) or now, initial=view)
+    texts = (describe_action(action, now, ()) for action, now in zip(hint.plan, views, strict=True))
+    runs = [(text, len(list(run))) for text, run in groupby(texts)]
     moves = ", ".join(text if count == 1 else f"{text} ({count} times)" for text, count in runs)
     return f"Hint: a strong player {moves}." + (
         " It is a rough hint under these rules." if hint.is_rough else ""

@@ -10,13 +10,24 @@ from typing import Any
 
 import trio
 
-from handfoot import Action
+from handfoot import Action, View
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.frames import ALL_HANDS, SPECTATOR, Viewpoint
 from handfoot_harness.machine.event_loop import leaves
 from handfoot_harness.play.game import GameInPlay, create_game
 from handfoot_harness.tournament.settings import RunSettings
 from handfoot_harness.web.frame_json import FrameWriter
+
+
+def _question_json(view: View) -> dict[str, Any]:
+    """Return what the page needs to offer the legal moves, so that it need not know the rules."""
+    effects = [view.effect(action) for action in view.legal]
+    return {
+        "legal": view.legal,
+        "about": view.question,
+        "layable": sorted({card for each in effects if each.laid and not each.taken for card in each.played}),
+        "takes": max(len(each.taken) for each in effects),
+    }
 
 
 class PlaySession:
@@ -95,7 +106,7 @@ class PlaySession:
             "frames": self._writer.written[start:],
             "seat": self.seat,
             "nextSeat": view.seat if view and not is_shown else None,
-            "question": {"legal": view.legal, "about": view.question} if view and is_shown else None,
+            "question": _question_json(view) if view and is_shown else None,
             "canUndo": self.game.can_undo,
             "hasMoved": self._has_moved,
             "notice": self._notice,

@@ -76,14 +76,17 @@ function drawTeam(frame, before, number) {
     ];
     return group("meld", `A meld of ${pluralName(cards[0])}`, cards, children);
   });
+  const threes = "R".repeat(now.laidThrees);
+  const laidThrees =
+    threes && group("red-threes", "Red threes", threes, stacks(threes, "R".repeat(then.laidThrees)));
   const state =
     now.toOpen === null
       ? `${formatNumber(now.score)} on the table`
-      : `needs ${now.toOpen} to open${now.score ? `, has ${now.score}` : ""}`;
+      : `needs ${now.toOpen} to open${now.points ? `, has ${now.points}` : ""}`;
   const name = teamName(frame, number, html("b", "", formatNumber(total(frame, number))));
   byId(`team${number}`).replaceChildren(
     html("div", "label", name, html("small", "", state)),
-    html("div", "melds", ...canastas, ...summaries, ...melds),
+    html("div", "melds", laidThrees, ...canastas, ...summaries, ...melds),
   );
 }
 
@@ -92,14 +95,17 @@ function drawStockAndPile(frame) {
     html("div", "fan", frame.stock > 0 && card("?")),
     html("small", "", `Stock ${frame.stock}`),
   );
-  const cards = frame.due || frame.pile;
-  const title = frame.due ? "Due after the opening" : "The pile";
-  const ordered = frame.due ? "" : "yes";
-  const label = frame.due ? `${title}: ${cards.length}` : `Pile ${cards.length}`;
-  byId("pile").replaceChildren(
-    withData(group("fan", title, cards), { ordered }),
+  drawPile(byId("pile"), "The pile", `Pile ${frame.pile.length}`, frame.pile, { ordered: "yes" });
+  drawPile(byId("due"), "Due after the opening", `Due ${frame.due.length}`, frame.due, {});
+  byId("pile").hidden = Boolean(frame.due) && !frame.pile;
+  byId("due").hidden = !frame.due;
+}
+
+function drawPile(element, title, label, cards, data) {
+  element.replaceChildren(
+    withData(group("fan", title, cards), data),
     cards
-      ? withData(group("see-all", title, cards, [label, html("u", "", "see all")]), { ordered })
+      ? withData(group("see-all", title, cards, [label, html("u", "", "see all")]), data)
       : html("small", "", label),
   );
 }
@@ -134,7 +140,7 @@ function fitCards(frame) {
 /** Fill the hands and the pile. A hand that is too long to read is stacked by rank, and a pile is cut. */
 function fillFans(frame, before, cardWidth) {
   const room = (element) => Math.max(1, Math.floor((element.clientWidth / cardWidth - 0.6) / READABLE_SHARE));
-  const pileRoom = Math.min(room(byId("pile")), MAX_PILE_SHOWN);
+  const [pileRoom, dueRoom] = ["pile", "due"].map((id) => Math.min(room(byId(id)), MAX_PILE_SHOWN));
   const fans = [...Array(frame.players).keys()].map((seat) =>
     byId(`seat${seat}`).querySelector(".hand > .fan"),
   );
@@ -144,19 +150,21 @@ function fillFans(frame, before, cardWidth) {
     const isCrowded = hand.length > rooms[seat] && !hand.includes("?");
     fan?.append(...(isCrowded ? stacks : spread)(hand, earlier));
   });
-  const shown = [...(frame.due || frame.pile).slice(-pileRoom)];
+  const shown = [...frame.pile.slice(-pileRoom)];
   const hasGrown = frame.pile.length > before.pile.length;
   byId("pile").firstChild.append(
     ...shown.map((face, index) => card(face, hasGrown && index === shown.length - 1)),
   );
+  byId("due").firstChild.append(...spread(frame.due.slice(-dueRoom)));
 }
 
 /** Move the new cards in from the place where the action found them. */
-function animate(frame, milliseconds) {
+function animate(frame, before, milliseconds) {
   const seat = byId(`seat${frame.actor}`);
   const origin = { take: byId("pile"), draw: byId("stock") }[frame.kind] ?? seat;
-  const from = origin.getBoundingClientRect();
   for (const element of document.querySelectorAll("#card-table .new")) {
+    const isReplacement = frame.kind === "red" && frame.stock < before.stock && seat.contains(element);
+    const from = (isReplacement ? byId("stock") : origin).getBoundingClientRect();
     const to = element.getBoundingClientRect();
     const translate = `${from.x + from.width / 2 - to.x - to.width / 2}px ${from.y + from.height / 2 - to.y - to.height / 2}px`;
     element.animate([{ translate, opacity: 0.3 }, {}], { duration: milliseconds, easing: "ease-out" });
@@ -179,5 +187,5 @@ export function drawTable(frames, step, { milliseconds = 0, seat = null, ownHand
   drawStockAndPile(frame);
   byId("caption").replaceChildren(...frame.lines.map(line), ...remarks);
   fillFans(frame, before, fitCards(frame));
-  if (milliseconds && frame.kind && !reducedMotion.matches) animate(frame, milliseconds);
+  if (milliseconds && frame.kind && !reducedMotion.matches) animate(frame, before, milliseconds);
 }

@@ -4,7 +4,6 @@ import { connectControls } from "../controls.js";
 import { byId, html, root, showMessage, withData } from "../elements.js";
 import { drawTable } from "../card_table.js";
 import { extendLog, markInLog } from "../log.js";
-import { cardsOf, layActions } from "./moves.js";
 import { Player } from "../player.js";
 import { drawScores, explainRound } from "../scores.js";
 import { subscribe } from "../stream.js";
@@ -19,6 +18,8 @@ let roundsShown = 0;
 let advice = null;
 /** The position for which a command awaits its answer. */
 let sentAt = null;
+/** The position and selection about which the server was last asked. */
+let targetsFor = null;
 
 const isCaughtUp = () => player.step === player.last;
 const button = (text, action) => withData(html("button", "", text), { do: action });
@@ -35,7 +36,28 @@ function waitingChoices() {
   return [frame.toAct === null ? "" : `Waiting for ${frame[`seat${frame.toAct}`].name}…`];
 }
 
+async function post(command, body) {
+  const response = await fetch(`${root}/play/${command}`, {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify({ position: state.position, ...body }),
+  });
+  return response.json();
+}
+
+/** Ask the server where the selected cards can go, once for each position and selection. */
+async function findTargets() {
+  const key = turn.question && turn.selected && `${state.position} ${turn.selected}`;
+  if (key === targetsFor) return;
+  targetsFor = key;
+  const answer = key ? await post("targets", { cards: turn.selected }).catch(() => ({})) : {};
+  if (key !== targetsFor) return;
+  turn.targets = answer.targets ?? [];
+  if (key) drawChoices();
+}
+
 function drawChoices() {
+  findTargets();
   const [prompt, ...buttons] = turn.question ? turn.choices() : waitingChoices();
   byId("prompt").replaceChildren(advice ?? prompt);
   // A button that is replaced under the pointer gets no click, so buttons that have not changed are kept.
@@ -131,15 +153,10 @@ async function send(command, body = {}) {
   if (sentAt === position) return null;
   sentAt = position;
   try {
-    const response = await fetch(`${root}/play/${command}`, {
-      method: "POST",
-      headers: { "content-type": "application/json" },
-      body: JSON.stringify({ position, ...body }),
-    });
-    const answer = await response.json();
+    const answer = await post(command, body);
     if (sentAt !== position) return null;
     advise(answer.refusal, "bad");
-    return response.ok ? answer : null;
+    return answer.refusal ? null : answer;
   } catch {
     advise("The server does not answer.", "bad");
     return null;
@@ -152,14 +169,8 @@ function sendActions(actions) {
   if (turn.question) send("move", { actions });
 }
 
-function lay(rank) {
-  if (!turn.question) return;
-  try {
-    sendActions(layActions(turn.selected, turn.melds, rank));
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-    advise(error.message, "bad");
-  }
+function lay(onto = "") {
+  if (turn.question) send("lay", { cards: turn.selected, onto });
 }
 
 function discard() {
@@ -203,7 +214,7 @@ const actions = {
   async hint() {
     const hint = turn.question && (await send("hint"));
     if (!hint) return;
-    turn.select(cardsOf(hint.plan[0]));
+    turn.select(hint.cards);
     advise(hint.text, "hint");
   },
   skip: () => player.seek(nextStop()),

@@ -2,7 +2,6 @@
 
 import { cardName, isWild, pluralName, spread } from "../cards.js";
 import { byId, html, quantity, withData } from "../elements.js";
-import { layableCards, layActions } from "./moves.js";
 
 const button = (text, data, className = "") => withData(html("button", className, text), data);
 const move = (text, action, className) => button(text, { do: "move", action }, className);
@@ -12,6 +11,8 @@ export class Turn {
   element = Object.assign(html("div", "own-hand"), { role: "group", ariaLabel: "Your hand" });
   /** The server's question, or null while the person has nothing to decide. */
   question = null;
+  /** The server's word on the selection: the ranks of the melds that take it, and "" if it needs no choice. */
+  targets = [];
   #frame = null;
   #seat = 0;
 
@@ -26,10 +27,6 @@ export class Turn {
       .join("");
   }
 
-  get melds() {
-    return this.#frame[`team${this.#seat % 2}`].melds;
-  }
-
   allows(action) {
     return Boolean(this.question?.legal.includes(action));
   }
@@ -40,7 +37,7 @@ export class Turn {
     const hasChanged = hand !== this.cards.map((card) => card.dataset.card).join("");
     [this.#frame, this.#seat, this.question] = [frame, seat, question];
     if (hasChanged) this.element.replaceChildren(...spread(hand, before[`seat${seat}`].hand, "button"));
-    const layable = layableCards(question?.legal ?? []);
+    const layable = question?.layable ?? [];
     this.cards.forEach((card, index) => {
       Object.assign(withData(card, { do: "select" }), {
         ariaLabel: cardName(card.dataset.card),
@@ -72,13 +69,9 @@ export class Turn {
     for (const card of next ? [next] : cards) this.toggle(card);
   }
 
-  /** Return whether the selection can start to be laid, on the meld of `target` if that is given. */
-  canLay(target = "") {
-    try {
-      return this.allows(layActions(this.selected, this.melds, target)[0]);
-    } catch {
-      return false;
-    }
+  /** Return whether the selection can be laid, on the meld of `rank` if that is given. */
+  canLay(rank = "") {
+    return Boolean(this.question && this.selected) && this.targets.includes(rank);
   }
 
   /** Return the prompt and the buttons for the current question and selection. */
@@ -89,21 +82,21 @@ export class Turn {
       return [prompt, move("Yes", "yes"), move("No", "no")];
     }
     if (this.allows("draw")) {
-      const take = `Take the pile (${quantity(this.#frame.pile.length, "card")})`;
-      return [
-        "Your turn. Draw, or take the pile.",
-        move("Draw", "draw"),
-        move(take, "take", this.allows("take") ? "" : "plain"),
-      ];
+      const [{ takes }, { pile }] = [question, this.#frame];
+      const take =
+        takes < pile.length
+          ? `Take ${takes} of ${pile.length} cards`
+          : `Take the pile (${quantity(takes, "card")})`;
+      return ["Your turn. Draw, or take from the pile.", move("Draw", "draw"), move(take, "take")];
     }
-    const { toOpen, score } = this.#frame[`team${this.#seat % 2}`];
-    let prompt = layableCards(question.legal).length
+    const { toOpen, points } = this.#frame[`team${this.#seat % 2}`];
+    let prompt = question.layable.length
       ? "Lay any marked cards, then discard one."
       : "Select a card to discard.";
-    if (toOpen !== null && score) prompt = `Lay ${toOpen - score} more points to open.`;
+    if (toOpen !== null && points) prompt = `Lay ${toOpen - points} more points to open.`;
     else if (toOpen !== null) prompt += ` Opening needs ${toOpen} points.`;
     const onlyWilds = selected && [...selected].every(isWild);
-    const targets = onlyWilds ? this.melds.map((meld) => meld[0]).filter((rank) => this.canLay(rank)) : [];
+    const targets = onlyWilds ? this.targets.filter(Boolean) : [];
     return [
       prompt,
       ...targets.map((rank) => button(`On ${pluralName(rank)}`, { do: "lay", rank })),
