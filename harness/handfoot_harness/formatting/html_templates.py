@@ -11,7 +11,7 @@ from handfoot_harness.ratings.ranks import ranks
 def html_templates(loader: BaseLoader) -> Environment:
     """Return a Jinja environment with the functions that write ratings as the terminal does."""
     environment = Environment(
-        loader=ChoiceLoader([loader, PackageLoader(__package__)]),
+        loader=ChoiceLoader([loader, PackageLoader(__package__), PackageLoader(__package__, "static")]),
         autoescape=True,
         auto_reload=False,
         undefined=StrictUndefined,

@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 from dataclasses import replace
-from pathlib import Path
+from importlib.resources import files
 from typing import Any, Final
 
 from jinja2 import PackageLoader
@@ -17,9 +17,9 @@ from handfoot_harness.frames.stored_games import StoredGame
 from handfoot_harness.model.game_ids import game_name
 from handfoot_harness.reviews.browser_data import chances_json, mistakes_json
 from handfoot_harness.web.game_routes import details_json, frames_json
+from handfoot_harness.web.site import STATIC_PACKAGES
 from handfoot_harness.web.source import Replay
 
-_STATIC: Final = Path(web.__file__).with_name("static")
 _MAIN_SCRIPT: Final = "replay_page.js"
 _POLICY: Final = "default-src 'none'; script-src data: 'sha256-{}'; style-src 'unsafe-inline'; img-src data:"
 _IMPORT: Final = re.compile(r'from "\./([\w.]+)"')
@@ -37,10 +37,8 @@ def render_replay(stored: StoredGame, *, seat: int | None = None, step: int = 0)
         links=(),
         source={"title": "replay", "rules": stored.played.record.rules},
         game_name=game_name,
-        icon=_data_url("image/svg+xml", (_STATIC / "icon.svg").read_text(encoding="utf-8")),
-        stylesheet=lambda name: (
-            Markup("<style>%s</style>") % Markup((_STATIC / name).read_text(encoding="utf-8"))
-        ),
+        icon=_data_url("image/svg+xml", _static_text("icon.svg")),
+        stylesheet=lambda name: Markup("<style>%s</style>") % Markup(_static_text(name)),
     )
     return environment.get_template("single_file.html").render(
         number=stored.number,
@@ -73,11 +71,16 @@ def _answers(stored: StoredGame, seat: int | None) -> dict[str, Any]:
 def _script_urls(name: str, urls: dict[str, str]) -> dict[str, str]:
     """Add a script and all that it imports to `urls`. An import map must resolve their names."""
     if name not in urls:
-        source = (_STATIC / name).read_text(encoding="utf-8")
+        source = _static_text(name)
         urls[name] = _data_url("text/javascript", _IMPORT.sub(r'from "\1"', source))
         for imported in _IMPORT.findall(source):
             _script_urls(imported, urls)
     return urls
+
+
+def _static_text(name: str) -> str:
+    paths = (files(package) / folder / name for package, folder in STATIC_PACKAGES)
+    return next(path for path in paths if path.is_file()).read_text(encoding="utf-8")
 
 
 def _data_url(media_type: str, text: str) -> str:

@@ -4,7 +4,6 @@ import secrets
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from http import HTTPStatus
-from pathlib import Path
 from typing import Final, NamedTuple
 from urllib.parse import urlencode
 
@@ -35,6 +34,8 @@ from handfoot_harness.web.server.proxy import ProxyMiddleware
 from handfoot_harness.web.server.security import SecretPathMiddleware, SecurityMiddleware
 from handfoot_harness.web.source import Source
 
+STATIC_PACKAGES: Final = ("handfoot_harness.web", "static"), ("handfoot_harness.formatting", "static")
+"""The folders whose files are served under /static."""
 _LAST_GAMES: Final = 8
 _LIVE_PARTS: Final = ("status", "standings", "tables", "latest")
 """Each is a template in parts/, and fills the element that has its name as `data-live`."""
@@ -112,7 +113,7 @@ class Site:
             Route("/rules", self._rules),
             *GameRoutes(source, self.page).routes,
             *LiveRoutes(self._followed_games, self.snapshot).routes,
-            Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
+            Mount("/static", StaticFiles(packages=list(STATIC_PACKAGES))),
         ]
         handlers = dict.fromkeys((HTTPException, HandfootError), self._refusal)
         pages = Starlette(routes=[*routes, *shared], exception_handlers=handlers, middleware=middleware)

@@ -115,7 +115,7 @@ function fitCards(frame) {
   const table = byId("card-table");
   const key = [frame.round, frame.teamNames, innerWidth, innerHeight, table.matches(".shows-backs")].join();
   const fits = (width) => {
-    table.style.setProperty("--card", `${width}px`);
+    table.style.setProperty("--card-width", `${width}px`);
     return table.scrollHeight <= table.clientHeight;
   };
   if (key !== fitted.key) table.classList.remove("crowded");

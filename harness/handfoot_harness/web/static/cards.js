@@ -1,6 +1,6 @@
-// This module draws cards. A card is one character, as in a game record, and "?" is a card that is face down.
+// This module arranges cards. A card is one character, as in a game record, and "?" is a card that is face down.
 
-import { byId, html, quantity, svg, withData } from "./elements.js";
+import { byId, html, quantity, withData } from "./elements.js";
 
 const ORDER = "456789TJQKA2XRB";
 const NAMES = ["four", "five", "six", "seven", "eight", "nine", "ten", "jack", "queen", "king", "ace"];
@@ -11,12 +11,13 @@ export const pluralName = (face) => (face === "6" ? "sixes" : `${cardName(face)}
 export const isWild = (face) => face === "2" || face === "X";
 export const count = (cards, face) => [...cards].filter((each) => each === face).length;
 
-/** Create a card. A new card is one that the last action has moved. */
+/** Copy a card that cards.html has drawn. A new card is one that the last action has moved. */
 export function card(face, isNew = false, badge = "", tag = "span") {
-  const picture = svg("svg", {}, svg("use", { href: face === "?" ? "#card-back" : `#card-${face}` }));
-  const element = html(tag, isNew ? "card new" : "card", picture, badge && html("b", "badge", badge));
-  element.classList.toggle("wild", isWild(face));
-  return withData(element, { card: face });
+  const drawn = byId("card-elements").content.querySelector(`[data-card="${face}"]`);
+  const picture = document.importNode(drawn.firstChild, true);
+  const element = html(tag, drawn.className, picture, badge && html("b", "badge", badge));
+  element.classList.toggle("new", isNew);
+  return withData(element, drawn.dataset);
 }
 
 /** Create an element for each card. Those that were not in `before` are new. */
