@@ -1,7 +1,7 @@
 """The legal actions a second time, done plainly: try every way in which the turn could go on."""
 
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 from handfoot import Rules
 
@@ -9,8 +9,7 @@ NATURALS = "456789TJQKA"
 POINTS = dict.fromkeys("4567", 5) | dict.fromkeys("89TJQK", 10) | {"A": 20, "2": 20, "X": 50}
 
 
-@dataclass(frozen=True)
-class Turn:
+class Turn(NamedTuple):
     rules: Rules
     hand: str
     melds: frozenset[str]
@@ -26,7 +25,10 @@ class Turn:
     has_stock: bool
 
     def meld(self, rank):
-        return next((meld for meld in self.melds if meld[0] == rank), "")
+        for meld in self.melds:
+            if meld[0] == rank:
+                return meld
+        return ""
 
     def may_go_out(self):
         return self.clean >= self.rules.out_clean and self.dirty >= self.rules.out_dirty
@@ -68,26 +70,24 @@ def _may_take(turn, pile):
     if not pile or pile[-1] not in NATURALS:
         return False
     below = pile[-2::-1][: (turn.rules.take_cards or len(pile)) - 1] if len(pile) > 1 else ""
-    after = _lay(replace(turn, hand=turn.hand + pile[-1], due=below), pile[-1], pile[-1] * 3)
+    after = _lay(turn._replace(hand=turn.hand + pile[-1], due=below), pile[-1], pile[-1] * 3)
     return bool(after) and _can_end(after)
 
 
 def _lay(turn, rank, cards):
     """None unless the cards are in hand and make a proper meld."""
-    hand, old = turn.hand, turn.meld(rank)
+    hand = turn.hand
     for card in cards:
         if card not in hand:
             return None
         hand = hand.replace(card, "", 1)
-    meld = "".join(sorted(old + cards, key=lambda card: (card != rank, card)))
-    naturals, wilds = meld.count(rank), len(meld) - meld.count(rank)
-    too_many_wilds = 2 * wilds > naturals if turn.rules.wilds == "half" else wilds >= naturals
-    if len(meld) > 7 or too_many_wilds or (len(meld) == 7 and rank in turn.refused):
+    old = turn.meld(rank)
+    meld, points = _grow(old, rank, cards, turn.rules.wilds)
+    if not meld or (len(meld) == 7 and rank in turn.refused):
         return None
-    short = max(turn.short - sum(POINTS[card] for card in cards), 0)
+    short = max(turn.short - points, 0)
     closed, clean = len(meld) == 7, meld.count(rank) == 7
-    return replace(
-        turn,
+    return turn._replace(
         hand=hand if short else hand + turn.due,
         due=turn.due if short else "",
         melds=turn.melds - {old} | (set() if closed else {meld}),
@@ -97,11 +97,24 @@ def _lay(turn, rank, cards):
     )
 
 
+@cache
+def _grow(old, rank, cards, wild_limit):
+    """The meld with these cards added, or None if that is no proper meld; and their points."""
+    meld = "".join(sorted(old + cards, key=lambda card: (card != rank, card)))
+    naturals, wilds = meld.count(rank), len(meld) - meld.count(rank)
+    too_many_wilds = 2 * wilds > naturals if wild_limit == "half" else wilds >= naturals
+    return None if len(meld) > 7 or too_many_wilds else meld, sum(POINTS[card] for card in cards)
+
+
 def _lays(turn):
+    melded, wilds = [meld[0] for meld in turn.melds], [wild for wild in ("", "2", "X") if wild in turn.hand]
     for rank in NATURALS:
-        word, size = ("add", 1) if turn.meld(rank) else ("meld", 3)
-        for wild in ("", "2", "X"):
-            if after := _lay(turn, rank, rank * (size - len(wild)) + wild):
+        if rank not in melded and turn.hand.count(rank) < 2:
+            continue
+        word, size = ("add", 1) if rank in melded else ("meld", 3)
+        for wild in wilds:
+            naturals = size - len(wild)
+            if turn.hand.count(rank) >= naturals and (after := _lay(turn, rank, rank * naturals + wild)):
                 yield f"{word} {rank} {wild}".strip(), after
     if (
         turn.rules.red_threes == "place"
@@ -109,7 +122,7 @@ def _lays(turn):
         and not turn.short
         and turn.clean > turn.red_threes
     ):
-        yield "red", replace(turn, hand=turn.hand.replace("R", "", 1), red_threes=turn.red_threes + 1)
+        yield "red", turn._replace(hand=turn.hand.replace("R", "", 1), red_threes=turn.red_threes + 1)
 
 
 def _must_lay_red_three(turn):
@@ -134,13 +147,15 @@ def _most_conceivable(turn):
     return sum(POINTS[card] * held[card] for card in usable)
 
 
-@lru_cache(maxsize=100_000)
 def _can_end(turn):
     if not turn.hand:
         may_go_out = turn.may_go_out() and not turn.rules.final_discard
         return not turn.short and (not turn.on_back_hand or may_go_out)
     if _must_lay_red_three(turn):  # the replacement is unknown, so it counts as a card that cannot be laid
-        return _can_end(replace(turn, hand=turn.hand.replace("R", "B")))
-    if turn.short > _most_conceivable(turn) and not _may_discard(turn):
-        return False
-    return _may_discard(turn) or any(_can_end(after) for _, after in _lays(turn))
+        return _can_end(turn._replace(hand=turn.hand.replace("R", "B")))
+    return _may_discard(turn) or _can_end_by_laying(turn)
+
+
+@lru_cache(maxsize=2000)
+def _can_end_by_laying(turn):
+    return turn.short <= _most_conceivable(turn) and any(_can_end(after) for _, after in _lays(turn))
