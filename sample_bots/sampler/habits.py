@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import Final
 
-from handfoot import ACTIONS, NATURALS, Action, Card, Kind, Meld, Round, Team
+from handfoot import ACTIONS, NATURALS, Action, Card, Kind, Meld, Round, Rules, Team
 
 CANASTA: Final = 7
-MOST_WILDS: Final = 3  # in one meld
+MOST_WILDS: Final = {"fewer": 3, "half": 2}  # in one canasta, by the setting `wilds`
 HIDDEN_CARD_POINTS: Final = 14  # what a card that it cannot see is likely to cost its holder
 LEAD_TO_GO_OUT: Final = -300  # playing on risks the cards in hand, so it goes out even a little behind
 _MERIT_OF_CLOSING: Final = 16  # any other use of a wild has less
@@ -53,15 +53,26 @@ def play_out(state: Round) -> int:
 
 
 def wants_pile(state: Round) -> bool:
-    pile = state.pile
-    threes = pile.count(Card.RED_THREE) + pile.count(Card.BLACK_THREE)
-    return len(pile) - 1.5 * threes >= (3 if state.has_back_hand[state.turn] else 1)
+    effect = state.effect(TAKE)
+    taken, meld = effect.taken, effect.meld
+    clean, dirty = _missing_canastas(state, state.turn)
+    if meld and meld.size == CANASTA and (clean if meld.is_clean else dirty):
+        return True
+    threes = taken.count(Card.RED_THREE) + taken.count(Card.BLACK_THREE)
+    return len(taken) - 1.5 * threes >= (3 if state.has_back_hand[state.turn] else 1)
+
+
+def _missing_canastas(state: Round, seat: int) -> tuple[int, int]:
+    """How many more clean canastas, and how many more dirty ones, the seat's team needs to go out."""
+    team = state.teams[seat & 1]
+    return max(state.rules.out_clean - team.clean, 0), max(state.rules.out_dirty - team.dirty, 0)
 
 
 def lay(state: Round, plan: Plan, laid: list[Action]) -> bool:
     """Lay cards, and add the actions to `laid`. Returns whether a discard comes next.
 
-    It does not when the hand has run out, which brings the back hand or ends the round.
+    It does not when the hand has run out, which brings the back hand or ends the round,
+    or when a red three has been replaced.
     """
     seat = state.turn
     in_front = state.has_back_hand[seat]
@@ -76,7 +87,8 @@ def lay(state: Round, plan: Plan, laid: list[Action]) -> bool:
             held = state.hand(seat).counts
             wilds = held[_TWO] + held[_JOKER]
             pairs = min(held[:_TWO].count(2), wilds)
-            if wilds and not empties and size - wilds - 2 * pairs <= 1:
+            has_few_left = wilds and not empties and size - wilds - 2 * pairs <= 1
+            if has_few_left and (in_front or _can_go_out(state, seat)):
                 empties = may_empty = _wants_to_empty(state, plan) if may_empty is None else may_empty
             if wilds:
                 action = _wild_lay(state, team, plan, wilds, pairs if empties else None, must_lay)
@@ -84,6 +96,10 @@ def lay(state: Round, plan: Plan, laid: list[Action]) -> bool:
             if not must_lay:
                 return True
             action = legal[0]
+        if action is RED and state.rules.red_threes == "lay":
+            state.apply(action)
+            laid.append(action)
+            return False
         cards = 3 if action.kind is Kind.MELD else 1
         if size - cards < 2 and not (in_front or must_lay):
             may_empty = _wants_to_empty(state, plan) if may_empty is None else may_empty
@@ -115,6 +131,13 @@ def _wild_lay(
     state: Round, team: Team, plan: Plan, wilds: int, pairs: int | None, must_lay: bool
 ) -> Action | None:
     """`pairs` is how many pairs need a wild if the hand is being emptied, and otherwise None."""
+    kept_clean: list[Card] = []
+    clean, dirty = _missing_canastas(state, state.turn)
+    if clean:
+        by_size = sorted(team.melds.values(), key=lambda meld: -meld.size)
+        kept_clean = [meld.rank for meld in by_size if meld.is_clean][:clean]
+    if dirty and plan is not SAVE and (closing := _wild_toward_canasta(state, team, wilds, kept_clean)):
+        return closing
     is_last_turn = plan is SPEND or (plan is not SAVE and _is_last_turn(state))
     spends_all = must_lay or is_last_turn or pairs is not None
     if not (spends_all or plan is CLOSE):
@@ -129,17 +152,40 @@ def _wild_lay(
         if not team.opened:  # the most points soonest, sparing clean melds
             merit = rank.points + 30.0 * is_joker - (22 if meld and meld.is_clean else 0)
         else:
-            merit = _merit_of_wild(meld, wilds, pairs or 0, in_a_hurry) + 0.01 * is_joker
+            merit = _merit_of_wild(meld, wilds, pairs or 0, in_a_hurry, state.rules) + 0.01 * is_joker
+        if rank in kept_clean and not is_last_turn:
+            if not must_lay:
+                continue
+            merit -= 100
         if merit > best_merit:
             best, best_merit = action, merit
     return best
 
 
-def _merit_of_wild(meld: Meld | None, wilds: int, pairs: int, in_a_hurry: bool) -> float:
+def _wild_toward_canasta(state: Round, team: Team, wilds: int, kept_clean: list[Card]) -> Action | None:
+    """A wild for the largest meld that the wilds in hand can close."""
+    best, best_size = None, 0
+    for action in filter(_WITH_WILD.__contains__, state.legal):
+        meld = team.melds.get(_LAYS[action])
+        if (
+            meld
+            and meld.size >= best_size
+            and meld.rank not in kept_clean
+            and _can_close(meld, wilds, state.rules)
+        ):
+            best, best_size = action, meld.size
+    return best
+
+
+def _can_close(meld: Meld, wilds: int, rules: Rules) -> bool:
+    return meld.size + min(wilds, MOST_WILDS[rules.wilds] - meld.wilds) >= CANASTA
+
+
+def _merit_of_wild(meld: Meld | None, wilds: int, pairs: int, in_a_hurry: bool, rules: Rules) -> float:
     """Best is a meld that the spare wilds can close, then a pair or a dirty meld, then a small clean one."""
     if not meld:
         return 15 if pairs else 5
-    if meld.size + min(wilds - pairs, MOST_WILDS - meld.wilds) < CANASTA:
+    if not _can_close(meld, wilds - pairs, rules):
         return meld.wilds + meld.size / 2 if meld.wilds else -meld.size
     if meld.is_clean and not in_a_hurry:  # so near seven, it is the likeliest to close clean
         return -10 - meld.size
@@ -169,14 +215,18 @@ def _melded(team: Team) -> str:
 
 
 def _is_last_turn(state: Round) -> bool:
-    """The stock will not last another turn each, or an opponent is down to the last card."""
+    """The stock will not last another turn each, or an opponent may go out with its last card."""
     players = state.rules.players
     if state.stock_size < 2 * players:
         return True
     for seat in range(~state.turn & 1, players, 2):
-        if len(state.hand(seat)) == 1 and not state.has_back_hand[seat]:
+        if len(state.hand(seat)) == 1 and _can_go_out(state, seat):
             return True
     return False
+
+
+def _can_go_out(state: Round, seat: int) -> bool:
+    return not (state.has_back_hand[seat] or any(_missing_canastas(state, seat)))
 
 
 def _wants_to_empty(state: Round, plan: Plan) -> bool:
@@ -199,7 +249,8 @@ def _wants_to_empty(state: Round, plan: Plan) -> bool:
 def discards(state: Round) -> Iterator[Action]:
     """The best first: threes, then lone cards that the next player is unlikely to take, and wilds last."""
     held = state.hand(state.turn).counts
-    for number in (_RED_THREE, _BLACK_THREE):
+    red_costs_more = state.rules.red_three_points >= state.rules.black_three_points
+    for number in (_RED_THREE, _BLACK_THREE) if red_costs_more else (_BLACK_THREE, _RED_THREE):
         if held[number]:
             yield _DISCARD[number]
     ours, theirs = state.teams[state.turn & 1].melds, state.teams[~state.turn & 1].melds

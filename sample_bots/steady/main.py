@@ -4,7 +4,7 @@ from handfoot import NATURALS, Action, Card, Kind, View
 from handfoot_bot import Bot, param, run
 
 CANASTA = 7
-MOST_WILDS = 3  # in one meld
+MOST_WILDS = {"fewer": 3, "half": 2}  # in one canasta, by the setting `wilds`
 
 # Try other values with `handfoot match steady:take_from=2 steady`, or search with `handfoot tune steady`.
 TAKE_FROM = param("take_from", 4, min=0, max=16)  # the smallest pile that it takes on its front hand
@@ -36,20 +36,29 @@ class Steady(Bot):
 
     def wants_pile(self, view: View) -> bool:
         """Threes clog a hand, and on the front hand any small pile only delays the back hand."""
-        threes = view.pile.count(Card.RED_THREE) + view.pile.count(Card.BLACK_THREE)
-        return len(view.pile) - THREE_COST * threes >= (
-            TAKE_FROM if self.is_in_front(view) else TAKE_FROM_BACK
-        )
+        taken = view.effect("take").taken
+        threes = taken.count(Card.RED_THREE) + taken.count(Card.BLACK_THREE)
+        enough = TAKE_FROM if self.is_in_front(view) else TAKE_FROM_BACK
+        return len(taken) - THREE_COST * threes >= enough or self.take_closes_needed_canasta(view)
+
+    def take_closes_needed_canasta(self, view: View) -> bool:
+        meld = view.effect("take").meld
+        clean, dirty = self.missing_canastas(view)
+        return meld.size == CANASTA and bool(clean if meld.is_clean else dirty)
 
     def lay_order(self, view: View, lay: Action) -> tuple[int, ...]:
         """Naturals come first. Wilds then go where they spoil least."""
         if not lay.wild:
             return 0, -view.hand[lay.card] * lay.card.points if lay.card else 0
         meld = view.us.melds.get(lay.card)
+        if self.spoils_needed_canasta(view, lay):
+            return 5, meld.size
         if not view.us.opened:
             return 1, -lay.wild.points, bool(meld and meld.is_clean), -lay.card.points
         if not meld:
             return 3 if self.is_last_turn(view) else 1, -lay.wild.points
+        if self.builds_needed_canasta(view, lay):
+            return 0, 1, meld.is_clean, -meld.size, -lay.wild.points
         if self.wilds_can_close(view, lay.card) and (self.is_last_turn(view) or not self.is_in_front(view)):
             return 2, CANASTA - meld.size, meld.is_clean, -lay.wild.points
         return 4, meld.is_clean, meld.size if meld.is_clean else -meld.size, -lay.wild.points
@@ -58,18 +67,44 @@ class Steady(Bot):
         cards_left = len(view.hand) - (3 if lay.kind is Kind.MELD else 1)
         if cards_left < 2 and not self.is_in_front(view) and not self.wants_to_go_out(view):
             return False
-        if lay.kind is Kind.RED or self.is_last_turn(view) or self.wants_to_empty_hand(view):
+        if lay.kind is Kind.RED or self.is_last_turn(view):
+            return True
+        if self.spoils_needed_canasta(view, lay):
+            return False
+        if self.wants_to_empty_hand(view):
             return True
         return self.wants_to_spend_wild(view, lay) if lay.wild else not self.keeps_for_pile(view, lay.card)
 
     def wants_to_spend_wild(self, view: View, lay: Action) -> bool:
-        """A wild is saved for emptying the hand, unless it closes a meld that is dirty already."""
+        """A wild is saved for emptying the hand, unless its canasta is needed or loses no bonus."""
         meld = view.us.melds.get(lay.card)
-        return bool(meld and meld.wilds and meld.size == CANASTA - 1)
+        dirty_is_as_good = view.rules.dirty_bonus >= view.rules.clean_bonus
+        closes_well = meld and meld.size == CANASTA - 1 and (meld.wilds or dirty_is_as_good)
+        return bool(closes_well) or self.builds_needed_canasta(view, lay)
+
+    def missing_canastas(self, view: View) -> tuple[int, int]:
+        """How many more clean canastas, and how many more dirty ones, the team needs to go out."""
+        return max(view.rules.out_clean - view.us.clean, 0), max(view.rules.out_dirty - view.us.dirty, 0)
+
+    def spoils_needed_canasta(self, view: View, lay: Action) -> bool:
+        """The largest clean melds stay clean, one for each clean canasta that is missing."""
+        clean, _ = self.missing_canastas(view)
+        if not (clean and lay.wild):
+            return False
+        melds = [meld for meld in view.us.melds.values() if meld.is_clean]
+        return any(meld.rank is lay.card for meld in sorted(melds, key=lambda meld: -meld.size)[:clean])
+
+    def builds_needed_canasta(self, view: View, lay: Action) -> bool:
+        """On the back hand, wilds that can make a missing dirty canasta are not saved any longer."""
+        _, dirty = self.missing_canastas(view)
+        if not dirty or self.is_in_front(view):
+            return False
+        return lay.card in view.us.melds and self.wilds_can_close(view, lay.card)
 
     def keeps_for_pile(self, view: View, rank: Card) -> bool:
         """On the back hand there is no hurry, and a pair may take a pile while its meld has room."""
-        if self.is_in_front(view) or len(view.pile) < KEEP_PAIRS_FROM or self.smallest_back_hand(view) <= 2:
+        on_offer = min(len(view.pile), view.rules.take_cards or len(view.pile))
+        if self.is_in_front(view) or on_offer < KEEP_PAIRS_FROM or self.smallest_back_hand(view) <= 2:
             return False
         laid = view.us.melds[rank].size if rank in view.us.melds else 0
         return laid + 3 <= CANASTA and laid + view.hand[rank] < CANASTA
@@ -78,9 +113,12 @@ class Steady(Bot):
         """Whether every card but a discard can be laid, to reach the back hand or to go out."""
         hand, us = view.hand, view.us
         without_meld = [hand[rank] for rank in NATURALS if rank not in us.melds]
-        threes = hand["B"] + max(hand["R"] - us.clean + us.red_threes, 0)
+        places = us.clean - us.red_threes if view.rules.red_threes == "place" else 0
+        threes = hand["B"] + max(hand["R"] - places, 0)
         stuck = threes + without_meld.count(1) + 2 * max(without_meld.count(2) - hand.wilds, 0)
-        return stuck <= 1 and (self.is_in_front(view) or self.wants_to_go_out(view))
+        if stuck > 1 or self.is_in_front(view):
+            return stuck <= 1
+        return not any(self.missing_canastas(view)) and self.wants_to_go_out(view)
 
     def wants_to_go_out(self, view: View) -> bool:
         """Only when well ahead: in the round, or in the game if this round is the last."""
@@ -105,7 +143,7 @@ class Steady(Bot):
     def cost_of_discard(self, view: View, card: Card) -> float:
         """Threes go first and wilds last. In between: lone cards that the next player is unlikely to take."""
         if not card.is_natural:
-            return 1000 + card.points if card.is_wild else -card.points
+            return 1000 + card.points if card.is_wild else -view.rules.points(card)
         theirs = view.them.melds.get(card)
         risk = view.unseen[card]
         if not theirs:  # most players lay the cards that fit their melds, and so hold no pair of those
@@ -116,7 +154,7 @@ class Steady(Bot):
 
     def wilds_can_close(self, view: View, rank: Card) -> bool:
         meld = view.us.melds[rank]
-        return meld.size + min(view.hand.wilds, MOST_WILDS - meld.wilds) >= CANASTA
+        return meld.size + min(view.hand.wilds, MOST_WILDS[view.rules.wilds] - meld.wilds) >= CANASTA
 
     def is_in_front(self, view: View) -> bool:
         return view.has_back_hand[view.seat]
@@ -126,7 +164,9 @@ class Steady(Bot):
         return view.stock_size < 2 * view.rules.players or self.smallest_back_hand(view) <= 1
 
     def smallest_back_hand(self, view: View) -> float:
-        """The fewest cards held by an opponent who has picked up the back hand."""
+        """The fewest cards held by an opponent who is on the back hand and has the canastas to go out."""
+        if view.them.clean < view.rules.out_clean or view.them.dirty < view.rules.out_dirty:
+            return float("inf")
         opponents = range(1 - view.seat % 2, view.rules.players, 2)
         sizes = [view.hand_sizes[seat] for seat in opponents if not view.has_back_hand[seat]]
         return min(sizes, default=float("inf"))

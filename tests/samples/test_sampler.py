@@ -97,6 +97,7 @@ def test_its_habits_see_no_hidden_card():
         Rules(rounds=1, out_clean=2, out_dirty=2),
         Rules(rounds=2, hand_size=5, decks=2, out_bonus=10_000),
         DUEL,
+        Rules.from_json({"preset": "family", "rounds": 1}),
     ],
 )
 def test_it_plays_legally_and_repeatably_with_any_partner_and_rules(rules):
