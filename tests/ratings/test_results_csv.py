@@ -103,3 +103,14 @@ def test_deals_are_shared_between_pairings_only_where_the_file_says_so():
 @pytest.mark.parametrize("number", ["20410037", "007"])
 def test_a_student_number_is_written_as_it_is_and_is_read_with_or_without_an_apostrophe(number):
     assert guard(number) == unguard(number) == unguard("'" + number) == number
+
+
+def test_joined_runs_without_hashes_are_refused_because_their_bots_cannot_be_told_apart():
+    run = "game,a,b,score,deal,swapped,a_points,b_points,margin,fault\n1,ada,bo,1,0,0,90,40,50,\n"
+    assert rated(run).games == 1
+    with pytest.raises(UsageError, match=r"line 4: game 1 comes twice.*handfoot report"):
+        rated(run + run)
+    header, game = run.splitlines(keepends=True)
+    with pytest.raises(UsageError, match="line 3: game 1 comes twice"):
+        rated(header.replace("fault", "fault,a_hash,b_hash") + game + game)
+    assert rated((run + run).replace("game", "row")).games == 2

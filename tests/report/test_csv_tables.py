@@ -9,6 +9,7 @@ from handfoot_harness.ratings import summarize
 from handfoot_harness.ratings.results_csv import read_tally
 from handfoot_harness.report import csv_tables
 from handfoot_harness.report.summary import summarize_run
+from handfoot_harness.tournament.settings import Entrant
 from tests.report.runs import stored_run
 
 NAMES = ["=1+1", "1-2", 'a,"b"']
@@ -42,6 +43,21 @@ def test_a_pairings_row_says_how_many_deals_were_left_out(run):
 def test_the_games_table_rates_as_the_run_does(run):
     again = summarize(read_tally(written(csv_tables.write_games, run), "games.csv"))
     assert again.standings == summarize_run(run).results.standings
+
+
+@pytest.mark.parametrize("headers", [2, 1])
+def test_joined_runs_keep_different_bots_of_one_name_apart_and_add_up_the_same_one(tmp_path, caplog, headers):
+    def table(hash, **settings):
+        entrants = (Entrant("ada", hash, 0), Entrant("bo", "b0b0", 1))
+        return written(
+            csv_tables.write_games, stored_run(tmp_path / hash, [], 2, entrants=entrants, **settings)
+        )
+
+    # With its own header, the second file may have other columns.
+    first, second = table("aaa1"), table("12e4", same_deals=headers == 2).split("\n", 2 - headers)[-1]
+    standings = summarize(read_tally(first + second, "games.csv")).standings
+    assert {one.name: one.games for one in standings} == {"ada": 4, "ada#12e4": 4, "bo": 8}
+    assert "ada#12e4" in caplog.text
 
 
 def test_what_is_unknown_is_an_empty_cell(tmp_path):

@@ -4,12 +4,14 @@ import itertools
 import math
 import re
 import unicodedata
+from operator import itemgetter
 
 from handfoot_files.csv_cells import unguard
 from handfoot_files.spelling import nearest
 from handfoot_files.tables import Table, find_table
 from handfoot_files.text import decode, read_bytes
 from handfoot_harness.errors import UsageError, as_usage_error
+from handfoot_harness.messages import log
 from handfoot_harness.ratings import FAULT_REASONS, Tally
 from handfoot_harness.ratings.tally import PairingTally
 
@@ -18,7 +20,8 @@ MAX_BOTS = 2000
 MAX_NAME_LENGTH = 200
 
 _REQUIRED = ("a", "b", "score")
-_OPTIONAL = ("deal", "margin", "fault", "same_deals")
+_OPTIONAL = ("deal", "margin", "fault", "same_deals", "a_hash", "b_hash")
+_FROM_A_RUN = {"game", "swapped", "a_points", "b_points"}
 _CHESS_COLUMNS = {"white": "a", "black": "b", "result": "score"}
 _CHESS_SCORES = {"1-0": 2, "1/2-1/2": 1, "½-½": 1, "1/2": 1, "½": 1, "0-1": 0}
 _GROUPED_DIGITS = re.compile(r"[+-]?[1-9]\d{0,2}([,. '’\xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]0+)?")
@@ -43,13 +46,13 @@ def read_tally(text: str, name: object) -> Tally:
     table = find_table(text, name, lambda row: set(_REQUIRED) <= set(_columns(row.cells)))
     if not (header := table.header):
         raise UsageError(f"{name} {_why_no_header(table)}")
-    columns = _columns(header.cells)
-    _check_columns(columns, f"{name}, line {header.line}")
-    reader = _RowReader(columns)
+    reader = _RowReader(Tally(same_deals="same_deals" in text.casefold()))  # in any header of joined files
     for line, cells in table.raw_rows():
         try:
             if line > header.line:
                 reader.add(cells)
+            elif line == header.line:
+                reader.read_header(cells)
         except _BadRowError as error:
             raise UsageError(f"{name}, line {line}: {error}") from None
     if not reader.tally.games:
@@ -75,46 +78,65 @@ def _why_no_header(table: Table) -> str:
     return f"has no column {missing!r}. Line {closest.line} is {closest.quoted}. {advice}"
 
 
-def _check_columns(columns: tuple[str, ...], place: str) -> None:
+def _check_columns(columns: tuple[str, ...]) -> None:
     for column in (*_REQUIRED, *_OPTIONAL):
         if columns.count(column) > 1:
-            raise UsageError(f"{place}: two columns are named {column!r}. Remove or rename one.")
+            raise _BadRowError(f"two columns are named {column!r}. Remove or rename one.")
     # Other columns are ignored, but ignoring a misspelt `deal` would silently change every interval.
     if "deal" not in columns:
         for column in columns:
             if column in ("deals", "deal id", "deal_id") or sorted(column) == sorted("deal"):
-                raise UsageError(
-                    f"{place}: unknown column {column!r}. Did you mean 'deal'? If not, remove it."
-                )
+                raise _BadRowError(f"unknown column {column!r}. Did you mean 'deal'? If not, remove it.")
 
 
 class _RowReader:
     """This adds rows to a tally. Files have few distinct names and scores, so each is parsed only once."""
 
-    def __init__(self, columns: tuple[str, ...]) -> None:
-        self.tally = Tally(same_deals="same_deals" in columns)
-        self._columns = columns
-        self._a, self._b, self._score = (columns.index(column) for column in _REQUIRED)
-        self._deal, self._margin, self._fault, self._same_deals = (
+    def __init__(self, tally: Tally) -> None:
+        self.tally = tally
+        self._names: dict[str, str] = {}
+        self._bots: dict[tuple[str, str], str] = {}
+        self._scores: dict[str, int] = {}
+        self._pairings: dict[tuple[str, ...], tuple[PairingTally, bool]] = {}
+        self._games_without_hashes: set[str] = set()
+
+    def read_header(self, row: list[str]) -> bool:
+        """Read later rows by this row's columns, if it is a header. Joined files have several."""
+        columns = _columns(row)
+        if not set(_REQUIRED) <= set(columns):
+            return False
+        _check_columns(columns)
+        self._columns, self._score = columns, columns.index("score")
+        self._deal, self._margin, self._fault, self._same_deals, *hashes = (
             columns.index(column) if column in columns else None for column in _OPTIONAL
         )
-        self._names: dict[str, str] = {}
-        self._scores: dict[str, int] = {}
-        self._pairings: dict[tuple[str, str], tuple[PairingTally, bool]] = {}
+        self._bot_cells = itemgetter(*map(columns.index, ("a", "b")), *(() if None in hashes else hashes))
+        self._game = columns.index("game") if set(columns) >= _FROM_A_RUN else None
+        return True
 
     def add(self, row: list[str]) -> None:
         if len(row) != len(self._columns):
+            if self.read_header(row):
+                return
             row = self._fit(row)
         try:
             half_points = self._scores[row[self._score]]
-            pairing, reverse = self._pairings[row[self._a], row[self._b]]
+            pairing, reverse = self._pairings[self._bot_cells(row)]
         except KeyError:
-            if not self._is_game(row):
+            if self.read_header(row) or not self._is_game(row):
                 return
             half_points = self._scores[row[self._score]] = _half_points(row[self._score])
-            pairing, reverse = self._learn_pairing(row[self._a], row[self._b])
+            pairing, reverse = self._pairings[self._bot_cells(row)] = self._find_pairing(
+                *self._bot_cells(row)
+            )
+        if self._game is not None and not any(self._bot_cells(row)[2:]):  # a run's game without hashes
+            self._refuse_a_second_run(row[self._game].strip())
         deal: str | tuple[str, ...] | None = None if self._deal is None else row[self._deal].strip() or None
-        if isinstance(deal, str) and self._same_deals is not None and not _is_shared(row[self._same_deals]):
+        if (
+            isinstance(deal, str)
+            and self.tally.same_deals
+            and not (self._same_deals is not None and _is_shared(row[self._same_deals]))
+        ):
             deal = (pairing.a, pairing.b, deal)  # no other pairing has this deal
         margin = None if self._margin is None else _margin(row[self._margin])
         fault = None if self._fault is None else _fault(row[self._fault], half_points)
@@ -133,28 +155,46 @@ class _RowReader:
         return (row + [""] * width)[:width]
 
     def _is_game(self, row: list[str]) -> bool:
-        """Return false for a blank row, a comment, or the repeated header of joined files."""
+        """Return false for a blank row or a comment."""
         cells = _columns(row)
         is_comment = cells[0].startswith("#") and not cells[self._score][:1].isdigit()
-        return any(cells) and cells != self._columns and not is_comment
+        return any(cells) and not is_comment
 
-    def _learn_pairing(self, written_a: str, written_b: str) -> tuple[PairingTally, bool]:
-        a, b = self._name(written_a), self._name(written_b)
+    def _refuse_a_second_run(self, game: str) -> None:
+        """Refuse joined runs from 1.1.0 or before. Their files have no hashes to tell bots apart by."""
+        if game in self._games_without_hashes:
+            raise _BadRowError(
+                f"game {game[:20]} comes twice, so these are several runs, where a name may mean different "
+                "bots. Write each run again with `handfoot report DIR --csv --rows games`, which tells them "
+                "apart. If each name is one bot, you can remove the column 'game' instead."
+            )
+        self._games_without_hashes.add(game)
+
+    def _find_pairing(self, a: str, b: str, a_hash: str = "", b_hash: str = "") -> tuple[PairingTally, bool]:
+        """Return the tally of a row's bots, and whether it is kept from the side of `b`."""
+        a, b = self._bot(a, a_hash), self._bot(b, b_hash)
         if a == b:
             raise _BadRowError(f"{a!r} plays itself. Give the two sides different names, or remove the row.")
         pairing = self.tally.pairing(a, b)
-        found = self._pairings[written_a, written_b] = (pairing, pairing.a != a)
-        return found
+        return pairing, pairing.a != a
 
-    def _name(self, written: str) -> str:
-        """Return a bot's name as it was first spelt. Case, spacing and Unicode form make no difference."""
+    def _bot(self, written: str, written_hash: str) -> str:
+        """Return a bot's name as it was first spelt. Case, spacing and Unicode form make no difference.
+
+        A later bot with that name and another hash is called NAME#HASH.
+        """
         name = unguard(" ".join(written.split()))
         if not 0 < len(name) <= MAX_NAME_LENGTH:
             raise _BadRowError(f"columns a and b each need a name of 1 to {MAX_NAME_LENGTH} characters.")
-        name = self._names.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
-        if len(self._names) > MAX_BOTS:
+        key, hash = unicodedata.normalize("NFKC", name).casefold(), unguard(written_hash.strip()).casefold()
+        if key not in self._names:
+            self._names[key] = self._bots[key, hash] = name
+        elif (key, hash) not in self._bots:
+            self._bots[key, hash] = other = f"{self._names[key]}#{hash[:MAX_NAME_LENGTH] or 'no-hash'}"
+            log.warning(f"Different bots are called {self._names[key]}. A later one is rated as {other}.")
+        if len(self._bots) > MAX_BOTS:
             raise _BadRowError(f"more than the limit of {MAX_BOTS:,} bots. Check that a and b hold names.")
-        return name
+        return self._bots[key, hash]
 
 
 def _half_points(written: str) -> int:

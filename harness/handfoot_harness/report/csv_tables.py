@@ -17,7 +17,8 @@ from handfoot_harness.tournament.scoreboard import Scoreboard
 Row: TypeAlias = Mapping[str, str | float | None]
 
 _PAIRING_COLUMNS = "a b games wins draws losses elo elo95 los margin margin95 margin_deals forfeited_deals"
-_GAME_COLUMNS = "game a b score deal swapped a_points b_points margin fault"
+_GAME_COLUMNS = "game a b score deal swapped a_points b_points margin fault a_hash b_hash"
+_HASH_DIGITS = 12
 
 
 def write_bots(summary: RunSummary, file: TextIO) -> None:
@@ -44,13 +45,16 @@ def write_games(folder: Path, file: TextIO, *, adjust_luck: bool = False) -> Non
         columns.append("adjusted_margin")
     if board.settings.same_deals:
         columns.append("same_deals")
-    _write(file, columns, (_game_row(game, luck.get(game, 0), board) for game in games))
+    hashes = {entrant.name: entrant.hash[:_HASH_DIGITS] for entrant in board.settings.entrants}
+    _write(file, columns, (_game_row(game, luck.get(game, 0), board, hashes) for game in games))
 
 
-def _game_row(game: GameRow, luck: int, board: Scoreboard) -> Row:
+def _game_row(game: GameRow, luck: int, board: Scoreboard, hashes: Mapping[str, str]) -> Row:
     margin = game.outcome.scored_margin(board.settings.rules)
     return game._asdict() | {
         "game": game.number,
+        "a_hash": hashes.get(game.a),
+        "b_hash": hashes.get(game.b),
         "margin": margin,
         "adjusted_margin": round(margin - board.luck_weight(game.a, game.b) * luck) if luck else margin,
         "same_deals": 1,
