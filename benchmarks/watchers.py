@@ -18,6 +18,7 @@ import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psutil
 
@@ -106,13 +107,12 @@ async def notes_of_frames(folder):
 
 
 async def notes_for_a_browser(url):
-    frame_batch = {"game": 0}
+    frame_batch, site = {"game": 0}, urlsplit(url)
     while True:
-        reader, writer = await asyncio.open_connection(*url.removeprefix("http://").split(":"), limit=2**24)
+        reader, writer = await asyncio.open_connection(site.hostname, site.port, limit=2**24)
         with contextlib.closing(writer):
-            writer.write(
-                b"GET /live/events?skip=%d HTTP/1.0\r\nHost: localhost\r\n\r\n" % frame_batch["game"]
-            )
+            path = f"{site.path}/live/events?skip={frame_batch['game']}"
+            writer.write(f"GET {path} HTTP/1.0\r\nHost: localhost\r\n\r\n".encode())
             async for line in reader:
                 if line.startswith(b"data: {"):
                     frame_batch = json.loads(line[6:])
@@ -149,7 +149,7 @@ def measure_latency(scratch, seconds):
     print("Milliseconds from a bot's move to   watchers  moves  median  99%  longest")
     with (
         endless_match(folder, bot, bot, "--jobs", 1),
-        command("watch", folder, "--web", "--listen", "127.0.0.1:0") as web,
+        command("watch", folder, "--web") as web,
     ):
         url = web.stdout.readline().strip()
         time.sleep(3)

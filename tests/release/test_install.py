@@ -50,21 +50,17 @@ class User:
         return done.stdout
 
     @contextmanager
-    def serving(self, line, web):
-        with subprocess.Popen(line.split(), **self._options) as server:
+    def serving(self, line):
+        """Yields the address of the pages, as the command prints it."""
+        with subprocess.Popen(line.split(), stdout=subprocess.PIPE, **self._options) as server:
             try:
-                wait_until(lambda: server.poll() is not None or page(web))
-                assert server.poll() is None
-                yield
+                yield next(text.split()[-1] for text in server.stdout if "http://" in text)
             finally:
                 server.terminate()
 
 
-def page(address, path="/"):
-    try:
-        return httpx.get(f"http://{address}{path}", trust_env=False, timeout=60).raise_for_status().text
-    except httpx.TransportError:
-        return None
+def page(url):
+    return httpx.get(f"{url}/", trust_env=False, timeout=60).raise_for_status().text
 
 
 def free_address():
@@ -112,14 +108,13 @@ def test_an_install_plays_writes_a_bot_shows_pages_and_runs_a_league(home, sourc
     user("handfoot new ada; cd ada; python -m unittest")
     assert user(f"python -c '{SEARCH}'") == searched_in_the_checkout()
 
-    web, api = free_address(), free_address()
-    with user.serving(f"handfoot watch run --web --listen {web}", web):
+    with user.serving("handfoot watch run --web") as web:
         wait_until(lambda: "steady" in page(web), 60)  # the pages open before the standings are read
 
     user("handfoot league init club")
     token = user("handfoot league invite club grace").strip()
-    web = free_address()
-    with user.serving(f"handfoot league serve club --listen {api} --web {web}", web):
+    api = free_address()
+    with user.serving(f"handfoot league serve club --listen {api} --web 127.0.0.1:0") as web:
         user(f"handfoot submit ada --league {api} --token {token}")
 
         def games_of_ada():

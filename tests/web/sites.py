@@ -32,14 +32,14 @@ class Served:
 
 
 @contextmanager
-def serving(source, *, with_hub=False, tls=None, **options):
+def serving(source, *, with_hub=False, tls=None, port=0, **options):
     """`with_hub` replaces the source's feed by one that the test fills."""
     ready, done = queue.Queue(), trio.Event()
 
     async def serve():
         async with open_hub(shows_cards=True) as hub:
             source.feed = hub if with_hub else source.feed
-            async with serve_site(Site(source, **options), Address("127.0.0.1", 0), tls) as url:
+            async with serve_site(Site(source, **options), Address("127.0.0.1", port), tls) as url:
                 ready.put(Served(url, hub))
                 await done.wait()
 

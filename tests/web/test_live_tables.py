@@ -46,27 +46,23 @@ def test_a_live_table_shows_one_seats_view_and_stays_paused_after_a_reload(page,
 
 
 def test_a_table_outlasts_a_stopped_run_and_a_restarted_server(page, handfoot):
-    match = HeldMatch(handfoot)
-    server = handfoot.start("watch", "run", "--web", "--listen", "127.0.0.1:0")
-    url = server.stdout.readline().strip()
-    page.goto(f"{url}/games/1")
-    expect(page.locator("#log")).to_contain_text(NOTE)
-
-    match.process.send_signal(signal.SIGINT)
-    match.process.wait()
-    expect(page.locator("#message")).to_contain_text("The run has stopped")
-    server.send_signal(signal.SIGINT)
-    server.wait()
+    match, folder = HeldMatch(handfoot), handfoot.folder / "run"
+    with serving(RunSource(folder)) as served:
+        page.goto(f"{served.url}/games/1")
+        expect(page.locator("#log")).to_contain_text(NOTE)
+        match.process.send_signal(signal.SIGINT)
+        match.process.wait()
+        expect(page.locator("#message")).to_contain_text("The run has stopped")
     expect(page.locator("#message")).to_contain_text("The server does not answer")
-    handfoot.start("watch", "run", "--web", "--listen", url.removeprefix("http://"))
-    expect(page.locator("#message")).to_contain_text("The run has stopped")
 
-    home = page.context.new_page()
-    home.goto(url)
-    match.release()
-    handfoot("resume", "run", "--jobs", 1)
-    expect(page.locator("#log")).to_contain_text("Game over")
-    expect(page.locator("#message")).to_be_hidden()
-    expect(home.locator("a.cover")).to_have_text(["2", "1"])
-    page.goto(f"{url}/live")
-    expect(page.locator("#message")).to_contain_text("The run has finished")
+    with serving(RunSource(folder), port=int(served.url.rpartition(":")[2])):
+        expect(page.locator("#message")).to_contain_text("The run has stopped")
+        home = page.context.new_page()
+        home.goto(served.url)
+        match.release()
+        handfoot("resume", "run", "--jobs", 1)
+        expect(page.locator("#log")).to_contain_text("Game over")
+        expect(page.locator("#message")).to_be_hidden()
+        expect(home.locator("a.cover")).to_have_text(["2", "1"])
+        page.goto(f"{served.url}/live")
+        expect(page.locator("#message")).to_contain_text("The run has finished")

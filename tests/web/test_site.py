@@ -142,8 +142,9 @@ def test_the_pages_are_served_over_tls(run, tmp_path):
         Tls(tls.key, tls.certificate).check()
 
 
-def test_by_default_only_the_printed_address_shows_a_run(handfoot, run):
-    url = handfoot.start("watch", run, "--web").stdout.readline().strip()
+@pytest.mark.parametrize("flags", [(), ("--listen", "127.0.0.1:0")])
+def test_only_the_printed_address_shows_a_run(handfoot, run, flags):
+    url = handfoot.start("watch", run, "--web", *flags).stdout.readline().strip()
     port, _, secret = url.rpartition("/")
     with httpx.Client(trust_env=False, timeout=120, follow_redirects=True) as client:
         for path in ("", "/games", "/games/1/frames"):

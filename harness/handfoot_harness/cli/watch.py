@@ -33,8 +33,8 @@ def watch(
         str | None,
         Option(
             metavar="HOST:PORT",
-            help="For --web: share the pages with all who can reach this address.",
-            show_default="a secret address on this machine",
+            help="For --web: listen here, so that other machines can open the printed address.",
+            show_default="this machine only",
         ),
     ] = None,
     ca: CaFile = None,
@@ -101,13 +101,13 @@ def _serve(folder: Path, listen: str | None) -> None:
     from handfoot_harness.web import RunSource, Site, serve_site
 
     address = Address.parse(listen or "127.0.0.1:0", "--listen")
-    site = Site(RunSource(folder), only_localhost=address.is_loopback, private=not listen)
+    site = Site(RunSource(folder), only_localhost=address.is_loopback, private=True)
 
     async def serve() -> None:
         async with serve_site(site, address) as url:
             print(url, flush=True)
             if listen:
-                log.info("Whoever can reach this address sees every card and note.")
+                log.info("Whoever you give this address to sees every card and note.")
             log.info("Open that in a browser. Ctrl-C stops the pages, and not the run.")
             await trio.sleep_forever()
 

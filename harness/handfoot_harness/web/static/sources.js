@@ -4,7 +4,7 @@ import { byId, html, root, showMessage } from "./elements.js";
 import { subscribe, unsubscribe } from "./stream.js";
 
 const BUSY_RETRY_MILLISECONDS = 10_000;
-const SERVER_GONE = "The server does not answer. This page will continue when it is back.";
+const SERVER_GONE = "The server does not answer. This page will continue when it is back at this address.";
 const RUN_STOPPED = "The run has stopped. This page will continue when you resume it.";
 /** A replay in one file has the server's answers in the page. */
 const embedded = byId("embedded") && JSON.parse(byId("embedded").textContent);
