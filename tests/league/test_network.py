@@ -57,9 +57,11 @@ def test_uploads_that_are_refused_unread_leave_no_socket(club, signed_in, status
 
 
 @pytest.mark.parametrize("scheme", ["https", "http"])
-def test_behind_a_tls_proxy_the_cookie_is_secure(club, scheme):
+@pytest.mark.parametrize("header", ["x-forwarded-proto", "origin"])
+def test_behind_a_tls_proxy_the_cookie_is_secure(club, header, scheme):
+    value = club.url.replace("http", scheme, 1) if header == "origin" else scheme
     with club.browser() as browser:
-        answer = browser.post("/sign-in", data={"token": club.token}, headers={"x-forwarded-proto": scheme})
+        answer = browser.post("/sign-in", data={"token": club.token}, headers={header: value})
     assert ("; Secure" in answer.headers["set-cookie"]) == (scheme == "https")
 
 

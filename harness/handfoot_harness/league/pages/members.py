@@ -120,7 +120,9 @@ class MemberPages:
             with report_internal_errors():
                 file_name = await form.read_head()
                 async with aclosing(form.chunks()) as chunks:
-                    submission, is_new = await receiver.receive(user, file_name, form.bot_name, chunks)
+                    submission, is_new = await receiver.receive(
+                        user, file_name, form.bot_name, chunks, drop_ignored=True
+                    )
         except RefusedError as error:
             return await self._submit_page(request, user, error)
         finally:

@@ -47,7 +47,8 @@ def sign_in(response: Response, request: Request, token: str) -> None:
         token.strip(),
         path=url_of(request, "") or "/",
         httponly=True,
-        secure=request.url.scheme == "https",
+        # The browser's Origin shows TLS even behind a proxy that does not mention it.
+        secure=request.url.scheme == "https" or request.headers.get("origin", "").startswith("https://"),
     )
 
 

@@ -50,10 +50,18 @@ class UploadReceiver:
         self._incoming.mkdir(exist_ok=True)
 
     async def receive(
-        self, user: User, file_name: str, bot_name: str, chunks: AsyncIterable[bytes], size: int | None = None
+        self,
+        user: User,
+        file_name: str,
+        bot_name: str,
+        chunks: AsyncIterable[bytes],
+        size: int | None = None,
+        *,
+        drop_ignored: bool = False,
     ) -> tuple[Submission, bool]:
         """Store an upload, and return its submission together with whether that is new.
 
+        `drop_ignored` is for an archive that `handfoot submit` did not pack, and so may hold private files.
         Raises `RefusedError`, if possible before reading the first chunk.
         """
         file_name = _safe_file_name(file_name)
@@ -70,7 +78,7 @@ class UploadReceiver:
             with tempfile.TemporaryDirectory(dir=self._incoming) as scratch:
                 file = Path(scratch, file_name)
                 await self._save(chunks, file, size)
-                return await self._unpack_and_enqueue(user, file, bot_name, time.time())
+                return await self._unpack_and_enqueue(user, file, bot_name, time.time(), drop_ignored)
         except OSError as error:
             raise _no_room(error.strerror or "an error") from None
         finally:
@@ -139,7 +147,7 @@ class UploadReceiver:
             )
 
     async def _unpack_and_enqueue(
-        self, user: User, file: Path, name: str, received_at: float
+        self, user: User, file: Path, name: str, received_at: float, drop_ignored: bool
     ) -> tuple[Submission, bool]:
         """Unpack a received file, and queue it for its check."""
         league, settings = self._league, self._league.settings
@@ -148,7 +156,9 @@ class UploadReceiver:
             async with self.store_lock:
                 pass
             async with self._unpacking:
-                copy = await unpack_upload(file, name, league.bots, settings.archive_limits)
+                copy = await unpack_upload(
+                    file, name, league.bots, settings.archive_limits, drop_ignored=drop_ignored
+                )
             await trio.to_thread.run_sync(sync_path, league.bots)
             name = await self._in_place_of_starter_name(user, copy.name)
             submission, is_new = await league.query(

@@ -27,15 +27,19 @@ _MEMORY: Final = 512 * 2**20
 _FILES_SYNCED_SINGLY: Final = 100
 
 
-async def unpack_upload(file: Path, name: str, store: Path, limits: ArchiveLimits) -> BotCopy:
+async def unpack_upload(
+    file: Path, name: str, store: Path, limits: ArchiveLimits, *, drop_ignored: bool
+) -> BotCopy:
     """Return a copy under `store` that would survive a power cut. Without a `name`, the bot's own is used.
 
+    With `drop_ignored`, the copy leaves out what the archive's .gitignore files match.
     Raises `OSError` if this machine is at fault, as when its disk is full.
     """
     import trio
 
     written = f"{name}={file}" if name else str(file)
-    command = [sys.executable, "-P", "-m", __name__, written, str(store), *map(str, astuple(limits))]
+    arguments = (written, store, drop_ignored, *astuple(limits))
+    command = [sys.executable, "-P", "-m", __name__, *map(str, arguments)]
     # In a session of its own, so that Ctrl-C reaches the league alone.
     ended = await trio.run_process(
         command, capture_stdout=True, capture_stderr=True, check=False, start_new_session=True
@@ -72,14 +76,16 @@ def _sync_tree(folder: Path) -> None:
             sync_path(path)
 
 
-def _main(written: str, store: str, *limits: str) -> None:
+def _main(written: str, store: str, drop_ignored: str, *limits: str) -> None:
     os.nice(10)  # the pages come first
     nice_session(os.getpid())
     for kind, most in ((resource.RLIMIT_CPU, _CPU_SECONDS), (resource.RLIMIT_DATA, _MEMORY)):
         with contextlib.suppress(ValueError):  # a lower limit is in force already
             resource.setrlimit(kind, (most, most))
     try:
-        copy = copy_bot(written, Path(store), ArchiveLimits(*map(int, limits)))
+        copy = copy_bot(
+            written, Path(store), ArchiveLimits(*map(int, limits)), for_league=drop_ignored == "True"
+        )
         _sync_tree(copy.folder)
     except CannotStoreError as error:
         print(json.dumps({"errno": getattr(error.__cause__, "errno", None) or errno.EIO}))
