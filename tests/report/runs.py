@@ -46,5 +46,6 @@ def stored_run(folder, names, deals, forfeits=None, last_game=None, records=None
                 forfeit=reason and Forfeit(0, reason, words),
             )
             answers = tuple(AnswerTime(seat, seat, 0.25 * (seat + 1)) for seat in range(4))
-            store.add(PlayedGame(record, answers, usage=(SeatUsage(0.5, 2**25),) * 4, fault_output=words))
+            output = words and "its own output"
+            store.add(PlayedGame(record, answers, usage=(SeatUsage(0.5, 2**25),) * 4, fault_output=output))
     return folder

@@ -44,15 +44,15 @@ def test_in_a_browser_text_stays_text_nothing_loads_and_a_phone_is_wide_enough(r
         assert {name[1:].strip() for name in page.locator("#standings tbody th").all_text_contents()} == {
             *NAMES
         }
-        assert page.locator("#faults pre").text_content() == f"its own words {HOSTILE}\\u202e"
+        assert page.locator("#faults p").first.text_content() == f"its own words {HOSTILE}\\u202e"
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         marks = {"#ratings circle": 3, ".heat .won, .heat .lost": 6, "#margins .mean": 3, "#times circle": 3}
         assert {mark: page.locator(mark).count() for mark in marks} == marks
 
 
-def test_a_page_has_the_seed_and_what_bots_wrote_but_no_path(run):
+def test_a_page_has_the_seed_but_no_path_and_nothing_that_a_bot_printed(run):
     page = report_page(run)
-    assert "the-seed" in page and "its own words" in page
+    assert "the-seed" in page and "its own words" in page and "its own output" not in page
     assert "<script" not in page and "<img" not in page and str(run) not in page
 
 
