@@ -128,6 +128,10 @@ def test_a_file_for_one_seat_holds_no_other_hand_and_no_other_note():
     assert NOTE not in page
 
 
+def test_a_file_holds_nothing_that_a_bot_printed():
+    assert "API_KEY" not in render_replay(StoredGame("run", 1, replace(SHORT, fault_output="API_KEY=1")))
+
+
 def test_a_file_keeps_hostile_text_inside_its_data():
     played = table_events(1, ("ada", HOSTILE_NAME), HOSTILE_NOTE, SHORT_RULES)[-1].played
     page = render_replay(StoredGame("run", 1, played))

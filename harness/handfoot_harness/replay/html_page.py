@@ -54,9 +54,8 @@ def render_replay(stored: StoredGame, *, seat: int | None = None, step: int = 0)
 
 def _answers(stored: StoredGame, seat: int | None) -> dict[str, Any]:
     """Return what a server would answer to each request of the page."""
-    played, record = stored.played, stored.played.record
-    if seat is not None and record.forfeit and record.forfeit.seat != seat:
-        played = replace(played, fault_output="")
+    played = replace(stored.played, fault_output="")  # the file is passed on, and output may hold secrets
+    record = played.record
     replay = Replay(played, time=stored.time, is_private=True)
     views = [None, *range(record.rules.players)] if seat is None else [seat]
     queries = {each: "" if each is None else f"?seat={each}" for each in views}
