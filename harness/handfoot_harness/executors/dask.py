@@ -157,7 +157,7 @@ def _connect(address: str, workers: int, opened: ExitStack) -> Client:
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise UsageError(
                 f"No Dask scheduler answers at {address}: {error}. "
-                "Give --cluster local, or an address such as tcp://HOST:8786."
+                "Give --cluster local, or an address such as tls://HOST:8786."
             ) from None
     opened.enter_context(dask.config.set({"distributed.worker.profile.enabled": False}))
     loopback = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
