@@ -10,9 +10,9 @@ from handfoot import DUEL, Game
 from handfoot_harness.bots.sources.bot_argument import copy_bot
 from handfoot_harness.errors import BrokenBotError, UsageError
 from handfoot_harness.model.games import GameSpec
+from handfoot_harness.model.rules_files import load_rules, rules_name
 from handfoot_harness.referee.arena import ArenaOptions, open_arena
 from handfoot_harness.store.record_files import read_records
-from handfoot_harness.tournament.rules_files import load_rules, rules_name
 from tests.faults.unruly import SHORT_DUEL, stored, unruly
 
 MANIFEST = 'name = "ada"\nrun = ["true", "main.py"]\nbuild = "true -o bot"\nexclude = ["data/", "*.ckpt"]\n'

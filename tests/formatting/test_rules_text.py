@@ -6,7 +6,7 @@ import pytest
 from handfoot import DUEL, FAMILY, PARTNERS, Rules
 from handfoot.internal import PRESETS, SETTINGS
 from handfoot_harness.formatting.rules_text import explain_rules
-from handfoot_harness.tournament.rules_files import load_rules, rules_toml
+from handfoot_harness.model.rules_files import load_rules, rules_toml
 from tests.engine.positions import any_house_rules
 
 

@@ -11,7 +11,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.league.service.grpc_names import SERVICE
-from handfoot_harness.tournament.rules_files import load_rules
+from handfoot_harness.model.rules_files import load_rules
 from handfoot_protocol.v1 import league_pb2 as pb
 from tests.commands import Handfoot, wait_until
 from tests.league.leagues import MANIFEST, ServedLeague, bot, tarred, zipped

@@ -9,6 +9,7 @@ from handfoot_harness.cli import (
     bots,
     check,
     league,
+    league_member,
     new,
     play,
     rate,
@@ -18,7 +19,6 @@ from handfoot_harness.cli import (
     review,
     rules,
     runs,
-    submit,
     tune,
     watch,
 )
@@ -79,6 +79,6 @@ app.command()(records.export)
 app.command()(records.verify)
 app.command()(rate.rate)
 app.add_typer(league.app, name="league")
-app.command()(submit.submit)
-app.command()(submit.standings)
-app.command()(submit.logs)
+app.command()(league_member.submit)
+app.command()(league_member.standings)
+app.command()(league_member.logs)

@@ -33,10 +33,10 @@ def check(
     from handfoot_harness.check import CheckReport, Step, check_bot
     from handfoot_harness.machine.event_loop import run_trio
     from handfoot_harness.machine.scratch import scratch_folder
+    from handfoot_harness.model.rules_files import load_rules
     from handfoot_harness.model.time_control import TimeControl, check_seconds
     from handfoot_harness.referee.arena import ArenaOptions, open_arena
     from handfoot_harness.terminal.console import open_console
-    from handfoot_harness.tournament.rules_files import load_rules
     from handfoot_harness.tournament.settings import check_batch
     from handfoot_harness.tournament.trust import sandbox_for
 

@@ -15,9 +15,9 @@ def rules(
     from rich.text import Text
 
     from handfoot_harness.formatting.rules_text import explain_rules
+    from handfoot_harness.model.rules_files import load_rules, rules_name, rules_toml
     from handfoot_harness.terminal.console import open_console
     from handfoot_harness.terminal.help_lines import help_table
-    from handfoot_harness.tournament.rules_files import load_rules, rules_name, rules_toml
 
     chosen = load_rules(name)
     if toml:

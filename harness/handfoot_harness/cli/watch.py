@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from handfoot_harness.cli import options
+from handfoot_harness.cli.league_member import CaFile
 from handfoot_harness.cli.report import print_report
-from handfoot_harness.cli.submit import CaFile
 from handfoot_harness.errors import UsageError
 from handfoot_harness.messages import log
 from handfoot_harness.printing import printable

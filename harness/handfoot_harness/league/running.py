@@ -17,7 +17,7 @@ from handfoot_harness.league.db.finals import Stage, all_finals, set_problem
 from handfoot_harness.league.db.submissions import Submission, active_versions, count_waiting
 from handfoot_harness.league.db.users import User
 from handfoot_harness.league.errors import RefusedError
-from handfoot_harness.league.finals.player import play_final
+from handfoot_harness.league.finals.runner import play_final
 from handfoot_harness.league.finals.seed import renew_seed_after_restore
 from handfoot_harness.league.folder import BUSY_SECONDS, League
 from handfoot_harness.league.ladder.house_bots import (
@@ -25,10 +25,10 @@ from handfoot_harness.league.ladder.house_bots import (
     check_rules_unchanged,
     update_house_bots,
 )
-from handfoot_harness.league.ladder.player import Ladder
+from handfoot_harness.league.ladder.runner import Ladder
 from handfoot_harness.league.ladder.standings import Standings
 from handfoot_harness.league.milestones.definitions import CurrentMilestones
-from handfoot_harness.league.milestones.player import MilestonePlayer
+from handfoot_harness.league.milestones.runner import MilestoneRunner
 from handfoot_harness.league.rate_limits import RateLimiter
 from handfoot_harness.league.scheduler import share_tables
 from handfoot_harness.league.submissions.checking import Checker
@@ -89,7 +89,7 @@ class RunningLeague:
         self._anchor = update_house_bots(league)
         self._ladder = Ladder(league, self._anchor, store, executor, hub)
         self.milestones = CurrentMilestones(league)
-        self._milestone_player = MilestonePlayer(league, milestone_store, executor, workers)
+        self._milestone_player = MilestoneRunner(league, milestone_store, executor, workers)
         self.starters = StarterArchives(
             league, offline_builds=bool(self.sandbox and not self.sandbox.build_network)
         )

@@ -15,10 +15,10 @@ from handfoot_files.toml import read_toml
 from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.bots.sources.archives import ArchiveLimits
 from handfoot_harness.errors import UsageError, as_usage_error
+from handfoot_harness.model.rules_files import load_rules
 from handfoot_harness.model.time_control import LONGEST_SECONDS, TimeControl, check_seconds
 from handfoot_harness.printing import printable
 from handfoot_harness.starters.language import Language
-from handfoot_harness.tournament.rules_files import load_rules
 
 FILE_NAME: Final = "league.toml"
 TEMPLATE: Final = Path(__file__).with_name("league.toml.template")

@@ -19,12 +19,12 @@ from handfoot_harness.formatting.figures import (
     with_interval,
 )
 from handfoot_harness.formatting.html_templates import html_templates
+from handfoot_harness.model.rules_files import rules_name
 from handfoot_harness.ratings import Pairing, Standing
 from handfoot_harness.ratings.forfeits import forfeit_loss
 from handfoot_harness.report import play_descriptions
 from handfoot_harness.report.summary import RunSummary, summarize_run
 from handfoot_harness.report.versions import versions_note
-from handfoot_harness.tournament.rules_files import rules_name
 
 MAX_CROSS_TABLE_BOTS = 60
 

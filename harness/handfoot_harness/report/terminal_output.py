@@ -7,12 +7,12 @@ from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from handfoot_harness.formatting.figures import duration, rating, unsigned
+from handfoot_harness.model.rules_files import rules_name
 from handfoot_harness.printing import printable, quantity
 from handfoot_harness.report.play_descriptions import COLUMNS, play_figures, play_scope, reason_for_lead
 from handfoot_harness.report.summary import Clocks, FaultKind, RunSummary
 from handfoot_harness.report.versions import versions_note
 from handfoot_harness.terminal.results import add_figures, plain_table, tables_view, verdict_view
-from handfoot_harness.tournament.rules_files import rules_name
 
 _TRACEBACK_LINES = 4
 

@@ -6,10 +6,10 @@ from typing import Final
 from handfoot import Record, View
 from handfoot_harness.formatting.figures import UNKNOWN, percent, unsigned
 from handfoot_harness.frames.frame import team_names
+from handfoot_harness.model.rules_files import rules_name
 from handfoot_harness.printing import quantity
 from handfoot_harness.reviews.mistake_wording import LEAK_WORDS, ROUGH_NOTE, cost_text
 from handfoot_harness.reviews.results import BotReview, Example, Leak, Review
-from handfoot_harness.tournament.rules_files import rules_name
 
 NO_EXAMPLE: Final = "No single move stands out: the cost is spread over many small differences."
 _FEW_GAMES: Final = 40

@@ -10,11 +10,11 @@ from handfoot import PARTNERS, Rules
 from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.errors import UsageError
+from handfoot_harness.model.rules_files import load_rules
 from handfoot_harness.model.time_control import TimeControl, check_seconds
 from handfoot_harness.ratings import Requirement, Sprt, StoppingRule, UntilSure
 from handfoot_harness.store.errors import damaged
 from handfoot_harness.store.games import GameStore
-from handfoot_harness.tournament.rules_files import load_rules
 from handfoot_harness.tournament.trust import sandbox_for
 
 TUNING_KEY: Final = "tuning"

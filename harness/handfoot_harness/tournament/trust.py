@@ -8,7 +8,7 @@ from typing import Final
 from handfoot_harness.bots.sandbox import SandboxLimits, choose_sandbox
 from handfoot_harness.bots.sources import archives
 from handfoot_harness.bots.sources.bot_argument import split_name, split_params
-from handfoot_harness.bots.sources.revisions import split_revision
+from handfoot_harness.bots.sources.git_revisions import split_revision
 from handfoot_harness.errors import UsageError
 from handfoot_harness.messages import log
 from handfoot_harness.store import games

@@ -11,8 +11,8 @@ from jinja2 import PackageLoader
 from handfoot_bot.internal import Param, ParamValue, value_text
 from handfoot_harness.formatting.charts import Axis
 from handfoot_harness.formatting.html_templates import html_templates
+from handfoot_harness.model.rules_files import rules_name
 from handfoot_harness.ratings.scale import mean_with_interval
-from handfoot_harness.tournament.rules_files import rules_name
 from handfoot_harness.tuning.results import TuningSummary
 from handfoot_harness.tuning.space import options_of
 from handfoot_harness.tuning.state import Candidate

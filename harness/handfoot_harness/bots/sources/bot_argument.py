@@ -24,9 +24,14 @@ from handfoot_harness.bots.builds.python_env import REQUIREMENTS
 from handfoot_harness.bots.sources import archives
 from handfoot_harness.bots.sources.copies import BotCopy, OutsideLinkError, copy_files, keep
 from handfoot_harness.bots.sources.git_ignores import ignored_by_git, ignored_by_own_files
+from handfoot_harness.bots.sources.git_revisions import (
+    Revision,
+    find_revision,
+    split_revision,
+    write_revision,
+)
 from handfoot_harness.bots.sources.manifest import find_misnamed, read_manifest
 from handfoot_harness.bots.sources.names import RESERVED, check_name, name_from, unique_names, with_suffix
-from handfoot_harness.bots.sources.revisions import Revision, find_revision, split_revision, write_revision
 from handfoot_harness.bots.sources.samples import BOT_PROTO, PROTO_IN_A_BOT, sample_folders
 from handfoot_harness.bots.sources.single_file import copy_single_file
 from handfoot_harness.errors import UsageError

@@ -14,8 +14,8 @@ from handfoot_harness.league.db.submissions import Submission, active_versions
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.settings import FILE_NAME
 from handfoot_harness.league.submissions.lifecycle import add_house_bot, retire
+from handfoot_harness.model.rules_files import rules_name
 from handfoot_harness.store.games import GameStore
-from handfoot_harness.tournament.rules_files import rules_name
 
 
 def update_house_bots(league: League) -> str:

@@ -12,8 +12,8 @@ from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.pages.visitors import Page
 from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.league.submissions.starter_archives import STARTER_NAME, python_example
+from handfoot_harness.model.rules_files import rules_toml
 from handfoot_harness.starters.language import STARTERS, Language
-from handfoot_harness.tournament.rules_files import rules_toml
 
 _TITLES: Final = {Language.NODE: "JavaScript"}
 

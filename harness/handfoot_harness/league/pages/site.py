@@ -21,10 +21,10 @@ from handfoot_harness.league.db.submissions import count_waiting
 from handfoot_harness.league.errors import hide_internal_error
 from handfoot_harness.league.finals.calling import deciding_final
 from handfoot_harness.league.ladder.standings import PROVISIONAL_ABOVE
+from handfoot_harness.league.pages.account import AccountPages
 from handfoot_harness.league.pages.bots import BotPages
 from handfoot_harness.league.pages.finals import FinalPages
 from handfoot_harness.league.pages.join import JoinPages
-from handfoot_harness.league.pages.members import MemberPages
 from handfoot_harness.league.pages.milestones import MilestonePages
 from handfoot_harness.league.pages.rate_limit import RateLimitMiddleware
 from handfoot_harness.league.pages.records import RecordRoutes
@@ -33,8 +33,8 @@ from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.league.submissions.deadline import describe_deadline
 from handfoot_harness.league.submissions.lifecycle import split_label
 from handfoot_harness.machine.address import Address
+from handfoot_harness.model.rules_files import rules_name
 from handfoot_harness.printing import quantity
-from handfoot_harness.tournament.rules_files import rules_name
 from handfoot_harness.web import Link, Site
 
 _LINKS = [
@@ -98,7 +98,7 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
         Route("/address", address),
         *BotPages(running, page).routes,
         *FinalPages(league, page).routes,
-        *MemberPages(running, page).routes,
+        *AccountPages(running, page).routes,
         *JoinPages(running, page, grpc_address).routes,
         *MilestonePages(league, page, records).routes,
         *records.routes,

@@ -24,7 +24,7 @@ from handfoot_harness.model.games import GameEnded, TableEvent
 from handfoot_harness.store.games import GameStore
 
 
-class MilestonePlayer:
+class MilestoneRunner:
     """This class chooses which attempt plays next, and plays it for a few seconds at a time.
 
     Members get equal time. One member's attempts at one milestone are played in order of arrival, so a pass

@@ -31,7 +31,7 @@ _FORM_OVERHEAD: Final = 2**16
 _Answer = Callable[[Request, User], Awaitable[Response]]
 
 
-class MemberPages:
+class AccountPages:
     """These routes let a member sign in, upload a bot, follow its check and read its logs."""
 
     def __init__(self, running: RunningLeague, page: Page) -> None:
