@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Final
 
 import trio
 
@@ -19,16 +18,14 @@ from handfoot_harness.referee.arena import Arena
 from handfoot_harness.referee.grpc_seat import GrpcSeat
 from handfoot_harness.referee.players import Player
 
-HUMAN: Final = "human"
-
 
 @dataclass(frozen=True, slots=True)
 class SeatSpec:
-    """This says who will sit in a seat: a bot's copy, a person, or else a bot that is started by hand."""
+    """Says who will sit in a seat: a bot's copy, or the kind of player that a word of `RESERVED` names."""
 
     name: str
     bot: BotCopy | None = None
-    is_human: bool = False
+    word: str = ""
 
     @property
     def hash(self) -> str:
@@ -58,7 +55,7 @@ def read_seats(written: Sequence[str], rules: Rules, copies: Path) -> list[SeatS
 def _read_seat(written: str, copies: Path) -> SeatSpec:
     name, equals, word = written.rpartition("=")
     if word.lower() in RESERVED and not (equals and os.path.exists(written)):
-        return SeatSpec(check_name(name) if equals else word.lower(), is_human=word.lower() == HUMAN)
+        return SeatSpec(check_name(name) if equals else word.lower(), word=word.lower())
     bot = copy_bot(written, copies)
     return SeatSpec(bot.name, bot)
 
@@ -75,9 +72,9 @@ async def take_seats(arena: Arena, specs: Sequence[SeatSpec]) -> list[Player]:
             if spec.bot:
                 nursery.start_soon(start, seat, spec.bot)
     for seat, spec in enumerate(specs):
-        if spec.is_human:
+        if spec.word == "human":
             players[seat] = Player(spec.name, "", HumanSeat())
-        elif not spec.bot:
+        elif spec.word == "attach":
             players[seat] = Player(spec.name, "", await _attach(arena, seat))
     return [players[seat] for seat in range(len(specs))]
 

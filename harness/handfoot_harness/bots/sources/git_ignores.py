@@ -3,12 +3,12 @@
 import functools
 import os
 import re
-import subprocess
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 import pathspec
 
+from handfoot_harness.bots.sources.git import run_git
 from handfoot_harness.errors import UsageError
 
 IsIgnored = Callable[[str], bool]
@@ -51,8 +51,7 @@ def _list_files(folder: Path, *flags: str) -> set[str]:
 
 def _git(folder: Path, *arguments: str) -> str:
     """Return what Git prints. That is nothing outside a repository, or if Git is not installed."""
-    command = ["git", "-c", "core.fsmonitor=false", *arguments]  # that setting names a program to run
     try:
-        return os.fsdecode(subprocess.run(command, cwd=folder, capture_output=True, check=False).stdout)
-    except FileNotFoundError:
+        return os.fsdecode(run_git(folder, *arguments))
+    except (FileNotFoundError, UsageError):
         return ""

@@ -9,7 +9,6 @@ import os
 import posixpath
 import re
 import stat
-import subprocess
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -19,12 +18,11 @@ from typing import IO, Final, NamedTuple
 
 from handfoot_bot.internal import MANIFEST_FILE
 from handfoot_harness.bots.sources.archives import ArchiveLimits, Entry, write_entries
+from handfoot_harness.bots.sources.git import git_line, run_git, start_git
 from handfoot_harness.errors import UsageError
 
 SHORT_COMMIT: Final = 7
 _SUBMODULE: Final = 0o160000
-_HOOK_VARIABLES: Final = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
-"""Git sets these for a hook. They would override the repository that a path is in."""
 _LFS_POINTER: Final = re.compile(rb"version https://git-lfs\S+\noid sha256:([0-9a-f]{64})\nsize (\d+)\n")
 
 
@@ -64,25 +62,25 @@ def find_revision(written_path: str, wanted: str) -> Revision:
     folder = next(each for each in (path, *path.parents) if os.path.isdir(each) and not each.is_symlink())
     cannot = f"There is no file or folder called {f'{written_path}@{wanted}'[:200]!r}, and"
     try:
-        repository = Path(_git_line(folder, "rev-parse", "--show-toplevel"))
+        repository = Path(git_line(folder, "rev-parse", "--show-toplevel"))
     except FileNotFoundError:
         raise UsageError(f"{cannot} reading it as PATH@REVISION needs Git. Install git.") from None
     except UsageError as error:
         raise UsageError(f"{cannot} it cannot be read as PATH@REVISION. {error}") from None
-    parse = partial(_git_line, repository, "rev-parse", "--verify", "--quiet")
+    parse = partial(git_line, repository, "rev-parse", "--verify", "--quiet")
     try:
         commit = parse(parse("--end-of-options", wanted) + "^{commit}")
     except UsageError:
         commit = ""
     if not commit.isalnum():
-        is_shallow = _git_line(repository, "rev-parse", "--is-shallow-repository") == "true"
+        is_shallow = git_line(repository, "rev-parse", "--is-shallow-repository") == "true"
         advice = "This clone is shallow: run `git fetch --unshallow`." if is_shallow else "See `git log`."
         raise UsageError(f"The repository in {repository} has no revision {wanted[:200]!r}. {advice}")
     reference = parse("--symbolic-full-name", "--end-of-options", wanted)
     label = reference.removeprefix("refs/tags/") if reference.startswith("refs/tags/") else None
     inside = Path(os.path.relpath(path, repository)).as_posix()
     revision = Revision(repository, inside, commit, label or commit[:SHORT_COMMIT])
-    if not _git(repository, "ls-tree", commit, "--", inside):
+    if not run_git(repository, "--literal-pathspecs", "ls-tree", commit, "--", inside):
         raise UsageError(
             f"{written_path} is not in the revision {wanted[:200]!r} ({commit[:SHORT_COMMIT]}). "
             "Commit it, or write the path that it had then."
@@ -93,7 +91,7 @@ def find_revision(written_path: str, wanted: str) -> Revision:
 def _real_path(path: Path) -> Path:
     """Follow the links in a path, but not a last one that Git tracks, which may have led elsewhere before."""
     with suppress(UsageError, OSError):
-        if path.is_symlink() and _git(path.parent, "ls-files", "--", path.name):
+        if path.is_symlink() and run_git(path.parent, "--literal-pathspecs", "ls-files", "--", path.name):
             return path.parent.resolve() / path.name
     return Path(os.path.realpath(path))
 
@@ -126,7 +124,7 @@ def _entries(revision: Revision, blobs: "_BlobReader") -> Iterator[Entry]:
                 yield Entry(name, found.mode, 0, io.BytesIO, link)
             elif pointer := _LFS_POINTER.fullmatch(content := blobs.read(found)):
                 stored = _lfs_file(found.repository, name, pointer[1].decode())
-                yield Entry(name, found.mode, stored.stat().st_size, partial(stored.open, "rb"))
+                yield Entry(name, found.mode, stored.stat().st_size, partial(io.FileIO, stored))
             else:
                 yield Entry(name, found.mode, len(content), partial(io.BytesIO, content))
 
@@ -137,7 +135,9 @@ def _is_inside(path: str, folder: str) -> bool:
 
 def _list_objects(repository: Path, commit: str, prefix: str = "") -> dict[str, _Object]:
     objects = {}
-    for line in os.fsdecode(_git(repository, "ls-tree", "-r", "-z", "--full-tree", commit)).split("\0")[:-1]:
+    for line in os.fsdecode(run_git(repository, "ls-tree", "-r", "-z", "--full-tree", commit)).split("\0")[
+        :-1
+    ]:
         details, _, name = line.partition("\t")
         mode, _, id = details.split()
         objects[prefix + name] = _Object(repository, int(mode, 8), id)
@@ -156,7 +156,7 @@ def _list_submodule(repository: Path, name: str, commit: str) -> dict[str, _Obje
 
 def _lfs_file(repository: Path, name: str, digest: str) -> Path:
     """Return the file in which Git LFS keeps the content that a pointer stands for."""
-    git_folder = repository / _git_line(repository, "rev-parse", "--git-common-dir")
+    git_folder = repository / git_line(repository, "rev-parse", "--git-common-dir")
     stored = git_folder / "lfs" / "objects" / digest[:2] / digest[2:4] / digest
     if not stored.is_file():
         raise UsageError(f"{name[:100]!r} is in Git LFS, and is not here. Run `git lfs fetch --all`.")
@@ -172,7 +172,7 @@ class _BlobReader:
 
     def read(self, blob: _Object) -> bytes:
         if blob.repository not in self._pipes:
-            process = self._stack.enter_context(_start_git(blob.repository, "cat-file", "--batch"))
+            process = self._stack.enter_context(start_git(blob.repository, "cat-file", "--batch"))
             assert process.stdin
             assert process.stdout
             self._pipes[blob.repository] = process.stdin, process.stdout
@@ -183,24 +183,3 @@ class _BlobReader:
             case [_, b"blob", size] if (content := answers.read(int(size))) is not None and answers.read(1):
                 return content
         raise UsageError("the repository lacks some of its files, as a partial clone does. Clone all of it.")
-
-
-def _start_git(folder: Path, *arguments: str) -> subprocess.Popen[bytes]:
-    environment = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
-    # A partial clone would fetch what it lacks, with programs that the repository's settings can name.
-    environment |= {"GIT_ALLOW_PROTOCOL": "none", "GIT_LITERAL_PATHSPECS": "1"}
-    command, pipe = ["git", "-c", "core.fsmonitor=false", *arguments], subprocess.PIPE
-    return subprocess.Popen(command, cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=pipe)
-
-
-def _git(folder: Path, *arguments: str) -> bytes:
-    """Return what Git prints, or raise `UsageError` with its complaint."""
-    with _start_git(folder, *arguments) as process:
-        output, complaint = process.communicate()
-    if process.returncode:
-        raise UsageError(f"Git says: {os.fsdecode(complaint).strip().removeprefix('fatal: ')[:500]}")
-    return output
-
-
-def _git_line(folder: Path, *arguments: str) -> str:
-    return os.fsdecode(_git(folder, *arguments)).removesuffix("\n")

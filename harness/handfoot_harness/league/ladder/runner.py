@@ -11,7 +11,7 @@ import trio
 
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.executors.base import Block, Executor
-from handfoot_harness.league.bot_logs.writing import GameRecorder, append_league_message
+from handfoot_harness.league.bot_logs.writing import append_league_message
 from handfoot_harness.league.db.games import (
     deals_by_pairing,
     game_number,
@@ -27,6 +27,7 @@ from handfoot_harness.league.db.submissions import (
     submissions_by_ids,
 )
 from handfoot_harness.league.folder import League
+from handfoot_harness.league.game_recorder import GameRecorder
 from handfoot_harness.league.ladder.matchmaking import Matchmaker, Pair
 from handfoot_harness.league.ladder.table_sharing import TableTime
 from handfoot_harness.league.scheduler import SESSION_SECONDS, SUSPEND_SECONDS, Session

@@ -11,10 +11,11 @@ from handfoot import Record
 from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.executors.base import Block, Executor
 from handfoot_harness.executors.workers import Workers
-from handfoot_harness.league.bot_logs.writing import GameRecorder, append_league_message
+from handfoot_harness.league.bot_logs.writing import append_league_message
 from handfoot_harness.league.db.games import game_number, stored_numbers
 from handfoot_harness.league.db.milestones import Attempt, finish_attempt, unfinished_attempts
 from handfoot_harness.league.folder import League
+from handfoot_harness.league.game_recorder import GameRecorder
 from handfoot_harness.league.milestones.copy_detection import find_copied_sample
 from handfoot_harness.league.milestones.progress import read_progress
 from handfoot_harness.league.scheduler import SESSION_SECONDS, SUSPEND_SECONDS, Session
