@@ -8,6 +8,7 @@ const EAGER = new Set([
   "ACTION_KIND_RED",
   "ACTION_KIND_YES",
 ]);
+const KEEP_CLEAN_FROM = 4; // the smallest meld that may become a clean canasta
 
 // The values of the parameters that bot.toml declares.
 const params = JSON.parse(process.env.HANDFOOT_PARAMS || "{}");
@@ -25,22 +26,36 @@ export class Strategy {
    * `act` does not see those decisions. Remove this method to make every decision in `act`.
    */
   followUps() {
+    if (this.start.rules.outClean > 0) return []; // `act` chooses where each wild goes
     return [...EAGER].map((kind) => ({ kind }));
   }
 
   /** Chooses one of the question's legal actions. It may be async. */
   act({ view, legal }) {
     const startsTurn = legal[0].kind === "ACTION_KIND_DRAW";
-    if (startsTurn && view.pile.length < TAKE_FROM) return legal[0];
+    const onOffer = Math.min(view.pile.length, this.start.rules.takeCards || Infinity);
+    if (startsTurn && onOffer < TAKE_FROM) return legal[0];
 
-    const eager = legal.find((action) => EAGER.has(action.kind));
+    const eager = legal.find(
+      (action) => EAGER.has(action.kind) && !this.spoilsNeededCanasta(view, action),
+    );
     if (eager) return eager;
 
     const discards = legal.filter((action) => action.kind === "ACTION_KIND_DISCARD");
-    if (discards.length === 0) return legal[0]; // draw
+    if (discards.length === 0) return legal[0]; // a draw, or a card that it has to lay
 
     // The card it holds fewest of. A tie goes to the one listed last, which sheds threes first.
     const held = (action) => view.hand.filter((card) => card === action.card).length;
     return discards.reduce((best, action) => (held(action) <= held(best) ? action : best));
+  }
+
+  /** Whether it adds a wild to a clean meld, while the team needs a clean canasta to go out. */
+  spoilsNeededCanasta(view, action) {
+    if (action.kind !== "ACTION_KIND_ADD" || action.wild === "CARD_UNSPECIFIED") return false;
+    const { melds, canastas } = view.teams[view.seat % 2];
+    const isClean = (meld) => meld.twos + meld.jokers === 0;
+    if (canastas.filter(isClean).length >= this.start.rules.outClean) return false;
+    const meld = melds.find(({ rank }) => rank === action.card);
+    return isClean(meld) && meld.naturals >= KEEP_CLEAN_FROM;
   }
 }

@@ -18,6 +18,14 @@ from tests.starters.toolchains import require_toolchain
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]
 
 GAMES = 8
+ODD_RULES = """
+    preset = "family-duel"
+    rounds = 1
+    out_clean = 2
+    take_cards = 3
+    red_threes = "dead"
+    wilds = "half"
+"""
 
 
 @pytest.fixture(scope="module", params=[language for language in Language if language != "python"])
@@ -32,14 +40,14 @@ def records(tmp_path_factory):
     def of_match(bot, rules, batch):
         flags = f"--rules {rules} --batch {batch} --games {GAMES} --seed starters --time 600 --jobs 1"
         with Handfoot(tmp_path_factory.mktemp("match")) as handfoot:
+            handfoot.write("odd.toml", ODD_RULES)
             handfoot("match", f"a={bot}", "b=greedy", *flags.split(), "--out", "run")
             return [record | {"hashes": None} for record in handfoot.records("run")]
 
     return of_match
 
 
-@pytest.mark.parametrize("batch", [1, 4])
-@pytest.mark.parametrize("rules", ["partners", "duel"])
+@pytest.mark.parametrize(("rules", "batch"), [("partners", 4), ("duel", 1), ("family", 4)])
 def test_it_produces_the_records_of_the_python_greedy(sample, records, rules, batch):
     expected = records("greedy", rules, 1)
     assert len(expected) == GAMES
@@ -47,10 +55,11 @@ def test_it_produces_the_records_of_the_python_greedy(sample, records, rules, ba
     assert records(sample, rules, batch) == expected
 
 
-def test_its_parameter_changes_its_play_as_it_changes_the_python_greedys(sample, records):
-    expected = records("greedy:take_from=6", "duel", 1)
-    assert expected != records("greedy", "duel", 1)
-    assert records(f"{sample}:take_from=6", "duel", 1) == expected
+@pytest.mark.parametrize("rules", ["duel", "odd.toml"])
+def test_its_parameter_changes_its_play_as_it_changes_the_python_greedys(sample, records, rules):
+    expected = records("greedy:take_from=6", rules, 1)
+    assert expected != records("greedy", rules, 1)
+    assert records(f"{sample}:take_from=6", rules, 1) == expected
 
 
 async def test_it_answers_a_partner_as_the_python_greedy_does(sample, tmp_path):
