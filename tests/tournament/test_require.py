@@ -67,4 +67,6 @@ def test_the_recipe_in_a_starters_readme_passes_a_harmless_change_and_fails_a_cr
     passed = handfoot.json(*command)
     assert (passed["passed"], passed["commits"]) == (True, {"old": old})
     handfoot.write("main.py", CRASHER)
-    assert "Failed: new forfeited a game." in handfoot(*command, status=1).stdout
+    failed = handfoot(*command, status=1).stdout
+    assert "Failed: new forfeited a game." in failed
+    assert "is ahead" not in failed

@@ -49,7 +49,7 @@ class Version:
 
 
 def list_versions(board: Scoreboard, results: Results, with_values: Container[str]) -> tuple[Version, ...]:
-    """Return the run's versions, oldest first. `with_values` names the bots that were given values."""
+    """Return the run's versions in order. `with_values` names the bots that were given values."""
     entrants = _find_versions(board.settings, with_values)
     names = [entrant.name for entrant in entrants]
     standings = {standing.name: standing for standing in results.standings}
@@ -81,4 +81,4 @@ def _find_versions(settings: RunSettings, with_values: Container[str]) -> list[E
 
 def _stem(name: str) -> str:
     """Return a name without what marks a version: `ada` for `ada-2`, `ada_v3` or `ada-3f2a1c9`."""
-    return re.sub(r"(-[0-9a-f]{7})?([-_.]v?\d+|\d+)*\Z", "", name.lower(), count=1)
+    return re.sub(r"(-[0-9a-f]{7})?([-_.]v?\d|\d)*\Z", "", name.lower(), count=1)

@@ -29,6 +29,7 @@ from handfoot_harness.ratings import (
     SprtDecision,
     SprtState,
     Standing,
+    UntilSureDecision,
     UntilSureState,
 )
 from handfoot_harness.ratings.ranks import ranks
@@ -184,7 +185,7 @@ def evidence_view(results: Results) -> RenderableType:
     for pairing in results.pairings:
         if pairing.sprt:
             return _sprt_view(pairing.sprt)
-        if pairing.until_sure:
+        if pairing.until_sure and pairing.until_sure.decision is not UntilSureDecision.A_FORFEITED:
             return _until_sure_view(pairing, pairing.until_sure)
     return Group()
 
