@@ -15,6 +15,7 @@ from benchmarks.ratings_deals import COPIES, real_deals
 from handfoot_harness.ratings.evidence import ENOUGH, Evidence, evidence_of_points, evidence_of_wins
 from handfoot_harness.ratings.head_to_head import elo_difference
 from handfoot_harness.ratings.margins import MarginSums
+from handfoot_harness.ratings.results import Requirement
 from handfoot_harness.ratings.stopping import UntilSure
 from handfoot_harness.ratings.tally import PairingTally
 
@@ -134,9 +135,11 @@ def print_luck(pools: dict[str, Deals]) -> None:
         row(copy, plain, whole, f"{sums.luck_weight:.2f}", weighted)
 
 
-def run_until_sure(pool: Deals, rng: np.random.Generator, *, adjusted: bool) -> tuple[str, int]:
+def run_until_sure(
+    pool: Deals, rng: np.random.Generator, *, adjusted: bool, require: Requirement | None = None
+) -> tuple[str, int]:
     """Return the decision of `--until-sure`, and the games that it took."""
-    pairing, rule, deals = PairingTally("a", "b"), UntilSure(WITHIN), pool.sum(axis=1)
+    pairing, rule, deals = PairingTally("a", "b"), UntilSure(WITHIN, require=require), pool.sum(axis=1)
     while True:
         for margin, luck in rng.choice(deals, size=256).tolist():
             pairing.margins.add(margin, luck)
@@ -167,6 +170,21 @@ def print_rare_swings(runs: int, rng: np.random.Generator) -> None:
         row(f"1 deal of {one_in}, by {WITHIN * one_in:,} a game", f"{missed:.1%}")
 
 
+def print_not_worse(runs: int, rng: np.random.Generator) -> None:
+    leads = (0, -WITHIN // 2, -WITHIN)
+    header("tied deals", *(f"passes at a lead of {lead}" for lead in leads), "games when level")
+    for tied in (0.0, 0.8):
+        pool = rng.normal(0, [1600, 0], (10_000, 2, 2)).astype(int)
+        pool[: round(tied * len(pool))] = 0
+        ends = [
+            [run_until_sure(shifted, rng, adjusted=False, require=Requirement.NOT_WORSE) for _ in range(runs)]
+            for shifted in (with_lead(pool, lead) for lead in leads)
+        ]
+        passes = (np.mean([decision in ("a", "within") for decision, _ in cell]) for cell in ends)
+        games = np.mean([length for _, length in ends[0]])
+        row(f"{tied:.0%}", *(f"{share:.1%}" for share in passes), f"{games:,.0f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--deals", type=int, default=500)
@@ -177,6 +195,7 @@ def main() -> None:
     for table in (print_coverage, print_false_winners, print_power, print_until_sure):
         table(pools, options.runs, np.random.default_rng(1))
     print_rare_swings(options.runs, np.random.default_rng(1))
+    print_not_worse(options.runs, np.random.default_rng(1))
 
 
 if __name__ == "__main__":

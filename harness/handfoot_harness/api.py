@@ -117,7 +117,7 @@ class RunResults:
         self.comparisons: tuple[Comparison, ...] = summary.results.comparisons
         """For a gauntlet with `same_deals`, its challengers compared deal by deal."""
         self.versions: list[dict[str, Any]] = [version.to_json() for version in summary.versions]
-        """The versions of a bot that the run holds, oldest first, as in the JSON."""
+        """The versions of a bot that the run holds, in order, as in the JSON."""
         self.verdict: str | None = summary.results.verdict
         """For two bots, the result in a sentence."""
         self.passed: bool | None = summary.results.passed

@@ -20,6 +20,28 @@ BOT = """
 
     run(Mine)
 """
+PAUSING_BOT = """
+    import itertools, pathlib, time
+    from handfoot_bot import Bot, run
+
+    FOLDER, SEATS = pathlib.Path({folder!r}), itertools.count()
+
+    def pause_if_due():
+        if next(SEATS) == {seats}:
+            while (FOLDER / "pause").exists():
+                (FOLDER / "paused").touch()
+                time.sleep(0.05)
+
+    class Late(Bot):
+        def __init__(self):
+            pause_if_due()
+
+        def act(self, view):
+            return view.legal[-1]
+
+    pause_if_due()
+    run(Late)
+"""
 
 
 @pytest.fixture
@@ -74,15 +96,29 @@ def test_a_match_that_has_stopped_keeps_its_games_and_becomes_a_round_robin(quic
     assert stored(match.folder)[1][: match.games] == before
 
 
-def test_a_kill_loses_nothing_and_the_same_command_finishes_the_run(handfoot, quick):
-    folder = play_match("mine.py", "random", games=12, out="run", **quick).folder
+@pytest.mark.parametrize("seats_before_kill", [0, 2], ids=["while it starts", "while it plays"])
+def test_a_kill_loses_nothing_and_the_same_command_finishes_the_run(handfoot, quick, seats_before_kill):
+    folder = play_match("mine.py", "random", games=4, batch=1, out="run", **quick).folder
+    before = stored(folder)[1]
     shutil.copytree("run", "unbroken")
-    command = ("resume", "run", "--add", "greedy", "--jobs", 1)
+    handfoot.write("late.py", PAUSING_BOT.format(folder=str(handfoot.folder), seats=seats_before_kill))
+    command = ("resume", "run", "--add", "late.py", "--jobs", 1)
+
+    pause = handfoot.folder / "pause"
+    pause.touch()
     process = handfoot.start(*command)
-    wait_until(lambda: len(stored(folder)[1]) > 12)
-    process.send_signal(signal.SIGKILL)
-    process.wait()
-    assert "in the run already" in handfoot(*command).stderr
-    unbroken = resume("unbroken", add=["greedy"], jobs=1)
+    try:
+        wait_until((handfoot.folder / "paused").exists)
+        wait_until(lambda: len(stored(folder)[1]) > 4 or not seats_before_kill)
+        process.send_signal(signal.SIGKILL)
+        process.wait()
+    finally:
+        pause.unlink()
+    kept = stored(folder)[1]
+    assert kept[:4] == before and len(kept) < 12
+
+    handfoot(*command)
+    assert set(kept) <= set(stored(folder)[1])
+    unbroken = resume("unbroken", add=["late.py"], jobs=1)
     assert list(read_results("run").records()) == list(unbroken.records())
-    assert unbroken.games == 36
+    assert unbroken.games == 12
