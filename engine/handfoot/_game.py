@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 
-from ._actions import DRAW, RED, TAKE, Action
+from ._actions import ACTIONS, DRAW, RED, TAKE, Action
 from ._arguments import check_rules
 from ._cards import as_cards
 from ._deck import shuffled_deck
@@ -20,6 +20,12 @@ from ._view import View
 def _played(seat: int, action: Action, drawn: str = "") -> Played:
     """Return a shared `Played` event. Events are immutable, and only about 1,300 different ones exist."""
     return Played(seat, action, as_cards(drawn))
+
+
+@cache
+def _public_plays(seat: int) -> list[Played]:
+    """Return the events of a seat's actions as everyone sees them, by the action's number."""
+    return [_played(seat, action) for action in ACTIONS]
 
 
 class Game:
@@ -91,7 +97,7 @@ class Game:
         if action is TAKE:
             events.append(Played(seat, action, as_cards(pile[len(now._pile) :])))
         else:
-            events.append(_played(seat, action))
+            events.append(_public_plays(seat)[action.number])
         if had_back_hand and not now._backs[seat]:
             self._secrets[seat].append((len(events), BackHandPickedUp(seat, tuple(now.hand(seat)))))
             events.append(BackHandPickedUp(seat))

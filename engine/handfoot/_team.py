@@ -10,7 +10,7 @@ from types import MappingProxyType
 from typing import Final
 
 from ._cards import CARD, POINTS, Card, parse_cards
-from ._counts import BIT
+from ._counts import BIT, pack
 from ._rules import PARTNERS, Rules
 
 CANASTA_SIZE: Final = 7
@@ -41,6 +41,7 @@ class Meld:
     takes_wild: bool = field(compare=False)
     """Whether the rules of its team allow one more wild."""
     _text: str = field(compare=False)
+    _counts: int = field(compare=False)
 
     def __init__(self, cards: Iterable[str]) -> None:
         text = parse_cards(cards)
@@ -60,6 +61,7 @@ class Meld:
             "points": sum(POINTS[card] for card in text),
             "takes_wild": len(text) < CANASTA_SIZE and len(naturals) > twos + jokers + 1,
             "_text": naturals + "2" * twos + "X" * jokers,
+            "_counts": pack(text),
         }
         for name, value in values.items():
             object.__setattr__(self, name, value)
@@ -99,7 +101,7 @@ def _grown(before: str, cards: str, limit: str) -> tuple[Meld, int, int, int, in
     """Return the meld with `cards` laid on it, the points gained, and the bits that flip in each mask."""
     meld = meld_of(before + cards, limit)
     opens, room, six = map(xor, _masks(meld_of(before, limit) if before else None), _masks(meld))
-    return meld, sum(POINTS[card] for card in cards), opens, room, six
+    return meld, sum(POINTS[card] for card in parse_cards(cards)), opens, room, six
 
 
 class Team:
@@ -195,25 +197,25 @@ class Team:
         self.canastas = ()
         self.clean = self.dirty = self.points = 0
         for given in melds:
-            meld = meld_of(given._text if isinstance(given, Meld) else given, terms[0])
-            if meld.size < CANASTA_SIZE and meld.rank in self._melds:
+            text = given._text if isinstance(given, Meld) else given
+            meld, points, opens, room, six = _grown("", text, terms[0])
+            self.points += points
+            if not opens:
+                self._add_canasta(meld)
+                continue
+            if opens & self._open:
                 raise ValueError(f"a team has only one open meld of {meld.rank}")
-            self.points += meld.points
-            self._place(meld)
+            self._melds[meld.rank] = meld
+            self._open |= opens
+            self._room |= room
+            self._sixes |= six
 
-    def _place(self, meld: Meld) -> None:
-        if meld.size == CANASTA_SIZE:
-            self.canastas += (meld,)
-            if meld.wilds:
-                self.dirty += 1
-            else:
-                self.clean += 1
-            return
-        self._melds[meld.rank] = meld
-        opens, room, six = _masks(meld)
-        self._open |= opens
-        self._room |= room
-        self._sixes |= six
+    def _add_canasta(self, meld: Meld) -> None:
+        self.canastas += (meld,)
+        if meld.wilds:
+            self.dirty += 1
+        else:
+            self.clean += 1
 
     def _copy(self) -> Team:
         team = _new(Team)
@@ -251,7 +253,7 @@ class Team:
             team.opened = True
         if meld.size == CANASTA_SIZE:
             del team._melds[rank]
-            team._place(meld)
+            team._add_canasta(meld)
         else:
             team._melds[rank] = meld
         return team

@@ -174,7 +174,7 @@ class View(State):
         seen = self._hands[self.seat] + self._due + pack(self._pile)
         for team in self._teams:
             seen += team.red_threes * ONE["R"]
-            seen += sum(pack(str(meld)) for meld in (*team.canastas, *team.melds.values()))
+            seen += sum([meld._counts for meld in (*team.canastas, *team._melds.values())])
         return Cards._of(_without(self.rules.decks * COUNTS_IN_A_DECK, seen, "the decks hold"))
 
     def after(self, action: Action | str) -> View | None:

@@ -26,6 +26,7 @@ from handfoot import (
     View,
 )
 from handfoot.internal import CANASTA_SIZE, SETTINGS, Answer
+from handfoot_protocol.raw_messages import RawTeam, RawView
 from handfoot_protocol.v1 import bot_pb2 as pb
 
 PROTOCOL_REVISION: Final = 2
@@ -72,20 +73,20 @@ def read_answer(answer: pb.Answer) -> Answer:
             why = (not written.kind and " ".join(note.split())) or _describe_non_action(written)
             return Answer(actions, not_an_action=why)
         actions.append(action)
-    follow_ups = [
-        _matching(*[(field.number, value) for field, value in pattern.ListFields()])
-        for pattern in answer.follow_ups[:_MAX_FOLLOW_UPS]
-    ]
-    return Answer(actions, note, follow_ups=follow_ups)
+    if not (patterns := answer.follow_ups[:_MAX_FOLLOW_UPS]):
+        return Answer(actions, note, "", [])
+    answer.DiscardUnknownFields()  # or they would make the cache's keys large
+    return Answer(actions, note, "", [_matching(pattern.SerializeToString()) for pattern in patterns])
 
 
 @lru_cache(maxsize=1024)
-def _matching(*fields: tuple[int, int]) -> frozenset[Action]:
-    """Return the actions that match a pattern, which is given as the numbers and values of its fields."""
+def _matching(pattern: bytes) -> frozenset[Action]:
+    """Return the actions that match a serialized pattern."""
+    fields = pb.ActionPattern.FromString(pattern).ListFields()
     return frozenset(
         action
         for values, action in _ACTION.items()
-        if all(values[number - 1] == value for number, value in fields)
+        if all(values[field.number - 1] == value for field, value in fields)
     )
 
 
@@ -137,7 +138,8 @@ def read_team(team: pb.Team) -> Team:
     return _team(team.SerializeToString())
 
 
-def read_view(view: pb.View, rules: Rules) -> View:
+def read_view(written: pb.View, rules: Rules) -> View:
+    view = RawView.FromString(written.SerializeToString())
     first, second = view.teams
     return View(
         rules=rules,
@@ -146,7 +148,7 @@ def read_view(view: pb.View, rules: Rules) -> View:
         phase=PHASE_BY_NUMBER[view.phase],
         turn=view.turn,
         hand=_letters(view.hand),
-        teams=(read_team(first), read_team(second)),
+        teams=(_team(first), _team(second)),
         pile=_letters(view.pile),
         stock_size=view.stock_size,
         hand_sizes=view.hand_sizes[:],
@@ -158,8 +160,8 @@ def read_view(view: pb.View, rules: Rules) -> View:
     )
 
 
-def _letters(cards: Sequence[int]) -> str:
-    return bytes(cards[:]).translate(_LETTERS).decode() if cards else ""
+def _letters(cards: bytes) -> str:
+    return cards.translate(_LETTERS).decode() if cards else ""
 
 
 def read_cards(cards: Iterable[int]) -> tuple[Card, ...]:
@@ -168,8 +170,8 @@ def read_cards(cards: Iterable[int]) -> tuple[Card, ...]:
 
 @lru_cache(maxsize=512)
 def _team(data: bytes) -> Team:
-    team = pb.Team.FromString(data)
-    melds = [_meld(meld.SerializeToString()) for meld in team.canastas[:] + team.melds[:]]
+    team = RawTeam.FromString(data)
+    melds = map(_meld, team.canastas[:] + team.melds[:])
     read = Team(melds, red_threes=team.red_threes, total=team.total, threshold=team.threshold)
     read.opened = team.opened
     return read

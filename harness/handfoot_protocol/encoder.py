@@ -5,12 +5,13 @@ fields one after another, so whatever repeats is serialized once, and the pieces
 """
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from operator import mul
 from typing import Final
 
 from handfoot import (
+    Action,
     BackHandPickedUp,
     Card,
     Event,
@@ -120,7 +121,7 @@ def question(game_id: int, view: View, events: list[Event], clock: tuple[float, 
 
 def _view(view: View) -> bytes:
     hand_counts, pile_text, (first, second), has_due_or_asked = compact_view(view)
-    hand = b"".join(map(mul, _EACH_KIND, hand_counts))
+    hand = _low_cards(hand_counts[:5]) + _middle_cards(hand_counts[5:10]) + _high_cards(hand_counts[10:])
     pile = pile_text.encode().translate(_NUMBERS)
     return b"".join(
         (
@@ -136,6 +137,14 @@ def _view(view: View) -> bytes:
             _rest_of_the_turn(view) if has_due_or_asked else b"",
         )
     )
+
+
+def _speller(kinds: list[bytes]) -> Callable[[bytes], bytes]:
+    """Return a function that turns the counts of these kinds into cards. For five kinds, counts repeat."""
+    return lru_cache(maxsize=4096)(lambda counts: b"".join(map(mul, kinds, counts)))
+
+
+_low_cards, _middle_cards, _high_cards = (_speller(_EACH_KIND[start : start + 5]) for start in (0, 5, 10))
 
 
 @lru_cache(maxsize=4096)
@@ -172,7 +181,7 @@ def _rest_of_the_turn(view: View) -> bytes:
 # Recently written teams, by identity: a team never changes, and a turn replaces at most one of the two.
 # Each entry keeps its team alive, so that no other team can get the same id.
 _KNOWN_TEAMS: Final[dict[int, tuple[Team, bytes]]] = {}
-_MAX_KNOWN_TEAMS: Final = 2048
+_MAX_KNOWN_TEAMS: Final = 1024
 
 
 def _team(team: Team) -> bytes:
@@ -214,20 +223,31 @@ def _meld(text: str) -> bytes:
     ).SerializeToString()
 
 
-def _event(event: Event) -> pb.Event:
+def _event(event: Event) -> bytes:
     match event:
         case Played(seat, action, cards):
-            numbers = map(CARD_NUMBER.__getitem__, cards)
-            return pb.Event(played=pb.Played(seat=seat, action=ACTION_MESSAGE[action], cards=numbers))
+            content = _play(seat, action) + _cards(pb.Played.CARDS_FIELD_NUMBER, cards)
+            return _field(pb.Event.PLAYED_FIELD_NUMBER, content)
         case RoundStarted(number, hand):
-            return pb.Event(
-                round_started=pb.RoundStarted(round=number, hand=map(CARD_NUMBER.__getitem__, hand))
-            )
+            content = pb.RoundStarted(round=number).SerializeToString()
+            content += _cards(pb.RoundStarted.HAND_FIELD_NUMBER, hand)
+            return _field(pb.Event.ROUND_STARTED_FIELD_NUMBER, content)
         case BackHandPickedUp(seat, cards):
-            numbers = map(CARD_NUMBER.__getitem__, cards)
-            return pb.Event(back_hand_picked_up=pb.BackHandPickedUp(seat=seat, cards=numbers))
+            content = pb.BackHandPickedUp(seat=seat).SerializeToString()
+            content += _cards(pb.BackHandPickedUp.CARDS_FIELD_NUMBER, cards)
+            return _field(pb.Event.BACK_HAND_PICKED_UP_FIELD_NUMBER, content)
         case RoundEnded(number, scores, went_out):
-            return pb.Event(round_ended=pb.RoundEnded(round=number, scores=scores, went_out=went_out))
+            ended = pb.RoundEnded(round=number, scores=scores, went_out=went_out)
+            return _field(pb.Event.ROUND_ENDED_FIELD_NUMBER, ended.SerializeToString())
+
+
+@cache
+def _play(seat: int, action: Action) -> bytes:
+    return pb.Played(seat=seat, action=ACTION_MESSAGE[action]).SerializeToString()
+
+
+def _cards(number: int, cards: tuple[Card, ...]) -> bytes:
+    return _field(number, "".join(cards).encode().translate(_NUMBERS)) if cards else b""
 
 
 # By identity, which is far quicker than a dataclass's hash. The engine makes every play but a take only
@@ -243,7 +263,7 @@ def _events(events: list[Event]) -> list[bytes]:
 
 
 def _question_event(event: Event) -> bytes:
-    written = _field(pb.Question.EVENTS_FIELD_NUMBER, _event(event).SerializeToString())
+    written = _field(pb.Question.EVENTS_FIELD_NUMBER, _event(event))
     if type(event) is Played and event.action.kind is not Kind.TAKE:
         _KEPT_EVENTS.append(event)
         _KNOWN_EVENTS[id(event)] = written

@@ -94,9 +94,12 @@ class RefereedGame:
         played: list[Action] = []
         while may_follow(last, self.spec.rules) and this_round.has_back_hand == back_hands:
             legal = this_round.legal  # it is empty if the round has ended
-            if not (wanted := next((each for each in follow_ups if not each.isdisjoint(legal)), None)):
+            for wanted in follow_ups:
+                if not wanted.isdisjoint(legal):
+                    break
+            else:
                 break
-            last = next(action for action in legal if action in wanted)
+            last = next(filter(wanted.__contains__, legal))
             self.game.apply(last)
             played.append(last)
         if played:
