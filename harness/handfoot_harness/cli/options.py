@@ -47,7 +47,14 @@ InProcess = Annotated[
     Option("--in-process", help="Play trusted Python bots inside the harness, without gRPC. It is faster."),
 ]
 RefusedInProcess = Annotated[bool, Option("--in-process", hidden=True, callback=_refuse_in_process)]
-Batch = Annotated[int, Option(metavar="N", help="Games that one bot process may play at once.")]
+Batch = Annotated[
+    int | None,
+    Option(
+        metavar="N",
+        help="Games that one bot process may play at once.",
+        show_default="up to 32, where that changes no game",
+    ),
+]
 Out = Annotated[
     Path | None,
     Option(metavar="DIR", help="The folder for the database and logs.", show_default="a new one in runs/"),

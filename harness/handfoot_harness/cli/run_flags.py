@@ -28,7 +28,7 @@ class SettingsFlags:
     time: options.Time = "20+0.1"
     move_time: options.MoveTime = None
     start_time: options.StartTime = 60
-    batch: options.Batch = 1
+    batch: options.Batch = None
     adjust_luck: options.AdjustNewLuck = True
     sandbox: options.Sandboxed = False
     build_network: options.BuildNetwork = False

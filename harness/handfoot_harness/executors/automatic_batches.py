@@ -4,7 +4,6 @@ A bot begins with one game at a time. If it is quick, those games are played aga
 processes. Once enough of them have come out the same, its remaining games are batched.
 """
 
-import statistics
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -129,10 +128,17 @@ class AutomaticBatches:
 
 
 def _is_quick_and_complete(game: PlayedGame) -> bool:
-    by_team = ([answer.seconds for answer in game.answers if answer.seat % 2 == team] for team in (0, 1))
-    return not game.record.forfeit and all(
-        statistics.median(seconds or [0]) < _QUICK_ANSWER_SECONDS for seconds in by_team
-    )
+    return not game.record.forfeit and _is_quick(game, team=0) and _is_quick(game, team=1)
+
+
+def _is_quick(game: PlayedGame, team: int) -> bool:
+    """Return whether a team neither computed nor waited for long.
+
+    A busy machine delays most answers, so waiting is judged by the quickest tenth of them.
+    """
+    seconds = sorted(answer.seconds for answer in game.answers if answer.seat % 2 == team) or [0]
+    cpu_seconds = sum(used.cpu_seconds for used in game.usage[team::2])
+    return max(cpu_seconds / len(seconds), seconds[len(seconds) // 10]) < _QUICK_ANSWER_SECONDS
 
 
 def _first_seat_to_differ(game: PlayedGame, again: PlayedGame) -> int | None:
