@@ -18,6 +18,7 @@ from handfoot.native.internal import (
     GamesOutputStruct,
     GameStruct,
     check,
+    evaluator_for,
     hf_games_reset,
     hf_games_step,
     policy_number,
@@ -32,7 +33,7 @@ from ._rewards import POINTS_PER_REWARD, Reward, check_reward
 from ._spaces import action_space, observation_space
 
 _MAX_GAMES: Final = 2**18  # each takes about 7 kB, with its share of the spaces
-_REMADE: Final = {"_lock", "_output", "_margins", "_ended", "_totals", "_final_observations"}
+_REMADE: Final = {"_lock", "_evaluator", "_output", "_margins", "_ended", "_totals", "_final_observations"}
 
 Infos: TypeAlias = dict[str, Any]
 
@@ -47,6 +48,7 @@ class HandFootVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         self._settings = rules_struct(rules)
         check_reward(reward)
         self._opponent = NONE if opponent is None else policy_number(opponent, "opponent")
+        self._policy = opponent
         self._seed, self._resets = None if seed is None else seed_number(seed), 0
         self._reward = reward
         self.rules = rules
@@ -62,6 +64,7 @@ class HandFootVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         """Take the games, and make the arrays to which the core writes. No copy may share any of these."""
         self._lock = threading.Lock()  # the core runs without the GIL, and must not step a game twice at once
         self._games, self._seats = games, seats
+        self._evaluator = evaluator_for(self._policy)
         self._margins = np.zeros(self._count, np.int32)
         self._ended = np.zeros(self._count, np.bool_)
         self._totals = np.zeros((self._count, 2), np.int32)
@@ -97,9 +100,8 @@ class HandFootVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
             first = secrets.randbits(64) if self._seed is None else self._seed
             # The multiplier is odd and large, so that the resets of nearby seeds share no deals.
             deals = seed_number(first + self._resets * 0xD1342543DE82EF95)
-            check(
-                hf_games_reset(self._games, self._count, self._settings, self._opponent, deals, self._output)
-            )
+            settings = self._settings, self._opponent, self._evaluator, deals
+            check(hf_games_reset(self._games, self._count, *settings, self._output))
             self._resets += 1
             return observations, self._infos()
 
@@ -113,7 +115,9 @@ class HandFootVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
             if not self._resets:
                 raise RuntimeError("call reset() first")
             observations, acting = self._new_observations(), self._seats.copy()
-            refused = hf_games_step(self._games, self._count, _address(numbers), self._output)
+            refused = hf_games_step(
+                self._games, self._count, _address(numbers), self._evaluator, self._output
+            )
             if refused != NONE:
                 self._refuse(refused, int(given[refused]))
             infos = self._infos()

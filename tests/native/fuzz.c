@@ -192,13 +192,13 @@ static void step_games(const hf_rules *rules) {
     int32_t actions[GAMES];
     uint8_t ended[GAMES];
     hf_games_output output = {observations, masks, seats, margins, ended, totals, finals};
-    REQUIRE(hf_games_reset(games, GAMES, rules, between(-1, HF_POLICIES - 1), hf_rng_next(&rng), &output) ==
-            HF_OK);
+    REQUIRE(hf_games_reset(games, GAMES, rules, between(-1, HF_POLICIES - 1), NULL, hf_rng_next(&rng),
+                           &output) == HF_OK);
     for (int step = 0; step < 200; step++) {
         for (int row = 0; row < GAMES; row++) {
             actions[row] = between(0, 50) ? hf_quick_action(&games[row].state) : between(-200, 200);
         }
-        int32_t refused = hf_games_step(games, GAMES, actions, &output);
+        int32_t refused = hf_games_step(games, GAMES, actions, NULL, &output);
         REQUIRE(refused == HF_NONE || !hf_is_legal(&games[refused].state, actions[refused]));
     }
 }

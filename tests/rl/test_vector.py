@@ -9,6 +9,7 @@ from gymnasium.vector import VectorEnv
 from gymnasium.wrappers.vector import DictInfoToList, RecordEpisodeStatistics
 
 from handfoot import DUEL, FAMILY, PARTNERS, IllegalActionError, Rules
+from handfoot.native import Round
 from handfoot.native._library import hf_encode
 from handfoot_rl import FIELDS, encode, vector_env
 from tests.native.comparison import side_by_side
@@ -123,7 +124,7 @@ def test_a_copy_goes_on_with_the_same_games_by_itself(duplicate):
             returned.append(np.c_[seen["observation"], infos["seat"], rewards, ended])
         return np.array(returned)
 
-    env = vector_env(4, rules=SHORT, seed=0, opponent="random")
+    env = vector_env(4, rules=SHORT, seed=0, opponent="expert")
     *_, (_, seen, *_) = steps(env, 20)
     twin = duplicate(env)
     played = go_on(twin, seen)
@@ -207,3 +208,16 @@ def test_threads_that_share_an_environment_cannot_corrupt_it():
     for thread in threads:
         thread.join()
     assert env.view(0).sample().legal
+
+
+def test_expert_is_the_hardest_opponent():
+    def margin(opponent):
+        env = vector_env(8, rules=SHORT, seed=0, reward="points", opponent=opponent)
+        env.reset()
+        total = 0
+        for _ in range(300):
+            actions = [Round.sample(env.view(row)).choose("quick").number for row in range(8)]
+            total += env.step(actions)[1].sum()
+        return total
+
+    assert margin("expert") < min(margin("quick"), 0)

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from handfoot_harness.bots.sandbox.evaluator import PLAYER_WEIGHTS, find_weights
 from handfoot_harness.bots.sources.manifest import read_manifest
 from handfoot_harness.errors import UsageError
 from handfoot_harness.starters.language import Language
@@ -36,8 +37,8 @@ def standing(results, name):
 def test_a_compiled_starter_has_the_cores_sources_and_needs_a_c_compiler(tmp_path, language):
     strategy = write_starter(tmp_path, language, engine=True)
     sources = {path.name for path in (tmp_path / "engine").iterdir()}
-    assert {"handfoot.h", "rollouts.c"} <= sources
-    assert not any(name.startswith("evaluator") for name in sources)
+    assert {"handfoot.h", "rollouts.c", "expert.c"} <= sources
+    assert find_weights(tmp_path) is None  # a league would refuse the bot
     assert "rollouts" in strategy.read_text() and "engine/handfoot.h" in (tmp_path / "README.md").read_text()
     assert "cc" in read_manifest(tmp_path).needs
 
@@ -51,21 +52,45 @@ def test_a_language_without_an_engine_starter_is_refused_and_nothing_is_written(
 @pytest.mark.slow
 @pytest.mark.timeout(3600)
 @pytest.mark.parametrize("language", [Language.PYTHON, Language.GO, Language.RUST])
-def test_it_builds_in_the_sandbox_and_beats_greedy(handfoot, language, share_builds):
+def test_it_plays_as_expert_does_and_beats_greedy_without_the_evaluator(
+    handfoot, language, share_builds, monkeypatch
+):
     share_builds(language)
     require(shutil.which("bwrap"), "bubblewrap")
     require_toolchain(language)
     handfoot("new", "ada", "--language", language, "--engine")
     if language in VENDOR:
         subprocess.run(VENDOR[language], cwd=handfoot.folder / "ada", check=True)
-    handfoot("check", "ada", "--sandbox")
-    flags = ("--sandbox", "--games", 6, "--seed", "engine", "--time", 600, "--jobs", 1)
-    ada = standing(handfoot.json("match", "ada", "greedy", *flags), "ada")
-    assert ada["wins"] > ada["losses"] and ada["margin"] > 1000
     handfoot.write("house.toml", EVERY_HOUSE_RULE)
-    flags = ("--sandbox", "--games", 4, "--seed", "engine", "--time", 600, "--rules", "house.toml")
-    quicker = "ada:samples=20"
-    assert standing(handfoot.json("match", quicker, "greedy", *flags), quicker)["margin"] > 0
+
+    def play(bot, rival, rules, games):
+        flags = ("--sandbox", "--games", games, "--seed", "engine", "--time", 600, "--rules", rules)
+        return standing(handfoot.json("match", bot, rival, *flags, "--no-adjust-luck"), bot)
+
+    for rules in ("partners", "house.toml"):
+        assert play("ada", "expert", rules, 2)["margin"] == 0  # the two games of a deal are the same
+    assert play("ada:candidates=2,samples=20", "greedy", "duel", 2)["margin"] > 1000
+
+    monkeypatch.setenv("HANDFOOT_NO_EVALUATOR", "1")
+    handfoot("check", "ada:samples=20", "--sandbox")
+    assert play("ada:samples=20", "expert", "duel", 2)["margin"] != 0
+    assert play("ada:samples=20", "greedy", "house.toml", 4)["margin"] > 0
+
+
+def test_a_starters_core_refuses_weights_that_were_not_trained_for_it(tmp_path):
+    require(shutil.which("cc"), "a C compiler")
+    write_starter(tmp_path, Language.GO, engine=True)
+    (tmp_path / "load.c").write_text(
+        '#include "engine/handfoot.h"\n'
+        "int main(int count, char **words) {\n"
+        "    hf_evaluator *loaded;\n"
+        "    hf_status status = hf_evaluator_load(words[1], &loaded);\n"
+        "    return status == HF_OK ? 0 : status == HF_WRONG_WEIGHTS ? 1 : 2;\n"
+        "}\n"
+    )
+    subprocess.run("cc -std=c11 load.c engine/*.c -lm -o load", shell=True, cwd=tmp_path, check=True)
+    (other := tmp_path / "other").write_bytes(PLAYER_WEIGHTS.read_bytes()[::-1])
+    assert [subprocess.call([tmp_path / "load", file]) for file in (PLAYER_WEIGHTS, other)] == [0, 1]
 
 
 @pytest.mark.slow

@@ -78,11 +78,18 @@ hf_rollouts: Final = declare(
     c_void_p,
     releases_gil=True,
 )
+hf_expert_action: Final = declare("hf_expert_action", c_int, c_void_p, _STATE)
+hf_expert_rollouts: Final = declare(
+    "hf_expert_rollouts",
+    c_int,
+    *(c_void_p, _SAMPLER, c_char_p, c_int32, c_int32, c_uint64, c_uint64, c_int32, c_void_p),
+    releases_gil=True,
+)
 hf_games_reset: Final = declare(
-    "hf_games_reset", c_int, _GAMES, c_int32, _RULES, c_int, c_uint64, _OUTPUT, releases_gil=True
+    "hf_games_reset", c_int, _GAMES, c_int32, _RULES, c_int, c_void_p, c_uint64, _OUTPUT, releases_gil=True
 )
 hf_games_step: Final = declare(
-    "hf_games_step", c_int32, _GAMES, c_int32, c_void_p, _OUTPUT, releases_gil=True
+    "hf_games_step", c_int32, _GAMES, c_int32, c_void_p, c_void_p, _OUTPUT, releases_gil=True
 )
 
 

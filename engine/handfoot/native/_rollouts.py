@@ -1,4 +1,4 @@
-"""This module compares actions by playing each one to the end of the round, on the same sampled cards."""
+"""This module compares actions by playing on from each one, on the same sampled cards."""
 
 from __future__ import annotations
 
@@ -8,20 +8,23 @@ from array import array
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from operator import mul, sub
 from typing import Final
 
 from .._actions import Action
 from .._refusal import refusal
 from .._view import View
-from ._arguments import seed_number, whole_number
-from ._library import check, hf_rollouts
-from ._policies import Policy, policy_number
+from ._arguments import LARGEST_INT32, seed_number, whole_number
+from ._library import check, hf_expert_rollouts, hf_rollouts
+from ._policies import Policy, evaluator_for, policy_number
+from ._structs import NONE
 from ._views import Known, sampler_struct
 
 _MAX_ROLLOUTS: Final = 100_000_000  # their margins take 400 MB
 _MAX_THREADS: Final = 256
 _ROLLOUTS_PER_CALL: Final = 2_000  # about 10 ms, after which Python can react to Ctrl-C
+_EXPERT_ROLLOUTS_PER_CALL: Final = 128
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,33 +58,40 @@ def rollouts(
     known: Known | None = None,
     threads: int = 1,
     policy: Policy = "quick",
+    turns: int | None = None,
 ) -> list[RolloutResult]:
     """Play each action out to the end of the round, `samples` times. Return a result for each, in order.
 
     Each sample deals the hidden cards at random, apart from those that `known` places in a seat's hand.
     After the action, every seat plays by `policy`. The results depend on the seed, and not on `threads`.
+
+    With `policy="expert"`, `turns` ends a rollout that many turns after this one, with the evaluator's
+    estimate of the margin. `turns=view.rules.players` ends with this seat's next turn.
     """
     sampler = sampler_struct(view, known)
     tried = _legal_actions(view, actions)
     count = len(tried)
     samples = whole_number("samples", samples, 1, _MAX_ROLLOUTS // max(count, 1))
     threads = whole_number("threads", threads, 1, _MAX_THREADS)
-    settings = (
-        sampler,
-        bytes(action.number for action in tried),
-        count,
-        policy_number(policy),
-        seed_number(seed),
-    )
+    settings = sampler, bytes(action.number for action in tried), count
+    number, seed = policy_number(policy), seed_number(seed)
+    if evaluator := evaluator_for(policy):
+        limit = NONE if turns is None else whole_number("turns", turns, 0, LARGEST_INT32)
+        play = partial(hf_expert_rollouts, evaluator, *settings, limit, seed)
+    elif turns is None:
+        play = partial(hf_rollouts, *settings, number, seed)
+    else:
+        raise ValueError('turns needs policy="expert", since no other policy can value an unfinished round')
     if not tried:
         return []
 
     margins = array("i", [0]) * (samples * count)
-    batch = max(min(_ROLLOUTS_PER_CALL // count, samples // (1 if threads == 1 else 32 * threads)), 1)
+    per_call = _EXPERT_ROLLOUTS_PER_CALL if evaluator else _ROLLOUTS_PER_CALL
+    batch = max(min(per_call // count, samples // (1 if threads == 1 else 32 * threads)), 1)
 
     def play_batch(first: int) -> None:
         address = margins.buffer_info()[0] + first * count * margins.itemsize
-        check(hf_rollouts(*settings, first, min(batch, samples - first), address))
+        check(play(first, min(batch, samples - first), address))
 
     _run_in_threads(play_batch, range(0, samples, batch), threads)
     columns = [margins[index::count] for index in range(count)]

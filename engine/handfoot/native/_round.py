@@ -20,6 +20,7 @@ from ._library import (
     check,
     hf_apply,
     hf_deal,
+    hf_expert_action,
     hf_itemised_score,
     hf_play_out,
     hf_policy_action,
@@ -28,7 +29,7 @@ from ._library import (
     hf_score,
     hf_to_act,
 )
-from ._policies import Policy, policy_number
+from ._policies import Policy, evaluator_for, policy_number
 from ._structs import MAX_TOTAL, NONE, StateStruct
 from ._views import PHASES, Known, sampler_struct, spell, view_of
 
@@ -96,14 +97,25 @@ class Round:
 
     def choose(self, policy: Policy = "quick", *, seed: int = 0) -> Action:
         """Return the action that a built-in policy would play. Only "random" uses the seed."""
-        number: int = hf_policy_action(self._state, policy_number(policy), hf_rng_new(seed_number(seed), 0))
+        settings = policy_number(policy), hf_rng_new(seed_number(seed), 0)
+        evaluator = evaluator_for(policy)
+        number: int = (
+            hf_expert_action(evaluator, self._state)
+            if evaluator
+            else hf_policy_action(self._state, *settings)
+        )
         if number == NONE:
             raise ValueError("the round is over, so there is no action to choose")
         return ACTIONS[number]
 
     def play_out(self, policy: Policy = "quick", *, seed: int = 0) -> int:
         """Finish the round with a built-in policy in every seat. Return the number of actions played."""
-        played: int = hf_play_out(self._state, policy_number(policy), hf_rng_new(seed_number(seed), 0))
+        settings = policy_number(policy), hf_rng_new(seed_number(seed), 0)
+        if not (evaluator := evaluator_for(policy)):
+            return int(hf_play_out(self._state, *settings))
+        played = 0
+        while not hf_apply(self._state, hf_expert_action(evaluator, self._state)):
+            played += 1
         return played
 
     def view(self, seat: int | None = None) -> View:

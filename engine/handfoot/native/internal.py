@@ -3,7 +3,7 @@
 from .._rules import Rules
 from ._arguments import rules_struct, seed_number, whole_number
 from ._library import STRUCTS_VERSION, check, hf_encode, hf_games_reset, hf_games_step
-from ._policies import policy_number
+from ._policies import evaluator_for, policy_number
 from ._round import Round
 from ._structs import NONE, GamesOutputStruct, GameStruct, StateStruct
 
@@ -13,6 +13,7 @@ __all__ = [
     "GameStruct",
     "GamesOutputStruct",
     "check",
+    "evaluator_for",
     "hf_encode",
     "hf_games_reset",
     "hf_games_step",

@@ -31,7 +31,7 @@ def evaluator_failure(step: Step) -> Step | None:
     # The bot's process reports this only in its traceback.
     if not any("EvaluatorOffError" in line for line in (step.text, *step.evidence)):
         return None
-    fix = "Choose moves without `evaluate` and `expert`. The rest of handfoot is allowed, including rollouts."
+    fix = "Choose moves without `evaluate` and `expert`. Rollouts with the other policies are allowed."
     return _failure("evaluator", _NO_EVALUATOR, "it called the evaluator", fix, step.evidence)
 
 

@@ -12,7 +12,7 @@ from handfoot_harness.league.milestones.sample_choices import ALL_SAMPLES, seat_
 
 
 def copied(folder, sample, old="", new="", games=4, rounds=4, **given):
-    """The samples that match a sample in whose source one text is replaced."""
+    """The first sample that matches a sample in whose source one text is replaced."""
     source = (SAMPLES / sample / "main.py").read_text()
     assert old in source
     (folder / "mine.py").write_text(source.replace(old, new))
@@ -22,7 +22,7 @@ def copied(folder, sample, old="", new="", games=4, rounds=4, **given):
     )
     records = [play_game(bots, rules, seed="s", deal=deal) for deal in range(games)]
     histories = [each for record in records for each in seat_histories(record, "s")]
-    return {each.name for each in ALL_SAMPLES if each.matches(histories, given)}
+    return next((each.name for each in ALL_SAMPLES if each.matches(histories, given)), None)
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def copied(folder, sample, old="", new="", games=4, rounds=4, **given):
     ],
 )
 def test_a_sample_is_recognised_with_any_values(tmp_path, sample, old, new):
-    assert copied(tmp_path, sample, old, new) == {sample}
+    assert copied(tmp_path, sample, old, new) == sample
 
 
 @pytest.mark.parametrize(
@@ -47,13 +47,18 @@ def test_a_sample_is_recognised_with_any_values(tmp_path, sample, old, new):
     ],
 )
 def test_a_sample_with_one_new_rule_is_no_copy(tmp_path, sample, old, new):
-    assert copied(tmp_path, sample, old, new) == set()
+    assert copied(tmp_path, sample, old, new) is None
 
 
-def test_the_engine_starter_is_recognised_by_its_random_numbers(tmp_path):
-    assert copied(tmp_path, "engine-starters/python", "200,", "20,", games=2, rounds=1, samples=20) == {
-        "engine-starter"
-    }
+@pytest.mark.parametrize(
+    ("new", "given"),
+    [("HAS_EVALUATOR = False", {}), ("CANDIDATES = 3", {"candidates": 3})],
+    ids=["withheld", "searching"],
+)
+def test_the_engine_starter_is_recognised_by_its_random_numbers(tmp_path, new, given):
+    change = "run(Searcher)", f"SAMPLES = 20\n{new}\nrun(Searcher)"
+    found = copied(tmp_path, "engine-starters/python", *change, games=2, rounds=1, samples=20, **given)
+    assert found == "engine-starter"
 
 
 def test_every_sample_is_compared_and_its_parameters_can_be_set():

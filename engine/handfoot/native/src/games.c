@@ -4,12 +4,14 @@
 #include "internal.h"
 
 /* Play forced actions and the opponent's actions, until the caller has a choice or the round is over. */
-static void play_until_choice(hf_game *game) {
+static void play_until_choice(hf_game *game, const hf_evaluator *evaluator) {
     hf_state *state = &game->state;
     while (state->phase != HF_PHASE_OVER) {
         int forced = hf_forced_action(state);
         if (forced != HF_NONE) {
             hf_apply(state, forced);
+        } else if (game->opponent == HF_OPPONENT_EXPERT && state->turn & 1) {
+            hf_apply(state, hf_expert_action(evaluator, state));
         } else if (game->opponent != HF_NONE && state->turn & 1) {
             hf_apply(state, hf_policy_action(state, game->opponent, &game->choices));
         } else {
@@ -25,9 +27,10 @@ static void show(const hf_game *game, size_t row, const hf_games_output *output)
               output->masks + row * HF_ACTIONS);
 }
 
-hf_status hf_games_reset(hf_game *games, int32_t count, const hf_rules *rules, int opponent, uint64_t seed,
-                         const hf_games_output *output) {
-    if (opponent < HF_NONE || opponent >= HF_POLICIES) {
+hf_status hf_games_reset(hf_game *games, int32_t count, const hf_rules *rules, int opponent,
+                         const hf_evaluator *evaluator, uint64_t seed, const hf_games_output *output) {
+    if (opponent < HF_NONE || opponent > HF_OPPONENT_EXPERT ||
+        (opponent == HF_OPPONENT_EXPERT && !evaluator)) {
         return HF_BAD_ARGUMENT;
     }
     for (int32_t row = 0; row < count; row++) {
@@ -39,7 +42,7 @@ hf_status hf_games_reset(hf_game *games, int32_t count, const hf_rules *rules, i
         if (status != HF_OK) {
             return status;
         }
-        play_until_choice(game);
+        play_until_choice(game, evaluator);
         show(game, row, output);
     }
     return HF_OK;
@@ -79,7 +82,8 @@ static void prefetch(const hf_game *game, size_t row, const hf_games_output *out
     }
 }
 
-int32_t hf_games_step(hf_game *games, int32_t count, const int32_t *actions, const hf_games_output *output) {
+int32_t hf_games_step(hf_game *games, int32_t count, const int32_t *actions, const hf_evaluator *evaluator,
+                      const hf_games_output *output) {
     for (int32_t row = 0; row < count; row++) {
         if (!hf_is_legal(&games[row].state, actions[row])) {
             return row;
@@ -94,10 +98,10 @@ int32_t hf_games_step(hf_game *games, int32_t count, const int32_t *actions, con
         output->margins[row] = 0;
         output->ended[row] = 0;
         hf_apply(&game->state, actions[row]);
-        play_until_choice(game);
+        play_until_choice(game, evaluator);
         while (game->state.phase == HF_PHASE_OVER) { /* an opponent can finish a round in its first turn */
             finish_round(game, seat, row, output);
-            play_until_choice(game);
+            play_until_choice(game, evaluator);
         }
         show(game, row, output);
     }

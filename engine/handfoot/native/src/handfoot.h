@@ -1,8 +1,8 @@
 /* The rules of Hand and Foot canasta in C11.
  *
- * The library has no dependencies and no global state, and it never allocates memory. Any number of
- * threads may call it at once, as long as they do not write to the same struct. A seed gives the same
- * results on every machine.
+ * The library has no dependencies and no global state, and only hf_evaluator_load allocates memory. Any
+ * number of threads may call it at once, as long as they do not write to the same struct. A seed gives the
+ * same results on every machine. Compile it with -std=c11, and link it with -lm.
  *
  * To play a round:
  *
@@ -16,7 +16,8 @@
  *     int margin = hf_score(&state, 0) - hf_score(&state, 1);
  *
  * You fill in hf_rules and hf_view yourself, and the library checks them. Only the library writes an
- * hf_state or an hf_sampler; you may read them, and copy them by assignment. No pointer may be NULL.
+ * hf_state or an hf_sampler; you may read them, and copy them by assignment. No pointer may be NULL, unless
+ * its function says so.
  */
 #ifndef HANDFOOT_H
 #define HANDFOOT_H
@@ -107,7 +108,10 @@ typedef enum {
     HF_BAD_SIZES,
     HF_BAD_KNOWN,
     HF_TOO_MANY_CARDS,
-    HF_NO_SAMPLE
+    HF_NO_SAMPLE,
+    HF_EVALUATOR_OFF,
+    HF_NO_WEIGHTS,
+    HF_WRONG_WEIGHTS
 } hf_status;
 
 /* Return a sentence that explains a status. */
@@ -336,9 +340,46 @@ int32_t hf_play_out(hf_state *state, int policy, hf_rng *rng);
 hf_status hf_rollouts(const hf_sampler *sampler, const uint8_t *actions, int32_t action_count, int policy,
                       uint64_t seed, uint64_t first_sample, int32_t samples, int32_t *margins);
 
+/* ---- The evaluator ---- */
+
+/* The network that docs/evaluator.md describes. Load it once; it never changes afterwards. */
+typedef struct hf_evaluator hf_evaluator;
+
+/* Read the network from a file of weights. With a NULL path, that is the file in the variable
+ * HANDFOOT_WEIGHTS, which handfoot sets for every bot that it starts. Release the result with free().
+ *
+ * After an error, `*evaluator` is NULL. HF_EVALUATOR_OFF means that a league withholds the evaluator from
+ * this bot. HF_WRONG_WEIGHTS means that the file is from another release. */
+hf_status hf_evaluator_load(const char *path, hf_evaluator **evaluator);
+
+/* Both figures are for the team of the view's seat, if every seat plays like `expert` after the action. */
+typedef struct {
+    int32_t action;
+    float points;     /* the expected margin of this round */
+    float win_chance; /* of the game, from 0 to 1; a draw counts as half */
+} hf_action_value;
+
+/* Write the legal actions with their values, best first, and write how many there are. This is Python's
+ * `evaluate`. A seat that is not to act has no actions. */
+hf_status hf_evaluate_actions(const hf_evaluator *evaluator, const hf_sampler *sampler,
+                              hf_action_value values[HF_ACTIONS], int32_t *count);
+
+/* Return what the sample bot `expert` would play, or HF_NONE if the round is over. */
+int hf_expert_action(const hf_evaluator *evaluator, const hf_state *state);
+
+/* Do what hf_rollouts does, with the evaluator's quick player in every seat. It finishes this turn, and plays
+ * `turns` more turns of any seat. If the round goes on after those, the margin is the network's estimate.
+ * With HF_NONE for `turns`, the round is played to its end. */
+hf_status hf_expert_rollouts(const hf_evaluator *evaluator, const hf_sampler *sampler, const uint8_t *actions,
+                             int32_t action_count, int32_t turns, uint64_t seed, uint64_t first_sample,
+                             int32_t samples, int32_t *margins);
+
 /* ---- Whole games, many at once, for training ---- */
 
 enum { HF_OBSERVATION_SIZE = 187 };
+
+/* An opponent is HF_NONE, an HF_POLICY_ value, or this. Only this one needs an evaluator. */
+enum { HF_OPPONENT_EXPERT = HF_POLICIES };
 
 /* Write what a seat can see as numbers, and a 1 for each of its legal actions. This is the encoding of
  * Python's handfoot_rl.encode, which docs/learning.md describes. */
@@ -349,7 +390,7 @@ hf_status hf_encode(const hf_state *state, int seat, float observation[HF_OBSERV
 typedef struct {
     hf_state state;
     hf_rng deals, choices; /* these are separate, so that the deals do not depend on the play */
-    int32_t opponent;      /* the policy that plays team 1, or HF_NONE if the caller plays every seat */
+    int32_t opponent;      /* who plays team 1, or HF_NONE if the caller plays every seat */
 } hf_game;
 
 /* Where the results for `count` games go. Each array has one row for each game. */
@@ -364,13 +405,15 @@ typedef struct {
     float *final_observations; /* for the seat that acted, written only for a game that ended */
 } hf_games_output;
 
-/* Start `count` games. The deals of game i depend only on the seed and on i. */
-hf_status hf_games_reset(hf_game *games, int32_t count, const hf_rules *rules, int opponent, uint64_t seed,
-                         const hf_games_output *output);
+/* Start `count` games. The deals of game i depend only on the seed and on i. The evaluator may be NULL. */
+hf_status hf_games_reset(hf_game *games, int32_t count, const hf_rules *rules, int opponent,
+                         const hf_evaluator *evaluator, uint64_t seed, const hf_games_output *output);
 
 /* Play one action in each game. A game that ends is followed by a new one. If an action is illegal, no game
- * changes and the first such game's index is returned. Otherwise HF_NONE is returned. */
-int32_t hf_games_step(hf_game *games, int32_t count, const int32_t *actions, const hf_games_output *output);
+ * changes and the first such game's index is returned. Otherwise HF_NONE is returned. Pass the evaluator that
+ * hf_games_reset got. */
+int32_t hf_games_step(hf_game *games, int32_t count, const int32_t *actions, const hf_evaluator *evaluator,
+                      const hf_games_output *output);
 
 #ifdef __cplusplus
 }

@@ -4,6 +4,11 @@
 
 #include "handfoot.h"
 
+/* Fused multiplications would change the evaluator's figures. GCC leaves them out under -std=c11. */
+#ifdef __clang__
+#pragma STDC FP_CONTRACT OFF
+#endif
+
 enum {
     HF_ALL_RANKS = (1 << HF_RANKS) - 1,
     HF_WILD_CARDS = 1 << HF_TWO | 1 << HF_JOKER,

@@ -67,6 +67,13 @@ const char *hf_status_text(hf_status status) {
         return "no game reaches this view: it has more cards than the decks hold";
     case HF_NO_SAMPLE:
         return "no hand was found for the seat in turn that explains its turn so far";
+    case HF_EVALUATOR_OFF:
+        return "the evaluator is switched off for this bot: the league does not let its members use it";
+    case HF_NO_WEIGHTS:
+        return "the evaluator's weights cannot be read; HANDFOOT_WEIGHTS must name handfoot's player.weights";
+    case HF_WRONG_WEIGHTS:
+        return "the evaluator's weights are from another release of handfoot; take engine/ from a new "
+               "starter";
     }
     return "the status is not known";
 }

@@ -56,6 +56,7 @@ class Sample:
     path: str
     hears_events: bool = True
     has_time: bool = True
+    has_evaluator: bool = True
     is_fitted: bool = False
     """Its choice depends on the view and its parameters alone, so their values can be searched for."""
 
@@ -63,6 +64,8 @@ class Sample:
         """Return whether it makes the same choices. `given` has the values that the other bot was given."""
         loaded = load_copy(SAMPLES / self.path)
         module = inspect.unwrap(loaded.kind.act).__globals__
+        if not self.has_evaluator:
+            module["HAS_EVALUATOR"] = False
 
         def set_values(values: Mapping[str, ParamValue]) -> None:
             for name, value in values.items():
@@ -98,6 +101,7 @@ ALL_SAMPLES: Final = (
     Sample("expert", "expert", hears_events=False),  # evaluate(view)[0]
     Sample("sampler", "sampler", has_time=False),
     Sample("sampler", "sampler"),
+    Sample("engine-starter", "engine-starters/python/main.py", has_evaluator=False),
     Sample("engine-starter", "engine-starters/python/main.py"),
     Sample("random", "random"),
 )

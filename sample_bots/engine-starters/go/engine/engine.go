@@ -2,6 +2,7 @@
 package engine
 
 // #cgo CFLAGS: -std=c11 -O3
+// #cgo LDFLAGS: -lm
 // #include "handfoot.h"
 import "C"
 
@@ -68,14 +69,19 @@ func (s *Sampler) Sample(seed uint64) Round {
 
 // Rollouts plays each action to the end of the round, on the same sampled cards. margins[sample][action]
 // is the round's score for the team of the view's seat, minus the other team's.
-func (s *Sampler) Rollouts(actions []Action, samples int, policy Policy, seed uint64) (margins [][]int32, err error) {
+func (s *Sampler) Rollouts(actions []Action, samples int, policy Policy, seed uint64) ([][]int32, error) {
+	return collectMargins(actions, samples, func(margins *C.int32_t) C.hf_status {
+		return C.hf_rollouts(&s.sampler, (*C.uint8_t)(&actions[0]), C.int32_t(len(actions)), C.int(policy),
+			C.uint64_t(seed), 0, C.int32_t(samples), margins)
+	})
+}
+
+func collectMargins(actions []Action, samples int, play func(*C.int32_t) C.hf_status) (margins [][]int32, err error) {
 	if len(actions) == 0 || samples <= 0 {
 		return nil, errors.New("rollouts need at least one action and one sample")
 	}
 	flat := make([]int32, samples*len(actions))
-	status := C.hf_rollouts(&s.sampler, (*C.uint8_t)(&actions[0]), C.int32_t(len(actions)), C.int(policy),
-		C.uint64_t(seed), 0, C.int32_t(samples), (*C.int32_t)(&flat[0]))
-	if err := asError(status); err != nil {
+	if err := asError(play((*C.int32_t)(&flat[0]))); err != nil {
 		return nil, err
 	}
 	for ; len(flat) > 0; flat = flat[len(actions):] {

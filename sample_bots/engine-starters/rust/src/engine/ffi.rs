@@ -1,8 +1,10 @@
 //! The declarations of engine/handfoot.h that this binding uses. The header explains each one.
 
-use std::ffi::{c_char, c_int};
+use std::ffi::{c_char, c_int, c_void};
 
 pub type Counts = [u8; 16];
+
+pub const EVALUATOR_OFF: c_int = 14;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
@@ -80,6 +82,14 @@ pub struct Sampler(pub [u8; 3584]);
 #[repr(C)]
 pub struct Rng(u64);
 
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct ActionValue {
+    pub action: i32,
+    pub points: f32,
+    pub win_chance: f32,
+}
+
 unsafe extern "C" {
     pub safe fn hf_status_text(status: c_int) -> *const c_char;
     pub safe fn hf_rng_new(seed: u64, stream: u64) -> Rng;
@@ -103,6 +113,24 @@ unsafe extern "C" {
         actions: *const u8,
         action_count: i32,
         policy: c_int,
+        seed: u64,
+        first_sample: u64,
+        samples: i32,
+        margins: *mut i32,
+    ) -> c_int;
+    pub fn hf_evaluator_load(path: *const c_char, evaluator: &mut *const c_void) -> c_int;
+    pub fn hf_evaluate_actions(
+        evaluator: *const c_void,
+        sampler: &Sampler,
+        values: &mut [ActionValue; 97],
+        count: &mut i32,
+    ) -> c_int;
+    pub fn hf_expert_rollouts(
+        evaluator: *const c_void,
+        sampler: &Sampler,
+        actions: *const u8,
+        action_count: i32,
+        turns: i32,
         seed: u64,
         first_sample: u64,
         samples: i32,

@@ -5,12 +5,14 @@
 
 #![allow(dead_code)] // the starter's own search does not use all of it
 
+mod evaluator;
 mod ffi;
 mod protocol;
 
 use std::ffi::{CStr, c_int};
 
-pub use protocol::KnownCards;
+pub use evaluator::Evaluator;
+pub use protocol::{KnownCards, action_of};
 
 use crate::pb;
 
@@ -92,11 +94,7 @@ impl Sampler {
         policy: Policy,
         seed: u64,
     ) -> Result<Vec<Vec<i32>>, String> {
-        let too_many = |_| "too many rollouts";
-        let action_count = actions.len().try_into().map_err(too_many)?;
-        let sample_count = samples.try_into().map_err(too_many)?;
-        let mut margins = vec![0; samples * actions.len()];
-        check(unsafe {
+        collect_margins(actions, samples, |action_count, samples, margins| unsafe {
             ffi::hf_rollouts(
                 &self.0,
                 actions.as_ptr(),
@@ -104,15 +102,28 @@ impl Sampler {
                 policy as c_int,
                 seed,
                 0,
-                sample_count,
-                margins.as_mut_ptr(),
+                samples,
+                margins,
             )
-        })?;
-        Ok(margins
-            .chunks(actions.len().max(1))
-            .map(Vec::from)
-            .collect())
+        })
     }
+}
+
+/// Calls `play` with the numbers of actions and samples, and with room for their margins.
+fn collect_margins(
+    actions: &[Action],
+    samples: usize,
+    play: impl FnOnce(i32, i32, *mut i32) -> c_int,
+) -> Result<Vec<Vec<i32>>, String> {
+    let too_many = |_| "too many rollouts";
+    let action_count = actions.len().try_into().map_err(too_many)?;
+    let sample_count = samples.try_into().map_err(too_many)?;
+    let mut margins = vec![0; samples * actions.len()];
+    check(play(action_count, sample_count, margins.as_mut_ptr()))?;
+    Ok(margins
+        .chunks(actions.len().max(1))
+        .map(Vec::from)
+        .collect())
 }
 
 fn check(status: c_int) -> Result<(), String> {
