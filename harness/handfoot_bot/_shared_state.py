@@ -87,7 +87,9 @@ def _value(thing: Any) -> object:
         return hash(thing.getstate())
     if isinstance(thing, count):
         return repr(thing)
-    if (numpy := sys.modules.get("numpy.random")) and isinstance(thing, numpy.BitGenerator | numpy.RandomState):
+    if (numpy := sys.modules.get("numpy.random")) and isinstance(
+        thing, numpy.BitGenerator | numpy.RandomState
+    ):
         import pickle
 
         return pickle.dumps(thing)

@@ -131,8 +131,8 @@ async def _command(session: PlaySession, name: str, body: dict[str, Any]) -> dic
         case "undo", _:
             session.undo()
         case "hint", _ if view and (hint := session.game.hint()):
-            cards = view.effect(hint.plan[0]).played
-            return {"plan": hint.plan, "cards": cards, "text": _describe_hint(hint, view)}
+            played = view.effect(hint.plan[0]).played
+            return {"plan": hint.plan, "cards": played, "text": _describe_hint(hint, view)}
         case _:
             raise _RefusalError(400, "There is no such command.")
     return {}
