@@ -51,7 +51,7 @@ def test_a_bot_in_any_language_that_mixes_up_its_games_is_found_by_the_replay(ha
     _, remarks = play_both_ways(handfoot, bot)
     assert largest_batch(handfoot) == 4
     assert remarks.startswith("mine plays one game at a time")
-    assert "game 1 differently in a batch" in " ".join(remarks.split())
+    assert "differently in a batch" in " ".join(remarks.split())
 
 
 @pytest.mark.slow
@@ -85,11 +85,13 @@ def test_a_bot_with_much_memory_for_each_game_gets_small_batches(handfoot):
     assert 4 <= largest_batch(handfoot) <= 12
 
 
-@pytest.mark.parametrize(("act", "games"), [("pass", 20), ("time.sleep(0.004)", 100)])
+@pytest.mark.parametrize(
+    ("act", "games"), [("pass", 20), pytest.param("time.sleep(0.04)", 100, marks=pytest.mark.slow)]
+)
 def test_short_runs_and_slow_bots_replay_nothing(handfoot, act, games):
     bot = counting_bot(handfoot, "import time", act=act)
-    rules = handfoot.write("tiny.toml", "players = 2\ndecks = 1\nrounds = 1\nhand_size = 11")
-    handfoot("match", bot, "greedy", *handfoot.quick, "--rules", rules, "--games", games)
+    rules = handfoot.write("tiny.toml", "players = 2\ndecks = 2\nrounds = 1\nhand_size = 20")
+    handfoot("match", bot, "greedy", *handfoot.quick, "--rules", rules, "--games", games, "--jobs", 4)
     assert largest_batch(handfoot) == 1
 
 

@@ -96,6 +96,7 @@ open({str(handfoot.folder / "counts")!r}, "a").write(f"{{len(sys.tables)}} ")
 {keeps_itself}"""
     bot = write_bot(handfoot, "mine", f"from handfoot_bot import param\nparam('x', 0, min=0, max=999)\n{top}")
     rules = handfoot.write("short.toml", "rounds = 1")
-    handfoot("tune", bot, "--games", 60, "--jobs", 1, "--seed", "s", "--rules", rules, "--time", 600)
+    flags = "--games", 60, "--jobs", 1, "--seed", "s", "--rules", rules, "--time", 600
+    handfoot("tune", bot, "--in-process", *flags)
     counts = list(map(int, (handfoot.folder / "counts").read_text().split()))
     assert max(counts) < 50 < len(counts)

@@ -30,7 +30,7 @@ def run(tmp_path_factory, short_folder):
         "StartsChildren": "Fair",
     }
     bots = [unruly(folder, *each) for each in habits.items()]
-    flags = "--gauntlet", "--games", 4, "--seed", SEED, "--out", "run"
+    flags = "--gauntlet", "--no-same-deals", "--games", 4, "--seed", SEED, "--out", "run"
     environment = {"TMPDIR": str(short_folder), "SUDO_COMMAND": f"handfoot tournament --seed {SEED}"}
     with Handfoot(folder) as handfoot:
         ended = handfoot("tournament", *bots, *handfoot.quick, *flags, env=environment)

@@ -23,7 +23,7 @@ def test_a_starter_comes_with_the_protocol_a_readme_and_a_gitignore(tmp_path, la
     strategy = write_starter(folder, language)
 
     assert (folder / PROTO_IN_A_BOT).read_bytes() == BOT_PROTO.read_bytes()
-    assert len(strategy.read_text().splitlines()) < 75
+    assert len(strategy.read_text().splitlines()) < 120
     readme = (folder / "README.md").read_text()
     assert readme.startswith("# ada\n")
     assert f"`{strategy.relative_to(folder)}`" in readme

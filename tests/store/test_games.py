@@ -14,7 +14,7 @@ class Aimless(Bot):
 
 @pytest.fixture
 def store(tmp_path):
-    GameStore.create(tmp_path, {})
+    GameStore.create(tmp_path, {"run": {}})
     with GameStore.open(tmp_path, write=True) as opened:
         yield opened
 

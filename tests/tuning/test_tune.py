@@ -184,7 +184,8 @@ def test_a_program_reads_a_tuning_as_the_commands_do(tuned):
 def test_a_program_tunes_a_bot_that_needs_its_own_process(handfoot, caplog):
     handfoot.write("own.py", BOT.replace("run(Mine)", ONLY_ONCE))
     rules, out = Rules(players=2, rounds=1), handfoot.folder / "run"
-    found = tune(handfoot.folder / "own.py", only=["lays"], games=24, rules=rules, seed=1, jobs=1, out=out)
+    flags = {"games": 24, "rules": rules, "seed": 1, "jobs": 1, "in_process": True}
+    found = tune(handfoot.folder / "own.py", only=["lays"], out=out, **flags)
     assert (found.finished, found.to_json()["games"], found.to_json()["forfeited"]) == (True, 24, [])
     assert caplog.text.count("own failed only inside the harness") == 1
     assert (out / "report.html").exists()

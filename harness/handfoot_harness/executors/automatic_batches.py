@@ -7,6 +7,7 @@ processes. Once enough of them have come out the same, its remaining games are b
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from statistics import fmean
 from typing import Final
 
 from handfoot_harness.errors import ShortcutError
@@ -16,8 +17,10 @@ from handfoot_harness.model.games import GameEnded, PlayedGame, TableEvent
 
 _LONG_RUN_GAMES: Final = 100
 _LONG_RUN_GAMES_FOR_EACH_TABLE: Final = 16
-_QUICK_ANSWER_SECONDS: Final = 0.003
+_QUICK_ANSWER_CPU_SECONDS: Final = 0.003
 """A batch saves about half a millisecond for each answer, which matters little to a slower bot."""
+_QUICK_ANSWER_SECONDS: Final = 0.010
+"""This leaves out bots that wait for something, and allows for the delays of a busy machine."""
 _GAMES_IN_A_TRIAL: Final = 4
 _FEWEST_REPLAYED, _MOST_REPLAYED, _SHARE_REPLAYED = 16, 256, 0.01
 _LARGEST_BATCH: Final = 32
@@ -132,13 +135,10 @@ def _is_quick_and_complete(game: PlayedGame) -> bool:
 
 
 def _is_quick(game: PlayedGame, team: int) -> bool:
-    """Return whether a team neither computed nor waited for long.
-
-    A busy machine delays most answers, so waiting is judged by the quickest tenth of them.
-    """
-    seconds = sorted(answer.seconds for answer in game.answers if answer.seat % 2 == team) or [0]
+    """Return whether a team, on average, neither computed nor waited for long."""
+    seconds = [answer.seconds for answer in game.answers if answer.seat % 2 == team] or [0]
     cpu_seconds = sum(used.cpu_seconds for used in game.usage[team::2])
-    return max(cpu_seconds / len(seconds), seconds[len(seconds) // 10]) < _QUICK_ANSWER_SECONDS
+    return cpu_seconds / len(seconds) < _QUICK_ANSWER_CPU_SECONDS and fmean(seconds) < _QUICK_ANSWER_SECONDS
 
 
 def _first_seat_to_differ(game: PlayedGame, again: PlayedGame) -> int | None:

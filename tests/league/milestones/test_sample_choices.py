@@ -42,7 +42,7 @@ def test_a_sample_is_recognised_with_any_values(tmp_path, sample, old, new):
 @pytest.mark.parametrize(
     ("sample", "old", "new"),
     [
-        ("greedy", "len(view.pile) < TAKE_FROM", "'R' in view.pile"),
+        ("greedy", 'len(view.effect("take").taken) < TAKE_FROM', "'R' in view.pile"),
         ("steady", "stock_size < 2 * view", "stock_size < 8 * view"),
     ],
 )
