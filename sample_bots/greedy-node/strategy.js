@@ -36,9 +36,7 @@ export class Strategy {
     const onOffer = Math.min(view.pile.length, this.start.rules.takeCards || Infinity);
     if (startsTurn && onOffer < TAKE_FROM) return legal[0];
 
-    const eager = legal.find(
-      (action) => EAGER.has(action.kind) && !this.spoilsNeededCanasta(view, action),
-    );
+    const eager = legal.find((action) => EAGER.has(action.kind) && !this.spoilsNeededCanasta(view, action));
     if (eager) return eager;
 
     const discards = legal.filter((action) => action.kind === "ACTION_KIND_DISCARD");
