@@ -1,4 +1,4 @@
-"""Generate the Python code for protos/. Run it with `make protos`, which pins the generator."""
+"""Generate the Python code for the .proto files. Run it with `make protos`, which pins the generator."""
 
 import re
 import subprocess
@@ -16,14 +16,18 @@ def relocate(code: str) -> str:
     return re.sub(r"handfoot\.v1\.(\w+_pb2)", rf"{PACKAGE}.\1", code)
 
 
-def main() -> None:
-    protos = sorted(str(path.relative_to(ROOT / "protos")) for path in (ROOT / "protos").rglob("*.proto"))
+def run_protoc(folder: Path, out: Path) -> None:
+    """Generate code and type stubs for every .proto file below a folder."""
+    protos = sorted(str(path.relative_to(folder)) for path in folder.rglob("*.proto"))
     plugin = Path(sys.executable).with_name("protoc-gen-mypy")
+    options = ["-I.", f"--plugin={plugin}", f"--python_out={out}", f"--mypy_out=quiet:{out}"]
+    subprocess.run([sys.executable, "-m", "grpc_tools.protoc", *options, *protos], cwd=folder, check=True)
+
+
+def main() -> None:
+    run_protoc(ROOT / "harness", ROOT / "harness")
     with tempfile.TemporaryDirectory() as out:
-        options = ["-I.", f"--plugin={plugin}", f"--python_out={out}", f"--mypy_out=quiet:{out}"]
-        subprocess.run(
-            [sys.executable, "-m", "grpc_tools.protoc", *options, *protos], cwd=ROOT / "protos", check=True
-        )
+        run_protoc(ROOT / "protos", Path(out))
         for made in Path(out).rglob("*_pb2.py*"):
             folder = ROOT.joinpath("harness", *PACKAGE.split("."))
             folder.mkdir(exist_ok=True)

@@ -26,7 +26,7 @@ from handfoot import (
     View,
 )
 from handfoot.internal import CANASTA_SIZE, SETTINGS, Answer
-from handfoot_protocol.raw_messages import RawTeam, RawView
+from handfoot_protocol.raw_pb2 import RawTeam, RawView
 from handfoot_protocol.v1 import bot_pb2 as pb
 
 PROTOCOL_REVISION: Final = 2
