@@ -9,6 +9,7 @@ import textwrap
 from handfoot import Record, play_game
 from handfoot_bot import load
 from handfoot_harness.bots.sources.samples import sample_folders
+from tests.executors.test_shortcuts import write_bot
 
 WITNESS = """
     import json
@@ -77,3 +78,10 @@ def test_files_that_a_bot_leaves_open_are_flushed_when_it_exits(handfoot):
     command = [sys.executable, handfoot.write("bot.py", source), "notes.txt"]
     subprocess.run(command, cwd=handfoot.folder, env=os.environ | {"HANDFOOT_TOKEN": "any"}, check=True)
     assert sorted((handfoot.folder / "notes.txt").read_text()) == ["1", "2"]
+
+
+def test_a_bot_that_ends_well_never_spends_time_on_importing_hpack(handfoot):
+    seen = handfoot.folder / "seen"
+    top = f"import atexit; atexit.register(lambda: open({str(seen)!r}, 'a').write(' '.join(sys.modules)))"
+    handfoot("match", write_bot(handfoot, "mine", top), "random", *handfoot.quick, "--games", 2)
+    assert {"handfoot_bot._stream", "hpack"} & set(seen.read_text().split()) == {"handfoot_bot._stream"}

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from handfoot import DUEL, FAMILY, PARTNERS, Game, Rules, Team, View
-from handfoot_protocol import codec, encoder
+from handfoot_protocol import codec, encoder, raw_pb2
 from handfoot_protocol.revisions import why_too_old
 from handfoot_protocol.v1 import bot_pb2 as pb
 from tests.engine.positions import any_house_rules
@@ -85,3 +85,9 @@ def test_the_threshold_and_the_opening_are_read_as_they_are_sent(threshold, open
     sent.teams[0].threshold, sent.teams[0].opened = threshold, opened
     view = codec.read_view(sent, PARTNERS)
     assert (view.us.threshold, view.us.opened, "discard B" in view.legal) == (threshold, opened, opened)
+
+
+@pytest.mark.parametrize(("message", "twin"), [(pb.View, raw_pb2.RawView), (pb.Team, raw_pb2.RawTeam)])
+def test_a_raw_twin_has_the_fields_of_its_message(message, twin):
+    numbers = [{field.name: field.number for field in each.DESCRIPTOR.fields} for each in (message, twin)]
+    assert numbers[0] == numbers[1]

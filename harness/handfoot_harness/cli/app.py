@@ -1,6 +1,5 @@
 """This module registers every command with typer."""
 
-import logging
 from typing import Annotated
 
 import typer
@@ -22,7 +21,6 @@ from handfoot_harness.cli import (
     tune,
     watch,
 )
-from handfoot_harness.messages import send_messages_to
 
 # The help is plain text, because rich takes longer to import than everything else together.
 app = typer.Typer(
@@ -31,13 +29,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-
-
-class _StderrHandler(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        from handfoot_harness.terminal.console import open_console, remark
-
-        remark(open_console(stderr=True), self.format(record))
 
 
 def _print_version(wanted: bool) -> None:
@@ -59,7 +50,10 @@ def handfoot(
     A BOT is a sample's name, a .py file, or a folder or archive with a bot.toml. NAME=BOT renames it, and
     BOT:name=value sets its parameters.
     """
-    send_messages_to(_StderrHandler())
+    from handfoot_harness.cli.stderr_handler import StderrHandler
+    from handfoot_harness.messages import send_messages_to
+
+    send_messages_to(StderrHandler())
 
 
 app.command()(bots.bots)

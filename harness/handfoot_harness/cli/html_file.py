@@ -3,12 +3,12 @@
 import sys
 from pathlib import Path
 
-from handfoot_harness.machine.output_files import write_output
-from handfoot_harness.messages import log
-
 
 def write_page(page: str, path: Path) -> None:
     """Write a page to a file, or to standard output if the path is `-`."""
+    from handfoot_harness.machine.output_files import write_output
+    from handfoot_harness.messages import log
+
     if str(path) == "-":
         sys.stdout.buffer.write(page.encode())
         return

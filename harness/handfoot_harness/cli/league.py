@@ -13,7 +13,6 @@ from typer import Argument, Option, Typer
 
 from handfoot_harness.cli import options
 from handfoot_harness.errors import UsageError, as_usage_error
-from handfoot_harness.messages import log
 from handfoot_harness.printing import printable
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Run a league for a club or a course.")
@@ -62,6 +61,7 @@ def invite(
     from handfoot_harness.league.accounts import invitations
     from handfoot_harness.league.accounts.roster import Invitee, read_roster
     from handfoot_harness.league.folder import open_league
+    from handfoot_harness.messages import log
 
     if (user is None) == (roster is None):
         raise UsageError("Name one USER, or give a class with --roster FILE.")
@@ -182,6 +182,7 @@ def grades(
     from handfoot_harness.league.folder import open_league
     from handfoot_harness.league.milestones.grades import explain_unplayed, read_grades
     from handfoot_harness.machine.output_files import write_output
+    from handfoot_harness.messages import log
 
     if out and as_json:
         raise UsageError("--out writes CSV, and --json prints JSON. Choose one.")
@@ -219,6 +220,7 @@ def freeze(
     from handfoot_harness.league.finals.seed import renew_seed_after_restore
     from handfoot_harness.league.folder import open_league
     from handfoot_harness.league.submissions import deadline
+    from handfoot_harness.messages import log
 
     if at is not None and lift:
         raise UsageError("--at sets a deadline, and --lift removes it. Choose one.")
@@ -262,6 +264,7 @@ def final(
     from handfoot_harness.league.folder import MEMBER_RESULTS, open_league
     from handfoot_harness.league.running import PlayOptions
     from handfoot_harness.machine.event_loop import run_trio
+    from handfoot_harness.messages import log
     from handfoot_harness.terminal.console import open_console
 
     league = open_league(folder)

@@ -9,7 +9,6 @@ from typer import Argument, Option
 
 from handfoot_harness.cli import options
 from handfoot_harness.errors import HandfootError, UsageError
-from handfoot_harness.messages import log
 from handfoot_harness.printing import printable
 
 if TYPE_CHECKING:
@@ -48,6 +47,7 @@ def submit(
     from handfoot_harness.bots.sources.bot_argument import split_name
     from handfoot_harness.bots.sources.names import is_generic
     from handfoot_harness.league.client.archive import pack_bot
+    from handfoot_harness.messages import log
     from handfoot_protocol.v1 import league_pb2 as pb
 
     def show(progress: pb.FollowSubmissionResponse) -> None:

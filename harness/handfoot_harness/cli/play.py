@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from handfoot_harness import messages
 from handfoot_harness.cli import options
 from handfoot_harness.errors import UsageError
 
@@ -36,6 +35,7 @@ def play(
     web: Annotated[bool, Option("--web", help="Play in a browser. Prints the address to open.")] = False,
 ) -> None:
     """Play one game, shown move by move."""
+    from handfoot_harness import messages
     from handfoot_harness.machine.event_loop import run_trio
     from handfoot_harness.play.game import create_game
     from handfoot_harness.play.terminal.screens import GameScreens
@@ -82,6 +82,7 @@ def play(
 def _play_in_browser(seats: list[str], settings: "RunSettings", out: Path | None) -> None:
     import trio
 
+    from handfoot_harness import messages
     from handfoot_harness.machine.address import Address
     from handfoot_harness.machine.event_loop import run_trio
     from handfoot_harness.play.web.routes import play_site

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from handfoot_harness.cli import options
-from handfoot_harness.messages import log
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -80,6 +79,7 @@ class PlayFlags:
         import trio
 
         from handfoot_harness.machine.event_loop import run_trio
+        from handfoot_harness.messages import log
         from handfoot_harness.model.games import ignore
         from handfoot_harness.terminal.console import open_console
         from handfoot_harness.terminal.log import open_log

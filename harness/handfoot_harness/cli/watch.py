@@ -12,7 +12,6 @@ from handfoot_harness.cli import options
 from handfoot_harness.cli.league_member import CaFile
 from handfoot_harness.cli.report import print_report
 from handfoot_harness.errors import UsageError
-from handfoot_harness.messages import log
 from handfoot_harness.printing import printable
 
 if TYPE_CHECKING:
@@ -98,6 +97,7 @@ def _serve(folder: Path, listen: str | None) -> None:
 
     from handfoot_harness.machine.address import Address
     from handfoot_harness.machine.event_loop import run_trio
+    from handfoot_harness.messages import log
     from handfoot_harness.web import RunSource, Site, serve_site
 
     address = Address.parse(listen or "127.0.0.1:0", "--listen")

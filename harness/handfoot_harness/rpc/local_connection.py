@@ -147,7 +147,9 @@ class Connection:
             self._write()
         if call.status:
             status, details = call.status
-            trailers = [("grpc-status", str(status.value)), ("grpc-message", quote(details, safe=" ,:"))]
+            trailers = [("grpc-status", str(status.value))]
+            if details:
+                trailers.append(("grpc-message", quote(details, safe=" ,:")))
             http.send_headers(stream_id, trailers, end_stream=True)
             with suppress(StreamClosedError):
                 http.reset_stream(stream_id)  # tells a client that is still sending to stop, with no error
