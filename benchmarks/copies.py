@@ -31,7 +31,11 @@ RELATIVES = {
         "view.hand[action.card])",
         "(action.card.is_wild, view.hand[action.card]))",
     ),
-    "greedy that leaves piles with threes": ("greedy", "len(view.pile) < TAKE_FROM", "'R' in view.pile"),
+    "greedy that leaves piles with threes": (
+        "greedy",
+        'len(view.effect("take").taken) < TAKE_FROM',
+        "'R' in view.pile",
+    ),
     "steady that ignores its own melds": ("steady", "4 * (card in view.us.melds)", "0"),
     "steady with an earlier last turn": ("steady", "stock_size < 2 * view", "stock_size < 4 * view"),
     "steady that never asks": ("steady", "return bool(lay.wild) and", "return False and"),

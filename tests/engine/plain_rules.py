@@ -156,6 +156,6 @@ def _can_end(turn):
     return _may_discard(turn) or _can_end_by_laying(turn)
 
 
-@lru_cache(maxsize=2000)
+@lru_cache(maxsize=100_000)
 def _can_end_by_laying(turn):
     return turn.short <= _most_conceivable(turn) and any(_can_end(after) for _, after in _lays(turn))

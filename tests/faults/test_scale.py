@@ -13,9 +13,9 @@ def test_a_longer_run_takes_no_more_of_the_machine():
     few, many = short.most(), long.most()
     assert many.memory_mib < min(few.memory_mib + 25, MEMORY_LIMIT_MIB)
     assert many.descriptors <= few.descriptors + 12 and many.threads <= few.threads + 4
-    # The coordinator has a supervisor, and four bots for each of two tables. A long run then adds a second
-    # referee, with a supervisor and four bots of its own.
-    assert many.processes <= (1 + 8) + (1 + 1 + 4)
+    # The coordinator has a supervisor, and four bots for each of two tables, twice over if it batches. A long
+    # run then adds a second referee, with a supervisor and four bots of its own.
+    assert many.processes <= (1 + 2 * 8) + (1 + 1 + 4)
 
 
 def test_many_bots_do_not_all_stay_alive():

@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -82,13 +83,20 @@ def home():
         yield Path(folder)
 
 
-@pytest.mark.parametrize("source", ["~/dist/*.whl", "~/dist/*.tar.gz", "git+file://$HOME/source"])
-def test_an_install_plays_writes_a_bot_shows_pages_and_runs_a_league(home, source):
+def new_user(home, *programs):
+    return User(home, Path(User(home, home)("mktemp -d -p ~").strip()), *programs)
+
+
+def install(user, source):
+    """No dependency may need a compiler. Only handfoot itself may come as source."""
+    as_source = ":none:" if source.endswith(".whl") else "handfoot"
+    user(f"{PYTHON} -m venv venv; pip install -q --only-binary :all: --no-binary {as_source} {source}")
+
+
+def test_the_wheel_plays_writes_a_bot_shows_pages_and_runs_a_league(home, programs_without_a_compiler):
     require(shutil.which("bwrap"), "bubblewrap")
-    user = User(home, Path(User(home, home)("mktemp -d -p ~").strip()))
-    user(
-        f"{PYTHON} -m venv venv; pip install -q --only-binary :all: --no-binary {binary_of(source)} {source}"
-    )
+    user = new_user(home, programs_without_a_compiler)
+    install(user, "~/dist/*.whl")
     marks = {path.parent.name for path in user.folder.glob("venv/lib/*/site-packages/handfoot*/py.typed")}
     assert marks == {
         "handfoot",
@@ -106,7 +114,7 @@ def test_an_install_plays_writes_a_bot_shows_pages_and_runs_a_league(home, sourc
     assert not any(count for row in results["standings"] for count in row["faults"].values())
     assert "<svg" in user("handfoot report run --html -")
     user("handfoot new ada; cd ada; python -m unittest")
-    assert user(f"python -c '{SEARCH}'") == searched_in_the_checkout()
+    check_core(user, built_by_zig=False)
 
     with user.serving("handfoot watch run --web") as web:
         wait_until(lambda: "steady" in page(web), 60)  # the pages open before the standings are read
@@ -133,24 +141,32 @@ def programs_without_a_compiler(home):
     for program in Path("/usr/bin").iterdir():
         if not re.search(r"(^|-)(g?cc|[cg]\+\+|c[89]9|cpp|clang|tcc|as|ld|gold)($|[-.+])", program.name):
             (folder / program.name).symlink_to(program)
+    new_user(home, folder)("for compiler in cc gcc clang; do ! command -v $compiler || exit 1; done")
     return folder
 
 
 @pytest.mark.parametrize(
-    ("install", "built_by_zig"),
-    [
-        ("git clone -q ~/source .; make run PYTHON={python}; ln -s .venv venv", True),
-        ("{python} -m venv venv; pip install -q git+file://$HOME/source", True),
-        ("{python} -m venv venv; pip install -q ~/dist/*.whl", False),
-    ],
-    ids=["make-run", "git", "wheel"],
+    ("source", "has_compiler"), [("~/dist/*.tar.gz", True), ("git+file://$HOME/source", False)]
 )
-def test_the_native_core_is_there_without_a_c_compiler(
-    home, programs_without_a_compiler, install, built_by_zig
-):
-    user = User(home, Path(User(home, home)("mktemp -d -p ~").strip()), programs_without_a_compiler)
-    user("for compiler in cc gcc clang; do ! command -v $compiler || exit 1; done")
-    user(install.format(python=PYTHON))
+def test_the_source_installs_what_the_wheel_holds(home, programs_without_a_compiler, source, has_compiler):
+    user = new_user(home) if has_compiler else new_user(home, programs_without_a_compiler)
+    install(user, source)
+    (packages,) = user.folder.glob("venv/lib/*/site-packages")
+    with zipfile.ZipFile(*home.glob("dist/*.whl")) as wheel:
+        for name in wheel.namelist():
+            if ".dist-info/" not in name and not name.endswith(".so"):
+                assert (packages / name).read_bytes() == wheel.read(name), name
+    assert json.loads(user("handfoot match random greedy --games 2 --time 600 --json"))["games"] == 2
+    check_core(user, built_by_zig=not has_compiler)
+
+
+def test_make_run_needs_no_c_compiler(home, programs_without_a_compiler):
+    user = new_user(home, programs_without_a_compiler)
+    user(f"git clone -q ~/source .; make run PYTHON={PYTHON}; ln -s .venv venv")
+    check_core(user, built_by_zig=True)
+
+
+def check_core(user, built_by_zig):
     assert user(f"python -c '{SEARCH}'") == searched_in_the_checkout()
     (library,) = user.folder.rglob("libhandfoot.so")
     assert (b"GCC:" not in library.read_bytes()) == built_by_zig
@@ -159,8 +175,3 @@ def test_the_native_core_is_there_without_a_c_compiler(
 def searched_in_the_checkout():
     """Every compiler must give the same results."""
     return subprocess.run([sys.executable, "-c", SEARCH], capture_output=True, text=True, check=True).stdout
-
-
-def binary_of(source):
-    """No dependency may need a compiler. Only handfoot itself may come as source."""
-    return ":none:" if source.endswith(".whl") else "handfoot"

@@ -65,7 +65,7 @@ def test_it_plays_as_expert_does_and_beats_greedy_without_the_evaluator(
 
     def play(bot, rival, rules, games):
         flags = ("--sandbox", "--games", games, "--seed", "engine", "--time", 600, "--rules", rules)
-        return standing(handfoot.json("match", bot, rival, *flags, "--no-adjust-luck"), bot)
+        return standing(handfoot.json("match", f"mine={bot}", rival, *flags, "--no-adjust-luck"), "mine")
 
     for rules in ("partners", "house.toml"):
         assert play("ada", "expert", rules, 2)["margin"] == 0  # the two games of a deal are the same

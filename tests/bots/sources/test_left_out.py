@@ -67,7 +67,7 @@ def test_skip_broken_drops_a_torn_zip_and_a_folder_without_a_manifest(handfoot):
         "gauntlet needs it"
         in handfoot("tournament", *bots, *flags, "--skip-broken", "--gauntlet", status=1).stderr
     )
-    ended = handfoot("tournament", *bots, *flags, "--skip-broken", "--anchor", "torn=1000")
+    ended = handfoot("tournament", *bots, *flags, "--trust-bots", "--skip-broken", "--anchor", "torn=1000")
     assert "Without torn as the anchor" in ended.stderr
     assert "Leaving out torn.zip" in ended.stderr and "bare has no bot.toml" in ended.stderr
     assert {record.seats for record in stored(handfoot.folder / "run")} == {

@@ -15,7 +15,7 @@ from tests.league.leagues import ServedLeague, bot
 MILESTONE = '[[milestones]]\nname = "{}"\nagainst = "{}"\nscore = 0.6\ngames = 6\n'
 # The check plays the league's rules from seat 1 alone. So this passes it, and crashes in every other game.
 CRASHING = bot("assert (view.rules.hand_size, view.seat) != (12, 0), 'my secret'")
-HONEST = python_example().replace("len(view.pile) < TAKE_FROM", "'R' in view.pile")
+HONEST = python_example().replace("< TAKE_FROM", "< TAKE_FROM + 99 * ('R' in view.pile)")
 
 
 def milestone_games(club):
