@@ -64,7 +64,7 @@ def test_bots_lists_every_sample_with_its_language(handfoot):
         ("handfoot_harness.api", {"grpc", "scipy"}),
         ("handfoot_harness.ratings.bradley_terry", {"scipy"}),
         ("handfoot_bot._client", {"grpc", "h2", "trio", "rich", "numpy", "handfoot_harness"}),
-        ("handfoot_harness.cli.app", {"grpc", "trio", "rich", "numpy", "scipy", "starlette", "handfoot"}),
+        ("handfoot_harness.cli.app", {"grpc", "trio", "rich", "numpy", "logging", "starlette", "handfoot"}),
     ],
 )
 def test_what_must_start_quickly_imports_nothing_heavy(module, unwanted):

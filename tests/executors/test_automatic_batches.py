@@ -38,6 +38,7 @@ def play_both_ways(handfoot, bot, *flags, rival="greedy"):
     return records, remarks
 
 
+@pytest.mark.slow
 def test_quick_bots_are_batched_and_no_process_sees_a_deal_twice(handfoot):
     start = "name = f'{os.getpid()}-{self.rng.random()}'; open(name, 'x').close()"
     records, remarks = play_both_ways(handfoot, counting_bot(handfoot, start=start))

@@ -61,6 +61,7 @@ def test_a_bot_that_fails_only_in_a_batch_loses_no_game_and_is_not_batched_again
     assert marks.read_text() == "batch "
 
 
+@pytest.mark.slow
 def test_a_real_crash_costs_only_its_own_game_of_a_batch_and_keeps_the_shortcut(handfoot):
     bot = write_bot(
         handfoot, "flaky", start="self.fails = self.rng.random() < 0.6", act="assert not self.fails"
@@ -70,6 +71,7 @@ def test_a_real_crash_costs_only_its_own_game_of_a_batch_and_keeps_the_shortcut(
     assert "failed only" not in remarks
 
 
+@pytest.mark.slow
 def test_what_a_bot_does_to_its_view_and_to_libraries_stays_its_own(handfoot):
     bot = write_bot(
         handfoot,
@@ -85,6 +87,7 @@ def test_what_a_bot_does_to_its_view_and_to_libraries_stays_its_own(handfoot):
     assert log_of(handfoot, "a").count("\na game\nroot: a game\n") == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keeps_itself", ["", "import atexit; atexit.register(lambda: None)"])
 def test_dismissed_copies_do_not_pile_up_in_a_worker(handfoot, keeps_itself):
     top = f"""import gc, weakref

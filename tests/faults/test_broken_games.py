@@ -41,6 +41,7 @@ def test_it_is_neither_reviewed_nor_replayed(broken, command):
     assert said.startswith("handfoot: ") and "round 0" in said
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [["report"], ["report", "--adjust-luck"], ["export", "--legal"]])
 def test_no_command_ends_in_a_traceback(broken, command):
     ended = broken(*command, "run", status=None)

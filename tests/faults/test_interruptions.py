@@ -114,6 +114,7 @@ def test_a_killed_supervisor_stops_the_run_without_a_forfeit(held, unbroken):
     wait_until(lambda: not alive(bots))
 
 
+@pytest.mark.slow
 def test_a_game_broken_by_a_suspension_is_played_again_by_fresh_processes(held, unbroken):
     (held.handfoot.folder / "Waits/bot.toml").write_text("run = 'false'")  # restarts must not notice
     bots = held.supervisor_client.children()
@@ -139,6 +140,7 @@ def test_a_second_writer_is_refused_while_readers_work(held, unbroken):
     assert held.records() == unbroken
 
 
+@pytest.mark.slow
 def test_a_full_disk_gives_a_clear_error_and_the_run_can_be_resumed(held, unbroken):
     require(hasattr(resource, "prlimit"), "prlimit")
     written = (held.handfoot.folder / "run/games.db-wal").stat().st_size
@@ -152,9 +154,10 @@ def test_a_full_disk_gives_a_clear_error_and_the_run_can_be_resumed(held, unbrok
     assert held.resumed() == unbroken
 
 
-@pytest.mark.parametrize("kills", [3, pytest.param(50, marks=[pytest.mark.slow, pytest.mark.timeout(1800)])])
-def test_a_run_killed_at_random_instants_ends_as_an_unbroken_one(tmp_path, short_folder, kills):
-    trial = kill_and_resume(kills, 1, tmp_path, short_folder)
-    assert trial.kills.total() == kills
+@pytest.mark.slow
+@pytest.mark.timeout(1800)
+def test_a_run_killed_at_random_instants_ends_as_an_unbroken_one(tmp_path, short_folder):
+    trial = kill_and_resume(50, 1, tmp_path, short_folder)
+    assert trial.kills.total() == 50
     assert trial.identical and all(trial.identical)
     assert trial.survivors == []

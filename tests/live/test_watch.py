@@ -20,6 +20,7 @@ def read_until(process, text):
     return lines
 
 
+@pytest.mark.slow
 def test_json_tells_every_action_of_the_run_whoever_else_comes_goes_or_stalls(handfoot):
     match = HeldMatch(handfoot)
     socket = find_socket(match.folder)

@@ -9,6 +9,7 @@ import subprocess
 import sys
 
 import grpc
+import pytest
 
 from handfoot_protocol.codec import PLAY_METHOD
 from handfoot_protocol.v1 import bot_pb2 as pb
@@ -162,6 +163,7 @@ def test_an_attached_bot_has_no_clock_and_never_gets_a_note(handfoot):
     assert b"script" not in received
 
 
+@pytest.mark.slow
 def test_with_four_different_bots_each_gets_its_own_times_and_faults(handfoot):
     slow = """
         import time

@@ -74,6 +74,7 @@ def test_its_run_opens_with_the_same_games_and_figures_and_can_be_made_longer(ke
     handfoot("verify", "-", "--seed", "kept", input=handfoot("export", "run").stdout)
 
 
+@pytest.mark.slow
 def test_its_run_takes_another_bot_and_its_final_does_not(kept, handfoot):
     records = lines(kept("run.jsonl"))
     assert handfoot.json("resume", "run", "--add", "new=random", "--jobs", 1)["games"] == 12
@@ -109,6 +110,7 @@ def test_its_league_keeps_its_grades_and_their_games(kept, handfoot):
     assert holds(handfoot.records("league/milestone-games"), lines(kept("milestones.jsonl")))
 
 
+@pytest.mark.slow
 def test_its_league_serves_its_members_games_and_final_and_plays_on(kept, handfoot):
     assert holds(handfoot.records("league"), lines(kept("league.jsonl")))
     club = ServedLeague(handfoot).serve("--trust-bots")

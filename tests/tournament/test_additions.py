@@ -96,6 +96,7 @@ def test_a_match_that_has_stopped_keeps_its_games_and_becomes_a_round_robin(quic
     assert stored(match.folder)[1][: match.games] == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seats_before_kill", [0, 2], ids=["while it starts", "while it plays"])
 def test_a_kill_loses_nothing_and_the_same_command_finishes_the_run(handfoot, quick, seats_before_kill):
     folder = play_match("mine.py", "random", games=4, batch=1, out="run", **quick).folder

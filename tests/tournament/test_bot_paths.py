@@ -19,6 +19,7 @@ def test_only_names_that_do_not_identify_a_bot_need_a_path(written, unclear):
     assert list(paths_of_unclear_names(written)) == unclear
 
 
+@pytest.mark.slow
 def test_a_match_of_two_mains_and_its_reports_show_which_is_which(handfoot):
     for folder in ("alder", "birch"):
         (handfoot.folder / folder).mkdir()

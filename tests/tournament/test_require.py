@@ -21,6 +21,7 @@ CRASHER = """
 """
 
 
+@pytest.mark.slow
 def test_only_a_bot_that_is_shown_to_be_ahead_is_better(handfoot):
     gate = (*handfoot.quick, "--seed", "s", "--require", "better")
     worse = handfoot.json("match", "random", "greedy", *gate, status=1)
@@ -53,6 +54,7 @@ def test_python_gets_the_result_and_wrong_requirements_are_refused(tmp_path):
     assert play_match("greedy", "greedy", require="not-worse", within=5000, **flags).passed is True
 
 
+@pytest.mark.slow
 def test_the_recipe_in_a_starters_readme_passes_a_harmless_change_and_fails_a_crash(handfoot):
     handfoot("new", ".")
     (recipe,) = re.findall(

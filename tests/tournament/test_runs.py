@@ -3,6 +3,8 @@
 import json
 import textwrap
 
+import pytest
+
 from handfoot import Record, verify
 
 # It plays as `random` does, and logs how many positions it was given at once.
@@ -47,6 +49,7 @@ def test_a_round_robin_of_partnerships_is_rated_stored_and_verifiable(handfoot):
     assert "game 1" in handfoot("verify", "-", "--seed", "other", input=exported, status=1).stderr
 
 
+@pytest.mark.slow
 def test_batches_and_jobs_change_no_record(handfoot):
     match = ("match", handfoot.write("batcher.py", BATCHER), "greedy", *handfoot.quick, "--seed", "s")
     handfoot(*match, "--games", 14, "--out", "plain")

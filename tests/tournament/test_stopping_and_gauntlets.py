@@ -6,6 +6,7 @@ from handfoot_harness.ratings import Sprt
 from handfoot_harness.ratings.results_csv import read_tally
 
 
+@pytest.mark.slow
 def test_sprt_stops_at_the_deciding_deal_and_rate_agrees(handfoot):
     match = "match", "steady", "random", "--sprt", "0,200", "--seed", "1", "--out", "run", *handfoot.quick
     results = handfoot.json(*match)

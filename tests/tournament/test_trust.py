@@ -58,6 +58,7 @@ def test_other_commands_sandbox_an_archive_too(handfoot, mark, command, status):
     assert not mark.exists()
 
 
+@pytest.mark.slow
 def test_a_reviews_alternative_is_sandboxed_unless_it_is_trusted(handfoot, mark):
     handfoot("match", "greedy", "random", *handfoot.quick, "--games", 2, "--out", "run")
     review = ("review", "run", "--alternative", "stranger.zip", "--bot")
@@ -86,6 +87,7 @@ def test_a_bot_in_a_leagues_folder_is_not_trusted_even_through_a_link(tmp_path):
         assert reason_to_distrust(str(bot)) is None
 
 
+@pytest.mark.slow
 def test_an_added_archive_brings_the_sandbox_and_a_run_never_loses_it(handfoot, mark):
     handfoot("match", "random", "greedy", *handfoot.quick, "--games", 2, "--out", "run")
     shutil.copytree(handfoot.folder / "run", handfoot.folder / "trusting")

@@ -44,6 +44,7 @@ def tuned(tmp_path_factory):
         yield handfoot, handfoot.json(*arguments(handfoot, "run")), handfoot.records("run")
 
 
+@pytest.mark.slow
 def test_it_finds_the_gain_within_its_budget_and_avoids_values_that_crash(tuned):
     handfoot, result, records = tuned
     assert (result["best"], result["bot"]) == ({"lays": True, "style": "calm"}, "mine.py:lays=true")
@@ -54,6 +55,7 @@ def test_it_finds_the_gain_within_its_budget_and_avoids_values_that_crash(tuned)
     assert "cannot start" in logs
 
 
+@pytest.mark.slow
 def test_a_candidate_that_forfeits_is_reported_with_its_values(tuned):
     handfoot, result, _ = tuned
     assert {bot.rpartition("style=")[2] for bot in result["forfeited"]} == {"crashes", "exits"}
@@ -78,6 +80,7 @@ def test_a_tuning_that_cannot_play_gives_no_verdict(handfoot, old, new, cause):
     assert "defaults" not in failed.stdout
 
 
+@pytest.mark.slow
 def test_a_generation_shares_its_deals_and_no_other_stage_plays_them(tuned):
     _, result, records = tuned
     stages, candidates = defaultdict(set), defaultdict(set)
@@ -92,6 +95,7 @@ def test_a_generation_shares_its_deals_and_no_other_stage_plays_them(tuned):
     assert sum("mine-best" in record["seats"] for record in records) == result["test"]["games"]
 
 
+@pytest.mark.slow
 def test_report_shows_the_result_again_and_plots_each_parameter(tuned):
     handfoot, result, _ = tuned
     assert handfoot.json("report", "run") == result
@@ -104,6 +108,7 @@ def test_report_shows_the_result_again_and_plots_each_parameter(tuned):
     assert "tested only once" in handfoot("resume", "run", "--games", 500, status=2).stderr
 
 
+@pytest.mark.slow
 def test_watch_refuses_a_tuning_that_is_being_played(tuned):
     handfoot, result, _ = tuned
     with only_writer(handfoot.folder / result["folder"] / LOCK):
@@ -168,6 +173,7 @@ def test_help_lists_no_flag_that_a_tuning_cannot_use(handfoot):
     assert "--skip-broken" not in printed
 
 
+@pytest.mark.slow
 def test_a_program_reads_a_tuning_as_the_commands_do(tuned):
     handfoot, result, _ = tuned
     folder = handfoot.folder / "run"
@@ -181,6 +187,7 @@ def test_a_program_reads_a_tuning_as_the_commands_do(tuned):
         tune("steady", against="greedy")
 
 
+@pytest.mark.slow
 def test_a_program_tunes_a_bot_that_needs_its_own_process(handfoot, caplog):
     handfoot.write("own.py", BOT.replace("run(Mine)", ONLY_ONCE))
     rules, out = Rules(players=2, rounds=1), handfoot.folder / "run"
