@@ -41,7 +41,7 @@ def bind_class(loaded: LoadedBot) -> type[Bot]:
         method = inspect.getattr_static(kind, name)
         if isinstance(method, classmethod | staticmethod):
             setattr(kind, name, type(method)(_bind(method.__func__, loaded.context)))
-        elif inspect.isfunction(method):
+        elif inspect.isfunction(method) and method is not vars(Bot).get(name):  # those run none of its code
             setattr(kind, name, _bind(method, loaded.context))
     return kind
 
