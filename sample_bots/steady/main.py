@@ -1,5 +1,7 @@
 """Plays by rules of thumb, and remembers nothing. Each method is one habit: change it and run a match."""
 
+from collections.abc import Iterator
+
 from handfoot import NATURALS, Action, Card, Kind, View
 from handfoot_bot import Bot, param, run
 
@@ -27,7 +29,7 @@ class Steady(Bot):
 
         lays = [action for action in view.legal if action.kind in (Kind.MELD, Kind.ADD, Kind.RED)]
         discards = [action for action in view.legal if action.kind is Kind.DISCARD]
-        for lay in sorted(lays, key=lambda lay: self.lay_order(view, lay)):
+        for lay in self.in_order(view, lays):
             # With no discard allowed, an opening is under way or the last card has to be laid.
             if not discards or self.wants_to_lay(view, lay):
                 ask = f"ask {lay.card}"
@@ -46,10 +48,14 @@ class Steady(Bot):
         clean, dirty = self.missing_canastas(view)
         return meld.size == CANASTA and bool(clean if meld.is_clean else dirty)
 
-    def lay_order(self, view: View, lay: Action) -> tuple[int, ...]:
-        """Naturals come first. Wilds then go where they spoil least."""
-        if not lay.wild:
-            return 0, -view.hand[lay.card] * lay.card.points if lay.card else 0
+    def in_order(self, view: View, lays: list[Action]) -> Iterator[Action]:
+        """Naturals come first, from the rank with the most points in hand. Wilds follow."""
+        naturals, hand = [lay for lay in lays if not lay.wild], view.hand
+        yield from sorted(naturals, key=lambda lay: -hand[lay.card] * lay.card.points if lay.card else 0)
+        yield from sorted((lay for lay in lays if lay.wild), key=lambda lay: self.wild_order(view, lay))
+
+    def wild_order(self, view: View, lay: Action) -> tuple[int, ...]:
+        """Wilds go where they spoil least."""
         meld = view.us.melds.get(lay.card)
         if self.spoils_needed_canasta(view, lay):
             return 5, meld.size
@@ -58,7 +64,7 @@ class Steady(Bot):
         if not meld:
             return 3 if self.is_last_turn(view) else 1, -lay.wild.points
         if self.builds_needed_canasta(view, lay):
-            return 0, 1, meld.is_clean, -meld.size, -lay.wild.points
+            return 0, meld.is_clean, -meld.size, -lay.wild.points
         if self.wilds_can_close(view, lay.card) and (self.is_last_turn(view) or not self.is_in_front(view)):
             return 2, CANASTA - meld.size, meld.is_clean, -lay.wild.points
         return 4, meld.is_clean, meld.size if meld.is_clean else -meld.size, -lay.wild.points
@@ -88,16 +94,15 @@ class Steady(Bot):
 
     def spoils_needed_canasta(self, view: View, lay: Action) -> bool:
         """The largest clean melds stay clean, one for each clean canasta that is missing."""
-        clean, _ = self.missing_canastas(view)
-        if not (clean and lay.wild):
+        if not (lay.wild and view.us.clean < view.rules.out_clean):
             return False
+        clean, _ = self.missing_canastas(view)
         melds = [meld for meld in view.us.melds.values() if meld.is_clean]
         return any(meld.rank is lay.card for meld in sorted(melds, key=lambda meld: -meld.size)[:clean])
 
     def builds_needed_canasta(self, view: View, lay: Action) -> bool:
         """On the back hand, wilds that can make a missing dirty canasta are not saved any longer."""
-        _, dirty = self.missing_canastas(view)
-        if not dirty or self.is_in_front(view):
+        if view.us.dirty >= view.rules.out_dirty or self.is_in_front(view):
             return False
         return lay.card in view.us.melds and self.wilds_can_close(view, lay.card)
 
@@ -165,11 +170,13 @@ class Steady(Bot):
 
     def smallest_back_hand(self, view: View) -> float:
         """The fewest cards held by an opponent who is on the back hand and has the canastas to go out."""
-        if view.them.clean < view.rules.out_clean or view.them.dirty < view.rules.out_dirty:
+        them, opponents = view.them, slice(1 - view.seat % 2, None, 2)
+        in_front = view.has_back_hand[opponents]
+        if all(in_front) or them.clean < view.rules.out_clean or them.dirty < view.rules.out_dirty:
             return float("inf")
-        opponents = range(1 - view.seat % 2, view.rules.players, 2)
-        sizes = [view.hand_sizes[seat] for seat in opponents if not view.has_back_hand[seat]]
-        return min(sizes, default=float("inf"))
+        return min(
+            size for size, front in zip(view.hand_sizes[opponents], in_front, strict=True) if not front
+        )
 
 
 run(Steady)
