@@ -145,7 +145,7 @@ def read_view(written: pb.View, rules: Rules) -> View:
         rules=rules,
         seat=view.seat,
         round=view.round,
-        phase=PHASE_BY_NUMBER[view.phase],
+        phase=PHASE_BY_NUMBER[written.phase],
         turn=view.turn,
         hand=_letters(view.hand),
         teams=(_team(first), _team(second)),
