@@ -50,7 +50,9 @@ def print_sleeper_times(folder: Path, jobs: int) -> None:
 
 def instant_bots_never_time_out(folder: Path, games: int) -> bool:
     started = time.monotonic()
-    report = match(folder, "greedy", "greedy", "--games", games, "--jobs", 16, "--time", "1+0.05")
+    report = match(
+        folder, "greedy", "greedy", "--games", games, "--jobs", 16, "--time", "1+0.05", "--batch", 1
+    )
     timeouts = sum(row["faults"]["timeout"] for row in report["standings"])
     others = sum(sum(row["faults"].values()) for row in report["standings"]) - timeouts
     print(

@@ -69,7 +69,7 @@ def soak(bots: int, games_per_pairing: int, *flags: str) -> Soak:
 
 
 def shown(bots: int, games_per_pairing: int, flags: list[str]) -> Soak:
-    run = soak(bots, games_per_pairing, *flags)
+    run = soak(bots, games_per_pairing, "--batch", "1", *flags)
     print(
         f"{bots} bots, {run.games:,} games, {run.faults} faults: {run.seconds:.0f} s, "
         f"{run.cpu_seconds:.0f} CPU s in the referee"

@@ -56,7 +56,9 @@ def command(*arguments):
 
 @contextlib.contextmanager
 def endless_match(folder, *arguments):
-    with command("match", *arguments, "--games", 10**6, "--time", 3600, "--out", folder) as process:
+    with command(
+        "match", "--batch", 1, *arguments, "--games", 10**6, "--time", 3600, "--out", folder
+    ) as process:
         while not find_socket(folder):
             if process.poll() is not None:
                 sys.exit("The match did not start.")
