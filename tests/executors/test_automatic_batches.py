@@ -47,6 +47,7 @@ def test_quick_bots_are_batched_and_no_process_sees_a_deal_twice(handfoot):
     assert remarks == ""
 
 
+@pytest.mark.slow
 def test_a_bot_in_any_language_that_mixes_up_its_games_is_found_by_the_replay(handfoot):
     bot = counting_bot(handfoot, UNGUARDED + "last = [None]", "last[0] = self", "self.rng = last[0].rng")
     _, remarks = play_both_ways(handfoot, bot)

@@ -49,6 +49,7 @@ def test_a_bot_that_breaks_its_opponent_in_process_wins_nothing_by_it(handfoot):
     assert remarks.count("failed only inside the harness: it raised ValueError") == 1
 
 
+@pytest.mark.slow
 def test_a_bot_that_fails_only_in_a_batch_loses_no_game_and_is_not_batched_again(handfoot):
     marks = handfoot.folder / "marks"
     start = f"playing.append(self); len(playing) == 2 and open({str(marks)!r}, 'a').write('batch ')"

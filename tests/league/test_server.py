@@ -131,6 +131,7 @@ def test_a_bad_archive_is_refused_with_the_cause_and_leaves_nothing(club, token,
     assert not [*club.handfoot.folder.glob("**/escaped"), *(club.folder / "incoming").iterdir()]
 
 
+@pytest.mark.slow
 def test_uploads_that_are_refused_count_toward_the_hourly_limit(club, token):
     for message in ["not a whole zip"] * 5 + ["limit of 5 uploads"]:
         with pytest.raises(HandfootError, match=message):

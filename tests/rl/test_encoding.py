@@ -63,6 +63,7 @@ def test_no_agent_can_tell_when_the_cards_hidden_from_it_are_dealt_again():
     assert noticed_by_others > 100
 
 
+@pytest.mark.slow
 def test_a_bot_over_grpc_sees_the_arrays_that_the_environment_gives(handfoot, tmp_path):
     log = tmp_path / "seen"
     log.mkdir()

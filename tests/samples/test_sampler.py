@@ -105,6 +105,7 @@ def test_it_plays_legally_and_repeatably_with_any_partner_and_rules(rules):
     assert play_game(seats, rules, seed="rules") == play_game(seats, rules, seed="rules")
 
 
+@pytest.mark.slow
 def test_it_plays_as_a_process(handfoot):
     rules = handfoot.write("small.toml", "players = 2\ndecks = 2\nrounds = 1\nhand_size = 20")
     flags = "--rules", rules, "--games", "2", "--seed", "1", "--jobs", "1", "--time", "600"

@@ -77,6 +77,7 @@ def test_it_plays_as_expert_does_and_beats_greedy_without_the_evaluator(
     assert play("ada:samples=20", "greedy", "house.toml", 4)["margin"] > 0
 
 
+@pytest.mark.slow
 def test_a_starters_core_refuses_weights_that_were_not_trained_for_it(tmp_path):
     require(shutil.which("cc"), "a C compiler")
     write_starter(tmp_path, Language.GO, engine=True)

@@ -66,6 +66,7 @@ def test_a_candidate_that_forfeits_is_reported_with_its_values(tuned):
         assert f"<code>{bot}</code>" in page
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [

@@ -79,6 +79,7 @@ def test_keys_scrubber_and_log_move_through_the_game(page, url):
     expect(page.locator("#caption")).to_contain_text("Game over")
 
 
+@pytest.mark.slow
 def test_games_are_filtered_by_bot_result_and_fault(page, url):
     page.goto(f"{url}/games")
     expect(page.locator("a.cover")).to_have_text(["3", "2", "1"])
@@ -95,6 +96,7 @@ def test_games_are_filtered_by_bot_result_and_fault(page, url):
 PHONE = {"viewport": {"width": 360, "height": 700}, "bypass_csp": True, "color_scheme": "dark"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [PHONE], indirect=True)
 def test_hostile_names_and_notes_stay_text_and_fit_a_phone(page, url):
     note = HOSTILE_NOTE.replace("\u202e", r"\u202e")

@@ -32,6 +32,7 @@ def printed(handfoot, name):
     return (handfoot.folder / "run" / "logs" / f"{name}.log").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", [[], ["--in-process"]])
 def test_values_reach_the_bot_are_reported_and_survive_resume(handfoot, mode):
     bot = handfoot.write("mine.py", BOT)

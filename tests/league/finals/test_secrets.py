@@ -63,6 +63,7 @@ def test_a_final_that_is_over_shows_its_seed_alone(tmp_path):
     assert secrets_shown(copied) == {"the-seed"}
 
 
+@pytest.mark.slow
 def test_the_commands_print_no_secret_of_a_final_or_of_the_ladder(handfoot, league):
     final = run_with_secrets(league.final_folder(1))
     with GameStore.open(final) as source, GameStore.open(league.folder, write=True) as ladder:
