@@ -11,12 +11,12 @@ unexport PYTHONDONTWRITEBYTECODE
 run: .venv/.run native
 	$(BIN)/handfoot tournament random greedy steady --games 20
 
-# Tests often wait, so it takes more than two of them to keep two cores busy. A file's fixtures are made once.
+# Tests often wait, so three of them keep two cores busy. Each file's fixtures are made only once.
 test: .venv/.test native
 	$(BIN)/pytest -n 3 --dist loadfile
 
 test-slow: .venv/.test .venv/.train native
-	$(BIN)/pytest -m slow -n 4 --dist loadfile --no-loadscope-reorder --durations 20
+	$(BIN)/pytest -m slow -n 3 --dist loadfile --no-loadscope-reorder --durations 20
 
 lint: .venv/.test .venv/.lint
 	$(BIN)/ruff check .

@@ -67,11 +67,12 @@ class Handfoot:
 
 
 def wait_until(condition, seconds=120):
-    """Returns the first true value of `condition()`."""
-    give_up = time.monotonic() + seconds
+    """Returns the first true value of `condition()`. A long wait asks less often, to leave the cores free."""
+    started = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < give_up, "the condition never held"
-        time.sleep(0.02)
+        waited = time.monotonic() - started
+        assert waited < seconds, "the condition never held"
+        time.sleep(min(max(waited / 100, 0.02), 1))
     return value
 
 

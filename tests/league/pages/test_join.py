@@ -16,7 +16,9 @@ INSTRUCTIONS = "'''Run <this>:\n  pip install /srv/handfoot'''"
 
 def submit(browser, file, content):
     """Send the form, and return the name of the bot and its page once it is accepted."""
-    page = browser.post("/submit", data={"name": ""}, files={"bot": (file, content)}).headers["location"]
+    # Unpacking gives way to the other tests, so a starter with thousands of files can take minutes.
+    sent = browser.post("/submit", data={"name": ""}, files={"bot": (file, content)}, timeout=1200)
+    page = sent.headers["location"]
     text = wait_until(lambda: "refresh" not in (text := browser.get(page).text) and text, 3400)
     assert "It was accepted" in text, text
     return re.search(r'href="/bots/(.+?)@', text)[1]
