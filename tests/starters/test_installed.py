@@ -26,7 +26,7 @@ def installed(tmp_path_factory):
     """A virtual environment. When the tests end, the package in it must be as it was."""
     venv = tmp_path_factory.mktemp("installed")
     subprocess.run([sys.executable, "-m", "venv", venv], check=True)
-    subprocess.run([venv / "bin" / "pip", "install", "--quiet", "--no-compile", CHECKOUT], check=True)
+    subprocess.run([venv / "bin" / "pip", "install", "--quiet", CHECKOUT], check=True)
     (package,) = venv.glob("lib/*/site-packages/handfoot_harness")
     before = content_hash(package)
     yield venv
