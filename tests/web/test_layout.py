@@ -103,7 +103,8 @@ def test_house_rules_show_the_upcard_what_a_take_leaves_and_red_threes_without_t
     page.goto(file.as_uri())
     expect(page.locator("#pile .card")).to_have_attribute("data-card", first.pile[0])
     expect(page.locator("#help")).to_contain_text("the top 7 cards of the pile")
-    page.goto(f"{file.as_uri()}#step={red.step}")
+    # The page saves its position between the change of the address and that event.
+    page.evaluate(f"location.hash = 'step={red.step}'; history.replaceState(null, '', '#step=0')")
     expect(page.locator("#caption")).to_contain_text("lays a red three and draws a card in its place")
     assert page.locator(f"#seat{red.actor} .card:not([data-card='?'])").count() == 0
     page.goto(f"{file.as_uri()}#step={taken.step}")

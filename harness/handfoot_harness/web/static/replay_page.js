@@ -12,8 +12,8 @@ const { player } = viewer;
 let addressTimer = 0;
 let nextGameTimer = 0;
 
-function stepInAddress() {
-  const found = /^#step=(\d+)$/.exec(location.hash);
+function stepInAddress(address) {
+  const found = /#step=(\d+)$/.exec(address);
   return found && Number(found[1]);
 }
 
@@ -138,7 +138,8 @@ viewer.onChange = () => {
   if (player.frames.length) addressTimer ||= setTimeout(savePosition, 350);
 };
 addEventListener("beforeunload", () => addressTimer && savePosition());
-if (pageGame) addEventListener("hashchange", () => go(stepInAddress() ?? 0));
+// By the time of this event, `savePosition` may have put the old step back into `location`.
+if (pageGame) addEventListener("hashchange", ({ newURL }) => go(stepInAddress(newURL) ?? 0));
 else player.onEnd = () => (nextGameTimer = setTimeout(actions.nextGame, RESULT_MILLISECONDS));
 
 const saved = history.state ?? {};
@@ -149,7 +150,7 @@ viewer.seat = chosenSeat ? Number(chosenSeat) : null;
 if (location.hash === "#review") showTab("review");
 byId("speed").value = player.speed = saved.speed ?? 1;
 if (pageGame) {
-  const step = stepInAddress() ?? (firstStep ? Number(firstStep) : null);
+  const step = stepInAddress(location.href) ?? (firstStep ? Number(firstStep) : null);
   open(pageGame, step, saved.isPlaying, "stored" in byId("game").dataset);
 } else if (saved.isPlaying === false) open(saved.game, saved.step, false, true);
 else follow(viewer, 0);
