@@ -28,8 +28,8 @@ def out_of_place(state: State, action: Action) -> str | None:
         return f"it is for seat {state.to_act} to act"
     if action.kind in (Kind.ASK, Kind.YES, Kind.NO) and not state.rules.asking:
         return "these rules have no asking"
-    if state.phase is Phase.ANSWER:
-        return f"the partner has asked about {state.question}, and the answer is 'yes' or 'no'"
+    if state.question:
+        return f"the partner has asked about the {plural(state.question)}, and the answer is yes or no"
     if action.kind in (Kind.YES, Kind.NO):
         return "the partner has not asked anything"
     if state.phase is Phase.DRAW and not starts_turn:
@@ -60,7 +60,19 @@ def broken_rule(state: State, action: Action) -> str:
 
 
 def missing(hand: Cards, card: Card, needed: int) -> str | None:
-    return f"it needs {needed} of {card} in hand, and there are {hand[card]}" if hand[card] < needed else None
+    if hand[card] >= needed:
+        return None
+    if needed == 1:
+        return f"there is no {card_name(card)} in the hand"
+    return f"it needs {needed} {plural(card)}, and the hand has {hand[card] or 'none'}"
+
+
+def plural(card: Card) -> str:
+    return "sixes" if card is Card.SIX else f"{card_name(card)}s"
+
+
+def card_name(card: Card) -> str:
+    return card.name.lower().replace("_", " ")
 
 
 def _against_taking(state: State, hand: Cards, team: Team) -> str | None:
@@ -68,10 +80,11 @@ def _against_taking(state: State, hand: Cards, team: Team) -> str | None:
         return "the pile is empty"
     top = state.pile[-1]
     if not top.is_natural:
-        return f"the pile can be taken only with a natural on top, not {top}"
+        return f"the pile can be taken only with a natural on top, not a {card_name(top)}"
     if hand[top] >= 2 and top in team.melds and team.melds[top].size + 3 > CANASTA_SIZE:
-        return f"the open meld of {top} has more than four cards, so three more do not fit"
-    return missing(hand, top, 2)
+        return f"the open meld of {plural(top)} has more than four cards, so three more do not fit"
+    lack = missing(hand, top, 2)
+    return lack and f"to take the pile, {lack}"
 
 
 def _against_red_three(state: State, hand: Cards, team: Team) -> str | None:
@@ -90,7 +103,7 @@ def _against_red_three(state: State, hand: Cards, team: Team) -> str | None:
 
 def _against_discarding(card: Card, hand: Cards, team: Team) -> str | None:
     if card not in hand:
-        return f"there is no {card} in the hand"
+        return missing(hand, card, 1)
     if not team.opened:
         return f"the opening must be completed first: {team.points} of {team.threshold} points are melded"
     return None
@@ -102,9 +115,9 @@ def _against_asking(state: State, rank: Card, hand: Cards, team: Team) -> str:
     if not team.opened:
         return "the team has not opened"
     if rank not in team.melds or team.melds[rank].size != CANASTA_SIZE - 1:
-        return f"the team has no meld of {rank} with six cards"
+        return f"the team has no meld of {plural(rank)} with six cards"
     if rank in state.asked:
-        return f"{rank} has been asked about in this turn"
+        return f"the {plural(rank)} have been asked about in this turn"
     if len(hand) < 2:
         return "the asker must hold two cards or more"
     seventh = "the asker must hold a card that could be the seventh"
@@ -116,12 +129,12 @@ def _against_laying(state: State, action: Action, rank: Card, hand: Cards, team:
     no_wild = missing(hand, action.wild, 1) if action.wild else None
     if action.kind is Kind.MELD:
         if meld:
-            return f"the team already has an open meld of {rank}; add to it"
+            return f"the team already has an open meld of {plural(rank)}; add to it"
         return missing(hand, rank, 2 if action.wild else 3) or no_wild
     if not meld:
-        return f"the team has no open meld of {rank}"
+        return f"the team has no open meld of {plural(rank)}"
     if rank in state.refused:
-        return f"the partner said no to closing {rank} in this turn"
+        return f"the partner said no to closing the {plural(rank)} in this turn"
     if action.wild and not meld.takes_wild:
         return _wild_limit(state)
     return no_wild if action.wild else missing(hand, rank, 1)
@@ -137,7 +150,7 @@ def _dead_end(state: State, action: Action, team: Team) -> str:
     """Explain the refusal of an action after which the turn could not end legally."""
     rules = state.rules
     if not team.opened:
-        return f"the threshold of {team.threshold} points could not then be reached from the cards in hand"
+        return f"the hand could not then reach the opening threshold of {team.threshold} points"
     if rules.final_discard and action.kind is not Kind.DISCARD:
         lay = Action(f"meld {state._pile[-1]}") if action.kind is Kind.TAKE else action
         if may_go_out(after_laying(lay, state._hands[state.turn], team)[1], rules):

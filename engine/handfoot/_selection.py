@@ -10,7 +10,7 @@ from ._actions import LAYS, RED, Action, IllegalActionError
 from ._cards import NATURALS, WILDS, Card, Cards
 from ._counts import ALL_KINDS, ONE
 from ._legal import ONLY_RED, may_follow
-from ._refusal import missing, out_of_place
+from ._refusal import missing, out_of_place, plural
 
 if TYPE_CHECKING:
     from ._view import View
@@ -38,7 +38,7 @@ def _against_selection(view: View, selected: Cards, onto: Card | None) -> str | 
     if Card.BLACK_THREE in selected:
         return "threes are never melded"
     if onto and not onto.is_natural:
-        return f"there is no meld of {onto}"
+        return f"there is no meld of {plural(onto)}"
     return next(filter(None, (missing(view.hand, card, selected[card]) for card in selected)), None)
 
 
@@ -49,6 +49,7 @@ class _Search:
         ranks = [rank for rank in NATURALS if rank in selected or rank is onto]
         self._ranks = ranks or list(view.us.melds)
         self._wilds_go_on = [onto] if onto else self._ranks
+        self._canastas = len(view.us.canastas)
         self._seen: set[object] = set()
         self._fewest_left = len(selected) + 1
         self.reason = ""
@@ -98,6 +99,9 @@ class _Search:
             tried = [RED]
         if reason := next(filter(None, map(view.why_not, tried)), None):
             return reason
+        closed = [each.rank for each in view.us.canastas[self._canastas :]]
+        if full := next((each for each in closed if each in ([rank] if rank else self._wilds_go_on)), None):
+            return f"the seventh card closes the {plural(full)}, and a canasta takes no more cards"
         if rank:
             return "a meld starts with three naturals, or two and a wild"
         return "wilds make no meld of their own, and there is no open meld for them"

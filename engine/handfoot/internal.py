@@ -8,6 +8,7 @@ from ._actions import cards_played
 from ._bot import Answer, Bot, answer, seat_bot
 from ._counts import unpack
 from ._legal import FORCED, may_follow
+from ._refusal import card_name, plural
 from ._replay import seed_key
 from ._rules import PRESETS, SETTINGS, Rules, allowed_text, house_rules
 from ._statistics import PlayStatistics, count_round
@@ -24,6 +25,7 @@ __all__ = [
     "PlayStatistics",
     "allowed_text",
     "answer",
+    "card_name",
     "cards_played",
     "compact_view",
     "count_round",
@@ -34,6 +36,7 @@ __all__ = [
     "may_follow",
     "meld_texts",
     "play_step",
+    "plural",
     "position_at",
     "seat_bot",
     "seed_key",

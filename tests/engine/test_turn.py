@@ -46,7 +46,7 @@ def test_a_discard_puts_any_card_on_the_pile_and_ends_the_turn(rules, card):
 
 
 def test_only_a_card_in_hand_can_be_discarded(rules):
-    refuses(position(rules, "45"), "discard K", "no K in the hand")
+    refuses(position(rules, "45"), "discard K", "no king in the hand")
 
 
 # Melds and canastas
@@ -55,14 +55,14 @@ def test_only_a_card_in_hand_can_be_discarded(rules):
 def test_three_naturals_start_a_meld(rules):
     state = play(position(rules, "KKKK99", [OPENED]), "meld K")
     assert (laid(state.teams[0]), state.hand(0)) == (["AAA", "KKK"], Cards("K99"))
-    refuses(state, "meld 9", "needs 3 of 9")
+    refuses(state, "meld 9", "needs 3 nines")
 
 
 @pytest.mark.parametrize("wild", "2X")
 def test_two_naturals_and_a_wild_start_a_meld(rules, wild):
     state = play(position(rules, "KK9" + wild * 2, [OPENED]), f"meld K {wild}")
     assert laid(state.teams[0]) == ["AAA", "KK" + wild]
-    refuses(state, f"meld 9 {wild}", "needs 2 of 9")
+    refuses(state, f"meld 9 {wild}", "needs 2 nines")
 
 
 def test_a_team_has_one_open_meld_of_a_rank(rules):
@@ -74,12 +74,12 @@ def test_a_team_has_one_open_meld_of_a_rank(rules):
 def test_a_natural_is_added_only_to_the_teams_own_open_meld(rules):
     state = play(position(rules, "AK4", [OPENED]), "add A")
     assert laid(state.teams[0]) == ["AAAA"]
-    refuses(state, "add K", "no open meld of K")
+    refuses(state, "add K", "no open meld of kings")
 
 
 def test_either_partner_may_add_to_a_meld():
     assert laid(play(position(PARTNERS, "A4", [OPENED], seat=2), "add A").teams[0]) == ["AAAA"]
-    refuses(position(PARTNERS, "A4", [OPENED], seat=1), "add A", "no open meld of A")
+    refuses(position(PARTNERS, "A4", [OPENED], seat=1), "add A", "no open meld of aces")
 
 
 def test_naturals_must_outnumber_wilds(rules):
@@ -179,7 +179,7 @@ def test_taking_needs_a_pile(rules):
 
 
 def test_taking_needs_two_naturals_of_the_top_cards_rank(rules):
-    refuses(before_taking(rules, "K299", "9K"), "take", "needs 2 of K")
+    refuses(before_taking(rules, "K299", "9K"), "take", "needs 2 kings")
 
 
 @pytest.mark.parametrize("card", "2XRB")
@@ -202,7 +202,7 @@ def test_taking_melds_the_top_card_and_the_pair_and_the_rest_joins_the_hand(rule
 def test_the_rest_of_the_pile_waits_until_the_opening_is_complete(rules):
     state = play(before_taking(rules, "KKQQQ4", "KXK", []), "take")
     assert (state.hand(0), state.due) == (Cards("QQQ4"), Cards("KX"))
-    refuses(state, "add K", "needs 1 of K")
+    refuses(state, "add K", "no king in the hand")
     state.apply("meld Q")
     assert (state.hand(0), state.due) == (Cards("4KX"), Cards())
 
@@ -248,7 +248,7 @@ def test_the_partner_answers_yes_or_no_in_public_and_the_asker_goes_on():
     state = play(position(PARTNERS, "K4", [SIX]), "ask K")
     assert (state.to_act, state.legal) == (2, ("yes", "no"))
     assert [state.view(seat).question for seat in range(4)] == ["K"] * 4
-    refuses(state, "draw", "the answer is 'yes' or 'no'")
+    refuses(state, "draw", "the answer is yes or no")
     state.apply("no")
     assert (state.to_act, state.phase, state.view(1).refused) == (0, Phase.PLAY, ("K",))
 
@@ -260,7 +260,7 @@ def test_there_is_no_answer_without_a_question(rules):
 @pytest.mark.parametrize("answer", ["yes", "no"])
 def test_a_rank_is_asked_about_once_a_turn(answer):
     state = play(position(PARTNERS, "24", [SIX, "QQQQQQ"]), "ask K", answer)
-    refuses(state, "ask K", "has been asked about")
+    refuses(state, "ask K", "have been asked about")
     assert "ask Q" in state.legal
 
 

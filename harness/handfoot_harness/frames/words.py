@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import Final
 
 from handfoot import Action, Card, Kind, Round, Team, View
+from handfoot.internal import card_name
+from handfoot.internal import plural as plural
 from handfoot_harness.printing import printable, quantity
 
-_CARD_NAMES: Final = {card: card.name.lower().replace("_", " ") for card in Card}
 _COUNTS: Final = ("no", "one", "two", "three")
 
 
@@ -23,14 +24,10 @@ def refusal_text(error: Exception) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
-def plural(card: Card) -> str:
-    return "sixes" if card is Card.SIX else f"{_CARD_NAMES[card]}s"
-
-
 def describe_count(card: Card, count: int = 1) -> str:
     """Return a number of equal cards in words, such as "an ace" or "two kings"."""
     if count == 1:
-        return f"{'an' if card in (Card.EIGHT, Card.ACE) else 'a'} {_CARD_NAMES[card]}"
+        return f"{'an' if card in (Card.EIGHT, Card.ACE) else 'a'} {card_name(card)}"
     return f"{_COUNTS[count]} {plural(card)}"
 
 
