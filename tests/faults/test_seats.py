@@ -98,6 +98,7 @@ async def test_a_bot_that_never_answers_loses_on_time_and_is_killed(tmp_path, ha
         players = [await arena.start(copied(tmp_path, each)) for each in (habit, "Fair")]
         [played] = await arena.play_seated(players, [game_spec()], TimeControl(0.3, 0))
         assert fault(played) == (0, Reason.TIMEOUT)
+        assert played.fault_output == played.usage[0].output.strip()
         await players[0].process.ended.wait()
         assert players[0].process.status == -9
 

@@ -101,7 +101,7 @@ class PlayedGame:
     usage: tuple[SeatUsage, ...] = ()
     """By seat."""
     fault_output: str = ""
-    """The last lines of the process that forfeited, if it crashed."""
+    """The last lines of the process that forfeited."""
     luck: int | None = None
     """The points by which the cards favoured the pairing's first bot, if that was measured."""
     packed: tuple[bytes, bytes] | None = field(default=None, init=False, compare=False, repr=False)

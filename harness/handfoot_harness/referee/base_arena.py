@@ -135,13 +135,11 @@ class BaseArena(ABC):
         played: list[PlayedGame] = []
         for refereed in table.games:
             record, output = replace(refereed.record(), seats=names, hashes=hashes), ""
-            if (
-                (forfeit := record.forfeit)
-                and forfeit.reason is Reason.CRASH
-                and (fault := faults[forfeit.seat])
-            ):
-                record = replace(record, forfeit=replace(forfeit, reason=fault.reason, detail=fault.detail))
+            if forfeit := record.forfeit:
                 output = last_lines(usage[forfeit.seat].output)
+                if forfeit.reason is Reason.CRASH and (fault := faults[forfeit.seat]):
+                    forfeit = replace(forfeit, reason=fault.reason, detail=fault.detail)
+                    record = replace(record, forfeit=forfeit)
             shares = tuple(_usage_per_game(used, specs, is_first=not played) for used in usage)
             played.append(PlayedGame(record, tuple(refereed.answers), tuple(refereed.notes), shares, output))
         return played
