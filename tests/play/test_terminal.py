@@ -29,7 +29,9 @@ def test_people_who_share_a_terminal_see_a_hand_only_on_its_turn(handfoot):
     ) as terminal:
         assert shown(hand) not in terminal.wait_for("Pass the keyboard to ada")
         terminal.press("Enter")
-        assert shown(hand) in terminal.wait_for("Your move")
+        terminal.wait_for("Your move: draw")  # a draw by the referee would show that the pile cannot be taken
+        terminal.press("d", "Enter")
+        assert shown(hand) in terminal.wait_for("discard any card")
         terminal.press("m 8 2, d 4", "Enter")
         assert shown(hand) in terminal.wait_for("the opening must be completed first")
         terminal.press("?")
@@ -39,6 +41,6 @@ def test_people_who_share_a_terminal_see_a_hand_only_on_its_turn(handfoot):
         terminal.press("x", "m 8 x", "Enter", "d 5", "BSpace", "4", "Enter")
         screen = terminal.wait_for("Pass the keyboard to bo")
         assert "ada (seat 0) discards a four" in screen and "88X" in screen
-        assert screen.count("▮") == 11 + 15
+        assert screen.count("▮") == 11 + 13
         terminal.press("C-c")
         terminal.wait_for("exit 130 restored")

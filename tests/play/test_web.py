@@ -16,10 +16,10 @@ pytestmark = pytest.mark.slow
 RULES = {2: "players = 2\ndecks = 2\nrounds = 2", 4: "decks = 3\nrounds = 1"}
 
 
-def start(handfoot, *seats):
+def start(handfoot, *seats, flags=()):
     rules = handfoot.write("short.toml", RULES[len(seats)])
     server = handfoot.start(
-        "play", *seats, "--web", "--rules", rules, "--seed", "web", "--time", 600, "--out", "game"
+        "play", *seats, "--web", "--rules", rules, "--seed", "web", "--time", 600, "--out", "game", *flags
     )
     return server, server.stdout.readline().strip()
 
@@ -43,6 +43,16 @@ class Client:
 
         return wait_until(needs_the_person)
 
+    def draw(self):
+        self.wait()
+        assert self.send("move", actions=["draw"]).is_success
+        return self.state()
+
+    def play_to_the_end(self):
+        while (state := self.wait())["question"]:
+            assert self.send("move", actions=self.send("hint").json()["plan"]).is_success
+        return state
+
     def send(self, command, headers=None, **body):
         body = {"position": self.state()["position"], **body}
         return self.http.post(f"/play/{command}", json=body, headers=headers)
@@ -63,8 +73,7 @@ def test_a_whole_game_shows_only_the_persons_cards_and_is_stored(handfoot):
         == 404
     )
     assert "frames" not in read_events(f"{url}/live/events?game=1")
-    while (state := client.wait())["question"]:
-        assert client.send("move", actions=client.send("hint").json()["plan"]).is_success
+    state = client.play_to_the_end()
 
     assert {card for seat in (1, 2, 3) for hand in hands(state, seat) for card in hand} == {"?"}
     assert not any(
@@ -84,10 +93,11 @@ def test_a_whole_game_shows_only_the_persons_cards_and_is_stored(handfoot):
 
 
 def test_people_who_share_a_screen_see_one_hand_at_a_time_and_bad_requests_change_nothing(handfoot):
-    client = Client(start(handfoot, "human", "human")[1])
+    client = Client(start(handfoot, "human", "human", flags=["--one-screen"])[1])
     assert client.wait()["nextSeat"] == 0 and client.send("hint").status_code == 409
     client.send("reveal")
-    before = client.state()
+    assert client.send("move", actions=["take"]).json() == {"refusal": "The pile is empty."}
+    before = client.draw()
     move = [next(action for action in before["question"]["legal"] if action.startswith("discard"))]
     for status, response in [
         (403, client.send("move", {"origin": "http://pages.invalid"}, actions=move)),
@@ -108,9 +118,74 @@ def test_people_who_share_a_screen_see_one_hand_at_a_time_and_bad_requests_chang
     assert state["nextSeat"] == 1 and set("".join(hands(state, 0) + hands(state, 1))) == {"?"}
 
 
+def test_friends_each_have_an_address_that_shows_and_plays_only_their_seat(handfoot):
+    server, first = start(handfoot, "ada=human", "greedy", "bo=human", "greedy")
+    (names, urls) = zip(
+        *(line.split(": ") for line in (first, server.stdout.readline().strip())), strict=True
+    )
+    assert names == ("ada (seat 0)", "bo (seat 2)")
+    ada, bo = map(Client, urls)
+    assert bo.send("hint").status_code == bo.send("move", actions=["draw"]).status_code == 409
+    bo.send("reveal")
+    assert bo.state()["seat"] == 2 and urls[0].rpartition("/")[2] not in bo.http.get("/").text
+    while not ada.state()["frames"][-1].get("result"):
+        for client in (ada, bo):
+            if client.state()["question"]:
+                client.send("move", actions=client.send("hint").json().get("plan", []))
+    for client, own in ((ada, 0), (bo, 2)):
+        seen = {seat for seat in range(4) if "".join(hands(client.state(), seat)).strip("?")}
+        assert seen == {own}
+
+    ada.send("again")
+    assert (bo.state()["game"], bo.state()["notice"]) == (1, "The next game waits for bo (seat 2).")
+    bo.send("again")
+    wait_until(lambda: ada.state()["game"] == bo.state()["game"] == 2)
+
+
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+PLACES = """[...document.querySelectorAll(".own-hand, #choices, #hint")]
+    .map((each) => JSON.stringify(each.getBoundingClientRect()))"""
+
+
+@pytest.mark.parametrize("page", [PHONE], indirect=True)
+def test_on_a_phone_nothing_moves_under_a_finger_and_a_double_tap_makes_one_move(page, handfoot):
+    _, url = start(handfoot, "human", "human", flags=["--one-screen"])
+    client = Client(url)
+    page.clock.install()
+    page.goto(url)
+    reveal = page.get_by_role("button", name="Show my cards")
+    expect(reveal).to_be_enabled()
+    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 60"))  # so that the next tap follows at once
+    box = reveal.bounding_box()
+    page.touchscreen.tap(box["x"] + 9, box["y"] + 9)
+    expect(page.get_by_role("button", name="Draw")).to_be_visible()
+    page.touchscreen.tap(box["x"] + 9, box["y"] + 9)
+    page.locator("#hint").tap()
+    expect(page.locator("#prompt")).to_contain_text("Hint: a strong player draws")
+    page.clock.resume()
+    page.get_by_role("button", name="Draw").tap()
+    expect(page.locator("[data-do=discard]")).to_be_enabled()
+    expect(page.locator("#prompt")).not_to_contain_text("Hint")
+
+    places = page.evaluate(PLACES)
+    page.locator("#hint").tap()
+    expect(page.locator("#prompt")).to_contain_text("Hint")
+    assert page.evaluate(PLACES) == places
+    client.send("move", actions=[client.state()["question"]["legal"][-1]])  # as from another tab
+    expect(page.locator("#prompt")).to_contain_text("Pass the screen")
+
+    client.send("reveal")
+    position = client.draw()["position"]
+    expect(page.locator("[data-do=discard]")).to_be_enabled()
+    page.locator(".own-hand .card").last.tap()
+    page.locator("#pile .fan").tap()
+    expect(page.locator("#inspect")).to_be_visible()
+    assert client.state()["position"] == position
+
+
 def skip_to_summary(page):
     script = """() => {
-        if (!document.querySelector("#summary").open) document.querySelector("[data-do=skip]")?.click();
+        if (!document.querySelector("#summary").open) document.querySelector("#skip:not([hidden])")?.click();
         return document.querySelector("#summary").open;
     }"""
     wait_until(lambda: page.evaluate(script))
@@ -119,9 +194,9 @@ def skip_to_summary(page):
 def test_a_key_works_while_the_answer_to_the_last_move_is_on_its_way(page, handfoot):
     _, url = start(handfoot, "human", "greedy")
     page.route("**/play/move", lambda route: route.fetch())  # the server moves, but no answer comes
+    _, rank, *wild = next(each for each in Client(url).draw()["question"]["legal"] if "meld" in each).split()
     page.goto(url)
-    expect(page.locator("#hint")).to_be_enabled()
-    _, rank, *wild = next(each for each in Client(url).state()["question"]["legal"] if "meld" in each).split()
+    expect(page.locator("[data-do=discard]")).to_be_enabled()
     for key in (rank, rank, *(wild or rank)):
         page.keyboard.press(key.lower())
     page.keyboard.press("Enter")
@@ -134,7 +209,8 @@ def test_a_person_plays_with_the_pointer_and_the_keyboard_to_the_review(page, ha
     _, url = start(handfoot, "human", "greedy")
     client = Client(url)
     page.goto(url)
-    expect(page.locator("#hint")).to_be_enabled()
+    page.get_by_role("button", name="Draw").click()
+    expect(page.locator("[data-do=discard]")).to_be_enabled()
     page.locator(".own-hand .card").first.click(position={"x": 8, "y": 20})
     page.get_by_role("button", name="Lay").click()
     expect(page.locator("#prompt")).to_contain_text("A meld starts with three naturals")
@@ -152,15 +228,16 @@ def test_a_person_plays_with_the_pointer_and_the_keyboard_to_the_review(page, ha
     page.keyboard.press("h")
     expect(page.locator("#prompt")).to_contain_text("Hint: ")
 
-    while (state := client.wait())["question"]:
-        client.send("move", actions=client.send("hint").json()["plan"])
+    state = client.play_to_the_end()
     skip_to_summary(page)
     expect(page.locator("#summary")).to_contain_text("Cards left in hands")
     expect(page.locator("#summary-title")).to_have_text("Round 1 is over")
+    expect(page.locator("#next-round")).to_be_enabled()
     page.keyboard.press("Enter")
     expect(page.locator("#summary")).to_be_hidden()
     skip_to_summary(page)
     expect(page.locator("#summary-title")).to_contain_text("Game over")
+    expect(page.locator("#close-summary")).to_be_focused()  # so that Enter deals no new game
     page.get_by_role("link", name="Review this game").click()
     expect(page.locator("#review")).to_contain_text("Turning points")
     expect(page.locator("#log a")).to_have_count(len(state["frames"]))
@@ -172,7 +249,7 @@ def test_a_person_takes_part_of_the_pile_and_has_red_threes_laid_under_house_rul
     while (question := (state := client.wait())["question"])["takes"] < 7:
         assert "red" not in question["legal"]
         assert client.send(
-            "move", actions=["draw" if question["takes"] else question["legal"][-1]]
+            "move", actions=["draw" if "draw" in question["legal"] else question["legal"][-1]]
         ).is_success
     assert set("".join(hands(state, 1))) == {"?"}
     page.goto(client.url)

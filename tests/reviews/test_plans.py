@@ -74,7 +74,7 @@ def test_a_plan_is_described_by_what_it_achieves():
 
 
 def test_a_mistake_is_described_in_the_words_of_the_log():
-    played, better = plan("add T 2, discard B"), plan("add K, add K, discard 4")
-    assert mistake_text(Mistake(9, 0, LeakKind.SPENT_WILD, played, better, 310, 40, 0)) == (
-        "adds a two to the tens, which costs 310 points. Better: adds a king ×2, discards a four"
+    played, better = plan("add A, discard 5"), plan("discard 5")
+    assert mistake_text(Mistake(9, 0, LeakKind.WENT_OUT, played, better, 310, 40, 0), ON_BACK_HAND) == (
+        "adds an ace (goes out), which costs 310 points. Better: discards a five"
     )

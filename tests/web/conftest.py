@@ -12,10 +12,10 @@ from tests.web.sites import HOSTILE_NAME, HOSTILE_NOTE, serving
 
 @pytest.fixture(scope="session")
 def run(tmp_path_factory):
-    """Three of six games. Game 2 has hostile names and a hostile note, and game 3 ends with a crash."""
+    """Three of twelve games. Game 2 has hostile names and a hostile note, and game 3 ends with a crash."""
     folder = tmp_path_factory.mktemp("run")
     entrants = tuple(Entrant(name, "0", place) for place, name in enumerate(["ada", "bo", HOSTILE_NAME]))
-    GameStore.create(folder, {"run": RunSettings(entrants=entrants, games=2, rules=TWO_ROUNDS).to_json()})
+    GameStore.create(folder, {"run": RunSettings(entrants=entrants, games=4, rules=TWO_ROUNDS).to_json()})
     with GameStore.open(folder, write=True) as store:
         store.add(table_events(1)[-1].played)
         store.add(table_events(2, ("ada", HOSTILE_NAME), HOSTILE_NOTE)[-1].played)

@@ -18,14 +18,17 @@ HOSTILE_NOTE = "</pre></script><script>alert(1)</script><img src=x>\u202e" + "W"
 
 
 class Served:
-    def __init__(self, url, hub):
-        self.url, self._hub, self._token = url, hub, trio.lowlevel.current_trio_token()
+    def __init__(self, url, site, hub):
+        self.url, self._site, self._hub, self._token = url, site, hub, trio.lowlevel.current_trio_token()
 
     def call(self, function, *arguments):
         trio.from_thread.run_sync(function, *arguments, trio_token=self._token)
 
     def play(self, events):
         self.call(lambda: list(map(self._hub.on_event, events)))
+
+    def end(self, ending):
+        trio.from_thread.run(self._site.snapshot.on_event, [ending], trio_token=self._token)
 
     def show(self, leaderboard):
         self.call(self._hub.show, leaderboard)
@@ -39,8 +42,8 @@ def serving(source, *, with_hub=False, tls=None, port=0, **options):
     async def serve():
         async with open_hub(shows_cards=True) as hub:
             source.feed = hub if with_hub else source.feed
-            async with serve_site(Site(source, **options), Address("127.0.0.1", port), tls) as url:
-                ready.put(Served(url, hub))
+            async with serve_site(site := Site(source, **options), Address("127.0.0.1", port), tls) as url:
+                ready.put(Served(url, site, hub))
                 await done.wait()
 
     thread = threading.Thread(target=trio.run, args=[serve], daemon=True)

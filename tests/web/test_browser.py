@@ -144,7 +144,8 @@ def test_the_command_serves_a_run_from_its_first_move_to_its_result(page, handfo
     page.goto(url)
     page.get_by_role("link", name=re.compile("Game 1")).click()
     expect(page.locator("#log")).to_contain_text(NOTE)
-    expect(page.locator("#live")).to_be_visible()
+    expect(page.locator("#live")).to_have_text("live")
+    expect(page.get_by_role("button", name="Next game")).to_be_visible()
     match.release()
     expect(page.locator("#log")).to_contain_text("Game over")
     page.get_by_role("link", name="Standings").click()
@@ -175,3 +176,36 @@ def test_keys_jump_to_the_turning_points_and_the_mistakes(page, url):
     page.keyboard.press("Home")
     page.keyboard.press("t")
     expect_step(page, turning_point["step"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", [{"viewport": {"width": 360, "height": 640}}], indirect=True)
+def test_a_phone_shows_the_review_and_a_long_mistake_leaves_the_hands_on_the_table(page, url):
+    mistake = {
+        "step": 5,
+        "seat": 0,
+        "text": "adds a nine. Better: " + "adds a king, " * 60,
+        "isCostliest": True,
+    }
+    page.route("**/mistakes", lambda route: route.fulfill(json={"mistakes": [mistake], "aboutMistakes": "."}))
+    page.goto(f"{url}/games/1#review")
+    page.locator("#review a", has_text="Costliest mistake, next move").click()
+    expect(page.locator("#caption")).to_contain_text("Better:")
+    assert page.locator("#card-table").evaluate("table => table.scrollHeight <= table.clientHeight")
+
+
+@pytest.mark.slow
+def test_without_spoilers_nothing_beyond_the_furthest_step_is_shown(page, url):
+    page.goto(f"{url}/games/3?spoilers=off#step=8")
+    expect(page.locator("#chart-kind")).to_have_value("chance")
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("Home")
+    expect(page.locator("#log a")).to_have_count(10)
+    assert page.get_attribute("#chart .curve", "d").count("L") == 9
+    assert page.get_attribute("#scrubber", "max") == "9" and page.text_content("#where").endswith("step 0")
+    assert not re.search("forfeits|Game over", page.inner_text("main"))
+    page.keyboard.press("s")
+    expect(page.locator("#forfeit")).to_be_visible()
+    page.keyboard.press("s")
+    page.goto(f"{url}/games/1")  # the choice is remembered
+    expect(page.locator("#log a")).to_have_count(1)

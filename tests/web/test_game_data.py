@@ -64,9 +64,9 @@ def test_a_poll_gets_only_new_frames_and_a_replayed_game_starts_again(run):
         served.play(events[:3])
         url = f"{served.url}/live/events?game=8&once=1"
         first = read_events(url)
-        assert list(first) == ["frames", "pause"] and "chance" in first["frames"]["frames"][0]
+        assert list(first) == ["status", "frames", "pause"] and "chance" in first["frames"]["frames"][0]
         known = f"&version={first['frames']['version']}&start=3"
-        assert list(read_events(url + known)) == ["pause"]
+        assert list(read_events(url + known)) == ["status", "pause"]
         assert "chance" not in read_events(url + "&seat=0")["frames"]["frames"][0]
 
         served.play(events[:2])

@@ -118,7 +118,6 @@ def test_house_rules_show_the_upcard_what_a_take_leaves_and_red_threes_without_t
 
 
 def test_firefox_shows_a_replay_and_a_file_and_plays_a_turn(url, handfoot, tmp_path):
-    # With this seed the pile cannot be taken at first, so the referee draws and the person may discard.
     server = handfoot.start("play", "human", "greedy", "--web", "--time", 600, "--seed", "web")
     (file := tmp_path / "game.html").write_text(
         render_replay(StoredGame("run", 1, table_events(1)[-1].played))
@@ -132,7 +131,9 @@ def test_firefox_shows_a_replay_and_a_file_and_plays_a_turn(url, handfoot, tmp_p
                 wait_until(lambda: firefox.evaluate(HIDDEN_PARTS) == [])
 
         firefox.goto(server.stdout.readline().strip())
-        firefox.wait_for("#hint:enabled")
+        firefox.wait_for("#choices [data-action=draw]:not([aria-disabled])")
+        firefox.press("d")
+        firefox.wait_for("[data-do=discard]:not([aria-disabled])")
         firefox.click(".own-hand .card")
         firefox.press("d")
         wait_until(

@@ -5,6 +5,7 @@ import signal
 import pytest
 from playwright.sync_api import expect
 
+from handfoot_harness.live.feed import Ending
 from handfoot_harness.web import RunSource
 from tests.commands import wait_until
 from tests.live.games import NOTE, HeldMatch, table_events
@@ -66,3 +67,34 @@ def test_a_table_outlasts_a_stopped_run_and_a_restarted_server(page, handfoot):
         expect(home.locator("a.cover")).to_have_text(["2", "1"])
         page.goto(f"{served.url}/live")
         expect(page.locator("#message")).to_contain_text("The run has finished")
+
+
+def test_a_live_table_keeps_its_step_through_a_restart_and_keeps_playing_after_a_reload(page, run):
+    events = table_events(8)
+    with serving(RunSource(run), with_hub=True) as served:
+        served.play(events[:200])
+        page.goto(f"{served.url}/games/8")
+        expect(page.locator("#where")).to_contain_text(" of 200")
+        page.keyboard.press("End")
+        expect(page.locator("#live")).to_have_text("live")
+        page.reload()
+        expect(page.locator("#where")).to_contain_text("step 200 of 200")
+        expect(page.locator("#live")).to_have_text("live")
+        page.keyboard.press("ArrowLeft")
+        expect(page.locator("#live")).to_have_text("paused")
+    with serving(RunSource(run), with_hub=True, port=int(served.url.rpartition(":")[2])) as served:
+        served.play(events[:220])
+        expect(page.locator("#where")).to_contain_text(" of 220")
+        assert "step 199 " in page.text_content("#where")
+
+
+def test_a_finished_game_on_the_live_page_is_a_replay_that_knows_of_its_run_and_moves_on(page, run):
+    with serving(RunSource(run), with_hub=True) as served:
+        page.goto(f"{served.url}/live?game=1")
+        expect(page.locator("#live")).to_have_text("replay")
+        served.end(Ending.STOPPED)
+        expect(page.locator("#message")).to_contain_text("The run has stopped. This is a replay")
+        served.play(table_events(8)[:5])
+        page.keyboard.press("End")
+        expect(page.locator("#title")).to_have_text("Game 8")
+        expect(page.locator("#message")).to_be_hidden()

@@ -152,3 +152,9 @@ def test_only_the_printed_address_shows_a_run(handfoot, run, flags):
             for guess in (port, url[:-1], f"{url}0", f"{port}/é"):
                 refusal = client.get(guess + path)
                 assert refusal.status_code == 404 and secret not in refusal.text
+
+
+def test_a_game_beyond_the_end_of_a_run_is_not_promised(url):
+    assert httpx.get(f"{url}/games/12", trust_env=False).is_success
+    answer = httpx.get(f"{url}/games/13", trust_env=False)
+    assert answer.status_code == 404 and "Its last is game 12" in answer.text

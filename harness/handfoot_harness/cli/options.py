@@ -76,6 +76,15 @@ Pace = Annotated[
         metavar="S", help="Seconds for which each action is shown.", show_default="0.5; 0 with plain output"
     ),
 ]
+ListenForWeb = Annotated[
+    str | None,
+    Option(
+        "--listen",
+        metavar="HOST:PORT",
+        help="For --web: listen here, such as 0.0.0.0:0, so that other machines can open it.",
+        show_default="this machine only",
+    ),
+]
 PlainLines = Annotated[bool, Option("--log", help="Print plain lines instead of drawing the card table.")]
 Sandboxed = Annotated[bool, Option("--sandbox", help="Run builds and bots in a sandbox, as a league does.")]
 TrustBots = Annotated[

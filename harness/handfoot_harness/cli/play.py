@@ -33,6 +33,11 @@ def play(
     pace: options.Pace = None,
     log: options.PlainLines = False,
     web: Annotated[bool, Option("--web", help="Play in a browser. Prints the address to open.")] = False,
+    listen: options.ListenForWeb = None,
+    one_screen: Annotated[
+        bool,
+        Option("--one-screen", help="For --web: print one address, for people who pass a screen around."),
+    ] = False,
 ) -> None:
     """Play one game, shown move by move."""
     from handfoot_harness import messages
@@ -46,6 +51,8 @@ def play(
     check_pace(pace)
     if web and (log or pace is not None):
         raise UsageError("--log and --pace are for the terminal. With --web, choose the speed on the page.")
+    if not web and (listen is not None or one_screen):
+        raise UsageError("--listen and --one-screen work only with --web. Add that flag.")
     settings = parse_settings(
         seats,
         rules=("duel" if len(seats) == 2 else "partners") if rules is None else rules,
@@ -59,13 +66,13 @@ def play(
         adjust_luck=False,
     )
     if web:
-        _play_in_browser(seats, settings, out)
+        _play_in_browser(seats, settings, out, listen, one_screen)
         return
 
     screens = GameScreens(open_console(), pace, plain=log)
     with create_game(seats, settings, out) as game:
         try:
-            run_trio(game.play, screens.show)
+            run_trio(game.play, screens.show, screens.is_passed_around(game.specs))
             if not game.played:
                 raise KeyboardInterrupt
         except KeyboardInterrupt:
@@ -79,26 +86,35 @@ def play(
         messages.log.info(_how_to_replay(game.run.folder))
 
 
-def _play_in_browser(seats: list[str], settings: "RunSettings", out: Path | None) -> None:
+def _play_in_browser(
+    seats: list[str], settings: "RunSettings", out: Path | None, listen: str | None, one_screen: bool
+) -> None:
     import trio
 
-    from handfoot_harness import messages
     from handfoot_harness.machine.address import Address
     from handfoot_harness.machine.event_loop import run_trio
-    from handfoot_harness.play.web.routes import play_site
+    from handfoot_harness.messages import log
     from handfoot_harness.play.web.session import PlaySession
-    from handfoot_harness.web import serve_site
+    from handfoot_harness.web import serve_private_sites
 
-    session = PlaySession(seats, settings, out)
+    address = Address.parse(listen or "127.0.0.1:0", "--listen")
+    session = PlaySession(seats, settings, out, one_screen=one_screen)
 
     async def serve() -> None:
         async with trio.open_nursery() as nursery:
-            await nursery.start(session.run, lambda folder: messages.log.info(_how_to_replay(folder)))
-            async with serve_site(play_site(session), Address("127.0.0.1", 0)) as url:
-                print(url, flush=True)
-                messages.log.info(
-                    "Open that in a browser. Ctrl-C stops the server, and drops an unfinished game."
-                )
+            await nursery.start(session.run, lambda folder: log.info(_how_to_replay(folder)))
+            screens = session.screens
+            sites = [session.site(each, only_localhost=address.is_loopback) for each in screens.values()]
+            async with serve_private_sites(sites, address) as urls:
+                for label, url in zip(screens, urls, strict=True):
+                    print(f"{label}: {url}" if label else url, flush=True)
+                if len(urls) == 1:
+                    log.info("Open that in a browser.")
+                else:
+                    log.info("Give each person only their own address. It shows their cards.")
+                if address.is_loopback:
+                    log.info("For a phone or another computer on this network, add --listen 0.0.0.0:0.")
+                log.info("Ctrl-C stops the server, and drops an unfinished game.")
                 await trio.sleep_forever()
 
     run_trio(serve)

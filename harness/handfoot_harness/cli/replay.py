@@ -24,6 +24,9 @@ def replay(
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Write the replay as one web page, which opens offline.")
     ] = None,
+    no_spoilers: Annotated[
+        bool, Option("--no-spoilers", help="Show nothing of the game beyond the step that you have reached.")
+    ] = False,
 ) -> None:
     """Step through a stored game."""
     from functools import cache
@@ -46,14 +49,14 @@ def replay(
         from handfoot_harness.cli.html_file import write_page
         from handfoot_harness.replay.html_page import render_replay
 
-        write_page(render_replay(stored, seat=seat, step=step or 0), html)
+        write_page(render_replay(stored, seat=seat, step=step or 0, spoilers=not no_spoilers), html)
         return
     frames_for = cache(lambda viewpoint: list(build_frames(stored.played, viewpoint, stored.time)))
     viewpoint = ALL_HANDS if seat is None else Viewpoint.of(seat)
     playback = Playback(frames_for, viewpoint, DEFAULT_PACE if pace is None else pace, step or 0)
     console = open_console()
     if has_keys_and_screen(console) and not log:
-        run_trio(Viewer(playback, stored).run, console)
+        run_trio(Viewer(playback, stored, spoilers=not no_spoilers).run, console)
     elif step is None:
         write_steps(playback.frames, pace or 0)
         return

@@ -28,14 +28,7 @@ def watch(
     pace: options.Pace = None,
     as_json: Annotated[bool, Option("--json", help="Print every event as a line of JSON.")] = False,
     web: Annotated[bool, Option("--web", help="Serve the run's pages to a browser, until Ctrl-C.")] = False,
-    listen: Annotated[
-        str | None,
-        Option(
-            metavar="HOST:PORT",
-            help="For --web: listen here, so that other machines can open the printed address.",
-            show_default="this machine only",
-        ),
-    ] = None,
+    listen: options.ListenForWeb = None,
     ca: CaFile = None,
 ) -> None:
     """Follow a run or a league live."""
@@ -98,13 +91,13 @@ def _serve(folder: Path, listen: str | None) -> None:
     from handfoot_harness.machine.address import Address
     from handfoot_harness.machine.event_loop import run_trio
     from handfoot_harness.messages import log
-    from handfoot_harness.web import RunSource, Site, serve_site
+    from handfoot_harness.web import RunSource, Site, serve_private_sites
 
     address = Address.parse(listen or "127.0.0.1:0", "--listen")
     site = Site(RunSource(folder), only_localhost=address.is_loopback, private=True)
 
     async def serve() -> None:
-        async with serve_site(site, address) as url:
+        async with serve_private_sites([site], address) as [url]:
             print(url, flush=True)
             if listen:
                 log.info("Whoever you give this address to sees every card and note.")

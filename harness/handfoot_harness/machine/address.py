@@ -49,6 +49,29 @@ class Address:
         ip = ipaddress.ip_address(found[0][4][0])
         return getattr(ip, "ipv4_mapped", None) or ip
 
+    def for_other_machines(self) -> "Address":
+        """Return the address with this machine's on its network in place of 0.0.0.0, which opens nowhere.
+
+        Home networks usually begin with 192.168, and those of containers and VPNs do not.
+        """
+        if not ((ip := self._ip()) and ip.is_unspecified):
+            return self
+        import psutil  # every command imports this module, and few need psutil
+
+        running = {name for name, state in psutil.net_if_stats().items() if state.isup}
+        found = [
+            ipaddress.IPv4Address(each.address)
+            for name, addresses in psutil.net_if_addrs().items()
+            for each in addresses
+            if name in running and each.family == socket.AF_INET
+        ]
+        best = min(
+            found,
+            key=lambda ip: (ip.is_loopback, ip.is_link_local, not str(ip).startswith("192.168.")),
+            default=ip,
+        )
+        return Address(str(best), self.port)
+
     def for_members(self, *, tls: bool) -> str:
         """Return the address as members should type it, with a scheme only if their command needs one."""
         return str(self) if tls != self.is_loopback else f"{'grpcs' if tls else 'grpc'}://{self}"

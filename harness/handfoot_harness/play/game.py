@@ -8,7 +8,7 @@ from typing import Final
 
 import trio
 
-from handfoot import Action, IllegalActionError, View
+from handfoot import Action, IllegalActionError, Kind, View
 from handfoot.internal import FORCED
 from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.frames import SPECTATOR, Frame, LiveFrames, Viewpoint
@@ -42,21 +42,27 @@ class GameInPlay:
         }
         self.is_over = False
         self.on_change: Callable[[], None] = lambda: None
-        """Called when there are new frames, or a question for a person."""
+        """Called when there are new frames, or a question for a person. A terminal keeps replacing it."""
+        self.listeners: list[Callable[[], None]] = []
+        """These are called at the same moments."""
+        self._changed = trio.Event()
         self._timed = [seat for seat, player in enumerate(players) if player.seat.timed]
         self._events: list[TableEvent] = []
         self._held: list[_HeldMove] = []
         self._frames_by_viewpoint: dict[Viewpoint, tuple[LiveFrames, list[Frame], int]] = {}
         for person in self.people.values():
-            person.on_question = lambda: self.on_change()
+            person.on_question = self._announce
 
     def on_event(self, event: TableEvent) -> None:
         if isinstance(event, Moved):  # the held actions already have their frames
             event = replace(event, actions=event.actions[len(self._held_actions()) :])
+        elif self._held:  # another seat's fault has ended the game, so they were never played
+            del self._events[-len(self._held) :]
+            self._frames_by_viewpoint.clear()
         self._held.clear()
         self._events.append(event)
         self.is_over = isinstance(event, GameEnded)
-        self.on_change()
+        self._announce()
 
     def frames(self, viewpoint: Viewpoint) -> Sequence[Frame]:
         """Return the frames so far. Every viewpoint has the same steps. `undo` makes the list shorter."""
@@ -70,6 +76,22 @@ class GameInPlay:
         self._frames_by_viewpoint[viewpoint] = builder, frames, len(self._events)
         return frames
 
+    def frames_to_send(self, viewpoint: Viewpoint) -> Sequence[Frame]:
+        """Return the frames that somebody who watches as they arrive may have by now.
+
+        Moves that can be undone would show another person's cards. And a bot is asked before it draws only
+        if it could take the pile, so its draw waits for its next action, which hides how long that took.
+        """
+        frames = self.frames(viewpoint)
+        end = len(frames)
+        if self._held and self._held[0].view.seat not in viewpoint.seats:
+            end -= len(self._held_actions())
+        while (last := frames[end - 1]).action and last.action.kind in (Kind.DRAW, Kind.RED):
+            if last.actor in self.people or last.to_act != last.actor:
+                break
+            end -= 1
+        return frames[:end]
+
     @property
     def question(self) -> View | None:
         """Return the view of the person whom the referee is waiting for, if there is one."""
@@ -77,10 +99,8 @@ class GameInPlay:
         return self._held[-1].view if asked and self._held else asked
 
     async def changed(self) -> None:
-        """Wait for the next change. This replaces `on_change`."""
-        event = trio.Event()
-        self.on_change = event.set
-        await event.wait()
+        """Wait for the next change."""
+        await self._changed.wait()
 
     async def answer(self, seat: int, actions: Sequence[Action]) -> None:
         """Play actions for the person who is asked, or raise `IllegalActionError` and play none of them.
@@ -101,7 +121,7 @@ class GameInPlay:
         if view and view.legal not in FORCED:
             self._held.append(_HeldMove(tuple(actions), view))
             self._events.append(Moved(_GAME_NUMBER, seat, list(actions), "", None))
-            self.on_change()
+            self._announce()
         else:
             events_before = len(self._events)
             self.people[seat].answer([*self._held_actions(), *actions])
@@ -119,13 +139,19 @@ class GameInPlay:
         self._events.pop()
         self._frames_by_viewpoint.clear()
         undone = self._held.pop().actions
-        self.on_change()
+        self._announce()
         return undone
 
     def hint(self) -> Hint | None:
         """Return the evaluator's advice to the person who is asked, if there is one."""
         view = self.question
         return hint(view, self.people[view.seat].known.known_to(view.seat)) if view else None
+
+    def _announce(self) -> None:
+        self._changed.set()
+        self._changed = trio.Event()
+        for listener in (self.on_change, *self.listeners):
+            listener()
 
     def _held_actions(self) -> list[Action]:
         return [action for move in self._held for action in move.actions]
@@ -143,12 +169,17 @@ class OneGame:
         """Return the stored game, or None until it is over."""
         return self.run.store.game(_GAME_NUMBER)
 
-    async def play(self, show: Callable[[GameInPlay], Awaitable[None]]) -> None:
-        """Play for as long as `show` runs. The game is stored as it ends, however far `show` has got."""
+    async def play(self, show: Callable[[GameInPlay], Awaitable[None]], confirms_draws: bool = True) -> None:
+        """Play for as long as `show` runs. The game is stored as it ends, however far `show` has got.
+
+        `confirms_draws` is set on the people's seats.
+        """
         settings = self.run.settings
         async with open_arena(self.run.arena_options()) as arena:
             players = await take_seats(arena, self.specs)
             game = GameInPlay(players)
+            for person in game.people.values():
+                person.confirms_draws = confirms_draws
 
             def listen(event: TableEvent) -> None:
                 if isinstance(event, GameEnded):

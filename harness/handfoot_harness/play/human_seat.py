@@ -12,6 +12,7 @@ class HumanSeat(BaseSeat):
 
     def __init__(self) -> None:
         super().__init__(timed=False)
+        self.confirms_draws = True
         self.on_question: Callable[[], None] = lambda: None
         self.known = KnownCards()
         self._question: Question | None = None

@@ -1,6 +1,6 @@
 """Apply the referee's rules to one game: keep its clocks, and check and play each answer."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from handfoot import Action, Forfeit, Game, IllegalActionError, Phase, Reason, Record, Round
@@ -17,13 +17,21 @@ class ProtocolError(Exception):
 class RefereedGame:
     """Holds a game with its clocks, answer times and notes. It never waits: `Table` does that."""
 
-    def __init__(self, spec: GameSpec, time: TimeControl, timed: list[bool], listener: Listener) -> None:
+    def __init__(
+        self,
+        spec: GameSpec,
+        time: TimeControl,
+        timed: list[bool],
+        listener: Listener,
+        confirming_draws: Container[int] = (),
+    ) -> None:
         self.spec = spec
         self.game = Game(spec.rules, spec.decks)
         self.clocks = [time.bank] * spec.rules.players
         self.answers: list[AnswerTime] = []
         self.notes: list[Note] = []
         self._increment, self._timed, self._listener = time.increment, timed, listener
+        self._confirming_draws = confirming_draws
         self._step = 0
 
     def start_turn(self) -> None:
@@ -33,6 +41,8 @@ class RefereedGame:
             self.clocks[game.to_act] += self._increment
         while (legal := game.legal) in FORCED:
             seat = game.to_act
+            if seat in self._confirming_draws and game.round.phase is Phase.DRAW:
+                break
             game.apply(legal[0])
             self._played(seat, [legal[0]], "")
 

@@ -78,6 +78,8 @@ class Seat(Protocol):
 
     timed: bool
     """False for a person, or a bot in a debugger: no clock and no limit."""
+    confirms_draws: bool
+    """Whether it is asked even if it can only draw. A draw without a pause shows that it has no pair."""
     max_games: int
     """How many games it can play at once."""
     is_due: bool
@@ -115,6 +117,7 @@ class BaseSeat:
 
     def __init__(self, *, timed: bool = True) -> None:
         self.timed = timed
+        self.confirms_draws = False
         self.max_games = 1
         self.is_due = False
         self.reply: Reply | None = None

@@ -43,7 +43,8 @@ class Table:
     ) -> None:
         self._shares_time = shares_time
         timed = [seat.timed for seat in seats]
-        self.games = [RefereedGame(spec, time, timed, listener) for spec in specs]
+        confirming = [number for number, seat in enumerate(seats) if seat.confirms_draws]
+        self.games = [RefereedGame(spec, time, timed, listener, confirming) for spec in specs]
         self._seats, self._time, self._ack_seconds = seats, time, ack_seconds
         self._started: Sequence[Seat] = ()
         self._changed = trio.Event()

@@ -25,7 +25,9 @@ _POLICY: Final = "default-src 'none'; script-src data: 'sha256-{}'; style-src 'u
 _IMPORT: Final = re.compile(r'from "\./([\w.]+)"')
 
 
-def render_replay(stored: StoredGame, *, seat: int | None = None, step: int = 0) -> str:
+def render_replay(
+    stored: StoredGame, *, seat: int | None = None, step: int = 0, spoilers: bool = True
+) -> str:
     """Return the page, which opens at `step`. With a `seat`, it holds only the cards that this seat saw."""
     scripts = _script_urls(_MAIN_SCRIPT, {})
     main_script = scripts.pop(_MAIN_SCRIPT)
@@ -45,6 +47,7 @@ def render_replay(stored: StoredGame, *, seat: int | None = None, step: int = 0)
         replay=None,
         seat=seat,
         step=step,
+        spoilers=spoilers,
         answers=_answers(stored, seat),
         main_script=main_script,
         import_map=Markup(import_map),

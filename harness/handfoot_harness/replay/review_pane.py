@@ -6,11 +6,11 @@ from functools import partial
 import trio
 from rich.text import Text
 
-from handfoot import Record
+from handfoot import Record, View
 from handfoot_harness.frames import Frame
 from handfoot_harness.reviews.chance_graph import chance_line
-from handfoot_harness.reviews.game_review import game_mistakes
-from handfoot_harness.reviews.mistake_wording import cost_text, plan_text
+from handfoot_harness.reviews.game_review import game_mistakes, views_before
+from handfoot_harness.reviews.mistake_wording import cost_text, plan_text, with_effect
 from handfoot_harness.reviews.pricing.mistakes import Mistake
 from handfoot_harness.reviews.win_chances import win_chances
 
@@ -24,6 +24,7 @@ class ReplayAnalysis:
         self.mistakes: dict[int, Mistake] = {}
         """By step."""
         self.is_complete = False
+        self._views: dict[int, View] = {}
         self._record, self._first_frame = record, first_frame
 
     async def run(self) -> None:
@@ -43,17 +44,20 @@ class ReplayAnalysis:
     async def _find_mistakes(self, seats: Sequence[int]) -> None:
         find = partial(game_mistakes, self._record, seats, also_step=self._first_frame.step)
         found = await trio.to_thread.run_sync(find, abandon_on_cancel=True)
+        self._views |= views_before(self._record, found)
         self.mistakes |= {each.step: each for each in found}
         self.on_change()
 
-    def lines(self, frame: Frame, seats: frozenset[int]) -> list[Text]:
+    def lines(self, frame: Frame, seats: frozenset[int], *, spoilers: bool) -> list[Text]:
         """Return the lines for a frame: any mistake that one of `seats` is about to make, and the chance."""
         mistake = self.mistakes.get(frame.step)
-        shown = [mistake_line(mistake)] if mistake and mistake.seat in seats else []
-        return [*shown, chance_line(self.chances, frame) if self.chances else Text()]
+        shown = [mistake_line(mistake, self._views[frame.step])] if mistake and mistake.seat in seats else []
+        chances = self.chances if spoilers else self.chances[: frame.step + 1]
+        return [*shown, chance_line(chances, frame) if chances else Text()]
 
 
-def mistake_line(mistake: Mistake) -> Text:
+def mistake_line(mistake: Mistake, view: View) -> Text:
     """Return a mistake with its moves as they are typed, which is short enough for one line."""
-    text = f"{mistake.played[0]} costs {cost_text(mistake)}. Better: {plan_text(mistake.better)}"
+    played = with_effect(mistake.played[0], view, mistake.played)
+    text = f"{played} costs {cost_text(mistake)}. Better: {plan_text(mistake.better)}"
     return Text.assemble((f" Seat {mistake.seat}'s next move ", "bold reverse red"), " ", text)

@@ -65,8 +65,10 @@ class Viewer:
     A stored game starts paused. A game in play starts playing, and the viewer closes at its end.
     """
 
-    def __init__(self, playback: Playback, stored: StoredGame | None = None) -> None:
-        self.playback = playback
+    def __init__(
+        self, playback: Playback, stored: StoredGame | None = None, *, spoilers: bool = True
+    ) -> None:
+        self.playback, self._spoilers = playback, spoilers
         self._is_playing = stored is None
         self._is_done = False
         self._stored = stored
@@ -159,7 +161,8 @@ class Viewer:
         seats = playback.viewpoint.seats
         caption = [
             f"game {self._stored.number}" if self._stored else "",
-            f"step {playback.step}/{self._stored.last_step}" if self._stored else f"step {playback.step}",
+            f"step {playback.step}"
+            + (f"/{self._stored.last_step}" if self._stored and self._spoilers else ""),
             f"seat {min(seats)}'s view" if len(seats) == 1 else "",
         ]
         if self._is_playing:
@@ -167,6 +170,6 @@ class Viewer:
         else:
             more = ("m:mistake", "space:play", "p:Python") if self._stored else ("[ ]:round", "space:play")
             keys = key_line("← →:action", "↑ ↓:turn", *more, "?:keys", "q:quit")
-        analysis = self._analysis.lines(frame, seats) if self._analysis else []
+        analysis = self._analysis.lines(frame, seats, spoilers=self._spoilers) if self._analysis else []
         footer = Group(*analysis, Text(self._remark, "bold") if self._remark else keys)
         return CardTable(frame, playback.log(), " · ".join(filter(None, caption)), footer)

@@ -7,7 +7,7 @@ from typing import Any
 from handfoot import Phase, Record, Round, View
 from handfoot.native.evaluator.internal import is_trained_for
 from handfoot_harness.frames import Frame
-from handfoot_harness.reviews.game_review import game_mistakes
+from handfoot_harness.reviews.game_review import game_mistakes, views_before
 from handfoot_harness.reviews.mistake_wording import ROUGH_NOTE, mistake_text
 from handfoot_harness.reviews.win_chances import turning_points, win_chance, win_chances
 
@@ -21,7 +21,12 @@ def chances_json(record: Record) -> dict[str, Any]:
 def mistakes_json(record: Record, seat: int | None) -> dict[str, Any]:
     """Return the clear mistakes of one seat or of all, with a remark on how to read them."""
     seats = None if seat is None else [seat]
-    mistakes = [each.to_json() | {"text": mistake_text(each)} for each in game_mistakes(record, seats)]
+    found = game_mistakes(record, seats)
+    views, costliest = views_before(record, found), max(found, key=lambda each: each.cost, default=None)
+    mistakes = [
+        each.to_json() | {"text": mistake_text(each, views[each.step]), "isCostliest": each is costliest}
+        for each in found
+    ]
     about = (
         "Each move is judged only by what its seat could see." if mistakes else "No clear mistake was found."
     )

@@ -16,7 +16,7 @@ _GRAPH_WIDTH: Final = 44
 
 
 def chance_line(chances: Sequence[float], frame: Frame) -> Text:
-    """Return a graph of the whole game with the frame's step marked, and the leader's chance there."""
+    """Return a graph of these chances with the frame's step marked, and the leader's chance there."""
     chance = chances[frame.step]
     team = int(chance < 0.5)
     name = Text(frame.team_names[team], f"bold {TEAM_COLOURS[team]}")
@@ -34,7 +34,7 @@ def chance_graph(
     shown = [chances[column * (len(chances) - 1) // (width - 1)] for column in range(width)]
     styles = [TEAM_COLOURS[chance < 0.5] for chance in shown]
     if step is not None:
-        marked = round(step * (width - 1) / (len(chances) - 1))
+        marked = round(step * (width - 1) / max(len(chances) - 1, 1))
         shown[marked], styles[marked] = chances[step], "bright_white on grey35"
     heights = [max(round(chance * rows * 8), 1) for chance in shown]
     return [

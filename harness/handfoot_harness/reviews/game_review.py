@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Final
 
-from handfoot import Record
+from handfoot import Record, View, steps
 from handfoot_harness.reviews.cache import ReviewCache, game_key
 from handfoot_harness.reviews.jobs import ConfirmationJob, SeatJob, run_cached
 from handfoot_harness.reviews.pricing.differences import SeatReview
@@ -31,6 +31,12 @@ def game_mistakes(
             for job in game_candidates(source, SeatReview.from_json(run_cached(source, cache)), also_step):
                 found += filter(None, [job.read(run_cached(job, cache))])
     return one_for_each_step(found)
+
+
+def views_before(record: Record, mistakes: Iterable[Mistake]) -> dict[int, View]:
+    """Return what the seat saw before each mistake, by step."""
+    wanted = {each.step for each in mistakes}
+    return {step.number: step.view for step in steps(record) if step.number in wanted}
 
 
 def game_candidates(

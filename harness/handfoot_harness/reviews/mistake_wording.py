@@ -89,7 +89,13 @@ def cost_text(mistake: Mistake) -> str:
     return f"{abs(mistake.cost):,.0f} points" + (f", {chance}% of a win" if chance else "")
 
 
-def mistake_text(mistake: Mistake) -> str:
+def with_effect(words: str, view: View, plan: Plan) -> str:
+    """Add what a plan achieves to the words for it, as in "adds a nine (goes out)"."""
+    return f"{words} ({effect})" if (effect := plan_effect(view, plan)) else words
+
+
+def mistake_text(mistake: Mistake, view: View) -> str:
     """Return what was played, what it cost and what was better, as words that follow the seat's name."""
-    played, better = action_words(mistake.played[0]), plan_words(mistake.better)
+    played = with_effect(action_words(mistake.played[0]), view, mistake.played)
+    better = with_effect(plan_words(mistake.better), view, mistake.better)
     return f"{played}, which costs {cost_text(mistake)}. Better: {better}"

@@ -9,7 +9,7 @@ The pages allow no inline script and no `style` attribute.
 """
 
 from handfoot_harness.store.listing import GameFilter, GameList, find_games
-from handfoot_harness.web.server.serving import Tls, serve_site
+from handfoot_harness.web.server.serving import Tls, serve_private_sites, serve_site
 from handfoot_harness.web.site import Link, Site
 from handfoot_harness.web.source import Replay, RunSource, Source
 
@@ -23,5 +23,6 @@ __all__ = [
     "Source",
     "Tls",
     "find_games",
+    "serve_private_sites",
     "serve_site",
 ]

@@ -30,6 +30,8 @@ class FollowedGame:
         self.number = first.game
         self.version = secrets.token_hex(8)
         """Identifies these frames. A game that is interrupted and played again gets another version."""
+        self.past_frames = first.past_frames
+        """How many frames the game had when this follower joined it, or 0 if it was over by then."""
         self.is_over = False
         """Whether no more frames will arrive."""
         self.changed = trio.Event()
@@ -46,7 +48,7 @@ class FollowedGame:
     @property
     def first_step(self) -> int:
         """Return the step at which a browser that arrives now should start."""
-        if self.is_over:
+        if self.is_over or not self.past_frames:
             return 0
         seconds = self._first.past_seconds + trio.current_time() - self._began
         frames = max(self._first.past_frames, len(self._frames))

@@ -25,17 +25,20 @@ class LiveRoutes:
 
     The parameters are `game` (0 for any game but `skip`), `seat`, and `once`. A browser that has frames
     already gives their `version`, and their number as `start`.
+
+    It also sends the run's "status" first and last. `/live/status` sends only that, whenever it changes.
     """
 
     def __init__(self, games: FollowedGames, snapshot: FeedSnapshot) -> None:
         self._games, self._snapshot = games, snapshot
-        self.routes = [Route("/live/events", self._follow)]
+        self.routes = [Route("/live/events", self._follow), Route("/live/status", self._watch_status)]
 
     async def _follow(self, request: Request) -> Response:
         number, skip, start = (number_parameter(request, name) for name in ("game", "skip", "start"))
         seat, once = seat_parameter(request), is_poll(request)
 
         async def produce(emit: Emit) -> None:
+            await emit("status", self._status)
             may_find = number or any(table.game != skip for table in self._snapshot.tables.listed)
             game, problem = None, ""
             with trio.move_on_after(_POLL_WAIT_SECONDS if once and not may_find else math.inf) as waiting:
@@ -52,17 +55,35 @@ class LiveRoutes:
             else:
                 is_complete = not waiting.cancelled_caught
             if is_complete:
-                await emit("ending", self._snapshot.ending or "")
+                await emit("status", self._status)
                 await emit("end", problem)
             else:
                 await emit("pause", "")
 
         return EventStream(produce)
 
+    async def _watch_status(self, request: Request) -> Response:
+        async def produce(emit: Emit) -> None:
+            sent = ""
+            while True:
+                changed = self._snapshot.changed
+                if sent != (sent := self._status):
+                    await emit("status", sent)
+                if is_poll(request):
+                    return await emit("pause", "")
+                await changed.wait()
+
+        return EventStream(produce)
+
+    @property
+    def _status(self) -> str:
+        return self._snapshot.ending or "playing"
+
 
 async def _send_frames(emit: Emit, game: FollowedGame, seat: int | None, start: int, once: bool) -> bool:
     """Send frames from step `start` on, and return whether the last one has been sent."""
     head = {"game": game.number, "name": game_name(game.number), "version": game.version}
+    head["pastFrames"] = game.past_frames
     while True:
         changed, is_over = game.changed, game.is_over
         if frames := game.written(seat)[start:]:

@@ -119,7 +119,7 @@ class Site:
         pages = Starlette(routes=[*routes, *shared], exception_handlers=handlers, middleware=middleware)
         # The proxy's headers are applied first, because the checks after it need the real client and scheme.
         public = ProxyMiddleware(SecurityMiddleware(pages, only_localhost), root)
-        self.app = SecretPathMiddleware(public, root) if private else public
+        self.app = SecretPathMiddleware({root: public}) if private else public
 
     def page(self, request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
         return HTMLResponse(self.templates.get_template(template).render(context, request=request), status)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from handfoot import Rules
@@ -15,6 +16,7 @@ from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.store.listing import GameFilter, GameList, find_games
+from handfoot_harness.tournament.schedule import total_games
 from handfoot_harness.tournament.settings import RunSettings
 
 
@@ -57,7 +59,7 @@ class Source(Protocol):
     def games(self, wanted: GameFilter) -> GameList: ...
 
     def replay(self, number: int, request: Request) -> Replay | None:
-        """Return a stored game, or None if there is no such game."""
+        """Return a stored game, or None if it is not stored. Raise status 404 if it never will be."""
 
 
 class RunSource:
@@ -83,5 +85,9 @@ class RunSource:
 
     def replay(self, number: int, request: Request) -> Replay | None:
         with GameStore.open(self._folder) as store:
-            played = store.game(number)
-            return Replay(played, time=RunSettings.read(store).time, is_private=True) if played else None
+            played, settings = store.game(number), RunSettings.read(store)
+        if played:
+            return Replay(played, time=settings.time, is_private=True)
+        if (total := total_games(settings)) is not None and number > total:
+            raise HTTPException(404, f"This run has no game {number}. Its last is game {total}.")
+        return None

@@ -37,7 +37,7 @@ def moves_help(rules: Rules) -> Section:
     red = ("r  red", "a red three on a clean canasta")
     ask = ("   ask K", "your partner for permission to close the kings; answer y or n")
     return "Moves", [
-        ("d  draw", "two cards from the stock; done for you when you cannot take"),
+        ("d  draw", "two cards from the stock; automatic if you play alone and cannot take"),
         ("t  take", "from the pile, with two naturals that match its top card"),
         ("m  meld K", "three kings. meld K 2: two and a wild. meld KKKK2: those cards"),
         ("a  add K", "a king to the kings. add K 2: a wild to them. add KKK: three"),

@@ -1,11 +1,13 @@
 """This module chooses how to show a game in play."""
 
 import math
+from collections.abc import Sequence
 
 from rich.console import Console
 
 from handfoot_harness.frames import ALL_HANDS
 from handfoot_harness.play.game import GameInPlay
+from handfoot_harness.play.seats import SeatSpec
 from handfoot_harness.play.terminal.plain_game import show_in_lines
 from handfoot_harness.play.terminal.prompt import Prompt
 from handfoot_harness.replay.viewer import Viewer
@@ -21,6 +23,10 @@ class GameScreens:
         self._console, self._pace = console, pace
         self._plain = plain or not has_keys_and_screen(console)
         self._playback: Playback | None = None
+
+    def is_passed_around(self, specs: Sequence[SeatSpec]) -> bool:
+        """Return whether several people will share a screen that hides their hands from each other."""
+        return not self._plain and sum(spec.word == "human" for spec in specs) > 1
 
     async def show(self, game: GameInPlay) -> None:
         pace = DEFAULT_PACE if self._pace is None else self._pace

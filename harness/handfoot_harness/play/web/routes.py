@@ -1,31 +1,29 @@
 """This module serves the page on which people play, and receives their moves."""
 
 import json
-import re
+from collections.abc import Awaitable, Callable
 from itertools import accumulate, groupby
 from pathlib import Path
 from typing import Any, Final
 
+import trio
 from jinja2 import PackageLoader
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from handfoot import Action, Card, IllegalActionError, View
+from handfoot import Action, IllegalActionError, View
 from handfoot_harness.frames.words import describe_action, refusal_text
 from handfoot_harness.play.selection import UnclearWildsError, targets, way_to_lay
-from handfoot_harness.play.web.session import PlaySession
-from handfoot_harness.play.web.source import SessionSource
+from handfoot_harness.play.web.screen import Screen
 from handfoot_harness.reviews.hints import Hint
 from handfoot_harness.web.server.events import Emit, EventStream, is_poll
 from handfoot_harness.web.server.parameters import number_parameter
-from handfoot_harness.web.site import Link, Site
 
+PLAY_STATIC: Final = Mount("/static/play", StaticFiles(directory=Path(__file__).with_name("static")))
+PLAY_TEMPLATES: Final = PackageLoader(__package__)
 _MAX_BODY_BYTES: Final = 8192
-_LINKS: Final = (Link("Play", "/"), Link("Games", "/games"), Link("Rules", "/rules"))
-_UNPRINTED_LETTERS: Final = re.compile(r"\b[TXRB]\b")
-"""These letters stand for cards in a record, but are not what the cards on the screen show."""
 
 
 class _RefusalError(Exception):
@@ -36,21 +34,31 @@ class _RefusalError(Exception):
         self.status = status
 
 
-def play_site(session: PlaySession) -> Site:
-    """Return the site for a session. Its secret path is its only login, so serve it on loopback."""
+def screen_routes(
+    prefix: str, find_screen: Callable[[Request], Awaitable[Screen]], page: Callable[..., Response]
+) -> list[Route]:
+    """Return the routes of a screen's page at `prefix/`. The site also needs the two constants above.
 
-    async def page(request: Request) -> Response:
-        return site.page(request, "play.html")
+    `find_screen` may raise `HTTPException`, and `page` is the site's method of that name.
+    """
+
+    async def table(request: Request) -> Response:
+        await find_screen(request)
+        return page(request, "play.html", prefix=prefix.format_map(request.path_params))
 
     async def events(request: Request) -> Response:
+        screen = await find_screen(request)
         first = request.query_params.get("version", ""), number_parameter(request, "start")
 
         async def produce(emit: Emit) -> None:
             version, start = first
+            sent: dict[str, Any] = {}
             while True:
-                changed, state = session.changed, session.state(version, start)
+                changed, state = screen.changed, screen.state(version, start)
                 version, start = state["version"], state["start"] + len(state["frames"])
-                await emit("state", state)
+                if state != sent:  # even an empty message would tell that another seat has tried a move
+                    await emit("state", state)
+                    sent = state | {"start": start, "frames": []}
                 if is_poll(request):
                     return await emit("pause", "")
                 await changed.wait()
@@ -58,22 +66,18 @@ def play_site(session: PlaySession) -> Site:
         return EventStream(produce)
 
     async def command(request: Request) -> Response:
+        screen = await find_screen(request)
         try:
             _check_origin(request)
-            return JSONResponse(await _carry_out(session, request.path_params["name"], await _read(request)))
+            return JSONResponse(await _carry_out(screen, request.path_params["name"], await _read(request)))
         except _RefusalError as refusal:
             return JSONResponse({"refusal": str(refusal)}, refusal.status)
 
-    routes = [
-        Route("/", page),
-        Route("/play/events", events),
-        Route("/play/{name}", command, methods=["POST"]),
-        Mount("/static/play", StaticFiles(directory=Path(__file__).with_name("static"))),
+    return [
+        Route(f"{prefix}/", table),
+        Route(f"{prefix}/play/events", events),
+        Route(f"{prefix}/play/{{name}}", command, methods=["POST"]),
     ]
-    source, templates = SessionSource(session.folders, session.rules), PackageLoader(__package__)
-    site = Site(source, routes=routes, templates=templates, only_localhost=True, private=True)
-    site.templates.globals["links"] = _LINKS
-    return site
 
 
 def _check_origin(request: Request) -> None:
@@ -102,35 +106,38 @@ async def _read(request: Request) -> dict[str, Any]:
     return value
 
 
-async def _carry_out(session: PlaySession, name: str, body: dict[str, Any]) -> dict[str, Any]:
-    if body.get("position") != session.position:
+async def _carry_out(screen: Screen, name: str, body: dict[str, Any]) -> dict[str, Any]:
+    if body.get("position") != screen.position:
         raise _RefusalError(409, "The table has just changed. Look again, and repeat your move.")
+    screen.last_command_at = trio.current_time()
     try:
-        return await _command(session, name, body)
+        return await _command(screen, name, body)
     except UnclearWildsError:
         raise _RefusalError(422, "Choose a meld for the wilds, or lay one rank at a time.") from None
     except (IllegalActionError, ValueError) as error:
-        raise _RefusalError(422, _with_card_names(refusal_text(error))) from None
+        raise _RefusalError(422, refusal_text(error)) from None
 
 
-async def _command(session: PlaySession, name: str, body: dict[str, Any]) -> dict[str, Any]:
-    view = session.game.question
+async def _command(screen: Screen, name: str, body: dict[str, Any]) -> dict[str, Any]:
+    view = screen.question
     match name, body:
         case "again", _:
-            session.play_again()
+            screen.play_again()
         case "reveal", _:
-            session.reveal()
-        case "move" | "lay" | "targets" | "undo" | "hint", _ if not view or view.seat != session.seat:
+            screen.reveal()
+        case "move" | "lay" | "targets" | "undo" | "hint", _ if not view:
             raise _RefusalError(409, "It is not your turn.")
-        case "move", {"actions": [*actions]} if all(isinstance(each, str) for each in actions):
-            await session.move([Action(each) for each in actions])
+        case "move", {"actions": [*actions]} if view and all(isinstance(each, str) for each in actions):
+            if actions and (rule := view.why_not(actions[0])):  # the error would quote the bots' notation
+                raise IllegalActionError(rule)
+            await screen.move([Action(each) for each in actions])
         case "lay", {"cards": str(cards), "onto": str(onto)} if view:
-            await session.move(way_to_lay(view, cards, onto or None))
+            await screen.move(way_to_lay(view, cards, onto or None))
         case "targets", {"cards": str(cards)} if view:
             return {"targets": targets(view, cards)}
         case "undo", _:
-            session.undo()
-        case "hint", _ if view and (hint := session.game.hint()):
+            screen.game.undo()
+        case "hint", _ if view and (hint := screen.game.hint()):
             played = view.effect(hint.plan[0]).played
             return {"plan": hint.plan, "cards": played, "text": _describe_hint(hint, view)}
         case _:
@@ -147,7 +154,3 @@ def _describe_hint(hint: Hint, view: View) -> str:
     return f"Hint: a strong player {moves}." + (
         " It is a rough hint under these rules." if hint.is_rough else ""
     )
-
-
-def _with_card_names(text: str) -> str:
-    return _UNPRINTED_LETTERS.sub(lambda found: Card(found[0]).name.lower().replace("_", " "), text)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import trio
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from handfoot import Rules
@@ -46,5 +47,6 @@ class SessionSource:
         )
 
     def replay(self, number: int, request: Request) -> Replay | None:
-        folder = self._folders.get(number)
-        return RunSource(folder).replay(1, request) if folder else None
+        if not (folder := self._folders.get(number)):
+            raise HTTPException(404, f"There is no finished game {number}.")
+        return RunSource(folder).replay(1, request)

@@ -2,6 +2,7 @@
 
 import ipaddress
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Final
 
@@ -45,16 +46,17 @@ class SecurityMiddleware:
 
 @dataclass(frozen=True)
 class SecretPathMiddleware:
-    """Answers only below a secret path, because every user of a machine can reach its loopback ports."""
+    """Answers only below secret paths, because every user of a machine can reach its loopback ports."""
 
-    app: ASGIApp
-    path: str
+    apps: Mapping[str, ASGIApp]
+    """By path."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        given = f"{scope['path']}/"[: len(self.path) + 1]
-        app = self.app
-        if not secrets.compare_digest(given.encode(), f"{self.path}/".encode()):
-            app = PlainTextResponse("Open the whole address that handfoot printed.", 404)
+        app: ASGIApp = PlainTextResponse("Open the whole address that handfoot printed.", 404)
+        for path, each in self.apps.items():
+            given = f"{scope['path']}/"[: len(path) + 1]
+            if secrets.compare_digest(given.encode(), f"{path}/".encode()):
+                app = each
         await app(scope, receive, send)
 
 

@@ -2,7 +2,7 @@
 
 import socket
 import ssl
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,7 @@ from handfoot_harness.machine.address import Address
 from handfoot_harness.machine.resources import connection_limit
 from handfoot_harness.messages import log
 from handfoot_harness.web.server.connection import Connection
+from handfoot_harness.web.server.security import SecretPathMiddleware
 from handfoot_harness.web.site import Site
 
 _ACCEPT_RETRY_SECONDS: Final = 0.1
@@ -48,15 +49,30 @@ class Tls:
 @asynccontextmanager
 async def serve_site(site: Site, address: Address, tls: Tls | None = None) -> AsyncIterator[str]:
     """Serve a site until the block ends, and yield its URL. Port 0 stands for any free port."""
-    context = tls._context() if tls else None
+    async with _serve([site], site.app, address, tls._context() if tls else None) as bound:
+        yield f"{'https' if tls else 'http'}://{bound}{site.secret_path}"
+
+
+@asynccontextmanager
+async def serve_private_sites(sites: Sequence[Site], address: Address) -> AsyncIterator[list[str]]:
+    """Serve private sites on one port until the block ends, and yield URLs that can be passed on."""
+    app = SecretPathMiddleware({site.secret_path: site.app for site in sites})
+    async with _serve(sites, app, address, None) as bound:
+        yield [f"http://{bound.for_other_machines()}{site.secret_path}" for site in sites]
+
+
+@asynccontextmanager
+async def _serve(
+    sites: Sequence[Site], app: ASGIApp, address: Address, tls: ssl.SSLContext | None
+) -> AsyncIterator[Address]:
     with _listen(address) as listening:
         host, port = listening.getsockname()[:2]
         async with trio.open_nursery() as nursery:
-            await nursery.start(site.run)
-            nursery.start_soon(_accept_connections, trio.SocketListener(listening), site.app, context)
-            bound = Address(f"[{host}]" if ":" in host else host, port)
+            for site in sites:
+                await nursery.start(site.run)
+            nursery.start_soon(_accept_connections, trio.SocketListener(listening), app, tls)
             try:
-                yield f"{'https' if tls else 'http'}://{bound}{site.secret_path}"
+                yield Address(f"[{host}]" if ":" in host else host, port)
             finally:
                 nursery.cancel_scope.cancel()
 

@@ -48,7 +48,8 @@ function drawTeam(frame, before, number) {
     const title = `A ${kind} canasta of ${pluralName(cards[0])}`;
     return group(`canasta ${kind}`, title, cards + (red ? "R" : ""), children);
   });
-  // A crowded table shows these in place of the canastas: one stack of each kind.
+  // A crowded table shows these in place of the canastas: one stack of each kind. They have several ranks,
+  // so the stack lies face down.
   const summaries = ["clean", "dirty"].map((kind) => {
     const all = now.canastas.filter((cards) => kindOf(cards) === kind);
     if (!all.length) return null;
@@ -56,9 +57,8 @@ function drawTeam(frame, before, number) {
     const isNew = all.length > then.canastas.filter((cards) => kindOf(cards) === kind).length;
     const children = [
       reds > 0 && card("R", reds > then.redThrees, reds),
-      card(all.at(-1)[0], isNew),
-      html("small", "", kind),
-      html("b", "badge times", `×${all.length}`),
+      card("?", isNew),
+      html("small", "", html("b", "", all.length), kind),
     ];
     const title = quantity(all.length, `${kind} canasta`);
     return withData(group(`canastas ${kind}`, title, all.join("") + "R".repeat(reds), children), {

@@ -81,7 +81,9 @@ export function drawChart(frames, review, showsChance) {
     : scoreChart(frames, x, width, height);
   const tick = (className, step, top) =>
     svg("line", { class: className, x1: x(step), x2: x(step), y1: top, y2: height });
-  const background = review.mistakes.map(({ step }) => tick("mistaken", step, height - 6));
+  const background = review.mistakes.map(({ step, isCostliest }) =>
+    tick("mistaken", step, height - (isCostliest ? 16 : 6)),
+  );
   let lastLabel = -Infinity;
   frames.forEach((frame, step) => {
     if (frame.note) background.push(tick("noted", step, height - 3));

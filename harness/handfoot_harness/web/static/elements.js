@@ -5,6 +5,9 @@ export const root = document.documentElement.dataset.root;
 
 export const byId = (id) => document.getElementById(id);
 
+/** The path below which a card table's page finds its games. */
+export const gamesRoot = root + (byId("game")?.dataset.prefix ?? "");
+
 export const formatNumber = (number) => number.toLocaleString("en").replace("-", "−");
 
 export const percent = (share) => `${Math.round(100 * share)}%`;

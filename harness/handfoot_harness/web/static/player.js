@@ -8,12 +8,11 @@ export class Player {
   step = 0;
   speed = 1;
   isPlaying = false;
-  /** Whether more frames may arrive. */
-  isLive = false;
+  /** Whether it keeps playing at the last frame, because more frames or another game may follow. */
+  waitsAtEnd = false;
   /** Called to draw the current step, with the time that its cards may take to move. */
   onSeek = () => {};
   onPlayOrPause = () => {};
-  onEnd = () => {};
   #timer = 0;
 
   get last() {
@@ -65,9 +64,6 @@ export class Player {
     if (this.step < this.last) {
       this.seek(this.step + 1);
       this.play(this.isPlaying);
-    } else if (!this.isLive) {
-      this.play(false);
-      this.onEnd();
-    }
+    } else if (!this.waitsAtEnd) this.play(false);
   }
 }

@@ -1,16 +1,21 @@
 // This module runs the page that shows a game: its buttons, its keys and its address.
 
 import { connectControls, showTab } from "./controls.js";
-import { byId } from "./elements.js";
-import { follow, loadStored } from "./sources.js";
+import { byId, root } from "./elements.js";
+import { Sources } from "./sources.js";
 import { Viewer } from "./viewer.js";
 
-const RESULT_MILLISECONDS = 4000;
-const pageGame = Number(byId("game").dataset.number);
+const page = byId("game").dataset;
+const pageGame = Number(page.number);
+const saved = history.state ?? {};
 const viewer = new Viewer();
 const { player } = viewer;
+const sources = new Sources(viewer, {
+  isSpectator: saved.isSpectator || !("stored" in page),
+  movesOn: !pageGame,
+});
+const { following } = sources;
 let addressTimer = 0;
-let nextGameTimer = 0;
 
 function stepInAddress(address) {
   const found = /#step=(\d+)$/.exec(address);
@@ -22,12 +27,21 @@ function savePosition() {
   clearTimeout(addressTimer);
   addressTimer = 0;
   const { step, isPlaying, speed } = player;
-  const address = pageGame ? viewer.link() : location.pathname + viewer.query;
-  history.replaceState({ game: viewer.game, step, isPlaying, speed }, "", address);
+  const { movesOn, isSpectator } = following;
+  const address = movesOn ? `${root}/live${viewer.pageQuery}` : viewer.link();
+  history.replaceState({ game: viewer.game, step, isPlaying, speed, isSpectator }, "", address);
+}
+
+/** Return the browser's lasting storage. Merely naming it throws an error where cookies are blocked. */
+function preferences() {
+  try {
+    return localStorage;
+  } catch {
+    return {};
+  }
 }
 
 function go(step) {
-  clearTimeout(nextGameTimer);
   player.play(false);
   player.seek(step);
 }
@@ -44,11 +58,6 @@ function changeSpeed(by) {
   player.speed = Number(speed.value);
 }
 
-async function open(game, step, isPlaying, mayBeStored) {
-  if (mayBeStored && (await loadStored(viewer, game, step ?? 0))) player.play(isPlaying ?? false);
-  else follow(viewer, game, step, isPlaying ?? step === null);
-}
-
 const actions = {
   previous: () => go(player.step - 1),
   next: () => go(player.step + 1),
@@ -63,7 +72,10 @@ const actions = {
   previousTurningPoint: () => goToNearest(-1, isListed("turningPoints")),
   nextTurningPoint: () => goToNearest(1, isListed("turningPoints")),
   first: () => go(0),
-  last: () => (player.isLive ? player.seek(Infinity) : go(Infinity)),
+  last() {
+    go(Infinity);
+    player.play(player.waitsAtEnd);
+  },
   slower: () => changeSpeed(-1),
   faster: () => changeSpeed(1),
   showOutput: () => byId("output").showModal(),
@@ -71,12 +83,14 @@ const actions = {
     byId("card-table").classList.toggle("shows-backs");
     viewer.redraw();
   },
-  nextGame() {
-    clearTimeout(nextGameTimer);
-    follow(viewer, 0);
+  spoilers() {
+    viewer.hidesSpoilers = !viewer.hidesSpoilers;
+    preferences().spoilers = viewer.hidesSpoilers ? "off" : "on";
+    viewer.redraw();
   },
+  nextGame: () => sources.nextGame(),
   toggle() {
-    if (player.step === player.last && !player.isLive && !player.isPlaying) go(0);
+    if (player.step === player.last && !player.waitsAtEnd && !player.isPlaying) go(0);
     player.play(!player.isPlaying);
   },
   async copyLink() {
@@ -112,6 +126,7 @@ connectControls(actions, {
   "+": "faster",
   "=": "faster",
   b: "backHands",
+  s: "spoilers",
   c: "copyLink",
 });
 
@@ -130,27 +145,30 @@ byId("chart-kind").addEventListener("change", ({ target }) => {
 });
 byId("seat").addEventListener("change", ({ target }) => {
   viewer.seat = target.value ? Number(target.value) : null;
-  open(viewer.game, player.step, player.isPlaying, !player.isLive);
+  sources.open(viewer.game, player.step);
 });
 
 viewer.onChange = () => {
+  sources.update();
   // Browsers limit how often the history may change, so steps in quick succession are saved together.
   if (player.frames.length) addressTimer ||= setTimeout(savePosition, 350);
 };
 addEventListener("beforeunload", () => addressTimer && savePosition());
 // By the time of this event, `savePosition` may have put the old step back into `location`.
 if (pageGame) addEventListener("hashchange", ({ newURL }) => go(stepInAddress(newURL) ?? 0));
-else player.onEnd = () => (nextGameTimer = setTimeout(actions.nextGame, RESULT_MILLISECONDS));
 
-const saved = history.state ?? {};
-const { seat, firstStep } = byId("game").dataset;
-const seatInAddress = new URLSearchParams(location.search).get("seat");
-const chosenSeat = seat || (/^[0-3]$/.test(seatInAddress) && seatInAddress);
-viewer.seat = chosenSeat ? Number(chosenSeat) : null;
-if (location.hash === "#review") showTab("review");
+const parameters = new URLSearchParams(location.search);
+const seat = page.seat || (/^[0-3]$/.test(parameters.get("seat")) && parameters.get("seat"));
+viewer.seat = seat ? Number(seat) : null;
+viewer.hidesSpoilers =
+  "hidesSpoilers" in page || (parameters.get("spoilers") ?? preferences().spoilers) === "off";
+if (location.hash === "#review") {
+  showTab("review");
+  byId("game-view").classList.add("shows-sidebar");
+}
 byId("speed").value = player.speed = saved.speed ?? 1;
-if (pageGame) {
-  const step = stepInAddress(location.href) ?? (firstStep ? Number(firstStep) : null);
-  open(pageGame, step, saved.isPlaying, "stored" in byId("game").dataset);
-} else if (saved.isPlaying === false) open(saved.game, saved.step, false, true);
-else follow(viewer, 0);
+const step = pageGame
+  ? (stepInAddress(location.href) ?? (page.firstStep ? Number(page.firstStep) : null))
+  : (saved.step ?? null);
+sources.open(pageGame || saved.game || Number(parameters.get("game")) || 0, step);
+player.play(saved.isPlaying ?? (following.isSpectator && step === null));

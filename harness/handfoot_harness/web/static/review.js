@@ -29,6 +29,17 @@ export function liveReview(frames) {
   };
 }
 
+/** Return the part of a review that is about the steps up to `last`. */
+export function reviewUntil(review, last) {
+  const until = (all) => all.filter(({ step }) => step <= last);
+  return {
+    ...review,
+    chances: review.chances?.slice(0, last + 1),
+    turningPoints: until(review.turningPoints),
+    mistakes: until(review.mistakes),
+  };
+}
+
 const who = (frame, seat) =>
   html("b", `team${seat % 2}`, frame[`seat${seat}`].name, " ", html("sup", "", seat));
 
@@ -39,8 +50,17 @@ function turningPointLine(frame, { before, after }, index) {
   return html("span", `line remark turning-point team${team}`, html("i", "", index + 1), words);
 }
 
-const mistakeLine = (frame, { seat, text }) =>
-  html("span", "line remark mistake", who(frame, seat), ` ${text}`);
+function mistakeLine(frame, { seat, text, isCostliest }) {
+  const label = html("em", "", isCostliest ? "Costliest mistake, next move:" : "Next move:");
+  return html(
+    "span",
+    `line remark mistake${isCostliest ? " costliest" : ""}`,
+    label,
+    " ",
+    who(frame, seat),
+    ` ${text}`,
+  );
+}
 
 /** Return the review's lines about one step. A mistake is shown at the position before the move. */
 export function remarksAt(frames, review, step) {

@@ -6,6 +6,7 @@
 const POLL_MILLISECONDS = 1000;
 const otherTabs = new BroadcastChannel("handfoot-stream");
 let mayStayConnected = false;
+let hasSubscribed = false;
 let subscription = null;
 let events = null;
 let timer = 0;
@@ -46,14 +47,15 @@ function takeConnection() {
  * After an "end" or an "error" it connects again. `query` returns the parameters for each connection.
  */
 export function subscribe(path, query, handlers) {
-  const isFirst = subscription === null;
+  const isFirst = !hasSubscribed;
+  hasSubscribed = true;
   subscription = { path, query, handlers };
   if (isFirst) takeConnection();
   else connect();
 }
 
 export function unsubscribe() {
-  subscription = undefined;
+  subscription = null;
   disconnect();
 }
 

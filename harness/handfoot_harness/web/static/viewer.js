@@ -1,11 +1,11 @@
 // This module shows a game that is being watched or replayed: the table, the chart, the log and the review.
 
 import { drawChart } from "./chart.js";
-import { byId, html, root, withData } from "./elements.js";
+import { byId, gamesRoot, html, withData } from "./elements.js";
 import { drawTable } from "./card_table.js";
 import { extendLog, line, markInLog } from "./log.js";
 import { Player } from "./player.js";
-import { drawReview, liveReview, remarksAt } from "./review.js";
+import { drawReview, liveReview, remarksAt, reviewUntil } from "./review.js";
 import { drawScores } from "./scores.js";
 
 export class Viewer {
@@ -16,6 +16,9 @@ export class Viewer {
   review = { chances: null, turningPoints: [], mistakes: [] };
   onChange = () => {};
   #moveCursor = () => {};
+  #hidesSpoilers = false;
+  /** The furthest step of this game that has been shown. */
+  #furthest = 0;
 
   constructor() {
     this.player.onSeek = (milliseconds) => this.#drawStep(milliseconds);
@@ -28,37 +31,51 @@ export class Viewer {
     new ResizeObserver(() => this.redraw()).observe(byId("card-table"));
   }
 
+  get hidesSpoilers() {
+    return this.#hidesSpoilers;
+  }
+
+  /** Without spoilers, the page looks as if the game had been played only as far as it has been watched. */
+  set hidesSpoilers(hides) {
+    [this.#hidesSpoilers, this.#furthest] = [hides, this.player.step];
+    byId("spoilers").textContent = hides ? "Show spoilers" : "Hide spoilers";
+    byId("log").replaceChildren();
+    if (this.player.frames.length) this.#drawGame();
+  }
+
+  /** Return the query with which the server is asked for this view. */
   get query() {
     return this.seat === null ? "" : `?seat=${this.seat}`;
   }
 
+  /** Return the query that opens the page with this view. */
+  get pageQuery() {
+    return this.query + (this.#hidesSpoilers ? `${this.query ? "&" : "?"}spoilers=off` : "");
+  }
+
   link(step = this.player.step) {
     const isFile = Boolean(byId("embedded"));
-    return `${isFile ? location.pathname : `${root}/games/${this.game}`}${this.query}#step=${step}`;
+    return `${isFile ? location.pathname : `${gamesRoot}/games/${this.game}`}${this.pageQuery}#step=${step}`;
   }
 
   /** Show a game's frames from step `start` on. The frames before it are kept. */
   load(game, changes, start = 0) {
+    if (game !== this.game) this.#furthest = this.player.step = 0;
     this.game = game;
     this.player.load(changes, start);
-    const { frames, last } = this.player;
-    if (!start) byId("log").replaceChildren();
     byId("game-view").hidden = false;
-    byId("scrubber").max = last;
-    extendLog(frames, (step) => this.link(step));
-    if (!start) this.#offerSeats();
-    this.#announceForfeit();
-    this.updateReview(
-      { whyNoChances: "The chances depend on hidden cards, so they are shown later.", ...liveReview(frames) },
-      true,
-    );
+    if (!start) {
+      byId("log").replaceChildren();
+      this.#offerSeats();
+    }
+    const whyNoChances = "The chances depend on hidden cards, so they are shown later.";
+    this.review = { whyNoChances, ...liveReview(this.player.frames) };
+    this.#drawGame();
   }
 
-  updateReview(parts, isComplete = false) {
-    this.review = isComplete ? parts : { ...this.review, ...parts };
-    drawReview(this.player.frames, this.review, (step) => this.link(step));
-    this.#drawChart();
-    this.#drawPosition();
+  updateReview(parts) {
+    this.review = { ...this.review, ...parts };
+    this.#drawGame();
   }
 
   redraw() {
@@ -67,9 +84,34 @@ export class Viewer {
     this.#drawStep(0);
   }
 
+  /** Return the frames that the chart, the log and the review may tell of. */
+  get #told() {
+    const { frames } = this.player;
+    return this.#hidesSpoilers ? frames.slice(0, this.#furthest + 1) : frames;
+  }
+
+  get #toldReview() {
+    return reviewUntil(this.review, this.#told.length - 1);
+  }
+
+  #drawGame() {
+    const [frames, link] = [this.#told, (step) => this.link(step)];
+    byId("scrubber").max = frames.length - 1;
+    extendLog(frames, link);
+    drawReview(frames, this.#toldReview, link);
+    this.#announceForfeit();
+    this.#drawChart();
+    this.#drawPosition();
+  }
+
   #drawStep(milliseconds) {
     const { frames, step } = this.player;
-    drawTable(frames, step, { milliseconds, seat: this.seat, remarks: remarksAt(frames, this.review, step) });
+    if (step > this.#furthest) {
+      this.#furthest = step;
+      if (this.#hidesSpoilers) this.#drawGame();
+    }
+    const remarks = remarksAt(frames, this.#toldReview, step);
+    drawTable(frames, step, { milliseconds, seat: this.seat, remarks });
     drawScores(frames, step);
     markInLog(step);
     this.#drawPosition();
@@ -81,7 +123,7 @@ export class Viewer {
     const hasChances = Boolean(this.review.chances);
     kind.options[0].disabled = !hasChances;
     kind.value = hasChances ? (kind.dataset.chosen ?? "chance") : "score";
-    this.#moveCursor = drawChart(this.player.frames, this.review, kind.value === "chance");
+    this.#moveCursor = drawChart(this.#told, this.#toldReview, kind.value === "chance");
   }
 
   #drawPosition() {
@@ -90,7 +132,7 @@ export class Viewer {
     const { round, rounds } = frames[step];
     byId("where").replaceChildren(
       `Round ${round + 1} of ${rounds} · step ${step}`,
-      html("span", "wide", ` of ${last}`),
+      this.#hidesSpoilers ? "" : html("span", "wide", ` of ${last}`),
     );
     this.#moveCursor(step);
   }
@@ -109,7 +151,8 @@ export class Viewer {
   }
 
   #announceForfeit() {
-    const { frames, last } = this.player;
+    const frames = this.#told;
+    const last = frames.length - 1;
     const fault = frames[last].lines.find(([, tone]) => tone === "fault");
     byId("forfeit").hidden = !fault;
     if (!fault) return;

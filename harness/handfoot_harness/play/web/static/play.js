@@ -1,20 +1,23 @@
 // This module runs the page on which a person plays. The server holds the game, so a reload continues it.
 
 import { connectControls } from "../controls.js";
-import { byId, html, root, showMessage, withData } from "../elements.js";
+import { byId, gamesRoot, html, root, showMessage, withData } from "../elements.js";
 import { drawTable } from "../card_table.js";
 import { extendLog, markInLog } from "../log.js";
 import { Player } from "../player.js";
 import { drawScores, explainRound } from "../scores.js";
 import { subscribe } from "../stream.js";
-import { Turn } from "./turn.js";
+import { guardFinalControls } from "./final_controls.js";
+import { choice, Turn } from "./turn.js";
 
-const player = Object.assign(new Player(), { isLive: true });
+const NO_ANSWER = "The server does not answer.";
+const player = Object.assign(new Player(), { waitsAtEnd: true });
 const turn = new Turn();
 /** The server's last message. */
 let state = { game: 0, version: "" };
 /** The number of finished rounds whose scores have been shown. */
 let roundsShown = 0;
+/** A hint or a refusal. It is shown until the position or the selection changes. */
 let advice = null;
 /** The position for which a command awaits its answer. */
 let sentAt = null;
@@ -22,22 +25,26 @@ let sentAt = null;
 let targetsFor = null;
 
 const isCaughtUp = () => player.step === player.last;
-const button = (text, action) => withData(html("button", "", text), { do: action });
 
 function waitingChoices() {
   const frame = player.frames[player.step];
-  if (!isCaughtUp())
-    return ["The others are playing.", withData(html("button", "plain", "Skip"), { do: "skip" })];
-  if (frame.result) return ["The game is over.", button("Result", "result"), button("Play again", "again")];
+  if (!isCaughtUp()) return { prompt: "The others are playing." };
+  if (frame.result) {
+    const again = state.canPlayAgain && choice("Play again", { do: "again", final: "again" });
+    return { prompt: "The game is over.", main: [choice("Result", { do: "result" }), again] };
+  }
   if (state.nextSeat !== null) {
     const { name } = frame[`seat${state.nextSeat}`];
-    return [`Pass the screen to ${name} (seat ${state.nextSeat}).`, button("Show my cards", "reveal")];
+    return {
+      prompt: `Pass the screen to ${name} (seat ${state.nextSeat}).`,
+      main: [choice("Show my cards", { do: "reveal", final: "reveal" })],
+    };
   }
-  return [frame.toAct === null ? "" : `Waiting for ${frame[`seat${frame.toAct}`].name}…`];
+  return { prompt: frame.toAct === null ? "" : `Waiting for ${frame[`seat${frame.toAct}`].name}…` };
 }
 
 async function post(command, body) {
-  const response = await fetch(`${root}/play/${command}`, {
+  const response = await fetch(`${gamesRoot}/play/${command}`, {
     method: "POST",
     headers: { "content-type": "application/json" },
     body: JSON.stringify({ position: state.position, ...body }),
@@ -50,22 +57,37 @@ async function findTargets() {
   const key = turn.question && turn.selected && `${state.position} ${turn.selected}`;
   if (key === targetsFor) return;
   targetsFor = key;
+  turn.targets = [];
   const answer = key ? await post("targets", { cards: turn.selected }).catch(() => ({})) : {};
   if (key !== targetsFor) return;
   turn.targets = answer.targets ?? [];
   if (key) drawChoices();
 }
 
+/** Show buttons in `place`. Its elements are kept, because one that is replaced under a finger gets no click. */
+function drawButtons(place, choices) {
+  while (place.children.length > choices.length) place.lastChild.remove();
+  choices.forEach(({ text, data, isOffered }, index) => {
+    const button = place.children[index] ?? place.appendChild(html("button", ""));
+    for (const name of Object.keys(button.dataset)) delete button.dataset[name];
+    withData(button, data).className = isOffered ? "" : "plain";
+    if (button.textContent !== text) button.textContent = text;
+  });
+}
+
 function drawChoices() {
   findTargets();
-  const [prompt, ...buttons] = turn.question ? turn.choices() : waitingChoices();
-  byId("prompt").replaceChildren(advice ?? prompt);
-  // A button that is replaced under the pointer gets no click, so buttons that have not changed are kept.
-  const hasChanged = buttons.map((each) => each.outerHTML).join("") !== byId("choices").innerHTML;
-  if (hasChanged) byId("choices").replaceChildren(...buttons);
-  byId("undo").disabled = !(turn.question && state.canUndo);
+  const { prompt, main = [], extras = [] } = turn.question ? turn.choices() : waitingChoices();
+  const words = advice ?? html("span", "", prompt);
+  if (!words.isEqualNode(byId("prompt").firstChild)) byId("prompt").replaceChildren(words);
+  drawButtons(byId("choices"), main.filter(Boolean));
+  drawButtons(byId("extras"), extras);
+  // Skip shares its place with Undo, which does nothing at the start of a turn.
+  byId("skip").hidden = isCaughtUp();
+  Object.assign(byId("undo"), { hidden: !isCaughtUp(), disabled: !(turn.question && state.canUndo) });
   byId("hint").disabled = !turn.question;
-  if (state.seat !== null && byId("seat0").hasChildNodes()) turn.markTargets();
+  if (state.seat !== null) turn.markTargets();
+  guardFinalControls();
 }
 
 function advise(text, className) {
@@ -84,9 +106,11 @@ function showSummary() {
     scores.length ? explainRound(frames, scores.length - 1) : "",
   );
   byId("summary").classList.toggle("is-final", Boolean(result));
-  byId("review-link").href = `${root}/games/${state.game}#review`;
+  byId("review-link").href = `${root}${state.review}#review`;
+  byId("again").hidden = !state.canPlayAgain;
   if (!byId("summary").open) byId("summary").showModal();
-  byId(result ? "again" : "next-round").focus();
+  byId(result ? "close-summary" : "next-round").focus();
+  guardFinalControls();
 }
 
 function draw(milliseconds = 0) {
@@ -96,13 +120,13 @@ function draw(milliseconds = 0) {
   const focused = turn.cards.indexOf(document.activeElement);
   if (seat === null) turn.question = null;
   else turn.update(frame, frame.kind ? frames[step - 1] : frame, seat, isCaughtUp() ? state.question : null);
-  drawChoices(); // first, because the buttons decide how much room the table has
   drawTable(frames, step, { milliseconds, seat, ownHand: seat === null ? null : turn.element });
-  if (seat !== null) turn.markTargets();
+  drawChoices();
   if (focused >= 0) turn.cards[Math.min(focused, turn.cards.length - 1)]?.focus();
   drawScores(frames, step);
   extendLog(frames.slice(0, step + 1));
   markInLog(step);
+  byId("title").textContent = seat === null ? "Play" : frame[`seat${seat}`].name;
   byId("where").textContent = `Round ${frame.round + 1} of ${frame.rounds}`;
 }
 
@@ -119,6 +143,7 @@ player.onSeek = (milliseconds) => {
 
 function receive(message) {
   const isNewGame = message.game !== state.game;
+  if (message.position !== state.position || advice?.textContent === NO_ANSWER) advice = null;
   state = message;
   showMessage(state.notice);
   byId("game-view").hidden = false;
@@ -156,9 +181,9 @@ async function send(command, body = {}) {
     const answer = await post(command, body);
     if (sentAt !== position) return null;
     advise(answer.refusal, "bad");
-    return answer.refusal ? null : answer;
+    return answer.refusal || state.position !== position ? null : answer;
   } catch {
-    advise("The server does not answer.", "bad");
+    advise(NO_ANSWER, "bad");
     return null;
   } finally {
     if (sentAt === position) sentAt = null;
@@ -169,8 +194,9 @@ function sendActions(actions) {
   if (turn.question) send("move", { actions });
 }
 
-function lay(onto = "") {
-  if (turn.question) send("lay", { cards: turn.selected, onto });
+/** Let a key press one of the main buttons, so that it is as safe from a second press as they are. */
+function press(selector) {
+  document.querySelector(`.turn > :not(.say) > :is(${selector}):not([hidden])`)?.click();
 }
 
 function discard() {
@@ -203,13 +229,13 @@ const actions = {
   left: () => moveFocus(-1),
   right: () => moveFocus(1),
   move: ({ dataset }) => sendActions([dataset.action]),
-  lay: (element) => lay(element.dataset?.rank),
+  lay: ({ dataset }) => turn.question && send("lay", { cards: turn.selected, onto: dataset.rank ?? "" }),
   discard,
-  drawOrDiscard: () => (turn.allows("draw") ? sendActions(["draw"]) : discard()),
-  take: () => sendActions(["take"]),
-  yes: () => sendActions(["yes"]),
-  no: () => sendActions(["no"]),
-  confirm: () => (turn.question ? lay() : byId("choices").querySelector("button")?.click()),
+  drawOrDiscard: () => press("[data-action=draw], [data-do=discard]"),
+  take: () => press("[data-action=take]"),
+  yes: () => press("[data-action=yes]"),
+  no: () => press("[data-action=no]"),
+  confirm: () => press("[data-do=lay], [data-do=reveal], [data-do=result], #skip"),
   undo: () => turn.question && send("undo"),
   async hint() {
     const hint = turn.question && (await send("hint"));
@@ -240,7 +266,10 @@ connectControls(actions, {
 const redraw = () => state.game && draw();
 addEventListener("resize", redraw);
 new ResizeObserver(redraw).observe(byId("card-table"));
-byId("summary").addEventListener("close", () => player.play());
+byId("summary").addEventListener("close", () => {
+  redraw();
+  player.play();
+});
 byId("speed").value = player.speed = Number(sessionStorage.speed ?? 1);
 byId("speed").addEventListener(
   "change",
@@ -248,10 +277,10 @@ byId("speed").addEventListener(
 );
 
 subscribe(
-  `${root}/play/events`,
+  `${gamesRoot}/play/events`,
   () => ({ version: state.version, start: state.version ? player.frames.length : 0 }),
   {
     state: receive,
-    error: () => showMessage("The server does not answer. Is `handfoot play` still running?"),
+    error: () => showMessage(`${NO_ANSWER} The game continues here if it comes back.`),
   },
 );

@@ -1,10 +1,11 @@
 // This module lets a person take a turn: it keeps the selection of cards, and offers the moves that fit it.
 
-import { cardName, isWild, pluralName, spread } from "../cards.js";
+import { cardName, pluralName, spread } from "../cards.js";
 import { byId, html, quantity, withData } from "../elements.js";
 
-const button = (text, data, className = "") => withData(html("button", className, text), data);
-const move = (text, action, className) => button(text, { do: "move", action }, className);
+/** Describe a button. `data` becomes its `data-` attributes, of which `final` is for final_controls.js. */
+export const choice = (text, data, isOffered = true) => ({ text, data, isOffered });
+const move = (text, action, isOffered) => choice(text, { do: "move", action, final: action }, isOffered);
 
 export class Turn {
   /** The person's hand, with a button for each card. */
@@ -34,7 +35,7 @@ export class Turn {
   /** Show the hand of `seat` in `frame`. The selection is kept while the hand stays the same. */
   update(frame, before, seat, question) {
     const { hand } = frame[`seat${seat}`];
-    const hasChanged = hand !== this.cards.map((card) => card.dataset.card).join("");
+    const hasChanged = seat !== this.#seat || hand !== this.cards.map((card) => card.dataset.card).join("");
     [this.#frame, this.#seat, this.question] = [frame, seat, question];
     if (hasChanged) this.element.replaceChildren(...spread(hand, before[`seat${seat}`].hand, "button"));
     const layable = question?.layable ?? [];
@@ -74,20 +75,21 @@ export class Turn {
     return Boolean(this.question && this.selected) && this.targets.includes(rank);
   }
 
-  /** Return the prompt and the buttons for the current question and selection. */
+  /** Return the prompt, the two main buttons and any rarer ones, for the question and the selection. */
   choices() {
     const { question, selected } = this;
     if (this.allows("yes")) {
       const prompt = `Your partner asks: may I close the ${pluralName(question.about)}?`;
-      return [prompt, move("Yes", "yes"), move("No", "no")];
+      return { prompt, main: [move("Yes", "yes"), move("No", "no")] };
     }
     if (this.allows("draw")) {
       const [{ takes }, { pile }] = [question, this.#frame];
-      const take =
-        takes < pile.length
-          ? `Take ${takes} of ${pile.length} cards`
-          : `Take the pile (${quantity(takes, "card")})`;
-      return ["Your turn. Draw, or take from the pile.", move("Draw", "draw"), move(take, "take")];
+      let take = takes ? `Take the pile (${quantity(takes, "card")})` : "Take the pile";
+      if (takes && takes < pile.length) take = `Take ${takes} of ${pile.length} cards`;
+      return {
+        prompt: takes ? "Your turn. Draw, or take from the pile." : "Your turn. Draw from the stock.",
+        main: [move("Draw", "draw"), move(take, "take", takes > 0)],
+      };
     }
     const { toOpen, points } = this.#frame[`team${this.#seat % 2}`];
     let prompt = question.layable.length
@@ -95,41 +97,50 @@ export class Turn {
       : "Select a card to discard.";
     if (toOpen !== null && points) prompt = `Lay ${toOpen - points} more points to open.`;
     else if (toOpen !== null) prompt += ` Opening needs ${toOpen} points.`;
-    const onlyWilds = selected && [...selected].every(isWild);
-    const targets = onlyWilds ? this.targets.filter(Boolean) : [];
-    return [
-      prompt,
-      ...targets.map((rank) => button(`On ${pluralName(rank)}`, { do: "lay", rank })),
-      !targets.length && button("Lay", { do: "lay" }, this.canLay() ? "" : "plain"),
-      button("Discard", { do: "discard" }, this.allows(`discard ${selected}`) ? "" : "plain"),
-      ...question.legal
-        .filter((action) => action.startsWith("ask"))
-        .map((action) => move(`Ask to close ${pluralName(action.at(-1))}`, action, "plain")),
-    ].filter(Boolean);
+    const targets = selected && !this.canLay() ? this.targets : [];
+    const asks = question.legal.filter((action) => action.startsWith("ask") && !targets.length);
+    return {
+      prompt: targets.length ? "Where?" : prompt,
+      main: [
+        choice("Lay", { do: "lay", final: "lay" }, this.canLay()),
+        choice("Discard", { do: "discard", final: "discard" }, this.allows(`discard ${selected}`)),
+      ],
+      extras: [
+        ...targets.map((rank) => choice(`On ${pluralName(rank)}`, { do: "lay", rank, ...this.#final(rank) })),
+        ...asks.map((action) => move(`Ask to close ${pluralName(action.at(-1))}`, action, false)),
+      ],
+    };
   }
 
-  /** Mark the places on the table where a click makes a move. */
+  /** Return the mark of a final control if laying the selection may show a hidden card, or go out. */
+  #final(rank) {
+    const { selected, cards } = this;
+    return selected && (selected.length === cards.length || this.#frame.due) ? { final: `lay ${rank}` } : {};
+  }
+
+  /** Mark the places on the table where a click makes a move. The pile only ever shows its cards. */
   markTargets() {
     const mark = (element, isTarget, data) => {
       element.classList.toggle("target", isTarget);
+      delete element.dataset.final;
       withData(element, data);
     };
-    const isDrawing = this.allows("draw");
-    const isDiscarding = Boolean(this.question) && !isDrawing && this.selected.length === 1;
-    const pile = byId("pile").firstChild;
-    if (this.question) mark(byId("stock").firstChild, isDrawing, { do: "move", action: "draw" });
-    if (isDrawing) mark(pile, this.allows("take"), { do: "move", action: "take" });
-    else if (isDiscarding) mark(pile, this.allows(`discard ${this.selected}`), { do: "discard" });
-    else mark(pile, false, { do: pile.dataset.cards ? "inspect" : "discard" });
+    const draw = { do: "move", action: "draw", final: "draw" };
+    if (this.question) mark(byId("stock").firstChild, this.allows("draw"), draw);
+    const isLaying = this.question && this.selected;
     for (const meld of byId(`team${this.#seat % 2}`).querySelectorAll(".meld")) {
       const rank = meld.dataset.cards[0];
-      mark(meld, this.canLay(rank), { do: this.question && this.selected ? "lay" : "inspect", rank });
+      mark(meld, this.canLay(rank), isLaying ? { do: "lay", rank, ...this.#final(rank) } : { do: "inspect" });
     }
     for (const canasta of byId(`team${this.#seat % 2}`).querySelectorAll(".canasta, .canastas")) {
       const isRed = Boolean(this.question) && this.selected === "R";
       const hasRoom =
         canasta.matches(".clean") && (canasta.matches(".canastas") || !canasta.dataset.cards.includes("R"));
-      mark(canasta, isRed && hasRoom && this.allows("red"), { do: isRed ? "lay" : "inspect" });
+      mark(
+        canasta,
+        isRed && hasRoom && this.allows("red"),
+        isRed ? { do: "lay", ...this.#final("R") } : { do: "inspect" },
+      );
     }
   }
 }
