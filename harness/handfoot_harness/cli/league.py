@@ -7,13 +7,17 @@ import math
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
 from handfoot_harness.cli import options
 from handfoot_harness.errors import UsageError, as_usage_error
 from handfoot_harness.printing import printable
+
+if TYPE_CHECKING:
+    from handfoot_harness.league.accounts.roster import Invitee
+    from handfoot_harness.league.folder import League
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Run a league for a club or a course.")
 
@@ -42,6 +46,9 @@ def init(folder: Folder) -> None:
 def invite(
     folder: Folder,
     user: Annotated[str | None, Argument(metavar="USER", help="The name that the pages will show.")] = None,
+    team: Annotated[
+        str | None, Option(metavar="NAME", help="The user's team. A user who is in another is moved.")
+    ] = None,
     roster: Annotated[
         str | None,
         Option(metavar="FILE", help="A list of users: a name on each line, or a CSV with a header."),
@@ -54,44 +61,88 @@ def invite(
     encoding: Annotated[
         str | None, Option(metavar="NAME", help="The roster's encoding, such as windows-1251.")
     ] = None,
-    renew: Annotated[bool, Option("--renew", help="Replace the token of a user who has one.")] = False,
+    link: Annotated[bool, Option("--link", help="Print the path of a page where people sign up.")] = False,
+    uses: Annotated[int | None, Option(metavar="N", help="How many more people may use the link.")] = None,
+    until: Annotated[str | None, Option(metavar="TIME", help="When the link stops working.")] = None,
+    renew: Annotated[bool, Option("--renew", help="Replace a user's token, or the link.")] = False,
 ) -> None:
-    """Print a new user's token or, for a roster, a CSV of tokens. No token can be shown again."""
-    from handfoot_files.csv_cells import guard
-    from handfoot_harness.league.accounts import invitations
+    """Print a new user's token, a CSV of tokens for a roster, or a link. No token can be shown again."""
+    from handfoot_harness.league.accounts.names import check_team_name, check_user_name
     from handfoot_harness.league.accounts.roster import Invitee, read_roster
     from handfoot_harness.league.folder import open_league
     from handfoot_harness.messages import log
 
-    if (user is None) == (roster is None):
-        raise UsageError("Name one USER, or give a class with --roster FILE.")
+    if (user is not None) + (roster is not None) + link != 1:
+        raise UsageError("Name one USER, give a class with --roster FILE, or ask for a --link.")
     if roster is None and (column or no_header or encoding):
         raise UsageError(
             "--column, --no-header and --encoding describe a roster. Give it with --roster FILE."
         )
+    if user is None and team is not None:
+        raise UsageError(
+            "--team is for one USER. A roster has a column 'team', and a link lets people choose."
+        )
+    if not link and (uses is not None or until is not None):
+        raise UsageError("--uses and --until limit a link. Add --link.")
     league = open_league(folder)
-    if roster is None:
-        invitees = [Invitee(invitations.check_user_name(user or ""))]
-    else:
+    if user is not None:
+        invitee = Invitee(check_user_name(user), team="" if team is None else check_team_name(team))
+        _invite_one(league, invitee, renew)
+    elif roster is not None:
         found = read_roster(roster, columns=column or (), has_header=not no_header, encoding=encoding)
-        invitees = found.invitees
         for note in found.notes:
             log.info(note)
+        _invite_class(league, found.invitees, renew)
+    else:
+        _print_link(league, uses, until, renew)
+
+
+def _invite_one(league: "League", one: "Invitee", renew: bool) -> None:
+    from handfoot_harness.league.accounts import invitations
+    from handfoot_harness.messages import log
+
     with (
         league.database() as database,
-        invitations.invite(database, [one.name for one in invitees], renew=renew) as tokens,
+        invitations.invite(database, [one.name], teams={one.name: one.team}, renew=renew) as tokens,
     ):
-        if roster is not None:
-            rows = [[guard(one.name), tokens[one.name], one.email] for one in invitees if one.name in tokens]
-            _print_tokens([["user", "token", "email"], *rows])
-        elif tokens:
+        if tokens:
             _print_tokens([list(tokens.values())])
+        elif one.team:
+            log.info(f"{one.name} is in the team {one.team}, and keeps their token.")
         else:
-            raise UsageError(f"{invitees[0].name} has a token already. To replace it, add --renew.")
-    if roster is not None:
-        kept = len(invitees) - len(tokens)
-        others = f" {kept:,} had a token already, and keep it." if kept else ""
-        log.info(f"Invited {len(tokens):,}.{others}")
+            raise UsageError(f"{one.name} has a token already. To replace it, add --renew.")
+
+
+def _invite_class(league: "League", invitees: list["Invitee"], renew: bool) -> None:
+    from handfoot_files.csv_cells import guard
+    from handfoot_harness.league.accounts import invitations
+    from handfoot_harness.messages import log
+
+    teams = {one.name: one.team for one in invitees}
+    width = 4 if any(teams.values()) else 3
+    with (
+        league.database() as database,
+        invitations.invite(database, list(teams), teams=teams, renew=renew) as tokens,
+    ):
+        new = [one for one in invitees if one.name in tokens]
+        rows = [[guard(one.name), tokens[one.name], one.email, guard(one.team)] for one in new]
+        _print_tokens([row[:width] for row in [["user", "token", "email", "team"], *rows]])
+    kept = len(invitees) - len(tokens)
+    others = f" {kept:,} had a token already, and keep it." if kept else ""
+    log.info(f"Invited {len(tokens):,}.{others}")
+
+
+def _print_link(league: "League", uses: int | None, until: str | None, renew: bool) -> None:
+    from handfoot_files.times import parse_time
+    from handfoot_harness.league.accounts.sign_up import describe_link, offer_link
+    from handfoot_harness.messages import log
+
+    with as_usage_error():
+        moment = None if until is None else parse_time(until, "--until")
+    with league.database() as database:
+        link = offer_link(database, uses=uses, until=moment, renew=renew)
+    print(f"{league.settings.base_path}/sign-up/{link.secret}")
+    log.info(describe_link(link))
 
 
 def _print_in_utf8() -> None:
@@ -120,7 +171,7 @@ def _escape_unprintable_names() -> None:
 
 @app.command()
 def users(folder: Folder, as_json: options.AsJson = False) -> None:
-    """List the users and their bots."""
+    """List the users, with their teams and bots."""
     from handfoot_harness.league.accounts.member_tables import list_members, members_view
     from handfoot_harness.league.folder import open_league
     from handfoot_harness.terminal.console import open_console
@@ -136,7 +187,7 @@ def users(folder: Folder, as_json: options.AsJson = False) -> None:
 
 @app.command()
 def revoke(folder: Folder, user: Annotated[str, Argument(metavar="USER")]) -> None:
-    """Cancel a user's token. Their bot continues to play until you retire it."""
+    """Cancel a user's token. Their team's bot continues to play until you retire it."""
     from handfoot_harness.league.accounts import invitations
     from handfoot_harness.league.db.submissions import active_versions
     from handfoot_harness.league.folder import open_league
@@ -145,7 +196,7 @@ def revoke(folder: Folder, user: Annotated[str, Argument(metavar="USER")]) -> No
     with open_league(folder).database() as database:
         revoked = invitations.revoke(database, user)
         print(f"Revoked the token of {revoked.name}. `handfoot league invite` gives a new one.")
-        for bot in (each for each in active_versions(database) if each.user == revoked.id):
+        for bot in (each for each in active_versions(database) if each.team == revoked.team):
             print(f"{bot.name} continues to play until you remove it with `handfoot league retire`.")
 
 

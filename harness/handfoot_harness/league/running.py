@@ -31,6 +31,8 @@ from handfoot_harness.league.milestones.definitions import CurrentMilestones
 from handfoot_harness.league.milestones.runner import MilestoneRunner
 from handfoot_harness.league.rate_limits import RateLimiter
 from handfoot_harness.league.scheduler import share_tables
+from handfoot_harness.league.settings import LeagueSettings
+from handfoot_harness.league.settings_file import follow_settings
 from handfoot_harness.league.submissions.checking import Checker
 from handfoot_harness.league.submissions.cleanup import clean_up_regularly
 from handfoot_harness.league.submissions.receiver import UploadReceiver
@@ -85,6 +87,7 @@ class RunningLeague:
     ) -> None:
         self.league, self.executor, self.hub = league, executor, hub
         self.sandbox = arena.options.sandbox
+        self.announcement = league.settings.announcement
         self.final_in_play: int | None = None
         self._anchor = update_house_bots(league)
         self._ladder = Ladder(league, self._anchor, store, executor, hub)
@@ -95,15 +98,21 @@ class RunningLeague:
         )
         self.request_limiter = RateLimiter("requests", league.settings.requests_per_minute)
         self._sign_in_limiter = RateLimiter("wrong tokens", league.settings.failed_sign_ins_per_minute)
+        self.sign_up_limiter = RateLimiter("attempts to sign up", league.settings.failed_sign_ins_per_minute)
         self.standings = Standings(league, self._anchor, lambda snapshot: hub.show(snapshot.leaderboard))
         self.checker = Checker(league, workers, arena.options, self.standings.refresh)
-        self.receiver = UploadReceiver(league, self._on_arrival)
+        self.receiver = UploadReceiver(league, arena.builder, self._on_arrival)
 
     def _on_arrival(self, submission: Submission, warnings: tuple[str, ...]) -> None:
         log.info("Submission %d, %s by %s, has arrived.", submission.id, submission.name, submission.owner)
         if warnings:
             self.checker.warnings[submission.id] = warnings
         self.checker.wake()
+
+    async def apply_settings(self, settings: LeagueSettings) -> None:
+        """Take over the settings that can change while the league runs."""
+        self.announcement = settings.announcement
+        await self.milestones.apply(settings.milestones)
 
     async def authenticate(self, token: str, address: str) -> User:
         """Return the user who has this token, or raise `RefusedError`.
@@ -216,7 +225,7 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
         async with trio.open_nursery() as nursery:
             nursery.start_soon(running.standings.run)
             nursery.start_soon(running.checker.run)
-            nursery.start_soon(running.milestones.follow_file)
+            nursery.start_soon(follow_settings, league.folder, running.apply_settings)
             nursery.start_soon(running.starters.run)
             nursery.start_soon(
                 clean_up_regularly, league, running.receiver, arena.builder, running.is_playing

@@ -49,6 +49,7 @@ class LeagueSettings:
     """These are the settings of league.toml. The template explains each one."""
 
     name: Text = ""
+    announcement: Text = ""
     public_address: Text = ""
     base_path: Text = ""
     requests_per_minute: Annotated[int, between(0, 10**9)] = 20_000
@@ -116,6 +117,7 @@ def _parse(written: dict[str, Any], folder: Path) -> LeagueSettings:
     return replace(
         settings,
         name=printable(" ".join(settings.name.split()))[:100] or "Hand and Foot league",
+        announcement=printable(settings.announcement.strip()),
         public_address=printable(settings.public_address),
         install_instructions=printable(settings.install_instructions),
         base_path=base_path,

@@ -10,7 +10,7 @@ from typing import Final
 from handfoot_files.tables import Row
 from handfoot_files.text import decode, read_bytes
 from handfoot_harness.errors import UsageError, as_usage_error
-from handfoot_harness.league.accounts.invitations import check_user_name
+from handfoot_harness.league.accounts.names import check_team_name, check_user_name
 from handfoot_harness.league.accounts.roster_layout import (
     EMAIL_ADDRESS,
     Layout,
@@ -31,6 +31,7 @@ class Invitee:
     name: str
     email: str = ""
     """Handed back beside the token, for a mail merge. The league does not keep it."""
+    team: str = ""
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,13 @@ def read_roster(
     if layout.header:
         headings = " and ".join(repr(layout.header.cell(index)[:60]) for index in layout.name_columns)
         notes.append(f"Line {layout.header.line} is the header. Names are from {headings} (see --column).")
+        if (team_column := layout.team_column()) is not None:
+            notes.append(f"Teams are from {layout.header.cell(team_column)[:60]!r}.")
+        for index, heading in enumerate(layout.headings):
+            if index != team_column and ("team" in heading or "group" in heading):
+                notes.append(
+                    f"{layout.header.cell(index)[:60]!r} is ignored. For teams, use the heading 'team'."
+                )
     elif has_header:
         notes.append(f"No header was found, so the first user is {rows[0].quoted} (see --column).")
     notes += [f"Skipped line {row.line}, {row.quoted}: {why}." for row, why in skipped[:_SKIPPED_LINES_SHOWN]]
@@ -97,10 +105,10 @@ def _separate_users(layout: Layout) -> tuple[list[Row], list[tuple[Row, str]]]:
 
 def _invitees(path: str, rows: Sequence[Row], layout: Layout) -> list[Invitee]:
     seen: dict[str, tuple[int, Invitee]] = {}
-    email_column = layout.email_column()
+    email_column, team_column = layout.email_column(), layout.team_column()
     for row in rows:
         try:
-            invitee = _invitee(row, layout, email_column)
+            invitee = _invitee(row, layout, email_column, team_column)
         except UsageError as error:
             raise UsageError(f"{path}, line {row.line}: {error} Nobody was invited.") from None
         first, _ = seen.setdefault(invitee.name.casefold(), (row.line, invitee))
@@ -112,7 +120,7 @@ def _invitees(path: str, rows: Sequence[Row], layout: Layout) -> list[Invitee]:
     return [invitee for _, invitee in seen.values()]
 
 
-def _invitee(row: Row, layout: Layout, email_column: int | None) -> Invitee:
+def _invitee(row: Row, layout: Layout, email_column: int | None, team_column: int | None) -> Invitee:
     if any(row.cells[layout.width :]):
         raise UsageError(
             "it has more values than there are headings. Start the file with a header such as user,email, "
@@ -128,4 +136,5 @@ def _invitee(row: Row, layout: Layout, email_column: int | None) -> Invitee:
         raise UsageError(
             "the user's name is missing. Fill it in, remove the row, or choose another --column."
         )
-    return Invitee(check_user_name(name), email)
+    team = "" if team_column is None else row.cell(team_column)
+    return Invitee(check_user_name(name), email, team and check_team_name(team))

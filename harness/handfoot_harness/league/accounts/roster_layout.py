@@ -1,4 +1,4 @@
-"""Recognise a roster's header, and find the columns that hold names and email addresses."""
+"""Recognise a roster's header, and find the columns that hold names, teams and email addresses."""
 
 import re
 import unicodedata
@@ -26,6 +26,7 @@ _EMAILS: Final = (
     *("email", "emailaddress", "mail", "emails"),
     *("emailadresse", "adressedecourriel", "courriel", "direccióndecorreo", "correo"),
 )
+_TEAMS: Final = ("team", "teamname", "teams", "équipe", "equipo")
 _KNOWN: Final = frozenset((*_NAMES, *_FIRST_NAMES, *_LAST_NAMES, *_EMAILS))
 
 
@@ -42,6 +43,9 @@ class Layout:
     @property
     def headings(self) -> list[str]:
         return [fold_heading(cell) for cell in self.header.cells] if self.header else []
+
+    def team_column(self) -> int | None:
+        return _find(self.headings, _TEAMS)
 
     def email_column(self) -> int | None:
         """Return the column with a known heading, or else the only one that holds nothing but addresses."""

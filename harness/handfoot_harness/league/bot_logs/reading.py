@@ -13,12 +13,12 @@ from handfoot_harness.league.db.submissions import (
     Submission,
     check_log,
     submissions_named,
-    submissions_of_user,
+    submissions_of_team,
 )
 from handfoot_harness.league.db.users import User
 from handfoot_harness.league.errors import ErrorCode, RefusedError
 from handfoot_harness.league.folder import League
-from handfoot_harness.league.milestones.progress import AttemptProgress, progress_of_user
+from handfoot_harness.league.milestones.progress import AttemptProgress, progress_of_team
 from handfoot_harness.store.database import Database
 from handfoot_harness.tournament.logs import log_path
 
@@ -37,13 +37,13 @@ class BotLogs:
 
 
 def read_logs(database: Database, league: League, user: User, name: str) -> BotLogs:
-    """Return the logs of one of the user's bots, or raise `RefusedError`."""
-    own = [each for each in submissions_named(database, name) if each.user == user.id]
+    """Return the logs of one of the bots of the user's team, or raise `RefusedError`."""
+    own = [each for each in submissions_named(database, name) if each.team == user.team]
     if not own:
         raise _not_yours(database, user, name)
     versions = [each for each in own if each.version]
     output = ""
-    if versions:  # a user who was only rejected under this name does not own it
+    if versions:  # a team that was only rejected under this name does not own it
         path = log_path(league.folder, versions[0].name)
         output = (_tail(Path(f"{path}.1")) + _tail(path))[-_OUTPUT_SHOWN:]
         for final in [each for each in all_finals(database) if each.stage is Stage.FINISHED][-1:]:
@@ -51,7 +51,9 @@ def read_logs(database: Database, league: League, user: User, name: str) -> BotL
                 output += f"\n##### Final {final.number} #####\n{in_final}"
     submissions = [(each, check_log(database, each)) for each in own[-_SUBMISSIONS_SHOWN:]]
     faults = latest_faults(database, league, versions, with_milestones=True)
-    attempts = [each for each in progress_of_user(database, league, user) if each.attempt.version in versions]
+    attempts = [
+        each for each in progress_of_team(database, league, user.team) if each.attempt.version in versions
+    ]
     return BotLogs(submissions, faults, output, attempts)
 
 
@@ -67,7 +69,7 @@ def _not_yours(database: Database, user: User, name: str) -> RefusedError:
         return RefusedError(
             ErrorCode.PERMISSION_DENIED, f"{others[0].name} is not yours. Only its owner may read its logs."
         )
-    names = sorted({each.name for each in submissions_of_user(database, user)})
+    names = sorted({each.name for each in submissions_of_team(database, user.team)})
     guess = nearest(name, names)
     advice = f"Did you mean {guess!r}?" if guess else f"Yours: {', '.join(names[:20]) or 'none yet'}."
     return RefusedError(ErrorCode.NOT_FOUND, f"You have no bot called {name[:60]!r}. {advice}")

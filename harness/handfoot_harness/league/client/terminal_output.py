@@ -25,6 +25,7 @@ def standings_json(answer: pb.GetStandingsResponse) -> dict[str, Any]:
     return results.to_json() | {
         "standings": [row.to_json() for row in board.rows],
         "league": answer.league_name,
+        "announcement": answer.announcement or None,
         "deadline": optional(answer, "deadline"),
         "finals": [
             {"number": final.number, "seed_hash": final.seed_hash, "seed": optional(final, "seed")}
@@ -63,6 +64,7 @@ def standings_view(answer: pb.GetStandingsResponse) -> RenderableType:
         Text.assemble(
             (printable(answer.league_name), "bold"), (f" · {quantity(board.games, 'game')}\n", "dim")
         ),
+        *([Text(f"{printable(answer.announcement)}\n", style="yellow")] if answer.announcement else []),
         _table(board),
         Text(printable("\n".join(["", *notes])), style="dim"),
     )

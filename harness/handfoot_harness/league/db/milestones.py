@@ -11,7 +11,6 @@ from handfoot_harness.league.db.submissions import (
     submissions_by_ids,
     unretired_versions,
 )
-from handfoot_harness.league.db.users import User
 from handfoot_harness.store.database import Database
 from handfoot_harness.tournament.settings import new_seed
 
@@ -103,7 +102,7 @@ def add_missing_attempts(database: Database) -> None:
         "AND NOT EXISTS (SELECT 1 FROM attempts "
         "WHERE milestone = wanted.id AND submission = own.id AND state != 'cancelled') "
         f"AND NOT EXISTS (SELECT 1 FROM {_JOINED} WHERE a.state = 'passed' AND m.name = wanted.name "
-        "AND s.user = own.user AND s.received_at <= own.received_at) "
+        "AND s.team = own.team AND s.received_at <= own.received_at) "
         "ORDER BY own.id, wanted.id"
     )
     versions = json.dumps([each.id for each in unretired_versions(database)])
@@ -125,9 +124,9 @@ def finish_attempt(database: Database, attempt: Attempt, *, passed: bool, copy_o
     with database.transaction():
         statement = "UPDATE attempts SET state = ?, copy_of = ? WHERE id = ? AND state = 'playing'"
         if database.execute(statement, state, copy_of, attempt.id).rowcount and state is AttemptState.PASSED:
-            later = "s.user = ? AND m.name = ? COLLATE NOCASE AND s.received_at >= ?"
+            later = "s.team = ? AND m.name = ? COLLATE NOCASE AND s.received_at >= ?"
             version = attempt.version
-            _cancel(database, later, version.user, attempt.milestone.name, version.received_at)
+            _cancel(database, later, version.team, attempt.milestone.name, version.received_at)
 
 
 def current_milestones(database: Database) -> list[Milestone]:
@@ -148,8 +147,8 @@ def unfinished_attempts(database: Database) -> list[Attempt]:
     return _select(database, "a.state = 'playing' AND m.is_current")
 
 
-def attempts_of_user(database: Database, user: User) -> list[Attempt]:
-    return _select(database, "s.user = ?", user.id)
+def attempts_of_team(database: Database, team: int) -> list[Attempt]:
+    return _select(database, "s.team = ?", team)
 
 
 def _cancel(database: Database, condition: str, *values: object) -> None:

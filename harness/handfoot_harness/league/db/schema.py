@@ -86,6 +86,33 @@ _SCHEMA: Final = Schema(
         ALTER TABLE finals ADD COLUMN earlier_hash TEXT NOT NULL DEFAULT '';
         ALTER TABLE finals ADD COLUMN reseeded_at REAL
         """,
+        """
+        CREATE TABLE teams (
+            id INTEGER PRIMARY KEY,
+            name TEXT NOT NULL,
+            folded TEXT NOT NULL UNIQUE,
+            code TEXT UNIQUE
+        );
+        INSERT INTO teams SELECT id, name, folded, NULL FROM users;
+        ALTER TABLE users ADD COLUMN team INTEGER REFERENCES teams;
+        ALTER TABLE users ADD COLUMN joined_at REAL NOT NULL DEFAULT 0;
+        UPDATE users SET team = id;
+        CREATE TABLE former_members (
+            user INTEGER NOT NULL REFERENCES users,
+            team INTEGER NOT NULL REFERENCES teams,
+            joined_at REAL NOT NULL,
+            left_at REAL NOT NULL
+        );
+        ALTER TABLE submissions ADD COLUMN team INTEGER REFERENCES teams;
+        UPDATE submissions SET team = user;
+        DROP INDEX submissions_by_user;
+        CREATE INDEX submissions_by_team ON submissions (team);
+        CREATE TABLE team_uploads (team INTEGER NOT NULL REFERENCES teams, at REAL NOT NULL);
+        INSERT INTO team_uploads SELECT user, at FROM uploads;
+        DROP TABLE uploads;
+        ALTER TABLE team_uploads RENAME TO uploads;
+        CREATE TABLE sign_up_link (secret TEXT NOT NULL, uses_left INTEGER, until REAL)
+        """,
     ),
 )
 

@@ -22,9 +22,12 @@ class Submission:
     """A submission is one upload of a bot. Once it is accepted, it is also called a version."""
 
     id: int
-    user: int | None
+    team: int | None
     """None for a house bot."""
+    sender: int | None
+    """The user who uploaded it."""
     owner: str
+    """The team's name."""
     name: str
     version: int | None
     """From 1 for each name, once accepted."""
@@ -69,15 +72,15 @@ def all_versions(database: Database) -> list[Submission]:
 def unretired_versions(database: Database) -> list[Submission]:
     """Return the members' active versions, and those that they replaced since the bot was last retired."""
     retired = "SELECT 1 FROM submissions r WHERE r.name = s.name AND r.id >= s.id AND r.state = 'retired'"
-    return _select(database, f"user IS NOT NULL AND version IS NOT NULL AND NOT EXISTS ({retired})")
+    return _select(database, f"team IS NOT NULL AND version IS NOT NULL AND NOT EXISTS ({retired})")
 
 
 def unrejected_submissions(database: Database) -> list[Submission]:
     return _select(database, "state != 'rejected'")
 
 
-def submissions_of_user(database: Database, user: User) -> list[Submission]:
-    return _select(database, "user = ?", user.id)
+def submissions_of_team(database: Database, team: int) -> list[Submission]:
+    return _select(database, "team = ?", team)
 
 
 def submissions_named(database: Database, name: str) -> list[Submission]:
@@ -98,9 +101,10 @@ def add_submission(
 ) -> Submission:
     """Store a new submission, which waits for its check. A house bot has no user."""
     statement = (
-        "INSERT INTO submissions (user, name, hash, state, received_at) VALUES (?, ?, ?, 'waiting', ?)"
+        "INSERT INTO submissions (user, team, name, hash, state, received_at) "
+        "VALUES (?, ?, ?, ?, 'waiting', ?)"
     )
-    id = database.execute(statement, user and user.id, name, hash, received_at).lastrowid
+    id = database.execute(statement, user and user.id, user and user.team, name, hash, received_at).lastrowid
     return _select(database, "s.id = ?", id)[0]
 
 
@@ -131,13 +135,13 @@ def add_check_log(database: Database, submission: Submission, text: str) -> None
     database.execute("INSERT INTO check_logs VALUES (?, ?)", submission.id, text)
 
 
-def delete_old_check_logs(database: Database, user_id: int | None, keep: int) -> None:
-    """Delete the logs of a user's past submissions, except for the latest `keep`."""
+def delete_old_check_logs(database: Database, team: int | None, keep: int) -> None:
+    """Delete the logs of a team's past submissions, except for the latest `keep`."""
     database.execute(
         "DELETE FROM check_logs WHERE submission IN "
-        "(SELECT id FROM submissions WHERE user = ? AND state NOT IN ('waiting', 'active') "
+        "(SELECT id FROM submissions WHERE team = ? AND state NOT IN ('waiting', 'active') "
         "ORDER BY id DESC LIMIT -1 OFFSET ?)",
-        user_id,
+        team,
         keep,
     )
 
@@ -145,12 +149,23 @@ def delete_old_check_logs(database: Database, user_id: int | None, keep: int) ->
 def _select(database: Database, condition: str, *values: object) -> list[Submission]:
     """Return the submissions that meet a condition, which is SQL over the table `s`."""
     query = (
-        "SELECT s.id, user, u.name, s.name, version, hash, state, received_at, evaluator "
-        f"FROM submissions s LEFT JOIN users u ON u.id = user WHERE {condition} ORDER BY s.id"
+        "SELECT s.id, team, user, t.name, s.name, version, hash, state, received_at, evaluator "
+        f"FROM submissions s LEFT JOIN teams t ON t.id = team WHERE {condition} ORDER BY s.id"
     )
     return [
         Submission(
-            id, user, owner or HOUSE, name, version, hash, SubmissionStatus(state), at, bool(evaluator)
+            id,
+            team,
+            sender,
+            owner or HOUSE,
+            name,
+            version,
+            hash,
+            SubmissionStatus(state),
+            at,
+            bool(evaluator),
         )
-        for id, user, owner, name, version, hash, state, at, evaluator in database.rows(query, *values)
+        for id, team, sender, owner, name, version, hash, state, at, evaluator in database.rows(
+            query, *values
+        )
     ]

@@ -1,16 +1,15 @@
-"""Read and write the times of recent uploads, which limit how often a member may upload."""
+"""Read and write the times of recent uploads, which limit how often a team may upload."""
 
-from handfoot_harness.league.db.users import User
 from handfoot_harness.store.database import Database
 
 
-def upload_times(database: Database, user: User) -> list[float]:
-    """Return the times of the user's recorded uploads, oldest first."""
-    return [at for (at,) in database.rows("SELECT at FROM uploads WHERE user = ? ORDER BY at", user.id)]
+def upload_times(database: Database, team: int) -> list[float]:
+    """Return the times of the team's recorded uploads, oldest first."""
+    return [at for (at,) in database.rows("SELECT at FROM uploads WHERE team = ? ORDER BY at", team)]
 
 
-def add_upload(database: Database, user: User, at: float) -> None:
-    database.execute("INSERT INTO uploads VALUES (?, ?)", user.id, at)
+def add_upload(database: Database, team: int, at: float) -> None:
+    database.execute("INSERT INTO uploads VALUES (?, ?)", team, at)
 
 
 def delete_uploads_until(database: Database, moment: float) -> None:

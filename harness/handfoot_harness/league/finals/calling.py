@@ -46,9 +46,9 @@ def call_final(database: Database, games: int, *, with_house: bool) -> FinalTour
             "or close them now with `handfoot league freeze`."
         )
     playing = waiting_or_active(database)
-    if not any(each.user for each in playing):
+    if not any(each.team for each in playing):
         raise UsageError("No member has a bot in the league yet, so there is no final to play.")
-    if len({each.name for each in playing if each.user or with_house}) < 2:
+    if len({each.name for each in playing if each.team or with_house}) < 2:
         raise UsageError("A final needs two bots. Wait for another, or let the house bots play.")
     freeze_now(database)
     mark_called(database, final, games, with_house=with_house)

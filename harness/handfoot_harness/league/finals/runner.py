@@ -110,7 +110,7 @@ def _prepare(league: League, final: FinalTournament, anchor: str, sandbox: Sandb
     folder = league.final_folder(final.number)
     shutil.rmtree(folder, ignore_errors=True)
     with league.database() as database:
-        active = [each for each in active_versions(database) if each.user is not None or final.with_house]
+        active = [each for each in active_versions(database) if each.team is not None or final.with_house]
     if len(active) < 2:
         return False
 

@@ -24,7 +24,7 @@ def update_house_bots(league: League) -> str:
     A sample bot stays as it was first copied, so that upgrading handfoot changes no rating.
     """
     with league.database() as database:
-        active = {each.name.lower(): each for each in active_versions(database) if each.user is None}
+        active = {each.name.lower(): each for each in active_versions(database) if each.team is None}
         wanted: dict[str, tuple[str, BotCopy]] = {}
         for written in league.settings.house:
             copy = _copy(league, written, active)
@@ -67,7 +67,7 @@ def _copy(league: League, written: str, active: dict[str, Submission]) -> BotCop
 async def check_house_params(league: League, builder: Builder) -> None:
     """Raise `UsageError` if league.toml gives a house bot a value that fits none of its parameters."""
     for each in await league.query(active_versions):
-        if each.user is None:
+        if each.team is None:
             try:
                 await check_params(builder, league.copy_of(each), league.settings.start_time)
             except UsageError as error:

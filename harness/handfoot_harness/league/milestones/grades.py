@@ -10,7 +10,13 @@ from typing import Any, Final, TextIO
 
 from handfoot_files.csv_cells import guard
 from handfoot_harness.errors import UsageError
-from handfoot_harness.league.db.milestones import Attempt, AttemptState, all_attempts, current_milestones
+from handfoot_harness.league.db.milestones import (
+    Attempt,
+    AttemptState,
+    all_attempts,
+    attempts_of_team,
+    current_milestones,
+)
 from handfoot_harness.league.db.submissions import (
     Submission,
     SubmissionStatus,
@@ -18,6 +24,7 @@ from handfoot_harness.league.db.submissions import (
     all_submissions,
     unretired_versions,
 )
+from handfoot_harness.league.db.teams import FormerMembership, former_memberships
 from handfoot_harness.league.db.users import User, all_users
 from handfoot_harness.league.milestones.definitions import find_opponent
 from handfoot_harness.league.settings import FILE_NAME, MilestoneSettings
@@ -96,6 +103,7 @@ class Grades:
         users = [
             {
                 "name": user.name,
+                "team": user.team_name,
                 "milestones": dict(zip(self.milestones, map(Grade.to_json, grades), strict=True)),
             }
             for user, grades in self.rows
@@ -104,22 +112,36 @@ class Grades:
 
 
 def read_grades(database: Database, milestones: Sequence[str], before: float = math.inf) -> Grades:
-    """Grade every user, counting only the uploads that arrived before a time."""
+    """Grade every user by their team, counting only the uploads that arrived before a time."""
     # In this order, a submission that is accepted between the queries is still seen.
     uploads: defaultdict[int | None, list[Submission]] = defaultdict(list)
     for upload in all_submissions(database):
         if upload.received_at < before:
-            uploads[upload.user].append(upload)
+            uploads[upload.team].append(upload)
     unretired = {each.id for each in unretired_versions(database)}
     attempts: defaultdict[tuple[int | None, str], list[Attempt]] = defaultdict(list)
     for attempt in all_attempts(database):
         if attempt.version.received_at < before and attempt.state is not AttemptState.CANCELLED:
-            attempts[attempt.version.user, attempt.milestone.name.lower()].append(attempt)
-    rows = [
-        (user, [_grade(uploads[user.id], unretired, attempts[user.id, name.lower()]) for name in milestones])
-        for user in all_users(database)
-    ]
+            attempts[attempt.version.team, attempt.milestone.name.lower()].append(attempt)
+    memberships: defaultdict[int, list[FormerMembership]] = defaultdict(list)
+    for membership in former_memberships(database):
+        memberships[membership.user].append(membership)
+
+    def grade(user: User, name: str) -> Grade:
+        kept = [
+            each for old in memberships[user.id] for each in attempts[old.team, name] if is_kept(each, old)
+        ]
+        return _grade(uploads[user.team], unretired, [*kept, *attempts[user.team, name]])
+
+    rows = [(user, [grade(user, name.lower()) for name in milestones]) for user in all_users(database)]
     return Grades(milestones, rows)
+
+
+def is_kept(attempt: Attempt, membership: FormerMembership) -> bool:
+    """Return whether this is a pass that a user keeps after leaving a team: it was uploaded in their time."""
+    version = attempt.version
+    is_in_their_time = membership.joined_at <= version.received_at <= membership.left_at
+    return attempt.state is AttemptState.PASSED and version.team == membership.team and is_in_their_time
 
 
 def _grade(uploads: list[Submission], unretired: set[int], attempts: list[Attempt]) -> Grade:
@@ -138,6 +160,12 @@ def _grade(uploads: list[Submission], unretired: set[int], attempts: list[Attemp
             GradeState.NONE, why_empty=_RETIRED if any(each.version for each in uploads) else _REJECTED
         )
     return Grade(GradeState.NONE)
+
+
+def kept_passes(database: Database, user: User) -> list[Attempt]:
+    """Return the passes that a user has from their earlier teams."""
+    earlier = [each for each in former_memberships(database) if each.user == user.id]
+    return [each for old in earlier for each in attempts_of_team(database, old.team) if is_kept(each, old)]
 
 
 def explain_unplayed(database: Database, wanted: Sequence[MilestoneSettings]) -> Iterator[str]:

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from handfoot_harness.league.db.games import public_games
-from handfoot_harness.league.db.milestones import SETS, Attempt, AttemptState, attempts_of_user
-from handfoot_harness.league.db.users import User
+from handfoot_harness.league.db.milestones import SETS, Attempt, AttemptState, attempts_of_team
 from handfoot_harness.league.folder import League
 from handfoot_harness.ratings.head_to_head import elo_difference
 from handfoot_harness.ratings.scale import score_of
@@ -68,10 +67,10 @@ def read_progress(store: GameStore, attempt: Attempt) -> AttemptProgress:
     return AttemptProgress(attempt, sets)
 
 
-def progress_of_user(database: Database, league: League, user: User) -> list[AttemptProgress]:
-    """Return the user's latest attempts at each milestone, oldest first. A pass is always included."""
+def progress_of_team(database: Database, league: League, team: int) -> list[AttemptProgress]:
+    """Return the team's latest attempts at each milestone, oldest first. A pass is always included."""
     by_name: dict[str, list[Attempt]] = {}
-    for attempt in attempts_of_user(database, user):
+    for attempt in attempts_of_team(database, team):
         if attempt.state is not AttemptState.CANCELLED:
             by_name.setdefault(attempt.milestone.name, []).append(attempt)
     if not by_name:

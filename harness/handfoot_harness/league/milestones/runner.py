@@ -28,7 +28,7 @@ from handfoot_harness.store.games import GameStore
 class MilestoneRunner:
     """This class chooses which attempt plays next, and plays it for a few seconds at a time.
 
-    Members get equal time. One member's attempts at one milestone are played in order of arrival, so a pass
+    Teams get equal time. One team's attempts at one milestone are played in order of arrival, so a pass
     belongs to the earliest upload that earns it. Only an upload that cannot start is passed over.
     """
 
@@ -47,14 +47,14 @@ class MilestoneRunner:
         first: dict[tuple[int | None, str], Attempt] = {}
         for attempt in await self._league.query(unfinished_attempts):
             if self._suspended_until.get(attempt.id, -math.inf) <= trio.current_time():
-                first.setdefault((attempt.version.user, attempt.milestone.name), attempt)
+                first.setdefault((attempt.version.team, attempt.milestone.name), attempt)
         if not (ready := [each for each in first.values() if each.id not in busy]):
             return None
-        chosen = min(ready, key=lambda each: self._seconds_used[each.version.user])
+        chosen = min(ready, key=lambda each: self._seconds_used[each.version.team])
         # Only time used in excess of the others counts, so that nobody can save up time while idle.
-        least = self._seconds_used[chosen.version.user]
-        for user, seconds in self._seconds_used.items():
-            self._seconds_used[user] = max(seconds - least, 0)
+        least = self._seconds_used[chosen.version.team]
+        for team, seconds in self._seconds_used.items():
+            self._seconds_used[team] = max(seconds - least, 0)
         self._playing[chosen.id] = chosen
         return partial(self._play_session, chosen)
 
@@ -77,7 +77,7 @@ class MilestoneRunner:
             )
         finally:
             del self._playing[attempt.id]
-            self._seconds_used[attempt.version.user] += trio.current_time() - began
+            self._seconds_used[attempt.version.team] += trio.current_time() - began
 
     async def _finish(self, attempt: Attempt, *, passed: bool) -> None:
         """Store the result of an attempt whose games are over. A copy of a sample bot does not pass."""

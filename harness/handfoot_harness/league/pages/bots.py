@@ -12,6 +12,7 @@ from starlette.routing import Route
 
 from handfoot_harness.league.bot_logs.faults import latest_faults
 from handfoot_harness.league.db.ratings import rating_history
+from handfoot_harness.league.finals.results import results_in_finals
 from handfoot_harness.league.ladder.standings import LadderSnapshot, RatedVersion, Score
 from handfoot_harness.league.pages.plot import plot_history
 from handfoot_harness.league.pages.source import games_of
@@ -61,13 +62,13 @@ class BotPages:
         versions = snapshot.versions_of(name)
         if not (chosen := snapshot.versions_of(written) if at else versions):
             raise HTTPException(404, "There is no such bot. One appears here once it has passed its check.")
-        shown = chosen[-1]
+        shown, user = chosen[-1], visitor(request)
         with self._league.database() as database:
-            user = visitor(database, request)
             last = versions.index(shown) + 1
             plotted = versions[max(last - _VERSIONS_PLOTTED, 0) :][:_VERSIONS_PLOTTED]
             plot = plot_history([(each, rating_history(database, each.version)) for each in plotted])
             faults = latest_faults(database, self._league, [shown.version])
+            finals = results_in_finals(database, self._league, shown.version.name)
         label = shown.version.label
         with GameStore.open(self._league.folder) as store:
             games = games_of(store, GameFilter(bot=label), [label], most=10)
@@ -85,7 +86,8 @@ class BotPages:
             opponents=opponents[:_MAX_OPPONENTS],
             games=games.rows,
             faults=faults,
-            is_own=bool(user and user.id == shown.version.user),
+            finals=finals,
+            is_own=bool(user and user.team == shown.version.team),
         )
 
 

@@ -1,8 +1,6 @@
 """Serve the pages of the finals."""
 
 from dataclasses import replace
-from functools import lru_cache
-from pathlib import Path
 from typing import Final
 
 from starlette.exceptions import HTTPException
@@ -15,14 +13,13 @@ from handfoot_harness.league.db.finals import Stage, all_finals
 from handfoot_harness.league.db.games import count_games
 from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.finals.calling import final_entrants
+from handfoot_harness.league.finals.results import final_results
 from handfoot_harness.league.folder import REPORT, League
 from handfoot_harness.league.pages.source import folder_of_game, games_of
 from handfoot_harness.league.pages.visitors import Page
 from handfoot_harness.model.game_ids import GameId
-from handfoot_harness.ratings import Results
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.schedule import total_games
-from handfoot_harness.tournament.scoreboard import Scoreboard
 from handfoot_harness.tournament.settings import RunSettings
 from handfoot_harness.web.server.parameters import filter_in_query, number_in
 
@@ -63,7 +60,7 @@ class FinalPages:
             run=run,
             played=played,
             total=total_games(run),
-            results=_results(folder) if final.stage is Stage.FINISHED else None,
+            results=final_results(folder) if final.stage is Stage.FINISHED else None,
             versions=versions,
             wanted=wanted,
             found=replace(found, rows=[row._replace(number=base + row.number) for row in found.rows]),
@@ -84,9 +81,3 @@ class FinalPages:
                 if final.number == number:
                     return final
         raise HTTPException(404, "There is no such final.")
-
-
-@lru_cache(maxsize=8)
-def _results(folder: Path) -> Results:
-    with GameStore.open(folder) as store:
-        return Scoreboard.read(store).results()

@@ -6,11 +6,12 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from handfoot_harness.league.db.games import public_games
-from handfoot_harness.league.db.milestones import Attempt, attempts_of_user
+from handfoot_harness.league.db.milestones import Attempt, attempts_of_team
 from handfoot_harness.league.folder import League
-from handfoot_harness.league.milestones.progress import progress_of_user, read_progress
+from handfoot_harness.league.milestones.grades import kept_passes
+from handfoot_harness.league.milestones.progress import progress_of_team, read_progress
 from handfoot_harness.league.pages.records import RecordRoutes
-from handfoot_harness.league.pages.visitors import Page, visitor
+from handfoot_harness.league.pages.visitors import Page, ask_to_sign_in, visitor
 from handfoot_harness.model.game_ids import GameId
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.store.listing import PAGE_SIZE
@@ -29,12 +30,18 @@ class MilestonePages:
         ]
 
     def _list(self, request: Request) -> Response:
-        with self._league.database() as database:
-            user = visitor(database, request)
-            attempts = progress_of_user(database, self._league, user) if user else []
-        return self._page(request, "milestones.html", user=user, attempts=attempts)
+        user, attempts, kept = visitor(request), [], []
+        if user:
+            with self._league.database() as database:
+                attempts, kept = (
+                    progress_of_team(database, self._league, user.team),
+                    kept_passes(database, user),
+                )
+        return self._page(request, "milestones.html", user=user, attempts=attempts, kept=kept)
 
     def _one(self, request: Request) -> Response:
+        if not visitor(request):
+            return ask_to_sign_in(self._page, request)
         attempt = self._own_attempt(request)
         numbers = attempt.game_numbers
         before = min(number_in(request.query_params.get("before", str(numbers.stop)), 400), numbers.stop)
@@ -61,9 +68,9 @@ class MilestonePages:
     def _own_attempt(self, request: Request) -> Attempt:
         id = number_in(request.path_params["attempt"])
         with self._league.database() as database:
-            if not (user := visitor(database, request)):
-                raise HTTPException(403, "Sign in on the Submit page to see your attempts at milestones.")
-            for attempt in attempts_of_user(database, user):
+            if not (user := visitor(request)):
+                raise HTTPException(403, "Sign in to see your attempts at milestones.")
+            for attempt in attempts_of_team(database, user.team):
                 if attempt.id == id:
                     return attempt
         raise HTTPException(404, "You have no such attempt.")

@@ -3,7 +3,7 @@
 import re
 import time
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from jinja2 import PackageLoader
 from starlette.middleware import Middleware
@@ -21,7 +21,7 @@ from handfoot_harness.league.db.submissions import count_waiting
 from handfoot_harness.league.errors import hide_internal_error
 from handfoot_harness.league.finals.calling import deciding_final
 from handfoot_harness.league.ladder.standings import PROVISIONAL_ABOVE
-from handfoot_harness.league.pages.account import AccountPages
+from handfoot_harness.league.pages.accounts import AccountPages
 from handfoot_harness.league.pages.bots import BotPages
 from handfoot_harness.league.pages.finals import FinalPages
 from handfoot_harness.league.pages.join import JoinPages
@@ -29,6 +29,8 @@ from handfoot_harness.league.pages.milestones import MilestonePages
 from handfoot_harness.league.pages.rate_limit import RateLimitMiddleware
 from handfoot_harness.league.pages.records import RecordRoutes
 from handfoot_harness.league.pages.source import LeagueSource
+from handfoot_harness.league.pages.submissions import SubmissionPages
+from handfoot_harness.league.pages.visitors import VisitorMiddleware, path_and_query, visitor
 from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.league.submissions.deadline import describe_deadline
 from handfoot_harness.league.submissions.lifecycle import split_label
@@ -99,6 +101,7 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
         *BotPages(running, page).routes,
         *FinalPages(league, page).routes,
         *AccountPages(running, page).routes,
+        *SubmissionPages(running, page).routes,
         *JoinPages(running, page, grpc_address).routes,
         *MilestonePages(league, page, records).routes,
         *records.routes,
@@ -109,13 +112,21 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
         routes=routes,
         links=_LINKS,
         root=settings.base_path,
-        middleware=[Middleware(RateLimitMiddleware, running.request_limiter)],
+        middleware=[
+            Middleware(RateLimitMiddleware, running.request_limiter),
+            Middleware(VisitorMiddleware, league),
+        ],
         describe_error=hide_internal_error,
         templates=PackageLoader(__package__),
         bot_path=lambda label: f"/bots/{quote(split_label(label)[0])}",
     )
     site.templates.globals.update(
         settings=settings,
+        announcement=lambda: running.announcement,
+        visitor=visitor,
+        sign_in_path=lambda request: (
+            f"{settings.base_path}/sign-in?{urlencode({'next': path_and_query(request)})}"
+        ),
         rules=rules_name(settings.rules),
         describe_deadline=describe_deadline,
         show_time=show_time,

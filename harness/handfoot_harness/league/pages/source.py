@@ -9,8 +9,8 @@ from starlette.requests import Request
 from handfoot_harness.frames import ALL_HANDS, SPECTATOR
 from handfoot_harness.league.bot_logs.visibility import without_secrets
 from handfoot_harness.league.db.games import is_public
-from handfoot_harness.league.db.milestones import attempts_of_user
-from handfoot_harness.league.db.submissions import submissions_of_user
+from handfoot_harness.league.db.milestones import attempts_of_team
+from handfoot_harness.league.db.submissions import submissions_of_team
 from handfoot_harness.league.finals.calling import begun_finals, final_entrants
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.pages.visitors import visitor
@@ -39,10 +39,12 @@ class LeagueSource:
     def games(self, wanted: GameFilter) -> GameList:
         """List the ladder's games. A search for faults also finds those in finals, and lists them first.
 
-        `wanted.bot` is a name, which means all of its versions, or one version's label.
+        `wanted.bot` is a name, which means all of its versions. A version's label means the games that the
+        standings count for it, which are only those of the ladder.
         """
         labels = [each.version.label for each in self._standings.snapshot.versions_of(wanted.bot)]
-        rows = self._games_of_finals(wanted, labels) if wanted.fault not in ("", "none") else []
+        has_finals = wanted.fault not in ("", "none") and "@" not in wanted.bot
+        rows = self._games_of_finals(wanted, labels) if has_finals else []
         with GameStore.open(self._league.folder) as store:
             found = games_of(store, wanted, labels)
         rows += found.rows
@@ -75,9 +77,11 @@ class LeagueSource:
             remark = "The hands stay hidden until the other game of this deal is over."
             return Replay(without_secrets(played, ()), SPECTATOR, remark=remark)
         with self._league.database() as database:
-            user = visitor(database, request)
+            user = visitor(request)
             own = (
-                {each.name for each in submissions_of_user(database, user) if each.version} if user else set()
+                {each.name for each in submissions_of_team(database, user.team) if each.version}
+                if user
+                else set()
             )
         seats = [seat for seat, label in enumerate(played.record.seats or ()) if split_label(label)[0] in own]
         return Replay(without_secrets(played, seats), ALL_HANDS, self._league.settings.time)
@@ -87,9 +91,10 @@ def refuse_others_milestone_game(league: League, game: GameId, request: Request)
     """Raise an HTTP error for a game of a milestone, unless the visitor's own bot played it."""
     if game.is_milestone:
         with league.database() as database:
-            user = visitor(database, request)
+            user = visitor(request)
             if not (
-                user and any(game.number in each.game_numbers for each in attempts_of_user(database, user))
+                user
+                and any(game.number in each.game_numbers for each in attempts_of_team(database, user.team))
             ):
                 raise HTTPException(
                     403, "Only its owner can see a bot's games at a milestone. Are you signed in?"

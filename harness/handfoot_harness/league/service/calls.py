@@ -124,6 +124,7 @@ class _Api:
             league_name=self._league.settings.name,
             leaderboard=write_leaderboard(table.leaderboard),
             deadline=deadline,
+            announcement=self._running.announcement,
             finals=[
                 pb.Final(number=each.number, seed_hash=each.seed_hash, seed=each.seed) for each in finals
             ],

@@ -1,4 +1,4 @@
-"""Build and check the waiting submissions, oldest first, and one at a time for each member."""
+"""Build and check the waiting submissions, oldest first, and one at a time for each team."""
 
 import errno
 import math
@@ -60,7 +60,7 @@ class Checker:
     """What unpacking left out of each waiting submission, for the log of its check."""
     _logs: dict[int, list[str]] = field(default_factory=dict)
     """The logs of the checks that are running, by submission id."""
-    _busy_users: set[int | None] = field(default_factory=set)
+    _busy_teams: set[int | None] = field(default_factory=set)
     _queue_changed: trio.Event = field(default_factory=trio.Event)
     _log_changed: dict[int, trio.Event] = field(default_factory=dict)
 
@@ -76,12 +76,12 @@ class Checker:
         """Check submissions until cancelled. An interrupted check starts again when the league does."""
         async with trio.open_nursery() as nursery:
             while True:
-                changed, busy_before = self._queue_changed, set(self._busy_users)
+                changed, busy_before = self._queue_changed, set(self._busy_teams)
                 for submission in await self.league.query(waiting_submissions):
                     # A check that ended while the database was being read may still be listed.
-                    is_free = submission.user not in self._busy_users | busy_before
+                    is_free = submission.team not in self._busy_teams | busy_before
                     if is_free and len(self._logs) < self.league.settings.checks_at_once:
-                        self._busy_users.add(submission.user)
+                        self._busy_teams.add(submission.team)
                         self._logs[submission.id], self._log_changed[submission.id] = [], trio.Event()
                         nursery.start_soon(self._check, submission)
                 await changed.wait()
@@ -137,7 +137,7 @@ class Checker:
         await self.on_checked()
         del self._logs[submission.id]
         self._log_changed.pop(submission.id).set()
-        self._busy_users.remove(submission.user)
+        self._busy_teams.remove(submission.team)
         self.wake()
 
     async def _retry_later(self, submission: Submission, error: Exception) -> None:
@@ -147,7 +147,7 @@ class Checker:
         self._log_changed.pop(submission.id).set()
         self.wake()
         await trio.sleep(60)
-        self._busy_users.remove(submission.user)
+        self._busy_teams.remove(submission.team)
         self.wake()
 
     async def _build_and_check(self, submission: Submission, lines: list[str]) -> bool:

@@ -11,21 +11,28 @@ from typing import Final
 
 import trio
 
+from handfoot_harness.bots.builds.builder import Builder
 from handfoot_harness.bots.sources.archives import SUFFIXES
 from handfoot_harness.bots.sources.names import check_name, name_from
 from handfoot_harness.errors import UsageError
-from handfoot_harness.league.db.submissions import Submission, SubmissionStatus, submissions_of_user
+from handfoot_harness.league.db.submissions import (
+    Submission,
+    SubmissionStatus,
+    submissions_named,
+    submissions_of_team,
+)
 from handfoot_harness.league.db.users import User
 from handfoot_harness.league.errors import ErrorCode, RefusedError
 from handfoot_harness.league.folder import INCOMING, League
 from handfoot_harness.league.settings import MIB
 from handfoot_harness.league.submissions.lifecycle import claim_name, count_upload, enqueue
+from handfoot_harness.league.submissions.same_version import is_same_version
 from handfoot_harness.league.submissions.starter_archives import STARTER_NAME, default_bot_name
 from handfoot_harness.league.submissions.unpacking import sync_path, unpack_upload
 
 _SILENCE_SECONDS: Final = 60
 _UPLOAD_SECONDS: Final = 1800
-_UPLOADS_AT_ONCE_PER_USER: Final = 3
+_UPLOADS_AT_ONCE_PER_TEAM: Final = 3
 _UNPACKING_AT_ONCE: Final = 2
 _SPARE_DISK: Final = 256 * MIB
 
@@ -36,8 +43,10 @@ class UploadReceiver:
     A league has only one, in the process that holds its lock.
     """
 
-    def __init__(self, league: League, on_arrival: Callable[[Submission, tuple[str, ...]], None]) -> None:
-        self._league, self._on_arrival = league, on_arrival
+    def __init__(
+        self, league: League, builder: Builder, on_arrival: Callable[[Submission, tuple[str, ...]], None]
+    ) -> None:
+        self._league, self._builder, self._on_arrival = league, builder, on_arrival
         self._uploading: Counter[int] = Counter()
         self._sizes: dict[str, int] = {}
         self._unpacking = trio.CapacityLimiter(_UNPACKING_AT_ONCE)
@@ -66,12 +75,12 @@ class UploadReceiver:
         """
         file_name = _safe_file_name(file_name)
         self.check_size(size or 0)
-        if self._uploading[user.id] >= _UPLOADS_AT_ONCE_PER_USER:
+        if self._uploading[user.team] >= _UPLOADS_AT_ONCE_PER_TEAM:
             raise RefusedError(
                 ErrorCode.RATE_LIMITED,
-                f"You have {_UPLOADS_AT_ONCE_PER_USER} uploads in progress. Wait for one to end.",
+                f"You have {_UPLOADS_AT_ONCE_PER_TEAM} uploads in progress. Wait for one to end.",
             )
-        self._uploading[user.id] += 1
+        self._uploading[user.team] += 1
         try:
             bot_name = await self._in_place_of_starter_name(user, bot_name)
             await self._admit(user, bot_name)
@@ -82,7 +91,7 @@ class UploadReceiver:
         except OSError as error:
             raise _no_room(error.strerror or "an error") from None
         finally:
-            self._uploading[user.id] -= 1
+            self._uploading[user.team] -= 1
 
     def check_size(self, size: int) -> None:
         if size > self._league.settings.archive_limits.packed:
@@ -113,13 +122,13 @@ class UploadReceiver:
         # The ladder must still have room for its games when uploads have none.
         if shutil.disk_usage(league.folder).free < 2 * settings.archive_limits.unpacked + _SPARE_DISK:
             raise _no_room("its disk is nearly full")
-        own = await league.query(submissions_of_user, user)
+        own = await league.query(submissions_of_team, user.team)
         kept = {each.hash for each in own if each.state is not SubmissionStatus.REJECTED}
         if await trio.to_thread.run_sync(sum, map(self._size, kept)) >= settings.stored_mib * MIB:
             raise RefusedError(
                 ErrorCode.FAILED_PRECONDITION,
                 f"Your versions have reached this league's limit of {settings.stored_mib:,} MiB for each "
-                "member. Ask the organiser to raise stored_mib.",
+                "team. Ask the organiser to raise stored_mib.",
             )
         await league.query(count_upload, user, settings.uploads_per_hour)
 
@@ -161,8 +170,13 @@ class UploadReceiver:
                 )
             await trio.to_thread.run_sync(sync_path, league.bots)
             name = await self._in_place_of_starter_name(user, copy.name)
+            digest = copy.hash
+            for each in await league.query(submissions_named, name):
+                is_current = each.state is SubmissionStatus.ACTIVE and each.team == user.team
+                if is_current and await is_same_version(self._builder, league.copy_of(each), copy):
+                    digest = each.hash
             submission, is_new = await league.query(
-                enqueue, user, name, copy.hash, received_at, settings.bots_per_user
+                enqueue, user, name, digest, received_at, settings.bots_per_user
             )
         finally:
             self.unpacking_count -= 1

@@ -9,7 +9,6 @@ import os
 import subprocess
 import zipfile
 from collections import defaultdict
-from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Final
@@ -19,10 +18,11 @@ import trio
 from handfoot_harness.bots.builds.toolchains import missing_program
 from handfoot_harness.bots.processes.output import last_lines
 from handfoot_harness.bots.sources.manifest import read_manifest
-from handfoot_harness.bots.sources.names import check_name, name_from
+from handfoot_harness.bots.sources.names import with_suffix
 from handfoot_harness.bots.sources.samples import SAMPLES
-from handfoot_harness.errors import HandfootError, UsageError
-from handfoot_harness.league.db.submissions import submissions_named, submissions_of_user, waiting_or_active
+from handfoot_harness.errors import HandfootError
+from handfoot_harness.league.accounts.names import as_bot_name
+from handfoot_harness.league.db.submissions import submissions_named, submissions_of_team, waiting_or_active
 from handfoot_harness.league.db.users import User
 from handfoot_harness.league.folder import League
 from handfoot_harness.machine.scratch import scratch_folder
@@ -89,17 +89,16 @@ def python_example() -> str:
 
 
 def default_bot_name(database: Database, user: User) -> str:
-    """Choose a name for a starter that its member did not rename: that of their bot, or else their own."""
-    if own := [each for each in waiting_or_active(database) if each.user == user.id]:
+    """Choose a name for a starter that was not renamed: that of the team's bot, or else of the team."""
+    if own := [each for each in waiting_or_active(database) if each.team == user.team]:
         return own[-1].name
-    if earlier := [each for each in submissions_of_user(database, user) if each.version]:
+    if earlier := [each for each in submissions_of_team(database, user.team) if each.version]:
         return earlier[-1].name
-    name = name_from(user.name)
-    is_free = all(each.user == user.id for each in submissions_named(database, name))
-    if is_free and user.name.isascii() and not name.lower().startswith(STARTER_NAME):
-        with suppress(UsageError):
-            return check_name(name)
-    return f"member-{user.id}"
+    name = as_bot_name(user.team_name)
+    if not name or name.lower().startswith(STARTER_NAME):
+        return f"team-{user.team}"
+    is_free = all(each.team == user.team for each in submissions_named(database, name))
+    return name if is_free else with_suffix(name, str(user.team))
 
 
 def _has_toolchain(language: Language, needs_vendoring: bool) -> bool:

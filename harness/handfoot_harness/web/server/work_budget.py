@@ -1,6 +1,7 @@
 """This module limits the share of time that a public site spends on costly requests."""
 
 import math
+import time
 from collections.abc import Callable
 from typing import Final, TypeVar
 
@@ -10,7 +11,7 @@ from starlette.exceptions import HTTPException
 _T = TypeVar("_T")
 
 SHARE: Final = 0.1
-"""The share of time that may be spent on the work, in the long run."""
+"""The share of one core that may be spent on the work, in the long run."""
 BURST_SECONDS: Final = 10
 """The work that may be done without a break, after a quiet time."""
 MAX_WAITING: Final = 4
@@ -30,10 +31,15 @@ class WorkBudget:
         async with self._one_at_a_time:
             began = trio.current_time()
             self._refuse_if(self._repaid_at - began > BURST_SECONDS / SHARE)
-            try:
-                return await trio.to_thread.run_sync(work)
-            finally:
-                self._repaid_at = max(self._repaid_at, began) + (trio.current_time() - began) / SHARE
+            return await trio.to_thread.run_sync(self._run_and_charge, work, began)
+
+    def _run_and_charge(self, work: Callable[[], _T], began: float) -> _T:
+        """Charge the CPU time of the work. On a busy machine it may wait for many times as long."""
+        before = time.thread_time()
+        try:
+            return work()
+        finally:
+            self._repaid_at = max(self._repaid_at, began) + (time.thread_time() - before) / SHARE
 
     @staticmethod
     def _refuse_if(is_exhausted: bool) -> None:
