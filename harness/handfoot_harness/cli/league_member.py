@@ -1,7 +1,9 @@
-"""Define a member's commands: `handfoot submit`, `handfoot standings` and `handfoot logs`."""
+"""Define a member's commands: `handfoot submit`, `standings`, `logs` and `challenge`."""
 
 import json
 import shlex
+from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +15,7 @@ from handfoot_harness.printing import printable
 
 if TYPE_CHECKING:
     from handfoot_harness.league.client.connection import LeagueClient
+    from handfoot_harness.tournament.folder import Run
 
 LeagueAddress = Annotated[
     str | None,
@@ -111,6 +114,56 @@ def logs(
 
     with _client(league, ca, _require_token(token)) as client:
         print(logs_text(client.logs(name)))
+
+
+def challenge(
+    rival: Annotated[str, Argument(metavar="RIVAL", help="The name of an active bot in the league.")],
+    games: Annotated[
+        int | None, Option(metavar="N", min=1, max=10**6, help="Rounded up to even.", show_default="20")
+    ] = None,
+    out: options.Out = None,
+    league: LeagueAddress = None,
+    token: Token = None,
+    ca: CaFile = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Play unrated games of your active version against another bot in a league."""
+    from handfoot_harness.cli.report import print_report
+    from handfoot_harness.league.client.challenge import challenge_run, download_games
+    from handfoot_harness.messages import log
+    from handfoot_harness.tournament.folder import new_run_folder
+
+    with _client(league, ca, _require_token(token)) as client, new_run_folder(out) as folder:
+        asked = client.start_challenge(rival, games or 0)
+        log.info(
+            f"Challenge {asked.id}: {asked.name} v {asked.rival}. Watch it on the league's Challenges page."
+        )
+        with challenge_run(folder, asked) as run:
+            try:
+                _with_progress(run, partial(download_games, client, asked, run))
+            except KeyboardInterrupt:
+                log.info("\nThe league plays on. Its Challenges page will have the result.")
+                raise
+        print_report(folder, as_json=as_json)
+
+
+def _with_progress(run: "Run", play: Callable[[], Awaitable[None]]) -> None:
+    import trio
+
+    from handfoot_harness.machine.event_loop import run_trio
+    from handfoot_harness.terminal.console import open_console
+    from handfoot_harness.terminal.progress import show_progress
+
+    async def play_and_show() -> None:
+        console = open_console(stderr=True)
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(
+                partial(show_progress, console, lambda: run.board, animate=console.is_interactive)
+            )
+            await play()
+            nursery.cancel_scope.cancel()
+
+    run_trio(play_and_show)
 
 
 def _client(league: str | None, ca: Path | None, token: str = "") -> "LeagueClient":

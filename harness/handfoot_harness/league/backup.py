@@ -13,6 +13,7 @@ from handfoot_harness.league.db.submissions import SubmissionStatus, unrejected_
 from handfoot_harness.league.folder import (
     BOTS,
     CACHE,
+    CHALLENGES,
     FINALS,
     INCOMING,
     MEMBER_RESULTS,
@@ -26,7 +27,7 @@ from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament import logs
 
 _DATABASES: Final = (schema.FILE_NAME, games.FILE_NAME)
-_FOLDERS: Final = (BOTS, CACHE, FINALS, INCOMING, MILESTONES, logs.FOLDER_NAME)
+_FOLDERS: Final = (BOTS, CACHE, CHALLENGES, FINALS, INCOMING, MILESTONES, logs.FOLDER_NAME)
 
 
 def back_up(league: League, target: Path) -> None:
@@ -52,9 +53,10 @@ def back_up(league: League, target: Path) -> None:
 def _copy(league: League, draft: League) -> None:
     """Copy the league's files. Each is copied before the files that it refers to, so none can be missing."""
     _copy_games(league.folder, draft.folder)
-    if (league.milestones_folder / games.FILE_NAME).exists():
-        draft.milestones_folder.mkdir()
-        _copy_games(league.milestones_folder, draft.milestones_folder)
+    for name in (MILESTONES, CHALLENGES):
+        if (league.folder / name / games.FILE_NAME).exists():
+            (draft.folder / name).mkdir()
+            _copy_games(league.folder / name, draft.folder / name)
     with league.database(write=False) as original:
         original.back_up(draft.folder / schema.FILE_NAME)
     with draft.database() as copied:

@@ -32,6 +32,7 @@ BOTS: Final = "bots"
 CACHE: Final = "cache"
 FINALS: Final = "finals"
 MILESTONES: Final = "milestone-games"
+CHALLENGES: Final = "challenge-games"
 INCOMING: Final = "incoming"
 # In a finished final's folder.
 REPORT: Final = "report.html"
@@ -64,6 +65,11 @@ class League:
     def milestones_folder(self) -> Path:
         """Return the folder whose games.db has the games of all attempts at milestones."""
         return self.folder / MILESTONES
+
+    @property
+    def challenges_folder(self) -> Path:
+        """Return the folder whose games.db has the games of all challenges, under their ids."""
+        return self.folder / CHALLENGES
 
     def final_folder(self, number: int) -> Path:
         return self.folder / FINALS / str(number)

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Final
 
 import trio
@@ -13,6 +14,9 @@ from handfoot_harness.executors.local import LocalExecutor
 from handfoot_harness.executors.selection import open_executor
 from handfoot_harness.executors.workers import WorkerLostError, Workers, close_workers
 from handfoot_harness.league.accounts.invitations import authenticate
+from handfoot_harness.league.challenges.games import ChallengeGames
+from handfoot_harness.league.challenges.people import PeoplesTables
+from handfoot_harness.league.challenges.runner import ChallengeRunner
 from handfoot_harness.league.db.finals import Stage, all_finals, set_problem
 from handfoot_harness.league.db.submissions import Submission, active_versions, count_waiting
 from handfoot_harness.league.db.users import User
@@ -30,6 +34,7 @@ from handfoot_harness.league.ladder.standings import Standings
 from handfoot_harness.league.milestones.definitions import CurrentMilestones
 from handfoot_harness.league.milestones.runner import MilestoneRunner
 from handfoot_harness.league.rate_limits import RateLimiter
+from handfoot_harness.league.reviews.reviewer import Reviewer
 from handfoot_harness.league.scheduler import share_tables
 from handfoot_harness.league.settings import LeagueSettings
 from handfoot_harness.league.settings_file import follow_settings
@@ -37,6 +42,7 @@ from handfoot_harness.league.submissions.checking import Checker
 from handfoot_harness.league.submissions.cleanup import clean_up_regularly
 from handfoot_harness.league.submissions.receiver import UploadReceiver
 from handfoot_harness.league.submissions.starter_archives import StarterArchives
+from handfoot_harness.league.waiting_tables import WaitingTables
 from handfoot_harness.live.hub import Hub, open_hub
 from handfoot_harness.machine.event_loop import leaves
 from handfoot_harness.machine.faults import is_machine_fault
@@ -80,6 +86,7 @@ class RunningLeague:
         league: League,
         store: GameStore,
         milestone_store: GameStore,
+        challenge_games: ChallengeGames,
         executor: Executor,
         arena: Arena,
         workers: Workers,
@@ -93,6 +100,9 @@ class RunningLeague:
         self._ladder = Ladder(league, self._anchor, store, executor, hub)
         self.milestones = CurrentMilestones(league)
         self._milestone_player = MilestoneRunner(league, milestone_store, executor, workers)
+        self.challenge_games, self._waiting_tables = challenge_games, WaitingTables(arena)
+        self._challenge_player = ChallengeRunner(league, challenge_games, executor)
+        self.people = PeoplesTables(league, challenge_games, self._waiting_tables)
         self.starters = StarterArchives(
             league, offline_builds=bool(self.sandbox and not self.sandbox.build_network)
         )
@@ -100,6 +110,7 @@ class RunningLeague:
         self._sign_in_limiter = RateLimiter("wrong tokens", league.settings.failed_sign_ins_per_minute)
         self.sign_up_limiter = RateLimiter("attempts to sign up", league.settings.failed_sign_ins_per_minute)
         self.standings = Standings(league, self._anchor, lambda snapshot: hub.show(snapshot.leaderboard))
+        self.reviewer = Reviewer(league, self.standings, workers)
         self.checker = Checker(league, workers, arena.options, self.standings.refresh)
         self.receiver = UploadReceiver(league, arena.builder, self._on_arrival)
 
@@ -138,7 +149,7 @@ class RunningLeague:
         )
 
     async def play(self) -> None:
-        """Play games until cancelled. The ladder and the milestones pause during a final."""
+        """Play games until cancelled. The ladder, the milestones and challenges pause during a final."""
         while True:
             try:
                 await self._play_ladder_until_a_final()
@@ -152,14 +163,14 @@ class RunningLeague:
         if (await self.league.query(all_finals))[-1].stage is Stage.CALLED:
             return
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(self._play_ladder_and_milestones)
+            nursery.start_soon(self._share_tables)
             while (await self.league.query(all_finals))[-1].stage is not Stage.CALLED:
                 await trio.sleep(_POLL_SECONDS)
             nursery.cancel_scope.cancel()
 
-    async def _play_ladder_and_milestones(self) -> None:
+    async def _share_tables(self) -> None:
         await self._ladder.prepare()
-        await share_tables(self.executor, [self._milestone_player, self._ladder])
+        await share_tables(self.executor, [self._challenge_player, self._milestone_player, self._ladder])
 
     async def _wait_after(self, error: BaseException) -> None:
         """Log why games cannot be played. Then wait for a while, or until the active bots change."""
@@ -217,8 +228,15 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
             log.warning("Warning: the bots are trusted, and are built and played with no sandbox.")
         workers = await stack.enter_async_context(close_workers(Workers(arena.supervisor)))
         hub = await stack.enter_async_context(open_hub(shows_cards=False))
+        milestone_store = stack.enter_context(_open_store(league.milestones_folder))
+        challenge_games = ChallengeGames(
+            league,
+            stack.enter_context(_open_store(league.challenges_folder)),
+            await stack.enter_async_context(open_hub(shows_cards=False)),
+        )
+        await challenge_games.cancel_interrupted()
         running = RunningLeague(
-            league, store, stack.enter_context(_open_milestone_store(league)), executor, arena, workers, hub
+            league, store, milestone_store, challenge_games, executor, arena, workers, hub
         )
         await check_house_params(league, arena.builder)
         await running.standings.refresh()
@@ -227,6 +245,8 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
             nursery.start_soon(running.checker.run)
             nursery.start_soon(follow_settings, league.folder, running.apply_settings)
             nursery.start_soon(running.starters.run)
+            nursery.start_soon(running.reviewer.run)
+            await nursery.start(running.people.run)
             nursery.start_soon(
                 clean_up_regularly, league, running.receiver, arena.builder, running.is_playing
             )
@@ -234,8 +254,7 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
             nursery.cancel_scope.cancel()
 
 
-def _open_milestone_store(league: League) -> GameStore:
-    folder = league.milestones_folder
+def _open_store(folder: Path) -> GameStore:
     if not (folder / games.FILE_NAME).exists():
         folder.mkdir(exist_ok=True)
         GameStore.create(folder, {})

@@ -60,6 +60,9 @@ class LeagueSettings:
     anchor: Text = ""
     anchor_elo: Annotated[int, between(-100_000, 100_000)] = 1000
     games_per_pairing: Annotated[int, between(0, 100_000_000)] = 1000
+    challenge_games_per_day: Annotated[int, between(0, 10**9)] = 400
+    tables_for_people: Annotated[int, between(0, 1000)] = 10
+    review_minutes_per_hour: Annotated[int, between(0, 60)] = 5
     bots_per_user: Annotated[int, between(1, 1000)] = 1
     uploads_per_hour: Annotated[int, between(1, 100_000)] = 20
     upload_mib: Annotated[int, between(1, 4096)] = 64

@@ -65,7 +65,10 @@ def _answers(stored: StoredGame, seat: int | None) -> dict[str, Any]:
     return {
         "details": details_json(stored.number, replay),
         "chances": chances_json(record),
-        **{f"mistakes{query}": mistakes_json(record, each) for each, query in queries.items()},
+        **{
+            f"mistakes{query}": mistakes_json(record, None if each is None else [each])
+            for each, query in queries.items()
+        },
         **{f"frames{query}": frames_json(replay, each) for each, query in queries.items()},
     }
 

@@ -18,9 +18,8 @@ def chances_json(record: Record) -> dict[str, Any]:
     return {"chances": chances, "turningPoints": [each.to_json() for each in turning_points(record, chances)]}
 
 
-def mistakes_json(record: Record, seat: int | None) -> dict[str, Any]:
-    """Return the clear mistakes of one seat or of all, with a remark on how to read them."""
-    seats = None if seat is None else [seat]
+def mistakes_json(record: Record, seats: Sequence[int] | None) -> dict[str, Any]:
+    """Return the clear mistakes of some seats or of all, with a remark on how to read them."""
     found = game_mistakes(record, seats)
     views, costliest = views_before(record, found), max(found, key=lambda each: each.cost, default=None)
     mistakes = [

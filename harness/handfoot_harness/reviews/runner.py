@@ -88,6 +88,12 @@ def review_source(
         return _review(selection, proposer, _JobRunner(cache, jobs or worker_limit(), on_progress))
 
 
+def review_selection(selection: Selection) -> Review:
+    """Review games that are chosen already, in this thread alone."""
+    with ReviewCache() as cache:
+        return _review(selection, None, _JobRunner(cache, 1, lambda *_: None))
+
+
 class _JobRunner:
     """This runs the jobs whose results are not cached, and stores each result as soon as it arrives."""
 

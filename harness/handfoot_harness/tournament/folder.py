@@ -189,9 +189,16 @@ def create_run_of(
         if len(settings.entrants) < bots_named:
             settings = _without_missing_anchor(settings)
         Scoreboard(settings).results()  # refuses an anchor that names no bot
-        GameStore.create(folder, {"run": settings.to_json()})
-        with GameStore.open(folder, write=True) as store, closing(Run(folder, store)) as run:
+        with run_in_folder(folder, settings) as run:
             yield run
+
+
+@contextmanager
+def run_in_folder(folder: Path, settings: RunSettings) -> Iterator[Run]:
+    """Store a new run's settings in a folder from `new_run_folder`, and open the run."""
+    GameStore.create(folder, {"run": settings.to_json()})
+    with GameStore.open(folder, write=True) as store, closing(Run(folder, store)) as run:
+        yield run
 
 
 @contextmanager

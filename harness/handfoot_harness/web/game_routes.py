@@ -84,11 +84,16 @@ class GameRoutes:
 
     async def _mistakes(self, request: Request) -> Response:
         replay = await trio.to_thread.run_sync(self._replay, request)
-        if not replay.is_private:
-            raise HTTPException(403, "This site does not review games. Use `handfoot review` on the record.")
         record = replay.played.record
         seat = seat_parameter(request, record.rules.players)
-        return JSONResponse(await self._review_in_thread(partial(mistakes_json, record, seat)))
+        if replay.find_mistakes:
+            return JSONResponse(await replay.find_mistakes(seat))
+        if not replay.is_private:
+            raise HTTPException(
+                403, "Only a bot's owner sees its mistakes. Use `handfoot review` on the record."
+            )
+        seats = None if seat is None else [seat]
+        return JSONResponse(await self._review_in_thread(partial(mistakes_json, record, seats)))
 
     async def _review_in_thread(self, work: Callable[[], dict[str, Any]]) -> dict[str, Any]:
         return await trio.to_thread.run_sync(work, limiter=self._review_threads)
@@ -101,7 +106,7 @@ def details_json(number: int, replay: Replay) -> dict[str, Any]:
         "remark": replay.remark,
         "faultOutput": printable(replay.played.fault_output),
         "hasChances": replay.viewpoint == ALL_HANDS,
-        "hasMistakes": replay.is_private,
+        "hasMistakes": replay.is_private or bool(replay.find_mistakes),
     }
 
 

@@ -1,7 +1,8 @@
 """This module streams the frames of a game in play to a browser."""
 
 import math
-from typing import Final
+from collections.abc import Awaitable, Callable
+from typing import Final, TypeAlias
 
 import trio
 from starlette.requests import Request
@@ -16,6 +17,9 @@ from handfoot_harness.web.followed_games import FollowedGame, FollowedGames
 from handfoot_harness.web.server.events import Emit, EventStream, is_poll
 from handfoot_harness.web.server.parameters import number_parameter, seat_parameter
 
+CheckAccess: TypeAlias = Callable[[int, Request], Awaitable[None]]
+"""Raises `HTTPException` unless the visitor may follow the game with this number."""
+
 _POLL_WAIT_SECONDS: Final = 0.25
 """How long a poll waits for a game when none seems to be in play. It holds a scarce connection meanwhile."""
 
@@ -29,13 +33,14 @@ class LiveRoutes:
     It also sends the run's "status" first and last. `/live/status` sends only that, whenever it changes.
     """
 
-    def __init__(self, games: FollowedGames, snapshot: FeedSnapshot) -> None:
-        self._games, self._snapshot = games, snapshot
+    def __init__(self, games: FollowedGames, snapshot: FeedSnapshot, check_access: CheckAccess) -> None:
+        self._games, self._snapshot, self._check_access = games, snapshot, check_access
         self.routes = [Route("/live/events", self._follow), Route("/live/status", self._watch_status)]
 
     async def _follow(self, request: Request) -> Response:
         number, skip, start = (number_parameter(request, name) for name in ("game", "skip", "start"))
         seat, once = seat_parameter(request), is_poll(request)
+        await self._check_access(number, request)
 
         async def produce(emit: Emit) -> None:
             await emit("status", self._status)

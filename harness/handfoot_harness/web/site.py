@@ -28,7 +28,7 @@ from handfoot_harness.store.games import GameRow
 from handfoot_harness.store.listing import GameFilter
 from handfoot_harness.web.followed_games import FollowedGames
 from handfoot_harness.web.game_routes import GameRoutes
-from handfoot_harness.web.live_routes import LiveRoutes
+from handfoot_harness.web.live_routes import CheckAccess, LiveRoutes
 from handfoot_harness.web.server.events import Emit, EventStream, is_poll
 from handfoot_harness.web.server.proxy import ProxyMiddleware
 from handfoot_harness.web.server.security import SecretPathMiddleware, SecurityMiddleware
@@ -48,6 +48,10 @@ class Link(NamedTuple):
 
 def _games_of(name: str) -> str:
     return f"/games?{urlencode({'bot': name})}"
+
+
+async def _anyone_may_follow(game: int, request: Request) -> None:
+    pass
 
 
 class Site:
@@ -74,6 +78,7 @@ class Site:
         root: str = "",
         private: bool = False,
         describe_error: Callable[[Exception], str] = str,
+        check_access: CheckAccess = _anyone_may_follow,
         middleware: Sequence[Middleware] = (),
     ) -> None:
         self.source, self.snapshot = source, FeedSnapshot()
@@ -112,7 +117,7 @@ class Site:
             Route("/events", self._events),
             Route("/rules", self._rules),
             *GameRoutes(source, self.page).routes,
-            *LiveRoutes(self._followed_games, self.snapshot).routes,
+            *LiveRoutes(self._followed_games, self.snapshot, check_access).routes,
             Mount("/static", StaticFiles(packages=list(STATIC_PACKAGES))),
         ]
         handlers = dict.fromkeys((HTTPException, HandfootError), self._refusal)

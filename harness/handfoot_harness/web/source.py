@@ -1,9 +1,9 @@
 """This module defines where the pages get their data."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -34,6 +34,8 @@ class Replay:
     """A sentence to show above the table, such as why the hands are hidden."""
     is_private: bool = False
     """Whether the visitor runs this server. Only then are mistakes searched for, which takes seconds."""
+    find_mistakes: Callable[[int | None], Awaitable[dict[str, Any]]] | None = None
+    """With it, a public site finds the mistakes that this visitor may see, of one seat or of all."""
 
 
 class Source(Protocol):

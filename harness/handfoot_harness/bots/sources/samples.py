@@ -1,4 +1,4 @@
-"""Locate the sample bots and the protocol files that come with handfoot."""
+"""Locate the sample bots, the protocol files and the manual that come with handfoot."""
 
 from pathlib import Path
 from typing import Final
@@ -9,6 +9,7 @@ _CHECKOUT: Final = _PACKAGE.parent.parent
 _DATA: Final = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _CHECKOUT
 
 SAMPLES: Final = _DATA / "sample_bots"
+MANUAL: Final = _DATA / "docs"
 BOT_PROTO: Final = _DATA / "protos" / "handfoot" / "v1" / "bot.proto"
 PROTO_IN_A_BOT: Final = Path("proto", "handfoot", "v1", "bot.proto")
 

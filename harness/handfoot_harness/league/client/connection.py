@@ -57,35 +57,54 @@ class LeagueClient:
 
         If the league restarts, the check starts again and its log is repeated.
         """
-        request = pb.FollowSubmissionRequest(id=id).SerializeToString()
-        give_up = time.monotonic() + _RESTART_SECONDS
-        while True:
-            try:
-                with self._explained():
-                    call: Any = self._channel.unary_stream(f"/{SERVICE}/FollowSubmission")
-                    for data in call(request, metadata=self._metadata):
-                        give_up = float("inf")
-                        on_event(response := pb.FollowSubmissionResponse.FromString(data))
-                        if response.submission.state != pb.SUBMISSION_STATE_WAITING:
-                            return response.submission
-            except UnreachableError:
-                give_up = min(give_up, time.monotonic() + _RESTART_SECONDS)
-                if time.monotonic() >= give_up:
-                    raise
-            time.sleep(1)
+        for data in self._stream("FollowSubmission", pb.FollowSubmissionRequest(id=id)):
+            on_event(response := pb.FollowSubmissionResponse.FromString(data))
+            if response.submission.state != pb.SUBMISSION_STATE_WAITING:
+                break
+        return response.submission
+
+    def start_challenge(self, rival: str, games: int) -> pb.Challenge:
+        request = pb.StartChallengeRequest(rival=_as_text(rival), games=games)
+        return pb.StartChallengeResponse.FromString(self._ask("StartChallenge", request)).challenge
+
+    def follow_challenge(self, id: int, on_game: Callable[[pb.FinishedGame], None]) -> pb.Challenge:
+        """Report each game of a challenge once, even if the league restarts. Return it when it has ended."""
+        request = pb.FollowChallengeRequest(id=id)
+        for data in self._stream("FollowChallenge", request):
+            if (response := pb.FollowChallengeResponse.FromString(data)).HasField("ended"):
+                break
+            request.after += 1
+            on_game(response.game)
+        return response.ended
 
     def standings(self, *, with_pairings: bool = False) -> pb.GetStandingsResponse:
         request = pb.GetStandingsRequest(with_pairings=with_pairings)
         return pb.GetStandingsResponse.FromString(self._ask("GetStandings", request))
 
     def logs(self, name: str) -> pb.GetLogsResponse:
-        request = pb.GetLogsRequest(bot_name=name[:100].encode(errors="replace").decode())
+        request = pb.GetLogsRequest(bot_name=_as_text(name))
         return pb.GetLogsResponse.FromString(self._ask("GetLogs", request))
 
     def _ask(self, method: str, request: Message) -> bytes:
         with self._explained():
             call: Any = self._channel.unary_unary(f"/{SERVICE}/{method}")
             return bytes(call(request.SerializeToString(), timeout=_ANSWER_SECONDS, metadata=self._metadata))
+
+    def _stream(self, method: str, request: Message) -> Iterator[bytes]:
+        """Yield a call's messages without end. While the league restarts, `request` is sent again."""
+        give_up = time.monotonic() + _RESTART_SECONDS
+        while True:
+            try:
+                with self._explained():
+                    call: Any = self._channel.unary_stream(f"/{SERVICE}/{method}")
+                    for data in call(request.SerializeToString(), metadata=self._metadata):
+                        give_up = float("inf")
+                        yield data
+            except UnreachableError:
+                give_up = min(give_up, time.monotonic() + _RESTART_SECONDS)
+                if time.monotonic() >= give_up:
+                    raise
+            time.sleep(1)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -100,6 +119,11 @@ class LeagueClient:
             raise (UsageError if is_a_wrong_call else HandfootError)(
                 details or f"The league refused, with {code.name}."
             ) from None
+
+
+def _as_text(name: str) -> str:
+    """Return a name from the command line as a message can carry it."""
+    return name[:100].encode(errors="replace").decode()
 
 
 _UNREACHABLE_CODES: Final = (

@@ -46,9 +46,29 @@ def stored_numbers(store: GameStore, numbers: range) -> set[int]:
     return {number for (number,) in store.database.rows(query, numbers.start, numbers.stop)}
 
 
+def games_between(store: GameStore, numbers: range) -> list[GameRow]:
+    return list(store.select("WHERE number >= ? AND number < ? ORDER BY number", numbers.start, numbers.stop))
+
+
+def count_results(store: GameStore, numbers: range) -> list[int]:
+    """Return the losses, draws and wins of the first bot in these games."""
+    query = "SELECT score, count(*) FROM games WHERE number >= ? AND number < ? GROUP BY score"
+    counts = dict(store.database.rows(query, numbers.start, numbers.stop))
+    return [counts.get(score, 0) for score in (0, 0.5, 1)]
+
+
 def public_games(store: GameStore, numbers: range) -> list[GameRow]:
     clauses = f"WHERE number >= ? AND number < ? AND {_IS_PUBLIC} ORDER BY number"
     return list(store.select(clauses, numbers.start, numbers.stop))
+
+
+def first_complete_games(store: GameStore, label: str, limit: int) -> list[int]:
+    """Return the numbers of a version's first public games that nobody forfeited."""
+    query = (
+        f"SELECT number FROM games WHERE (a = ?1 OR b = ?1) AND fault IS NULL AND {_IS_PUBLIC} "
+        "ORDER BY +number LIMIT ?2"
+    )
+    return [number for (number,) in store.database.rows(query, label, limit)]
 
 
 def latest_public_forfeits(store: GameStore, losers: Sequence[str], limit: int) -> list[tuple[int, str]]:

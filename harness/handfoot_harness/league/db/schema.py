@@ -111,7 +111,28 @@ _SCHEMA: Final = Schema(
         INSERT INTO team_uploads SELECT user, at FROM uploads;
         DROP TABLE uploads;
         ALTER TABLE team_uploads RENAME TO uploads;
-        CREATE TABLE sign_up_link (secret TEXT NOT NULL, uses_left INTEGER, until REAL)
+        CREATE TABLE sign_up_link (secret TEXT NOT NULL, uses_left INTEGER, until REAL);
+        CREATE TABLE challenges (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            team INTEGER NOT NULL REFERENCES teams,
+            seat TEXT NOT NULL,
+            name TEXT NOT NULL,
+            own INTEGER REFERENCES submissions,
+            rival INTEGER NOT NULL REFERENCES submissions,
+            games INTEGER NOT NULL,
+            charged INTEGER NOT NULL,
+            state TEXT NOT NULL,
+            problem TEXT NOT NULL DEFAULT '',
+            asked_at REAL NOT NULL,
+            seed TEXT NOT NULL
+        );
+        CREATE INDEX challenges_by_team ON challenges (team, asked_at);
+        CREATE INDEX challenges_by_state ON challenges (state);
+        CREATE TABLE reviews (
+            submission INTEGER PRIMARY KEY REFERENCES submissions,
+            games_played INTEGER NOT NULL,
+            json TEXT NOT NULL
+        )
         """,
     ),
 )

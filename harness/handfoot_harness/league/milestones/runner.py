@@ -1,7 +1,6 @@
 """Play the attempts at milestones. Their games are private, and do not count for the ladder."""
 
 import math
-from collections import defaultdict
 from functools import partial
 from itertools import islice
 
@@ -18,7 +17,7 @@ from handfoot_harness.league.folder import League
 from handfoot_harness.league.game_recorder import GameRecorder
 from handfoot_harness.league.milestones.copy_detection import find_copied_sample
 from handfoot_harness.league.milestones.progress import read_progress
-from handfoot_harness.league.scheduler import SESSION_SECONDS, SUSPEND_SECONDS, Session
+from handfoot_harness.league.scheduler import SESSION_SECONDS, SUSPEND_SECONDS, Session, TeamTurns
 from handfoot_harness.machine.event_loop import leaves
 from handfoot_harness.messages import log
 from handfoot_harness.model.games import GameEnded, TableEvent
@@ -37,7 +36,7 @@ class MilestoneRunner:
         self._recorder = GameRecorder(league, store, is_milestone=True)
         self._playing: dict[int, Attempt] = {}
         self._suspended_until: dict[int, float] = {}
-        self._seconds_used: defaultdict[int | None, float] = defaultdict(float)
+        self._turns = TeamTurns()
 
     def is_playing(self, submission_id: int) -> bool:
         return any(each.version.id == submission_id for each in self._playing.values())
@@ -50,11 +49,8 @@ class MilestoneRunner:
                 first.setdefault((attempt.version.team, attempt.milestone.name), attempt)
         if not (ready := [each for each in first.values() if each.id not in busy]):
             return None
-        chosen = min(ready, key=lambda each: self._seconds_used[each.version.team])
-        # Only time used in excess of the others counts, so that nobody can save up time while idle.
-        least = self._seconds_used[chosen.version.team]
-        for team, seconds in self._seconds_used.items():
-            self._seconds_used[team] = max(seconds - least, 0)
+        team = self._turns.choose(each.version.team or 0 for each in ready)
+        chosen = next(each for each in ready if each.version.team == team)
         self._playing[chosen.id] = chosen
         return partial(self._play_session, chosen)
 
@@ -77,7 +73,7 @@ class MilestoneRunner:
             )
         finally:
             del self._playing[attempt.id]
-            self._seconds_used[attempt.version.team] += trio.current_time() - began
+            self._turns.charge(attempt.version.team or 0, trio.current_time() - began)
 
     async def _finish(self, attempt: Attempt, *, passed: bool) -> None:
         """Store the result of an attempt whose games are over. A copy of a sample bot does not pass."""

@@ -17,6 +17,7 @@ from handfoot_harness.league.ladder.standings import LadderSnapshot, RatedVersio
 from handfoot_harness.league.pages.plot import plot_history
 from handfoot_harness.league.pages.source import games_of
 from handfoot_harness.league.pages.visitors import Page, visitor
+from handfoot_harness.league.reviews.leaks import read_review
 from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.ratings.ranks import ranks
 from handfoot_harness.store.games import GameStore
@@ -63,7 +64,9 @@ class BotPages:
         if not (chosen := snapshot.versions_of(written) if at else versions):
             raise HTTPException(404, "There is no such bot. One appears here once it has passed its check.")
         shown, user = chosen[-1], visitor(request)
+        is_own = bool(user and user.team == shown.version.team)
         with self._league.database() as database:
+            review = read_review(database, shown.version) if is_own else None
             last = versions.index(shown) + 1
             plotted = versions[max(last - _VERSIONS_PLOTTED, 0) :][:_VERSIONS_PLOTTED]
             plot = plot_history([(each, rating_history(database, each.version)) for each in plotted])
@@ -87,7 +90,10 @@ class BotPages:
             games=games.rows,
             faults=faults,
             finals=finals,
-            is_own=bool(user and user.team == shown.version.team),
+            is_own=is_own,
+            review=review,
+            has_other_bot=user
+            and any(each.version.team == user.team for each in snapshot.active if each is not shown),
         )
 
 

@@ -1,8 +1,9 @@
-"""Serve the Join page, and the starters and the rules file that it offers."""
+"""Serve the Join page, and the starters, the wheels and the rules file that it offers."""
 
 from collections.abc import Callable
 from typing import Final
 
+import trio
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
@@ -12,6 +13,7 @@ from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.pages.visitors import Page
 from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.league.submissions.starter_archives import STARTER_NAME, python_example
+from handfoot_harness.league.wheels import find_wheels
 from handfoot_harness.model.rules_files import rules_toml
 from handfoot_harness.starters.language import STARTERS, Language
 
@@ -29,6 +31,7 @@ class JoinPages:
             Route("/rules.toml", self._rules),
             Route(f"/starters/{STARTER_NAME}.py", self._python_file),
             Route("/starters/{language}.zip", self._archive),
+            Route("/wheels/{name}", self._wheel),
         ]
 
     async def _join(self, request: Request) -> Response:
@@ -40,6 +43,8 @@ class JoinPages:
             deadline=await self._running.league.query(read_deadline),
             sandbox=self._running.sandbox,
             example=self._example if Language.PYTHON in languages else "",
+            wheels=await trio.to_thread.run_sync(find_wheels, self._running.league),
+            anchor=self._running.standings.snapshot.leaderboard.anchor or "RIVAL",
             starter_name=STARTER_NAME,
             starters=[(each, _TITLES.get(each, each.title()), STARTERS[each].strategy) for each in languages],
         )
@@ -61,6 +66,12 @@ class JoinPages:
                 "the league's log has the cause.",
             )
         return FileResponse(archive, filename=f"{STARTER_NAME}-{language}.zip")
+
+    def _wheel(self, request: Request) -> Response:
+        for wheel in find_wheels(self._running.league):
+            if wheel.path.name == request.path_params["name"]:
+                return FileResponse(wheel.path, filename=wheel.path.name)
+        raise HTTPException(404, "This league has no such wheel. Its Join page lists those that it has.")
 
     def _check_offered(self, language: str) -> None:
         if language not in self._running.starters.languages:

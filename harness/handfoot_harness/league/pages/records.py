@@ -12,10 +12,12 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
+from handfoot import Record
+from handfoot_harness.league.challenges.games import read_games
 from handfoot_harness.league.db.games import public_records
 from handfoot_harness.league.db.submissions import submissions_named
 from handfoot_harness.league.folder import League
-from handfoot_harness.league.pages.source import folder_of_game, refuse_others_milestone_game
+from handfoot_harness.league.pages.source import folder_of_game, refuse_others_private_game
 from handfoot_harness.model.game_ids import GameId
 from handfoot_harness.store.games import GameStore
 from handfoot_harness.store.packing import unpack_play
@@ -55,11 +57,19 @@ class RecordRoutes:
 
     def _game(self, request: Request) -> Response:
         game = GameId.from_int(number_in(request.path_params["game"]))
-        refuse_others_milestone_game(self._league, game, request)
+        refuse_others_private_game(self._league, game, request)
+        file_name = f"game-{game}.json".replace(" ", "-")
+        if game.challenge:
+            return self.download_challenge(range(int(game), int(game) + 1), file_name)
         folder = folder_of_game(self._league, game)
         if not (folder and (found := _read(folder, game.number - 1, game.number, "*"))):
             raise HTTPException(404, "A game's record is given once both games of its deal are over.")
-        return _download(Response(found[0][1]), f"game-{game}.json".replace(" ", "-"))
+        return _download(Response(found[0][1]), file_name)
+
+    def download_challenge(self, ids: range, file_name: str) -> Response:
+        if not (played := read_games(self._league, ids)):
+            raise HTTPException(404, "No such game has been played yet.")
+        return _download(Response("".join(_line(each.record) for each in played)), file_name)
 
     def download(self, folder: Path, file_name: str, numbers: range, pattern: str = "*") -> Response:
         """Stream the records of these games, if either bot's label matches the GLOB `pattern`."""
@@ -82,9 +92,13 @@ class RecordRoutes:
 def _read(folder: Path, after: int, last: int, pattern: str) -> list[tuple[int, str]]:
     with GameStore.open(folder) as store:
         return [
-            (number, json.dumps(unpack_play(blob).record.to_json(), separators=(",", ":")) + "\n")
+            (number, _line(unpack_play(blob).record))
             for number, blob in public_records(store, after, last, pattern, _GAMES_AT_ONCE)
         ]
+
+
+def _line(record: Record) -> str:
+    return json.dumps(record.to_json(), separators=(",", ":")) + "\n"
 
 
 def _download(response: Response, file_name: str) -> Response:

@@ -5,16 +5,18 @@ import time
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
-from jinja2 import PackageLoader
+from jinja2 import ChoiceLoader, PackageLoader
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from handfoot.native.evaluator.internal import is_trained_for
 from handfoot_files.times import show_time
 from handfoot_harness.errors import HandfootError
-from handfoot_harness.formatting.figures import percent
+from handfoot_harness.formatting.figures import adjusted_margin, percent
+from handfoot_harness.league.challenges.asking import DEFAULT_GAMES, MAX_GAMES
 from handfoot_harness.league.db.finals import Stage, all_finals
 from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.db.submissions import count_waiting
@@ -23,8 +25,10 @@ from handfoot_harness.league.finals.calling import deciding_final
 from handfoot_harness.league.ladder.standings import PROVISIONAL_ABOVE
 from handfoot_harness.league.pages.accounts import AccountPages
 from handfoot_harness.league.pages.bots import BotPages
+from handfoot_harness.league.pages.challenges import ChallengePages
 from handfoot_harness.league.pages.finals import FinalPages
 from handfoot_harness.league.pages.join import JoinPages
+from handfoot_harness.league.pages.manual import ManualPages
 from handfoot_harness.league.pages.milestones import MilestonePages
 from handfoot_harness.league.pages.rate_limit import RateLimitMiddleware
 from handfoot_harness.league.pages.records import RecordRoutes
@@ -36,13 +40,16 @@ from handfoot_harness.league.submissions.deadline import describe_deadline
 from handfoot_harness.league.submissions.lifecycle import split_label
 from handfoot_harness.machine.address import Address
 from handfoot_harness.model.rules_files import rules_name
+from handfoot_harness.play.web.routes import PLAY_STATIC, PLAY_TEMPLATES
 from handfoot_harness.printing import quantity
+from handfoot_harness.reviews.mistake_wording import ROUGH_NOTE
 from handfoot_harness.web import Link, Site
 
 _LINKS = [
     Link("Cross table", "/cross"),
     Link("Finals", "/finals"),
     Link("Join", "/join"),
+    Link("Manual", "/manual"),
     Link("Submit", "/submit"),
 ]
 
@@ -104,11 +111,15 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
         *SubmissionPages(running, page).routes,
         *JoinPages(running, page, grpc_address).routes,
         *MilestonePages(league, page, records).routes,
+        *ChallengePages(running, page, records).routes,
+        *ManualPages(page).routes,
         *records.routes,
+        PLAY_STATIC,
         Mount("/static/league", StaticFiles(directory=Path(__file__).with_name("static"))),
     ]
+    source = LeagueSource(running)
     site = Site(
-        LeagueSource(running),
+        source,
         routes=routes,
         links=_LINKS,
         root=settings.base_path,
@@ -117,7 +128,8 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
             Middleware(VisitorMiddleware, league),
         ],
         describe_error=hide_internal_error,
-        templates=PackageLoader(__package__),
+        check_access=source.check_access,
+        templates=ChoiceLoader([PackageLoader(__package__), PLAY_TEMPLATES]),
         bot_path=lambda label: f"/bots/{quote(split_label(label)[0])}",
     )
     site.templates.globals.update(
@@ -131,6 +143,10 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
         describe_deadline=describe_deadline,
         show_time=show_time,
         percent=percent,
+        adjusted_margin=adjusted_margin,
+        rough_note="" if is_trained_for(settings.rules) else ROUGH_NOTE,
+        default_challenge_games=DEFAULT_GAMES,
+        max_challenge_games=MAX_GAMES,
         quantity=quantity,
         milestones=lambda: running.milestones.all,
         provisional_above=PROVISIONAL_ABOVE,

@@ -1,21 +1,30 @@
 """Give the shared pages access to the league's games."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+import trio
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+from handfoot import Record
 from handfoot_harness.frames import ALL_HANDS, SPECTATOR
 from handfoot_harness.league.bot_logs.visibility import without_secrets
+from handfoot_harness.league.challenges.asking import own_challenge
+from handfoot_harness.league.db.challenges import challenge_by_id
 from handfoot_harness.league.db.games import is_public
 from handfoot_harness.league.db.milestones import attempts_of_team
 from handfoot_harness.league.db.submissions import submissions_of_team
+from handfoot_harness.league.db.users import User
+from handfoot_harness.league.errors import RefusedError
 from handfoot_harness.league.finals.calling import begun_finals, final_entrants
 from handfoot_harness.league.folder import League
-from handfoot_harness.league.pages.visitors import visitor
+from handfoot_harness.league.pages.visitors import STATUS, visitor
 from handfoot_harness.league.running import RunningLeague
 from handfoot_harness.league.submissions.lifecycle import split_label
+from handfoot_harness.live.feed import Feed, OnFeedEvents, OnFrames
 from handfoot_harness.model.game_ids import GameId
 from handfoot_harness.store import games
 from handfoot_harness.store.games import GameRow, GameStore
@@ -28,7 +37,8 @@ class LeagueSource:
 
     def __init__(self, running: RunningLeague) -> None:
         self._league, self._standings = running.league, running.standings
-        self.title, self.feed = running.league.settings.name, running.hub
+        self._reviewer, self.title = running.reviewer, running.league.settings.name
+        self.feed = _FeedWithChallenges(running.hub, running.challenge_games.hub)
         self.rules = running.league.settings.rules
 
     def bots(self) -> list[str]:
@@ -65,45 +75,82 @@ class LeagueSource:
         return rows
 
     def replay(self, number: int, request: Request) -> Replay | None:
-        game = GameId.from_int(number)
-        refuse_others_milestone_game(self._league, game, request)
+        game, user = GameId.from_int(number), visitor(request)
+        refuse_others_private_game(self._league, game, request)
         if not (folder := folder_of_game(self._league, game)):
             return None
         with GameStore.open(folder) as store:
-            if not (played := store.private_game(game.number)):
+            if not (played := store.private_game(number if game.challenge else game.number)):
                 return None
-            is_over = is_public(store, game.number)
+            is_over = game.challenge or is_public(store, game.number)
         if not is_over:
             remark = "The hands stay hidden until the other game of this deal is over."
             return Replay(without_secrets(played, ()), SPECTATOR, remark=remark)
+        seats = self._own_seats(user, game, played.record) if user else []
+        replay = Replay(without_secrets(played, seats), ALL_HANDS, self._league.settings.time)
+        if user and seats and self._league.settings.review_minutes_per_hour:
+            return replace(replay, find_mistakes=partial(self._find_mistakes, user, played.record, seats))
+        return replay
+
+    async def check_access(self, number: int, request: Request) -> None:
+        if (game := GameId.from_int(number)).challenge:
+            await trio.to_thread.run_sync(refuse_others_private_game, self._league, game, request)
+
+    def _own_seats(self, user: User, game: GameId, record: Record) -> list[int]:
+        names = record.seats or ()
         with self._league.database() as database:
-            user = visitor(request)
-            own = (
-                {each.name for each in submissions_of_team(database, user.team) if each.version}
-                if user
-                else set()
-            )
-        seats = [seat for seat, label in enumerate(played.record.seats or ()) if split_label(label)[0] in own]
-        return Replay(without_secrets(played, seats), ALL_HANDS, self._league.settings.time)
+            if game.challenge:
+                side = own_challenge(database, user, game.challenge).name
+                return [seat for seat, name in enumerate(names) if name == side]
+            own = {each.name for each in submissions_of_team(database, user.team) if each.version}
+        return [seat for seat, label in enumerate(names) if split_label(label)[0] in own]
+
+    async def _find_mistakes(
+        self, user: User, record: Record, own_seats: list[int], seat: int | None
+    ) -> dict[str, Any]:
+        if not (seats := [each for each in own_seats if seat in (None, each)]):
+            return {"mistakes": [], "aboutMistakes": "Only your own side's mistakes are marked."}
+        try:
+            return await self._reviewer.find_mistakes(user.team, record, seats)
+        except RefusedError as error:
+            raise HTTPException(STATUS[error.code], str(error)) from None
 
 
-def refuse_others_milestone_game(league: League, game: GameId, request: Request) -> None:
-    """Raise an HTTP error for a game of a milestone, unless the visitor's own bot played it."""
-    if game.is_milestone:
-        with league.database() as database:
-            user = visitor(request)
-            if not (
-                user
-                and any(game.number in each.game_numbers for each in attempts_of_team(database, user.team))
-            ):
-                raise HTTPException(
-                    403, "Only its owner can see a bot's games at a milestone. Are you signed in?"
-                )
+class _FeedWithChallenges:
+    """This is the public feed. It also follows a game of a challenge, for those who may ask for its id."""
+
+    def __init__(self, public: Feed, challenges: Feed) -> None:
+        self._public, self._challenges = public, challenges
+
+    async def watch(self, on_event: OnFeedEvents, *, moves: bool = False) -> None:
+        await self._public.watch(on_event, moves=moves)
+
+    async def follow(self, on_event: OnFrames, game: int = 0, *, skip_game: int = 0) -> None:
+        feed = self._challenges if GameId.from_int(game).challenge else self._public
+        await feed.follow(on_event, game, skip_game=skip_game)
+
+
+def refuse_others_private_game(league: League, game: GameId, request: Request) -> None:
+    """Raise an HTTP error for a game of a milestone or a challenge, unless the visitor's team played it."""
+    if not (game.is_milestone or game.challenge):
+        return
+    if not (user := visitor(request)):
+        raise HTTPException(403, "Only its own team can see this game. Are you signed in?")
+    with league.database() as database:
+        if game.challenge:
+            challenge = challenge_by_id(database, game.challenge)
+            is_own = bool(challenge and challenge.team == user.team)
+        else:
+            is_own = any(game.number in each.game_numbers for each in attempts_of_team(database, user.team))
+    if not is_own:
+        raise HTTPException(403, "Only its own team can see this game.")
 
 
 def folder_of_game(league: League, game: GameId) -> Path | None:
     """Return the folder whose games.db would have this game, or None if there is no such file."""
     folder = league.milestones_folder if game.is_milestone else league.folder
+    if game.challenge:
+        folder = league.challenges_folder
     if game.final:
         folder = league.final_folder(game.final)
     return folder if (folder / games.FILE_NAME).is_file() else None

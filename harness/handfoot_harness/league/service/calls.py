@@ -9,14 +9,19 @@ import trio
 from google.protobuf.message import DecodeError
 
 from handfoot_harness.league.bot_logs.reading import read_logs
+from handfoot_harness.league.challenges.asking import DEFAULT_GAMES, challenge_with_version, own_challenge
+from handfoot_harness.league.challenges.games import read_games
+from handfoot_harness.league.db.challenges import ChallengeState
 from handfoot_harness.league.db.finals import all_finals
 from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.db.users import User
 from handfoot_harness.league.errors import ErrorCode, RefusedError, report_internal_errors
 from handfoot_harness.league.rate_limits import RateLimiter
 from handfoot_harness.league.running import RunningLeague
+from handfoot_harness.league.service.game_messages import write_game
 from handfoot_harness.league.service.grpc_messages import (
     write_attempt,
+    write_challenge,
     write_fault,
     write_pairing,
     write_submission,
@@ -41,6 +46,7 @@ _CODES: Final = {
     ErrorCode.INTERNAL: Status.INTERNAL,
 }
 _REQUEST_SECONDS: Final = 30
+_GAMES_AT_ONCE: Final = 10
 
 
 def league_service(running: RunningLeague) -> Service:
@@ -50,6 +56,8 @@ def league_service(running: RunningLeague) -> Service:
         "FollowSubmission": api.follow_submission,
         "GetStandings": api.get_standings,
         "GetLogs": api.get_logs,
+        "StartChallenge": api.start_challenge,
+        "FollowChallenge": api.follow_challenge,
     }
     return Service(
         SERVICE,
@@ -148,6 +156,37 @@ class _Api:
             output=logs.output,
         )
         await call.send(response.SerializeToString())
+
+    async def start_challenge(self, call: Call) -> None:
+        user, settings = await self._member(call), self._league.settings
+        request = pb.StartChallengeRequest.FromString(await _request(call))
+        games = request.games or min(DEFAULT_GAMES, settings.challenge_games_per_day)
+        challenge = await self._league.query(
+            challenge_with_version, user, request.rival, games, settings.challenge_games_per_day
+        )
+        await call.send(
+            pb.StartChallengeResponse(challenge=write_challenge(challenge, settings)).SerializeToString()
+        )
+
+    async def follow_challenge(self, call: Call) -> None:
+        user = await self._member(call)
+        request = pb.FollowChallengeRequest.FromString(await _request(call))
+        challenge, sent = await self._league.query(own_challenge, user, request.id), request.after
+        while True:
+            with self._running.challenge_games.next_change(challenge) as changed:
+                challenge = await self._league.query(own_challenge, await self._member(call), request.id)
+                while games := await trio.to_thread.run_sync(
+                    read_games, self._league, challenge.game_ids[sent : sent + _GAMES_AT_ONCE]
+                ):
+                    for played in games:
+                        await call.send(
+                            pb.FollowChallengeResponse(game=write_game(played)).SerializeToString()
+                        )
+                    sent += len(games)
+                if challenge.state is not ChallengeState.PLAYING:
+                    ended = write_challenge(challenge, self._league.settings)
+                    return await call.send(pb.FollowChallengeResponse(ended=ended).SerializeToString())
+                await changed.wait()
 
     async def _member(self, call: Call) -> User:
         scheme, _, token = str(call.metadata.get("authorization", "")).partition(" ")

@@ -1,10 +1,13 @@
 """Convert the league's data to the messages of league.proto."""
 
+import json
 from dataclasses import asdict
 
 from handfoot_harness.league.bot_logs.faults import ForfeitEntry
+from handfoot_harness.league.db.challenges import Challenge, ChallengeState
 from handfoot_harness.league.db.submissions import Submission
 from handfoot_harness.league.milestones.progress import AttemptProgress
+from handfoot_harness.league.settings import LeagueSettings
 from handfoot_harness.ratings import Pairing
 from handfoot_protocol.v1 import league_pb2 as pb
 
@@ -49,4 +52,22 @@ def write_pairing(pairing: Pairing) -> pb.LeaguePairing:
     values = pairing.to_json()
     return pb.LeaguePairing(
         **{field.name: values[field.name] for field in pb.LeaguePairing.DESCRIPTOR.fields}
+    )
+
+
+def write_challenge(challenge: Challenge, settings: LeagueSettings) -> pb.Challenge:
+    return pb.Challenge(
+        id=challenge.id,
+        name=challenge.name,
+        rival=challenge.rival.label,
+        games=challenge.games,
+        state=pb.ChallengeState.Value(f"CHALLENGE_STATE_{challenge.state.name}"),
+        problem=challenge.problem,
+        seed=None if challenge.state is ChallengeState.PLAYING else challenge.seed,
+        rules_json=json.dumps(settings.rules.to_json()),
+        bank_seconds=settings.time.bank,
+        increment_seconds=settings.time.increment,
+        move_seconds=settings.time.move,
+        hash=challenge.own.hash if challenge.own else "",
+        rival_hash=challenge.rival.hash,
     )

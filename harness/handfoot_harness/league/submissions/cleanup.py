@@ -7,6 +7,7 @@ from typing import Final
 import trio
 
 from handfoot_harness.bots.builds.builder import Builder
+from handfoot_harness.league.db.challenges import unfinished_challenges
 from handfoot_harness.league.db.milestones import unfinished_attempts
 from handfoot_harness.league.db.submissions import SubmissionStatus, all_submissions
 from handfoot_harness.league.folder import League
@@ -29,12 +30,14 @@ async def clean_up_regularly(
             if receiver.unpacking_count:
                 continue
             rows = [(each.id, each.hash, each.state) for each in await league.query(all_submissions)]
-            at_milestones = {each.version.id for each in await league.query(unfinished_attempts)}
+            needed = {each.version.id for each in await league.query(unfinished_attempts)}
+            for challenge in await league.query(unfinished_challenges):
+                needed |= {each.id for each in (challenge.own, challenge.rival) if each}
             live = {
                 hash
                 for id, hash, state in rows
                 if state in (SubmissionStatus.WAITING, SubmissionStatus.ACTIVE)
-                or id in at_milestones
+                or id in needed
                 or is_playing(id)
             }
             for id, hash, _ in rows:

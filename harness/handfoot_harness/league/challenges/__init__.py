@@ -1,0 +1,1 @@
+"""Play unrated games between a team's side and any active bot. Only that team sees them."""

@@ -1,0 +1,116 @@
+"""Review the active versions as their games come in, and single games when their owners open them."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Final
+
+import trio
+
+from handfoot import Record
+from handfoot_harness.executors.workers import Worker, Workers
+from handfoot_harness.league.db.reviews import games_at_last_review, store_review
+from handfoot_harness.league.errors import ErrorCode, RefusedError
+from handfoot_harness.league.folder import League
+from handfoot_harness.league.ladder.standings import RatedVersion, Standings
+from handfoot_harness.league.reviews.jobs import MAX_GAMES, give_way_to_bots, review_version, timed
+from handfoot_harness.league.scheduler import TeamTurns
+from handfoot_harness.messages import log
+from handfoot_harness.reviews.browser_data import mistakes_json
+
+_HOUR: Final = 3600
+_POLL_SECONDS: Final = 1
+_GROWTH: Final = 3
+"""A version is reviewed again when its games have grown by this factor."""
+
+
+class _ReviewWorker:
+    """This is one worker process, which starts when it is first needed and takes its calls in turn."""
+
+    def __init__(self, workers: Workers, *, is_lowest: bool) -> None:
+        self._workers, self._is_lowest = workers, is_lowest
+        self._worker: Worker | None = None
+        self._turn = trio.Lock()
+
+    async def call(self, job: Callable[[], Any]) -> tuple[Any, float]:
+        """Return the job's result, and the CPU seconds that it took."""
+        async with self._turn:
+            if not (self._worker and self._worker.is_usable):
+                self._worker = await self._workers.start()
+                if self._is_lowest:
+                    await self._worker.call(give_way_to_bots)
+            result, seconds = await self._worker.call(partial(timed, job))
+            return result, seconds
+
+
+class Reviewer:
+    """This does the reviews in two worker processes, and limits the time that each team's take in an hour."""
+
+    def __init__(self, league: League, standings: Standings, workers: Workers) -> None:
+        self._league, self._standings = league, standings
+        self._for_versions = _ReviewWorker(workers, is_lowest=league.settings.nice > 0)
+        self._for_games = _ReviewWorker(workers, is_lowest=False)  # a person waits for these
+        self._turns = TeamTurns()
+        self._spent: defaultdict[int, deque[tuple[float, float]]] = defaultdict(deque)
+        self._waiting_teams: set[int] = set()
+
+    async def run(self) -> None:
+        """Review the versions that need it, until cancelled."""
+        reviewed = await self._league.query(games_at_last_review)
+        while True:
+            due = {
+                team: each
+                for each in self._standings.snapshot.active
+                if (team := each.version.team) and _is_due(each, reviewed) and self._has_time(team)
+            }
+            if due:
+                # First reviews come before longer ones.
+                first = [team for team, each in due.items() if each.version.id not in reviewed]
+                rated = due[team := self._turns.choose(first or due)]
+                reviewed[rated.version.id] = rated.standing.games
+                await self._review(team, rated)
+            else:
+                await trio.sleep(_POLL_SECONDS)
+
+    async def find_mistakes(self, team: int, record: Record, seats: Sequence[int]) -> dict[str, Any]:
+        """Return the mistakes of a team's seats in one game, as the card table wants them."""
+        if not self._has_time(team):
+            about = "Your team has used this hour's time for reviews. Try later, or use `handfoot review`."
+            return {"mistakes": [], "aboutMistakes": about}
+        if team in self._waiting_teams:
+            raise RefusedError(ErrorCode.RATE_LIMITED, "Another of your team's games is being reviewed.")
+        self._waiting_teams.add(team)
+        try:
+            found: dict[str, Any] = await self._call(
+                self._for_games, team, partial(mistakes_json, record, seats)
+            )
+        finally:
+            self._waiting_teams.remove(team)
+        return found
+
+    async def _review(self, team: int, rated: RatedVersion) -> None:
+        version = rated.version
+        try:
+            review = await self._call(
+                self._for_versions, team, partial(review_version, self._league.folder, version.label)
+            )
+            await self._league.query(store_review, version, rated.standing.games, review)
+        except Exception as error:  # no game may stop the league
+            log.warning("%s could not be reviewed. %s", version.label, error)
+
+    async def _call(self, worker: _ReviewWorker, team: int, job: Callable[[], Any]) -> Any:
+        result, seconds = await worker.call(job)
+        self._spent[team].append((trio.current_time(), seconds))
+        self._turns.charge(team, seconds)
+        return result
+
+    def _has_time(self, team: int) -> bool:
+        spent = self._spent[team]
+        while spent and spent[0][0] < trio.current_time() - _HOUR:
+            spent.popleft()
+        return sum(seconds for _, seconds in spent) < 60 * self._league.settings.review_minutes_per_hour
+
+
+def _is_due(rated: RatedVersion, reviewed: dict[int, int]) -> bool:
+    before = reviewed.get(rated.version.id, 0)
+    return before < MAX_GAMES and rated.standing.games >= min(max(_GROWTH * before, 2), MAX_GAMES)
