@@ -1,5 +1,7 @@
 """A league under load: 100 bots, 200,000 stored games, 20 uploads at once and 100 watchers.
 
+Meanwhile 20 teams have a challenge, 10 people play at tables, and every bot is being reviewed.
+
     python -m benchmarks.league [--seconds S] [--uploads N] [--games N] [--keep DIR]
 
 The league is the real command, in its sandbox, and its ladder plays throughout. The stored games have made-up
@@ -10,7 +12,9 @@ shares the machine. Pages are asked for at a steady rate, whether or not earlier
 import argparse
 import asyncio
 import contextlib
+import functools
 import itertools
+import json
 import os
 import random
 import subprocess
@@ -20,8 +24,10 @@ import time
 import zipfile
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
+import httpx
 import psutil
 
 from handfoot_harness.bots.sources.bot_argument import copy_bot
@@ -29,6 +35,7 @@ from handfoot_harness.league.accounts import invitations
 from handfoot_harness.league.client.archive import BotArchive
 from handfoot_harness.league.client.connection import LeagueClient
 from handfoot_harness.league.client.target import GrpcTarget
+from handfoot_harness.league.db.reviews import games_at_last_review
 from handfoot_harness.league.db.submissions import active_versions, all_submissions
 from handfoot_harness.league.db.users import all_users
 from handfoot_harness.league.folder import League, create_league
@@ -36,10 +43,13 @@ from handfoot_harness.league.ladder.house_bots import check_rules_unchanged, upd
 from handfoot_harness.league.submissions.lifecycle import accept_or_reject, enqueue
 from handfoot_harness.live.feed_codec import SERVICE
 from handfoot_harness.rpc.grpcio import grpc
+from handfoot_harness.store import packing
 from handfoot_harness.store.games import GameStore
 from handfoot_protocol.v1 import watch_pb2
 
 BOTS, GAMES, UPLOADS, WATCHERS = 100, 200_000, 20, 100
+CHALLENGES, PEOPLE = 20, 10
+SECONDS_FOR_A_MOVE = 1
 UPLOAD_BYTES = 4 * 2**20
 PAGES_A_SECOND = 10
 VIEWING_SECONDS = 30
@@ -80,12 +90,17 @@ def make_league(scratch: Path, games: int) -> tuple[League, list[str]]:
     subprocess.run([*COMMAND, *match], check=True, capture_output=True)
     with GameStore.open(scratch / "real") as real, GameStore.open(league.folder, write=True) as store:
         check_rules_unchanged(league, store)
-        blobs = itertools.cycle(list(real.database.rows("SELECT times, play FROM records")))
+        played = [real.game(number) for number in (1, 2)]
+        made_up = list(made_up_games(fields, games))
+
+        @functools.cache
+        def blobs(a: str, b: str, swapped: int) -> tuple[bytes, bytes]:
+            record = replace(played[swapped].record, seats=(b, a, b, a) if swapped else (a, b, a, b))
+            return packing.pack(replace(played[swapped], record=record))
+
         with store.database.transaction() as connection:
-            connection.executemany(
-                f"INSERT INTO games VALUES (NULL{', ?' * 11})", made_up_games(fields, games)
-            )
-            rows = ((id, *next(blobs)) for id in range(1, games + 1))
+            connection.executemany(f"INSERT INTO games VALUES (NULL{', ?' * 11})", made_up)
+            rows = ((number, *blobs(a, b, swapped)) for number, _, _, swapped, a, b, *_ in made_up)
             connection.executemany("INSERT INTO records VALUES (?, ?, ?)", rows)
     return league, list(tokens.values())
 
@@ -160,8 +175,37 @@ def upload(address: str, token: str, archive: BotArchive) -> float:
     return time.monotonic() - began
 
 
+async def sit_and_play(url: str, token: str, waits: dict[str, list[float]]) -> None:
+    """Play as a person would, one action a second, and sit down again after each game."""
+    async with httpx.AsyncClient(base_url=url, timeout=60, trust_env=False, verify=False) as browser:
+        await browser.post("/sign-in", data={"token": token})
+        while True:
+            seated = await browser.post("/challenges", data={"rival": "steady", "seat": "person"})
+            table = seated.headers["location"]
+            async with browser.stream("GET", f"{table}play/events") as events:
+                async for line in events.aiter_lines():
+                    state = json.loads(line.removeprefix("data: ")) if line.startswith("data: ") else {}
+                    if any(frame.get("result") for frame in state.get("frames", ())):
+                        break
+                    if question := state.get("question"):
+                        await asyncio.sleep(SECONDS_FOR_A_MOVE)
+                        began, move = time.monotonic(), {"actions": question["legal"][-1:]}
+                        await browser.post(f"{table}play/move", json=move | {"position": state["position"]})
+                        waits["a move"].append(time.monotonic() - began)
+
+
+def challenge(address: str, token: str) -> None:
+    with LeagueClient(GrpcTarget.parse(address), token) as client:
+        client.start_challenge("steady", 20)
+
+
 async def load(
-    address: str, url: str, uploads: list[tuple[str, BotArchive]], seconds: float, games: int
+    address: str,
+    url: str,
+    tokens: list[str],
+    uploads: list[tuple[str, BotArchive]],
+    seconds: float,
+    games: int,
 ) -> None:
     chance, received, waits = random.Random(0), Counter[str](), defaultdict(list)
 
@@ -170,6 +214,9 @@ async def load(
         waits[kind].append(time.monotonic() - due)
 
     watchers = [asyncio.create_task(watch(number, address, url, received)) for number in range(WATCHERS)]
+    for token in tokens[-CHALLENGES:]:
+        await asyncio.to_thread(challenge, address, token)
+    people = [asyncio.create_task(sit_and_play(url, token, waits)) for token in tokens[-PEOPLE:]]
     await asyncio.sleep(3)
     loop, began, visits = asyncio.get_running_loop(), time.monotonic(), []
     with ThreadPoolExecutor(len(uploads)) as threads:
@@ -182,9 +229,10 @@ async def load(
         await asyncio.gather(*visits)
         acknowledged = await asyncio.gather(*sent)
     dropped = sum(watcher.done() for watcher in watchers)
-    for watcher in watchers:
-        watcher.cancel()
-    await asyncio.gather(*watchers, return_exceptions=True)
+    seated = sum(not person.done() for person in people)
+    for task in (*watchers, *people):
+        task.cancel()
+    await asyncio.gather(*watchers, *people, return_exceptions=True)
 
     print(f"{'ms':14}{'median':>8}{'95%':>8}{'most':>8}")
     for kind, times in (*sorted(waits.items()), ("all", [*itertools.chain(*waits.values())])):
@@ -194,6 +242,7 @@ async def load(
     size = UPLOAD_BYTES // 2**20
     print(f"{len(uploads)} uploads of {size} MiB were acknowledged in {max(acknowledged):.1f} s")
     print(f"{WATCHERS} watchers got {received.total() / 2**20:.0f} MiB, and {dropped} were dropped")
+    print(f"{seated} of {PEOPLE} people were still playing")
 
 
 def main() -> None:
@@ -219,7 +268,7 @@ def main() -> None:
                 print(f"{BOTS} bots and {arguments.games:,} games: serving after {seconds:.1f} s")
                 process = psutil.Process(server.pid)
                 before = sum(process.cpu_times()[:2])
-                asyncio.run(load(address, url, uploads, arguments.seconds, arguments.games))
+                asyncio.run(load(address, url, tokens, uploads, arguments.seconds, arguments.games))
                 used, memory = sum(process.cpu_times()[:2]) - before, process.memory_info().rss
             finally:
                 server.terminate()
@@ -228,8 +277,12 @@ def main() -> None:
             answers = [answer for row in rows for answer in store.game(row.number).answers]
             longest = max((answer.seconds for answer in answers), default=0)
             checked = Counter(str(each.state) for each in all_submissions(database)[-arguments.uploads :])
-    faults = dict(Counter(row.fault for row in rows if row.fault)) or "none"
+            reviews = len(games_at_last_review(database))
+        with GameStore.open(league.challenges_folder) as store:
+            unrated = list(store.rows())
+    faults = dict(Counter(row.fault for row in rows + unrated if row.fault)) or "none"
     print(f"{len(rows)} games at {CLOCK} s; longest answer {1000 * longest:.0f} ms; forfeits: {faults}")
+    print(f"{len(unrated)} games of challenges, and {reviews} reviews")
     print(f"The uploads at the end: {dict(checked)}")
     print(f"The server used {used:.0f} CPU s and {memory / 2**20:.0f} MiB; load {os.getloadavg()[0]:.1f}")
 

@@ -18,18 +18,29 @@ from tests.web.wire import connect
 PAGES = [
     *("/", "/events", "/live/events", "/records.jsonl", "/games", "/games/1/frames", "/games/1/record.json"),
     *("/static/site.css", "/health", "/join", "/bots/greedy", "/nowhere", "/%00%ff", "/" + "x" * 9000),
-    *("/submit", "/sign-in") * 3,
+    *("/submit", "/sign-in", "/challenges") * 3,
+    *("/account", "/sign-up/x", "/bots/greedy/rename", "/manual/kit", "/manual/images/x", "/wheels/x"),
+    *(f"/challenges/1{end}" for end in ("", "/cancel", "/records.jsonl", "/table/", "/table/play/events")),
+    *("/challenges/1/table/play/move", "/games/2000000000010001/frames", "/games/1/mistakes"),
 ]
 METHODS = [
     *(
         f"/handfoot.v1.LeagueService/{name}"
-        for name in ("Submit", "FollowSubmission", "GetStandings", "GetLogs")
+        for name in (
+            "Submit",
+            "FollowSubmission",
+            "GetStandings",
+            "GetLogs",
+            "StartChallenge",
+            "FollowChallenge",
+        )
     ),
     *(f"/handfoot.v1.WatchService/{name}" for name in ("Watch", "Follow", "Nothing")),
     "/grpc.health.v1.Health/Watch",
     "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
 ]
 FORM = b'--b\r\nContent-Disposition: form-data; name="bot"; filename="bot.zip"\r\n\r\n'
+FIELDS = b"rival=greedy&seat=person&games=2&name=%ff&next="
 PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
 
 
@@ -84,7 +95,7 @@ class Fuzzer:
             method = chance.choice(["GET", "GET", "POST", "POST", "HEAD", "CONNECT"])
             body, headers = b"", [("host", "localhost"), *self._headers(chance)]
             if method == "POST":
-                body = FORM + _junk(chance)
+                body = chance.choice([FORM, FORM, FIELDS]) + _junk(chance)
                 if chance.random() < 0.3:
                     headers.append(("transfer-encoding", "chunked"))
                     body = b"%x\r\n%b\r\n0\r\n\r\n" % (len(body), body)
@@ -105,7 +116,14 @@ class Fuzzer:
             start = league_pb2.SubmitRequest(header=upload).SerializeToString()
             chunk = league_pb2.SubmitRequest(chunk=_junk(chance)).SerializeToString()
             messages = chance.choice(
-                [[b""], [b"\x08\x01"], [b"\x08" + b"\xff" * 9 + b"\x01"], [start, chunk], [chunk]]
+                [
+                    [b""],
+                    [b"\x08\x01"],
+                    [b"\x0a\x06greedy"],
+                    [b"\x08" + b"\xff" * 9 + b"\x01"],
+                    [start, chunk],
+                    [chunk],
+                ]
             )
             lengths = [chance.choice([len(each)] * 6 + [2**21, 2**32 - 1]) for each in messages]
             body = b"".join(

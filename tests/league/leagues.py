@@ -1,6 +1,7 @@
 """A league in a test's folder, served by the real command."""
 
 import io
+import json
 import shutil
 import signal
 import tarfile
@@ -30,6 +31,7 @@ run(Mine)
 """
 MANIFEST = 'run = ["python", "main.py"]\n'
 _CHEAP = {"rules": '"quick.toml"', "time": '"600"', "house": '["greedy"]', "games_per_pairing": 2}
+_CHEAP["review_minutes_per_hour"] = 0
 _CHEAP["nice"] = 0  # or the tests that run beside it would take nearly all of its time
 
 
@@ -137,3 +139,16 @@ class ServedLeague:
             if token:
                 assert client.post("/sign-in", data={"token": token}).status_code == 303
             yield client
+
+
+def play_to_the_end(browser, table):
+    """Make the last legal move at a person's table until the game is over. Return the path of its replay."""
+    while True:
+        state = json.loads(
+            browser.get(f"{table}play/events?once").text.partition("data: ")[2].partition("\n")[0]
+        )
+        if any(frame.get("result") for frame in state["frames"]):
+            return state["review"]
+        if question := state["question"]:
+            move = {"position": state["position"], "actions": question["legal"][-1:]}
+            browser.post(f"{table}play/move", json=move)

@@ -1,6 +1,7 @@
 """No message to either port stops a league, or leaves anything behind in it."""
 
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -37,7 +38,7 @@ def descriptors(process):
 def test_a_league_plays_on_through_bad_messages_and_frees_what_they_used(handfoot):
     settings = {"house": '["greedy", "random"]', "games_per_pairing": 10**6, "uploads_per_hour": 10**5}
     club = ServedLeague(handfoot, upload_mib=1, **settings).serve("--trust-bots")
-    league, fuzzer = psutil.Process(club.server.pid), Fuzzer(club, club.invite("ada"))
+    league, fuzzer = psutil.Process(club.server.pid), Fuzzer(club, token := club.invite("ada"))
     wait_until(club.games)
     before, memory = descriptors(league), []
 
@@ -54,6 +55,9 @@ def test_a_league_plays_on_through_bad_messages_and_frees_what_they_used(handfoo
     print(f"{CONNECTIONS} connections, {games} games, {before} -> {after}, MiB {[m >> 20 for m in memory]}")
     assert memory[-1] < memory[0] + MEMORY_SLACK  # the first batch makes the threads and fills the caches
     assert after.database <= before.database + DATABASE_SLACK
+    with club.browser(token) as browser:  # a table that the fuzzer sat down at is kept for minutes
+        for number in re.findall(r'/challenges/(\d+)"', browser.get("/challenges").text):
+            browser.post(f"/challenges/{number}/cancel")
     wait_until(lambda: descriptors(league).other <= before.other + BOT_SLACK)
     wait_until(lambda: len(club.games()) > games)
     assert not any(game.fault for game in club.games())

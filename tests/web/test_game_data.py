@@ -102,11 +102,14 @@ def test_one_seats_view_lists_no_mistake_of_another_seat(run):
     assert [{each["seat"] for each in answer["mistakes"]} for answer in answers] == [{0, 1}, {1}]
 
 
-async def test_the_budget_refuses_work_until_it_is_repaid(mock_clock):
-    budget = work_budget.WorkBudget()
+async def test_the_budget_refuses_work_until_it_is_repaid(mock_clock, monkeypatch):
+    budget, cpu = work_budget.WorkBudget(), [0]
+    monkeypatch.setattr(work_budget.time, "thread_time", lambda: cpu[0])
+    for _ in range(3):  # waiting for a busy machine costs nothing
+        await budget.run(lambda: trio.from_thread.run_sync(mock_clock.jump, 60))
 
     def work():
-        trio.from_thread.run_sync(mock_clock.jump, 6)
+        cpu[0] += 6
 
     await budget.run(work)
     await budget.run(work)

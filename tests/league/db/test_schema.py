@@ -11,6 +11,7 @@ from pathlib import Path
 from handfoot_harness.league.db.milestones import all_attempts
 from handfoot_harness.league.db.schema import open_league_database
 from handfoot_harness.league.db.submissions import all_submissions
+from handfoot_harness.league.db.users import all_users
 
 FIXTURE = Path(__file__).parents[2] / "fixtures" / "1.0.0" / "folders.tar.xz"
 KILLED_MIGRATION = """
@@ -46,7 +47,8 @@ def test_a_kill_during_the_migration_loses_nothing(tmp_path):
     contents = read(original, queries)
     assert contents[0]
 
-    kills = {"CREATE TABLE attempts": 1, "COMMIT": 1, "ADD COLUMN copy_of": 2, "PRAGMA synchronous": 3}
+    kills = {"CREATE TABLE attempts": 1, "COMMIT": 1, "ADD COLUMN copy_of": 2, "DROP TABLE uploads": 3}
+    kills |= {"CREATE TABLE challenges": 3, "PRAGMA synchronous": 4}
     for statement, version in kills.items():
         folder = shutil.copytree(original, tmp_path / statement)
         killed = subprocess.run([sys.executable, "-c", KILLED_MIGRATION, folder, statement], check=False)
@@ -55,6 +57,10 @@ def test_a_kill_during_the_migration_loses_nothing(tmp_path):
         with open_league_database(folder) as database:
             database.check()
             assert all_attempts(database) == []
+            users = {user.id: user for user in all_users(database)}
+            assert len(users) == len(contents[0])
+            assert all((user.team, user.team_name) == (user.id, user.name) for user in users.values())
+            assert all(each.team == each.sender for each in all_submissions(database))
         assert read(folder, queries) == contents
 
 
