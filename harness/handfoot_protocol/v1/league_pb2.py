@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from handfoot_protocol.v1 import watch_pb2 as handfoot_dot_v1_dot_watch__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18handfoot/v1/league.proto\x12\x0bhandfoot.v1\x1a\x17handfoot/v1/watch.proto\"U\n\rSubmitRequest\x12+\n\x06header\x18\x01 \x01(\x0b\x32\x19.handfoot.v1.UploadHeaderH\x00\x12\x0f\n\x05\x63hunk\x18\x02 \x01(\x0cH\x00\x42\x06\n\x04part\"A\n\x0cUploadHeader\x12\x11\n\tfile_name\x18\x01 \x01(\t\x12\x10\n\x08\x62ot_name\x18\x02 \x01(\t\x12\x0c\n\x04size\x18\x03 \x01(\x04\"P\n\x0eSubmitResponse\x12+\n\nsubmission\x18\x01 \x01(\x0b\x32\x17.handfoot.v1.Submission\x12\x11\n\tunchanged\x18\x02 \x01(\x08\"\x9c\x01\n\nSubmission\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x10\n\x08\x62ot_name\x18\x02 \x01(\t\x12+\n\x05state\x18\x03 \x01(\x0e\x32\x1c.handfoot.v1.SubmissionState\x12\x14\n\x07version\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x0c\n\x04hash\x18\x05 \x01(\t\x12\x13\n\x0breceived_at\x18\x06 \x01(\x01\x42\n\n\x08_version\"%\n\x17\x46ollowSubmissionRequest\x12\n\n\x02id\x18\x01 \x01(\x04\"c\n\x18\x46ollowSubmissionResponse\x12+\n\nsubmission\x18\x01 \x01(\x0b\x32\x17.handfoot.v1.Submission\x12\x0b\n\x03log\x18\x02 \x01(\t\x12\r\n\x05\x61head\x18\x03 \x01(\r\",\n\x13GetStandingsRequest\x12\x15\n\rwith_pairings\x18\x01 \x01(\x08\"\xd0\x01\n\x14GetStandingsResponse\x12\x13\n\x0bleague_name\x18\x01 \x01(\t\x12-\n\x0bleaderboard\x18\x02 \x01(\x0b\x32\x18.handfoot.v1.Leaderboard\x12\x15\n\x08\x64\x65\x61\x64line\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\"\n\x06\x66inals\x18\x04 \x03(\x0b\x32\x12.handfoot.v1.Final\x12,\n\x08pairings\x18\x05 \x03(\x0b\x32\x1a.handfoot.v1.LeaguePairingB\x0b\n\t_deadline\"\xbd\x02\n\rLeaguePairing\x12\t\n\x01\x61\x18\x01 \x01(\t\x12\t\n\x01\x62\x18\x02 \x01(\t\x12\x0c\n\x04wins\x18\x03 \x01(\r\x12\r\n\x05\x64raws\x18\x04 \x01(\r\x12\x0e\n\x06losses\x18\x05 \x01(\r\x12\x13\n\x0bpentanomial\x18\x06 \x03(\r\x12\x10\n\x03\x65lo\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05\x65lo95\x18\x08 \x01(\x01H\x01\x88\x01\x01\x12\x10\n\x03los\x18\t \x01(\x01H\x02\x88\x01\x01\x12\x0f\n\x07widened\x18\n \x01(\x08\x12\x13\n\x06margin\x18\x0b \x01(\x01H\x03\x88\x01\x01\x12\x15\n\x08margin95\x18\x0c \x01(\x01H\x04\x88\x01\x01\x12\x14\n\x0cmargin_deals\x18\r \x01(\r\x12\x17\n\x0f\x66orfeited_deals\x18\x0e \x01(\rB\x06\n\x04_eloB\x08\n\x06_elo95B\x06\n\x04_losB\t\n\x07_marginB\x0b\n\t_margin95\"F\n\x05\x46inal\x12\x0e\n\x06number\x18\x01 \x01(\r\x12\x11\n\tseed_hash\x18\x02 \x01(\t\x12\x11\n\x04seed\x18\x03 \x01(\tH\x00\x88\x01\x01\x42\x07\n\x05_seed\"\"\n\x0eGetLogsRequest\x12\x10\n\x08\x62ot_name\x18\x01 \x01(\t\"\xad\x01\n\x0fGetLogsResponse\x12/\n\x0bsubmissions\x18\x01 \x03(\x0b\x32\x1a.handfoot.v1.SubmissionLog\x12(\n\x06\x66\x61ults\x18\x02 \x03(\x0b\x32\x18.handfoot.v1.LostByFault\x12\x0e\n\x06output\x18\x03 \x01(\t\x12/\n\x08\x61ttempts\x18\x04 \x03(\x0b\x32\x1d.handfoot.v1.MilestoneAttempt\"\xca\x01\n\x10MilestoneAttempt\x12\x11\n\tmilestone\x18\x01 \x01(\t\x12\x10\n\x08opponent\x18\x02 \x01(\t\x12\r\n\x05score\x18\x03 \x01(\x01\x12\r\n\x05games\x18\x04 \x01(\r\x12\x0f\n\x07version\x18\x05 \x01(\r\x12(\n\x05state\x18\x06 \x01(\x0e\x32\x19.handfoot.v1.AttemptState\x12\'\n\x04sets\x18\x07 \x03(\x0b\x32\x19.handfoot.v1.MilestoneSet\x12\x0f\n\x07\x63opy_of\x18\x08 \x01(\t\"f\n\x0cMilestoneSet\x12\x0c\n\x04wins\x18\x01 \x01(\r\x12\r\n\x05\x64raws\x18\x02 \x01(\r\x12\x0e\n\x06losses\x18\x03 \x01(\r\x12\x0e\n\x06\x66\x61ults\x18\x04 \x01(\r\x12\x0b\n\x03low\x18\x05 \x01(\x01\x12\x0c\n\x04high\x18\x06 \x01(\x01\"I\n\rSubmissionLog\x12+\n\nsubmission\x18\x01 \x01(\x0b\x32\x17.handfoot.v1.Submission\x12\x0b\n\x03log\x18\x02 \x01(\t\"q\n\x0bLostByFault\x12\x0c\n\x04game\x18\x01 \x01(\x04\x12\x0f\n\x07version\x18\x02 \x01(\r\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x04 \x01(\t\x12\r\n\x05\x66inal\x18\x05 \x01(\r\x12\x14\n\x0cis_milestone\x18\x06 \x01(\x08*\xca\x01\n\x0fSubmissionState\x12 \n\x1cSUBMISSION_STATE_UNSPECIFIED\x10\x00\x12\x1c\n\x18SUBMISSION_STATE_WAITING\x10\x01\x12\x1d\n\x19SUBMISSION_STATE_REJECTED\x10\x02\x12\x1b\n\x17SUBMISSION_STATE_ACTIVE\x10\x03\x12\x1d\n\x19SUBMISSION_STATE_REPLACED\x10\x04\x12\x1c\n\x18SUBMISSION_STATE_RETIRED\x10\x05*|\n\x0c\x41ttemptState\x12\x1d\n\x19\x41TTEMPT_STATE_UNSPECIFIED\x10\x00\x12\x19\n\x15\x41TTEMPT_STATE_PLAYING\x10\x01\x12\x18\n\x14\x41TTEMPT_STATE_PASSED\x10\x02\x12\x18\n\x14\x41TTEMPT_STATE_FAILED\x10\x03\x32\xd2\x02\n\rLeagueService\x12\x43\n\x06Submit\x12\x1a.handfoot.v1.SubmitRequest\x1a\x1b.handfoot.v1.SubmitResponse(\x01\x12\x61\n\x10\x46ollowSubmission\x12$.handfoot.v1.FollowSubmissionRequest\x1a%.handfoot.v1.FollowSubmissionResponse0\x01\x12S\n\x0cGetStandings\x12 .handfoot.v1.GetStandingsRequest\x1a!.handfoot.v1.GetStandingsResponse\x12\x44\n\x07GetLogs\x12\x1b.handfoot.v1.GetLogsRequest\x1a\x1c.handfoot.v1.GetLogsResponseB4\n\x0bhandfoot.v1B\x0bLeagueProtoP\x01Z\x16handfoot/v1;handfootv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18handfoot/v1/league.proto\x12\x0bhandfoot.v1\x1a\x17handfoot/v1/watch.proto\"U\n\rSubmitRequest\x12+\n\x06header\x18\x01 \x01(\x0b\x32\x19.handfoot.v1.UploadHeaderH\x00\x12\x0f\n\x05\x63hunk\x18\x02 \x01(\x0cH\x00\x42\x06\n\x04part\"A\n\x0cUploadHeader\x12\x11\n\tfile_name\x18\x01 \x01(\t\x12\x10\n\x08\x62ot_name\x18\x02 \x01(\t\x12\x0c\n\x04size\x18\x03 \x01(\x04\"P\n\x0eSubmitResponse\x12+\n\nsubmission\x18\x01 \x01(\x0b\x32\x17.handfoot.v1.Submission\x12\x11\n\tunchanged\x18\x02 \x01(\x08\"\x9c\x01\n\nSubmission\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x10\n\x08\x62ot_name\x18\x02 \x01(\t\x12+\n\x05state\x18\x03 \x01(\x0e\x32\x1c.handfoot.v1.SubmissionState\x12\x14\n\x07version\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x0c\n\x04hash\x18\x05 \x01(\t\x12\x13\n\x0breceived_at\x18\x06 \x01(\x01\x42\n\n\x08_version\"%\n\x17\x46ollowSubmissionRequest\x12\n\n\x02id\x18\x01 \x01(\x04\"c\n\x18\x46ollowSubmissionResponse\x12+\n\nsubmission\x18\x01 \x01(\x0b\x32\x17.handfoot.v1.Submission\x12\x0b\n\x03log\x18\x02 \x01(\t\x12\r\n\x05\x61head\x18\x03 \x01(\r\",\n\x13GetStandingsRequest\x12\x15\n\rwith_pairings\x18\x01 \x01(\x08\"\xe6\x01\n\x14GetStandingsResponse\x12\x13\n\x0bleague_name\x18\x01 \x01(\t\x12-\n\x0bleaderboard\x18\x02 \x01(\x0b\x32\x18.handfoot.v1.Leaderboard\x12\x15\n\x08\x64\x65\x61\x64line\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\"\n\x06\x66inals\x18\x04 \x03(\x0b\x32\x12.handfoot.v1.Final\x12,\n\x08pairings\x18\x05 \x03(\x0b\x32\x1a.handfoot.v1.LeaguePairing\x12\x14\n\x0c\x61nnouncement\x18\x06 \x01(\tB\x0b\n\t_deadline\"\xbd\x02\n\rLeaguePairing\x12\t\n\x01\x61\x18\x01 \x01(\t\x12\t\n\x01\x62\x18\x02 \x01(\t\x12\x0c\n\x04wins\x18\x03 \x01(\r\x12\r\n\x05\x64raws\x18\x04 \x01(\r\x12\x0e\n\x06losses\x18\x05 \x01(\r\x12\x13\n\x0bpentanomial\x18\x06 \x03(\r\x12\x10\n\x03\x65lo\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05\x65lo95\x18\x08 \x01(\x01H\x01\x88\x01\x01\x12\x10\n\x03los\x18\t \x01(\x01H\x02\x88\x01\x01\x12\x0f\n\x07widened\x18\n \x01(\x08\x12\x13\n\x06margin\x18\x0b \x01(\x01H\x03\x88\x01\x01\x12\x15\n\x08margin95\x18\x0c \x01(\x01H\x04\x88\x01\x01\x12\x14\n\x0cmargin_deals\x18\r \x01(\r\x12\x17\n\x0f\x66orfeited_deals\x18\x0e \x01(\rB\x06\n\x04_eloB\x08\n\x06_elo95B\x06\n\x04_losB\t\n\x07_marginB\x0b\n\t_margin95\"F\n\x05\x46inal\x12\x0e\n\x06number\x18\x01 \x01(\r\x12\x11\n\tseed_hash\x18\x02 \x01(\t\x12\x11\n\x04seed\x18\x03 \x01(\tH\x00\x88\x01\x01\x42\x07\n\x05_seed\"\"\n\x0eGetLogsRequest\x12\x10\n\x08\x62ot_name\x18\x01 \x01(\t\"\xad\x01\n\x0fGetLogsResponse\x12/\n\x0bsubmissions\x18\x01 \x03(\x0b\x32\x1a.handfoot.v1.SubmissionLog\x12(\n\x06\x66\x61ults\x18\x02 \x03(\x0b\x32\x18.handfoot.v1.LostByFault\x12\x0e\n\x06output\x18\x03 \x01(\t\x12/\n\x08\x61ttempts\x18\x04 \x03(\x0b\x32\x1d.handfoot.v1.MilestoneAttempt\"\xca\x01\n\x10MilestoneAttempt\x12\x11\n\tmilestone\x18\x01 \x01(\t\x12\x10\n\x08opponent\x18\x02 \x01(\t\x12\r\n\x05score\x18\x03 \x01(\x01\x12\r\n\x05games\x18\x04 \x01(\r\x12\x0f\n\x07version\x18\x05 \x01(\r\x12(\n\x05state\x18\x06 \x01(\x0e\x32\x19.handfoot.v1.AttemptState\x12\'\n\x04sets\x18\x07 \x03(\x0b\x32\x19.handfoot.v1.MilestoneSet\x12\x0f\n\x07\x63opy_of\x18\x08 \x01(\t\"f\n\x0cMilestoneSet\x12\x0c\n\x04wins\x18\x01 \x01(\r\x12\r\n\x05\x64raws\x18\x02 \x01(\r\x12\x0e\n\x06losses\x18\x03 \x01(\r\x12\x0e\n\x06\x66\x61ults\x18\x04 \x01(\r\x12\x0b\n\x03low\x18\x05 \x01(\x01\x12\x0c\n\x04high\x18\x06 \x01(\x01\"I\n\rSubmissionLog\x12+\n\nsubmission\x18\x01 \x01(\x0b\x32\x17.handfoot.v1.Submission\x12\x0b\n\x03log\x18\x02 \x01(\t\"q\n\x0bLostByFault\x12\x0c\n\x04game\x18\x01 \x01(\x04\x12\x0f\n\x07version\x18\x02 \x01(\r\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x04 \x01(\t\x12\r\n\x05\x66inal\x18\x05 \x01(\r\x12\x14\n\x0cis_milestone\x18\x06 \x01(\x08\"5\n\x15StartChallengeRequest\x12\r\n\x05rival\x18\x01 \x01(\t\x12\r\n\x05games\x18\x02 \x01(\r\"C\n\x16StartChallengeResponse\x12)\n\tchallenge\x18\x01 \x01(\x0b\x32\x16.handfoot.v1.Challenge\"\xaf\x02\n\tChallenge\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05rival\x18\x03 \x01(\t\x12\r\n\x05games\x18\x04 \x01(\r\x12*\n\x05state\x18\x05 \x01(\x0e\x32\x1b.handfoot.v1.ChallengeState\x12\x0f\n\x07problem\x18\x06 \x01(\t\x12\x11\n\x04seed\x18\x07 \x01(\tH\x00\x88\x01\x01\x12\x12\n\nrules_json\x18\x08 \x01(\t\x12\x14\n\x0c\x62\x61nk_seconds\x18\t \x01(\x01\x12\x19\n\x11increment_seconds\x18\n \x01(\x01\x12\x19\n\x0cmove_seconds\x18\x0b \x01(\x01H\x01\x88\x01\x01\x12\x0c\n\x04hash\x18\x0c \x01(\t\x12\x12\n\nrival_hash\x18\r \x01(\tB\x07\n\x05_seedB\x0f\n\r_move_seconds\"3\n\x16\x46ollowChallengeRequest\x12\n\n\x02id\x18\x01 \x01(\x04\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\r\"u\n\x17\x46ollowChallengeResponse\x12)\n\x04game\x18\x01 \x01(\x0b\x32\x19.handfoot.v1.FinishedGameH\x00\x12\'\n\x05\x65nded\x18\x02 \x01(\x0b\x32\x16.handfoot.v1.ChallengeH\x00\x42\x06\n\x04part\"\xb6\x01\n\x0c\x46inishedGame\x12\x13\n\x0brecord_json\x18\x01 \x01(\t\x12)\n\x07\x61nswers\x18\x02 \x03(\x0b\x32\x18.handfoot.v1.TimedAnswer\x12&\n\x05notes\x18\x03 \x03(\x0b\x32\x17.handfoot.v1.ActionNote\x12\x13\n\x0b\x63pu_seconds\x18\x04 \x03(\x01\x12\x13\n\x0bpeak_memory\x18\x05 \x03(\x04\x12\x14\n\x0c\x66\x61ult_output\x18\x06 \x01(\t\":\n\x0bTimedAnswer\x12\x0c\n\x04step\x18\x01 \x01(\r\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x0f\n\x07seconds\x18\x03 \x01(\x01\"6\n\nActionNote\x12\x0c\n\x04step\x18\x01 \x01(\r\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x0c\n\x04text\x18\x03 \x01(\t*\xca\x01\n\x0fSubmissionState\x12 \n\x1cSUBMISSION_STATE_UNSPECIFIED\x10\x00\x12\x1c\n\x18SUBMISSION_STATE_WAITING\x10\x01\x12\x1d\n\x19SUBMISSION_STATE_REJECTED\x10\x02\x12\x1b\n\x17SUBMISSION_STATE_ACTIVE\x10\x03\x12\x1d\n\x19SUBMISSION_STATE_REPLACED\x10\x04\x12\x1c\n\x18SUBMISSION_STATE_RETIRED\x10\x05*|\n\x0c\x41ttemptState\x12\x1d\n\x19\x41TTEMPT_STATE_UNSPECIFIED\x10\x00\x12\x19\n\x15\x41TTEMPT_STATE_PLAYING\x10\x01\x12\x18\n\x14\x41TTEMPT_STATE_PASSED\x10\x02\x12\x18\n\x14\x41TTEMPT_STATE_FAILED\x10\x03*\x87\x01\n\x0e\x43hallengeState\x12\x1f\n\x1b\x43HALLENGE_STATE_UNSPECIFIED\x10\x00\x12\x1b\n\x17\x43HALLENGE_STATE_PLAYING\x10\x01\x12\x18\n\x14\x43HALLENGE_STATE_OVER\x10\x02\x12\x1d\n\x19\x43HALLENGE_STATE_CANCELLED\x10\x03\x32\x8d\x04\n\rLeagueService\x12\x43\n\x06Submit\x12\x1a.handfoot.v1.SubmitRequest\x1a\x1b.handfoot.v1.SubmitResponse(\x01\x12\x61\n\x10\x46ollowSubmission\x12$.handfoot.v1.FollowSubmissionRequest\x1a%.handfoot.v1.FollowSubmissionResponse0\x01\x12S\n\x0cGetStandings\x12 .handfoot.v1.GetStandingsRequest\x1a!.handfoot.v1.GetStandingsResponse\x12\x44\n\x07GetLogs\x12\x1b.handfoot.v1.GetLogsRequest\x1a\x1c.handfoot.v1.GetLogsResponse\x12Y\n\x0eStartChallenge\x12\".handfoot.v1.StartChallengeRequest\x1a#.handfoot.v1.StartChallengeResponse\x12^\n\x0f\x46ollowChallenge\x12#.handfoot.v1.FollowChallengeRequest\x1a$.handfoot.v1.FollowChallengeResponse0\x01\x42\x34\n\x0bhandfoot.v1B\x0bLeagueProtoP\x01Z\x16handfoot/v1;handfootv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,10 +33,12 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'handfoot_protocol.v1.league
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\013handfoot.v1B\013LeagueProtoP\001Z\026handfoot/v1;handfootv1'
-  _globals['_SUBMISSIONSTATE']._serialized_start=1962
-  _globals['_SUBMISSIONSTATE']._serialized_end=2164
-  _globals['_ATTEMPTSTATE']._serialized_start=2166
-  _globals['_ATTEMPTSTATE']._serialized_end=2290
+  _globals['_SUBMISSIONSTATE']._serialized_start=2887
+  _globals['_SUBMISSIONSTATE']._serialized_end=3089
+  _globals['_ATTEMPTSTATE']._serialized_start=3091
+  _globals['_ATTEMPTSTATE']._serialized_end=3215
+  _globals['_CHALLENGESTATE']._serialized_start=3218
+  _globals['_CHALLENGESTATE']._serialized_end=3353
   _globals['_SUBMITREQUEST']._serialized_start=66
   _globals['_SUBMITREQUEST']._serialized_end=151
   _globals['_UPLOADHEADER']._serialized_start=153
@@ -52,23 +54,39 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETSTANDINGSREQUEST']._serialized_start=601
   _globals['_GETSTANDINGSREQUEST']._serialized_end=645
   _globals['_GETSTANDINGSRESPONSE']._serialized_start=648
-  _globals['_GETSTANDINGSRESPONSE']._serialized_end=856
-  _globals['_LEAGUEPAIRING']._serialized_start=859
-  _globals['_LEAGUEPAIRING']._serialized_end=1176
-  _globals['_FINAL']._serialized_start=1178
-  _globals['_FINAL']._serialized_end=1248
-  _globals['_GETLOGSREQUEST']._serialized_start=1250
-  _globals['_GETLOGSREQUEST']._serialized_end=1284
-  _globals['_GETLOGSRESPONSE']._serialized_start=1287
-  _globals['_GETLOGSRESPONSE']._serialized_end=1460
-  _globals['_MILESTONEATTEMPT']._serialized_start=1463
-  _globals['_MILESTONEATTEMPT']._serialized_end=1665
-  _globals['_MILESTONESET']._serialized_start=1667
-  _globals['_MILESTONESET']._serialized_end=1769
-  _globals['_SUBMISSIONLOG']._serialized_start=1771
-  _globals['_SUBMISSIONLOG']._serialized_end=1844
-  _globals['_LOSTBYFAULT']._serialized_start=1846
-  _globals['_LOSTBYFAULT']._serialized_end=1959
-  _globals['_LEAGUESERVICE']._serialized_start=2293
-  _globals['_LEAGUESERVICE']._serialized_end=2631
+  _globals['_GETSTANDINGSRESPONSE']._serialized_end=878
+  _globals['_LEAGUEPAIRING']._serialized_start=881
+  _globals['_LEAGUEPAIRING']._serialized_end=1198
+  _globals['_FINAL']._serialized_start=1200
+  _globals['_FINAL']._serialized_end=1270
+  _globals['_GETLOGSREQUEST']._serialized_start=1272
+  _globals['_GETLOGSREQUEST']._serialized_end=1306
+  _globals['_GETLOGSRESPONSE']._serialized_start=1309
+  _globals['_GETLOGSRESPONSE']._serialized_end=1482
+  _globals['_MILESTONEATTEMPT']._serialized_start=1485
+  _globals['_MILESTONEATTEMPT']._serialized_end=1687
+  _globals['_MILESTONESET']._serialized_start=1689
+  _globals['_MILESTONESET']._serialized_end=1791
+  _globals['_SUBMISSIONLOG']._serialized_start=1793
+  _globals['_SUBMISSIONLOG']._serialized_end=1866
+  _globals['_LOSTBYFAULT']._serialized_start=1868
+  _globals['_LOSTBYFAULT']._serialized_end=1981
+  _globals['_STARTCHALLENGEREQUEST']._serialized_start=1983
+  _globals['_STARTCHALLENGEREQUEST']._serialized_end=2036
+  _globals['_STARTCHALLENGERESPONSE']._serialized_start=2038
+  _globals['_STARTCHALLENGERESPONSE']._serialized_end=2105
+  _globals['_CHALLENGE']._serialized_start=2108
+  _globals['_CHALLENGE']._serialized_end=2411
+  _globals['_FOLLOWCHALLENGEREQUEST']._serialized_start=2413
+  _globals['_FOLLOWCHALLENGEREQUEST']._serialized_end=2464
+  _globals['_FOLLOWCHALLENGERESPONSE']._serialized_start=2466
+  _globals['_FOLLOWCHALLENGERESPONSE']._serialized_end=2583
+  _globals['_FINISHEDGAME']._serialized_start=2586
+  _globals['_FINISHEDGAME']._serialized_end=2768
+  _globals['_TIMEDANSWER']._serialized_start=2770
+  _globals['_TIMEDANSWER']._serialized_end=2828
+  _globals['_ACTIONNOTE']._serialized_start=2830
+  _globals['_ACTIONNOTE']._serialized_end=2884
+  _globals['_LEAGUESERVICE']._serialized_start=3356
+  _globals['_LEAGUESERVICE']._serialized_end=3881
 # @@protoc_insertion_point(module_scope)

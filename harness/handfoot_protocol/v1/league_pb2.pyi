@@ -9,10 +9,10 @@ cause and the cure in plain English, and its code is one of:
 
   UNAUTHENTICATED      the token is missing, unknown or revoked
   PERMISSION_DENIED    the bot is somebody else's
-  NOT_FOUND            there is no such bot or submission
+  NOT_FOUND            there is no such bot, submission or challenge
   INVALID_ARGUMENT     the request or the file cannot be used, or is past a limit of size
-  RESOURCE_EXHAUSTED   too many uploads, calls or wrong tokens: try again later
-  FAILED_PRECONDITION  submissions are frozen, or the member may have no more bots
+  RESOURCE_EXHAUSTED   too many uploads, games, calls or wrong tokens: try again later
+  FAILED_PRECONDITION  submissions are frozen, or the team may have no more bots
 
 Names and logs are written by members: escape them before you show them.
 Later revisions only add fields and values: ignore those that you do not know.
@@ -86,6 +86,27 @@ ATTEMPT_STATE_PLAYING: AttemptState.ValueType  # 1
 ATTEMPT_STATE_PASSED: AttemptState.ValueType  # 2
 ATTEMPT_STATE_FAILED: AttemptState.ValueType  # 3
 global___AttemptState = AttemptState
+
+class _ChallengeState:
+    ValueType = typing.NewType("ValueType", builtins.int)
+    V: typing_extensions.TypeAlias = ValueType
+
+class _ChallengeStateEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeWrapper[_ChallengeState.ValueType], builtins.type):
+    DESCRIPTOR: google.protobuf.descriptor.EnumDescriptor
+    CHALLENGE_STATE_UNSPECIFIED: _ChallengeState.ValueType  # 0
+    CHALLENGE_STATE_PLAYING: _ChallengeState.ValueType  # 1
+    """It is being played, or waits for its turn."""
+    CHALLENGE_STATE_OVER: _ChallengeState.ValueType  # 2
+    CHALLENGE_STATE_CANCELLED: _ChallengeState.ValueType  # 3
+
+class ChallengeState(_ChallengeState, metaclass=_ChallengeStateEnumTypeWrapper): ...
+
+CHALLENGE_STATE_UNSPECIFIED: ChallengeState.ValueType  # 0
+CHALLENGE_STATE_PLAYING: ChallengeState.ValueType  # 1
+"""It is being played, or waits for its turn."""
+CHALLENGE_STATE_OVER: ChallengeState.ValueType  # 2
+CHALLENGE_STATE_CANCELLED: ChallengeState.ValueType  # 3
+global___ChallengeState = ChallengeState
 
 @typing.final
 class SubmitRequest(google.protobuf.message.Message):
@@ -259,9 +280,12 @@ class GetStandingsResponse(google.protobuf.message.Message):
     DEADLINE_FIELD_NUMBER: builtins.int
     FINALS_FIELD_NUMBER: builtins.int
     PAIRINGS_FIELD_NUMBER: builtins.int
+    ANNOUNCEMENT_FIELD_NUMBER: builtins.int
     league_name: builtins.str
     deadline: builtins.float
     """When submissions are or were frozen, in seconds since 1970."""
+    announcement: builtins.str
+    """Plain text from the organiser, or empty."""
     @property
     def leaderboard(self) -> handfoot_protocol.v1.watch_pb2.Leaderboard:
         """Each bot's active version."""
@@ -282,9 +306,10 @@ class GetStandingsResponse(google.protobuf.message.Message):
         deadline: builtins.float | None = ...,
         finals: collections.abc.Iterable[global___Final] | None = ...,
         pairings: collections.abc.Iterable[global___LeaguePairing] | None = ...,
+        announcement: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_deadline", b"_deadline", "deadline", b"deadline", "leaderboard", b"leaderboard"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_deadline", b"_deadline", "deadline", b"deadline", "finals", b"finals", "leaderboard", b"leaderboard", "league_name", b"league_name", "pairings", b"pairings"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_deadline", b"_deadline", "announcement", b"announcement", "deadline", b"deadline", "finals", b"finals", "leaderboard", b"leaderboard", "league_name", b"league_name", "pairings", b"pairings"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["_deadline", b"_deadline"]) -> typing.Literal["deadline"] | None: ...
 
 global___GetStandingsResponse = GetStandingsResponse
@@ -570,3 +595,231 @@ class LostByFault(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["detail", b"detail", "final", b"final", "game", b"game", "is_milestone", b"is_milestone", "reason", b"reason", "version", b"version"]) -> None: ...
 
 global___LostByFault = LostByFault
+
+@typing.final
+class StartChallengeRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    RIVAL_FIELD_NUMBER: builtins.int
+    GAMES_FIELD_NUMBER: builtins.int
+    rival: builtins.str
+    """The name of an active bot."""
+    games: builtins.int
+    """From 1 to 200, rounded up to even. 0 means 20."""
+    def __init__(
+        self,
+        *,
+        rival: builtins.str = ...,
+        games: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["games", b"games", "rival", b"rival"]) -> None: ...
+
+global___StartChallengeRequest = StartChallengeRequest
+
+@typing.final
+class StartChallengeResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    CHALLENGE_FIELD_NUMBER: builtins.int
+    @property
+    def challenge(self) -> global___Challenge: ...
+    def __init__(
+        self,
+        *,
+        challenge: global___Challenge | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["challenge", b"challenge"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["challenge", b"challenge"]) -> None: ...
+
+global___StartChallengeResponse = StartChallengeResponse
+
+@typing.final
+class Challenge(google.protobuf.message.Message):
+    """A few unrated games between a team's side and an active bot. Only that team can see them."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    ID_FIELD_NUMBER: builtins.int
+    NAME_FIELD_NUMBER: builtins.int
+    RIVAL_FIELD_NUMBER: builtins.int
+    GAMES_FIELD_NUMBER: builtins.int
+    STATE_FIELD_NUMBER: builtins.int
+    PROBLEM_FIELD_NUMBER: builtins.int
+    SEED_FIELD_NUMBER: builtins.int
+    RULES_JSON_FIELD_NUMBER: builtins.int
+    BANK_SECONDS_FIELD_NUMBER: builtins.int
+    INCREMENT_SECONDS_FIELD_NUMBER: builtins.int
+    MOVE_SECONDS_FIELD_NUMBER: builtins.int
+    HASH_FIELD_NUMBER: builtins.int
+    RIVAL_HASH_FIELD_NUMBER: builtins.int
+    id: builtins.int
+    """Unique in the league."""
+    name: builtins.str
+    """What the records call the two sides, such as "ada@3"."""
+    rival: builtins.str
+    games: builtins.int
+    state: global___ChallengeState.ValueType
+    problem: builtins.str
+    """Why it was cancelled."""
+    seed: builtins.str
+    """The seed of its deals. Present once it has ended."""
+    rules_json: builtins.str
+    """The league's rules, as in a game record."""
+    bank_seconds: builtins.float
+    increment_seconds: builtins.float
+    move_seconds: builtins.float
+    hash: builtins.str
+    """SHA-256 of each side's files, in hex."""
+    rival_hash: builtins.str
+    def __init__(
+        self,
+        *,
+        id: builtins.int = ...,
+        name: builtins.str = ...,
+        rival: builtins.str = ...,
+        games: builtins.int = ...,
+        state: global___ChallengeState.ValueType = ...,
+        problem: builtins.str = ...,
+        seed: builtins.str | None = ...,
+        rules_json: builtins.str = ...,
+        bank_seconds: builtins.float = ...,
+        increment_seconds: builtins.float = ...,
+        move_seconds: builtins.float | None = ...,
+        hash: builtins.str = ...,
+        rival_hash: builtins.str = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_move_seconds", b"_move_seconds", "_seed", b"_seed", "move_seconds", b"move_seconds", "seed", b"seed"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_move_seconds", b"_move_seconds", "_seed", b"_seed", "bank_seconds", b"bank_seconds", "games", b"games", "hash", b"hash", "id", b"id", "increment_seconds", b"increment_seconds", "move_seconds", b"move_seconds", "name", b"name", "problem", b"problem", "rival", b"rival", "rival_hash", b"rival_hash", "rules_json", b"rules_json", "seed", b"seed", "state", b"state"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_move_seconds", b"_move_seconds"]) -> typing.Literal["move_seconds"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_seed", b"_seed"]) -> typing.Literal["seed"] | None: ...
+
+global___Challenge = Challenge
+
+@typing.final
+class FollowChallengeRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    ID_FIELD_NUMBER: builtins.int
+    AFTER_FIELD_NUMBER: builtins.int
+    id: builtins.int
+    after: builtins.int
+    """Leave out the games up to this number. They are numbered from 1, and sent in order."""
+    def __init__(
+        self,
+        *,
+        id: builtins.int = ...,
+        after: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["after", b"after", "id", b"id"]) -> None: ...
+
+global___FollowChallengeRequest = FollowChallengeRequest
+
+@typing.final
+class FollowChallengeResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: builtins.int
+    ENDED_FIELD_NUMBER: builtins.int
+    @property
+    def game(self) -> global___FinishedGame: ...
+    @property
+    def ended(self) -> global___Challenge:
+        """In the last message, and in no other."""
+
+    def __init__(
+        self,
+        *,
+        game: global___FinishedGame | None = ...,
+        ended: global___Challenge | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["ended", b"ended", "game", b"game", "part", b"part"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["ended", b"ended", "game", b"game", "part", b"part"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["part", b"part"]) -> typing.Literal["game", "ended"] | None: ...
+
+global___FollowChallengeResponse = FollowChallengeResponse
+
+@typing.final
+class FinishedGame(google.protobuf.message.Message):
+    """A game as one side may see it afterwards: without the other side's notes and output."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    RECORD_JSON_FIELD_NUMBER: builtins.int
+    ANSWERS_FIELD_NUMBER: builtins.int
+    NOTES_FIELD_NUMBER: builtins.int
+    CPU_SECONDS_FIELD_NUMBER: builtins.int
+    PEAK_MEMORY_FIELD_NUMBER: builtins.int
+    FAULT_OUTPUT_FIELD_NUMBER: builtins.int
+    record_json: builtins.str
+    """The game's record, as one line of JSON."""
+    fault_output: builtins.str
+    """The last lines of one's own bot, if it crashed."""
+    @property
+    def answers(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___TimedAnswer]: ...
+    @property
+    def notes(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___ActionNote]: ...
+    @property
+    def cpu_seconds(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]:
+        """By seat."""
+
+    @property
+    def peak_memory(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]: ...
+    def __init__(
+        self,
+        *,
+        record_json: builtins.str = ...,
+        answers: collections.abc.Iterable[global___TimedAnswer] | None = ...,
+        notes: collections.abc.Iterable[global___ActionNote] | None = ...,
+        cpu_seconds: collections.abc.Iterable[builtins.float] | None = ...,
+        peak_memory: collections.abc.Iterable[builtins.int] | None = ...,
+        fault_output: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["answers", b"answers", "cpu_seconds", b"cpu_seconds", "fault_output", b"fault_output", "notes", b"notes", "peak_memory", b"peak_memory", "record_json", b"record_json"]) -> None: ...
+
+global___FinishedGame = FinishedGame
+
+@typing.final
+class TimedAnswer(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    STEP_FIELD_NUMBER: builtins.int
+    SEAT_FIELD_NUMBER: builtins.int
+    SECONDS_FIELD_NUMBER: builtins.int
+    step: builtins.int
+    """How many actions had been played in the game when the seat was asked."""
+    seat: builtins.int
+    seconds: builtins.float
+    def __init__(
+        self,
+        *,
+        step: builtins.int = ...,
+        seat: builtins.int = ...,
+        seconds: builtins.float = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["seat", b"seat", "seconds", b"seconds", "step", b"step"]) -> None: ...
+
+global___TimedAnswer = TimedAnswer
+
+@typing.final
+class ActionNote(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    STEP_FIELD_NUMBER: builtins.int
+    SEAT_FIELD_NUMBER: builtins.int
+    TEXT_FIELD_NUMBER: builtins.int
+    step: builtins.int
+    """The action that it is about, counted from 0 over all rounds."""
+    seat: builtins.int
+    text: builtins.str
+    def __init__(
+        self,
+        *,
+        step: builtins.int = ...,
+        seat: builtins.int = ...,
+        text: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["seat", b"seat", "step", b"step", "text", b"text"]) -> None: ...
+
+global___ActionNote = ActionNote
