@@ -203,7 +203,7 @@ def test_the_owner_reads_the_leaks_and_opens_an_example(club, page):
 def test_a_member_challenges_from_a_bots_page_and_watches(club, page):
     page.goto("/sign-in?next=/bots/greedy")
     sign_in(page, club.cy)
-    page.get_by_label("Games").fill("2")
+    page.get_by_role("spinbutton", name="Games").fill("2")
     page.get_by_role("button", name="Challenge with your bot").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("owl@1 v greedy@1")
     here = page.url

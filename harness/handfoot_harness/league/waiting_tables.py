@@ -35,7 +35,7 @@ class CoreQueue:
 
     def leave(self, seat: Seat) -> None:
         self._thinking.discard(seat)
-        self._waiting = deque(each for each in self._waiting if each[0] is not seat)
+        self._waiting = deque(each for each in self._waiting if each[0] != seat)
         self._admit()
 
     def _admit(self) -> None:

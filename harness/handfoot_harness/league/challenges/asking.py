@@ -71,7 +71,8 @@ def _find_rival(database: Database, name: str) -> Submission:
 def _check_games(database: Database, team: int, games: int, allowance: int) -> int:
     if not allowance:
         raise RefusedError(ErrorCode.FAILED_PRECONDITION, "This league plays no challenges.")
-    if not 1 <= games <= (most := min(MAX_GAMES, allowance)):
+    most = min(MAX_GAMES, allowance)
+    if not 1 <= games <= most:
         raise RefusedError(ErrorCode.INVALID_ARGUMENT, f"A challenge can have from 1 to {most:,} games.")
     now, left = time.time(), games_left_today(database, team, allowance)
     charges = charges_since(database, team, now - _DAY)

@@ -1,11 +1,10 @@
 """Let members play against a league's bot in their browser. The bot takes every other seat."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Final
 
 import trio
 
-from handfoot_harness.errors import HandfootError
 from handfoot_harness.league.accounts.names import as_bot_name
 from handfoot_harness.league.challenges.asking import challenge_from_seat
 from handfoot_harness.league.challenges.games import ChallengeGames
@@ -97,7 +96,7 @@ class PeoplesTables:
                     nursery.start_soon(self._close_when_idle, table)
                     await self._play(table)
                     nursery.cancel_scope.cancel()
-        except* (HandfootError, OSError) as errors:
+        except* Exception as errors:  # no table may stop the league
             log.warning("Challenge %d is cancelled. %s", table.challenge.id, next(leaves(errors)))
             table.problem = CANNOT_START
         if self._in_play.get(table.user) is table:
@@ -120,7 +119,7 @@ class PeoplesTables:
 
     async def _play(self, table: PersonsTable) -> None:
         challenge, settings = table.challenge, self._league.settings
-        spec = GameSpec.from_seed(challenge.seed, settings.rules, number=challenge.game_id(1))
+        spec = GameSpec.from_seed(challenge.seed, settings.rules)
         async with self._bots.players(
             self._league.copy_of(challenge.rival), settings.rules.players - 1
         ) as bots:
@@ -129,10 +128,11 @@ class PeoplesTables:
 
             def listen(event: TableEvent) -> None:
                 if isinstance(event, GameEnded):
-                    self._games.on_event(challenge, event)
+                    record = replace(event.played.record, game=challenge.game_id(1))
+                    self._games.on_event(challenge, GameEnded(replace(event.played, record=record)))
                 game.on_event(event)
                 if not table.is_ready.is_set():
-                    table.screen.show(game, 1, f"/games/{spec.number}")
+                    table.screen.show(game, 1, f"/games/{challenge.game_id(1)}")
                     table.is_ready.set()
 
             await self._bots.arena.play_seated(players, [spec], settings.time, listen)

@@ -20,6 +20,7 @@ from handfoot_harness.reviews.browser_data import mistakes_json
 
 _HOUR: Final = 3600
 _POLL_SECONDS: Final = 1
+_MAX_WAITING_PER_TEAM: Final = 8
 _GROWTH: Final = 3
 """A version is reviewed again when its games have grown by this factor."""
 
@@ -52,7 +53,7 @@ class Reviewer:
         self._for_games = _ReviewWorker(workers, is_lowest=False)  # a person waits for these
         self._turns = TeamTurns()
         self._spent: defaultdict[int, deque[tuple[float, float]]] = defaultdict(deque)
-        self._waiting_teams: set[int] = set()
+        self._queues: defaultdict[int, trio.Lock] = defaultdict(trio.Lock)
 
     async def run(self) -> None:
         """Review the versions that need it, until cancelled."""
@@ -74,19 +75,15 @@ class Reviewer:
 
     async def find_mistakes(self, team: int, record: Record, seats: Sequence[int]) -> dict[str, Any]:
         """Return the mistakes of a team's seats in one game, as the card table wants them."""
-        if not self._has_time(team):
-            about = "Your team has used this hour's time for reviews. Try later, or use `handfoot review`."
-            return {"mistakes": [], "aboutMistakes": about}
-        if team in self._waiting_teams:
-            raise RefusedError(ErrorCode.RATE_LIMITED, "Another of your team's games is being reviewed.")
-        self._waiting_teams.add(team)
-        try:
-            found: dict[str, Any] = await self._call(
-                self._for_games, team, partial(mistakes_json, record, seats)
-            )
-        finally:
-            self._waiting_teams.remove(team)
-        return found
+        if self._queues[team].statistics().tasks_waiting >= _MAX_WAITING_PER_TEAM:
+            raise RefusedError(ErrorCode.RATE_LIMITED, "Many of your team's games are being reviewed.")
+        async with self._queues[team]:  # so that teams take turns at the worker
+            if not self._has_time(team):
+                about = (
+                    "Your team has used this hour's time for reviews. Try later, or use `handfoot review`."
+                )
+                return {"mistakes": [], "aboutMistakes": about}
+            return dict(await self._call(self._for_games, team, partial(mistakes_json, record, seats)))
 
     async def _review(self, team: int, rated: RatedVersion) -> None:
         version = rated.version
