@@ -210,7 +210,7 @@ def test_a_member_challenges_from_a_bots_page_and_watches(club, page):
     page.goto(f"/games/{int(GameId(2, challenge=int(here.rpartition('/')[2])))}")
     expect(page.locator("#card-table")).to_be_visible()
     page.goto(here)
-    expect(page.get_by_role("status")).to_contain_text("greedy@1")
+    expect(page.get_by_role("status")).to_have_text(re.compile("^Too few games"))
     assert_fits(page)
 
 

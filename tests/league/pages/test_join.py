@@ -36,7 +36,7 @@ def test_members_who_send_the_same_starter_get_names_of_their_own(handfoot):
         assert ada.get("/starters/go.zip").status_code == 404
         file, archive = re.findall(r'href="(/starters/.+?)"', page)
         assert submit(ada, "league-starter (1).py", ada.get(file).content) == "Ada-Byron"
-        assert submit(zoya, "download.zip", zoya.get(archive).content) == "member-2"
+        assert submit(zoya, "download.zip", zoya.get(archive).content) == "team-2"
         refusal = ada.post("/submit", files={"bot": ("bot.zip", b"not a zip")}).text
         assert "Nothing was submitted, and your earlier version still plays: Ada-Byron v1" in refusal
 
