@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.commands import wait_until
 from tests.frames.games import eager_game
 from tests.terminal.terminal import open_terminal
@@ -26,3 +28,12 @@ def test_a_replay_steps_by_action_turn_and_round_and_leaves_its_snippet(handfoot
         wait_until(lambda: terminal.wait_for("seat 2's view").count("▮") == 15 + 13 + 13)
         terminal.press("q")
         assert "position('game.json', game=1, step=1)" in terminal.wait_for("exit 0 restored")
+
+
+@pytest.mark.slow
+def test_without_spoilers_the_graph_and_the_caption_stop_at_the_step(handfoot):
+    handfoot.write("game.json", json.dumps(eager_game().to_json()))
+    with open_terminal(handfoot.folder, "replay", "game.json", "--no-spoilers") as terminal:
+        screen = terminal.wait_for("% to win")
+    graph = next(line for line in screen.splitlines() if "% to win" in line).split()[0]
+    assert len(set(graph)) == 1 and "step 0/" not in screen
