@@ -297,6 +297,13 @@ def final(
     folder: Folder,
     games: Annotated[int, Option(metavar="N", help="Games per pairing, rounded up to even.")] = 100,
     no_house: Annotated[bool, Option("--no-house", help="Leave out the house bots.")] = False,
+    top: Annotated[
+        int | None,
+        Option(metavar="N", min=2, max=10**6, help="Only the ladder's best N play.", show_default="all"),
+    ] = None,
+    hold: Annotated[
+        bool, Option("--hold", help="Keep its games and results private until `league reveal`.")
+    ] = False,
     again: Annotated[bool, Option("--again", help="Play another final between the same bots.")] = False,
     jobs: Jobs = None,
     cluster: Cluster = None,
@@ -320,11 +327,32 @@ def final(
 
     league = open_league(folder)
     play = PlayOptions(jobs=jobs, cluster=cluster, trust_bots=trust_bots)
-    wanted = FinalOptions(games=games, with_house=not no_house, again=again)
-    number = run_trio(run_final, league, wanted, play, open_console(stderr=True))
-    run = folder / league.final_folder(number).relative_to(league.folder)
-    print_report(run, as_json=as_json)
-    log.info(f"Each user's result is in {run / MEMBER_RESULTS}")
+    wanted = FinalOptions(games=games, with_house=not no_house, top=top, hold=hold, again=again)
+    played = run_trio(run_final, league, wanted, play, open_console(stderr=True))
+    run = folder / league.final_folder(played.number).relative_to(league.folder)
+    projector = league.settings.base_path + played.projector_path
+    if as_json or not played.is_held:
+        print_report(run, as_json=as_json)
+        log.info(f"Each user's result is in {run / MEMBER_RESULTS}")
+        log.info(f"To show it on a projector, open this private path of the league's pages: {projector}")
+    else:
+        log.info(
+            f"Final {played.number} is held until `handfoot league reveal`. `handfoot report {run}` shows "
+            "its results to you.\nTo show it on a projector, open this private path of the league's pages:"
+        )
+        print(projector)
+
+
+@app.command()
+def reveal(folder: Folder) -> None:
+    """Publish the games, the results and the seed of a final that was played with --hold."""
+    from handfoot_harness.league.finals.calling import reveal_finals
+    from handfoot_harness.league.folder import open_league
+
+    with open_league(folder).database() as database:
+        numbers = reveal_finals(database)
+    for number in numbers:
+        print(f"Final {number} is public now.")
 
 
 @app.command()

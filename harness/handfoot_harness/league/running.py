@@ -192,7 +192,11 @@ class RunningLeague:
         if final.stage is Stage.CALLED:
             self.final_in_play = final.number
             try:
-                await play_final(self.league, final, self._anchor, self.executor, self.hub, self.sandbox)
+                await self.standings.refresh()
+                ladder = self.standings.snapshot
+                await play_final(
+                    self.league, final, self._anchor, ladder, self.executor, self.hub, self.sandbox
+                )
             finally:
                 self.final_in_play = None
 

@@ -8,7 +8,7 @@ from typing import Final
 
 from handfoot_files.spelling import nearest
 from handfoot_harness.league.bot_logs.faults import ForfeitEntry, latest_faults
-from handfoot_harness.league.db.finals import Stage, all_finals
+from handfoot_harness.league.db.finals import all_finals
 from handfoot_harness.league.db.submissions import (
     Submission,
     check_log,
@@ -46,7 +46,7 @@ def read_logs(database: Database, league: League, user: User, name: str) -> BotL
     if versions:  # a team that was only rejected under this name does not own it
         path = log_path(league.folder, versions[0].name)
         output = (_tail(Path(f"{path}.1")) + _tail(path))[-_OUTPUT_SHOWN:]
-        for final in [each for each in all_finals(database) if each.stage is Stage.FINISHED][-1:]:
+        for final in [each for each in all_finals(database) if each.seed][-1:]:
             if in_final := _tail(log_path(league.final_folder(final.number), versions[0].name)):
                 output += f"\n##### Final {final.number} #####\n{in_final}"
     submissions = [(each, check_log(database, each)) for each in own[-_SUBMISSIONS_SHOWN:]]

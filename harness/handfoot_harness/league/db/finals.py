@@ -1,6 +1,7 @@
 """Read and write the seeds, stages and problems of a league's finals."""
 
 import hashlib
+import hmac
 import time
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -36,6 +37,10 @@ class FinalTournament:
     earlier_hash: str
     reseeded_at: float | None
     """When the seed with `earlier_hash` was replaced, because the league was restored from a backup."""
+    top: int | None
+    """If only the ladder's best bots play, their number."""
+    is_held: bool
+    """Whether its games and results are kept from everybody but the organiser."""
 
     @property
     def seed_hash(self) -> str:
@@ -43,19 +48,39 @@ class FinalTournament:
 
     @property
     def seed(self) -> str | None:
-        """Return the seed if the final is over, and None while it is still secret."""
-        return self.secret_seed if self.stage is Stage.FINISHED else None
+        """Return the seed if the final is over and public, and None while it is still secret."""
+        return self.secret_seed if self.stage is Stage.FINISHED and not self.is_held else None
+
+    @property
+    def projector_path(self) -> str:
+        """Return the path of the organiser's view. Nobody can work it out until the seed is published."""
+        return f"/projector/{hmac.digest(self.secret_seed.encode(), b'projector', 'sha256').hex()[:24]}"
 
 
 def all_finals(database: Database) -> list[FinalTournament]:
     """Return the finals, oldest first. Only the last one is not finished."""
     query = (
         "SELECT number, seed, announced_at, state, games, with_house, problem, is_from_backup, "
-        "earlier_hash, reseeded_at FROM finals ORDER BY number"
+        "earlier_hash, reseeded_at, top, is_held FROM finals ORDER BY number"
     )
     return [
-        FinalTournament(number, seed, at, Stage(state), games, bool(house), problem, bool(backup), *reseeding)
-        for number, seed, at, state, games, house, problem, backup, *reseeding in database.rows(query)
+        FinalTournament(
+            number,
+            seed,
+            at,
+            Stage(state),
+            games,
+            bool(house),
+            problem,
+            bool(backup),
+            old,
+            since,
+            top,
+            bool(held),
+        )
+        for number, seed, at, state, games, house, problem, backup, old, since, top, held in database.rows(
+            query
+        )
     ]
 
 
@@ -79,12 +104,22 @@ def replace_seed(database: Database, final: FinalTournament) -> None:
     )
 
 
-def mark_called(database: Database, final: FinalTournament, games: int, *, with_house: bool) -> None:
+def mark_called(
+    database: Database,
+    final: FinalTournament,
+    games: int,
+    *,
+    with_house: bool,
+    top: int | None = None,
+    hold: bool = False,
+) -> None:
     database.execute(
-        "UPDATE finals SET state = 'called', games = ?, with_house = ?, problem = '' "
+        "UPDATE finals SET state = 'called', games = ?, with_house = ?, top = ?, is_held = ?, problem = '' "
         "WHERE number = ? AND state = 'announced'",
         games,
         with_house,
+        top,
+        hold,
         final.number,
     )
 
@@ -93,9 +128,14 @@ def cancel_final(database: Database, final: FinalTournament, problem: str) -> No
     """Cancel a final that has not begun. Its seed was never shown, so it is kept for the next attempt."""
     with database.transaction() as connection:
         connection.execute(
-            "UPDATE finals SET state = 'announced', problem = ? WHERE number = ? AND state = 'called'",
+            "UPDATE finals SET state = 'announced', is_held = 0, problem = ? "
+            "WHERE number = ? AND state = 'called'",
             (problem, final.number),
         )
+
+
+def mark_revealed(database: Database, final: FinalTournament) -> None:
+    database.execute("UPDATE finals SET is_held = 0 WHERE number = ?", final.number)
 
 
 def set_problem(database: Database, final: FinalTournament, problem: str) -> None:

@@ -71,6 +71,10 @@ def first_complete_games(store: GameStore, label: str, limit: int) -> list[int]:
     return [number for (number,) in store.database.rows(query, label, limit)]
 
 
+def games_of_pair(store: GameStore, one: str, other: str) -> list[GameRow]:
+    return list(store.select("WHERE (a = ?1 AND b = ?2) OR (a = ?2 AND b = ?1) ORDER BY number", one, other))
+
+
 def latest_public_forfeits(store: GameStore, losers: Sequence[str], limit: int) -> list[tuple[int, str]]:
     """Return the number and the loser of the games that these bots lost by a fault, latest first."""
     query = (

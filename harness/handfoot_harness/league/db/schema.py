@@ -84,7 +84,9 @@ _SCHEMA: Final = Schema(
         ALTER TABLE attempts ADD COLUMN copy_of TEXT NOT NULL DEFAULT '';
         ALTER TABLE finals ADD COLUMN is_from_backup INTEGER NOT NULL DEFAULT 0;
         ALTER TABLE finals ADD COLUMN earlier_hash TEXT NOT NULL DEFAULT '';
-        ALTER TABLE finals ADD COLUMN reseeded_at REAL
+        ALTER TABLE finals ADD COLUMN reseeded_at REAL;
+        ALTER TABLE finals ADD COLUMN top INTEGER;
+        ALTER TABLE finals ADD COLUMN is_held INTEGER NOT NULL DEFAULT 0
         """,
         """
         CREATE TABLE teams (

@@ -13,6 +13,7 @@ from handfoot_harness.league.db.finals import (
     Stage,
     all_finals,
     mark_called,
+    mark_revealed,
 )
 from handfoot_harness.league.db.league import freeze_now, read_deadline
 from handfoot_harness.league.db.submissions import Submission, all_versions, waiting_or_active
@@ -33,11 +34,18 @@ def deciding_final(database: Database) -> FinalTournament | None:
     return finished[-1] if finished and stands else None
 
 
-def call_final(database: Database, games: int, *, with_house: bool) -> FinalTournament:
+def call_final(
+    database: Database, games: int, *, with_house: bool, top: int | None = None, hold: bool = False
+) -> FinalTournament:
     """Close submissions and call the next final. An unfinished final keeps its earlier options."""
     RunSettings(games=games)  # refuses a number out of range
     final = all_finals(database)[-1]
     if final.stage is Stage.CALLED:
+        if (hold and not final.is_held) or top not in (None, final.top):
+            raise UsageError(
+                f"Final {final.number} was called with other options, and it is too late for this "
+                "--hold or --top. Leave that out to follow it. Afterwards, --again plays another."
+            )
         return final
     deadline = read_deadline(database)
     if deadline is not None and deadline > time.time():
@@ -51,8 +59,19 @@ def call_final(database: Database, games: int, *, with_house: bool) -> FinalTour
     if len({each.name for each in playing if each.team or with_house}) < 2:
         raise UsageError("A final needs two bots. Wait for another, or let the house bots play.")
     freeze_now(database)
-    mark_called(database, final, games, with_house=with_house)
+    mark_called(database, final, games, with_house=with_house, top=top, hold=hold)
     return all_finals(database)[final.number - 1]
+
+
+def reveal_finals(database: Database) -> list[int]:
+    """Publish the held finals that are over, and return their numbers."""
+    if not (held := [final for final in all_finals(database) if final.is_held]):
+        raise UsageError("No final is held. `handfoot league final DIR --hold` plays one that is.")
+    if not (finished := [final for final in held if final.stage is Stage.FINISHED]):
+        raise UsageError(f"Final {held[0].number} is still being played. Reveal it once it is over.")
+    for final in finished:
+        mark_revealed(database, final)
+    return [final.number for final in finished]
 
 
 def has_begun(league: League, final: FinalTournament) -> bool:
@@ -65,11 +84,11 @@ def has_begun(league: League, final: FinalTournament) -> bool:
 
 
 def begun_finals(database: Database, league: League) -> list[FinalTournament]:
-    """Return the finals that have a run in the league's folder, oldest first."""
+    """Return the finals whose games members may see, oldest first. A held final is left out."""
     return [
         final
         for final in all_finals(database)
-        if (league.final_folder(final.number) / stored_games.FILE_NAME).is_file()
+        if not final.is_held and (league.final_folder(final.number) / stored_games.FILE_NAME).is_file()
     ]
 
 
@@ -91,7 +110,7 @@ def describe_retirement(database: Database, league: League, name: str) -> str:
     final = all_finals(database)[-1]
     if final.stage is not Stage.CALLED:
         return ""
-    if final in begun_finals(database, league):
+    if (league.final_folder(final.number) / stored_games.FILE_NAME).is_file():
         with GameStore.open(league.final_folder(final.number)) as store:
             if name in RunSettings.read(store).names:
                 return (

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from handfoot_harness.errors import HandfootError, UsageError
-from handfoot_harness.league.db.finals import Stage, all_finals
+from handfoot_harness.league.db.finals import FinalTournament, Stage, all_finals
 from handfoot_harness.league.db.submissions import count_waiting
 from handfoot_harness.league.finals.calling import call_final, deciding_final
 from handfoot_harness.league.folder import League
@@ -30,15 +30,19 @@ _POLL_SECONDS: Final = 0.25
 class FinalOptions:
     games: int
     with_house: bool
+    top: int | None
+    hold: bool
     again: bool
     """Call another, even if nothing can have changed since the last."""
 
 
-async def run_final(league: League, wanted: FinalOptions, play: PlayOptions, console: Console) -> int:
-    """Call a final, show its progress, and return its number when it is over."""
+async def run_final(
+    league: League, wanted: FinalOptions, play: PlayOptions, console: Console
+) -> FinalTournament:
+    """Call a final, show its progress, and return it when it is over."""
     if not wanted.again and (over := await league.query(deciding_final)):
-        console.print(f"Final {over.number} is over, and this is its report. To play another, add --again.")
-        return over.number
+        console.print(f"Final {over.number} is over. To play another, add --again.")
+        return over
     if is_held(league.lock):
         number = await _call(league, wanted, console)
         console.print("The league's server plays it, and continues if you stop this command.")
@@ -52,12 +56,14 @@ async def run_final(league: League, wanted: FinalOptions, play: PlayOptions, con
     final = (await league.query(all_finals))[number - 1]
     if final.stage is not Stage.FINISHED:
         raise HandfootError(f"Final {number} could not be played. {final.problem}")
-    return number
+    return final
 
 
 async def _call(league: League, wanted: FinalOptions, console: Console) -> int:
     final = await league.query(
-        lambda database: call_final(database, wanted.games, with_house=wanted.with_house)
+        lambda database: call_final(
+            database, wanted.games, with_house=wanted.with_house, top=wanted.top, hold=wanted.hold
+        )
     )
     console.print(f"Final {final.number} is called, with {final.games:,} games for each pairing.")
     console.print(f"Submissions are frozen. The seed's SHA-256 hash is {final.seed_hash}", soft_wrap=True)

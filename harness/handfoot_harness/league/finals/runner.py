@@ -16,6 +16,7 @@ from handfoot_harness.league.db.submissions import active_versions
 from handfoot_harness.league.finals.calling import has_begun
 from handfoot_harness.league.finals.forfeits import forfeit_retired_bots
 from handfoot_harness.league.folder import BUSY_SECONDS, MEMBER_RESULTS, REPORT, League
+from handfoot_harness.league.ladder.standings import LadderSnapshot
 from handfoot_harness.live.hub import Hub
 from handfoot_harness.machine.event_loop import leaves
 from handfoot_harness.messages import log
@@ -34,6 +35,7 @@ async def play_final(
     league: League,
     final: FinalTournament,
     anchor: str,
+    ladder: LadderSnapshot,
     executor: Executor,
     hub: Hub,
     sandbox: SandboxLimits | None,
@@ -41,7 +43,7 @@ async def play_final(
     """Play a final from wherever it had got to.
 
     A bot that cannot be built, or cannot start before the first game, raises `BrokenBotError` unless it has
-    been retired. A final with fewer than two bots is cancelled.
+    been retired. A final whose bots cannot be chosen is cancelled.
     """
     folder, base = league.final_folder(final.number), int(GameId(0, final.number))
     in_play: set[int] = set()
@@ -62,11 +64,12 @@ async def play_final(
             event = GameEnded(replace(event.played, record=replace(event.played.record, game=number)))
             in_play.discard(number)
             game_ended.set()
-        hub.on_event(event)
+        if not final.is_held:
+            hub.on_event(event)
 
-    if not await trio.to_thread.run_sync(_prepare, league, final, anchor, sandbox):
-        log.warning("Final %d is cancelled. %s", final.number, _TOO_FEW_BOTS)
-        await league.query(cancel_final, final, _TOO_FEW_BOTS)
+    if problem := await trio.to_thread.run_sync(_prepare, league, final, anchor, ladder, sandbox):
+        log.warning("Final %d is cancelled. %s", final.number, problem)
+        await league.query(cancel_final, final, problem)
         return
     try:
         with open_run(folder) as run:
@@ -97,22 +100,34 @@ async def play_final(
         ) from None
     else:
         await league.query(finish_final, final)
-        log.info("Final %d is over. Its seed was %s.", final.number, final.secret_seed)
+        seed = "It is held until `league reveal`." if final.is_held else f"Its seed was {final.secret_seed}."
+        log.info("Final %d is over. %s", final.number, seed)
     finally:
         for number in in_play:
             hub.forget(number)
 
 
-def _prepare(league: League, final: FinalTournament, anchor: str, sandbox: SandboxLimits | None) -> bool:
-    """Create the final's run from the active versions, unless it has begun. Return whether there is one."""
+def _prepare(
+    league: League, final: FinalTournament, anchor: str, ladder: LadderSnapshot, sandbox: SandboxLimits | None
+) -> str:
+    """Create the final's run from the active versions, unless it has begun. Return any problem."""
     if has_begun(league, final):
-        return True
+        return ""
     folder = league.final_folder(final.number)
     shutil.rmtree(folder, ignore_errors=True)
     with league.database() as database:
         active = [each for each in active_versions(database) if each.team is not None or final.with_house]
     if len(active) < 2:
-        return False
+        return _TOO_FEW_BOTS
+    if final.top and final.top < len(active):
+        rated = [label for label, each in ladder.versions.items() if each.standing.elo is not None]
+        if unrated := [each.name for each in active if each.label not in rated]:
+            return (
+                f"The ladder's best cannot be chosen, because it has no rating yet for {', '.join(unrated)}. "
+                "Submissions stay frozen. Let the served league play for a while, and call the final again."
+            )
+        best = sorted(active, key=lambda each: rated.index(each.label))[: final.top]
+        active = [each for each in active if each in best]
 
     def enter(copies: Path) -> list[Entrant]:
         for hash in {each.hash for each in active}:
@@ -130,7 +145,7 @@ def _prepare(league: League, final: FinalTournament, anchor: str, sandbox: Sandb
         start_seconds=league.settings.start_time,
         sandbox=sandbox,  # for `handfoot resume`
     )
-    if final.with_house:
+    if any(each.name == anchor for each in active):
         settings = replace(settings, anchor=(anchor, league.settings.anchor_elo))
     with create_run_of(enter, settings, folder):
-        return True
+        return ""

@@ -70,8 +70,8 @@ class FinalPages:
     def _report(self, request: Request) -> Response:
         final = self._find(request)
         report = self._league.final_folder(final.number) / REPORT
-        if final.stage is not Stage.FINISHED or not report.is_file():
-            raise HTTPException(404, f"Final {final.number} has no report until it is over.")
+        if not final.seed or not report.is_file():
+            raise HTTPException(404, f"Final {final.number} has no report until it is over and public.")
         return FileResponse(report, headers={"content-security-policy": _REPORT_POLICY})
 
     def _find(self, request: Request) -> finals.FinalTournament:

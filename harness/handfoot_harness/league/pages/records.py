@@ -52,7 +52,7 @@ class RecordRoutes:
     def _final(self, request: Request) -> Response:
         number = number_in(request.path_params["final"])
         if not (number and (folder := folder_of_game(self._league, GameId(0, number)))):
-            raise HTTPException(404, "That final has not begun.")
+            raise HTTPException(404, "That final has not begun, or is not public yet.")
         return self.download(folder, f"final-{number}.jsonl", _ALL_GAMES)
 
     def _game(self, request: Request) -> Response:

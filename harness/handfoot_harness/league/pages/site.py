@@ -30,6 +30,7 @@ from handfoot_harness.league.pages.finals import FinalPages
 from handfoot_harness.league.pages.join import JoinPages
 from handfoot_harness.league.pages.manual import ManualPages
 from handfoot_harness.league.pages.milestones import MilestonePages
+from handfoot_harness.league.pages.projector import ProjectorPages
 from handfoot_harness.league.pages.rate_limit import RateLimitMiddleware
 from handfoot_harness.league.pages.records import RecordRoutes
 from handfoot_harness.league.pages.source import LeagueSource
@@ -88,7 +89,7 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
         if final.stage is Stage.CALLED and final.problem:
             # Anyone may ask, and the lines after the first can quote a member's build log.
             cause = re.sub(r"/\S+", "…", final.problem.partition("\n")[0])
-            status = f"final {final.number} is held up: {cause}"
+            status = f"final {final.number} is held up" + ("" if final.is_held else f": {cause}")
         return JSONResponse(
             {
                 "status": status,
@@ -107,6 +108,7 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
         Route("/address", address),
         *BotPages(running, page).routes,
         *FinalPages(league, page).routes,
+        *ProjectorPages(running, page).routes,
         *AccountPages(running, page).routes,
         *SubmissionPages(running, page).routes,
         *JoinPages(running, page, grpc_address).routes,

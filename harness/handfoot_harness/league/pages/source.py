@@ -147,11 +147,14 @@ def refuse_others_private_game(league: League, game: GameId, request: Request) -
 
 
 def folder_of_game(league: League, game: GameId) -> Path | None:
-    """Return the folder whose games.db would have this game, or None if there is no such file."""
+    """Return the folder whose games.db would have this game, or None if there is none that is public."""
     folder = league.milestones_folder if game.is_milestone else league.folder
     if game.challenge:
         folder = league.challenges_folder
     if game.final:
+        with league.database() as database:
+            if game.final not in [each.number for each in begun_finals(database, league)]:
+                return None
         folder = league.final_folder(game.final)
     return folder if (folder / games.FILE_NAME).is_file() else None
 

@@ -8,7 +8,7 @@ import { total } from "./scores.js";
 const MIN_CARD_WIDTH = 22;
 const COMFORTABLE_CARD_WIDTH = 38;
 const MAX_PILE_SHOWN = 14;
-const MAX_CARD_WIDTH = 78;
+const MAX_CARD_WIDTH = 78; // except on a very tall screen
 const READABLE_SHARE = 0.44; // the part of a card's width that shows its rank
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 let fitted = { key: "", width: 0 };
@@ -125,7 +125,9 @@ function fitCards(frame) {
     fitted.key = "";
   }
   let high =
-    key === fitted.key ? fitted.width : Math.min(MAX_CARD_WIDTH, Math.floor(table.clientWidth / 8.5));
+    key === fitted.key
+      ? fitted.width
+      : Math.floor(Math.min(Math.max(MAX_CARD_WIDTH, innerHeight / 11), table.clientWidth / 8.5));
   let low = fits(high) ? high : MIN_CARD_WIDTH;
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);

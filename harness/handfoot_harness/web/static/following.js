@@ -14,7 +14,7 @@ export class Following {
    * What is known of the game: "loading" from the store, "waiting" for its table, "inPlay", "interrupted",
    * "absent" from both, "over" but not stored yet, or "stored".
    */
-  stage = "waiting";
+  stage = "loading";
   /** The server's word on the run, which is "playing", "stopped" or "finished", or else "offline". */
   run = "playing";
   problem = "";

@@ -8,11 +8,11 @@ import { Viewer } from "./viewer.js";
 const page = byId("game").dataset;
 const pageGame = Number(page.number);
 const saved = history.state ?? {};
-const viewer = new Viewer();
+export const viewer = new Viewer();
 const { player } = viewer;
-const sources = new Sources(viewer, {
+export const sources = new Sources(viewer, {
   isSpectator: saved.isSpectator || !("stored" in page),
-  movesOn: !pageGame,
+  movesOn: !pageGame && !("stored" in page),
 });
 const { following } = sources;
 let addressTimer = 0;
@@ -170,5 +170,6 @@ byId("speed").value = player.speed = saved.speed ?? 1;
 const step = pageGame
   ? (stepInAddress(location.href) ?? (page.firstStep ? Number(page.firstStep) : null))
   : (saved.step ?? null);
-sources.open(pageGame || saved.game || Number(parameters.get("game")) || 0, step);
+if (pageGame || following.movesOn)
+  sources.open(pageGame || saved.game || Number(parameters.get("game")) || 0, step);
 player.play(saved.isPlaying ?? (following.isSpectator && step === null));
