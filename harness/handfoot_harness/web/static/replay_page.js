@@ -7,7 +7,7 @@ import { Viewer } from "./viewer.js";
 
 const page = byId("game").dataset;
 const pageGame = Number(page.number);
-const saved = history.state ?? {};
+const saved = savedPosition();
 export const viewer = new Viewer();
 const { player } = viewer;
 export const sources = new Sources(viewer, {
@@ -22,23 +22,33 @@ function stepInAddress(address) {
   return found && Number(found[1]);
 }
 
-/** Keep the position in the address and the history, so that a reload returns to it. */
-function savePosition() {
-  clearTimeout(addressTimer);
-  addressTimer = 0;
-  const { step, isPlaying, speed } = player;
-  const { movesOn, isSpectator } = following;
-  const address = movesOn ? `${root}/live${viewer.pageQuery}` : viewer.link();
-  history.replaceState({ game: viewer.game, step, isPlaying, speed, isSpectator }, "", address);
-}
-
-/** Return the browser's lasting storage. Merely naming it throws an error where cookies are blocked. */
-function preferences() {
+/** Return "localStorage" or "sessionStorage". Merely naming one throws an error where cookies are blocked. */
+function storage(name) {
   try {
-    return localStorage;
+    return window[name];
   } catch {
     return {};
   }
+}
+
+function position() {
+  const [{ step, isPlaying, speed }, { isSpectator }] = [player, following];
+  return { game: viewer.game, step, isPlaying, speed, isSpectator, path: location.pathname };
+}
+
+/** Return where this page was before a reload, or before Back returned to it. */
+function savedPosition() {
+  const latest = JSON.parse(storage("sessionStorage").position ?? "{}");
+  const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
+  return isReload && latest.path === location.pathname
+    ? { ...latest, isLatest: true }
+    : (history.state ?? {});
+}
+
+function updateAddress() {
+  addressTimer = 0;
+  history.replaceState(position(), "", following.movesOn ? `${root}/live${viewer.pageQuery}` : viewer.link());
+  storage("sessionStorage").position = JSON.stringify(position());
 }
 
 function go(step) {
@@ -85,7 +95,7 @@ const actions = {
   },
   spoilers() {
     viewer.hidesSpoilers = !viewer.hidesSpoilers;
-    preferences().spoilers = viewer.hidesSpoilers ? "off" : "on";
+    storage("localStorage").spoilers = viewer.hidesSpoilers ? "off" : "on";
     viewer.redraw();
   },
   nextGame: () => sources.nextGame(),
@@ -150,26 +160,28 @@ byId("seat").addEventListener("change", ({ target }) => {
 
 viewer.onChange = () => {
   sources.update();
-  // Browsers limit how often the history may change, so steps in quick succession are saved together.
-  if (player.frames.length) addressTimer ||= setTimeout(savePosition, 350);
+  if (!player.frames.length) return;
+  // Browsers limit how often the history may change, so the address lags behind. A reload must not.
+  storage("sessionStorage").position = JSON.stringify(position());
+  addressTimer ||= setTimeout(updateAddress, 350);
 };
-addEventListener("beforeunload", () => addressTimer && savePosition());
-// By the time of this event, `savePosition` may have put the old step back into `location`.
+// By the time of this event, `updateAddress` may have put the old step back into `location`.
 if (pageGame) addEventListener("hashchange", ({ newURL }) => go(stepInAddress(newURL) ?? 0));
 
 const parameters = new URLSearchParams(location.search);
 const seat = page.seat || (/^[0-3]$/.test(parameters.get("seat")) && parameters.get("seat"));
 viewer.seat = seat ? Number(seat) : null;
 viewer.hidesSpoilers =
-  "hidesSpoilers" in page || (parameters.get("spoilers") ?? preferences().spoilers) === "off";
+  "hidesSpoilers" in page || (parameters.get("spoilers") ?? storage("localStorage").spoilers) === "off";
 if (location.hash === "#review") {
   showTab("review");
   byId("game-view").classList.add("shows-sidebar");
 }
 byId("speed").value = player.speed = saved.speed ?? 1;
-const step = pageGame
-  ? (stepInAddress(location.href) ?? (page.firstStep ? Number(page.firstStep) : null))
-  : (saved.step ?? null);
+const step =
+  pageGame && !saved.isLatest
+    ? (stepInAddress(location.href) ?? (page.firstStep ? Number(page.firstStep) : null))
+    : (saved.step ?? null);
 if (pageGame || following.movesOn)
   sources.open(pageGame || saved.game || Number(parameters.get("game")) || 0, step);
 player.play(saved.isPlaying ?? (following.isSpectator && step === null));
