@@ -135,7 +135,7 @@ def test_a_final_says_which_bot_holds_it_up_and_retiring_that_bot_frees_it(handf
         results = json.loads(caller.communicate()[0])
         assert browser.get("/health").json()["status"] == "ok"
         assert browser.get("/games/1000000040").status_code == 200
-        for path in ("/games?fault=crash", "/games?fault=any&bot=elm@1&result=lost", "/bots/elm"):
+        for path in ("/games?fault=crash", "/games?fault=any&bot=elm&result=lost", "/bots/elm"):
             assert '"/games/1000000040">40 of final 1<' in browser.get(path).text
         assert "of final 1" not in browser.get("/games?fault=any&before=1000000001").text
     logs = handfoot("logs", "elm", "--league", club.address, "--token", token).stdout

@@ -50,6 +50,7 @@ def test_a_held_final_shows_only_on_the_projector_until_it_is_revealed(handfoot,
             '"game":1000000',
             "/projector/",
         )
+        assert ("/finals/1" in answers["/bots/cat"].text) == (seed in text)  # the bot's result
         return {each for each in telling if each in text}, {path for path in PATHS if answers[path].is_error}
 
     told, refused = shown()
