@@ -1,8 +1,7 @@
-"""Define a member's commands: `handfoot submit`, `standings`, `logs` and `challenge`."""
+"""Define a member's commands: `handfoot submit`, `standings`, `logs`, `challenge` and `connect`."""
 
 import json
 import shlex
-from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,8 +13,9 @@ from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.printing import printable
 
 if TYPE_CHECKING:
+    from handfoot_harness.bots.sandbox import SandboxLimits
+    from handfoot_harness.bots.sources.copies import BotCopy
     from handfoot_harness.league.client.connection import LeagueClient
-    from handfoot_harness.tournament.folder import Run
 
 LeagueAddress = Annotated[
     str | None,
@@ -121,49 +121,67 @@ def challenge(
     games: Annotated[
         int | None, Option(metavar="N", min=1, max=10**6, help="Rounded up to even.", show_default="20")
     ] = None,
+    bot: Annotated[
+        str | None, Option(metavar="BOT", help="Play this bot on your own machine, and upload nothing.")
+    ] = None,
     out: options.Out = None,
     league: LeagueAddress = None,
     token: Token = None,
     ca: CaFile = None,
+    trust_bots: options.TrustBots = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Play unrated games of your active version against another bot in a league."""
+    """Play unrated games against a league's bot, with your active version or a bot on this machine."""
     from handfoot_harness.cli.report import print_report
-    from handfoot_harness.league.client.challenge import challenge_run, download_games
+    from handfoot_harness.league.client.challenge import play_challenge, play_challenge_with_bot
+    from handfoot_harness.machine.event_loop import run_trio
     from handfoot_harness.messages import log
-    from handfoot_harness.tournament.folder import new_run_folder
+    from handfoot_harness.terminal.console import open_console
+    from handfoot_harness.terminal.progress import show_progress
+    from handfoot_harness.tournament.folder import BOTS, new_run_folder
 
+    console = open_console(stderr=True)
+    show = partial(show_progress, console, animate=console.is_interactive)
     with _client(league, ca, _require_token(token)) as client, new_run_folder(out) as folder:
-        asked = client.start_challenge(rival, games or 0)
-        log.info(
-            f"Challenge {asked.id}: {asked.name} v {asked.rival}. Watch it on the league's Challenges page."
-        )
-        with challenge_run(folder, asked) as run:
-            try:
-                _with_progress(run, partial(download_games, client, asked, run))
-            except KeyboardInterrupt:
+        try:
+            if bot is None:
+                run_trio(play_challenge, client, folder, rival, games or 0, show)
+            else:
+                copy, sandbox = _local_bot(bot, folder / BOTS, trust_bots)
+                run_trio(play_challenge_with_bot, client, folder, rival, games or 0, show, copy, sandbox)
+        except KeyboardInterrupt:
+            if bot is None:
                 log.info("\nThe league plays on. Its Challenges page will have the result.")
-                raise
+            raise
         print_report(folder, as_json=as_json)
 
 
-def _with_progress(run: "Run", play: Callable[[], Awaitable[None]]) -> None:
-    import trio
-
+def connect(
+    bot: Annotated[
+        str, Argument(metavar="BOT", help="A folder, an archive or a .py file. NAME=BOT renames it.")
+    ],
+    league: LeagueAddress = None,
+    token: Token = None,
+    ca: CaFile = None,
+    trust_bots: options.TrustBots = False,
+) -> None:
+    """Keep a bot on a league's ladder from this machine, until Ctrl-C."""
+    from handfoot_harness.league.client.ladder import play_on_ladder
     from handfoot_harness.machine.event_loop import run_trio
-    from handfoot_harness.terminal.console import open_console
-    from handfoot_harness.terminal.progress import show_progress
+    from handfoot_harness.machine.scratch import scratch_folder
 
-    async def play_and_show() -> None:
-        console = open_console(stderr=True)
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(
-                partial(show_progress, console, lambda: run.board, animate=console.is_interactive)
-            )
-            await play()
-            nursery.cancel_scope.cancel()
+    with _client(league, ca, _require_token(token)) as client, scratch_folder() as scratch:
+        run_trio(play_on_ladder, client, *_local_bot(bot, scratch / "bots", trust_bots))
 
-    run_trio(play_and_show)
+
+def _local_bot(written: str, store: Path, trust_bots: bool) -> tuple["BotCopy", "SandboxLimits | None"]:
+    """Copy a bot and check its parameters, as a match would. Also return the sandbox that it needs."""
+    from handfoot_harness.bots.sources.bot_argument import copy_bot
+    from handfoot_harness.tournament.bot_params import check_run_params
+    from handfoot_harness.tournament.settings import parse_settings
+
+    settings, copy = parse_settings([written], trust_bots=trust_bots), copy_bot(written, store)
+    return check_run_params([copy], settings, store.parent)[copy.name], settings.sandbox
 
 
 def _client(league: str | None, ca: Path | None, token: str = "") -> "LeagueClient":

@@ -34,6 +34,9 @@ from handfoot_harness.league.ladder.standings import Standings
 from handfoot_harness.league.milestones.definitions import CurrentMilestones
 from handfoot_harness.league.milestones.runner import MilestoneRunner
 from handfoot_harness.league.rate_limits import RateLimiter
+from handfoot_harness.league.remote.bots import RemoteBots
+from handfoot_harness.league.remote.challenges import RemoteChallenges
+from handfoot_harness.league.remote.ladder import RemoteLadder
 from handfoot_harness.league.reviews.reviewer import Reviewer
 from handfoot_harness.league.scheduler import share_tables
 from handfoot_harness.league.settings import LeagueSettings
@@ -110,6 +113,12 @@ class RunningLeague:
         self._sign_in_limiter = RateLimiter("wrong tokens", league.settings.failed_sign_ins_per_minute)
         self.sign_up_limiter = RateLimiter("attempts to sign up", league.settings.failed_sign_ins_per_minute)
         self.standings = Standings(league, self._anchor, lambda snapshot: hub.show(snapshot.leaderboard))
+        self.remote = RemoteBots(league, self._waiting_tables)
+        self.remote_challenges = RemoteChallenges(league, challenge_games, self.remote)
+        self._remote_ladder = RemoteLadder(
+            league, self._anchor, self._ladder, self.standings, self.remote, hub
+        )
+        self.standings.online = self.remote.online
         self.reviewer = Reviewer(league, self.standings, workers)
         self.checker = Checker(league, workers, arena.options, self.standings.refresh)
         self.receiver = UploadReceiver(league, arena.builder, self._on_arrival)
@@ -145,6 +154,7 @@ class RunningLeague:
             bool(self.final_in_play)
             or self._ladder.table_time.is_seated(id)
             or self._milestone_player.is_playing(id)
+            or id in self._remote_ladder.local_versions
             or self.checker.is_checking(id)
         )
 
@@ -170,7 +180,10 @@ class RunningLeague:
 
     async def _share_tables(self) -> None:
         await self._ladder.prepare()
-        await share_tables(self.executor, [self._challenge_player, self._milestone_player, self._ladder])
+        async with trio.open_nursery() as nursery:
+            if self.league.settings.remote_bots:
+                nursery.start_soon(self._remote_ladder.run)
+            await share_tables(self.executor, [self._challenge_player, self._milestone_player, self._ladder])
 
     async def _wait_after(self, error: BaseException) -> None:
         """Log why games cannot be played. Then wait for a while, or until the active bots change."""
@@ -195,7 +208,14 @@ class RunningLeague:
                 await self.standings.refresh()
                 ladder = self.standings.snapshot
                 await play_final(
-                    self.league, final, self._anchor, ladder, self.executor, self.hub, self.sandbox
+                    self.league,
+                    final,
+                    self._anchor,
+                    ladder,
+                    self.executor,
+                    self.hub,
+                    self.sandbox,
+                    self.remote,
                 )
             finally:
                 self.final_in_play = None
@@ -250,7 +270,9 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
             nursery.start_soon(follow_settings, league.folder, running.apply_settings)
             nursery.start_soon(running.starters.run)
             nursery.start_soon(running.reviewer.run)
+            nursery.start_soon(running.remote.run)
             await nursery.start(running.people.run)
+            await nursery.start(running.remote_challenges.run)
             nursery.start_soon(
                 clean_up_regularly, league, running.receiver, arena.builder, running.is_playing
             )

@@ -73,6 +73,8 @@ class LeagueSettings:
     checks_at_once: Annotated[int, between(1, 64)] = 2
     check_time: Annotated[int, between(1, 86_400)] = 1200
     evaluator: Switch = False
+    remote_bots: Switch = False
+    remote_wait: Annotated[int, between(1, 10**6)] = 600
     # These are written in another form than they are used, so each has a function that reads it.
     starters: tuple[Language, ...]
     milestones: tuple[MilestoneSettings, ...]
@@ -112,6 +114,11 @@ def _parse(written: dict[str, Any], folder: Path) -> LeagueSettings:
     )
     if (settings.tls_certificate is None) != (settings.tls_key is None):
         raise InputError("TLS needs both tls_certificate and tls_key. Set the other too.")
+    if settings.remote_bots and settings.rules.players != 2:
+        raise InputError(
+            'remote_bots needs rules for two players, such as rules = "duel", because two remote partners '
+            "could show each other their hands."
+        )
     if not settings.house:
         raise InputError('house needs at least one bot, to fix the scale, as in house = ["greedy"].')
     base_path = f"/{settings.base_path.strip('/')}".removesuffix("/")

@@ -1,4 +1,4 @@
-"""Play the games that mostly wait for somebody outside the league, such as a person in a browser.
+"""Play the games that mostly wait for somebody outside the league, a person in a browser or a remote bot.
 
 They are refereed in the league's own process, and take none of the ladder's tables. The league's bots in them
 share a few cores, and a bot's clock starts only once it has one.
@@ -52,6 +52,7 @@ class QueuedSeat(BaseSeat):
         super().__init__()
         self._seat, self._cores = seat, cores
         seat.on_change = self._pass_back
+        self._pass_back()
 
     def start_games(self, games: Sequence[GameStart], seat: int, time: TimeControl, limit: TimeLimit) -> None:
         if self._expect_reply(limit):
@@ -89,15 +90,22 @@ class WaitingTables:
 
     def __init__(self, arena: Arena) -> None:
         self.arena = arena
-        self._cores = CoreQueue(max(usable_cores() // 4, 1))
+        self.cores = max(usable_cores() // 4, 1)
+        self._cores = CoreQueue(self.cores)
 
     @asynccontextmanager
-    async def players(self, bot: BotCopy, count: int) -> AsyncIterator[list[Player]]:
-        """Yield new processes of a bot, or raise `BrokenBotError`. They end with the block."""
+    async def players(
+        self, bot: BotCopy, count: int, *, may_forfeit: bool = False
+    ) -> AsyncIterator[list[Player]]:
+        """Yield new processes of a bot, which end with the block.
+
+        One that cannot start raises `BrokenBotError` or, with `may_forfeit`, loses its game.
+        """
+        start = self.arena.start if may_forfeit else self.arena.start_or_raise
         players: list[Player] = []
         try:
             for _ in range(count):
-                players.append(player := await self.arena.start_or_raise(bot))
+                players.append(player := await start(bot))
                 player.seat = QueuedSeat(player.seat, self._cores)
             yield players
         finally:

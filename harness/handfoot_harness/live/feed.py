@@ -21,9 +21,12 @@ class Row:
     owner: str | None = None
     version: int | None = None
     provisional: bool | None = None
+    online: bool | None = None
+    """This is set only for a remote bot."""
 
     def to_json(self) -> dict[str, Any]:
         in_league = {"owner": self.owner, "version": self.version, "provisional": self.provisional}
+        in_league |= {"remote": self.online is not None, "online": self.online}
         return self.standing.to_json() | ({} if self.version is None else in_league)
 
 

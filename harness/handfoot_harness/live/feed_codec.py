@@ -129,6 +129,7 @@ def _write_row(row: Row) -> pb.LeaderboardRow:
         owner=row.owner,
         version=row.version,
         provisional=row.provisional,
+        online=row.online,
     )
 
 
@@ -151,7 +152,7 @@ def _read_row(row: pb.LeaderboardRow) -> Row:
         faults=dict.fromkeys(FAULT_REASONS, 0) | faults,
         forfeited_deals=row.forfeited_deals,
     )
-    return Row(standing, optional(row, "owner"), optional(row, "version"), optional(row, "provisional"))
+    return Row(standing, *(optional(row, name) for name in ("owner", "version", "provisional", "online")))
 
 
 def _write_table(table: TableInPlay) -> pb.TableInPlay:

@@ -1,7 +1,7 @@
 """This seat is for a bot that connects over gRPC."""
 
 from collections.abc import Callable, Sequence
-from typing import Final
+from typing import Final, Protocol
 
 import trio
 from google.protobuf.message import DecodeError
@@ -11,7 +11,6 @@ from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.seat import BaseSeat, Fault, GameEnd, GameStart, Question, TimeLimit
 from handfoot_harness.rpc.call import Violation
 from handfoot_harness.rpc.clock import RefereeClock
-from handfoot_harness.rpc.local_call import LocalCall
 from handfoot_protocol import encoder
 from handfoot_protocol.codec import read_answer
 from handfoot_protocol.v1 import bot_pb2 as pb
@@ -22,6 +21,22 @@ STREAM_ENDED: Final = Fault(Reason.CRASH, "its stream to the referee ended")
 # A message that waits this long to be sent is stuck behind one that the bot has not read.
 _STUCK_SECONDS: Final = 1.0
 _TOO_LARGE: Final = f"it sent a message of more than {MESSAGE_LIMIT // 2**20} MiB"
+
+
+class BotStream(Protocol):
+    """This is a bot's stream as its seat uses it. `LocalCall` is one, and explains each member."""
+
+    sent_at: float | None
+    ended: bool
+    violation: Violation | None
+    on_change: Callable[[], None]
+    read_now: Callable[[], None]
+
+    def poll(self) -> tuple[bytes, float] | None: ...
+
+    def post(self, message: bytes) -> None: ...
+
+    def finish(self) -> None: ...
 
 
 class GrpcSeat(BaseSeat):
@@ -38,7 +53,7 @@ class GrpcSeat(BaseSeat):
         self.on_reply: Callable[[], None] = lambda: None
         """Between these two calls the bot has work to do. A sandbox may suspend it at other times."""
         self._clock = clock
-        self._call: LocalCall | None = None
+        self._call: BotStream | None = None
         self._request_id = self._seat = 0
         # Each stream numbers its own games, so that their ids tell a bot nothing about the schedule.
         self._game_ids = range(1, 1)
@@ -46,13 +61,18 @@ class GrpcSeat(BaseSeat):
         self._posted_at = 0.0
         self._closed = False
 
-    def accept(self, call: LocalCall, hello: pb.Hello) -> None:
+    def accept(self, call: BotStream, hello: pb.Hello) -> None:
         """Take the stream of a bot that has shown this seat's token."""
         self._call, self.hello, self.max_games = call, hello, max(hello.max_games, 1)
-        call.reader.limit = MESSAGE_LIMIT
         call.on_change = self._take_messages
         self._take_messages()
         self.on_change()
+
+    def release_stream(self) -> BotStream:
+        """Stop reading the bot's stream, and return it, so that it can be relayed to another referee."""
+        assert self._call
+        self._call.on_change = lambda: None
+        return self._call
 
     def start_games(self, games: Sequence[GameStart], seat: int, time: TimeControl, limit: TimeLimit) -> None:
         self._seat = seat

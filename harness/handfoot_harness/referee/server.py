@@ -13,7 +13,7 @@ import trio
 from google.protobuf.message import DecodeError
 
 from handfoot import Reason, Rules
-from handfoot_harness.referee.grpc_seat import GrpcSeat
+from handfoot_harness.referee.grpc_seat import MESSAGE_LIMIT, GrpcSeat
 from handfoot_harness.rpc.call import Call
 from handfoot_harness.rpc.clock import RefereeClock, open_clock
 from handfoot_harness.rpc.local_call import LocalCall
@@ -93,6 +93,7 @@ class BotServer:
             call.finish(Status.FAILED_PRECONDITION, too_old)
             seat.fail(Reason.PROTOCOL, too_old)
             return
+        call.reader.limit = MESSAGE_LIMIT
         seat.accept(call, first.hello)
         await trio.sleep_forever()
 

@@ -179,7 +179,9 @@ def _margins(rows: Iterable[GameRow], rules: Rules) -> dict[tuple[str, str], Cou
     waiting: dict[tuple[str, int], int] = {}
     for row in rows:
         margin = row.outcome.scored_margin(rules)
-        if (first := waiting.pop((row.pairing, row.deal), None)) is None:
+        if row.is_played_once:
+            margins[row.a, row.b][margin] += 1
+        elif (first := waiting.pop((row.pairing, row.deal), None)) is None:
             waiting[row.pairing, row.deal] = margin
         else:
             margins[row.a, row.b].update((first, margin))

@@ -16,6 +16,7 @@ def open_channel(address: Address, credentials: grpc.ChannelCredentials | None =
     """Open a channel that notices a dropped network. It uses a proxy only to reach another machine."""
     options = [*_keepalive(PING_SECONDS), *([_NO_PROXY] if address.is_this_machine else [])]
     options.append(("grpc.max_receive_message_length", 2**27))  # for all the pairings of a large league
+    options.append(("grpc.max_reconnect_backoff_ms", 5000))  # so that a league that is back is found soon
     if credentials:
         return grpc.secure_channel(f"dns:///{address}", credentials, options)
     return grpc.insecure_channel(f"dns:///{address}", options)

@@ -22,6 +22,8 @@ from handfoot_harness.store.errors import damaged
 FILE_NAME: Final = "games.db"
 FINAL_KEY: Final = "final"
 """A league's final stores its number under this key of its settings."""
+PLAYED_ONCE: Final = "-once"
+"""The name of a pairing ends in this if each of its deals has one game, as with a league's remote bots."""
 _RECORDS_AT_ONCE: Final = 100
 
 # `games` is narrow, so that standings never read a record. It repeats what `records` holds.
@@ -74,9 +76,15 @@ class GameRow(NamedTuple):
     finished_at: float
 
     @property
+    def is_played_once(self) -> bool:
+        return self.pairing.endswith(PLAYED_ONCE)
+
+    @property
     def outcome(self) -> Outcome:
         margin = None if self.fault else self.a_points - self.b_points
-        return Outcome(self.a, self.b, self.score, self.deal, margin, self.fault)
+        return Outcome(
+            self.a, self.b, self.score, None if self.is_played_once else self.deal, margin, self.fault
+        )
 
 
 _COLUMNS: Final = ", ".join(GameRow._fields)

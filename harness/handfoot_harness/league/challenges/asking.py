@@ -29,12 +29,12 @@ def challenge_with_version(
     """Queue games of a team's active version. Without `own_name`, that is the one that it sent last."""
     with database.transaction():
         rival = _find_rival(database, rival_name)
-        own = [each for each in active_versions(database) if each.team == user.team]
+        own = [each for each in active_versions(database) if each.team == user.team and not each.is_remote]
         if not (others := [each for each in own if each != rival and own_name in ("", each.name)]):
             problem = f"{rival.name} cannot play itself." if rival in own else "You have no such active bot."
-            raise RefusedError(
-                ErrorCode.FAILED_PRECONDITION, problem if own else "You have no active bot. Submit one first."
-            )
+            if not own:
+                problem = "You have no active bot here. Submit one, or use `handfoot challenge --bot`."
+            raise RefusedError(ErrorCode.FAILED_PRECONDITION, problem)
         games = _check_games(database, user.team, games + games % 2, allowance)
         return add_challenge(database, user.team, Seat.VERSION, others[-1].label, others[-1], rival, games)
 
@@ -62,6 +62,11 @@ def _find_rival(database: Database, name: str) -> Submission:
     active = active_versions(database)
     for each in active:
         if name.strip().lower() in (each.name.lower(), each.label.lower()):
+            if each.is_remote:
+                raise RefusedError(
+                    ErrorCode.FAILED_PRECONDITION,
+                    f"{each.name} plays from its owner's machine, and cannot be challenged.",
+                )
             return each
     guess = nearest(name[:60], {each.name for each in active})
     advice = f"Did you mean {guess!r}?" if guess else "The standings list them."

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import trio
 
-from handfoot_harness.evaluation.luck import measure_stored_games
+from handfoot_harness.evaluation.luck import measure_luck, measure_stored_games
 from handfoot_harness.league.bot_logs.visibility import without_secrets
 from handfoot_harness.league.bot_logs.writing import append_entry
 from handfoot_harness.league.db.challenges import (
@@ -64,11 +64,11 @@ class ChallengeGames:
         self._announce(challenge)
 
     async def cancel_interrupted(self) -> None:
-        """Cancel the challenges that cannot go on after a restart, because their player has gone."""
+        """Cancel the challenges that cannot go on after a restart, because their table has gone."""
         for challenge in await self._league.query(unfinished_challenges):
             if not self.missing(challenge):
                 await self.finish(challenge)
-            elif not challenge.own:
+            elif challenge.seat is Seat.PERSON:
                 played = challenge.games - len(self.missing(challenge))
                 await self._league.query(cancel_challenge, challenge, "The league was restarted.", played)
 
@@ -84,9 +84,8 @@ class ChallengeGames:
                 entry = log_entry(played, seat, own.version, game_name(played.record.game or 0))
                 append_entry(self._league, own.name, entry)
         row = self._store.add(without_secrets(played, own_seats))
-        if played.luck is not None:
-            with closing(LuckStore(self._league.challenges_folder)) as luck:
-                luck.save({row: played.luck})
+        with closing(LuckStore(self._league.challenges_folder)) as luck:
+            luck.save({row: measure_luck(played.record) if played.luck is None else played.luck})
         self._announce(challenge)
 
 

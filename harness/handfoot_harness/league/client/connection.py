@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Final, Self
 
@@ -63,8 +63,8 @@ class LeagueClient:
                 break
         return response.submission
 
-    def start_challenge(self, rival: str, games: int) -> pb.Challenge:
-        request = pb.StartChallengeRequest(rival=_as_text(rival), games=games)
+    def start_challenge(self, rival: str, games: int, remote_name: str = "") -> pb.Challenge:
+        request = pb.StartChallengeRequest(rival=_as_text(rival), games=games, remote_name=remote_name)
         return pb.StartChallengeResponse.FromString(self._ask("StartChallenge", request)).challenge
 
     def follow_challenge(self, id: int, on_game: Callable[[pb.FinishedGame], None]) -> pb.Challenge:
@@ -76,6 +76,13 @@ class LeagueClient:
             request.after += 1
             on_game(response.game)
         return response.ended
+
+    def connect(self, requests: Iterable[pb.ConnectRequest]) -> Iterator[pb.ConnectResponse]:
+        """Make the call of a remote bot, and yield the league's messages until it ends the call."""
+        with self._explained():
+            call: Any = self._channel.stream_stream(f"/{SERVICE}/Connect")
+            for data in call((each.SerializeToString() for each in requests), metadata=self._metadata):
+                yield pb.ConnectResponse.FromString(data)
 
     def standings(self, *, with_pairings: bool = False) -> pb.GetStandingsResponse:
         request = pb.GetStandingsRequest(with_pairings=with_pairings)

@@ -1,7 +1,7 @@
 """Format a league's answers for a member's terminal."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Final
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -17,6 +17,8 @@ from handfoot_harness.ratings import Margin, Pairing
 from handfoot_harness.ratings.ranks import ranks
 from handfoot_harness.terminal.results import add_figures, plain_table
 from handfoot_protocol.v1 import league_pb2 as pb
+
+_REMOTE: Final = {None: "", True: ", remote", False: ", offline"}
 
 
 def standings_json(answer: pb.GetStandingsResponse) -> dict[str, Any]:
@@ -81,7 +83,7 @@ def _table(board: Leaderboard) -> RenderableType:
         bot, faults = row.standing, sum(row.standing.faults.values())
         table.add_row(
             Text(str(rank_of[bot.name]), style="dim"),
-            Text.assemble((printable(bot.name), "bold"), (f" v{row.version}", "dim")),
+            Text.assemble((printable(bot.name), "bold"), (f" v{row.version}{_REMOTE[row.online]}", "dim")),
             Text(printable(row.owner or "")),
             rating(bot, results) + ("?" if row.provisional and bot.elo is not None else " "),
             "fixed" if bot.name == board.anchor else unsigned(bot.elo95),

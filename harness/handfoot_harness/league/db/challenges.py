@@ -17,6 +17,8 @@ class Seat(StrEnum):
     """One of its uploaded versions."""
     PERSON = "person"
     """A member, in a browser."""
+    REMOTE = "remote"
+    """A bot on a member's own machine."""
 
 
 class ChallengeState(StrEnum):

@@ -1,14 +1,15 @@
-"""Query a league's games.db. A game is public once both games of its deal are over."""
+"""Query a league's games.db. A game is public once its deal has no more games to come."""
 
 import json
 from collections.abc import Sequence
 from typing import Final
 
 from handfoot_harness.store.errors import damaged
-from handfoot_harness.store.games import GameRow, GameStore
+from handfoot_harness.store.games import PLAYED_ONCE, GameRow, GameStore
 
 _IS_PUBLIC: Final = (
-    "EXISTS (SELECT 1 FROM games AS other WHERE other.number = games.number + 1 - 2 * games.swapped)"
+    f"(pairing GLOB '*{PLAYED_ONCE}' OR "
+    "EXISTS (SELECT 1 FROM games AS other WHERE other.number = games.number + 1 - 2 * games.swapped))"
 )
 """SQL over the table `games`. On the ladder and in a run alike, a deal's games have numbers in a row."""
 
@@ -33,7 +34,8 @@ def last_game_number(store: GameStore) -> int:
 
 def deals_by_pairing(store: GameStore) -> dict[str, int]:
     """Count the deals that each pairing has begun. A second game is never stored without its first."""
-    return dict(store.database.rows("SELECT pairing, count(*) FROM games WHERE NOT swapped GROUP BY pairing"))
+    query = f"SELECT pairing, count(*) FROM games WHERE NOT swapped OR pairing GLOB '*{PLAYED_ONCE}' GROUP BY pairing"
+    return dict(store.database.rows(query))
 
 
 def unfinished_deals(store: GameStore) -> list[tuple[str, int]]:

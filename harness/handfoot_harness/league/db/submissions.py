@@ -36,6 +36,8 @@ class Submission:
     received_at: float
     evaluator: bool
     """Whether it was allowed the evaluator when it was accepted. It keeps that permission."""
+    is_remote: bool = False
+    """Whether it plays from its owner's machine. The league then has none of its code."""
 
     @property
     def label(self) -> str:
@@ -70,9 +72,9 @@ def all_versions(database: Database) -> list[Submission]:
 
 
 def unretired_versions(database: Database) -> list[Submission]:
-    """Return the members' active versions, and those that they replaced since the bot was last retired."""
+    """Return the teams' uploaded versions that are active, or were replaced since the bot was last retired."""
     retired = "SELECT 1 FROM submissions r WHERE r.name = s.name AND r.id >= s.id AND r.state = 'retired'"
-    return _select(database, f"team IS NOT NULL AND version IS NOT NULL AND NOT EXISTS ({retired})")
+    return _select(database, f"team IS NOT NULL AND version AND NOT is_remote AND NOT EXISTS ({retired})")
 
 
 def unrejected_submissions(database: Database) -> list[Submission]:
@@ -97,14 +99,21 @@ def count_waiting_before(database: Database, id: int) -> int:
 
 
 def add_submission(
-    database: Database, user: User | None, name: str, hash: str, received_at: float
+    database: Database,
+    user: User | None,
+    name: str,
+    hash: str,
+    received_at: float,
+    *,
+    is_remote: bool = False,
 ) -> Submission:
     """Store a new submission, which waits for its check. A house bot has no user."""
     statement = (
-        "INSERT INTO submissions (user, team, name, hash, state, received_at) "
-        "VALUES (?, ?, ?, ?, 'waiting', ?)"
+        "INSERT INTO submissions (user, team, name, hash, state, received_at, is_remote) "
+        "VALUES (?, ?, ?, ?, 'waiting', ?, ?)"
     )
-    id = database.execute(statement, user and user.id, user and user.team, name, hash, received_at).lastrowid
+    values = user and user.id, user and user.team, name, hash, received_at, is_remote
+    id = database.execute(statement, *values).lastrowid
     return _select(database, "s.id = ?", id)[0]
 
 
@@ -149,7 +158,7 @@ def delete_old_check_logs(database: Database, team: int | None, keep: int) -> No
 def _select(database: Database, condition: str, *values: object) -> list[Submission]:
     """Return the submissions that meet a condition, which is SQL over the table `s`."""
     query = (
-        "SELECT s.id, team, user, t.name, s.name, version, hash, state, received_at, evaluator "
+        "SELECT s.id, team, user, t.name, s.name, version, hash, state, received_at, evaluator, is_remote "
         f"FROM submissions s LEFT JOIN teams t ON t.id = team WHERE {condition} ORDER BY s.id"
     )
     return [
@@ -163,9 +172,7 @@ def _select(database: Database, condition: str, *values: object) -> list[Submiss
             hash,
             SubmissionStatus(state),
             at,
-            bool(evaluator),
+            *map(bool, flags),
         )
-        for id, team, sender, owner, name, version, hash, state, at, evaluator in database.rows(
-            query, *values
-        )
+        for id, team, sender, owner, name, version, hash, state, at, *flags in database.rows(query, *values)
     ]

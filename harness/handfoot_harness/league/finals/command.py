@@ -10,7 +10,7 @@ from rich.text import Text
 
 from handfoot_harness.errors import HandfootError, UsageError
 from handfoot_harness.league.db.finals import FinalTournament, Stage, all_finals
-from handfoot_harness.league.db.submissions import count_waiting
+from handfoot_harness.league.db.submissions import active_versions, count_waiting
 from handfoot_harness.league.finals.calling import call_final, deciding_final
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.organiser_log import log_to_file
@@ -47,6 +47,8 @@ async def run_final(
         number = await _call(league, wanted, console)
         console.print("The league's server plays it, and continues if you stop this command.")
         await _follow(league, number, console, show_problems=True)
+    elif any(each.is_remote for each in await league.query(active_versions)):
+        raise UsageError("Remote bots can play only in a league that is being served. Start `league serve`.")
     else:
         log_to_file(league)
         async with run_league(league, play) as running, trio.open_nursery() as nursery:

@@ -35,23 +35,30 @@ async def forfeit_retired_bots(league: League, run: Run, executor: Executor) -> 
             played = {row.number for row in run.store.rows()}
             for block in schedule.blocks(run.settings, bots, played, 1):
                 if bots[name] in block.bots:
-                    run.add(_forfeited(block, name))
+                    ((number, deal),) = block.games
+                    spec = GameSpec.from_seed(
+                        block.seed,
+                        block.rules,
+                        number=number,
+                        pairing=block.pairing,
+                        deal=deal,
+                        swapped=block.swapped,
+                    )
+                    run.add(forfeited_game(block, spec, name, _DETAIL))
                 await trio.lowlevel.checkpoint()
 
 
-def _forfeited(block: Block, loser: str) -> PlayedGame:
+def forfeited_game(block: Block, spec: GameSpec, loser: str, detail: str) -> PlayedGame:
     """Return a block's one game, lost before its first action."""
-    ((number, deal),) = block.games
-    spec = GameSpec.from_seed(block.seed, block.rules, pairing=block.pairing, deal=deal)
     seats = [block.bots[(seat + block.swapped) % 2] for seat in range(block.rules.players)]
     names = tuple(bot.name for bot in seats)
     game = Game(block.rules, spec.decks)
-    game.forfeit(Forfeit(names.index(loser), Reason.CRASH, _DETAIL))
+    game.forfeit(Forfeit(names.index(loser), Reason.CRASH, detail))
     record = replace(
         game.record(),
-        game=number,
-        pairing=block.pairing,
-        deal=deal,
+        game=spec.number,
+        pairing=spec.pairing,
+        deal=spec.deal,
         swapped=block.swapped,
         seats=names,
         hashes=tuple(bot.hash for bot in seats),

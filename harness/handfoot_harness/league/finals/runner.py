@@ -12,11 +12,13 @@ from handfoot_harness.errors import BrokenBotError
 from handfoot_harness.executors.base import Executor
 from handfoot_harness.league.accounts.member_tables import write_member_results
 from handfoot_harness.league.db.finals import FinalTournament, cancel_final, finish_final, set_problem
-from handfoot_harness.league.db.submissions import active_versions
-from handfoot_harness.league.finals.calling import has_begun
+from handfoot_harness.league.db.submissions import Submission, active_versions
+from handfoot_harness.league.finals.calling import final_entrants, has_begun
 from handfoot_harness.league.finals.forfeits import forfeit_retired_bots
 from handfoot_harness.league.folder import BUSY_SECONDS, MEMBER_RESULTS, REPORT, League
 from handfoot_harness.league.ladder.standings import LadderSnapshot
+from handfoot_harness.league.remote.bots import RemoteBots
+from handfoot_harness.league.remote.finals import RemoteFinal, WithoutRemoteBots
 from handfoot_harness.live.hub import Hub
 from handfoot_harness.machine.event_loop import leaves
 from handfoot_harness.messages import log
@@ -24,6 +26,7 @@ from handfoot_harness.model.game_ids import GameId
 from handfoot_harness.model.games import GameEnded, GameStarted, Moved, TableEvent
 from handfoot_harness.report.html_page import report_page
 from handfoot_harness.store import games
+from handfoot_harness.store.database import Database
 from handfoot_harness.tournament.folder import create_run_of, open_run
 from handfoot_harness.tournament.runner import RunOptions, play_run_in
 from handfoot_harness.tournament.settings import Entrant, RunSettings
@@ -39,6 +42,7 @@ async def play_final(
     executor: Executor,
     hub: Hub,
     sandbox: SandboxLimits | None,
+    remote: RemoteBots,
 ) -> None:
     """Play a final from wherever it had got to.
 
@@ -76,11 +80,18 @@ async def play_final(
             log.info("Final %d: %d bots, %d games.", final.number, len(run.settings.names), run.board.total)
             run.store.save_settings({games.FINAL_KEY: final.number})
             run.store.database.set_busy_timeout(BUSY_SECONDS)
+            remote_versions = await league.query(_remote_entrants, league, final)
+            executor = WithoutRemoteBots(executor, frozenset(remote_versions))
             if run.board.games:
                 await forfeit_retired_bots(league, run, executor)
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(clear_problem)
-                await play_run_in(executor, run, RunOptions(listener=on_event))
+                async with trio.open_nursery() as tables:
+                    if remote_versions:
+                        tables.start_soon(
+                            RemoteFinal(league, remote, run, remote_versions, on_event).play, final.number
+                        )
+                    await play_run_in(executor, run, RunOptions(listener=on_event))
                 nursery.cancel_scope.cancel()
             title = f"{league.settings.name}: final {final.number}"
             page = await trio.to_thread.run_sync(
@@ -105,6 +116,11 @@ async def play_final(
     finally:
         for number in in_play:
             hub.forget(number)
+
+
+def _remote_entrants(database: Database, league: League, final: FinalTournament) -> dict[str, Submission]:
+    with games.GameStore.open(league.final_folder(final.number)) as store:
+        return {name: each for name, each in final_entrants(database, final, store).items() if each.is_remote}
 
 
 def _prepare(

@@ -23,7 +23,7 @@ class Matchmaker:
         """Set the versions that may be paired."""
         if self._totals.keys() != set(versions):
             self._totals = {
-                one: sum(self._counted(_pair(one, other)) for other in versions if other != one)
+                one: sum(self._counted(pair_of(one, other)) for other in versions if other != one)
                 for one in versions
             }
 
@@ -34,7 +34,7 @@ class Matchmaker:
             if self._totals[one] >= self._max_deals * (len(self._totals) - 1):
                 break
             pair = min(
-                (_pair(one, other) for other in field if other != one), key=self._counted, default=None
+                (pair_of(one, other) for other in field if other != one), key=self._counted, default=None
             )
             if pair and self.wanted(pair):
                 return pair
@@ -60,5 +60,5 @@ class Matchmaker:
         return min(self._deals[pair], self._max_deals)
 
 
-def _pair(one: int, other: int) -> Pair:
+def pair_of(one: int, other: int) -> Pair:
     return (one, other) if one < other else (other, one)

@@ -35,7 +35,7 @@ from handfoot_harness.live.hub import Hub
 from handfoot_harness.messages import log
 from handfoot_harness.model.games import GameEnded, TableEvent
 from handfoot_harness.store.database import Database
-from handfoot_harness.store.games import GameStore
+from handfoot_harness.store.games import PLAYED_ONCE, GameStore
 
 _DEALS_PER_SESSION: Final = 4
 """Starting a pairing's eight processes costs as much as several games."""
@@ -79,7 +79,7 @@ class Ladder:
         self._seed = await self._league.query(ladder_seed)
         history = await trio.to_thread.run_sync(_read_history, self._league)
         self._matchmaker = Matchmaker(history.deals, (self._league.settings.games_per_pairing + 1) // 2)
-        self._next_deal = history.next_deal
+        self._next_deal, self.deals_at_start = history.next_deal, history.deals
         tables = trio.CapacityLimiter(max(self._executor.slots, 1))
         async with trio.open_nursery() as nursery:
             for pair, deal in history.unfinished:
@@ -96,8 +96,13 @@ class Ladder:
         self._matchmaker.count(pair, deals)
         return partial(self._play_session, pair, deals, size)
 
+    def take_deal(self) -> int:
+        """Return the number of a new deal, for a game that is played at another kind of table."""
+        self._next_deal += 1
+        return self._next_deal - 1
+
     async def _next_pair(self) -> Pair | None:
-        active = await self._league.query(active_versions)
+        active = [each for each in await self._league.query(active_versions) if not each.is_remote]
         # A new version meets the anchor first, to get a rating. It meets `random` last, which shows little.
         active.sort(key=lambda each: (each.name.lower() != self._anchor, -each.id))
         now, matchmaker = trio.current_time(), self._matchmaker
@@ -150,12 +155,12 @@ class Ladder:
             time=self._league.settings.time,
         )
         try:
-            await self._executor.play(block, self._on_event, self._hub.is_watched)
+            await self._executor.play(block, self.on_event, self._hub.is_watched)
         finally:
             for number, _ in block.games:
                 self._hub.forget(number)
 
-    def _on_event(self, event: TableEvent) -> None:
+    def on_event(self, event: TableEvent) -> None:
         if isinstance(event, GameEnded):
             self._recorder.add(event.played)
         self._hub.on_event(event)
@@ -187,5 +192,5 @@ def _read_history(league: League) -> _History:
 
 
 def _pair(pairing: str) -> Pair:
-    a, b = pairing.split("-")
+    a, b = pairing.removesuffix(PLAYED_ONCE).split("-")
     return int(a), int(b)

@@ -67,6 +67,8 @@ class LadderSnapshot:
     """By label, and by the opponent's."""
     pairings: Sequence[Pairing] = ()
     """The pairings of all versions, which are named by their labels."""
+    online: frozenset[int] = frozenset()
+    """The ids of the remote versions that are connected."""
 
     def versions_of(self, bot: str) -> list[RatedVersion]:
         """Return a bot's versions, oldest first. `bot` is a name or a label, in any letter case."""
@@ -93,9 +95,16 @@ class LadderSnapshot:
     @cached_property
     def leaderboard(self) -> Leaderboard:
         rows = tuple(
-            Row(replace(each.standing, name=version.name), version.owner, version.version, each.provisional)
+            Row(
+                replace(each.standing, name=version.name),
+                version.owner,
+                version.version,
+                each.provisional,
+                online,
+            )
             for each in self.active
             for version in [each.version]
+            for online in [version.id in self.online if version.is_remote else None]
         )
         anchor = next((each.version.name for each in self.active if each.is_anchor), None)
         return Leaderboard(self.games, rows, anchor=anchor)
@@ -106,6 +115,7 @@ class Standings:
 
     def __init__(self, league: League, anchor: str, on_change: Callable[[LadderSnapshot], None]) -> None:
         self.snapshot = LadderSnapshot()
+        self.online: Callable[[], frozenset[int]] = frozenset
         self._league, self._anchor, self._on_change = league, anchor, on_change
         self._tally, self._last_id = Tally(rules=league.settings.rules), 0
         self._fitted: dict[str, Standing] = {}
@@ -124,7 +134,10 @@ class Standings:
     async def refresh(self) -> None:
         """Update the list of versions. Also read new games and update the ratings, if that is due."""
         async with self._refreshing:
-            if (snapshot := await self._league.query(self._read)) is not self.snapshot:
+            snapshot = await self._league.query(self._read)
+            if snapshot.online != (online := self.online()):
+                snapshot = replace(snapshot, online=online)
+            if snapshot is not self.snapshot:
                 self.snapshot = snapshot
                 self._on_change(snapshot)
 

@@ -116,7 +116,7 @@ def read_grades(database: Database, milestones: Sequence[str], before: float = m
     # In this order, a submission that is accepted between the queries is still seen.
     uploads: defaultdict[int | None, list[Submission]] = defaultdict(list)
     for upload in all_submissions(database):
-        if upload.received_at < before:
+        if upload.received_at < before and not upload.is_remote:
             uploads[upload.team].append(upload)
     unretired = {each.id for each in unretired_versions(database)}
     attempts: defaultdict[tuple[int | None, str], list[Attempt]] = defaultdict(list)

@@ -91,9 +91,14 @@ class BotPages:
             faults=faults,
             finals=finals,
             is_own=is_own,
+            is_online=shown.version.id in snapshot.online,
             review=review,
             has_other_bot=user
-            and any(each.version.team == user.team for each in snapshot.active if each is not shown),
+            and any(
+                each.version.team == user.team and not each.version.is_remote
+                for each in snapshot.active
+                if each is not shown
+            ),
         )
 
 

@@ -55,7 +55,9 @@ class ChallengePages:
             with self._league.database() as database:
                 challenges = latest_challenges(database, user.team, _CHALLENGES_LISTED)
                 left = games_left_today(database, user.team, self._allowance)
-            active = [each.version for each in self._running.standings.snapshot.active]
+            active = [
+                each.version for each in self._running.standings.snapshot.active if not each.version.is_remote
+            ]
             own = [each for each in active if each.team == user.team]
             return self._page(
                 request,

@@ -9,9 +9,14 @@ import trio
 from google.protobuf.message import DecodeError
 
 from handfoot_harness.league.bot_logs.reading import read_logs
-from handfoot_harness.league.challenges.asking import DEFAULT_GAMES, challenge_with_version, own_challenge
+from handfoot_harness.league.challenges.asking import (
+    DEFAULT_GAMES,
+    challenge_from_seat,
+    challenge_with_version,
+    own_challenge,
+)
 from handfoot_harness.league.challenges.games import read_games
-from handfoot_harness.league.db.challenges import ChallengeState
+from handfoot_harness.league.db.challenges import ChallengeState, Seat
 from handfoot_harness.league.db.finals import all_finals
 from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.db.users import User
@@ -27,6 +32,7 @@ from handfoot_harness.league.service.grpc_messages import (
     write_submission,
 )
 from handfoot_harness.league.service.grpc_names import CHUNK_LIMIT, SERVICE
+from handfoot_harness.league.service.remote_calls import check_bot_name, serve_remote_bot
 from handfoot_harness.league.submissions.lifecycle import describe_what_still_plays, own_submission
 from handfoot_harness.live.feed_codec import write_leaderboard
 from handfoot_harness.machine.address import Address
@@ -58,6 +64,7 @@ def league_service(running: RunningLeague) -> Service:
         "GetLogs": api.get_logs,
         "StartChallenge": api.start_challenge,
         "FollowChallenge": api.follow_challenge,
+        "Connect": api.connect,
     }
     return Service(
         SERVICE,
@@ -161,9 +168,16 @@ class _Api:
         user, settings = await self._member(call), self._league.settings
         request = pb.StartChallengeRequest.FromString(await _request(call))
         games = request.games or min(DEFAULT_GAMES, settings.challenge_games_per_day)
-        challenge = await self._league.query(
-            challenge_with_version, user, request.rival, games, settings.challenge_games_per_day
-        )
+        allowance = settings.challenge_games_per_day
+        if request.remote_name:
+            name, even = check_bot_name(request.remote_name), games + games % 2
+            challenge = await self._league.query(
+                challenge_from_seat, user, Seat.REMOTE, name, request.rival, even, allowance
+            )
+        else:
+            challenge = await self._league.query(
+                challenge_with_version, user, request.rival, games, allowance
+            )
         await call.send(
             pb.StartChallengeResponse(challenge=write_challenge(challenge, settings)).SerializeToString()
         )
@@ -187,6 +201,12 @@ class _Api:
                     ended = write_challenge(challenge, self._league.settings)
                     return await call.send(pb.FollowChallengeResponse(ended=ended).SerializeToString())
                 await changed.wait()
+
+    async def connect(self, call: Call) -> None:
+        user = await self._member(call)
+        await serve_remote_bot(
+            self._running, call, user, pb.ConnectRequest.FromString(await _request(call)).offer
+        )
 
     async def _member(self, call: Call) -> User:
         scheme, _, token = str(call.metadata.get("authorization", "")).partition(" ")

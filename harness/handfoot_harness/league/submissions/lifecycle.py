@@ -128,6 +128,26 @@ def enqueue(
         return add_submission(database, user, name, hash, received_at), True
 
 
+def enter_remote_bot(
+    database: Database, user: User, name: str, hash: str, settings: LeagueSettings
+) -> Submission:
+    """Return the active version of a bot that has connected. Changed files make one, as an upload would."""
+    with database.transaction():
+        name = claim_name(database, user, name, settings.bots_per_user)
+        playing = [each for each in submissions_named(database, name) if each.state in _IN_PLAY]
+        if any(each.state is SubmissionStatus.WAITING for each in playing):
+            raise RefusedError(
+                ErrorCode.FAILED_PRECONDITION, f"An upload of {name} is being checked. Connect after that."
+            )
+        if playing and playing[0].is_remote and playing[0].hash == hash:
+            return playing[0]
+        _count_upload(database, user, settings.uploads_per_hour)
+        added = add_submission(database, user, name, hash, time.time(), is_remote=True)
+        activate(database, added, evaluator=True)  # nobody can prevent that on another machine
+        add_check_log(database, added, "It plays from its owner's machine, and was not checked here.\n")
+        return submissions_by_ids(database, added.id)[0]
+
+
 def accept_or_reject(
     database: Database, submission: Submission, *, passed: bool, log: str, evaluator: bool = False
 ) -> Submission:
@@ -185,7 +205,7 @@ def rename(database: Database, user: User, old: str, new: str, settings: LeagueS
         _count_upload(database, user, settings.uploads_per_hour)
         set_state(database, current := playing[0], SubmissionStatus.REPLACED)
         name = claim_name(database, user, new, settings.bots_per_user)
-        renamed = add_submission(database, user, name, current.hash, time.time())
+        renamed = add_submission(database, user, name, current.hash, time.time(), is_remote=current.is_remote)
         activate(database, renamed, evaluator=current.evaluator)
         add_check_log(database, renamed, f"This is {current.label} under a new name.\n")
         add_missing_attempts(database)
