@@ -21,6 +21,8 @@ class Design:
     elos: tuple[float, ...]
     correlation: float = DIFFERENT_STYLES
     gauntlet: bool = False
+    remote: int = 0
+    """This many of the first bots play each deal once."""
 
     @property
     def pairings(self) -> list[tuple[int, int]]:
@@ -35,6 +37,9 @@ DESIGNS = (
     Design("round robin of 4, over 300 Elo", (300, 180, 100, 0)),
     Design("round robin of 8, over 500 Elo", (500, 420, 350, 300, 200, 150, 60, 0)),
     Design("gauntlet of 5, over 250 Elo", (150, 250, 170, 80, 0), gauntlet=True),
+    Design("match with a remote bot, 150 Elo apart", (150, 0), remote=1),
+    Design("round robin of 8, with 3 remote bots", (300, 500, 60, 420, 350, 200, 150, 0), remote=3),
+    Design("round robin of 4 remote bots", (300, 180, 100, 0), remote=4),
 )
 
 
@@ -49,6 +54,10 @@ def coverage(design: Design, games: int, runs: int, rng: np.random.Generator) ->
         tally = Tally(list(truth))
         for (a, b), cells in chances.items():
             pairing = tally.pairing(str(a), str(b))
+            if a < design.remote:
+                wins = int(rng.binomial(games, 1 / (1 + 10 ** ((design.elos[b] - design.elos[a]) / 400))))
+                pairing.games = pairing.unpaired = [games - wins, 0, wins]
+                continue
             lost, half, split, most, won = pairing.deals = rng.multinomial(games // 2, cells).tolist()
             pairing.games = [2 * lost + half + split, half + most, split + most + 2 * won]
         results = summarize(tally)

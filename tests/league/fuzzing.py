@@ -33,6 +33,7 @@ METHODS = [
             "GetLogs",
             "StartChallenge",
             "FollowChallenge",
+            "Connect",
         )
     ),
     *(f"/handfoot.v1.WatchService/{name}" for name in ("Watch", "Follow", "Nothing")),
@@ -115,6 +116,8 @@ class Fuzzer:
             upload = league_pb2.UploadHeader(file_name="bot.zip", size=chance.choice([9, 2**20, 2**62]))
             start = league_pb2.SubmitRequest(header=upload).SerializeToString()
             chunk = league_pb2.SubmitRequest(chunk=_junk(chance)).SerializeToString()
+            offer = league_pb2.ConnectRequest(offer={"bot_name": "far", "hash": "0" * 64}).SerializeToString()
+            relayed = league_pb2.ConnectRequest(from_bot={"process": 1, "data": _junk(chance)})
             messages = chance.choice(
                 [
                     [b""],
@@ -122,6 +125,7 @@ class Fuzzer:
                     [b"\x0a\x06greedy"],
                     [b"\x08" + b"\xff" * 9 + b"\x01"],
                     [start, chunk],
+                    [offer, relayed.SerializeToString()],
                     [chunk],
                 ]
             )

@@ -37,7 +37,7 @@ def descriptors(process):
 @pytest.mark.slow
 def test_a_league_plays_on_through_bad_messages_and_frees_what_they_used(handfoot):
     settings = {"house": '["greedy", "random"]', "games_per_pairing": 10**6, "uploads_per_hour": 10**5}
-    club = ServedLeague(handfoot, upload_mib=1, **settings).serve("--trust-bots")
+    club = ServedLeague(handfoot, upload_mib=1, remote_bots="true", **settings).serve("--trust-bots")
     league, fuzzer = psutil.Process(club.server.pid), Fuzzer(club, token := club.invite("ada"))
     wait_until(club.games)
     before, memory = descriptors(league), []

@@ -58,7 +58,9 @@ def nginx_in_front_of(club, folder):
 @pytest.mark.timeout(900)
 def test_a_member_can_do_everything_through_nginx_under_a_sub_path(handfoot):
     require(chromium := shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
-    club = ServedLeague(handfoot, base_path='"/canasta/"', games_per_pairing=1000).serve("--trust-bots")
+    club = ServedLeague(handfoot, base_path='"/canasta/"', games_per_pairing=1000, remote_bots="true").serve(
+        "--trust-bots"
+    )
     token, problems = club.invite("ada"), []
     files = {"bot.toml": 'run = ["python", "main.py"]', "main.py": bot("__import__('time').sleep(0.02)")}
     upload = {"name": "cat.zip", "mimeType": "", "buffer": zipped(files | {"data": os.urandom(2**21)})}
@@ -95,4 +97,6 @@ def test_a_member_can_do_everything_through_nginx_under_a_sub_path(handfoot):
         handfoot.write("cat.py", bot())
         flags = ("--league", address, "--ca", "fullchain.pem", "--token", token)
         assert "version 2" in handfoot("submit", "cat.py", *flags).stdout
+        assert handfoot.json("challenge", "greedy", "--bot", "cat.py", "--games", 2, *flags)["games"] == 2
+        assert handfoot.start("connect", "cat.py", *flags).stdout.readline().startswith("Game ")
     assert problems == []

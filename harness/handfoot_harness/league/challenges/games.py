@@ -11,6 +11,7 @@ from handfoot_harness.league.bot_logs.visibility import without_secrets
 from handfoot_harness.league.bot_logs.writing import append_entry
 from handfoot_harness.league.db.challenges import (
     Challenge,
+    Seat,
     cancel_challenge,
     finish_challenge,
     unfinished_challenges,

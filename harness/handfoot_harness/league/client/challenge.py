@@ -78,7 +78,8 @@ async def _challenge_run(
 ) -> AsyncIterator[Run]:
     """Create the run of a challenge, and show its progress. It lacks the rival, so it cannot be resumed."""
     log.info(
-        f"Challenge {challenge.id}: {challenge.name} v {challenge.rival}. The league's Challenges page shows it live."
+        f"Challenge {challenge.id}: {challenge.name} v {challenge.rival}. "
+        "The league's Challenges page shows it live."
     )
     settings = RunSettings(
         entrants=(Entrant(challenge.name, hash, 0), Entrant(challenge.rival, challenge.rival_hash, 1)),

@@ -37,8 +37,9 @@ async def _leave_at_ctrl_c(relay: Relay) -> None:
 def describe_game(played: PlayedGame, seat: int) -> str:
     record, own = played.record, seat % 2
     result = "drew" if record.winner is None else "won" if record.winner == own else "lost"
+    score = f"{record.totals[own]:,} to {record.totals[1 - own]:,}"
     opponent = (record.seats or ())[1 - own]
-    line = f"Game {record.game}: {result} {record.totals[own]:,} to {record.totals[1 - own]:,} against {opponent}"
+    line = f"Game {record.game}: {result} {score} against {opponent}"
     if not (forfeit := record.forfeit):
         return line
     loser = (record.seats or ())[forfeit.seat]

@@ -7,8 +7,9 @@ from typing import Final
 from handfoot_harness.store.errors import damaged
 from handfoot_harness.store.games import PLAYED_ONCE, GameRow, GameStore
 
+_IS_PLAYED_ONCE: Final = f"pairing GLOB '*{PLAYED_ONCE}'"
 _IS_PUBLIC: Final = (
-    f"(pairing GLOB '*{PLAYED_ONCE}' OR "
+    f"({_IS_PLAYED_ONCE} OR "
     "EXISTS (SELECT 1 FROM games AS other WHERE other.number = games.number + 1 - 2 * games.swapped))"
 )
 """SQL over the table `games`. On the ladder and in a run alike, a deal's games have numbers in a row."""
@@ -34,7 +35,7 @@ def last_game_number(store: GameStore) -> int:
 
 def deals_by_pairing(store: GameStore) -> dict[str, int]:
     """Count the deals that each pairing has begun. A second game is never stored without its first."""
-    query = f"SELECT pairing, count(*) FROM games WHERE NOT swapped OR pairing GLOB '*{PLAYED_ONCE}' GROUP BY pairing"
+    query = f"SELECT pairing, count(*) FROM games WHERE NOT swapped OR {_IS_PLAYED_ONCE} GROUP BY pairing"
     return dict(store.database.rows(query))
 
 

@@ -72,7 +72,7 @@ def all_versions(database: Database) -> list[Submission]:
 
 
 def unretired_versions(database: Database) -> list[Submission]:
-    """Return the teams' uploaded versions that are active, or were replaced since the bot was last retired."""
+    """Return the uploaded versions that are active, or were replaced since their bot was last retired."""
     retired = "SELECT 1 FROM submissions r WHERE r.name = s.name AND r.id >= s.id AND r.state = 'retired'"
     return _select(database, f"team IS NOT NULL AND version AND NOT is_remote AND NOT EXISTS ({retired})")
 
