@@ -40,7 +40,7 @@ def reply_to(data: bytes) -> bot_pb2.PlayRequest:
         return bot_pb2.PlayRequest(request_id=asked.request_id, ack={})
     time.sleep(THINKING_SECONDS)
     (question,) = asked.questions.questions
-    answer = bot_pb2.Answer(game_id=question.game_id, actions=question.view.legal[:1])
+    answer = bot_pb2.Answer(game_id=question.game_id, actions=question.legal[:1])
     return bot_pb2.PlayRequest(request_id=asked.request_id, answers={"answers": [answer]})
 
 
@@ -111,13 +111,11 @@ def main() -> None:
                 server.terminate()
         with GameStore.open(Path(folder)) as store:
             rows = [row for row in store.rows() if row.is_played_once]
-    print(
-        f"Pages: median {1000 * waits[len(waits) // 2]:.0f} ms, 95% {1000 * waits[int(0.95 * len(waits))]:.0f} ms"
-    )
+    median, high = (1000 * waits[int(share * len(waits))] for share in (0.5, 0.95))
+    print(f"Pages: median {median:.0f} ms, 95% {high:.0f} ms")
     print(f"{len(rows)} games; forfeits: {dict(Counter(row.fault for row in rows if row.fault)) or 'none'}")
-    print(
-        f"{answers.total():,} answers; each bot gave from {min(answers[name] for name in names)} to {max(answers.values())}"
-    )
+    counts = [answers[name] for name in names]
+    print(f"{sum(counts):,} answers; each bot gave from {min(counts)} to {max(counts)}")
     print(f"The league used {cpu:.0f} CPU s, and grew by {memory / len(names) / 2**20:.2f} MiB for each bot")
 
 

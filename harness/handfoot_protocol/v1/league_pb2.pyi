@@ -602,17 +602,21 @@ class StartChallengeRequest(google.protobuf.message.Message):
 
     RIVAL_FIELD_NUMBER: builtins.int
     GAMES_FIELD_NUMBER: builtins.int
+    REMOTE_NAME_FIELD_NUMBER: builtins.int
     rival: builtins.str
     """The name of an active bot."""
     games: builtins.int
     """From 1 to 200, rounded up to even. 0 means 20."""
+    remote_name: builtins.str
+    """If set, the team's side has this name, and is played through `Connect` within two minutes."""
     def __init__(
         self,
         *,
         rival: builtins.str = ...,
         games: builtins.int = ...,
+        remote_name: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["games", b"games", "rival", b"rival"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["games", b"games", "remote_name", b"remote_name", "rival", b"rival"]) -> None: ...
 
 global___StartChallengeRequest = StartChallengeRequest
 
@@ -823,3 +827,131 @@ class ActionNote(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["seat", b"seat", "step", b"step", "text", b"text"]) -> None: ...
 
 global___ActionNote = ActionNote
+
+@typing.final
+class ConnectRequest(google.protobuf.message.Message):
+    """The client starts the bot's processes as bot.proto describes, and relays the messages of their streams.
+    It sends nothing unasked but the offer, `process_ended` and `leave`. A message may have 64 KiB.
+    """
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    OFFER_FIELD_NUMBER: builtins.int
+    FROM_BOT_FIELD_NUMBER: builtins.int
+    PROCESS_ENDED_FIELD_NUMBER: builtins.int
+    LEAVE_FIELD_NUMBER: builtins.int
+    process_ended: builtins.int
+    """This process has exited, or has closed its stream."""
+    leave: builtins.bool
+    """Begin no more games, and end the call after the one in play. Ending it sooner forfeits that game."""
+    @property
+    def offer(self) -> global___RemoteOffer:
+        """In the first message, and in no other."""
+
+    @property
+    def from_bot(self) -> global___RelayedMessage:
+        """A PlayRequest. A process's first is its hello, without the token."""
+
+    def __init__(
+        self,
+        *,
+        offer: global___RemoteOffer | None = ...,
+        from_bot: global___RelayedMessage | None = ...,
+        process_ended: builtins.int = ...,
+        leave: builtins.bool = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["from_bot", b"from_bot", "kind", b"kind", "leave", b"leave", "offer", b"offer", "process_ended", b"process_ended"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["from_bot", b"from_bot", "kind", b"kind", "leave", b"leave", "offer", b"offer", "process_ended", b"process_ended"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["offer", "from_bot", "process_ended", "leave"] | None: ...
+
+global___ConnectRequest = ConnectRequest
+
+@typing.final
+class RemoteOffer(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    BOT_NAME_FIELD_NUMBER: builtins.int
+    HASH_FIELD_NUMBER: builtins.int
+    CHALLENGE_FIELD_NUMBER: builtins.int
+    AFTER_FIELD_NUMBER: builtins.int
+    bot_name: builtins.str
+    hash: builtins.str
+    """SHA-256 of the bot's files, in hex. On the ladder, another hash makes a new version."""
+    challenge: builtins.int
+    """Play this challenge, which was started with `remote_name`, instead of joining the ladder."""
+    after: builtins.int
+    """The number of its games that the client has already."""
+    def __init__(
+        self,
+        *,
+        bot_name: builtins.str = ...,
+        hash: builtins.str = ...,
+        challenge: builtins.int = ...,
+        after: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["after", b"after", "bot_name", b"bot_name", "challenge", b"challenge", "hash", b"hash"]) -> None: ...
+
+global___RemoteOffer = RemoteOffer
+
+@typing.final
+class RelayedMessage(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    PROCESS_FIELD_NUMBER: builtins.int
+    DATA_FIELD_NUMBER: builtins.int
+    process: builtins.int
+    data: builtins.bytes
+    def __init__(
+        self,
+        *,
+        process: builtins.int = ...,
+        data: builtins.bytes = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["data", b"data", "process", b"process"]) -> None: ...
+
+global___RelayedMessage = RelayedMessage
+
+@typing.final
+class ConnectResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    JOINED_FIELD_NUMBER: builtins.int
+    START_PROCESS_FIELD_NUMBER: builtins.int
+    STOP_PROCESS_FIELD_NUMBER: builtins.int
+    TO_BOT_FIELD_NUMBER: builtins.int
+    GAME_FIELD_NUMBER: builtins.int
+    ENDED_FIELD_NUMBER: builtins.int
+    start_process: builtins.int
+    """Start a process, which has this number from now on. Those that run together take their side's
+    seats in the order of their numbers.
+    """
+    stop_process: builtins.int
+    @property
+    def joined(self) -> global___Submission:
+        """The first message on the ladder: the version as which the bot plays."""
+
+    @property
+    def to_bot(self) -> global___RelayedMessage:
+        """A PlayResponse."""
+
+    @property
+    def game(self) -> global___FinishedGame: ...
+    @property
+    def ended(self) -> global___Challenge:
+        """The last message of a challenge."""
+
+    def __init__(
+        self,
+        *,
+        joined: global___Submission | None = ...,
+        start_process: builtins.int = ...,
+        stop_process: builtins.int = ...,
+        to_bot: global___RelayedMessage | None = ...,
+        game: global___FinishedGame | None = ...,
+        ended: global___Challenge | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["ended", b"ended", "game", b"game", "joined", b"joined", "kind", b"kind", "start_process", b"start_process", "stop_process", b"stop_process", "to_bot", b"to_bot"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["ended", b"ended", "game", b"game", "joined", b"joined", "kind", b"kind", "start_process", b"start_process", "stop_process", b"stop_process", "to_bot", b"to_bot"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["joined", "start_process", "stop_process", "to_bot", "game", "ended"] | None: ...
+
+global___ConnectResponse = ConnectResponse

@@ -188,6 +188,7 @@ class LeaderboardRow(google.protobuf.message.Message):
     VERSION_FIELD_NUMBER: builtins.int
     PROVISIONAL_FIELD_NUMBER: builtins.int
     FORFEITED_DEALS_FIELD_NUMBER: builtins.int
+    ONLINE_FIELD_NUMBER: builtins.int
     name: builtins.str
     elo: builtins.float
     """The rating, and half the width of its 95% interval. Absent while unknown."""
@@ -207,6 +208,8 @@ class LeaderboardRow(google.protobuf.message.Message):
     provisional: builtins.bool
     forfeited_deals: builtins.int
     """The deals in which this bot or its opponent forfeited a game."""
+    online: builtins.bool
+    """Present only for a bot that plays from its owner's machine: whether it is connected."""
     @property
     def faults(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___FaultCount]:
         """Its forfeits. Reasons without any are left out."""
@@ -228,9 +231,10 @@ class LeaderboardRow(google.protobuf.message.Message):
         version: builtins.int | None = ...,
         provisional: builtins.bool | None = ...,
         forfeited_deals: builtins.int = ...,
+        online: builtins.bool | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_elo", b"_elo", "_elo95", b"_elo95", "_group", b"_group", "_margin", b"_margin", "_owner", b"_owner", "_provisional", b"_provisional", "_version", b"_version", "elo", b"elo", "elo95", b"elo95", "group", b"group", "margin", b"margin", "owner", b"owner", "provisional", b"provisional", "version", b"version"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_elo", b"_elo", "_elo95", b"_elo95", "_group", b"_group", "_margin", b"_margin", "_owner", b"_owner", "_provisional", b"_provisional", "_version", b"_version", "draws", b"draws", "elo", b"elo", "elo95", b"elo95", "faults", b"faults", "forfeited_deals", b"forfeited_deals", "group", b"group", "losses", b"losses", "margin", b"margin", "name", b"name", "owner", b"owner", "penalized", b"penalized", "provisional", b"provisional", "version", b"version", "wins", b"wins"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_elo", b"_elo", "_elo95", b"_elo95", "_group", b"_group", "_margin", b"_margin", "_online", b"_online", "_owner", b"_owner", "_provisional", b"_provisional", "_version", b"_version", "elo", b"elo", "elo95", b"elo95", "group", b"group", "margin", b"margin", "online", b"online", "owner", b"owner", "provisional", b"provisional", "version", b"version"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_elo", b"_elo", "_elo95", b"_elo95", "_group", b"_group", "_margin", b"_margin", "_online", b"_online", "_owner", b"_owner", "_provisional", b"_provisional", "_version", b"_version", "draws", b"draws", "elo", b"elo", "elo95", b"elo95", "faults", b"faults", "forfeited_deals", b"forfeited_deals", "group", b"group", "losses", b"losses", "margin", b"margin", "name", b"name", "online", b"online", "owner", b"owner", "penalized", b"penalized", "provisional", b"provisional", "version", b"version", "wins", b"wins"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_elo", b"_elo"]) -> typing.Literal["elo"] | None: ...
     @typing.overload
@@ -239,6 +243,8 @@ class LeaderboardRow(google.protobuf.message.Message):
     def WhichOneof(self, oneof_group: typing.Literal["_group", b"_group"]) -> typing.Literal["group"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_margin", b"_margin"]) -> typing.Literal["margin"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_online", b"_online"]) -> typing.Literal["online"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_owner", b"_owner"]) -> typing.Literal["owner"] | None: ...
     @typing.overload

@@ -48,7 +48,7 @@ def test_a_kill_during_the_migration_loses_nothing(tmp_path):
     assert contents[0]
 
     kills = {"CREATE TABLE attempts": 1, "COMMIT": 1, "ADD COLUMN copy_of": 2, "DROP TABLE uploads": 3}
-    kills |= {"CREATE TABLE challenges": 3, "PRAGMA synchronous": 4}
+    kills |= {"CREATE TABLE challenges": 3, "CREATE TABLE starts": 4, "PRAGMA synchronous": 5}
     for statement, version in kills.items():
         folder = shutil.copytree(original, tmp_path / statement)
         killed = subprocess.run([sys.executable, "-c", KILLED_MIGRATION, folder, statement], check=False)

@@ -86,7 +86,7 @@ def test_a_visitor_another_team_and_a_third_stream_are_refused(club):
     assert all(next(each).start_process for each in held)
     with pytest.raises(HandfootError, match="2 challenges"):
         next(connect(club, club.ada, challenge=third))
-    with pytest.raises(HandfootError, match="no remote|another owner"):
+    with pytest.raises(HandfootError, match="another owner"):
         next(connect(club, club.bo, bot_name="greedy"))
 
 

@@ -134,7 +134,9 @@ _SCHEMA: Final = Schema(
             submission INTEGER PRIMARY KEY REFERENCES submissions,
             games_played INTEGER NOT NULL,
             json TEXT NOT NULL
-        );
+        )
+        """,
+        """
         ALTER TABLE submissions ADD COLUMN is_remote INTEGER NOT NULL DEFAULT 0;
         CREATE TABLE starts (series TEXT PRIMARY KEY, count INTEGER NOT NULL)
         """,

@@ -5,7 +5,6 @@ from typing import Final
 
 import trio
 
-from handfoot_harness.errors import HandfootError
 from handfoot_harness.league.challenges.games import ChallengeGames, read_games
 from handfoot_harness.league.challenges.runner import CANNOT_START
 from handfoot_harness.league.db.challenges import (
@@ -70,7 +69,7 @@ class RemoteChallenges:
             for played in await trio.to_thread.run_sync(read_games, self._league, challenge.game_ids[after:]):
                 await link.send(pb.ConnectResponse(game=write_game(played)))
             await self._play(challenge, link)
-        except* (HandfootError, OSError) as errors:
+        except* Exception as errors:  # no challenge may stop the league
             log.warning("Challenge %d is cancelled. %s", challenge.id, next(leaves(errors)))
             await self._games.cancel(challenge, CANNOT_START)
         finally:
