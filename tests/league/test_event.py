@@ -179,6 +179,8 @@ def test_two_people_sign_up_as_a_team(club, page):
     sign_in(page, token)
     expect(page.get_by_role("main")).to_contain_text("Di · José Núñez")
     assert token not in page.content()
+    with club.browser() as stranger:
+        assert {stranger.get("/sign-up/wrong").status_code for _ in range(100)} == {404, 429}
     for path in ("/join", "/manual", "/manual/engine", "/challenges"):
         page.goto(path)
         assert_fits(page)

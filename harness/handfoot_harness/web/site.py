@@ -23,7 +23,7 @@ from handfoot_harness.formatting.charts import elo_axis
 from handfoot_harness.formatting.html_templates import html_templates
 from handfoot_harness.frames.frame import team_names
 from handfoot_harness.live.snapshot import FeedSnapshot
-from handfoot_harness.model.game_ids import game_name
+from handfoot_harness.model.game_ids import GameId, game_name
 from handfoot_harness.store.games import GameRow
 from handfoot_harness.store.listing import GameFilter
 from handfoot_harness.web.followed_games import FollowedGames
@@ -91,6 +91,7 @@ class Site:
         self.templates.globals.update(
             root=root,
             game_name=game_name,
+            ladder_end=int(GameId(0, final=1)),
             source=source,
             snapshot=self.snapshot,
             links=[

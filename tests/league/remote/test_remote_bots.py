@@ -1,5 +1,6 @@
 """One league with remote bots, as its members' commands use it, and as a broken client would."""
 
+import html
 import json
 import queue
 import re
@@ -143,6 +144,18 @@ def test_a_connected_bot_is_rated_and_plays_the_final_and_an_offline_one_forfeit
     assert len(set(decks(handfoot.records(club.folder / "finals/1")))) == 6
     assert club.organise("grades").stdout.split() == ["user,easy", "ada,", "bo,", "cy,"]
     club.organise("backup", "copy")
+
+
+def test_the_count_of_faults_links_to_just_those_games(club):
+    club.organise("freeze", "--lift")
+    club.handfoot.write("bad.py", bot("1 / 0"))
+    client = club.handfoot.start("connect", "cat=bad.py", *club.flags(club.ada))
+    wait_until(lambda: len(club.games("cat@3")) == 4)
+    with club.browser() as browser:
+        link = wait_until(lambda: re.search(r'href="(/games\?bot=cat[^"]+)">4<', browser.get("/").text))[1]
+        assert browser.get(html.unescape(link)).text.count("cat@3: crash") == 4
+    client.send_signal(signal.SIGINT)
+    assert "ZeroDivisionError" in client.communicate()[0]
 
 
 def test_the_manuals_bot_follows_a_model_and_survives_nonsense_and_silence(handfoot):

@@ -49,12 +49,10 @@ class LeagueSource:
     def games(self, wanted: GameFilter) -> GameList:
         """List the ladder's games. A search for faults also finds those in finals, and lists them first.
 
-        `wanted.bot` is a name, which means all of its versions. A version's label means the games that the
-        standings count for it, which are only those of the ladder.
+        `wanted.bot` is a name, which means all of its versions, or one version's label.
         """
         labels = [each.version.label for each in self._standings.snapshot.versions_of(wanted.bot)]
-        has_finals = wanted.fault not in ("", "none") and "@" not in wanted.bot
-        rows = self._games_of_finals(wanted, labels) if has_finals else []
+        rows = self._games_of_finals(wanted, labels) if wanted.fault not in ("", "none") else []
         with GameStore.open(self._league.folder) as store:
             found = games_of(store, wanted, labels)
         rows += found.rows
