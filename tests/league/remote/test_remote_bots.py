@@ -153,7 +153,7 @@ def test_the_count_of_faults_links_to_just_those_games(club):
     wait_until(lambda: len(club.games("cat@3")) == 4)
     with club.browser() as browser:
         link = wait_until(lambda: re.search(r'href="(/games\?bot=cat[^"]+)">4<', browser.get("/").text))[1]
-        assert browser.get(html.unescape(link)).text.count("cat@3: crash") == 4
+        assert browser.get(html.unescape(link)).text.count('class="cover"') == 4
     client.send_signal(signal.SIGINT)
     assert "ZeroDivisionError" in client.communicate()[0]
 
