@@ -21,8 +21,10 @@ WHEEL = "handfoot-9.0.0-py3-none-win_amd64.whl"
 FIRST_GAME = int(GameId(1, challenge=1))
 
 
-def chatty(secret):
-    return bot(f"print({secret!r}); self.note({secret!r})")
+def chatty(secret, gate):
+    """This bot waits while the file `gate` exists."""
+    wait = f"while os.path.exists({str(gate)!r}): time.sleep(0.05)"
+    return "import os, time\n" + bot(f"print({secret!r}); self.note({secret!r})\n        {wait}")
 
 
 @pytest.fixture(scope="module")
@@ -33,8 +35,9 @@ def club(tmp_path_factory):
         handfoot.write("class.csv", "name,team\nAda,Red\nBo,Red\nCy,\n")
         rows = csv.DictReader(club.organise("invite", "--roster", "class.csv").stdout.splitlines())
         club.ada, club.bo, club.cy = (row["token"] for row in rows)
-        club.submit(club.ada, "cat.py", chatty("red plan"))
-        club.submit(club.cy, "owl.py", chatty("owl plan"))
+        club.gate = handfoot.folder / "gate"
+        club.submit(club.ada, "cat.py", chatty("red plan", club.gate))
+        club.submit(club.cy, "owl.py", chatty("owl plan", club.gate))
         flags = ("--league", club.address, "--token", club.bo)
         club.result = handfoot.json("challenge", "owl", "--games", 3, "--out", "practice", *flags)
         yield club
@@ -205,12 +208,15 @@ def test_the_owner_reads_the_leaks_and_opens_an_example(club, page):
 def test_a_member_challenges_from_a_bots_page_and_watches(club, page):
     page.goto("/sign-in?next=/bots/greedy")
     sign_in(page, club.cy)
+    club.gate.touch()
     page.get_by_role("spinbutton", name="Games").fill("2")
     page.get_by_role("button", name="Challenge with your bot").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("owl@1 v greedy@1")
     here = page.url
-    page.goto(f"/games/{int(GameId(2, challenge=int(here.rpartition('/')[2])))}")
+    page.get_by_role("link", name="Watch live").click()
     expect(page.locator("#card-table")).to_be_visible()
+    expect(page.locator(".titles")).to_contain_text("live")
+    club.gate.unlink()
     page.goto(here)
     expect(page.get_by_role("status")).to_have_text(re.compile("^Too few games"))
     assert_fits(page)

@@ -76,8 +76,6 @@ class ChallengeRunner:
             adjust_luck=True,
         )
         try:
-            await self._executor.play(
-                block, partial(self._games.on_event, challenge), self._games.hub.is_watched
-            )
+            await self._executor.play(block, partial(self._games.on_event, challenge))
         finally:
             self._games.hub.forget(id)
