@@ -6,7 +6,7 @@ CORE := engine/handfoot/native
 # Without bytecode, each of the many bot processes would compile the kit anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: native run test test-slow lint protos bench
+.PHONY: native run test test-slow lint protos bench wheels
 
 run: .venv/.run native
 	$(BIN)/handfoot tournament random greedy steady --games 20
@@ -31,6 +31,9 @@ protos: .venv-protos/.ready
 # The libraries that we compare with need older versions of some packages, so they are kept out of .venv.
 bench: .venv-bench/.ready native
 	.venv-bench/bin/python -m benchmarks
+
+wheels: .venv-wheels/.ready
+	ZIG_GLOBAL_CACHE_DIR=$(CURDIR)/.venv-wheels/zig-cache .venv-wheels/bin/python scripts/build_wheels.py
 
 native: $(CORE)/libhandfoot.so
 
@@ -60,4 +63,9 @@ $(BIN)/python:
 .venv-protos/.ready:
 	$(PYTHON) -m venv .venv-protos
 	.venv-protos/bin/python $(PIP) grpcio-tools==1.68.0 mypy-protobuf==3.6.0
+	@touch $@
+
+.venv-wheels/.ready:
+	$(PYTHON) -m venv .venv-wheels
+	.venv-wheels/bin/python $(PIP) 'hatchling>=1.27' 'ziglang>=0.15,<0.16'
 	@touch $@

@@ -23,7 +23,7 @@ from urllib.parse import urlsplit
 import psutil
 
 from handfoot_harness.live.feed_codec import SERVICE
-from handfoot_harness.live.run import find_socket
+from handfoot_harness.live.run_address import find_socket
 from handfoot_harness.rpc.grpcio import grpc
 from handfoot_harness.store.games import GameStore
 from handfoot_protocol.v1 import watch_pb2 as pb

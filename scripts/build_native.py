@@ -14,12 +14,21 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1] / "engine" / "handfoot" / "native"
 SOURCES = PACKAGE / "src"
-LIBRARY = PACKAGE / "libhandfoot.so"
+WINDOWS_LIBRARY, POSIX_LIBRARY = "handfoot.dll", "libhandfoot.so"
+LIBRARY = PACKAGE / (WINDOWS_LIBRARY if sys.platform == "win32" else POSIX_LIBRARY)
 
 # A seed must give the same results on every machine, so nothing here depends on the processor at hand, and
 # floating-point operations are never fused. Zig would otherwise compile for this processor alone.
 FLAGS = ["-std=c11", "-O3", "-ffp-contract=off", "-fno-math-errno", "-fPIC", "-shared"]
 ZIG = [sys.executable, "-m", "ziglang", "cc", "-mcpu=baseline", "-g0"]
+ZIG_TARGETS = {
+    "win_amd64": "x86_64-windows-gnu",
+    "macosx_11_0_arm64": "aarch64-macos.11.0",
+    "macosx_11_0_x86_64": "x86_64-macos.11.0",
+    "manylinux_2_17_x86_64": "x86_64-linux-gnu.2.17",
+    "manylinux_2_17_aarch64": "aarch64-linux-gnu.2.17",
+}
+"""Zig's name for each system that has a wheel, by the wheel's platform tag."""
 # These let one file's functions be inlined in another. Not every compiler and linker has them.
 FASTER = ["-flto", "-fno-semantic-interposition"]
 NO_COMPILER = 3  # the script's exit status
@@ -40,6 +49,8 @@ def can_build(compiler: list[str]) -> bool:
 @cache
 def system_compiler() -> list[str] | None:
     """Return the command of a C compiler that works, trying $CC first, or None if there is none."""
+    if sys.platform == "win32":
+        return None  # its compilers want other flags, and their libraries may need further DLLs
     for command in (shlex.split(os.environ.get("CC", "")), ["cc"], ["gcc"], ["clang"]):
         if command:
             for compiler in ([*command, *FASTER], command):
@@ -56,7 +67,7 @@ def build(compiler: list[str], library: Path) -> None:
         stamp.write_text(f"const unsigned hf_headers_checksum = {zlib.crc32(headers)}U;\n")
         caches = {"ZIG_GLOBAL_CACHE_DIR": folder, "ZIG_LOCAL_CACHE_DIR": folder}
         command = [*compiler, *FLAGS, *sorted(SOURCES.glob("*.c")), stamp, "-o", built, "-lm"]
-        subprocess.run(command, check=True, env=os.environ | caches)
+        subprocess.run(command, check=True, env=caches | os.environ)
         built.replace(library)
 
 

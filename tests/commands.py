@@ -14,6 +14,8 @@ QUICK_RULES = "players = 2\ndecks = 2\nrounds = 1\n"
 
 
 class Handfoot:
+    command = COMMAND
+
     def __init__(self, folder):
         self.folder = folder
         self._started = []
@@ -31,7 +33,7 @@ class Handfoot:
         """Whatever is still running when the test ends is killed."""
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         process = subprocess.Popen(
-            [*COMMAND, *map(str, arguments)],
+            [*self.command, *map(str, arguments)],
             cwd=self.folder,
             env=os.environ | (env or {}),
             text=True,

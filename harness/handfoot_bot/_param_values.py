@@ -65,7 +65,7 @@ def store_values(folder: Path, values: Mapping[str, ParamValue]) -> None:
     """Add values to those that are stored in a bot's folder."""
     merged = {**read_stored_values(folder), **values}
     (folder / VALUES_FILE).unlink(missing_ok=True)  # it may be a link to another copy's file
-    (folder / VALUES_FILE).write_text(json.dumps(merged, sort_keys=True) + "\n")
+    (folder / VALUES_FILE).write_bytes(json.dumps(merged, sort_keys=True).encode() + b"\n")
 
 
 def variable_text(values: Mapping[str, ParamValue], in_manifest: Mapping[str, Param]) -> str | None:

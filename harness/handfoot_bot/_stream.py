@@ -7,6 +7,7 @@ either costs more than a simple bot's whole turn.
 
 import socket
 import struct
+import sys
 from collections import deque
 from contextlib import suppress
 from typing import Final
@@ -144,7 +145,7 @@ def _check_status(header_blocks: list[bytes]) -> None:
 
 
 def _connect(address: str) -> socket.socket:
-    if not address.startswith("unix:"):
+    if sys.platform == "win32" or not address.startswith("unix:"):
         host, _, port = address.rpartition("/")[2].rpartition(":")
         referee = socket.create_connection((host.strip("[]"), int(port)))
         referee.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)

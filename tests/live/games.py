@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from handfoot import Game, Rules
-from handfoot_harness.live.run import find_socket
+from handfoot_harness.live.run_address import find_socket
 from handfoot_harness.model.games import GameEnded, GameSpec, GameStarted, Moved, Note, PlayedGame
 from handfoot_harness.model.time_control import TimeControl
 from tests.commands import wait_until

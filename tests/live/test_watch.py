@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from handfoot_harness.live.run import ADDRESS_FILE, find_socket
+from handfoot_harness.live.run_address import ADDRESS_FILE, find_socket
 from tests.frames.games import HOSTILE
 from tests.live.games import NOTE, HeldMatch
 from tests.report.runs import stored_run

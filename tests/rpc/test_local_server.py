@@ -33,7 +33,7 @@ async def echo_server():
     async with open_clock() as clock, trio.open_nursery() as nursery:
         limits = Limits(connections=100, streams=4, message_bytes=LIMIT)
         server = LocalServer("handfoot.v1.RefereeService", {"Play": echo}, limits, clock, nursery)
-        yield server.listen_on_loopback()
+        yield int(server.listen().rpartition(":")[2])
         nursery.cancel_scope.cancel()
 
 

@@ -1,6 +1,7 @@
 """This module loads the compiled library, and declares the types of its functions."""
 
 import ctypes
+import sys
 import zlib
 from ctypes import POINTER, c_char_p, c_int, c_int32, c_uint32, c_uint64, c_void_p
 from pathlib import Path
@@ -18,7 +19,7 @@ from ._structs import (
 )
 
 SOURCES: Final = Path(__file__).with_name("src")
-LIBRARY: Final = Path(__file__).with_name("libhandfoot.so")
+LIBRARY: Final = Path(__file__).with_name("handfoot.dll" if sys.platform == "win32" else "libhandfoot.so")
 
 
 def _load() -> ctypes.CDLL:

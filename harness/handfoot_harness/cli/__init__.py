@@ -5,13 +5,13 @@ Each command imports what it needs as it runs, so that `--help` is quick.
 
 import errno
 import gc
-import io
 import os
 import signal
 import sys
 
 from handfoot_harness.errors import HandfootError
-from handfoot_harness.machine.resources import open_file_advice, require_posix
+from handfoot_harness.machine import system
+from handfoot_harness.machine.resources import open_file_advice
 from handfoot_harness.printing import printable
 
 INTERRUPTED = 130
@@ -21,7 +21,6 @@ def main() -> None:
     """Run the command, and turn expected errors into a message and an exit code."""
     _prepare_process()
     try:
-        require_posix()
         from handfoot_harness.cli.app import app
 
         try:
@@ -59,14 +58,11 @@ def _prepare_process() -> None:
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
             os.set_inheritable(getattr(sys, name).fileno(), True)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    system.prepare_streams()
     # A shell starts background jobs with SIGINT ignored, but a script that sends one still means it.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as under nohup
-        signal.signal(signal.SIGHUP, signal.getsignal(signal.SIGTERM))
+    for number in system.stop_signals():
+        signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
 
 
 def _fail(message: str, exit_code: int) -> None:

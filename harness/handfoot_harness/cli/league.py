@@ -31,6 +31,12 @@ TrustBots = Annotated[
 ]
 
 
+@app.callback()
+def require_linux() -> None:
+    if sys.platform != "linux":
+        raise UsageError("Running a league needs Linux, though its members can use any system.")
+
+
 @app.command()
 def init(folder: Folder) -> None:
     """Create a league, with a commented league.toml."""

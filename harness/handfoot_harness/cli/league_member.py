@@ -1,7 +1,6 @@
 """Define a member's commands: `handfoot submit`, `standings`, `logs`, `challenge` and `connect`."""
 
 import json
-import shlex
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +9,7 @@ from typer import Argument, Option
 
 from handfoot_harness.cli import options
 from handfoot_harness.errors import HandfootError, UsageError
+from handfoot_harness.machine.commands import quote
 from handfoot_harness.printing import printable
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def submit(
             log.info(
                 printable(
                     f"Everyone will see {bot} under the name {sent.bot_name!r}. "
-                    f"To choose a name: handfoot submit {shlex.quote(f'NAME={bot}')}"
+                    f"To choose a name: handfoot submit {quote(f'NAME={bot}')}"
                 )
             )
         if no_wait:

@@ -1,11 +1,11 @@
 """The `handfoot new` command writes a starter bot."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from handfoot_harness.machine.commands import quote
 from handfoot_harness.starters.language import Language
 
 
@@ -29,7 +29,7 @@ def new(
 
     strategy = write_starter(folder, language, engine=engine)
     manifest = read_manifest(folder)
-    bot = shlex.quote(f"./{folder}" if str(folder).startswith("-") else str(folder))
+    bot = quote(f"./{folder}" if str(folder).startswith("-") else str(folder))
     for line in (
         f"Wrote {manifest.name}, a bot in {manifest.language}.",
         f"  Its strategy:  {strategy}",

@@ -1,6 +1,5 @@
 """The `handfoot play` command plays one game between bots or people."""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +7,7 @@ from typer import Argument, Option
 
 from handfoot_harness.cli import options
 from handfoot_harness.errors import UsageError
+from handfoot_harness.machine.commands import quote
 
 if TYPE_CHECKING:
     from handfoot_harness.tournament.settings import RunSettings
@@ -121,11 +121,11 @@ def _play_in_browser(
 
 
 def _how_to_replay(folder: Path) -> str:
-    quoted = shlex.quote(str(folder))
+    quoted = quote(str(folder))
     return (
         f"To step through it: handfoot replay {quoted}\nFor the moves that mattered: handfoot review {quoted}"
     )
 
 
 def _how_to_deal_again(seed: str) -> str:
-    return f"The game is left unfinished, and not stored.\nFor the same cards: --seed {shlex.quote(seed)}"
+    return f"The game is left unfinished, and not stored.\nFor the same cards: --seed {quote(seed)}"

@@ -1,7 +1,6 @@
 """These groups of flags are shared by the commands that play runs. See `expand_flag_groups`."""
 
 import gc
-import shlex
 import sys
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import nullcontext
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from handfoot_harness.cli import options
+from handfoot_harness.machine.commands import command_line
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -107,5 +107,5 @@ class PlayFlags:
         except KeyboardInterrupt:
             print_so_far()
             words = ["handfoot", "resume", str(folder), *resume_flags, *["--in-process"] * self.in_process]
-            log.info(f"\nInterrupted. To go on: {shlex.join(words)}")
+            log.info(f"\nInterrupted. To go on: {command_line(words)}")
             raise

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +11,7 @@ from handfoot_harness.cli import options
 from handfoot_harness.cli.league_member import CaFile
 from handfoot_harness.cli.report import print_report
 from handfoot_harness.errors import UsageError
+from handfoot_harness.machine.commands import quote
 from handfoot_harness.printing import printable
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def _watch_run(folder: Path, game: int | None, pace: float | None, as_json: bool
     ending = _show(RunFeed(folder), folder.resolve().name, game, pace, as_json)
     if ending:
         print_report(folder, as_json=False)
-        quoted = printable(shlex.quote(str(folder)))
+        quoted = printable(quote(str(folder)))
         if ending is Ending.FINISHED:
             print(f"\nThis run has finished. To see its games: handfoot replay {quoted}")
         else:

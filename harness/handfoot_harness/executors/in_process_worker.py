@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import Any, Final
 
 from handfoot_harness.bots.sources.copies import BotCopy
@@ -25,7 +26,7 @@ class InProcessWorker(RefereeWorker):
     def __init__(self, workers: Workers, start_seconds: float) -> None:
         super().__init__(workers)
         self._start_seconds = start_seconds
-        self._call_file = self._workers.supervisor.scratch / f"calls-{next(_NUMBERS)}"
+        self._call_file: Path
 
     async def try_start(self, bot: BotCopy) -> int:
         """Load the bot, and return how many games it can play at once."""
@@ -43,7 +44,8 @@ class InProcessWorker(RefereeWorker):
             await self._play_once(block, listener, wants_moves)
 
     def _opening_task(self) -> Callable[[], Any]:
-        self._call_file.unlink(missing_ok=True)  # the last worker may still be writing as it is killed
+        # A new file, because the last worker may still be writing to its own as it is killed.
+        self._call_file = self._workers.supervisor.scratch / f"calls-{next(_NUMBERS)}"
         self._call_file.write_bytes(NO_CALL)
         return partial(referee_tasks.open_in_process_arena, self._start_seconds, self._call_file)
 

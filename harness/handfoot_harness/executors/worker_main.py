@@ -1,11 +1,14 @@
 """This is the program of a worker process. It runs the functions that its parent sends, one at a time.
 
-`executors.workers` is the parent's side. A message is a length and a pickle, on a private Unix socket.
+`executors.workers` is the parent's side. A message is a length and a pickle, on a local socket. A pickle can
+run any code, so each side first proves who it is, with one of two secrets that the worker is started with.
 """
 
 import inspect
 import logging
+import os
 import pickle
+import secrets
 import signal
 import socket
 import struct
@@ -15,15 +18,17 @@ import traceback
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from enum import Enum, auto
-from typing import Any, Final
+from typing import Any, BinaryIO, Final
 
 import trio
 
 from handfoot_harness.errors import HandfootError
+from handfoot_harness.machine import local_sockets
 from handfoot_harness.machine.event_loop import leaves, run_trio
 from handfoot_harness.messages import send_messages_to
 
 LENGTH: Final = struct.Struct("<Q")
+SECRETS_VARIABLE: Final = "HANDFOOT_WORKER_SECRETS"
 
 resources: Final = AsyncExitStack()
 """A function may enter a context here, to keep it open until the worker exits."""
@@ -66,10 +71,10 @@ def _send(message: bytes) -> None:
         _parent.sendall(message)
 
 
-def _read_messages(on_call: Callable[[Callable[[], Any] | None], None]) -> None:
+def _read_messages(stream: BinaryIO, on_call: Callable[[Callable[[], Any] | None], None]) -> None:
     """Run side calls here and pass calls to `on_call`, which gets None when the parent has closed."""
     try:
-        with _parent.makefile("rb") as stream, suppress(ConnectionError):
+        with suppress(ConnectionError):
             while head := stream.read(LENGTH.size):
                 kind, function = decode(stream.read(*LENGTH.unpack(head)))
                 function() if kind is MessageKind.SIDE_CALL else on_call(function)
@@ -88,7 +93,7 @@ async def _reply_to(function: Callable[[], Any]) -> bytes:
         return encode(MessageKind.ERROR, error)
 
 
-async def _serve() -> None:
+async def _serve(stream: BinaryIO) -> None:
     sender, calls = trio.open_memory_channel[Callable[[], Any] | None](2)
     token = trio.lowlevel.current_trio_token()
 
@@ -96,7 +101,7 @@ async def _serve() -> None:
         with suppress(trio.RunFinishedError):
             token.run_sync_soon(sender.send_nowait, function)
 
-    threading.Thread(target=_read_messages, args=(on_call,), name="parent", daemon=True).start()
+    threading.Thread(target=_read_messages, args=(stream, on_call), name="parent", daemon=True).start()
     async with resources:
         while function := await calls.receive():
             _send(await _reply_to(function))
@@ -107,6 +112,9 @@ def main() -> None:
     global _parent
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     send_messages_to(logging.NullHandler())  # the parent tells the user what matters
-    _parent = socket.socket(socket.AF_UNIX)
-    _parent.connect(sys.argv[1])
-    run_trio(_serve)
+    ours, theirs = os.environ.pop(SECRETS_VARIABLE).encode().split()
+    _parent = local_sockets.connect(sys.argv[1])
+    _parent.sendall(ours)
+    stream = _parent.makefile("rb")
+    if secrets.compare_digest(stream.read(len(theirs)), theirs):
+        run_trio(_serve, stream)

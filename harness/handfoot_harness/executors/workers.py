@@ -7,9 +7,11 @@ Most callers need only `map_in_workers`. `open_workers` gives single workers, fo
 
 import itertools
 import os
+import secrets
+import socket
 import sys
 from collections.abc import AsyncIterator, Callable, Iterable
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, Final, TypeVar
@@ -18,14 +20,12 @@ import trio
 
 from handfoot_harness.bots.processes.output import last_lines
 from handfoot_harness.bots.processes.process import Launch, Process
-from handfoot_harness.bots.processes.supervisor_client import (
-    SCRATCH_VARIABLE,
-    SupervisorClient,
-    open_supervisor,
-)
+from handfoot_harness.bots.processes.supervisor_client import SupervisorClient, open_supervisor
 from handfoot_harness.errors import HandfootError
-from handfoot_harness.executors.worker_main import LENGTH, MessageKind, decode, encode
+from handfoot_harness.executors.worker_main import LENGTH, SECRETS_VARIABLE, MessageKind, decode, encode
+from handfoot_harness.machine import local_sockets
 from handfoot_harness.machine.resources import worker_limit
+from handfoot_harness.machine.scratch import SCRATCH_VARIABLE
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -129,6 +129,32 @@ class Worker:
         return decode(message)
 
 
+async def admit(listener: socket.socket, secret: bytes, reply: bytes) -> trio.socket.SocketType:
+    """Return the first connection that sends `secret`, after sending it `reply`. Others delay nothing."""
+    admitted: list[trio.socket.SocketType] = []
+
+    async def check(channel: trio.socket.SocketType) -> None:
+        with ExitStack() as refusal, suppress(ConnectionError):
+            refusal.enter_context(channel)
+            sent = b""
+            while len(sent) < len(secret) and (data := await channel.recv(len(secret) - len(sent))):
+                sent += data
+            if secrets.compare_digest(sent, secret):
+                await channel.send(reply)
+                admitted.append(channel)
+                refusal.pop_all()
+                nursery.cancel_scope.cancel()
+
+    listener.setblocking(False)
+    async with trio.open_nursery() as nursery:
+        while True:
+            await trio.lowlevel.wait_readable(listener)
+            with suppress(BlockingIOError, ConnectionError):  # that client has gone already
+                connection = local_sockets.without_delay(listener.accept()[0])
+                nursery.start_soon(check, trio.socket.from_stdlib_socket(connection))
+    return admitted[0]
+
+
 class Workers:
     """Starts workers, and closes those that are left in the end. `open_workers` makes one."""
 
@@ -139,20 +165,21 @@ class Workers:
     async def start(self) -> Worker:
         """Start a worker. Raise `WorkerLostError` if it ends before it connects."""
         scratch = self.supervisor.scratch
-        address = scratch / f"worker-{next(_NUMBERS)}"
+        path = scratch / f"worker-{next(_NUMBERS)}"
+        theirs, ours = secrets.token_hex(16), secrets.token_hex(16)
+        listener, address = local_sockets.listen(path)
         # -P keeps the user's files off the import path. A worker that is killed cannot remove its own
         # temporary folders, so it makes them inside ours.
-        command = (sys.executable, "-P", "-u", "-c", _PROGRAM, str(address))
-        launch = Launch(command, Path.cwd(), os.environ | {SCRATCH_VARIABLE: str(scratch)})
-        with trio.socket.socket(trio.socket.AF_UNIX) as server:
-            await server.bind(str(address))
-            server.listen()
-            process = await self.supervisor.spawn(launch)
+        command = (sys.executable, "-P", "-u", "-c", _PROGRAM, address)
+        variables = {SCRATCH_VARIABLE: str(scratch), SECRETS_VARIABLE: f"{theirs} {ours}"}
+        with listener:
+            process = await self.supervisor.spawn(Launch(command, Path.cwd(), os.environ | variables))
             try:
                 with trio.CancelScope() as while_alive:
                     process.on_end = while_alive.cancel
                     if not process.ended.is_set():
-                        worker = Worker(process, (await server.accept())[0])
+                        channel = await admit(listener, theirs.encode(), ours.encode())
+                        worker = Worker(process, channel)
                         self._started = [worker, *(each for each in self._started if each.is_usable)]
                         return worker
                 raise WorkerLostError(process)
@@ -160,7 +187,7 @@ class Workers:
                 process.kill()
                 raise
             finally:
-                address.unlink(missing_ok=True)
+                path.unlink(missing_ok=True)
 
     def close_all(self) -> list[Process]:
         """Let every worker exit, and return their processes."""

@@ -27,6 +27,7 @@ class RemoteFeed:
     connect: Callable[[], grpc.Channel]
     explain_unreachable: Callable[[str], str] = str
     """Turns gRPC's details of a failed call into a message for the user."""
+    token: str = ""
 
     async def watch(self, on_event: OnFeedEvents, *, moves: bool = False) -> None:
         await self._stream("Watch", pb.WatchRequest(moves=moves), read_feed_event, on_event)
@@ -46,7 +47,8 @@ class RemoteFeed:
         threads = trio.CapacityLimiter(math.inf)  # a quiet stream must not use up trio's default threads
         with self.connect() as channel:  # closing it also frees the thread that waits for a message
             start: grpc.UnaryStreamMultiCallable[bytes, bytes] = channel.unary_stream(f"/{SERVICE}/{method}")
-            call = start(request.SerializeToString())
+            metadata = (("authorization", f"Bearer {self.token}"),) if self.token else ()
+            call = start(request.SerializeToString(), metadata=metadata)
             has_received = False
             while True:
                 try:

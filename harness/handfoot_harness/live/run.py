@@ -1,10 +1,6 @@
-"""This module serves a run's events on a socket, and lets a watcher find them through the run's folder."""
+"""This module serves a run's events to watchers, and follows those of a run in another process."""
 
 import contextlib
-import errno
-import os
-import socket as sockets
-import tempfile
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -13,7 +9,6 @@ from typing import TYPE_CHECKING, Final
 
 import trio
 
-from handfoot_harness.bots.processes.supervisor_client import make_scratch
 from handfoot_harness.errors import UsageError
 from handfoot_harness.live.feed import (
     Ending,
@@ -24,13 +19,9 @@ from handfoot_harness.live.feed import (
     Tables,
     UnreachableError,
 )
-from handfoot_harness.live.feed_codec import SERVICE
 from handfoot_harness.live.hub import Hub, open_hub
-from handfoot_harness.live.service import REQUEST_LIMIT, watch_methods
-from handfoot_harness.machine.resources import connection_limit
-from handfoot_harness.rpc.clock import RefereeClock
-from handfoot_harness.rpc.local_connection import Limits
-from handfoot_harness.rpc.local_server import LocalServer
+from handfoot_harness.live.run_address import find_address, open_watch_server
+from handfoot_harness.live.service import watch_methods
 from handfoot_harness.store.games import FILE_NAME, GameStore
 from handfoot_harness.tournament.folder import is_being_played
 from handfoot_harness.tournament.scoreboard import Scoreboard
@@ -39,8 +30,6 @@ from handfoot_harness.tournament.settings import RunSettings
 if TYPE_CHECKING:
     from handfoot_harness.live.client import RemoteFeed
 
-ADDRESS_FILE: Final = "watch.address"
-_SOCKET_NAME: Final = "watch"
 _STANDINGS_SECONDS: Final = 0.5
 _RETRY_SECONDS: Final = 0.1
 _RETRIES_BEFORE_READING: Final = 3
@@ -72,34 +61,20 @@ class _StoredStandings:
 @asynccontextmanager
 async def broadcast_run(folder: Path) -> AsyncIterator[Hub]:
     """Serve the run's watchers until the block ends. The caller holds the run's lock."""
-    _remove_address(folder)
     with GameStore.open(folder) as store:
         shows_cards = not store.belongs_to_league
-    # Bots know the path of their own socket, so this one goes into another folder.
-    socket = make_scratch() / _SOCKET_NAME
-    try:
-        with contextlib.suppress(OSError):  # without the file, watchers still get the standings
-            descriptor, draft = tempfile.mkstemp(dir=folder, prefix=f".{ADDRESS_FILE}.")
-            with open(descriptor, "w") as file:
-                file.write(f"{socket}\n")
-            os.replace(draft, folder / ADDRESS_FILE)
-        async with (
-            open_hub(shows_cards=shows_cards) as hub,
-            trio.open_nursery() as serving,
-            trio.open_nursery() as nursery,
-        ):
-            limits = Limits(connections=connection_limit(), streams=1000, message_bytes=REQUEST_LIMIT)
-            server = LocalServer(SERVICE, watch_methods(hub), limits, RefereeClock(), serving)
-            server.listen_on_socket(socket)
+    async with (
+        open_hub(shows_cards=shows_cards) as hub,
+        trio.open_nursery() as serving,
+        trio.open_nursery() as nursery,
+    ):
+        with open_watch_server(folder, watch_methods(hub), serving):
             nursery.start_soon(_update_standings, hub, folder)
             yield hub
             nursery.cancel_scope.cancel()
             with trio.CancelScope(shield=True):
                 await hub.close()
             serving.cancel_scope.cancel()
-    finally:
-        _remove(socket)
-        _remove_address(folder)
 
 
 async def _update_standings(hub: Hub, folder: Path) -> None:
@@ -110,44 +85,6 @@ async def _update_standings(hub: Hub, folder: Path) -> None:
         with contextlib.suppress(UsageError):  # trouble with the database is for the run itself to report
             hub.show(await trio.to_thread.run_sync(standings.read, abandon_on_cancel=True))
         await trio.sleep(min(max(_STANDINGS_SECONDS, 50 * (time.monotonic() - began)), 2))
-
-
-def find_socket(folder: Path) -> Path | None:
-    """Return the path of the run's socket, or None.
-
-    The socket must be in a private folder of the run's user, because anyone could reuse the path of a run
-    that was killed.
-    """
-    with contextlib.suppress(OSError, ValueError), (folder / ADDRESS_FILE).open() as file:
-        socket = Path(file.readline(200).strip())
-        around = socket.parent.lstat()
-        is_private = around.st_uid == os.fstat(file.fileno()).st_uid and not around.st_mode & 0o077
-        if is_private and socket.is_absolute() and socket.name == _SOCKET_NAME and socket.is_socket():
-            return socket
-    return None
-
-
-def _remove_address(folder: Path) -> None:
-    """Remove the address file, and any socket that a killed run left behind.
-
-    A socket that is still served is kept, because this folder may be a copy of a live run.
-    """
-    if (socket := find_socket(folder)) and not _is_served(socket):
-        _remove(socket)
-    with contextlib.suppress(OSError):
-        (folder / ADDRESS_FILE).unlink()
-
-
-def _is_served(socket: Path) -> bool:
-    with sockets.socket(sockets.AF_UNIX) as probe:
-        probe.setblocking(False)
-        return probe.connect_ex(str(socket)) != errno.ECONNREFUSED
-
-
-def _remove(socket: Path) -> None:
-    with contextlib.suppress(OSError):
-        socket.unlink(missing_ok=True)
-        socket.parent.rmdir()
 
 
 class RunFeed:
@@ -189,8 +126,8 @@ class RunFeed:
     def _remote(self) -> "RemoteFeed | None":
         # Only a watcher needs grpcio, and a run starts sooner without it.
         from handfoot_harness.live.client import RemoteFeed
-        from handfoot_harness.rpc.channels import open_unix_channel
+        from handfoot_harness.rpc.channels import open_local_channel
 
-        if not (socket := find_socket(self._folder)):
+        if not (found := find_address(self._folder)):
             return None
-        return RemoteFeed(str(self._folder), lambda: open_unix_channel(socket))
+        return RemoteFeed(str(self._folder), lambda: open_local_channel(found.target), token=found.token)

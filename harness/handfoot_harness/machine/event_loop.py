@@ -6,6 +6,7 @@ from typing import TypeVar, TypeVarTuple
 import trio
 
 from handfoot_harness.errors import HandfootError
+from handfoot_harness.machine import system
 from handfoot_harness.machine.resources import allow_many_files
 
 _T = TypeVar("_T")
@@ -15,6 +16,7 @@ _Arguments = TypeVarTuple("_Arguments")
 def run_trio(function: Callable[[*_Arguments], Awaitable[_T]], *arguments: *_Arguments) -> _T:
     """Run an async function and return its result. Ctrl-C cancels it and raises `KeyboardInterrupt`."""
     allow_many_files()
+    system.use_precise_timers()
     try:
         return trio.run(function, *arguments, restrict_keyboard_interrupt_to_checkpoints=True)
     except BaseExceptionGroup as group:

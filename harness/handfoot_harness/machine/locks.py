@@ -22,7 +22,7 @@ def try_to_lock(file: IO[str], seconds: float = 0) -> bool:
 
 
 @contextmanager
-def only_writer(path: Path) -> Iterator[None]:
+def only_writer(path: Path) -> Iterator[IO[str]]:
     """Hold the lock file during the block, or raise `UsageError` if another process holds it."""
     try:
         file = path.open("a")
@@ -34,7 +34,7 @@ def only_writer(path: Path) -> Iterator[None]:
                 f"Another handfoot is writing to {path.parent}. Wait for it to end, or stop it; "
                 "`handfoot watch` and `handfoot export` work meanwhile."
             )
-        yield
+        yield file
 
 
 def is_held(path: Path) -> bool:

@@ -31,7 +31,10 @@ def write_output(path: Path, content: bytes, *suffixes: str) -> None:
                 f"{path} exists, and only a file that ends in {suffixes[0]} is replaced. Name another."
             )
     except OSError as error:
-        raise UsageError(f"{path} cannot be written: {error.strerror}. Name another file.") from None
+        # Windows refuses to replace a file that a program such as Excel has open.
+        may_be_open = isinstance(error, PermissionError) and path.is_file()
+        advice = "Close any program that has it open, or name" if may_be_open else "Name"
+        raise UsageError(f"{path} cannot be written: {error.strerror}. {advice} another file.") from None
 
 
 def _replace(path: Path, content: bytes) -> None:

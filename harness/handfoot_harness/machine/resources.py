@@ -2,11 +2,11 @@
 
 import contextlib
 import os
-import sys
 from pathlib import Path
 from typing import Final
 
 from handfoot_harness.errors import UsageError
+from handfoot_harness.machine import system
 
 _MAX_CONNECTIONS: Final = 4096
 # For the event loops, gRPC, the store and the logs.
@@ -41,52 +41,34 @@ def worker_limit() -> int:
     return max(min(usable_cores(), available_memory() // _BYTES_PER_WORKER), 1)
 
 
-def require_posix() -> None:
-    if os.name != "posix":
-        raise UsageError("The referee needs Linux or macOS. On Windows, run handfoot inside WSL.")
-
-
 def allow_many_files() -> None:
-    """Raise the limit on open files, which is often as low as 256, or refuse if it stays too low.
+    """Raise the limit on open files, or refuse if it stays too low.
 
     Running out later cannot be handled well: gRPC crashes or blames the socket, and bots forfeit.
     """
-    import resource
-
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = 8192 if hard == resource.RLIM_INFINITY else min(hard, 8192)
-    if soft != resource.RLIM_INFINITY and soft < wanted:
-        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+    system.raise_open_file_limit()
     require_open_files(_RESERVED_FILES + 4 * _FILES_PER_PROCESS)
-
-
-def open_file_limit() -> int:
-    """Return how many files this process may have open."""
-    import resource
-
-    soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-    return sys.maxsize if soft == resource.RLIM_INFINITY else soft
 
 
 def require_open_files(needed: int) -> None:
     """Raise `UsageError` if this process may not open that many files."""
-    if open_file_limit() < needed:
+    if system.open_file_limit() < needed:
         raise UsageError(f"This needs at least {needed} open files. {open_file_advice()}")
 
 
 def open_file_advice() -> str:
     """Return the sentences that tell the user how to raise the limit on open files."""
     return (
-        f"The limit on open files is {open_file_limit()}. Raise it with `ulimit -n 1024`, "
+        f"The limit on open files is {system.open_file_limit()}. Raise it with `ulimit -n 1024`, "
         "or with LimitNOFILE in a systemd service."
     )
 
 
 def bot_process_limit() -> int:
     """Return how many bots' processes the limit on open files has room for."""
-    return (open_file_limit() - _RESERVED_FILES) // _FILES_PER_PROCESS
+    return (system.open_file_limit() - _RESERVED_FILES) // _FILES_PER_PROCESS
 
 
 def connection_limit() -> int:
     """Return how many connections one public port may hold, so that descriptors remain for the games."""
-    return min(open_file_limit() // 4, _MAX_CONNECTIONS)
+    return min(system.open_file_limit() // 4, _MAX_CONNECTIONS)

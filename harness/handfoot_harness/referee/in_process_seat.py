@@ -1,6 +1,6 @@
 """This seat lets a Python bot play inside the referee's own process, without gRPC."""
 
-import resource
+import os
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -11,6 +11,7 @@ from handfoot.internal import answer, seat_bot, set_deadline
 from handfoot_bot.internal import LoadedBot, load_copy
 from handfoot_harness.bots.processes.output import Output
 from handfoot_harness.bots.sources.copies import WorkingCopy
+from handfoot_harness.machine import system
 from handfoot_harness.model.games import SeatUsage
 from handfoot_harness.model.time_control import TimeControl
 from handfoot_harness.referee.in_process_call import CallWriter
@@ -55,9 +56,9 @@ class InProcessSeat(BaseSeat):
 
     def take_usage(self) -> SeatUsage:
         """Return what the bot has used and printed since the last call. The memory is the whole worker's."""
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        peak = system.peak_memory(os.getpid())
         # The files in a traceback are named as the author knows them.
-        output = self._output.take().replace(f'File "{self._bot.folder}/', 'File "')
+        output = self._output.take().replace(f'File "{self._bot.folder}{os.sep}', 'File "')
         cpu_seconds, self._cpu_seconds = self._cpu_seconds, 0.0
         return SeatUsage(cpu_seconds, peak, output)
 
@@ -67,8 +68,8 @@ class InProcessSeat(BaseSeat):
             return
         self._capture.on_output = self._output.add
         self._libraries.use()
-        cpu_before, began = time.process_time(), time.monotonic()
-        self._calls.begin(began + limit.seconds, self._bot.name)
+        cpu_before, began = time.process_time(), time.perf_counter()
+        self._calls.begin(time.monotonic() + limit.seconds, self._bot.name)
         try:
             answers = work(*arguments)
         except BaseException as error:
@@ -76,7 +77,7 @@ class InProcessSeat(BaseSeat):
             return
         finally:
             self._calls.end()
-        seconds = time.monotonic() - began
+        seconds = time.perf_counter() - began
         self._cpu_seconds += time.process_time() - cpu_before
         self._capture.collect()
         self._deliver_reply(seconds, answers)

@@ -1,11 +1,12 @@
 """Collect what this process writes to its standard output and error, for bots that play inside it."""
 
 import os
-import select
 import sys
 import threading
 from collections.abc import Callable
 from typing import Final
+
+from handfoot_harness.machine import system
 
 _CHUNK: Final = 2**16
 _MAX_CHUNKS_IN_A_PIPE: Final = 16
@@ -21,24 +22,21 @@ class OutputCapture:
         self.on_output: Callable[[bytes], None] = lambda _: None
         """It may be called on another thread."""
         self._lock = threading.Lock()
-        self._reading, writing = os.pipe()  # `writing` stays open, so that a bot cannot end the pipe
+        self._reading, writing = system.make_pipe()  # `writing` stays open, so that a bot cannot end the pipe
         for descriptor in (sys.stdout.fileno(), sys.stderr.fileno()):
             os.dup2(writing, descriptor)
-        self._poll = select.poll()
-        self._poll.register(self._reading, select.POLLIN)
         threading.Thread(target=self._keep_reading, name="output", daemon=True).start()
 
     def collect(self) -> None:
         """Pass on all that has been written so far."""
         with self._lock:
             for _ in range(_MAX_CHUNKS_IN_A_PIPE):
-                if not self._poll.poll(0):
+                if not (data := system.read_pipe(self._reading, _CHUNK)):
                     break
-                self.on_output(os.read(self._reading, _CHUNK))
+                self.on_output(data)
 
     def _keep_reading(self) -> None:
         """Empty the pipe during a long call, so that the bot's writes do not block."""
-        waiting = select.poll()
-        waiting.register(self._reading, select.POLLIN)
-        while waiting.poll():
+        while True:
+            system.wait_for_pipe_in_thread(self._reading)
             self.collect()

@@ -1,6 +1,7 @@
 """Start and stop players, and keep idle ones for later games."""
 
 import signal
+import sys
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Final
@@ -103,7 +104,9 @@ async def start_player(
     seat = GrpcSeat(clock)
     # A sandbox has its own network, and relays a port in it to the Unix socket.
     is_sandboxed = isinstance(starter, SandboxLauncher)
-    with server.invite(seat, tcp=program.manifest.tcp and not is_sandboxed) as invitation:
+    # Outside Linux, not every gRPC library can reach a Unix socket.
+    needs_port = program.manifest.tcp or sys.platform != "linux"
+    with server.invite(seat, tcp=needs_port and not is_sandboxed) as invitation:
         process = await _spawn(program, starter, invitation)
         seat.on_request, seat.on_reply = process.resume, process.suspend
         player = Player(name, hash, seat, process)

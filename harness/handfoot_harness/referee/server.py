@@ -62,11 +62,7 @@ class BotServer:
         methods = {"Play": partial(self._admit, expected)}
         server = LocalServer(_SERVICE, methods, _LIMITS, self.clock, self._nursery)
         try:
-            if tcp:
-                yield Invitation(f"127.0.0.1:{server.listen_on_loopback()}", token)
-            else:
-                server.listen_on_socket(socket)
-                yield Invitation(f"unix://{socket}", token)
+            yield Invitation(server.listen(None if tcp else socket), token)
         finally:
             expected.clear()
             server.stop_listening()

@@ -1,12 +1,12 @@
 """This module prints a run's report in the terminal."""
 
-import shlex
 from collections.abc import Iterator
 
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from handfoot_harness.formatting.figures import duration, rating, unsigned
+from handfoot_harness.machine.commands import quote
 from handfoot_harness.model.rules_files import rules_name
 from handfoot_harness.printing import printable, quantity
 from handfoot_harness.report.play_descriptions import COLUMNS, play_figures, play_scope, reason_for_lead
@@ -18,7 +18,7 @@ _TRACEBACK_LINES = 4
 
 
 def print_summary(console: Console, summary: RunSummary) -> None:
-    settings, folder = summary.settings, printable(shlex.quote(str(summary.folder)))
+    settings, folder = summary.settings, printable(quote(str(summary.folder)))
     games = summary.results.games
     heading = quantity(games, "game") + ("" if summary.finished else " so far")
     seed = printable(summary.seed or "secret until the last game")

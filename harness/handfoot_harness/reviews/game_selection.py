@@ -2,7 +2,6 @@
 
 import difflib
 import re
-import shlex
 import sys
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -14,6 +13,7 @@ from handfoot import Record, verify
 from handfoot_harness.errors import UsageError
 from handfoot_harness.frames.stored_games import read_game, source_folder
 from handfoot_harness.frames.words import one_line
+from handfoot_harness.machine.commands import command_line
 from handfoot_harness.printing import printable
 from handfoot_harness.store.broken_games import blaming_game
 from handfoot_harness.store.games import GameStore
@@ -60,7 +60,7 @@ class Selection:
         """Return a `handfoot` command on the same source, ready to be pasted into a shell."""
         source = "FILE" if self.source == "-" else self.source
         source = f"./{source}" if source.startswith("-") else source
-        return printable(shlex.join(["handfoot", name, source, *map(str, flags)]))
+        return printable(command_line(["handfoot", name, source, *map(str, flags)]))
 
 
 def select_games(source: str, bot: str | None, game: int | None, max_games: int) -> Selection:

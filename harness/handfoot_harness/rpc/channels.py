@@ -1,6 +1,5 @@
 """Open gRPC channels, and hold the network options that clients and a public server must agree on."""
 
-from pathlib import Path
 from typing import Final
 
 from handfoot_harness.machine.address import Address
@@ -22,9 +21,9 @@ def open_channel(address: Address, credentials: grpc.ChannelCredentials | None =
     return grpc.insecure_channel(f"dns:///{address}", options)
 
 
-def open_unix_channel(socket: Path) -> grpc.Channel:
-    """Open a channel to a Unix socket. It needs no pings, as the kernel reports the other end's death."""
-    return grpc.insecure_channel(f"unix://{socket}", [_NO_PROXY])
+def open_local_channel(target: str) -> grpc.Channel:
+    """Open a channel to a `LocalServer`. It needs no pings, as the kernel reports the other end's death."""
+    return grpc.insecure_channel(target, [_NO_PROXY])
 
 
 def public_server_options() -> list[tuple[str, int]]:

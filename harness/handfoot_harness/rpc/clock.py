@@ -3,10 +3,11 @@
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from functools import partial
 from typing import Final
 
 import trio
+
+from handfoot_harness.machine import system
 
 PAUSE_SECONDS: Final = 2.0
 """A longer delay means that the whole machine stood still, which is no bot's fault."""
@@ -15,11 +16,6 @@ _WORK_STRETCH: Final = 20
 _TICK_SECONDS: Final = 0.01
 _SLACK_SECONDS: Final = 0.005
 _NEGLIGIBLE_SECONDS: Final = 0.001
-
-# Unlike the monotonic clock, this one shows that the machine was suspended.
-_REAL_TIME: Final[Callable[[], float]] = (
-    partial(time.clock_gettime, time.CLOCK_BOOTTIME) if hasattr(time, "CLOCK_BOOTTIME") else time.monotonic
-)
 
 
 class RefereeClock(trio.abc.Instrument):
@@ -30,7 +26,9 @@ class RefereeClock(trio.abc.Instrument):
     """
 
     def __init__(
-        self, real_time: Callable[[], float] = _REAL_TIME, cpu_time: Callable[[], float] = time.process_time
+        self,
+        real_time: Callable[[], float] = system.real_time,
+        cpu_time: Callable[[], float] = time.process_time,
     ) -> None:
         self._real_time, self._cpu_time = real_time, cpu_time
         self._cpu_at_poll = cpu_time()

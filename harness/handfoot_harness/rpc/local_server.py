@@ -13,6 +13,7 @@ from typing import Final
 
 import trio
 
+from handfoot_harness.machine import local_sockets
 from handfoot_harness.rpc.call import Call, Handler
 from handfoot_harness.rpc.clock import RefereeClock
 from handfoot_harness.rpc.local_call import LocalCall
@@ -43,24 +44,16 @@ class LocalServer:
         self._clock, self._nursery = clock, nursery
         self._listening = trio.CancelScope()
 
-    def listen_on_socket(self, path: Path) -> None:
-        """Start to accept connections on a new Unix socket. A server listens in one place only."""
-        backlog = self._limits.connections
-        self._listen(socket.create_server(str(path), family=socket.AF_UNIX, backlog=backlog))
-
-    def listen_on_loopback(self) -> int:
-        """Start to accept connections on a free loopback port, and return its number."""
-        listener = socket.create_server(("127.0.0.1", 0), backlog=self._limits.connections)
-        self._listen(listener)
-        return int(listener.getsockname()[1])
+    def listen(self, path: Path | None = None) -> str:
+        """Accept connections as `local_sockets.listen` does, and return the address. Call it only once."""
+        listener, address = local_sockets.listen(path, self._limits.connections)
+        listener.setblocking(False)
+        self._nursery.start_soon(self._accept_connections, listener)
+        return address
 
     def stop_listening(self) -> None:
         """Refuse further connections. Those that are being served go on."""
         self._listening.cancel()
-
-    def _listen(self, listener: socket.socket) -> None:
-        listener.setblocking(False)
-        self._nursery.start_soon(self._accept_connections, listener)
 
     async def _accept_connections(self, listener: socket.socket) -> None:
         places = trio.Semaphore(self._limits.connections)
@@ -78,9 +71,9 @@ class LocalServer:
     async def _serve_connection(self, client: socket.socket, places: trio.Semaphore) -> None:
         with client:
             client.setblocking(False)
-            if client.family == socket.AF_INET:
-                client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-            connection = Connection(client, self._clock, self._limits, self._start_call)
+            connection = Connection(
+                local_sockets.without_delay(client), self._clock, self._limits, self._start_call
+            )
             await connection.serve()
         # Its place stays taken for a while, so that a client gains no allowance by connecting again.
         await trio.sleep(_SECONDS_PER_CONNECTION + connection.allowance.spent)

@@ -29,10 +29,15 @@ class Starter:
 
 STARTERS: Final = {
     Language.PYTHON: Starter("greedy", "main.py", ("__pycache__/", ".venv/", "/wheels/")),
-    Language.GO: Starter("greedy-go", "strategy.go", ("/bot", "/vendor/"), ("go", "mod", "vendor")),
+    Language.GO: Starter(
+        "greedy-go", "strategy.go", ("/bot", "/bot.exe", "/vendor/"), ("go", "mod", "vendor")
+    ),
     Language.NODE: Starter("greedy-node", "strategy.js", ("node_modules/",), ("npm", "ci", "--omit=dev")),
     Language.RUST: Starter(
-        "greedy-rust", "src/strategy.rs", ("/bot", "/target/", "/vendor/"), ("cargo", "vendor", "--quiet")
+        "greedy-rust",
+        "src/strategy.rs",
+        ("/bot", "/bot.exe", "/target/", "/vendor/"),
+        ("cargo", "vendor", "--quiet"),
     ),
     Language.JAVA: Starter(
         "greedy-java",

@@ -13,7 +13,9 @@ import stat
 from contextlib import closing
 from pathlib import Path
 from typing import Final
+from urllib.parse import quote
 
+from handfoot_harness.machine import system
 from handfoot_harness.machine.scratch import scratch_folder
 from handfoot_harness.store.errors import StorageError
 
@@ -22,7 +24,8 @@ _BUSY_SECONDS: Final = 30
 
 def connect(path: Path, options: str) -> sqlite3.Connection:
     """Open a file with the given URI parameters. Transactions are begun by hand."""
-    address = f"{path.absolute().as_uri()}?{options}"
+    # Not `as_uri`, which makes a host of a Windows share. SQLite refuses that.
+    address = f"file:{quote(os.fsencode(path.absolute()), safe='')}?{options}"
     return sqlite3.connect(
         address, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
     )
@@ -71,7 +74,6 @@ def change_stamp(path: Path) -> object:
 
 
 def _is_ours_to_write(path: Path) -> bool:
-    return (
-        all(os.access(each, os.W_OK) and each.stat().st_mode & stat.S_IWUSR for each in (path, path.parent))
-        and path.stat().st_uid == os.geteuid()
-    )
+    return all(
+        os.access(each, os.W_OK) and each.stat().st_mode & stat.S_IWUSR for each in (path, path.parent)
+    ) and system.is_ours(path)

@@ -84,10 +84,12 @@ def create_database(path: Path, schema: Schema, fill: Callable[[Database], None]
     for leftover in path.parent.glob(draft.name + "*"):
         leftover.unlink()
     with explained(path), closing(connections.connect(draft, "mode=rwc")) as connection:
+        connection.execute("PRAGMA synchronous = OFF")  # nothing needs a draft after a power cut
         connection.execute("PRAGMA page_size = 16384")  # a game takes 2 KB: small pages would be half empty
         connection.execute(f"PRAGMA application_id = {schema.application_id}")
         _migrate(connection, schema, 0)
         fill(Database(path, connection))
+        connection.execute("PRAGMA synchronous = FULL")  # the next change writes the whole file to the disk
         connection.execute("PRAGMA journal_mode = WAL")
     draft.rename(path)
 

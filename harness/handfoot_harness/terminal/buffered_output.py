@@ -1,11 +1,13 @@
 """This module writes to a reader that may stall, such as a pager, without blocking the referee."""
 
-import os
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Final, TextIO
+from io import RawIOBase
+from typing import IO, Final, TextIO
+
+from handfoot_harness.machine import system
 
 _CHUNK: Final = 2**16
 _DRAIN_SECONDS_AFTER_ERROR: Final = 0.3
@@ -20,7 +22,7 @@ def open_buffered_output(stream: TextIO) -> Iterator[Callable[[str], None]]:
     """
     stream.flush()
     with tempfile.TemporaryFile() as file:
-        buffer = _FileBuffer(file.fileno(), stream.fileno())
+        buffer = _FileBuffer(file, system.open_output(stream.fileno()))
         try:
             yield lambda text: buffer.write(text.encode(stream.encoding, "replace"))
             buffer.drain(None)
@@ -34,7 +36,7 @@ def open_buffered_output(stream: TextIO) -> Iterator[Callable[[str], None]]:
 class _FileBuffer:
     """This queues bytes in a file, from which a thread copies them to the target."""
 
-    def __init__(self, file: int, target: int) -> None:
+    def __init__(self, file: IO[bytes], target: RawIOBase) -> None:
         self._file, self._target = file, target
         self._written = self._sent = 0
         self._error: OSError | None = None
@@ -48,9 +50,8 @@ class _FileBuffer:
                 raise self._error
             if self._sent == self._written:  # so the file stays small while the reader keeps up
                 self._sent = self._written = 0
-            while data:
-                count = os.pwrite(self._file, data, self._written)
-                self._written, data = self._written + count, data[count:]
+            self._file.seek(self._written)
+            self._written += self._file.write(data)
             self._changed.notify_all()
 
     def drain(self, seconds: float | None) -> None:
@@ -68,7 +69,7 @@ class _FileBuffer:
         count = 0
         try:
             while chunk := self._next_chunk(count):
-                count = os.write(self._target, chunk[: chunk.rfind(b"\n") + 1] or chunk)
+                count = self._target.write(chunk[: chunk.rfind(b"\n") + 1] or chunk) or 0
         except OSError as error:
             with self._changed:
                 self._error = error
@@ -81,4 +82,5 @@ class _FileBuffer:
             self._changed.wait_for(lambda: self._is_closed or self._sent < self._written)
             if self._is_closed:
                 return b""
-            return os.pread(self._file, min(self._written - self._sent, _CHUNK), self._sent)
+            self._file.seek(self._sent)
+            return self._file.read(min(self._written - self._sent, _CHUNK))

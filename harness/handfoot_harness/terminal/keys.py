@@ -1,12 +1,7 @@
 """This module takes over a terminal: it uses the alternate screen, and reads each key press."""
 
-import codecs
-import os
 import re
-import signal
 import sys
-import termios
-import tty
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Final, Protocol
@@ -15,6 +10,8 @@ import trio
 from rich.console import Console, RenderableType
 from rich.control import Control
 from rich.screen import Screen
+
+from handfoot_harness.machine import system
 
 REDRAW: Final = "redraw"
 """This arrives like a key when the window has changed its size, or the process has been continued."""
@@ -48,7 +45,8 @@ def split_keys(typed: str) -> list[str]:
 
 
 def has_keys_and_screen(console: Console) -> bool:
-    return bool(sys.stdin) and sys.stdin.isatty() and console.file.isatty() and not console.is_dumb_terminal
+    are_terminals = bool(sys.stdin) and system.is_terminal(sys.stdin) and system.is_terminal(console.file)
+    return are_terminals and not (console.is_dumb_terminal or console.legacy_windows)
 
 
 def draw(console: Console, view: RenderableType) -> None:
@@ -62,10 +60,16 @@ async def open_screen(console: Console) -> AsyncIterator[trio.MemoryReceiveChann
     """Enter full-screen mode, and provide a channel of keys. The terminal is always restored on exit."""
     send, keys = trio.open_memory_channel[str](4096)
     terminal = _Terminal(console)
-    with terminal.full_screen(), trio.open_signal_receiver(signal.SIGWINCH, signal.SIGTSTP) as signals:
+
+    async def ask_for_redraw() -> None:
+        with suppress(trio.ClosedResourceError):
+            await send.send(REDRAW)
+
+    with terminal.full_screen():
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(_read_keys, send)
-            nursery.start_soon(_handle_signals, signals, terminal, send)
+            nursery.start_soon(_read_keys, terminal.keyboard, send)
+            nursery.start_soon(system.watch_window, ask_for_redraw, terminal.ordinary_screen)
+            await trio.lowlevel.checkpoint()  # so that the window is watched before anything is drawn
             yield keys
             nursery.cancel_scope.cancel()
 
@@ -97,47 +101,37 @@ class _Terminal:
 
     def __init__(self, console: Console) -> None:
         self._console = console
-        self._mode = termios.tcgetattr(sys.stdin)
+        self.keyboard = system.Keyboard()
 
     @contextmanager
     def full_screen(self) -> Iterator[None]:
-        self.enter_full_screen()
+        self._enter_full_screen()
         try:
             yield
         finally:
-            self.restore()
+            self._restore()
 
-    def enter_full_screen(self) -> None:
-        tty.setcbreak(sys.stdin, termios.TCSANOW)
+    @contextmanager
+    def ordinary_screen(self) -> Iterator[None]:
+        """Leave full-screen mode for the block."""
+        self._restore()
+        yield
+        self._enter_full_screen()
+
+    def _enter_full_screen(self) -> None:
+        self.keyboard.take_over()
         self._console.set_alt_screen(True)
         self._console.show_cursor(False)
 
-    def restore(self) -> None:
-        with suppress(OSError, termios.error):  # the window may have been closed
+    def _restore(self) -> None:
+        with suppress(OSError):  # the window may have been closed
             self._console.set_alt_screen(False)
             self._console.show_cursor(True)
-            termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, self._mode)
+            self.keyboard.give_back()
 
 
-async def _read_keys(keys: trio.MemorySendChannel[str]) -> None:
-    decoder = codecs.getincrementaldecoder("utf-8")("replace")
+async def _read_keys(keyboard: system.Keyboard, keys: trio.MemorySendChannel[str]) -> None:
     with keys, suppress(OSError):
-        while True:
-            await trio.lowlevel.wait_readable(sys.stdin)
-            if not (data := os.read(sys.stdin.fileno(), 4096)):
-                return
-            for key in split_keys(decoder.decode(data)):
+        while (typed := await keyboard.read()) is not None:
+            for key in split_keys(typed):
                 await keys.send(key)
-
-
-async def _handle_signals(
-    signals: AsyncIterator[int], terminal: _Terminal, keys: trio.MemorySendChannel[str]
-) -> None:
-    """Restore the terminal before Ctrl-Z stops the process, and ask for a redraw after each signal."""
-    async for number in signals:
-        if number == signal.SIGTSTP:
-            terminal.restore()
-            os.kill(os.getpid(), signal.SIGSTOP)
-            terminal.enter_full_screen()
-        with suppress(trio.ClosedResourceError):
-            await keys.send(REDRAW)

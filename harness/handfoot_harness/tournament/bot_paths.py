@@ -1,12 +1,12 @@
 """This module finds the bots whose names do not identify them, so that reports can show their paths."""
 
 import re
-import shlex
 from collections.abc import Mapping
 from typing import Final
 
 from handfoot_harness.bots.sources.bot_argument import split_name, split_params
 from handfoot_harness.bots.sources.names import LONGEST, is_generic
+from handfoot_harness.machine.commands import quote
 from handfoot_harness.store.games import GameStore
 
 _KEY: Final = "bot_paths"
@@ -45,7 +45,7 @@ def describe_paths(paths: Mapping[str, str]) -> list[str]:
     """Return lines that say which path each name stands for, and how to choose better names."""
     if not paths:
         return []
-    example = shlex.quote(f"NAME={next(iter(paths.values()))}")
+    example = quote(f"NAME={next(iter(paths.values()))}")
     return [
         *(f"{name} is {path}" for name, path in paths.items()),
         f"To give a bot a name of your own, write it as {example}",

@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Final
+from typing import IO, Final
 
 from handfoot_harness.bots.sources.bot_argument import copy_bots_by_place
 from handfoot_harness.bots.sources.copies import BotCopy, content_hash
 from handfoot_harness.errors import BrokenBotError, UsageError
 from handfoot_harness.evaluation.luck import measure_luck
+from handfoot_harness.machine import system
 from handfoot_harness.machine.locks import is_held, only_writer
 from handfoot_harness.messages import log
 from handfoot_harness.model.games import PlayedGame
@@ -208,14 +209,14 @@ def new_run_folder(out: Path | None, *, is_resumable: bool = True) -> Iterator[P
     An error before the first game removes it, unless its settings are stored and `resume` could go on.
     """
     folder, made = _make_folder(out)
-    with only_writer(folder / LOCK):
+    with only_writer(folder / LOCK) as lock:
         _refuse_a_used_folder(folder)
         try:
             yield folder
         except BaseException as error:
             is_refused = isinstance(error, BrokenBotError | UsageError) or not is_resumable
             if not (folder / games.FILE_NAME).exists() or (is_refused and _has_no_game(folder)):
-                _remove(folder, made)
+                _remove(folder, made, lock)
             raise
 
 
@@ -264,12 +265,12 @@ def _refuse_a_used_folder(folder: Path) -> None:
         )
 
 
-def _remove(folder: Path, made: Sequence[Path]) -> None:
+def _remove(folder: Path, made: Sequence[Path], lock: IO[str]) -> None:
     for name in (BOTS, logs.FOLDER_NAME):
         shutil.rmtree(folder / name, ignore_errors=True)
     with contextlib.suppress(OSError):
         for suffix in ("", "-wal", "-shm", ".new"):
             (folder / (games.FILE_NAME + suffix)).unlink(missing_ok=True)
-        (folder / LOCK).unlink()
+        system.remove_lock_file(lock)
         for each in made:
             each.rmdir()

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Final
 
+from handfoot_harness.machine.file_names import portable_name
 from handfoot_harness.model.games import PlayedGame
 from handfoot_harness.printing import printable
 from handfoot_harness.store.errors import StorageError
@@ -13,7 +14,9 @@ LOG_LIMIT: Final = 8 * 2**20
 
 
 def log_path(run_folder: Path, name: str) -> Path:
-    return run_folder / FOLDER_NAME / f"{name}.log"
+    """Return a bot's log. That of a bot such as `con` gets a name that Windows takes, unless it has one."""
+    plain = run_folder / FOLDER_NAME / f"{name}.log"
+    return plain if plain.is_file() else plain.with_name(portable_name(plain.name))
 
 
 def log_entry(played: PlayedGame, seat: int, version: int | None = None, name: str = "") -> str:

@@ -1,6 +1,5 @@
 """Show a tuning in the terminal: its progress, and its result."""
 
-import shlex
 from collections.abc import Callable
 from typing import Final
 
@@ -9,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from handfoot_bot.internal import value_text, values_text
+from handfoot_harness.machine.commands import quote
 from handfoot_harness.printing import printable, quantity
 from handfoot_harness.terminal.progress import Speed, progress_bar, show_until_cancelled
 from handfoot_harness.terminal.results import add_figures, plain_table, verdict_view
@@ -70,14 +70,14 @@ def print_tuning(console: Console, summary: TuningSummary) -> None:
     if faulty := summary.faulty_candidates:
         lines.append(Text(f"{quantity(len(faulty), 'candidate')} forfeited: see {folder}/{logs.FOLDER_NAME}"))
         for bot, name in list(faulty.items())[:_FAULTY_CANDIDATES_SHOWN]:
-            lines.append(Text.assemble(f"  {printable(shlex.quote(bot))}", (f"  {name}.log", "dim")))
+            lines.append(Text.assemble(f"  {printable(quote(bot))}", (f"  {name}.log", "dim")))
         if (more := len(faulty) - _FAULTY_CANDIDATES_SHOWN) > 0:
             lines.append(Text(f"  and {more} more, which --json lists", "dim"))
     if (summary.folder / FILE_NAME).exists():
         lines.append(Text(f"Each parameter is plotted in {folder}/{FILE_NAME}", "dim"))
     lines += [Text(f"The games are in {folder}\n", "dim"), verdict_view(summary.verdict())]
     if summary.is_gain_shown:
-        lines.append(Text(printable(f"Use: {shlex.quote(summary.bot_text(summary.best))}")))
+        lines.append(Text(printable(f"Use: {quote(summary.bot_text(summary.best))}")))
     elif summary.is_finished and summary.games:
-        lines.append(Text(printable(f"Keep the defaults: {shlex.quote(summary.bot_text({}))}")))
+        lines.append(Text(printable(f"Keep the defaults: {quote(summary.bot_text({}))}")))
     console.print(*lines, sep="\n", soft_wrap=True)

@@ -1,4 +1,5 @@
 import shutil
+import sys
 
 import pytest
 
@@ -16,7 +17,7 @@ from handfoot_harness.errors import BrokenBotError
         ("greedy-rust", [], "Install Rust with Cargo"),
         ("greedy-rust", ["cargo"], "Install a C compiler"),
         ("greedy-java", ["java"], "Install a JDK"),
-        ("greedy-java", ["java", "javac", "sh", "mkdir"], "Install Apache Maven"),
+        ("greedy-java", ["java", "javac"], "Install Apache Maven"),
     ],
 )
 async def test_a_missing_toolchain_says_what_to_install(tmp_path, monkeypatch, sample, installed, cure):
@@ -24,6 +25,7 @@ async def test_a_missing_toolchain_says_what_to_install(tmp_path, monkeypatch, s
     programs.mkdir()
     for program in installed:
         (programs / program).symlink_to(shutil.which(program) or shutil.which("false"))
+    (programs / "python").symlink_to(sys.executable)
     # Builds also look beside the interpreter, which may be in /usr/bin.
     monkeypatch.setattr(
         "handfoot_harness.bots.builds.python_env.interpreter", lambda _: str(programs / "python")

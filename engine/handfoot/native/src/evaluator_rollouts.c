@@ -61,7 +61,7 @@ hf_status hf_price_plans(const hf_network *network, const hf_sampler *sampler, c
             }
             /* Rounding depends on what the cache held before, so each rollout starts with an empty one. */
             hf_cache_init(&cache, network);
-            values[(long)i * plan_count + plan] = roll_out(&cache, &state, &start, turns);
+            values[(int64_t)i * plan_count + plan] = roll_out(&cache, &state, &start, turns);
         }
     }
     return HF_OK;

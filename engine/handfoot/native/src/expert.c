@@ -45,7 +45,11 @@ hf_status hf_evaluator_load(const char *path, hf_evaluator **evaluator) {
     if (!file) {
         return HF_NO_WEIGHTS;
     }
+#ifdef _WIN32 /* it has no aligned memory that free() can release, and alignment only adds speed */
+    hf_evaluator *loaded = malloc(sizeof *loaded);
+#else
     hf_evaluator *loaded = aligned_alloc(CACHE_LINE, (sizeof *loaded / CACHE_LINE + 1) * CACHE_LINE);
+#endif
     hf_status status = loaded ? read_weights(file, &loaded->network.weights) : HF_NO_WEIGHTS;
     (void)fclose(file);
     if (status != HF_OK) {

@@ -9,6 +9,7 @@ from typing import IO, Final
 
 import trio
 
+from handfoot_harness.machine import system
 from handfoot_harness.machine.locks import try_to_lock
 
 UNUSED_DAYS: Final = 30
@@ -35,7 +36,7 @@ def cache_folder() -> Path:
 def try_to_lock_entry(entry: Path) -> IO[str] | None:
     """Return the open lock file of a cache entry, or None if another process holds it."""
     path = entry.with_suffix(".lock")
-    file = path.open("w")
+    file = path.open("a")
     with contextlib.suppress(FileNotFoundError):
         # Pruning removes lock files, and a lock on a removed file would keep nobody out.
         if try_to_lock(file) and os.path.samestat(os.fstat(file.fileno()), path.stat()):
@@ -52,12 +53,12 @@ async def lock_entry(entry: Path) -> IO[str]:
     return lock
 
 
-def remove_entry(entry: Path) -> None:
-    """Remove a cache entry and the files next to it. The caller must hold its lock."""
+def remove_entry(entry: Path, lock: IO[str]) -> None:
+    """Remove a cache entry and the files next to it, and release its lock."""
     entry.with_suffix(".log").unlink(missing_ok=True)  # first, because it marks a finished build
     entry.with_suffix(PREBUILD_REFERENCE).unlink(missing_ok=True)
     shutil.rmtree(entry, ignore_errors=True)
-    entry.with_suffix(".lock").unlink()
+    system.remove_lock_file(lock)
 
 
 def mark_used(entry: Path) -> bool:
@@ -76,14 +77,14 @@ def prune(cache: Path) -> None:
             with contextlib.suppress(OSError):  # pruning is never a reason to stop a run
                 if _is_unused(entry) and (lock := try_to_lock_entry(entry)):
                     with lock:
-                        _remove_if_unused(entry)
+                        _remove_if_unused(entry, lock)
 
 
-def _remove_if_unused(entry: Path) -> None:
+def _remove_if_unused(entry: Path, lock: IO[str]) -> None:
     if _is_unused(entry):
-        remove_entry(entry)
+        remove_entry(entry, lock)
     else:
-        entry.with_suffix(".lock").unlink()
+        system.remove_lock_file(lock)
 
 
 def _is_unused(entry: Path) -> bool:

@@ -1,6 +1,7 @@
 """Turn a bot's copy into a program that can be started. A build runs once for each content hash."""
 
 import hashlib
+import importlib.metadata
 import os
 import shutil
 import sys
@@ -27,6 +28,7 @@ from handfoot_harness.bots.sandbox.evaluator import with_evaluator, without_eval
 from handfoot_harness.bots.sandbox.launcher import SandboxLauncher
 from handfoot_harness.bots.sources.copies import BotCopy, content_hash
 from handfoot_harness.errors import BrokenBotError
+from handfoot_harness.machine import system
 from handfoot_harness.messages import log
 
 BUILD_SECONDS: Final = 1800
@@ -122,7 +124,7 @@ class Builder:
         manifest = bot.manifest
         log = ""
         # A bot may write beside its files, so it runs neither in the run's copy nor in the cache.
-        folder = self._supervisor.scratch / "bots" / bot.hash[:16]
+        folder, python_in = self._supervisor.scratch / "bots" / bot.hash[:16], None
         if manifest.build or python_env.find_requirements(bot.folder):
             entry = self._builds / _build_key(bot)
             log = await self._build_once(bot, manifest, entry)
@@ -130,7 +132,7 @@ class Builder:
             if self._launcher:
                 folder = entry  # the sandbox shows it read-only
             else:
-                await trio.to_thread.run_sync(copy_build, entry, folder)
+                python_in = await trio.to_thread.run_sync(copy_build, entry, folder)
         else:
             await trio.to_thread.run_sync(prepare_folder, bot, manifest, folder)
             if self._launcher:
@@ -138,7 +140,7 @@ class Builder:
         if self._needs_pruning:
             self._needs_pruning = False
             await trio.to_thread.run_sync(build_cache.prune, self._builds.parent)
-        launch = make_launch(manifest.run, folder, self._path)
+        launch = make_launch(manifest.run, folder, self._path, python_in)
         if missing := missing_program(launch.command[:1], launch.environment["PATH"]):
             raise BrokenBotError(f"{bot.name} cannot start: {missing}\n  command: {launch}")
         return Program(launch, manifest, log)
@@ -213,4 +215,6 @@ def failure_message(headline: str, launch: Launch, output: str) -> str:
 def _build_key(bot: BotCopy) -> str:
     """Return a build's name in the cache. Its Python environment ties it to this interpreter and kit."""
     python = repr((sys.executable, sys.version, python_env.kit_paths()))
+    if not system.HAS_SYMLINKS:  # it then has a copy of the kit, which an upgrade would leave behind
+        python += importlib.metadata.version("handfoot")
     return f"{bot.hash[:32]}-{hashlib.sha256(python.encode()).hexdigest()[:12]}"

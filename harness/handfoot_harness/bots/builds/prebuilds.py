@@ -69,7 +69,7 @@ class PrebuildCache:
             if lock := build_cache.try_to_lock_entry(entry := log.with_suffix("")):
                 with lock:
                     if entry.name not in self._referenced():  # a build may have begun meanwhile
-                        build_cache.remove_entry(entry)
+                        build_cache.remove_entry(entry, lock)
 
     def _referenced(self) -> set[str]:
         keys = set()
@@ -80,7 +80,7 @@ class PrebuildCache:
 
     async def _run_once(self, manifest: Manifest, source: Path, entry: Path) -> Prebuild:
         finished = entry.with_suffix(".log")
-        with await build_cache.lock_entry(entry):
+        with await build_cache.lock_entry(entry) as lock:
             if build_cache.mark_used(entry):
                 return Prebuild(entry, "Reusing the dependencies that an earlier prebuild compiled.\n")
             finished.unlink(missing_ok=True)
@@ -91,7 +91,7 @@ class PrebuildCache:
             ]
             log, failure = await self._launcher.build(steps)
             if failure:
-                await trio.to_thread.run_sync(build_cache.remove_entry, entry)
+                await trio.to_thread.run_sync(build_cache.remove_entry, entry, lock)
                 return Prebuild(None, f"{log}The prebuild {failure.how}, so the build runs without it.\n")
             finished.touch()
         return Prebuild(entry, log)

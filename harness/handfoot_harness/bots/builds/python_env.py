@@ -17,13 +17,22 @@ from pathlib import Path
 from typing import Final
 
 from handfoot_bot.internal import find_any_case
+from handfoot_harness.machine import system
 
 REQUIREMENTS: Final = "requirements.txt"
 PIP_NAMES: Final = ("pip", "pip3", f"pip3.{sys.version_info.minor}")
 _FOLDER: Final = ".venv"
 _OVERLAY_FOLDER: Final = ".handfoot-venv"
 """Not `.venv`, which the build may want to make for itself."""
-_PIP_SCRIPT: Final = """#!/bin/sh
+if sys.platform == "win32":
+    _PYTHON, _PIP_SUFFIX = Path("Scripts", "python.exe"), ".cmd"
+    _PIP_SCRIPT = """@echo off
+"%~dp0python" -c "import pip" 2>nul || "%~dp0python" -m ensurepip >nul
+"%~dp0python" -m pip %*
+"""
+else:
+    _PYTHON, _PIP_SUFFIX = Path("bin", "python"), ""
+    _PIP_SCRIPT = """#!/bin/sh
 python="$(dirname "$0")/python"
 "$python" -c "import pip" 2>/dev/null || "$python" -m ensurepip >/dev/null
 exec "$python" -m pip "$@"
@@ -59,7 +68,7 @@ def environment(bot: Path) -> Path | None:
 def interpreter(bot: Path) -> str:
     """Return what `python` means for the bot in this folder."""
     own = environment(bot)
-    return str(own / "bin" / "python") if own else sys.executable
+    return str(own / _PYTHON) if own else sys.executable
 
 
 def program_folders(bot: Path) -> list[str]:
@@ -76,7 +85,10 @@ def create_environment(bot: Path) -> list[tuple[str, ...]]:
         return []
     _add_kit(bot)
     wheels = find_any_case(bot, "wheels")
-    offline = ("--no-index", "--find-links", wheels.name) if wheels and wheels.is_dir() else ()
+    offline: tuple[str, ...] = ()
+    if wheels and wheels.is_dir():
+        # The wheels are for a league's Linux, so other systems may have to download their own.
+        offline = ("--find-links", wheels.name, *["--no-index"] * (sys.platform == "linux"))
     install = ("-m", "pip", "install", "--disable-pip-version-check", *offline, "-r", requirements.name)
     return [(sys.executable, "-m", "venv", _FOLDER), (interpreter(bot), *install)]
 
@@ -84,13 +96,14 @@ def create_environment(bot: Path) -> list[tuple[str, ...]]:
 def _create_overlay(folder: Path) -> None:
     """Create an environment that imports handfoot's packages, pip included, but installs into itself."""
     _remove(folder)
-    venv.create(folder, symlinks=True)
+    venv.create(folder, symlinks=system.HAS_SYMLINKS)
     inherited = [*site.getsitepackages(), *([site.getusersitepackages()] if site.ENABLE_USER_SITE else [])]
     lines = [f"import site; site.addsitedir({path!a})\n" for path in inherited]
     (_site_packages(folder) / "handfoot-packages.pth").write_text("".join(lines))
     for name in PIP_NAMES:
-        (folder / "bin" / name).write_text(_PIP_SCRIPT)
-        (folder / "bin" / name).chmod(0o755)
+        script = (folder / _PYTHON).with_name(name + _PIP_SUFFIX)
+        script.write_text(_PIP_SCRIPT)
+        script.chmod(0o755)
 
 
 def _remove(path: Path) -> None:
@@ -134,7 +147,10 @@ def _add_kit(bot: Path) -> None:
     for name, path in kit_paths().items():
         link = kit.joinpath(*name.split(".")[:-1], path.name)
         link.parent.mkdir(parents=True, exist_ok=True)
-        link.symlink_to(path)
+        if system.HAS_SYMLINKS:
+            link.symlink_to(path)
+        else:
+            (shutil.copytree if path.is_dir() else shutil.copyfile)(path, link)
 
     # With this record, pip takes `handfoot` in a requirements.txt as met, and fetches nothing of that name.
     version = importlib.metadata.version("handfoot")

@@ -1,10 +1,12 @@
 """Explain why a program that a bot needs cannot be run, and what to install."""
 
 import os
-import shutil
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Final
+
+from handfoot_harness.machine import system
 
 _NODE: Final = "Node.js with npm, from nodejs.org (Debian: apt install nodejs npm)"
 _RUST: Final = "Rust with Cargo, from rustup.rs"
@@ -28,8 +30,10 @@ def missing_program(programs: Iterable[str], path: str | None = None) -> str | N
     A program that is written with a slash is one of the bot's own files, and is not checked.
     """
     for program in programs:
-        if "/" not in program and not shutil.which(program, path=path):
-            if len(words := program.split()) > 1 and shutil.which(words[0], path=path):
+        if program == "cc" and sys.platform == "win32":
+            continue  # no compiler has that name there, and Go and Cargo find their own
+        if not os.path.dirname(program) and not system.find_program(program, path):
+            if len(words := program.split()) > 1 and system.find_program(words[0], path):
                 return f"there is no program {program!r}. In a list, put one word in each pair of quotes."
             own = f"it, or write ./{program} if it is one of the bot's own files"
             advice = _WHAT_TO_INSTALL.get(program, own)
@@ -46,6 +50,8 @@ def unrunnable_script(path: Path) -> str | None:
         return None
     if not line.startswith(b"#!"):
         return f"{path.name} is not a program for this machine, and has no #! line to say what runs it"
+    if sys.platform == "win32":
+        return f"Windows cannot run the script {path.name} by itself. Name its interpreter before it"
     interpreter = os.fsdecode(next(iter(line[2:].split()), b""))
     return (
         None if os.path.exists(interpreter) else f"its first line names {interpreter}, which does not exist"

@@ -11,10 +11,11 @@ from handfoot_bot.internal import VALUES_FILE, Manifest
 from handfoot_harness.bots.builds import python_env
 from handfoot_harness.bots.processes.process import Launch
 from handfoot_harness.bots.sources.copies import BotCopy
+from handfoot_harness.machine import system
 
 _MAX_SCRIPT_BYTES: Final = 2**20
-# A script, a Linux program, and the two kinds of macOS program.
-_PROGRAM_STARTS: Final = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+# A script, a Linux program, a Windows program, and the two kinds of macOS program.
+_PROGRAM_STARTS: Final = (b"#!", b"\x7fELF", b"MZ\x90\0", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
 
 def prepare_folder(bot: BotCopy, manifest: Manifest, folder: Path) -> None:
@@ -37,10 +38,11 @@ def prepare_folder(bot: BotCopy, manifest: Manifest, folder: Path) -> None:
                 path.write_bytes(content.replace(b"\r\n", b"\n"))
 
 
-def copy_build(build: Path, folder: Path) -> None:
+def copy_build(build: Path, folder: Path) -> Path:
     """Copy a finished build out of the cache, so that what the bot writes is gone after this run.
 
     Its Python environment is linked instead, because it can be gigabytes and has its own path in its scripts.
+    Return the folder in which that environment is found.
     """
     environment = python_env.environment(build)
 
@@ -50,26 +52,32 @@ def copy_build(build: Path, folder: Path) -> None:
 
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(build, folder, symlinks=True, ignore=not_copied)
-    if environment:
-        (folder / environment.name).symlink_to(environment)
+    if not (environment and system.HAS_SYMLINKS):
+        return build
+    (folder / environment.name).symlink_to(environment)
+    return folder
 
 
-def make_launch(command: Sequence[str], folder: Path, path: str) -> Launch:
-    """Return how to start `command` in `folder`. A program of the bot's own wins over one on `path`."""
-    python = python_env.interpreter(folder)
+def make_launch(command: Sequence[str], folder: Path, path: str, python_in: Path | None = None) -> Launch:
+    """Return how to start `command` in `folder`. A program of the bot's own wins over one on `path`.
+
+    `python_in` is the folder that has the bot's Python environment, if that is not `folder`.
+    """
+    python_in = python_in or folder
+    python = python_env.interpreter(python_in)
     words = list(command)
     if words and words[0] in ("python", "python3"):
         words[0] = python
     environment = {name: value for name, value in os.environ.items() if not is_hidden_from_bots(name, value)}
-    environment["PATH"] = os.pathsep.join([*python_env.program_folders(folder), path])
+    environment["PATH"] = os.pathsep.join([*python_env.program_folders(python_in), path])
     environment["PYTHONUNBUFFERED"] = "1"  # so that what a bot prints lands under the game that it came from
     environment["PWD"] = str(folder)
-    if own_python := python_env.environment(folder):
+    if own_python := python_env.environment(python_in):
         environment["VIRTUAL_ENV"] = str(own_python)  # uv and Poetry install there, whatever the PATH is
-    if words and "/" not in words[0] and os.path.isfile(own := folder / words[0]):
+    if words and not os.path.dirname(words[0]) and os.path.isfile(own := folder / words[0]):
         # A stray data file called `node` or `make` must not hide the real program.
         is_inside = own.resolve().is_relative_to(folder.resolve())  # a sandboxed build may leave any link
-        if (is_inside and _is_program(own)) or not shutil.which(words[0], path=environment["PATH"]):
+        if (is_inside and _is_program(own)) or not system.find_program(words[0], environment["PATH"]):
             words[0] = f"./{words[0]}"
     return Launch(tuple(words), folder, environment)
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shlex
 import signal
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -14,7 +13,8 @@ import trio
 
 from handfoot_harness.bots.builds.toolchains import unrunnable_script
 from handfoot_harness.bots.processes.output import Output
-from handfoot_harness.bots.processes.supervisor import children
+from handfoot_harness.machine import system
+from handfoot_harness.machine.commands import command_line
 
 _CHUNK: Final = 2**16
 _MAX_CHUNKS_IN_A_PIPE: Final = 16
@@ -29,13 +29,16 @@ class Launch:
     environment: Mapping[str, str]
 
     def __str__(self) -> str:
-        return shlex.join(self.command)
+        return command_line(self.command)
 
 
 class Process:
     """Represents a process that the supervisor has started."""
 
-    def __init__(self, launch: Launch, pipe: int, kill: Callable[[], None]) -> None:
+    def __init__(
+        self, launch: Launch, pipe: int, kill: Callable[[], None], members: Callable[[int], list[int]]
+    ) -> None:
+        """`members` takes its id, and returns that and the ids of its descendants."""
         self.launch = launch
         self.pid: int | None = None
         self.status: int | None = None
@@ -52,12 +55,11 @@ class Process:
         self._killed_because = ""
         self._output = Output()
         self._pipe: int | None = pipe
-        self._kill = kill
+        self._kill, self._members = kill, members
         self._cpu_seconds, self._peak_memory = 0.0, 0
-        os.set_blocking(pipe, False)
 
     def kill(self, because: str = "") -> None:
-        """Kill the process and its children with SIGKILL. If `because` is given, it becomes `ending`."""
+        """Kill the process and its children at once. If `because` is given, it becomes `ending`."""
         if not self.ended.is_set():
             self._killed_because = self._killed_because or because
             self._kill()
@@ -68,18 +70,16 @@ class Process:
             if not self._read():
                 break
         # The folder is gone when the user reads a traceback, and the file is theirs under its own name.
-        return self._output.take().replace(f'File "{self.launch.folder}/', 'File "')
+        return self._output.take().replace(f'File "{self.launch.folder}{os.sep}', 'File "')
 
     def usage(self) -> tuple[float, int]:
         """Return the CPU seconds and the peak resident bytes so far, including those of child processes."""
         cpu, memory = 0.0, 0
-        pids = [self.pid] if self.pid and not self.ended.is_set() else []
+        pids = self._members(self.pid) if self.pid and not self.ended.is_set() else []
         for depth, pid in enumerate(pids):
             with contextlib.suppress(psutil.Error, OSError):
-                member = psutil.Process(pid)
-                cpu += sum(member.cpu_times()[:4])
-                memory += _peak_memory(member) if depth >= self.wrappers else 0
-                pids += children(pid)
+                cpu += sum(psutil.Process(pid).cpu_times()[:4])
+                memory += system.peak_memory(pid) if depth >= self.wrappers else 0
         self._count(cpu, memory)
         return self._cpu_seconds, self._peak_memory
 
@@ -90,7 +90,8 @@ class Process:
             while (size := self._read()) != 0:
                 if size == _CHUNK:
                     await trio.sleep(0.001)  # slow down a bot that prints a lot, and not the referee
-                await trio.lowlevel.wait_readable(self._pipe)
+                else:
+                    await system.wait_for_pipe(self._pipe)
         finally:
             os.close(self._pipe)
             self._pipe = None
@@ -100,10 +101,7 @@ class Process:
             status = 128 - status
         self.status = status
         self._count(cpu_seconds, peak_memory)
-        if status >= 0:
-            self._end(f"exited with status {status}")
-        else:
-            self._end(f"was killed by signal {-status} ({signal.strsignal(-status)})")
+        self._end(system.describe_exit(status))
 
     def could_not_run(self, why: str) -> None:
         program = self.launch.folder / self.launch.command[0]
@@ -120,17 +118,8 @@ class Process:
 
     def _read(self) -> int | None:
         """Read one chunk of output. Return its size: 0 at the end, or None if nothing is ready yet."""
-        try:
-            data = b"" if self._pipe is None else os.read(self._pipe, _CHUNK)
-        except BlockingIOError:
+        data = b"" if self._pipe is None else system.read_pipe(self._pipe, _CHUNK)
+        if data is None:
             return None
         self._output.add(data)
         return len(data)
-
-
-def _peak_memory(process: psutil.Process) -> int:
-    """Return the peak resident bytes on Linux. Other systems give only the current size."""
-    with contextlib.suppress(FileNotFoundError), open(f"/proc/{process.pid}/status", "rb") as file:
-        if peak := file.read().partition(b"VmHWM:")[2].split(maxsplit=1):
-            return int(peak[0]) * 1024
-    return int(process.memory_info().rss)

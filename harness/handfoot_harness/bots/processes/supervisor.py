@@ -20,23 +20,33 @@ from typing import Any
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _RETRY_SECONDS = 0.05
-_prctl = getattr(ctypes.CDLL(None), "prctl", None)
+_prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
 
 
 def children(pid: int) -> list[int]:
     """Return the ids of a process's children. The list is always empty on systems other than Linux."""
     found: list[int] = []
+    if sys.platform != "linux":
+        return found
     if os.path.exists("/proc/thread-self/children"):
         with contextlib.suppress(OSError):
             for task in os.listdir(f"/proc/{pid}/task"):
                 with contextlib.suppress(OSError), open(f"/proc/{pid}/task/{task}/children", "rb") as file:
                     found += map(int, file.read().split())
-    elif os.path.isdir("/proc/self"):
+    elif os.path.isdir("/proc/self"):  # not every kernel is built with that file
         for other in filter(str.isdigit, os.listdir("/proc")):
             with contextlib.suppress(OSError, IndexError), open(f"/proc/{other}/stat", "rb") as file:
                 if int(file.read().rpartition(b")")[2].split()[1]) == pid:
                     found.append(int(other))
     return found
+
+
+def family(pid: int) -> list[int]:
+    """Return the ids of a process and of its descendants, one generation after another."""
+    pids = [pid]
+    for each in pids:
+        pids += children(each)
+    return pids
 
 
 def nice_session(pid: int) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final
 
-from handfoot_harness.bots.sandbox import futex_waits, init_main, syscalls
+from handfoot_harness.bots.sandbox import syscalls
 from handfoot_harness.bots.sandbox.evaluator import WEIGHTS
 from handfoot_harness.bots.sandbox.limits import MIB, SandboxLimits
 from handfoot_harness.bots.sandbox.runtimes import Runtimes
@@ -155,6 +155,8 @@ class Layout:
             yield from _bind_read_only(
                 *(Path(path) for path in certificates if not path.startswith(("/etc/ssl/certs/", "/usr/")))
             )
+        from handfoot_harness.bots.sandbox import futex_waits, init_main  # only Linux can import these
+
         yield from ("--dir", "/run", "--ro-bind", init_main.__file__, spec.init)
         yield from ("--ro-bind", futex_waits.__file__, "/run/futex_waits.py")
         yield from ("--ro-bind", self.futex_filter, futex_waits.FILTER)

@@ -20,6 +20,7 @@ from handfoot_bot.internal import MANIFEST_FILE
 from handfoot_harness.bots.sources.copies import OutsideLinkError
 from handfoot_harness.bots.sources.left_out import list_names
 from handfoot_harness.errors import UsageError
+from handfoot_harness.machine import system
 
 SUFFIXES: Final = (".zip", ".tar.gz", ".tgz", ".tar", ".tar.xz", ".tar.bz2")
 _MAX_DEPTH: Final = 64
@@ -190,6 +191,8 @@ def _parts(name: str) -> list[str]:
     parts = [part for part in re.split(r"[/\\]", name) if part not in ("", ".")]
     if re.match(r"[/\\]|[A-Za-z]:", name) or ".." in parts:
         raise UsageError(f"the path {name[:100]!r} leads outside the bot")
+    if not all(map(system.is_file_name, parts)):
+        raise UsageError(f"no file on this system can have the path {name[:100]!r}")
     if len(parts) > _MAX_DEPTH or len(name) > 1024 or any(len(os.fsencode(part)) > 255 for part in parts):
         raise UsageError(
             f"the path {name[:100]!r} is past the limit of {_MAX_DEPTH} folders or 1,024 characters"

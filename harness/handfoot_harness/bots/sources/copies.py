@@ -113,7 +113,7 @@ def content_hash(folder: Path, *, without: str = "") -> str:
     for name in sorted(set(_files(folder)) - {without}):
         path = folder / name
         if path.is_symlink():
-            content = b"link" + hashlib.sha256(os.fsencode(os.readlink(path))).digest()
+            content = b"link" + hashlib.sha256(os.fsencode(os.readlink(path).replace(os.sep, "/"))).digest()
         else:
             with path.open("rb") as file:
                 content = b"file" + hashlib.file_digest(file, "sha256").digest()

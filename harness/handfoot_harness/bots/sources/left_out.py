@@ -13,6 +13,7 @@ import pathspec
 from handfoot_bot.internal import Manifest
 from handfoot_harness.bots.sources.git_ignores import IsIgnored
 from handfoot_harness.errors import UsageError
+from handfoot_harness.machine import system
 
 # No bot reads these, so they are left out without a warning.
 _TOOL_FILES: Final = (
@@ -79,7 +80,7 @@ class CopyFilter:
             return None if is_named else Omission.SECRETS
         if self._named.match_file(name):
             return None
-        if self._is_ignored and path.is_symlink() and not path.resolve().is_relative_to(self._root):
+        if self._is_ignored and system.is_link(path) and not path.resolve().is_relative_to(self._root):
             return Omission.OUTSIDE_LINK
         if path.is_dir():
             return _reason_to_omit_folder(path)

@@ -23,7 +23,7 @@ def copy_single_file(path: Path, target: Path) -> tuple[Manifest, list[str]]:
     shutil.copyfile(path, target / file)
     # -P keeps its folder off the import path, so that a bot called random.py does not hide Python's.
     manifest = Manifest(run=("python", "-P", file))
-    (target / MANIFEST_FILE).write_text(f"run = {json.dumps(manifest.run)}\n")
+    (target / MANIFEST_FILE).write_bytes(f"run = {json.dumps(manifest.run)}\n".encode())
     used = sorted(set(_neighbours_used(target / file, path.parent)) - {path.name})
     if not used:
         return manifest, []

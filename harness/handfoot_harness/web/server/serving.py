@@ -1,5 +1,6 @@
 """Serve a site inside the caller's trio loop. A failure in one connection ends only that connection."""
 
+import mimetypes
 import socket
 import ssl
 from collections.abc import AsyncIterator, Sequence
@@ -20,6 +21,8 @@ from handfoot_harness.web.server.security import SecretPathMiddleware
 from handfoot_harness.web.site import Site
 
 _ACCEPT_RETRY_SECONDS: Final = 0.1
+_MEDIA_TYPES: Final = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+"""Python takes these from the registry on Windows, where other programs often leave wrong ones."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,8 @@ async def serve_private_sites(sites: Sequence[Site], address: Address) -> AsyncI
 async def _serve(
     sites: Sequence[Site], app: ASGIApp, address: Address, tls: ssl.SSLContext | None
 ) -> AsyncIterator[Address]:
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     with _listen(address) as listening:
         host, port = listening.getsockname()[:2]
         async with trio.open_nursery() as nursery:
