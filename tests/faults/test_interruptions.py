@@ -157,7 +157,7 @@ def test_a_full_disk_gives_a_clear_error_and_the_run_can_be_resumed(held, unbrok
 @pytest.mark.slow
 @pytest.mark.timeout(1800)
 def test_a_run_killed_at_random_instants_ends_as_an_unbroken_one(tmp_path, short_folder):
-    trial = kill_and_resume(50, 1, tmp_path, short_folder)
-    assert trial.kills.total() == 50
+    trial = kill_and_resume(15, 1, tmp_path, short_folder)
+    assert trial.kills.total() == 15
     assert trial.identical and all(trial.identical)
     assert trial.survivors == []

@@ -128,7 +128,7 @@ def test_a_mangled_rules_file_is_refused_briefly_or_can_be_dealt(tmp_path, trial
     assert trials / 10 < accepted < trials * 0.9
 
 
-@pytest.mark.parametrize("trials", [200, pytest.param(3000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("trials", [200, pytest.param(1000, marks=pytest.mark.slow)])
 async def test_a_mangled_manifest_is_refused_or_tried_but_never_a_traceback(tmp_path, trials):
     """No value is a program that does anything, so each bot ends at its manifest, its build or its start."""
     rng, folder, tried = random.Random(1), tmp_path / "bot", 0

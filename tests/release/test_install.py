@@ -145,19 +145,17 @@ def programs_without_a_compiler(home):
     return folder
 
 
-@pytest.mark.parametrize(
-    ("source", "has_compiler"), [("~/dist/*.tar.gz", True), ("git+file://$HOME/source", False)]
-)
-def test_the_source_installs_what_the_wheel_holds(home, programs_without_a_compiler, source, has_compiler):
-    user = new_user(home) if has_compiler else new_user(home, programs_without_a_compiler)
-    install(user, source)
+def test_a_git_url_installs_what_the_wheel_holds_without_a_compiler(home, programs_without_a_compiler):
+    """The wheel itself was built from the source distribution, with a compiler."""
+    user = new_user(home, programs_without_a_compiler)
+    install(user, "git+file://$HOME/source")
     (packages,) = user.folder.glob("venv/lib/*/site-packages")
     with zipfile.ZipFile(*home.glob("dist/*.whl")) as wheel:
         for name in wheel.namelist():
             if ".dist-info/" not in name and not name.endswith(".so"):
                 assert (packages / name).read_bytes() == wheel.read(name), name
     assert json.loads(user("handfoot match random greedy --games 2 --time 600 --json"))["games"] == 2
-    check_core(user, built_by_zig=not has_compiler)
+    check_core(user, built_by_zig=True)
 
 
 def test_make_run_needs_no_c_compiler(home, programs_without_a_compiler):

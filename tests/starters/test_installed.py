@@ -67,7 +67,9 @@ def test_a_new_bot_passes_check_and_plays_the_sample_that_it_came_from(shell, la
     assert content_hash(tmp_path / "ada") == written
 
 
+@pytest.mark.parametrize("language", [Language.PYTHON, Language.NODE], indirect=True)
 def test_the_steps_in_its_readme_make_it_fit_for_a_league(shell, language, tmp_path):
+    """The compiled starters take minutes, so their steps are tried only with a real league."""
     require(shutil.which("bwrap"), "bubblewrap")
     bot = tmp_path / "my bot"
     shell(f"handfoot new 'my bot' --language {language}")

@@ -43,8 +43,9 @@ def test_members_who_send_the_same_starter_get_names_of_their_own(handfoot):
 
 @pytest.mark.slow
 @pytest.mark.timeout(3600)
-@pytest.mark.parametrize("language", [each for each in Language if STARTERS[each].vendor])
+@pytest.mark.parametrize("language", [Language.NODE, Language.JAVA])
 def test_a_downloaded_starter_can_be_changed_and_builds_with_no_network(handfoot, language, share_builds):
+    """Go and Rust take minutes, and are vendored by the same commands in test_starters.py."""
     require_toolchain(language)
     club = ServedLeague(handfoot, build_seconds=3000, check_time=3400)
     share_builds(language, club.league)
