@@ -19,7 +19,13 @@ class WindowsHandfoot(Handfoot):
 
     def python(self, code, *arguments):
         """Run a script with Windows' Python, and return what it prints."""
-        command = ["wine", PROGRAMS / "python.exe", self.write("script.py", code), *map(str, arguments)]
+        command = [
+            "wine",
+            PROGRAMS / "python.exe",
+            "-Xutf8",
+            self.write("script.py", code),
+            *map(str, arguments),
+        ]
         done = subprocess.run(
             command, cwd=self.folder, stdin=subprocess.DEVNULL, capture_output=True, text=True
         )
