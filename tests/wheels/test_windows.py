@@ -170,6 +170,7 @@ def test_a_new_bot_with_a_build_passes_the_check_and_joins_a_league_on_linux(win
     windows("submit", "ada", *member)
     assert "ada" in windows("standings", "--league", league.address).stdout
     windows("logs", "ada", *member)
+    assert windows.json("challenge", "greedy", "--bot", "random", "--games", 2, *member)["games"] == 2
 
 
 def test_browser_play_serves_its_scripts_and_takes_a_move(windows):

@@ -5,7 +5,8 @@ Watching a run or a league while it plays. Watchers only read, and games never w
 
 A league serves this on its gRPC port, to anyone, as a spectator sees the games: without hidden
 cards and without notes. A run serves it with every card shown, on a Unix socket that only its
-user can reach; the socket's path is in the file `watch.address` in the run's folder.
+user can reach; the socket's path is in the file `watch.address` in the run's folder. On
+Windows that file has a loopback address and a token, which goes in `authorization: Bearer TOKEN`.
 
 A call ends with RESOURCE_EXHAUSTED if the watcher falls too far behind, or if there are too many.
 Names, notes and lines are written by bots' authors: escape them before you show them.
