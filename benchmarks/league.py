@@ -235,7 +235,12 @@ async def load(
     await asyncio.gather(*watchers, *people, return_exceptions=True)
 
     print(f"{'ms':14}{'median':>8}{'95%':>8}{'most':>8}")
-    for kind, times in (*sorted(waits.items()), ("all", [*itertools.chain(*waits.values())])):
+    moves = waits.pop("a move")
+    for kind, times in (
+        *sorted(waits.items()),
+        ("all pages", [*itertools.chain(*waits.values())]),
+        ("a move", moves),
+    ):
         ordered = sorted(times)
         figures = (ordered[int(share * (len(ordered) - 1))] for share in (0.5, 0.95, 1))
         print(f"{kind:14}", *(f"{1000 * each:8.0f}" for each in figures), sep="")
