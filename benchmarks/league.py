@@ -240,6 +240,7 @@ async def load(
         *sorted(waits.items()),
         ("all pages", [*itertools.chain(*waits.values())]),
         ("a move", moves),
+        ("both", [*moves, *itertools.chain(*waits.values())]),
     ):
         ordered = sorted(times)
         figures = (ordered[int(share * (len(ordered) - 1))] for share in (0.5, 0.95, 1))
