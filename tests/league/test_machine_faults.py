@@ -65,7 +65,7 @@ def test_a_member_cannot_store_without_end(handfoot):
     club = ServedLeague(handfoot, stored_mib=1, games_per_pairing=0).serve("--trust-bots")
     token = club.invite("ada")
     club.send(token, "cat.zip", zipped({"bot.toml": MANIFEST, "main.py": bot(), "model": bytes(2**20)}))
-    with pytest.raises(HandfootError, match="limit of 1 MiB for each member"):
+    with pytest.raises(HandfootError, match="limit of 1 MiB for each team"):
         club.send(token, "cat.py", bot())
     assert club.send(club.invite("bo"), "dog.py", bot()).submission.id
 

@@ -65,6 +65,7 @@ async def test_the_command_watches_a_league_by_its_address(handfoot):
     events = list(map(json.loads, lines))
     assert [event["event"] for event in events] == ["standings", "tables", "game_start", *["move"] * 3]
     (row,) = events[0]["standings"]
-    assert row == BOARD.rows[0].standing.to_json() | {"owner": "Zoë", "version": 3, "provisional": True}
+    in_league = {"owner": "Zoë", "version": 3, "provisional": True, "remote": False, "online": None}
+    assert row == BOARD.rows[0].standing.to_json() | in_league
     assert NOTE not in "".join(lines)
     assert watcher.wait() == 1 and "has stopped" in watcher.stderr.read()
