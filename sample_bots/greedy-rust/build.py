@@ -18,7 +18,7 @@ PROGRAM = "bot.exe" if sys.platform == "win32" else "bot"
 def set_times(folder: str, seconds: float, skipping: tuple[str, ...] = ()) -> None:
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if name not in skipping]
-        for path in (Path(parent), *(Path(parent, name) for name in files)):
+        for path in (Path(parent, name) for name in folders + files):
             if not path.is_symlink():
                 os.utime(path, (seconds, seconds))
 
