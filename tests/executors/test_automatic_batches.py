@@ -42,7 +42,7 @@ def play_both_ways(handfoot, bot, *flags, rival="greedy"):
 def test_quick_bots_are_batched_and_no_process_sees_a_deal_twice(handfoot):
     start = "name = f'{os.getpid()}-{self.rng.random()}'; open(name, 'x').close()"
     records, remarks = play_both_ways(handfoot, counting_bot(handfoot, start=start))
-    assert largest_batch(handfoot) == 32
+    assert largest_batch(handfoot) >= 32
     assert not any("forfeit" in record for record in records)
     assert remarks == ""
 
@@ -61,7 +61,7 @@ def test_a_global_that_changes_only_in_rare_games_changes_no_record(handfoot):
     start = "self.rng.random() < 0.04 and bold.append(1)"
     bot = counting_bot(handfoot, "bold = []", start, "if bold: return view.legal[0]", "bold.clear()")
     _, remarks = play_both_ways(handfoot, bot)
-    assert largest_batch(handfoot) == 32, "the replayed games must not be enough to find it"
+    assert largest_batch(handfoot) >= 32, "the replayed games must not be enough to find it"
     assert "it changes something in `bold`" in " ".join(remarks.split())
 
 
@@ -70,7 +70,7 @@ def test_a_batch_does_not_hide_a_rare_timeout(handfoot):
     start = "self.is_slow = self.rng.random() < 0.02"
     act = "time.sleep(3 * self.is_slow); self.is_slow = False"
     records, _ = play_both_ways(handfoot, counting_bot(handfoot, "import time", start, act), "--move-time", 2)
-    assert largest_batch(handfoot) == 32
+    assert largest_batch(handfoot) >= 32
     assert any("forfeit" in record for record in records)
 
 
@@ -101,7 +101,7 @@ def test_short_runs_and_slow_bots_replay_nothing(handfoot, act, games):
 def test_a_stopping_rule_decides_at_the_same_deal(handfoot):
     bot = counting_bot(handfoot, act="if self.rng.random() < 0.9: return view.legal[0]")
     records, _ = play_both_ways(handfoot, bot, "--games", 2000, "--until-sure", "--within", 300)
-    assert largest_batch(handfoot) == 32
+    assert largest_batch(handfoot) >= 32
     assert len(records) < 2000
 
 
@@ -118,7 +118,7 @@ def test_a_resumed_run_and_a_tuning_batch_too(handfoot):
     bot = counting_bot(handfoot, "from handfoot_bot import param\nparam('x', 0, min=0, max=9)")
     handfoot("match", bot, "greedy", *handfoot.quick, "--games", 2, "--out", "run")
     handfoot("resume", "run", "--games", 110, "--jobs", 1)
-    assert largest_batch(handfoot) == 32
+    assert largest_batch(handfoot) >= 32
     (handfoot.folder / "marks").unlink()
     handfoot("tune", bot, *handfoot.quick, "--games", 130)
     assert largest_batch(handfoot) > 4

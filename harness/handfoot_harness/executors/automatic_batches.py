@@ -23,7 +23,7 @@ _QUICK_ANSWER_SECONDS: Final = 0.010
 """This leaves out bots that wait for something, and allows for the delays of a busy machine."""
 _GAMES_IN_A_TRIAL: Final = 4
 _FEWEST_REPLAYED, _MOST_REPLAYED, _SHARE_REPLAYED = 16, 256, 0.01
-_LARGEST_BATCH: Final = 32
+_LARGEST_BATCH: Final = 64
 _MEMORY_FOR_A_BATCH: Final = 128 * 2**20
 """The most by which a batch may enlarge one bot process."""
 

@@ -57,6 +57,8 @@ _events: Final = _Events()
 async def open_grpc_arena(options: ArenaOptions) -> None:
     global _arena
     _arena = await worker_main.resources.enter_async_context(open_arena(options))
+    gc.freeze()  # games leave little garbage, so it is seldom worth a search, and never among the modules
+    gc.set_threshold(20_000)
 
 
 def open_in_process_arena(start_seconds: float, call_file: Path) -> None:
