@@ -120,5 +120,6 @@ def test_a_resumed_run_and_a_tuning_batch_too(handfoot):
     handfoot("resume", "run", "--games", 110, "--jobs", 1)
     assert largest_batch(handfoot) >= 32
     (handfoot.folder / "marks").unlink()
-    handfoot("tune", bot, *handfoot.quick, "--games", 130)
+    # Only the final test has a pairing long enough to batch. A search that ends at the default has none.
+    handfoot("tune", bot, *handfoot.quick, "--games", 130, "--seed", "fb26e4b152a37c341aa23eeb04600c99")
     assert largest_batch(handfoot) > 4
