@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import math
-import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,6 +12,7 @@ from typer import Argument, Option, Typer
 
 from handfoot_harness.cli import options
 from handfoot_harness.errors import UsageError, as_usage_error
+from handfoot_harness.machine.commands import quote
 from handfoot_harness.printing import printable
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def init(folder: Folder) -> None:
     from handfoot_harness.league.folder import create_league
 
     create_league(folder)
-    quoted = printable(shlex.quote(str(folder)))
+    quoted = printable(quote(str(folder)))
     print(f"Made a league. Its settings are in {printable(str(folder / 'league.toml'))}. Next:")
     print(f"  handfoot league invite {quoted} USER\n  handfoot league serve {quoted}")
 

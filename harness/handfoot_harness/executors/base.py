@@ -48,6 +48,19 @@ class Block:
     def without_shortcuts(self) -> Self:
         return replace(self, batch=1, in_process=False)
 
+    def spec(self, number: int, deal: int) -> GameSpec:
+        """Return the cards and the seeds of one of its games."""
+        return GameSpec.from_seed(
+            self.seed,
+            self.rules,
+            number=number,
+            pairing=self.pairing,
+            deal=deal,
+            swapped=self.swapped,
+            deck_key=self.deck_key,
+            is_batched=self.batch > 1,
+        )
+
     async def play_in(self, arena: BaseArena, listener: Listener) -> None:
         """Play the games in order, `batch` at a time. Every executor plays a block through this method.
 
@@ -57,19 +70,7 @@ class Block:
             listener = _with_luck(listener)
         teams = self.bots[::-1] if self.swapped else self.bots
         for start in range(0, len(self.games), self.batch):
-            specs = [
-                GameSpec.from_seed(
-                    self.seed,
-                    self.rules,
-                    number=number,
-                    pairing=self.pairing,
-                    deal=deal,
-                    swapped=self.swapped,
-                    deck_key=self.deck_key,
-                    is_batched=self.batch > 1,
-                )
-                for number, deal in self.games[start : start + self.batch]
-            ]
+            specs = [self.spec(*game) for game in self.games[start : start + self.batch]]
             if self.batch == 1 and not self.in_process:
                 await arena.play(teams, specs, self.time, listener)
                 continue

@@ -35,16 +35,7 @@ async def forfeit_retired_bots(league: League, run: Run, executor: Executor) -> 
             played = {row.number for row in run.store.rows()}
             for block in schedule.blocks(run.settings, bots, played, 1):
                 if bots[name] in block.bots:
-                    ((number, deal),) = block.games
-                    spec = GameSpec.from_seed(
-                        block.seed,
-                        block.rules,
-                        number=number,
-                        pairing=block.pairing,
-                        deal=deal,
-                        swapped=block.swapped,
-                    )
-                    run.add(forfeited_game(block, spec, name, _DETAIL))
+                    run.add(forfeited_game(block, block.spec(*block.games[0]), name, _DETAIL))
                 await trio.lowlevel.checkpoint()
 
 
