@@ -4,7 +4,7 @@ import re
 import pytest
 
 from handfoot_harness.ratings import Outcome, SequentialTest, Sprt, UntilSure, summarize
-from handfoot_harness.ratings.summary import _pairing as pairing_of
+from handfoot_harness.ratings.summary import summarize_pairing
 from handfoot_harness.ratings.tally import PairingTally
 from handfoot_harness.ratings.verdict import verdict
 from tests.ratings.tallies import of_deals, tally_of, with_margins
@@ -47,7 +47,7 @@ def test_equal_bots_seldom_get_a_winner_however_often_the_match_is_extended(shar
                 luck = round(side * cards + differs * rng.gauss(0, 2000))
                 margin = luck + round(differs * rng.gauss(0, 2000))
                 tally.add(2 * (margin > 0), deal, margin, luck=luck)
-            if deal in looks and "is stronger than" in verdict(pairing_of(tally, None, True), tally):
+            if deal in looks and "is stronger than" in verdict(summarize_pairing(tally, None, True), tally):
                 return True
         return False
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Final
 
 from handfoot import Action, Card, Kind, Round, Team, View
@@ -24,6 +25,7 @@ def refusal_text(error: Exception) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
+@cache
 def describe_count(card: Card, count: int = 1) -> str:
     """Return a number of equal cards in words, such as "an ace" or "two kings"."""
     if count == 1:
@@ -61,6 +63,7 @@ def describe_draw(action: Action, count: int, drawn: Sequence[Card] = ()) -> str
     return f"draws {describe_cards(drawn) or ('two cards' if count > 1 else 'the last card')}"
 
 
+@cache
 def action_words(action: Action) -> str:
     """Return the words that follow a seat's name, without any detail that depends on the position."""
     match action.kind, action.card, action.wild:

@@ -16,7 +16,7 @@ from handfoot_harness.ratings.results import (
     UntilSureState,
 )
 from handfoot_harness.ratings.stopping import SequentialTest, Sprt, StoppingRule, UntilSure
-from handfoot_harness.ratings.summary import summarize
+from handfoot_harness.ratings.summary import rate_bots, summarize, summarize_pairing
 from handfoot_harness.ratings.tally import FAULT_REASONS, Outcome, Tally
 
 __all__ = [
@@ -37,5 +37,7 @@ __all__ = [
     "UntilSure",
     "UntilSureDecision",
     "UntilSureState",
+    "rate_bots",
     "summarize",
+    "summarize_pairing",
 ]

@@ -34,10 +34,11 @@ def summarize(
     if anchor:
         anchor = (_find_anchor(anchor[0], names), anchor[1])
     played = [pairing for pairing in tally.pairings if any(pairing.games)]
-    pairings = [_pairing(pairing, sprt.judge(pairing) if sprt else None, adjusted) for pairing in played]
+    pairings = [summarize_pairing(each, sprt.judge(each) if sprt else None, adjusted) for each in played]
     if test and len(names) == 2:
-        pairings = [_pairing(played[0] if played else PairingTally(names[0], names[1]), test.state, adjusted)]
-    standings = _standings(names, played, anchor)
+        match = played[0] if played else PairingTally(names[0], names[1])
+        pairings = [summarize_pairing(match, test.state, adjusted)]
+    standings = rate_bots(tally, anchor)
     fixed = [one.name for one in standings if anchor and one.name == anchor[0] and one.games]
     return Results(
         tally.games,
@@ -61,7 +62,9 @@ def _find_anchor(wanted: str, names: Sequence[str]) -> str:
     raise UsageError(f"--anchor names {wanted!r}, which is not one of the bots. Choose from: {listed}.")
 
 
-def _pairing(tally: PairingTally, test: SprtState | UntilSureState | None, adjusted: bool) -> Pairing:
+def summarize_pairing(
+    tally: PairingTally, test: SprtState | UntilSureState | None = None, adjusted: bool = False
+) -> Pairing:
     losses, draws, wins = tally.games
     difference = elo_difference(tally.sample) if any(tally.games) else None
     return Pairing(
@@ -83,9 +86,9 @@ def _pairing(tally: PairingTally, test: SprtState | UntilSureState | None, adjus
     )
 
 
-def _standings(
-    names: Sequence[str], played: Sequence[PairingTally], anchor: tuple[str, float] | None
-) -> tuple[Standing, ...]:
+def rate_bots(tally: Tally, anchor: tuple[str, float] | None = None) -> tuple[Standing, ...]:
+    """Return the standings alone, best first. With many bots, that is much less work than `summarize`."""
+    played = [pairing for pairing in tally.pairings if any(pairing.games)]
     rated: dict[str, tuple[int, Rating]] = {}
     if played:
         from handfoot_harness.ratings.bradley_terry import rate_groups
@@ -96,7 +99,7 @@ def _standings(
     for pairing in played:
         own[pairing.a].append(pairing)
         own[pairing.b].append(pairing)
-    standings = [_standing(name, own[name], *rated.get(name, (None, None))) for name in names]
+    standings = [_standing(name, own[name], *rated.get(name, (None, None))) for name in tally.names]
     return tuple(sorted(standings, key=lambda one: (one.group is None, one.group, -round(one.elo or 0, 4))))
 
 

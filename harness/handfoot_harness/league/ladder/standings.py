@@ -13,7 +13,7 @@ from handfoot_harness.league.db.ratings import add_ratings, games_at_last_rating
 from handfoot_harness.league.db.submissions import Submission, SubmissionStatus, all_versions
 from handfoot_harness.league.folder import League
 from handfoot_harness.live.feed import Leaderboard, Row
-from handfoot_harness.ratings import Pairing, Standing, Tally, summarize
+from handfoot_harness.ratings import Pairing, Standing, Tally, rate_bots, summarize_pairing
 from handfoot_harness.store.database import Database
 from handfoot_harness.store.errors import DatabaseBusyError
 from handfoot_harness.store.games import GameStore
@@ -88,7 +88,7 @@ class LadderSnapshot:
         names = {each.version.label: each.version.name for each in self.active}
         return [
             replace(each, a=names[each.a], b=names[each.b])
-            for each in self.pairings
+            for each in sorted(self.pairings, key=lambda each: (each.a, each.b))
             if each.a in names and each.b in names
         ]
 
@@ -120,7 +120,7 @@ class Standings:
         self._tally, self._last_id = Tally(rules=league.settings.rules), 0
         self._fitted: dict[str, Standing] = {}
         self._scores: dict[str, dict[str, Score]] = {}
-        self._pairings: Sequence[Pairing] = ()
+        self._pairings: dict[tuple[str, str], Pairing] = {}
         self._fixed: str | None = None
         self._stored_games: dict[int, int] | None = None
         self._fit_due = 0.0
@@ -171,14 +171,14 @@ class Standings:
         anchors = (label for label, each in versions.items() if each.name.lower() == self._anchor)
         self._fixed = next(filter(played.__contains__, anchors), None)
         anchor = (self._fixed, self._league.settings.anchor_elo) if self._fixed else None
-        results = summarize(self._tally, anchor=anchor)
-        self._fitted, self._pairings = {each.name: each for each in results.standings}, results.pairings
+        self._fitted = {each.name: each for each in rate_bots(self._tally, anchor)}
 
     def _count(self, met: set[tuple[str, str]]) -> None:
-        """Update the scores of these pairings, without changing what earlier snapshots hold."""
+        """Update the results of these pairings, without changing what earlier snapshots hold."""
         fresh = {label: dict(self._scores.get(label, {})) for pair in met for label in pair}
         for pair in met:
             pairing = self._tally.pairing(*pair)
+            self._pairings[pairing.a, pairing.b] = summarize_pairing(pairing)
             fresh[pairing.a][pairing.b] = Score(*pairing.games)
             fresh[pairing.b][pairing.a] = Score(*reversed(pairing.games))
         self._scores = self._scores | fresh
@@ -186,7 +186,7 @@ class Standings:
     def _snapshot(self, versions: Mapping[str, Submission]) -> LadderSnapshot:
         fitted = self._fitted
         group = fitted[self._fixed].group if self._fixed else None
-        unplayed = summarize(Tally([label for label in versions if label not in fitted])).standings
+        unplayed = rate_bots(Tally([label for label in versions if label not in fitted]))
         rated = []
         for standing in (*fitted.values(), *unplayed):
             if group is not None and standing.group == group:
@@ -199,7 +199,7 @@ class Standings:
         )
         games = sum(each.games for each in fitted.values()) // 2
         return LadderSnapshot(
-            games, {each.version.label: each for each in rated}, self._scores, self._pairings
+            games, {each.version.label: each for each in rated}, self._scores, [*self._pairings.values()]
         )
 
     def _store_history(self, database: Database, snapshot: LadderSnapshot) -> None:
