@@ -39,8 +39,8 @@ from handfoot_harness.league.db.reviews import games_at_last_review
 from handfoot_harness.league.db.submissions import active_versions, all_submissions
 from handfoot_harness.league.db.users import all_users
 from handfoot_harness.league.folder import League, create_league
-from handfoot_harness.league.ladder.house_bots import check_rules_unchanged, update_house_bots
-from handfoot_harness.league.submissions.lifecycle import accept_or_reject, enqueue
+from handfoot_harness.league.ladder.house_bots import check_rules_unchanged
+from handfoot_harness.league.submissions.lifecycle import accept_or_reject, add_house_bot, enqueue
 from handfoot_harness.live.feed_codec import SERVICE
 from handfoot_harness.rpc.grpcio import grpc
 from handfoot_harness.store import packing
@@ -73,9 +73,10 @@ def make_league(scratch: Path, games: int) -> tuple[League, list[str]]:
     (scratch / "league").mkdir()
     (scratch / "league" / "league.toml").write_text(f'time = "{CLOCK}"\n')
     league = create_league(scratch / "league")
-    update_house_bots(league)
     names = [f"member{number:02}" for number in range(BOTS - len(league.settings.house))]
     with league.database() as database:
+        for name in league.settings.house:
+            add_house_bot(database, name, name, copy_bot(name, league.bots).hash)
         with invitations.invite(database, names) as tokens:
             members = all_users(database)
         fields = []

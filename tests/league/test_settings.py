@@ -6,12 +6,14 @@ from dataclasses import fields, replace
 import pytest
 
 from handfoot import DUEL
+from handfoot_harness.bots.builds.declared_params import open_builder
 from handfoot_harness.bots.sandbox import SandboxLimits
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league.db.submissions import active_versions, all_submissions
 from handfoot_harness.league.folder import create_league, open_league
 from handfoot_harness.league.ladder.house_bots import update_house_bots
 from handfoot_harness.league.settings import TEMPLATE, LeagueSettings
+from handfoot_harness.machine.event_loop import run_trio
 from tests.league.leagues import bot
 
 CLEAN = 'name = "Café cup"\nrules = "duel"\nbots_per_user = 2\nhouse = ["greedy"]\nmemory_mib = 256\n'
@@ -20,6 +22,14 @@ CLEAN = 'name = "Café cup"\nrules = "duel"\nbots_per_user = 2\nhouse = ["greedy
 def reopened(league, text):
     (league.folder / "league.toml").write_bytes(text.encode() if isinstance(text, str) else text)
     return open_league(league.folder)
+
+
+def seat_house(league, text):
+    async def update():
+        async with open_builder(None) as builder:
+            return await update_house_bots(reopened(league, text), builder)
+
+    return run_trio(update)
 
 
 def test_the_template_shows_every_setting_with_its_default(league):
@@ -85,7 +95,7 @@ def test_a_league_is_private_and_never_overwritten(league, tmp_path):
 
 def test_house_bots_follow_the_file_and_a_changed_one_gets_a_new_version(league, database):
     def seat(house):
-        anchor = update_house_bots(reopened(league, f"house = {house}"))
+        anchor = seat_house(league, f"house = {house}")
         return anchor, [each.label for each in active_versions(database)]
 
     (league.folder / "own.py").write_text(bot())
@@ -105,7 +115,7 @@ def test_house_bots_follow_the_file_and_a_changed_one_gets_a_new_version(league,
 )
 def test_a_house_that_cannot_be_seated_changes_nothing(league, database, text, message):
     with pytest.raises(UsageError, match=message):
-        update_house_bots(reopened(league, text))
+        seat_house(league, text)
     assert all_submissions(database) == []
 
 
@@ -130,6 +140,22 @@ def test_a_wrong_milestone_or_page_setting_is_explained(league, text, message):
 def test_a_house_bot_gets_a_new_version_when_its_parameters_change(league, database):
     versions = []
     for values in ("", ":take_from=2", ":take_from=2", ":take_from=3"):
-        update_house_bots(reopened(league, f'house = ["bold=steady{values}"]'))
+        seat_house(league, f'house = ["bold=steady{values}"]')
         versions += [each.label for each in active_versions(database)]
     assert versions == ["bold@1", "bold@2", "bold@2", "bold@3"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "version"),
+    [
+        ("steady:take_from=2", "steady:take_from=02", 1),
+        ("own.py:share=0.1", "own.py:share=0.10", 1),
+        ("own.py:model=0.1", "own.py:model=0.10", 2),
+    ],
+)
+def test_a_house_bot_keeps_its_version_if_a_number_is_spelt_anew(league, database, before, after, version):
+    declarations = 'from handfoot_bot import param\nparam("share", 0.5)\nparam("model", "a")\n'
+    (league.folder / "own.py").write_text(declarations + bot())
+    for written in (before, after):
+        seat_house(league, f'house = ["{written}"]')
+    assert [each.version for each in active_versions(database)] == [version]

@@ -87,6 +87,7 @@ class RunningLeague:
     def __init__(
         self,
         league: League,
+        anchor: str,
         store: GameStore,
         milestone_store: GameStore,
         challenge_games: ChallengeGames,
@@ -99,7 +100,7 @@ class RunningLeague:
         self.sandbox = arena.options.sandbox
         self.announcement = league.settings.announcement
         self.final_in_play: int | None = None
-        self._anchor = update_house_bots(league)
+        self._anchor = anchor
         self._ladder = Ladder(league, self._anchor, store, executor, hub)
         self.milestones = CurrentMilestones(league)
         self._milestone_player = MilestoneRunner(league, milestone_store, executor, workers)
@@ -259,8 +260,9 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
             await stack.enter_async_context(open_hub(shows_cards=False)),
         )
         await challenge_games.cancel_interrupted()
+        anchor = await update_house_bots(league, arena.builder)
         running = RunningLeague(
-            league, store, milestone_store, challenge_games, executor, arena, workers, hub
+            league, anchor, store, milestone_store, challenge_games, executor, arena, workers, hub
         )
         await check_house_params(league, arena.builder)
         await running.standings.refresh()

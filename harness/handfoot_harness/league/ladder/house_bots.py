@@ -4,7 +4,6 @@ import os
 from dataclasses import replace
 
 from handfoot import Rules
-from handfoot_bot.internal import read_stored_values
 from handfoot_harness.bots.builds.builder import Builder
 from handfoot_harness.bots.builds.declared_params import check_params
 from handfoot_harness.bots.sources.bot_argument import copy_bot, split_params
@@ -14,11 +13,12 @@ from handfoot_harness.league.db.submissions import Submission, active_versions
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.settings import FILE_NAME
 from handfoot_harness.league.submissions.lifecycle import add_house_bot, retire
+from handfoot_harness.league.submissions.same_version import has_values, is_same_version
 from handfoot_harness.model.rules_files import rules_name
 from handfoot_harness.store.games import GameStore
 
 
-def update_house_bots(league: League) -> str:
+async def update_house_bots(league: League, builder: Builder) -> str:
     """Add, replace and retire house bots as league.toml says, and return the anchor's name.
 
     A sample bot stays as it was first copied, so that upgrading handfoot changes no rating.
@@ -27,7 +27,7 @@ def update_house_bots(league: League) -> str:
         active = {each.name.lower(): each for each in active_versions(database) if each.team is None}
         wanted: dict[str, tuple[str, BotCopy]] = {}
         for written in league.settings.house:
-            copy = _copy(league, written, active)
+            copy = await _copy(league, builder, written, active)
             if wanted.setdefault(copy.name.lower(), (written, copy))[1] is not copy:
                 raise _settings_error(
                     league, f"two house bots are called {copy.name}. Rename one, as in NAME=BOT."
@@ -46,8 +46,8 @@ def update_house_bots(league: League) -> str:
     return anchor
 
 
-def _copy(league: League, written: str, active: dict[str, Submission]) -> BotCopy:
-    """Copy a house bot, unless it is a sample that the league already has with the same parameters."""
+async def _copy(league: League, builder: Builder, written: str, active: dict[str, Submission]) -> BotCopy:
+    """Return a new copy of a house bot, or the league's own if that is the same version."""
     try:
         bot, values = split_params(written)
     except UsageError as error:
@@ -56,12 +56,16 @@ def _copy(league: League, written: str, active: dict[str, Submission]) -> BotCop
     path = league.folder / os.path.expanduser(source)
     is_own = bool(source) and os.path.exists(path)
     kept = None if is_own else active.get((name or source).lower())
-    if kept and read_stored_values(league.copy_of(kept).folder) == values:
+    if kept and await has_values(builder, league.copy_of(kept), values):
         return replace(league.copy_of(kept), name=kept.name)
     try:
-        return copy_bot(f"{name}{equals}{path if is_own else source}{written.removeprefix(bot)}", league.bots)
+        copy = copy_bot(f"{name}{equals}{path if is_own else source}{written.removeprefix(bot)}", league.bots)
     except UsageError as error:
         raise _settings_error(league, f"house: {error}") from None
+    current = active.get(copy.name.lower())
+    if current and await is_same_version(builder, league.copy_of(current), copy):
+        return replace(league.copy_of(current), name=current.name)
+    return copy
 
 
 async def check_house_params(league: League, builder: Builder) -> None:
