@@ -1,27 +1,22 @@
 """Define the organiser's commands, which start with `handfoot league`."""
 
-import csv
 import io
 import json
 import math
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option, Typer
 
 from handfoot_harness.cli import options
+from handfoot_harness.cli.league_invite import invite, print_in_utf8
 from handfoot_harness.errors import UsageError, as_usage_error
 from handfoot_harness.machine.commands import quote
 from handfoot_harness.printing import printable
 
-if TYPE_CHECKING:
-    from handfoot_harness.league.accounts.roster import Invitee
-    from handfoot_harness.league.folder import League
-
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Run a league for a club or a course.")
 
-Folder = Annotated[Path, Argument(metavar="DIR", help="The league's folder.")]
 Cluster = Annotated[str | None, Option(metavar="local|ADDRESS", help="Play the games on Dask workers.")]
 Jobs = Annotated[
     int | None, Option(metavar="N", help="Games to play at once.", show_default="the cores, minus one")
@@ -38,7 +33,7 @@ def require_linux() -> None:
 
 
 @app.command()
-def init(folder: Folder) -> None:
+def init(folder: options.LeagueFolder) -> None:
     """Create a league, with a commented league.toml."""
     from handfoot_harness.league.folder import create_league
 
@@ -48,125 +43,7 @@ def init(folder: Folder) -> None:
     print(f"  handfoot league invite {quoted} USER\n  handfoot league serve {quoted}")
 
 
-@app.command()
-def invite(
-    folder: Folder,
-    user: Annotated[str | None, Argument(metavar="USER", help="The name that the pages will show.")] = None,
-    team: Annotated[
-        str | None, Option(metavar="NAME", help="The user's team. A user who is in another is moved.")
-    ] = None,
-    roster: Annotated[
-        str | None,
-        Option(metavar="FILE", help="A list of users: a name on each line, or a CSV with a header."),
-    ] = None,
-    column: Annotated[
-        list[str] | None,
-        Option(metavar="HEADING", help="The roster's column of names, or its number. Repeat it to join two."),
-    ] = None,
-    no_header: Annotated[bool, Option("--no-header", help="The roster's first line is a user too.")] = False,
-    encoding: Annotated[
-        str | None, Option(metavar="NAME", help="The roster's encoding, such as windows-1251.")
-    ] = None,
-    link: Annotated[bool, Option("--link", help="Print the path of a page where people sign up.")] = False,
-    uses: Annotated[int | None, Option(metavar="N", help="How many more people may use the link.")] = None,
-    until: Annotated[str | None, Option(metavar="TIME", help="When the link stops working.")] = None,
-    renew: Annotated[bool, Option("--renew", help="Replace a user's token, or the link.")] = False,
-) -> None:
-    """Print a new user's token, a CSV of tokens for a roster, or a link. No token can be shown again."""
-    from handfoot_harness.league.accounts.names import check_team_name, check_user_name
-    from handfoot_harness.league.accounts.roster import Invitee, read_roster
-    from handfoot_harness.league.folder import open_league
-    from handfoot_harness.messages import log
-
-    if (user is not None) + (roster is not None) + link != 1:
-        raise UsageError("Name one USER, give a class with --roster FILE, or ask for a --link.")
-    if roster is None and (column or no_header or encoding):
-        raise UsageError(
-            "--column, --no-header and --encoding describe a roster. Give it with --roster FILE."
-        )
-    if user is None and team is not None:
-        raise UsageError(
-            "--team is for one USER. A roster has a column 'team', and a link lets people choose."
-        )
-    if not link and (uses is not None or until is not None):
-        raise UsageError("--uses and --until limit a link. Add --link.")
-    league = open_league(folder)
-    if user is not None:
-        invitee = Invitee(check_user_name(user), team="" if team is None else check_team_name(team))
-        _invite_one(league, invitee, renew)
-    elif roster is not None:
-        found = read_roster(roster, columns=column or (), has_header=not no_header, encoding=encoding)
-        for note in found.notes:
-            log.info(note)
-        _invite_class(league, found.invitees, renew)
-    else:
-        _print_link(league, uses, until, renew)
-
-
-def _invite_one(league: "League", one: "Invitee", renew: bool) -> None:
-    from handfoot_harness.league.accounts import invitations
-    from handfoot_harness.messages import log
-
-    with (
-        league.database() as database,
-        invitations.invite(database, [one.name], teams={one.name: one.team}, renew=renew) as tokens,
-    ):
-        if tokens:
-            _print_tokens([list(tokens.values())])
-        elif one.team:
-            log.info(f"{one.name} is in the team {one.team}, and keeps their token.")
-        else:
-            raise UsageError(f"{one.name} has a token already. To replace it, add --renew.")
-
-
-def _invite_class(league: "League", invitees: list["Invitee"], renew: bool) -> None:
-    from handfoot_files.csv_cells import guard
-    from handfoot_harness.league.accounts import invitations
-    from handfoot_harness.messages import log
-
-    teams = {one.name: one.team for one in invitees}
-    width = 4 if any(teams.values()) else 3
-    with (
-        league.database() as database,
-        invitations.invite(database, list(teams), teams=teams, renew=renew) as tokens,
-    ):
-        new = [one for one in invitees if one.name in tokens]
-        rows = [[guard(one.name), tokens[one.name], one.email, guard(one.team)] for one in new]
-        _print_tokens([row[:width] for row in [["user", "token", "email", "team"], *rows]])
-    kept = len(invitees) - len(tokens)
-    others = f" {kept:,} had a token already, and keep it." if kept else ""
-    log.info(f"Invited {len(tokens):,}.{others}")
-
-
-def _print_link(league: "League", uses: int | None, until: str | None, renew: bool) -> None:
-    from handfoot_files.times import parse_time
-    from handfoot_harness.league.accounts.sign_up import describe_link, offer_link
-    from handfoot_harness.messages import log
-
-    with as_usage_error():
-        moment = None if until is None else parse_time(until, "--until")
-    with league.database() as database:
-        link = offer_link(database, uses=uses, until=moment, renew=renew)
-    print(f"{league.settings.base_path}/sign-up/{link.secret}")
-    log.info(describe_link(link))
-
-
-def _print_in_utf8() -> None:
-    """Make stdout use UTF-8 whatever the locale is, so that no two names in a CSV come out alike."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
-
-
-def _print_tokens(rows: list[list[str]]) -> None:
-    _print_in_utf8()
-    try:
-        csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
-        sys.stdout.flush()
-    except OSError as error:
-        raise UsageError(
-            f"The tokens could not all be printed: {error.strerror}. Hand out none of them, and run the "
-            "same command again: it replaces them."
-        ) from None
+app.command()(invite)
 
 
 def _escape_unprintable_names() -> None:
@@ -176,7 +53,7 @@ def _escape_unprintable_names() -> None:
 
 
 @app.command()
-def users(folder: Folder, as_json: options.AsJson = False) -> None:
+def users(folder: options.LeagueFolder, as_json: options.AsJson = False) -> None:
     """List the users, with their teams and bots."""
     from handfoot_harness.league.accounts.member_tables import list_members, members_view
     from handfoot_harness.league.folder import open_league
@@ -192,7 +69,7 @@ def users(folder: Folder, as_json: options.AsJson = False) -> None:
 
 
 @app.command()
-def revoke(folder: Folder, user: Annotated[str, Argument(metavar="USER")]) -> None:
+def revoke(folder: options.LeagueFolder, user: Annotated[str, Argument(metavar="USER")]) -> None:
     """Cancel a user's token. Their team's bot continues to play until you retire it."""
     from handfoot_harness.league.accounts import invitations
     from handfoot_harness.league.db.submissions import active_versions
@@ -207,7 +84,9 @@ def revoke(folder: Folder, user: Annotated[str, Argument(metavar="USER")]) -> No
 
 
 @app.command()
-def retire(folder: Folder, bot: Annotated[str, Argument(metavar="NAME", help="The bot's name.")]) -> None:
+def retire(
+    folder: options.LeagueFolder, bot: Annotated[str, Argument(metavar="NAME", help="The bot's name.")]
+) -> None:
     """Remove a bot from the ladder. Its games are kept, and its owner may submit again."""
     from handfoot_harness.league.finals.calling import describe_retirement
     from handfoot_harness.league.folder import open_league
@@ -224,7 +103,7 @@ def retire(folder: Folder, bot: Annotated[str, Argument(metavar="NAME", help="Th
 
 @app.command()
 def grades(
-    folder: Folder,
+    folder: options.LeagueFolder,
     before: Annotated[
         str | None,
         Option(metavar="TIME", help="Count only the uploads before this time, as in '2030-03-01 18:00'."),
@@ -257,7 +136,7 @@ def grades(
         found.write_csv(text := io.StringIO())
         write_output(out, text.getvalue().encode("utf-8-sig"), ".csv")
     else:
-        _print_in_utf8()
+        print_in_utf8()
         found.write_csv(sys.stdout)
     for note in notes:
         log.info(note)
@@ -265,7 +144,7 @@ def grades(
 
 @app.command()
 def freeze(
-    folder: Folder,
+    folder: options.LeagueFolder,
     at: Annotated[
         str | None, Option(metavar="TIME", help="A deadline, as in '2030-03-01 18:00'.", show_default="now")
     ] = None,
@@ -300,7 +179,7 @@ def freeze(
 
 @app.command()
 def final(
-    folder: Folder,
+    folder: options.LeagueFolder,
     games: Annotated[int, Option(metavar="N", help="Games per pairing, rounded up to even.")] = 100,
     no_house: Annotated[bool, Option("--no-house", help="Leave out the house bots.")] = False,
     top: Annotated[
@@ -350,7 +229,7 @@ def final(
 
 
 @app.command()
-def reveal(folder: Folder) -> None:
+def reveal(folder: options.LeagueFolder) -> None:
     """Publish the games, the results and the seed of a final that was played with --hold."""
     from handfoot_harness.league.finals.calling import reveal_finals
     from handfoot_harness.league.folder import open_league
@@ -362,7 +241,9 @@ def reveal(folder: Folder) -> None:
 
 
 @app.command()
-def backup(folder: Folder, target: Annotated[Path, Argument(metavar="TARGET", help="A new folder.")]) -> None:
+def backup(
+    folder: options.LeagueFolder, target: Annotated[Path, Argument(metavar="TARGET", help="A new folder.")]
+) -> None:
     """Copy a league, also while it runs. The copy can be served as it is."""
     from handfoot_harness.league.backup import back_up
     from handfoot_harness.league.folder import open_league
@@ -375,7 +256,7 @@ def backup(folder: Folder, target: Annotated[Path, Argument(metavar="TARGET", he
 
 @app.command()
 def serve(
-    folder: Folder,
+    folder: options.LeagueFolder,
     listen: Annotated[str, Option(metavar="HOST:PORT", help="The address for members.")] = "127.0.0.1:7460",
     web: Annotated[str, Option(metavar="HOST:PORT", help="The address of the pages.")] = "127.0.0.1:7461",
     insecure: Annotated[bool, Option("--insecure", help="Listen beyond loopback without TLS.")] = False,

@@ -20,6 +20,7 @@ def _refuse_in_process(is_given: bool) -> None:
 
 
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
+LeagueFolder = Annotated[Path, Argument(metavar="DIR", help="The league's folder.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 RulesName = Annotated[
     str,
