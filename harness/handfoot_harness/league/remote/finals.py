@@ -1,7 +1,7 @@
 """Play the games of a final that have a remote bot. Each has a deal of its own, from the final's seed."""
 
 from collections import defaultdict, deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Final
 
 import trio
@@ -128,14 +128,8 @@ class RemoteFinal:
 
     def _spec(self, block: Block) -> GameSpec:
         ((number, deal),) = block.games
-        return GameSpec.from_seed(
-            block.seed,
-            block.rules,
-            number=number,
-            pairing=f"{block.pairing}{PLAYED_ONCE}",
-            deal=self._first_deal + 2 * deal + block.swapped,
-            swapped=block.swapped,
-        )
+        played_once = replace(block, pairing=f"{block.pairing}{PLAYED_ONCE}")
+        return played_once.spec(number, self._first_deal + 2 * deal + block.swapped)
 
     def _on_event(self, event: TableEvent) -> None:
         if isinstance(event, GameEnded):
