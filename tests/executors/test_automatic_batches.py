@@ -41,8 +41,8 @@ def play_both_ways(handfoot, bot, *flags, rival="greedy"):
 @pytest.mark.slow
 def test_quick_bots_are_batched_and_no_process_sees_a_deal_twice(handfoot):
     start = "name = f'{os.getpid()}-{self.rng.random()}'; open(name, 'x').close()"
-    records, remarks = play_both_ways(handfoot, counting_bot(handfoot, start=start))
-    assert largest_batch(handfoot) >= 32
+    records, remarks = play_both_ways(handfoot, counting_bot(handfoot, start=start), "--games", 200)
+    assert largest_batch(handfoot) == 64
     assert not any("forfeit" in record for record in records)
     assert remarks == ""
 
