@@ -97,6 +97,9 @@ def test_every_guess_and_every_skipped_line_is_reported(read, saved, options, na
         ("House\n", {}, "reserved"),
         ("Byron, Ada\n", {}, "header"),
         ("user,email\nada,none\n", {}, "not an email address"),
+        ("user,team\nada,N/A\nbo,N/A\n", {}, "line 2: 'N/A' looks like no team"),
+        ("team,user\n1,ada\n#N/A,bo\n", {}, "line 3: '#N/A' looks like no team"),
+        ("team,user\n#REF!,ada\n1,bo\n", {}, "line 2: '#REF!' cannot be a team's name"),
         ("user,email\n", {}, "names nobody"),
         ("ada\nbob\nStudent\ncarl\n", {}, "line 3, 'Student', could be a header or a user.* --no-header"),
         ("Etunimi,Sukunimi\nAda,Byron\n", {}, "'Etunimi,Sukunimi'.* --column HEADING"),
@@ -111,3 +114,8 @@ def test_every_guess_and_every_skipped_line_is_reported(read, saved, options, na
 def test_a_doubtful_roster_is_refused_whole(read, saved, options, message):
     with pytest.raises(UsageError, match=message):
         read(saved, **options)
+
+
+def test_a_teams_number_is_the_same_with_a_decimal_point(read):
+    roster = read("team,user\n10.0,ada\n10,bo\n,cy\n1.10,di\n")
+    assert [each.team for each in roster.invitees] == ["10", "10", "", "1.10"]

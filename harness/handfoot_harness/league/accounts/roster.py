@@ -3,6 +3,7 @@
 Whatever is guessed or skipped goes into the roster's notes, for the organiser to check.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final
@@ -24,6 +25,8 @@ MAX_USERS: Final = 10_000
 _SIZE_LIMIT: Final = 4 * 2**20
 _SKIPPED_LINES_SHOWN: Final = 20
 _SUMMARIES: Final = ("total", "totals", "grandtotal", "average", "overallaverage", "summe", "gesamt")
+_NO_TEAM: Final = ("na", "nan", "null", "none", "noteam", "tbd", "tba", "unassigned", "solo", "individual")
+"""As `fold_heading` gives them. People who have one of these must not end up sharing their bots and logs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,5 +139,11 @@ def _invitee(row: Row, layout: Layout, email_column: int | None, team_column: in
         raise UsageError(
             "the user's name is missing. Fill it in, remove the row, or choose another --column."
         )
-    team = "" if team_column is None else row.cell(team_column)
-    return Invitee(check_user_name(name), email, team and check_team_name(team))
+    return Invitee(check_user_name(name), email, "" if team_column is None else _team(row.cell(team_column)))
+
+
+def _team(cell: str) -> str:
+    if fold_heading(cell) in _NO_TEAM:
+        raise UsageError(f"{cell!r} looks like no team. Leave the cell empty, or give the team another name.")
+    # pandas writes 7 as 7.0 when a column has gaps, and that would move people to a new team.
+    return cell and check_team_name(re.sub(r"^(\d+)\.0+$", r"\1", cell))

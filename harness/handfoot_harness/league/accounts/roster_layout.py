@@ -9,6 +9,7 @@ from typing import Final
 from handfoot_files.tables import Row, find_table
 
 EMAIL_ADDRESS: Final = re.compile(r"\w[\w.+'-]*@[\w.-]+\.\w+")
+_SPREADSHEET_ERROR: Final = re.compile(r"#N/A|#NV|#[\w/]+[!?]")
 
 # Headings as `fold_heading` gives them. Of those that name a user, the earlier is preferred.
 _NAMES: Final = (
@@ -70,8 +71,9 @@ def fold_heading(heading: str) -> str:
 
 
 def is_comment(row: Row) -> bool:
-    """Return whether the row starts with `#`, other than as a heading or as in `#12`, a table's numbering."""
-    return row.cells[0].startswith("#") and not (re.fullmatch(r"#\s*\d*", row.cells[0]) and row.filled > 1)
+    """Return whether the row starts with `#`, other than as a heading, a numbering (`#12`) or `#N/A`."""
+    is_value = re.fullmatch(r"#\s*\d*", row.cells[0]) or _SPREADSHEET_ERROR.fullmatch(row.cells[0])
+    return row.cells[0].startswith("#") and not (is_value and row.filled > 1)
 
 
 def find_layout(text: str, name: str, columns: Sequence[str], has_header: bool) -> Layout:
