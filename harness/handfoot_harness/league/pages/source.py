@@ -13,7 +13,7 @@ from handfoot import Record
 from handfoot_harness.frames import ALL_HANDS, SPECTATOR
 from handfoot_harness.league.bot_logs.visibility import without_secrets
 from handfoot_harness.league.challenges.asking import own_challenge
-from handfoot_harness.league.db.challenges import challenge_by_id
+from handfoot_harness.league.db.challenges import Challenge, challenge_by_id
 from handfoot_harness.league.db.games import is_public
 from handfoot_harness.league.db.milestones import attempts_of_team
 from handfoot_harness.league.db.submissions import submissions_of_team
@@ -89,6 +89,13 @@ class LeagueSource:
         if user and seats and self._league.settings.review_minutes_per_hour:
             return replace(replay, find_mistakes=partial(self._find_mistakes, user, played.record, seats))
         return replay
+
+    def challenge_of(self, number: int) -> Challenge | None:
+        """Return the challenge that this game belongs to, if any."""
+        if not (id := GameId.from_int(number).challenge):
+            return None
+        with self._league.database() as database:
+            return challenge_by_id(database, id)
 
     async def check_access(self, number: int, request: Request) -> None:
         if (game := GameId.from_int(number)).challenge:

@@ -26,9 +26,12 @@ export class Following {
   #shown = 0;
   #pastFrames = 0;
 
-  /** A spectator came for games in play. With `movesOn`, another game follows each that ends. */
-  constructor({ isSpectator, movesOn }) {
-    Object.assign(this, { isSpectator, movesOn });
+  /**
+   * A spectator came for games in play. With `movesOn`, another game follows each that ends.
+   * With `isExpected`, the game is known to be waiting for its turn.
+   */
+  constructor({ isSpectator, movesOn, isExpected = false }) {
+    Object.assign(this, { isSpectator, movesOn, isExpected });
   }
 
   /** Start anew with a game. The store is asked first, unless any game will do. */
@@ -132,6 +135,7 @@ export class Following {
     if (run === "finished" && stage === "absent") return "The run has finished, and has no such game.";
     if (run === "finished" && this.movesOn) return "The run has finished.";
     if (stage === "interrupted") return "This game was interrupted. It will show here if it is played again.";
+    if (stage === "absent" && this.isExpected) return "This game will show here when its turn comes.";
     if (stage === "absent") return "No game with this number is stored or in play.";
     if (stage === "waiting") return game ? "Waiting for the game…" : "Waiting for the next game…";
     return "";

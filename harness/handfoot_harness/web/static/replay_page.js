@@ -13,6 +13,7 @@ const { player } = viewer;
 export const sources = new Sources(viewer, {
   isSpectator: saved.isSpectator || !("stored" in page),
   movesOn: !pageGame && !("stored" in page),
+  isExpected: "expected" in page,
 });
 const { following } = sources;
 let addressTimer = 0;

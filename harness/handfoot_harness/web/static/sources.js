@@ -69,7 +69,7 @@ export class Sources {
     const tag = following.tag(player);
     const className = `tag ${tag === "live" ? "playing" : ""}`;
     Object.assign(byId("live"), { textContent: tag, hidden: !tag, className });
-    byId("next-game").hidden = !following.isSpectator;
+    byId("next-game")?.toggleAttribute("hidden", !following.isSpectator);
     const games = Object.assign(html("a", "", "See its games"), { href: `${root}/games` });
     if (notice || player.frames.length) showMessage(notice, ...(run === "finished" ? [" ", games] : []));
 
