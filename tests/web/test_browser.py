@@ -209,3 +209,18 @@ def test_without_spoilers_nothing_beyond_the_furthest_step_is_shown(page, url):
     page.keyboard.press("s")
     page.goto(f"{url}/games/1")  # the choice is remembered
     expect(page.locator("#log a")).to_have_count(1)
+
+
+@pytest.mark.slow
+def test_lists_of_games_share_the_choice_to_hide_spoilers(page, url):
+    page.goto(f"{url}/games/3")
+    expect(page.locator("#forfeit")).to_be_visible()
+    page.keyboard.press("s")
+    page.goto(f"{url}/games")
+    games, results = page.locator(".games"), re.compile(r"won|lost|–")
+    expect(games).not_to_contain_text(results, use_inner_text=True)
+    expect(games.locator(".winner").first).to_have_css("font-weight", "400")
+    page.get_by_role("button", name="Show spoilers").click()
+    expect(games).to_contain_text(results, use_inner_text=True)
+    page.get_by_role("link", name="3", exact=True).click()
+    expect(page.locator("#forfeit")).to_be_visible()
