@@ -14,14 +14,12 @@ from playwright.sync_api import expect, sync_playwright
 from tests.commands import require, wait_until
 from tests.league.leagues import ServedLeague, bot, zipped
 
-DOCS = Path(__file__).parents[3] / "docs" / "league.md"
+DOCS = Path(__file__).parents[3] / "docs" / "hosting.md"
 BUFFERS = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-
 
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
-
 
 @contextmanager
 def nginx_in_front_of(club, folder):
@@ -52,7 +50,6 @@ def nginx_in_front_of(club, folder):
             yield f"127.0.0.1:{port}"
         finally:
             process.terminate()
-
 
 @pytest.mark.slow
 @pytest.mark.timeout(900)
