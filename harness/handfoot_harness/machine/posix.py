@@ -25,6 +25,10 @@ UNIX_FAMILY: Final[int] = socket.AF_UNIX
 """The address family of Unix sockets, or 0 where Python has none."""
 HAS_SYMLINKS: Final[bool] = True
 """Whether any user may make a symbolic link."""
+HAS_CC: Final[bool] = True
+"""Whether the C compiler is called `cc`."""
+VENV_PYTHON: Final = Path("bin", "python")
+"""The interpreter's place in a virtual environment."""
 
 # ---- This process ----
 
@@ -73,6 +77,24 @@ def real_time() -> float:
 def find_program(name: str, path: str | None = None) -> str | None:
     """Return the file that runs as `name` with this PATH, or None."""
     return shutil.which(name, path=path)
+
+
+def why_script_cannot_run(script: Path, interpreter: str) -> str | None:
+    """Explain any problem with a script whose #! line names this interpreter."""
+    if os.path.exists(interpreter):
+        return None
+    return f"its first line names {interpreter}, which does not exist"
+
+
+def write_pip_script(path: Path) -> None:
+    """Write a command that runs pip with the interpreter beside it, and installs pip first if need be."""
+    path.write_text(
+        "#!/bin/sh\n"
+        'python="$(dirname "$0")/python"\n'
+        '"$python" -c "import pip" 2>/dev/null || "$python" -m ensurepip >/dev/null\n'
+        'exec "$python" -m pip "$@"\n'
+    )
+    path.chmod(0o755)
 
 
 def quote(word: str) -> str:

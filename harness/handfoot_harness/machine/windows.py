@@ -24,6 +24,8 @@ from handfoot_harness.machine.file_names import is_windows_name
 
 UNIX_FAMILY: Final[int] = 0
 HAS_SYMLINKS: Final[bool] = False
+HAS_CC: Final[bool] = False
+VENV_PYTHON: Final = Path("Scripts", "python.exe")
 
 _KERNEL: Final = ctypes.WinDLL("kernel32", use_last_error=True)
 
@@ -95,6 +97,18 @@ def find_program(name: str, path: str | None = None) -> str | None:
     suffixes = ("",) if name.lower().endswith(_PROGRAM_SUFFIXES) else _PROGRAM_SUFFIXES
     files = (os.path.join(folder.strip('"'), name + suffix) for folder in folders for suffix in suffixes)
     return next((file for file in files if os.path.isabs(file) and os.path.isfile(file)), None)
+
+
+def why_script_cannot_run(script: Path, interpreter: str) -> str | None:
+    return f"Windows cannot run the script {script.name} by itself. Name its interpreter before it"
+
+
+def write_pip_script(path: Path) -> None:
+    Path(f"{path}.cmd").write_text(
+        "@echo off\n"
+        '"%~dp0python" -c "import pip" 2>nul || "%~dp0python" -m ensurepip >nul\n'
+        '"%~dp0python" -m pip %*\n'
+    )
 
 
 def quote(word: str) -> str:

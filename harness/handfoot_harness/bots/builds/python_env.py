@@ -24,19 +24,6 @@ PIP_NAMES: Final = ("pip", "pip3", f"pip3.{sys.version_info.minor}")
 _FOLDER: Final = ".venv"
 _OVERLAY_FOLDER: Final = ".handfoot-venv"
 """Not `.venv`, which the build may want to make for itself."""
-if sys.platform == "win32":
-    _PYTHON, _PIP_SUFFIX = Path("Scripts", "python.exe"), ".cmd"
-    _PIP_SCRIPT = """@echo off
-"%~dp0python" -c "import pip" 2>nul || "%~dp0python" -m ensurepip >nul
-"%~dp0python" -m pip %*
-"""
-else:
-    _PYTHON, _PIP_SUFFIX = Path("bin", "python"), ""
-    _PIP_SCRIPT = """#!/bin/sh
-python="$(dirname "$0")/python"
-"$python" -c "import pip" 2>/dev/null || "$python" -m ensurepip >/dev/null
-exec "$python" -m pip "$@"
-"""
 _KIT_MODULES: Final = (
     "handfoot",
     "handfoot_bot",
@@ -68,7 +55,7 @@ def environment(bot: Path) -> Path | None:
 def interpreter(bot: Path) -> str:
     """Return what `python` means for the bot in this folder."""
     own = environment(bot)
-    return str(own / _PYTHON) if own else sys.executable
+    return str(own / system.VENV_PYTHON) if own else sys.executable
 
 
 def program_folders(bot: Path) -> list[str]:
@@ -101,9 +88,7 @@ def _create_overlay(folder: Path) -> None:
     lines = [f"import site; site.addsitedir({path!a})\n" for path in inherited]
     (_site_packages(folder) / "handfoot-packages.pth").write_text("".join(lines))
     for name in PIP_NAMES:
-        script = (folder / _PYTHON).with_name(name + _PIP_SUFFIX)
-        script.write_text(_PIP_SCRIPT)
-        script.chmod(0o755)
+        system.write_pip_script((folder / system.VENV_PYTHON).with_name(name))
 
 
 def _remove(path: Path) -> None:

@@ -1,7 +1,6 @@
 """Explain why a program that a bot needs cannot be run, and what to install."""
 
 import os
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Final
@@ -30,8 +29,8 @@ def missing_program(programs: Iterable[str], path: str | None = None) -> str | N
     A program that is written with a slash is one of the bot's own files, and is not checked.
     """
     for program in programs:
-        if program == "cc" and sys.platform == "win32":
-            continue  # no compiler has that name there, and Go and Cargo find their own
+        if program == "cc" and not system.HAS_CC:
+            continue  # Go and Cargo find their own compiler
         if not os.path.dirname(program) and not system.find_program(program, path):
             if len(words := program.split()) > 1 and system.find_program(words[0], path):
                 return f"there is no program {program!r}. In a list, put one word in each pair of quotes."
@@ -50,9 +49,4 @@ def unrunnable_script(path: Path) -> str | None:
         return None
     if not line.startswith(b"#!"):
         return f"{path.name} is not a program for this machine, and has no #! line to say what runs it"
-    if sys.platform == "win32":
-        return f"Windows cannot run the script {path.name} by itself. Name its interpreter before it"
-    interpreter = os.fsdecode(next(iter(line[2:].split()), b""))
-    return (
-        None if os.path.exists(interpreter) else f"its first line names {interpreter}, which does not exist"
-    )
+    return system.why_script_cannot_run(path, os.fsdecode(next(iter(line[2:].split()), b"")))
