@@ -79,16 +79,16 @@ def _check_games(database: Database, team: int, games: int, allowance: int) -> i
     most = min(MAX_GAMES, allowance)
     if not 1 <= games <= most:
         raise RefusedError(ErrorCode.INVALID_ARGUMENT, f"A challenge can have from 1 to {most:,} games.")
-    now, left = time.time(), games_left_today(database, team, allowance)
+    until = now = time.time()
     charges = charges_since(database, team, now - _DAY)
-    free, until = allowance - sum(charged for _, charged in charges), now
+    free = left = allowance - sum(charged for _, charged in charges)
     while free < games:
         asked_at, charged = charges.pop(0)
         free, until = free + charged, asked_at + _DAY
     if until > now:
         raise RefusedError(
             ErrorCode.RATE_LIMITED,
-            f"Your team has {left:,} of its {allowance:,} games a day left. You can have "
+            f"Your team has {max(left, 0):,} of its {allowance:,} games a day left. You can have "
             f"{quantity(games, 'game')} in {quantity(math.ceil((until - now) / 3600), 'hour')}.",
         )
     return games
