@@ -24,6 +24,13 @@ def submit(browser, file, content):
     return re.search(r'href="/bots/(.+?)@', text)[1]
 
 
+def test_the_page_names_a_family_preset_and_the_flag_that_plays_it(handfoot):
+    club = ServedLeague(handfoot, rules='preset = "family"', games_per_pairing=0).serve("--trust-bots")
+    with club.browser() as browser:
+        page = browser.get("/join").text
+    assert ">family</a></dd>" in page and "handfoot match my-bot greedy --rules family<" in page
+
+
 @pytest.mark.slow
 def test_members_who_send_the_same_starter_get_names_of_their_own(handfoot):
     club = ServedLeague(handfoot, starters='["python"]', install_instructions=INSTRUCTIONS).serve(

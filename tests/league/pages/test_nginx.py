@@ -17,9 +17,11 @@ from tests.league.leagues import ServedLeague, bot, zipped
 DOCS = Path(__file__).parents[3] / "docs" / "hosting.md"
 BUFFERS = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 
+
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
 
 @contextmanager
 def nginx_in_front_of(club, folder):
@@ -50,6 +52,7 @@ def nginx_in_front_of(club, folder):
             yield f"127.0.0.1:{port}"
         finally:
             process.terminate()
+
 
 @pytest.mark.slow
 @pytest.mark.timeout(900)

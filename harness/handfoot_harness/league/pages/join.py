@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from handfoot.internal import PRESETS
 from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.pages.visitors import Page
 from handfoot_harness.league.running import RunningLeague
@@ -45,6 +46,7 @@ class JoinPages:
             example=self._example if Language.PYTHON in languages else "",
             wheels=await trio.to_thread.run_sync(find_wheels, self._running.league),
             anchor=self._running.standings.snapshot.leaderboard.anchor or "RIVAL",
+            is_preset=self._running.league.settings.rules in PRESETS.values(),
             starter_name=STARTER_NAME,
             starters=[(each, _TITLES.get(each, each.title()), STARTERS[each].strategy) for each in languages],
         )
