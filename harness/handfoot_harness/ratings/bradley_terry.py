@@ -45,16 +45,16 @@ def rate_groups(
     names, a, b = _number_bots(pairings)
     count, labels = _components(len(names), np.concatenate([a, b]), np.concatenate([b, a]))
     members: list[list[PairingTally]] = [[] for _ in range(count)]
-    for pairing, label in zip(pairings, labels[a], strict=True):
+    for pairing, label in zip(pairings, labels[a].tolist(), strict=True):
         members[label].append(pairing)
     return sorted((_Group(group).ratings(anchor) for group in members), key=len, reverse=True)
 
 
 def _number_bots(pairings: Sequence[PairingTally]) -> tuple[list[str], Indices, Indices]:
     """Return the bots' names, and for each pairing the indexes of its two bots in that list."""
-    numbers: dict[str, int] = {}
-    pairs = [[numbers.setdefault(name, len(numbers)) for name in (one.a, one.b)] for one in pairings]
-    a, b = np.array(pairs, dtype=np.intp).T
+    seated = [name for one in pairings for name in (one.a, one.b)]
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(seated))}
+    a, b = np.array([numbers[name] for name in seated], dtype=np.intp).reshape(-1, 2).T
     return list(numbers), a, b
 
 

@@ -112,8 +112,8 @@ def _standing(
         side = 1 if pairing.a == name else -1
         lost, drawn, won = pairing.games[::side]
         wins, draws, losses = wins + won, draws + drawn, losses + lost
-        margin_total += side * pairing.margins.total
-        margin_games += 2 * pairing.margins.deals
+        margins = pairing.margins
+        margin_total, margin_games = margin_total + side * margins.total, margin_games + 2 * margins.deals
         for (culprit, reason), count in pairing.faults.items():
             if culprit == name:
                 faults[reason] = faults.get(reason, 0) + count

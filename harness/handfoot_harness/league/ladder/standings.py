@@ -25,7 +25,7 @@ _HISTORY_GROWTH: Final = 1.15
 """A version's rating is stored whenever its games have grown by this factor, so its history stays short."""
 _MIN_GAMES_IN_HISTORY: Final = 8
 _MIN_PAUSE_SECONDS: Final = 0.5
-_SHARE_OF_TIME: Final = 0.03
+_SHARE_OF_TIME: Final = 0.01
 """The share of one core that fitting may use. A large league's ratings are therefore updated less often."""
 
 
