@@ -62,6 +62,12 @@ def nice_session(pid: int) -> bool:
     return True
 
 
+def give_way(niceness: int) -> None:
+    """Lower the priority of this process and of its session."""
+    os.nice(niceness)
+    nice_session(os.getpid())
+
+
 def _kill(pid: int) -> None:
     """Kill a child and its group. Never call this after waiting for it, when its id may be reused."""
     for send in (os.killpg, os.kill):

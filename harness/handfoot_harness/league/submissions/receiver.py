@@ -50,6 +50,8 @@ class UploadReceiver:
         self._uploading: Counter[int] = Counter()
         self._sizes: dict[str, int] = {}
         self._unpacking = trio.CapacityLimiter(_UNPACKING_AT_ONCE)
+        # Many uploads arrive together at a deadline. With a thread for each, pages would wait for them all.
+        self._admitting, self._writing = trio.Lock(), trio.CapacityLimiter(1)
         self._incoming = league.folder / INCOMING
         self.unpacking_count = 0
         """The number of uploads that have arrived completely, but are not in the database yet."""
@@ -83,7 +85,8 @@ class UploadReceiver:
         self._uploading[user.team] += 1
         try:
             bot_name = await self._in_place_of_starter_name(user, bot_name)
-            await self._admit(user, bot_name)
+            async with self._admitting:
+                await self._admit(user, bot_name)
             with tempfile.TemporaryDirectory(dir=self._incoming) as scratch:
                 file = Path(scratch, file_name)
                 await self._save(chunks, file, size)
@@ -142,7 +145,7 @@ class UploadReceiver:
         with file.open("wb") as content, trio.move_on_after(_SILENCE_SECONDS) as waiting:
             async for chunk in chunks:
                 self.check_size(received := received + len(chunk))
-                await trio.to_thread.run_sync(content.write, chunk)
+                await trio.to_thread.run_sync(content.write, chunk, limiter=self._writing)
                 waiting.deadline = min(trio.current_time() + _SILENCE_SECONDS, give_up)
         if waiting.cancelled_caught:
             raise RefusedError(

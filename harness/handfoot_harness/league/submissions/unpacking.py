@@ -14,7 +14,6 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import Final
 
-from handfoot_harness.bots.processes.supervisor import nice_session
 from handfoot_harness.bots.sources.archives import ArchiveLimits
 from handfoot_harness.bots.sources.bot_argument import CannotStoreError, copy_bot
 from handfoot_harness.bots.sources.copies import BotCopy
@@ -25,6 +24,11 @@ from handfoot_harness.machine.faults import is_machine_fault
 _CPU_SECONDS: Final = 60
 _MEMORY: Final = 512 * 2**20
 _FILES_SYNCED_SINGLY: Final = 100
+# It gives way to the pages before it imports this module, because that is most of its work.
+_PROGRAM: Final = (
+    "import sys; from handfoot_harness.bots.processes.supervisor import give_way; give_way(10); "
+    f"from {__name__} import main; main(*sys.argv[1:])"
+)
 
 
 async def unpack_upload(
@@ -39,7 +43,7 @@ async def unpack_upload(
 
     written = f"{name}={file}" if name else str(file)
     arguments = (written, store, drop_ignored, *astuple(limits))
-    command = [sys.executable, "-P", "-m", __name__, *map(str, arguments)]
+    command = [sys.executable, "-P", "-c", _PROGRAM, *map(str, arguments)]
     # In a session of its own, so that Ctrl-C reaches the league alone.
     ended = await trio.run_process(
         command, capture_stdout=True, capture_stderr=True, check=False, start_new_session=True
@@ -76,9 +80,7 @@ def _sync_tree(folder: Path) -> None:
             sync_path(path)
 
 
-def _main(written: str, store: str, drop_ignored: str, *limits: str) -> None:
-    os.nice(10)  # the pages come first
-    nice_session(os.getpid())
+def main(written: str, store: str, drop_ignored: str, *limits: str) -> None:
     for kind, most in ((resource.RLIMIT_CPU, _CPU_SECONDS), (resource.RLIMIT_DATA, _MEMORY)):
         with contextlib.suppress(ValueError):  # a lower limit is in force already
             resource.setrlimit(kind, (most, most))
@@ -97,7 +99,3 @@ def _main(written: str, store: str, drop_ignored: str, *limits: str) -> None:
         print(json.dumps({"errno": error.errno}))
     else:
         print(json.dumps({"name": copy.name, "hash": copy.hash, "warnings": copy.warnings}))
-
-
-if __name__ == "__main__":
-    _main(*sys.argv[1:])
