@@ -82,7 +82,8 @@ class ResourceMonitor:
         has_niceness = False
         try:
             while not self.process.ended.is_set():
-                await trio.sleep(_CHECK_SECONDS)
+                # All monitors wake together, because a league has dozens, and each waking delays its pages.
+                await trio.sleep(_CHECK_SECONDS - trio.current_time() % _CHECK_SECONDS)
                 if self._suspended_checks == 0 and (root := self.root()):
                     has_niceness = has_niceness or nice_session(self._init or 0)
                     with contextlib.suppress(OSError):  # it has just ended
