@@ -1,7 +1,6 @@
 """This module describes cards and actions in plain words."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Final
 
@@ -33,9 +32,9 @@ def describe_count(card: Card, count: int = 1) -> str:
     return f"{_COUNTS[count]} {plural(card)}"
 
 
-def describe_cards(cards: Iterable[Card]) -> str:
+def describe_cards(cards: Sequence[Card]) -> str:
     """Return a few cards in words, such as "two kings and a joker"."""
-    return " and ".join(describe_count(card, count) for card, count in Counter(cards).items())
+    return " and ".join(describe_count(card, cards.count(card)) for card in dict.fromkeys(cards))
 
 
 def by_team(names: Sequence[str], points: Sequence[int]) -> str:
@@ -52,7 +51,7 @@ def describe_action(action: Action, before: Round | View, drawn: Sequence[Card])
     if action.kind is Kind.TAKE:
         taken, pile = len(effect.taken), quantity(len(before.pile), "card")
         what = f"the pile of {pile}" if taken == len(before.pile) else f"the top {taken} of the pile's {pile}"
-        return f"takes {what} with {describe_cards(effect.played)}"
+        return f"takes {what} with {describe_cards([*effect.played])}"
     return "puts a red three on a clean canasta"
 
 

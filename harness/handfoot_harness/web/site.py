@@ -110,6 +110,7 @@ class Site:
         )
         self._parts: dict[str, str] = {}
         self._parts_of: trio.Event | None = None
+        self._parts_board = self.snapshot.leaderboard
         self._latest_games: Sequence[GameRow] = ()
         self._latest_games_of: trio.Event | None = None
         self._followed_games = FollowedGames(source.feed)
@@ -168,7 +169,10 @@ class Site:
     def _live_part(self, name: str) -> str:
         """Return the HTML of a live part. It is rendered once for each change, for all browsers."""
         if self._parts_of is not self.snapshot.changed:
-            self._parts, self._parts_of = {}, self.snapshot.changed
+            # The tables change twice a second, but a large league's standings are slow to render.
+            kept = ["standings"] if self._parts_board is self.snapshot.leaderboard else []
+            self._parts = {name: part for name, part in self._parts.items() if name in kept}
+            self._parts_of, self._parts_board = self.snapshot.changed, self.snapshot.leaderboard
         parts = self._parts
         if name not in parts:
             parts[name] = self.templates.get_template(f"parts/{name}.html").render(latest=self._latest_games)

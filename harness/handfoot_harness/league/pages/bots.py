@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Iterator
 from html import escape
 from typing import Final, NamedTuple
 
@@ -27,6 +28,7 @@ MAX_IN_CROSS_TABLE: Final = 120
 _MAX_OPPONENTS: Final = 200
 _VERSIONS_PLOTTED: Final = 12
 _SHARE_OF_TIME: Final = 0.01
+_OWN_CELL: Final = '<td class="self"></td>'
 
 
 class _RenderedCrossTable(NamedTuple):
@@ -50,8 +52,7 @@ class BotPages:
         snapshot = self._standings.snapshot
         with self._drawing:  # a hundred bots have ten thousand cells
             if self._cells.snapshot is not snapshot and (began := time.monotonic()) >= self._cells.good_until:
-                shown = snapshot.active[:MAX_IN_CROSS_TABLE]
-                rows = [(one, "".join(_cell(snapshot, one, other) for other in shown)) for one in shown]
+                rows = list(_cross_table(snapshot))
                 self._cells = _RenderedCrossTable(
                     snapshot, rows, began + (time.monotonic() - began) / _SHARE_OF_TIME
                 )
@@ -102,11 +103,18 @@ class BotPages:
         )
 
 
-def _cell(snapshot: LadderSnapshot, one: RatedVersion, other: RatedVersion) -> str:
-    if one is other:
-        return '<td class="self"></td>'
-    score: Score | None = snapshot.scores.get(one.version.label, {}).get(other.version.label)
+def _cross_table(snapshot: LadderSnapshot) -> Iterator[tuple[RatedVersion, str]]:
+    """Yield the best bots, each with the HTML of its cells."""
+    shown = snapshot.active[:MAX_IN_CROSS_TABLE]
+    names = {each.version.label: escape(each.version.name) for each in shown}
+    for one, label in zip(shown, names, strict=True):
+        scores = snapshot.scores.get(label, {})
+        cells = (_OWN_CELL if other == label else _cell(scores.get(other), names[other]) for other in names)
+        yield one, "".join(cells)
+
+
+def _cell(score: Score | None, opponent_html: str) -> str:
     if not score:
         return "<td></td>"
-    title = f"{score.wins}–{score.draws}–{score.losses} v {escape(other.version.name)}"
-    return f'<td class="s{round(6 * score.share)}" title="{title}">{round(100 * score.share)}</td>'
+    title, share = f"{score.wins}–{score.draws}–{score.losses} v {opponent_html}", score.share
+    return f'<td class="s{round(6 * share)}" title="{title}">{round(100 * share)}</td>'
