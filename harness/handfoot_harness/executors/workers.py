@@ -10,6 +10,7 @@ import os
 import secrets
 import socket
 import sys
+import time
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import ExitStack, asynccontextmanager, suppress
 from functools import partial
@@ -194,6 +195,29 @@ class Workers:
         for worker in self._started:
             worker.close()
         return [worker.process for worker in self._started]
+
+
+class LazyWorker:
+    """This is one worker, which starts when it is first needed and takes its calls in turn."""
+
+    def __init__(self, workers: Workers, prepare: Callable[[], object] | None = None) -> None:
+        self._workers, self._prepare, self._turn = workers, prepare, trio.Lock()
+        self._worker: Worker | None = None
+
+    async def call(self, function: Callable[[], _Result]) -> tuple[_Result, float]:
+        """Return the function's result, and the CPU seconds that it took."""
+        async with self._turn:
+            if not (self._worker and self._worker.is_usable):
+                self._worker = await self._workers.start()
+                if self._prepare:
+                    await self._worker.call(self._prepare)
+            result, seconds = await self._worker.call(partial(_timed, function))
+            return result, seconds
+
+
+def _timed(function: Callable[[], _Result]) -> tuple[_Result, float]:
+    began = time.process_time()
+    return function(), time.process_time() - began
 
 
 @asynccontextmanager

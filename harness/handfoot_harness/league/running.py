@@ -12,7 +12,7 @@ from handfoot_harness.errors import BrokenBotError, UsageError
 from handfoot_harness.executors.base import Executor
 from handfoot_harness.executors.local import LocalExecutor
 from handfoot_harness.executors.selection import open_executor
-from handfoot_harness.executors.workers import WorkerLostError, Workers, close_workers
+from handfoot_harness.executors.workers import WorkerLostError, Workers, close_workers, open_workers
 from handfoot_harness.league.accounts.invitations import authenticate
 from handfoot_harness.league.challenges.games import ChallengeGames
 from handfoot_harness.league.challenges.people import PeoplesTables
@@ -37,6 +37,7 @@ from handfoot_harness.league.rate_limits import RateLimiter
 from handfoot_harness.league.remote.bots import RemoteBots
 from handfoot_harness.league.remote.challenges import RemoteChallenges
 from handfoot_harness.league.remote.ladder import RemoteLadder
+from handfoot_harness.league.replay_worker import ReplayWorker
 from handfoot_harness.league.reviews.reviewer import Reviewer
 from handfoot_harness.league.scheduler import share_tables
 from handfoot_harness.league.settings import LeagueSettings
@@ -94,9 +95,11 @@ class RunningLeague:
         executor: Executor,
         arena: Arena,
         workers: Workers,
+        replay_worker: ReplayWorker,
         hub: Hub,
     ) -> None:
         self.league, self.executor, self.hub = league, executor, hub
+        self.replay_worker = replay_worker
         self.sandbox = arena.options.sandbox
         self.announcement = league.settings.announcement
         self.final_in_play: int | None = None
@@ -252,6 +255,7 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
         if options.trust_bots:
             log.warning("Warning: the bots are trusted, and are built and played with no sandbox.")
         workers = await stack.enter_async_context(close_workers(Workers(arena.supervisor)))
+        replay_worker = ReplayWorker(await stack.enter_async_context(open_workers()))  # without `nice`
         hub = await stack.enter_async_context(open_hub(shows_cards=False))
         milestone_store = stack.enter_context(_open_store(league.milestones_folder))
         challenge_games = ChallengeGames(
@@ -262,7 +266,16 @@ async def run_league(league: League, options: PlayOptions) -> AsyncIterator[Runn
         await challenge_games.cancel_interrupted()
         anchor = await update_house_bots(league, arena.builder)
         running = RunningLeague(
-            league, anchor, store, milestone_store, challenge_games, executor, arena, workers, hub
+            league,
+            anchor,
+            store,
+            milestone_store,
+            challenge_games,
+            executor,
+            arena,
+            workers,
+            replay_worker,
+            hub,
         )
         await check_house_params(league, arena.builder)
         await running.standings.refresh()

@@ -70,10 +70,11 @@ class GameRoutes:
         return JSONResponse(details_json(game_in_path(request), self._replay(request)))
 
     async def _frames(self, request: Request) -> Response:
-        def respond() -> Response:
-            return JSONResponse(frames_json(self._replay(request), seat_parameter(request)))
-
-        return await trio.to_thread.run_sync(respond, limiter=self._frame_threads)
+        replay = await trio.to_thread.run_sync(self._replay, request)
+        run = replay.run_in_worker or partial(trio.to_thread.run_sync, limiter=self._frame_threads)
+        picklable = Replay(replay.played, replay.viewpoint, replay.time)
+        body = await run(partial(_frames_body, picklable, seat_parameter(request)))
+        return Response(body, media_type=JSONResponse.media_type)
 
     async def _chances(self, request: Request) -> Response:
         replay = await trio.to_thread.run_sync(self._replay, request)
@@ -108,6 +109,10 @@ def details_json(number: int, replay: Replay) -> dict[str, Any]:
         "hasChances": replay.viewpoint == ALL_HANDS,
         "hasMistakes": replay.is_private or bool(replay.find_mistakes),
     }
+
+
+def _frames_body(replay: Replay, seat: int | None) -> bytes:
+    return bytes(JSONResponse(frames_json(replay, seat)).body)
 
 
 def frames_json(replay: Replay, seat: int | None) -> list[dict[str, Any]]:

@@ -36,6 +36,8 @@ class Replay:
     """Whether the visitor runs this server. Only then are mistakes searched for, which takes seconds."""
     find_mistakes: Callable[[int | None], Awaitable[dict[str, Any]]] | None = None
     """With it, a public site finds the mistakes that this visitor may see, of one seat or of all."""
+    run_in_worker: Callable[[Callable[[], bytes]], Awaitable[bytes]] | None = None
+    """Calls a picklable function in another process. Without it, the frames are built in a thread."""
 
 
 class Source(Protocol):

@@ -39,6 +39,7 @@ class LeagueSource:
         self._league, self._standings = running.league, running.standings
         self._reviewer, self.title = running.reviewer, running.league.settings.name
         self.feed = _FeedWithChallenges(running.hub, running.challenge_games.hub)
+        self._replay = partial(Replay, run_in_worker=running.replay_worker.run)
         self.rules = running.league.settings.rules
 
     def bots(self) -> list[str]:
@@ -83,9 +84,9 @@ class LeagueSource:
             is_over = game.challenge or is_public(store, game.number)
         if not is_over:
             remark = "The hands stay hidden until the other game of this deal is over."
-            return Replay(without_secrets(played, ()), SPECTATOR, remark=remark)
+            return self._replay(without_secrets(played, ()), SPECTATOR, remark=remark)
         seats = self._own_seats(user, game, played.record) if user else []
-        replay = Replay(without_secrets(played, seats), ALL_HANDS, self._league.settings.time)
+        replay = self._replay(without_secrets(played, seats), ALL_HANDS, self._league.settings.time)
         if user and seats and self._league.settings.review_minutes_per_hour:
             return replace(replay, find_mistakes=partial(self._find_mistakes, user, played.record, seats))
         return replay
