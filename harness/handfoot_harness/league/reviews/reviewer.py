@@ -8,12 +8,13 @@ from typing import Any, Final
 import trio
 
 from handfoot import Record
-from handfoot_harness.executors.workers import Worker, Workers
+from handfoot_harness.bots.processes.supervisor import give_way
+from handfoot_harness.executors.workers import LazyWorker, Workers
 from handfoot_harness.league.db.reviews import games_at_last_review, store_review
 from handfoot_harness.league.errors import ErrorCode, RefusedError
 from handfoot_harness.league.folder import League
 from handfoot_harness.league.ladder.standings import RatedVersion, Standings
-from handfoot_harness.league.reviews.jobs import MAX_GAMES, give_way_to_bots, review_version, timed
+from handfoot_harness.league.reviews.jobs import MAX_GAMES, review_version
 from handfoot_harness.league.scheduler import TeamTurns
 from handfoot_harness.messages import log
 from handfoot_harness.reviews.browser_data import mistakes_json
@@ -25,32 +26,14 @@ _GROWTH: Final = 3
 """A version is reviewed again when its games have grown by this factor."""
 
 
-class _ReviewWorker:
-    """This is one worker process, which starts when it is first needed and takes its calls in turn."""
-
-    def __init__(self, workers: Workers, *, is_lowest: bool) -> None:
-        self._workers, self._is_lowest = workers, is_lowest
-        self._worker: Worker | None = None
-        self._turn = trio.Lock()
-
-    async def call(self, job: Callable[[], Any]) -> tuple[Any, float]:
-        """Return the job's result, and the CPU seconds that it took."""
-        async with self._turn:
-            if not (self._worker and self._worker.is_usable):
-                self._worker = await self._workers.start()
-                if self._is_lowest:
-                    await self._worker.call(give_way_to_bots)
-            result, seconds = await self._worker.call(partial(timed, job))
-            return result, seconds
-
-
 class Reviewer:
     """This does the reviews in two worker processes, and limits the time that each team's take in an hour."""
 
     def __init__(self, league: League, standings: Standings, workers: Workers) -> None:
         self._league, self._standings = league, standings
-        self._for_versions = _ReviewWorker(workers, is_lowest=league.settings.nice > 0)
-        self._for_games = _ReviewWorker(workers, is_lowest=False)  # a person waits for these
+        # At the lowest priority, it takes no time from a bot that is on the clock.
+        self._for_versions = LazyWorker(workers, partial(give_way, 19) if league.settings.nice else None)
+        self._for_games = LazyWorker(workers)  # a person waits for these
         self._turns = TeamTurns()
         self._spent: defaultdict[int, deque[tuple[float, float]]] = defaultdict(deque)
         self._queues: defaultdict[int, trio.Lock] = defaultdict(trio.Lock)
@@ -95,7 +78,7 @@ class Reviewer:
         except Exception as error:  # no game may stop the league
             log.warning("%s could not be reviewed. %s", version.label, error)
 
-    async def _call(self, worker: _ReviewWorker, team: int, job: Callable[[], Any]) -> Any:
+    async def _call(self, worker: LazyWorker, team: int, job: Callable[[], Any]) -> Any:
         result, seconds = await worker.call(job)
         self._spent[team].append((trio.current_time(), seconds))
         self._turns.charge(team, seconds)
