@@ -7,6 +7,7 @@ from typing import Final
 from handfoot_harness.bots.sources.names import check_name, name_from
 from handfoot_harness.errors import UsageError
 from handfoot_harness.league.db.users import HOUSE
+from handfoot_harness.league.errors import ErrorCode, RefusedError
 
 MAX_NAME_LENGTH: Final = 60
 _PUNCTUATION: Final = " _.-',@"
@@ -41,6 +42,14 @@ def _check(written: str, whose: str, punctuation: str) -> str:
     if name.casefold() == HOUSE:
         raise UsageError(f"The name {name!r} is reserved for the owner of the league's own bots.")
     return name
+
+
+def check_bot_name(name: str) -> str:
+    """Return the name that a member gave a bot, or raise `RefusedError`."""
+    try:
+        return check_name(name)
+    except UsageError as error:
+        raise RefusedError(ErrorCode.INVALID_ARGUMENT, str(error)) from None
 
 
 def as_bot_name(name: str) -> str | None:

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 import trio
 from google.protobuf.message import DecodeError
 
+from handfoot_harness.league.accounts.names import check_bot_name
 from handfoot_harness.league.bot_logs.reading import read_logs
 from handfoot_harness.league.challenges.asking import (
     DEFAULT_GAMES,
@@ -32,7 +33,7 @@ from handfoot_harness.league.service.grpc_messages import (
     write_submission,
 )
 from handfoot_harness.league.service.grpc_names import CHUNK_LIMIT, SERVICE
-from handfoot_harness.league.service.remote_calls import check_bot_name, serve_remote_bot
+from handfoot_harness.league.service.remote_calls import serve_remote_bot
 from handfoot_harness.league.submissions.lifecycle import describe_what_still_plays, own_submission
 from handfoot_harness.live.feed_codec import write_leaderboard
 from handfoot_harness.machine.address import Address

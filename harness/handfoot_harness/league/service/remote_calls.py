@@ -4,8 +4,7 @@ import re
 
 import trio
 
-from handfoot_harness.bots.sources.names import check_name
-from handfoot_harness.errors import UsageError
+from handfoot_harness.league.accounts.names import check_bot_name
 from handfoot_harness.league.challenges.asking import own_challenge
 from handfoot_harness.league.db.challenges import Seat
 from handfoot_harness.league.db.users import User
@@ -23,13 +22,6 @@ async def serve_remote_bot(running: RunningLeague, call: Call, user: User, offer
     if not re.fullmatch(r"[0-9a-f]{64}", offer.hash):
         raise RefusedError(ErrorCode.INVALID_ARGUMENT, "The offer needs the SHA-256 hash of the bot's files.")
     await (_play_challenge if offer.challenge else _play_on_ladder)(running, call, user, offer)
-
-
-def check_bot_name(name: str) -> str:
-    try:
-        return check_name(name)
-    except UsageError as error:
-        raise RefusedError(ErrorCode.INVALID_ARGUMENT, str(error)) from None
 
 
 async def _play_challenge(running: RunningLeague, call: Call, user: User, offer: pb.RemoteOffer) -> None:

@@ -6,8 +6,8 @@ from typing import Final
 
 from handfoot_files.spelling import nearest
 from handfoot_harness.bots.sources.bot_argument import split_name
-from handfoot_harness.bots.sources.names import check_name
 from handfoot_harness.errors import UsageError
+from handfoot_harness.league.accounts.names import check_bot_name
 from handfoot_harness.league.db.milestones import add_missing_attempts, cancel_attempts_of_bot
 from handfoot_harness.league.db.submissions import (
     Submission,
@@ -188,10 +188,7 @@ def rename(database: Database, user: User, old: str, new: str, settings: LeagueS
 
     Stored games name their bots, so the earlier versions keep the old name. It counts as an upload.
     """
-    try:
-        check_name(new)
-    except UsageError as error:
-        raise RefusedError(ErrorCode.INVALID_ARGUMENT, str(error)) from None
+    check_bot_name(new)
     with database.transaction():
         playing = [each for each in submissions_named(database, old) if each.state in _IN_PLAY]
         if not playing or playing[0].team != user.team:

@@ -13,8 +13,8 @@ import trio
 
 from handfoot_harness.bots.builds.builder import Builder
 from handfoot_harness.bots.sources.archives import SUFFIXES
-from handfoot_harness.bots.sources.names import check_name, name_from
-from handfoot_harness.errors import UsageError
+from handfoot_harness.bots.sources.names import name_from
+from handfoot_harness.league.accounts.names import check_bot_name
 from handfoot_harness.league.db.submissions import (
     Submission,
     SubmissionStatus,
@@ -117,10 +117,7 @@ class UploadReceiver:
         """Raise `RefusedError` if the user may not upload now, or not under this name."""
         league, settings = self._league, self._league.settings
         if bot_name:
-            try:
-                check_name(bot_name)
-            except UsageError as error:
-                raise RefusedError(ErrorCode.INVALID_ARGUMENT, str(error)) from None
+            check_bot_name(bot_name)
             await league.query(claim_name, user, bot_name, settings.bots_per_user)
         # The ladder must still have room for its games when uploads have none.
         if shutil.disk_usage(league.folder).free < 2 * settings.archive_limits.unpacked + _SPARE_DISK:
