@@ -1,11 +1,12 @@
 """How fast a review is, and whether its figures are right.
 
-Usage: python -m benchmarks.review [speed] [accuracy] [--games N] [--examples N] [--seed TEXT]
+Usage: python -m benchmarks.review [speed] [accuracy] [family] [--games N] [--examples N] [--seed TEXT]
 
 `speed` times `handfoot review` on games of `steady` against `greedy`, with an empty cache and then again.
 `accuracy` plays each of several bots against `expert`, and reviews those games. It compares each bot's loss
 with its real deficit, looks for five flaws that were planted in `steady`, and prices a sample of the examples
 again with fresh rollouts to the end of the round. Its results do not depend on the machine.
+`family` compares the loss with the real deficit under that preset, for three bots.
 """
 
 import argparse
@@ -26,7 +27,7 @@ from unittest import mock
 
 from benchmarks.rows import Row
 from benchmarks.sample_bots import SAMPLES, Greedy, Steady, mean_and_interval
-from handfoot import PARTNERS, Bot, Record, play_game
+from handfoot import FAMILY, PARTNERS, Bot, Record, Rules, play_game
 from handfoot.native.evaluator.internal import game_luck, price
 from handfoot_bot import load
 from handfoot_harness.reviews.pricing.decisions import decision_at
@@ -73,12 +74,12 @@ PLANTED_FLAWS = {
 BOTS = (Steady, Greedy, *PLANTED_FLAWS, Expert)
 
 
-def play(bot: type[Bot], opponent: type[Bot], games: int, seed: str) -> list[Record]:
+def play(bot: type[Bot], opponent: type[Bot], games: int, seed: str, rules: Rules = PARTNERS) -> list[Record]:
     """Play each deal twice with sides swapped. The seats are named `bot` and `opponent`."""
     records = []
     for number in range(games):
         order = slice(None, None, -1 if number % 2 else 1)
-        record = play_game([bot, opponent][order], PARTNERS, seed=seed, deal=number // 2)
+        record = play_game([bot, opponent][order], rules, seed=seed, deal=number // 2)
         records.append(replace(record, game=number + 1, seats=("bot", "opponent")[order] * 2))
     return records
 
@@ -119,23 +120,32 @@ def rows(games: int = 100, seed: str = "review") -> Iterator[Row]:
             yield Row(what, time.perf_counter() - started, "s")
 
 
-def measure(index: int, games: int, seed: str) -> tuple[BotReview, tuple[float, float]]:
+def measure(
+    index: int, games: int, seed: str, rules: Rules = PARTNERS
+) -> tuple[BotReview, tuple[float, float]]:
     """Return the review and the real deficit of one of `BOTS`, which cannot be pickled themselves."""
     bot = BOTS[index]
-    records = play(bot, Expert, min(games, EXPERT_GAMES) if bot is Expert else games, seed)
+    records = play(bot, Expert, min(games, EXPERT_GAMES) if bot is Expert else games, seed, rules)
     return review(records), real_deficit(records)
+
+
+def loss_rows(bot: type[Bot], found: BotReview, deficit: tuple[float, float]) -> Iterator[Row]:
+    yield Row(f"{bot.__name__}: loss in its review", found.loss, f"points a game ± {found.loss95:,.0f}")
+    yield Row("  real deficit against expert", deficit[0], f"points a game ± {deficit[1]:,.0f}")
+
+
+def under_family(games: int, seed: str) -> Iterator[Row]:
+    for bot in (Steady, Greedy, NeverTakes):
+        yield from loss_rows(bot, *measure(BOTS.index(bot), games, seed, FAMILY))
 
 
 def accuracy(games: int, examples: int, seed: str) -> Iterator[Row]:
     reviews = {}
     with ProcessPoolExecutor() as pool:
         results = pool.map(partial(measure, games=games, seed=seed), range(len(BOTS)))
-        for bot, (found, (deficit, deficit95)) in zip(BOTS, results, strict=True):
+        for bot, (found, deficit) in zip(BOTS, results, strict=True):
             reviews[bot] = found
-            yield Row(
-                f"{bot.__name__}: loss in its review", found.loss, f"points a game ± {found.loss95:,.0f}"
-            )
-            yield Row("  real deficit against expert", deficit, f"points a game ± {deficit95:,.0f}")
+            yield from loss_rows(bot, found, deficit)
             if bot in PLANTED_FLAWS:
                 yield from growth(reviews[Steady], found, PLANTED_FLAWS[bot])
         shown = [example for found in reviews.values() for leak in found.leaks for example in leak.examples]
@@ -174,7 +184,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("parts", nargs="*", default=["speed", "accuracy"])
+    parser.add_argument("parts", nargs="*", default=["speed", "accuracy", "family"])
     parser.add_argument("--games", type=int, default=100, help="an even number, 4 or more")
     parser.add_argument("--examples", type=int, default=100)
     parser.add_argument("--seed", default="review")
@@ -182,6 +192,7 @@ def main() -> None:
     parts = {
         "speed": rows(arguments.games, arguments.seed),
         "accuracy": accuracy(arguments.games, arguments.examples, arguments.seed),
+        "family": under_family(arguments.games, arguments.seed),
     }
     for part in arguments.parts:
         for row in parts[part]:

@@ -6,60 +6,55 @@ from its last checkpoint when the command is repeated.
 
 import argparse
 import ctypes
+import math
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Final
 
 import jax
 
 from training.examples import ExampleBuffer, as_network, build_library
-from training.trainer import Schedule, train
+from training.network import from_weights, initial_parameters, to_weights
+from training.trainer import FillBuffer, Schedule, train
 
-PLAYER_SCHEDULE: Final = Schedule({2_400_000: 0, 3_600_000: 0.6, 4_275_000: 1})
-LUCK_SCHEDULE: Final = Schedule({1_500_000: 0, 3_300_000: 0.6, 5_400_000: 1})
-EARLY_PLAYER_SCHEDULE: Final = Schedule({100_000: 0})
-"""The luck network first learns from this early player's games, so the two can be trained side by side."""
-LAST_LUCK_SCHEDULE: Final = Schedule({5_400_000: 0.75, 6_200_000: 1})
-LAST_EXPERT_SHARE: Final = 0.3
-"""In the luck network's last stage, this share of the teams plays like `expert`, with the finished player."""
+EXAMPLES: Final = {"player": 600_000_000, "luck": 500_000_000}
+FROM_RANDOM_WEIGHTS: Final = {0: 0, 1: 1}
+FROM_TRAINED_WEIGHTS: Final = {0: 1, 0.01: 0.6, 1: 1}
+"""Trained weights start at a lower learning rate, which keeps most of what they know."""
 
-PLAYER_SEED: Final = 1
-LUCK_SEED: Final = 2
 PACKAGE: Final = Path(__file__).resolve().parent.parent / "engine" / "handfoot" / "native" / "evaluator"
 
 
-def train_player(library: ctypes.CDLL, schedule: Schedule, checkpoint: Path) -> bytes:
-    def fill(weights: bytes, iteration: int, decay: float, buffer: ExampleBuffer) -> None:
+def self_play(library: ctypes.CDLL) -> FillBuffer:
+    def fill(weights: bytes, seed: int, iteration: int, decay: float, buffer: ExampleBuffer) -> None:
         library.fill_by_self_play(
             as_network(library, weights),
-            ctypes.c_uint64(PLAYER_SEED),
+            ctypes.c_uint64(seed),
             ctypes.c_uint64(iteration),
             ctypes.c_float(0.55 - 0.15 * decay),  # lambda
             ctypes.c_float(0.08 - 0.05 * decay),  # the share of moves that explore
             ctypes.byref(buffer),
         )
 
-    return train(fill, schedule, checkpoint)
+    return fill
 
 
-def train_luck(
-    library: ctypes.CDLL, player: bytes, expert_share: float, schedule: Schedule, checkpoint: Path
-) -> bytes:
-    def fill(weights: bytes, iteration: int, decay: float, buffer: ExampleBuffer) -> None:
+def mixed_play(library: ctypes.CDLL, player: bytes) -> FillBuffer:
+    def fill(weights: bytes, seed: int, iteration: int, decay: float, buffer: ExampleBuffer) -> None:
         library.fill_by_mixed_play(
             as_network(library, weights),
             as_network(library, player),
-            ctypes.c_uint64(LUCK_SEED),
+            ctypes.c_uint64(seed),
             ctypes.c_uint64(iteration),
-            ctypes.c_float(expert_share),
             ctypes.byref(buffer),
         )
 
-    return train(fill, schedule, checkpoint)
+    return fill
 
 
 def start_jax_with_one_thread() -> None:
-    """JAX starts a thread for each core that it sees, and their number can change how its sums round."""
+    """Start JAX on one core. It starts a thread for each core, and their number can change how sums round."""
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(cores)})
     jax.numpy.zeros(1).block_until_ready()
@@ -67,35 +62,67 @@ def start_jax_with_one_thread() -> None:
         os.sched_setaffinity(int(thread), cores)
 
 
-def main() -> None:
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
-    parser.add_argument("--checkpoints", type=Path, default=Path("runs/training"), metavar="FOLDER")
-    parser.add_argument("--out", type=Path, default=PACKAGE, metavar="FOLDER")
-    parser.add_argument("--only", choices=["player", "luck"], help="train just this network")
-    parser.add_argument("--times", type=int, default=1, metavar="N", help="train N times as long")
+    parser.add_argument(
+        "--from",
+        dest="start",
+        type=Path,
+        nargs="?",
+        const=PACKAGE,
+        metavar="FOLDER",
+        help="start from the package's weights, or from those in FOLDER, instead of from random ones",
+    )
+    parser.add_argument(
+        "--times", type=float, default=1, metavar="X", help="train X times as long, such as 0.1 or 4"
+    )
+    parser.add_argument("--only", choices=list(EXAMPLES), help="train just this network")
+    parser.add_argument("--out", type=Path, default=PACKAGE, metavar="FOLDER", help="write the weights here")
+    parser.add_argument(
+        "--checkpoints",
+        type=Path,
+        default=Path("runs/training"),
+        metavar="FOLDER",
+        help="default: %(default)s",
+    )
+    return parser
+
+
+def read_weights(parser: argparse.ArgumentParser, folder: Path, name: str) -> bytes:
+    path = folder / f"{name}.weights"
+    try:
+        return to_weights(from_weights(path.read_bytes()))
+    except (OSError, ValueError) as error:
+        parser.error(f"cannot use {path}: {getattr(error, 'strerror', error)}")
+
+
+def main() -> None:
+    parser = make_parser()
     arguments = parser.parse_args()
-    if arguments.times < 1:
-        parser.error("--times must be 1 or more")
-    folder: Path = arguments.checkpoints
-    for path in (folder, arguments.out):
-        path.mkdir(parents=True, exist_ok=True)
+    if not 0 < arguments.times < math.inf:
+        parser.error("--times must be more than 0")
     start_jax_with_one_thread()
+    names = [arguments.only] if arguments.only else list(EXAMPLES)
+    if arguments.start:
+        weights = {name: read_weights(parser, arguments.start, name) for name in names}
+    else:
+        weights = {name: to_weights(initial_parameters(seed)) for seed, name in enumerate(EXAMPLES)}
+    if "player" not in names:
+        weights["player"] = read_weights(parser, arguments.start or PACKAGE, "player")
+    for folder in (arguments.checkpoints, arguments.out):
+        folder.mkdir(parents=True, exist_ok=True)
     library = build_library()
 
-    early_player = folder / "early-player.weights"
-    if not early_player.exists():
-        early_player.write_bytes(train_player(library, EARLY_PLAYER_SCHEDULE, folder / "player.checkpoint"))
-    if arguments.only != "luck":
-        weights = train_player(library, PLAYER_SCHEDULE.longer(arguments.times), folder / "player.checkpoint")
-        (arguments.out / "player.weights").write_bytes(weights)
-    if arguments.only != "player":
-        checkpoint = folder / "luck.checkpoint"
-        train_luck(library, early_player.read_bytes(), 0, LUCK_SCHEDULE.longer(arguments.times), checkpoint)
-        if not (player := arguments.out / "player.weights").exists():
-            parser.exit(1, f"The last stage needs {player}. Train the player, and repeat this command.\n")
-        schedule = LAST_LUCK_SCHEDULE.longer(arguments.times)
-        weights = train_luck(library, player.read_bytes(), LAST_EXPERT_SHARE, schedule, checkpoint)
-        (arguments.out / "luck.weights").write_bytes(weights)
+    decay = FROM_TRAINED_WEIGHTS if arguments.start else FROM_RANDOM_WEIGHTS
+    checkpoints = {name: arguments.checkpoints / f"{name}.checkpoint" for name in names}
+    for name, checkpoint in checkpoints.items():
+        fill = self_play(library) if name == "player" else mixed_play(library, weights["player"])
+        schedule = Schedule(round(EXAMPLES[name] * arguments.times), decay)
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as players:
+            weights[name] = train(fill, schedule, weights[name], checkpoint, players)
+        (arguments.out / f"{name}.weights").write_bytes(weights[name])
+    for checkpoint in checkpoints.values():  # the next run must not take these for its own
+        checkpoint.unlink()
 
 
 if __name__ == "__main__":

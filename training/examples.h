@@ -6,11 +6,14 @@
 
 typedef struct {
     uint8_t ranks[HF_RANKS][HF_RANK_INPUTS];
+    uint8_t settings[HF_SETTING_INPUTS];
     uint8_t context[HF_CONTEXT_INPUTS];
     uint8_t general[HF_GENERAL_INPUTS];
     hf_baseline baseline;
-    float lead;           /* in the game, before this round */
-    float later_variance; /* of the sum of the later rounds' margins */
+    float unit;
+    float lead;         /* in the game, before this round */
+    float rounds_left;  /* after this one */
+    float round_margin; /* how the round ended; only its size matters */
     hf_value target;
 } example;
 
@@ -19,24 +22,19 @@ typedef struct {
     example *examples;
     int32_t capacity, count;
     int32_t rounds;
-    int32_t preset_rounds[2]; /* under `duel` and under `partners` */
-    double squared_margins[2];
 } example_buffer;
 
 /* Python calls these two. Each plays whole games until the buffer is full. */
 void fill_by_self_play(const hf_network *network, uint64_t seed, uint64_t stream, float lambda,
                        float exploration, example_buffer *buffer);
 void fill_by_mixed_play(const hf_network *network, const hf_network *player, uint64_t seed, uint64_t stream,
-                        float expert_share, example_buffer *buffer);
+                        example_buffer *buffer);
 
 /* Add an example without its target, and return it. Return NULL if the buffer is full. */
-example *add_example(example_buffer *buffer, const hf_network *network, const hf_position *position);
+example *add_example(example_buffer *buffer, const hf_position *position);
 
-/* Count a finished round. */
-void count_round(example_buffer *buffer, const hf_state *state);
-
-/* Choose the rules for a game: mostly the two presets, and sometimes other settings. */
-hf_rules choose_rules(hf_rng *rng);
+/* Count a finished round, whose examples start at `first`. */
+void finish_round(example_buffer *buffer, int32_t first, const hf_state *state);
 
 /* Return a number from 0 up to 1. */
 static inline float uniform(hf_rng *rng) { return (float)hf_rng_below(rng, 1 << 24) / (1 << 24); }

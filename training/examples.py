@@ -10,15 +10,26 @@ from typing import Final
 import numpy as np
 
 RANKS: Final = 11
-RANK_INPUTS: Final = 48
-CONTEXT_INPUTS: Final = 32
-GENERAL_INPUTS: Final = 64
+RANK_INPUTS: Final = 64
+SETTING_INPUTS: Final = 32
+CONTEXT_INPUTS: Final = 48
+GENERAL_INPUTS: Final = 96
 INPUT_ONE: Final = 32
 
-_FIGURES: Final = ("baseline", "scale", "lead", "later_variance", "target_points", "target_win")
+_FIGURES: Final = (
+    "baseline",
+    "scale",
+    "unit",
+    "lead",
+    "rounds_left",
+    "round_margin",
+    "target_points",
+    "target_win",
+)
 EXAMPLE: Final = np.dtype(
     [
         ("ranks", "u1", (RANKS, RANK_INPUTS)),
+        ("settings", "u1", SETTING_INPUTS),
         ("context", "u1", CONTEXT_INPUTS),
         ("general", "u1", GENERAL_INPUTS),
         *((name, "f4") for name in _FIGURES),
@@ -40,8 +51,6 @@ class ExampleBuffer(ctypes.Structure):
         ("capacity", ctypes.c_int32),
         ("count", ctypes.c_int32),
         ("rounds", ctypes.c_int32),
-        ("preset_rounds", ctypes.c_int32 * 2),
-        ("squared_margins", ctypes.c_double * 2),
     )
 
 
@@ -51,6 +60,7 @@ def build_library() -> ctypes.CDLL:
     flags = [
         "-std=c11",
         "-O3",
+        "-march=native",
         "-flto=auto",
         "-ffp-contract=off",
         "-fno-math-errno",

@@ -12,6 +12,9 @@ typedef struct {
     int hoards_above; /* while the stock is larger, it lays only what it must */
 } habits;
 
+/* Return the habits with which a player makes exactly the moves of `steady`. */
+habits steady_habits(void);
+
 /* Return the habits of `steady` half of the time, and otherwise random ones. */
 habits choose_habits(hf_rng *rng);
 

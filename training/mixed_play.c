@@ -9,10 +9,12 @@
 #include "evaluator_styles.h"
 #include "examples.h"
 #include "habits.h"
+#include "random_rules.h"
 
 enum { MAX_EVENTS = HF_MAX_CARDS };
 
 static const float LAMBDA = 0.75F;
+static const float EXPERT_SHARE = 0.35F; /* of the teams */
 
 typedef struct {
     example *example; /* NULL once the buffer is full */
@@ -31,14 +33,14 @@ typedef struct {
     bool sorts_plans;
 } team_player;
 
-static team_player choose_player(hf_rng *rng, float expert_share) {
-    if (expert_share > 0 && uniform(rng) < expert_share) {
+static team_player choose_player(hf_rng *rng) {
+    if (uniform(rng) < EXPERT_SHARE) {
         return (team_player){.kind = EVALUATOR, .sorts_plans = true};
     }
     float kind = uniform(rng);
     float care = uniform(rng);
     team_player player = {0};
-    player.kind = kind < 0.25F ? EVALUATOR : kind < 0.65F ? HABITS : kind < 0.88F ? GREEDY : QUICK;
+    player.kind = kind < 0.08F ? EVALUATOR : kind < 0.63F ? HABITS : kind < 0.88F ? GREEDY : QUICK;
     player.habits = choose_habits(rng);
     player.random_share = care < 0.03F ? 1 : care < 0.07F ? uniform(rng) / 2 : 0;
     return player;
@@ -67,7 +69,7 @@ static void sort_plan(const hf_state *state, hf_plan *plan) {
 static void plan_next(hf_cache *cache, const hf_state *state, const team_player *player, hf_rng *rng,
                       hf_plan *plan) {
     plan->count = 1;
-    if (state->phase == HF_PHASE_ANSWER || uniform(rng) < player->random_share) {
+    if (uniform(rng) < player->random_share) {
         plan->actions[0] = hf_random_action(state, rng);
     } else if (player->kind == EVALUATOR) {
         hf_plan_next(cache, state, plan);
@@ -92,13 +94,14 @@ static event observe(mixed_game *game, const hf_state *state, example_buffer *bu
     hf_position position;
     hf_open_position_of(state, &game->styles, &position);
     int team = state->turn & 1;
-    example *added = add_example(buffer, game->luck_cache.network, &position);
+    example *added = add_example(buffer, &position);
     return (event){added, team, for_team(hf_evaluate(&game->luck_cache, &position), team)};
 }
 
 static void play_round(mixed_game *game, hf_state *state, hf_rng *rng, example_buffer *buffer) {
     event events[MAX_EVENTS];
     int count = 0;
+    int32_t first_example = buffer->count;
     events[count++] = observe(game, state, buffer);
     while (state->phase != HF_PHASE_OVER) {
         int seat = state->turn;
@@ -122,20 +125,19 @@ static void play_round(mixed_game *game, hf_state *state, hf_rng *rng, example_b
         }
         target = blend(events[i].value, target, LAMBDA);
     }
-    count_round(buffer, state);
+    finish_round(buffer, first_example, state);
 }
 
-/* `expert_share` of the teams play like `expert`. The others are of any kind. */
 void fill_by_mixed_play(const hf_network *network, const hf_network *player, uint64_t seed, uint64_t stream,
-                        float expert_share, example_buffer *buffer) {
+                        example_buffer *buffer) {
     hf_rng rng = hf_rng_new(seed, stream);
     while (buffer->count < buffer->capacity) {
         hf_rules rules = choose_rules(&rng);
         mixed_game game = {0};
         hf_cache_init(&game.luck_cache, network);
         hf_cache_init(&game.player_cache, player);
-        game.players[0] = choose_player(&rng, expert_share);
-        game.players[1] = choose_player(&rng, expert_share);
+        game.players[0] = choose_player(&rng);
+        game.players[1] = choose_player(&rng);
         int32_t totals[2] = {0, 0};
         for (int round = 0; round < rules.rounds && buffer->count < buffer->capacity; round++) {
             hf_state state;

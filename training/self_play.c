@@ -9,12 +9,13 @@
 
 #include "evaluator_player.h"
 #include "examples.h"
+#include "random_rules.h"
 
 enum { MAX_STEPS = 2 * HF_MAX_CARDS }; /* every action of a round draws, lays or discards a card */
 
 static const float EARLIER_POSITIONS_KEPT = 0.35F;
 static const float RETURN_IN_EARLIER_TARGETS = 0.2F;
-static const float EXPLORED_UTILITY = 0.06F; /* about 200 points: worse actions are rarely tried */
+static const float EXPLORED_UNITS = 0.42F;   /* about 200 points: worse actions are rarely tried */
 static const float BLIND_EXPLORATION = 0.1F; /* the share of explorations that pick any action */
 
 typedef struct {
@@ -29,7 +30,8 @@ typedef struct {
 static int explore(hf_cache *cache, const hf_state *state, const hf_position *position, hf_rng *rng) {
     uint8_t legal[HF_ACTIONS];
     int count = hf_legal_actions(state, legal);
-    float noise = uniform(rng) < BLIND_EXPLORATION ? 1000 : EXPLORED_UTILITY;
+    float noise = uniform(rng) < BLIND_EXPLORATION ? 1000 : EXPLORED_UNITS;
+    noise *= hf_utility_of_unit(position->context.unit);
     int chosen = HF_NONE;
     float highest = 0;
     for (int i = 0; i < count; i++) {
@@ -88,6 +90,7 @@ static void play_round(const hf_network *network, hf_state *state, float lambda,
                        hf_rng *rng, example_buffer *buffer) {
     step steps[MAX_STEPS];
     int count = 0;
+    int32_t first_example = buffer->count;
     hf_cache cache;
     hf_cache_init(&cache, network);
     hf_plan plan = {0};
@@ -110,18 +113,18 @@ static void play_round(const hf_network *network, hf_state *state, float lambda,
         bool starts_turn = state->phase == HF_PHASE_DRAW;
         hf_position_apply(&position, action);
         hf_apply(state, action);
-        now->ends_run = position.stage != HF_STAGE_LAYING && position.stage != HF_STAGE_DRAWING;
+        now->ends_run = position.stage != HF_STAGE_LAYING && !(position.stage & HF_STAGE_DRAWING);
         if (now->ends_run) {
             now->value = starts_turn ? hf_evaluate(&cache, &position) : plan.value;
         }
         if (now->ends_run || may_take || uniform(rng) < EARLIER_POSITIONS_KEPT) {
-            now->example = add_example(buffer, network, &position);
+            now->example = add_example(buffer, &position);
         }
     }
     for (int seat = 0; seat < state->rules.players; seat++) {
         set_targets(steps, count, seat, hf_final_value(network, state, seat & 1), lambda);
     }
-    count_round(buffer, state);
+    finish_round(buffer, first_example, state);
 }
 
 void fill_by_self_play(const hf_network *network, uint64_t seed, uint64_t stream, float lambda,

@@ -2,9 +2,10 @@
 
 import ctypes
 import pickle
-import time
+import zlib
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Final
@@ -14,12 +15,14 @@ import numpy as np
 import optax
 
 from training.examples import EXAMPLE, Batches, ExampleBuffer, to_batches
-from training.network import Parameters, initial_parameters, loss, to_weights
+from training.network import Parameters, from_weights, loss, to_weights
 
-BATCH_SIZE: Final = 1024
+BATCH_SIZE: Final = 2048
 EXAMPLES_PER_ITERATION: Final = 16 * BATCH_SIZE
-ITERATIONS_PER_CHECKPOINT: Final = 50
-LEARNING_RATE: Final = 0.005
+ITERATIONS_PER_CHECKPOINT: Final = 100
+ITERATIONS_AHEAD: Final = 24
+"""Games are played this far ahead of the learning. It is fixed, so the number of cores changes no result."""
+LEARNING_RATE: Final = 0.004
 LAST_LEARNING_RATE: Final = 0.01 * LEARNING_RATE
 AVERAGED_SHARE: Final = 0.15
 """How far the averaged weights move toward the latest ones after each iteration."""
@@ -27,26 +30,25 @@ AVERAGED_SHARE: Final = 0.15
 OPTIMIZER: Final = optax.contrib.muon(1.0, adam_learning_rate=0.15, consistent_rms=0.2, weight_decay=0.01)
 """Its updates are multiplied by the learning rate."""
 
-FillBuffer = Callable[[bytes, int, float, ExampleBuffer], None]
-"""Fills a buffer with examples, given the weights, the iteration and how far the learning rate has fallen."""
+FillBuffer = Callable[[bytes, int, int, float, ExampleBuffer], None]
+"""Fills a buffer with examples, given the weights, a seed, the iteration and how far the learning rate has fallen."""
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """The fall of the learning rate, from 0 to 1, at some numbers of rounds. Training ends at the last."""
+    """How many examples to learn from, and how the learning rate falls on the way."""
 
-    decay_by_rounds: dict[int, float]
+    examples: int
+    decay_by_progress: dict[float, float]
+    """How far the rate has fallen, from 0 to 1, at some shares of the way. Straight lines join them."""
 
     @property
-    def rounds(self) -> int:
-        return max(self.decay_by_rounds)
+    def iterations(self) -> int:
+        return max(self.examples // EXAMPLES_PER_ITERATION, 1)
 
-    def longer(self, factor: int) -> "Schedule":
-        return Schedule({rounds * factor: decay for rounds, decay in self.decay_by_rounds.items()})
-
-    def decay(self, played: int) -> float:
-        """Return how far the learning rate has fallen. It follows a straight line between two entries."""
-        return float(np.interp(played, list(self.decay_by_rounds), list(self.decay_by_rounds.values())))
+    def decay(self, iteration: int) -> float:
+        shares, decays = zip(*self.decay_by_progress.items(), strict=True)
+        return float(np.interp(iteration / self.iterations, shares, decays))
 
 
 @dataclass
@@ -56,36 +58,31 @@ class Checkpoint:
     parameters: Parameters
     averaged: Parameters
     optimizer_state: Any
-    round_variance: np.ndarray
-    playing_weights: bytes = b""
-    """The weights for the next games. Those are played during learning, and so lag by one iteration."""
+    queued: list[bytes]
+    """The weights that play the games of the next iterations."""
+    seed: int
+    """It comes from the first weights, so that a run which goes on from another plays new deals."""
     iteration: int = 0
     rounds: int = 0
-    cpu_seconds: float = 0
 
     @classmethod
-    def load_or_start(cls, path: Path) -> "Checkpoint":
+    def load_or_start(cls, path: Path, start: bytes) -> "Checkpoint":
         if path.exists():
             return cls(**pickle.loads(path.read_bytes()))
-        parameters = initial_parameters(seed=0)
-        return cls(parameters, parameters, OPTIMIZER.init(parameters), np.full(2, 1500.0**2))
-
-    def count_games(self, buffer: ExampleBuffer) -> None:
-        self.iteration += 1
-        self.rounds += buffer.rounds
-        # This is a running mean over about 5,000 rounds of each preset.
-        surprise = np.array(buffer.squared_margins) - np.array(buffer.preset_rounds) * self.round_variance
-        self.round_variance = self.round_variance + surprise / 5000
+        parameters = from_weights(start)
+        queued = [start] * ITERATIONS_AHEAD
+        return cls(parameters, parameters, OPTIMIZER.init(parameters), queued, zlib.crc32(start))
 
     def save(self, path: Path) -> None:
         unfinished = path.with_suffix(".tmp")
         unfinished.write_bytes(pickle.dumps(jax.device_get(vars(self))))
         unfinished.replace(path)
+        path.with_suffix(".weights").write_bytes(self.weights)
 
     @property
     def weights(self) -> bytes:
         """The averaged weights. They are less noisy than the latest, so they play and are published."""
-        return to_weights(self.averaged, np.sqrt(self.round_variance))
+        return to_weights(jax.device_get(self.averaged))
 
 
 @jax.jit
@@ -103,35 +100,37 @@ def _learn(
     return parameters, averaged, state, squared_errors.mean()
 
 
-def _play(fill: FillBuffer, weights: bytes, iteration: int, decay: float) -> tuple[ExampleBuffer, Batches]:
+def _play(fill: FillBuffer, weights: bytes, seed: int, iteration: int, decay: float) -> tuple[Batches, int]:
+    """Return an iteration's examples, and the number of rounds that they came from."""
     examples = np.zeros(EXAMPLES_PER_ITERATION, EXAMPLE)
     buffer = ExampleBuffer(ctypes.c_void_p(examples.ctypes.data), len(examples))
-    fill(weights, iteration, decay, buffer)
-    return buffer, to_batches(examples, BATCH_SIZE, np.random.default_rng(iteration))
+    fill(weights, seed, iteration, decay, buffer)
+    return jax.device_put(to_batches(examples, BATCH_SIZE, np.random.default_rng(iteration))), buffer.rounds
 
 
-def train(fill: FillBuffer, schedule: Schedule, path: Path) -> bytes:
-    """Train from the checkpoint at `path`, or from the start if there is none, and return the weights."""
-    now = Checkpoint.load_or_start(path)
-    started = time.process_time() - now.cpu_seconds
-    with ThreadPoolExecutor(max_workers=1) as player:
-        weights = now.playing_weights or now.weights
-        games = player.submit(_play, fill, weights, now.iteration, schedule.decay(now.rounds))
-        while now.rounds < schedule.rounds:
-            buffer, batches = games.result()
-            rate = LEARNING_RATE + schedule.decay(now.rounds) * (LAST_LEARNING_RATE - LEARNING_RATE)
-            now.count_games(buffer)
-            now.playing_weights = now.weights
-            games = player.submit(_play, fill, now.playing_weights, now.iteration, schedule.decay(now.rounds))
-            now.parameters, now.averaged, now.optimizer_state, squared_error = jax.block_until_ready(
-                _learn(now.parameters, now.averaged, now.optimizer_state, batches, rate)
+def train(fill: FillBuffer, schedule: Schedule, start: bytes, path: Path, players: Executor) -> bytes:
+    """Train from the checkpoint at `path`, or from the weights `start` if there is none. Return the weights."""
+    now = Checkpoint.load_or_start(path, start)
+    playing: deque[Future[tuple[Batches, int]]] = deque()
+    while now.iteration < schedule.iterations:
+        for ahead in range(len(playing), min(ITERATIONS_AHEAD, schedule.iterations - now.iteration)):
+            later = now.iteration + ahead
+            playing.append(
+                players.submit(_play, fill, now.queued[ahead], now.seed, later, schedule.decay(later))
             )
-            if now.iteration % ITERATIONS_PER_CHECKPOINT == 0 or now.rounds >= schedule.rounds:
-                now.cpu_seconds = time.process_time() - started
-                now.save(path)
-                path.with_suffix(".weights").write_bytes(now.weights)
-                error = float(squared_error) ** 0.5
-                print(
-                    f"{now.rounds:,} rounds, {now.cpu_seconds:,.0f} s of CPU, error {error:.0f}", flush=True
-                )
+        batches, rounds = playing.popleft().result()
+        rate = LEARNING_RATE + schedule.decay(now.iteration) * (LAST_LEARNING_RATE - LEARNING_RATE)
+        now.parameters, now.averaged, now.optimizer_state, squared_error = _learn(
+            now.parameters, now.averaged, now.optimizer_state, batches, rate
+        )
+        now.queued = [*now.queued[1:], now.weights]
+        now.iteration += 1
+        now.rounds += rounds
+        if now.iteration % ITERATIONS_PER_CHECKPOINT == 0 or now.iteration == schedule.iterations:
+            now.save(path)
+            print(
+                f"{path.stem}: {now.iteration / schedule.iterations:.1%}, {now.rounds:,} rounds, "
+                f"error {float(squared_error) ** 0.5:.3f}",
+                flush=True,
+            )
     return now.weights

@@ -97,8 +97,9 @@ class Steady(Bot):
         if not (lay.wild and view.us.clean < view.rules.out_clean):
             return False
         clean, _ = self.missing_canastas(view)
-        melds = [meld for meld in view.us.melds.values() if meld.is_clean]
-        return any(meld.rank is lay.card for meld in sorted(melds, key=lambda meld: -meld.size)[:clean])
+        melds = view.us.melds
+        ranks = [rank for rank in NATURALS if rank in melds and melds[rank].is_clean]
+        return lay.card in sorted(ranks, key=lambda rank: -melds[rank].size)[:clean]
 
     def builds_needed_canasta(self, view: View, lay: Action) -> bool:
         """On the back hand, wilds that can make a missing dirty canasta are not saved any longer."""

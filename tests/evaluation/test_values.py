@@ -1,5 +1,8 @@
+import pytest
+
 from handfoot import Rules, Team, View
-from handfoot_harness import evaluate
+from handfoot_harness import HandfootError, evaluate
+from tests.reviews.reviewed_games import OUT_OF_REACH
 
 
 def test_the_legal_actions_come_best_first(caplog):
@@ -12,8 +15,11 @@ def test_the_legal_actions_come_best_first(caplog):
     assert not caplog.records
 
 
-def test_other_rules_get_one_warning_that_the_figures_are_rougher(caplog):
-    view = View(hand="59XB", rules=Rules(decks=7, out_bonus=123))
-    assert evaluate(view) == evaluate(view) != []
-    [warning] = caplog.messages
-    assert "rougher" in warning
+def test_house_rules_get_no_warning(caplog):
+    assert evaluate(View(hand="59XB", rules=Rules(decks=7, out_bonus=123, take_cards=5)))
+    assert not caplog.records
+
+
+def test_rules_out_of_reach_are_refused_with_the_reason():
+    with pytest.raises(HandfootError, match="out_bonus"):
+        evaluate(View(hand="59XB", rules=OUT_OF_REACH))

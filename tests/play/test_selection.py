@@ -39,5 +39,5 @@ def test_a_hint_describes_each_action_in_its_own_position():
     view = View(
         rules=FAMILY_DUEL, hand="45KKR", pile="456789TJQK", phase="draw", teams=(Team(["AAA"]), Team())
     )
-    text = _describe_hint(Hint((view.legal[1], *view.after("take").legal), is_rough=False), view)
+    text = _describe_hint(Hint((view.legal[1], *view.after("take").legal)), view)
     assert "top 7 of the pile's 10 cards" in text and "lays a red three and draws a card in its place" in text

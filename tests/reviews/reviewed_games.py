@@ -8,6 +8,7 @@ from handfoot import DUEL, play_game
 from handfoot_bot import load
 
 ONE_ROUND = replace(DUEL, rounds=1)
+OUT_OF_REACH = replace(ONE_ROUND, out_bonus=10_000)
 Steady, Expert = load("steady"), load("expert")
 
 

@@ -119,10 +119,10 @@ def test_a_record_that_breaks_the_rules_is_refused(tmp_path):
         review(file)
 
 
-def test_other_rules_and_nameless_seats_are_reviewed_and_called_rough(tmp_path):
+def test_other_rules_and_nameless_seats_are_reviewed(tmp_path):
     record = game(1, Steady, Steady, Rules(players=2, decks=2, hand_size=20, rounds=1, out_clean=1))
     result = review(write_records(tmp_path / "game.json", [replace(record, seats=None, game=None)]), jobs=1)
-    assert result.is_rough and {bot.name for bot in result.bots} == {"team 0", "team 1"}
+    assert {bot.name for bot in result.bots} == {"team 0", "team 1"}
 
 
 def test_one_game_has_a_chance_for_each_frame_and_the_mistakes_that_a_replay_shows(records):

@@ -7,12 +7,16 @@ from dataclasses import replace
 import pytest
 
 from handfoot import DUEL, Game
+from handfoot.native.evaluator.internal import out_of_reach
+from handfoot_harness.frames import build_frames
+from handfoot_harness.reviews.browser_data import chances_json, live_chances, mistakes_json
 from handfoot_harness.reviews.game_review import game_mistakes
 from handfoot_harness.reviews.html_page import render_review
 from handfoot_harness.reviews.runner import review
+from handfoot_harness.web.frame_json import FrameWriter
 from tests.browser import open_browser
 from tests.frames.games import HOSTILE
-from tests.reviews.reviewed_games import game, write_records
+from tests.reviews.reviewed_games import OUT_OF_REACH, game, write_records
 from tests.terminal.terminal import open_terminal
 
 
@@ -70,6 +74,22 @@ def test_a_replay_shows_the_chance_of_winning_and_jumps_between_mistakes(handfoo
         terminal.wait_for("There is no earlier clear mistake.")
         terminal.press("q")
         terminal.wait_for("exit 0 restored")
+
+
+def test_rules_out_of_reach_get_the_reason_in_place_of_every_review_and_chance(handfoot):
+    record, reason = game(1, rules=OUT_OF_REACH), out_of_reach(OUT_OF_REACH)
+    write_records(handfoot.folder / "game.json", [record])
+    assert reason in " ".join(handfoot("review", "game.json", status=2).stderr.split())
+    with open_terminal(handfoot.folder, "replay", "game.json") as terminal:
+        terminal.wait_for(reason[:40])
+        terminal.press("m")
+        terminal.wait_for("This game has no review.")
+
+    assert chances_json(record) == {"chances": None, "turningPoints": [], "whyNoChances": reason}
+    assert mistakes_json(record, None) == {"mistakes": [], "aboutMistakes": reason}
+    frames = build_frames(record)
+    assert set(live_chances(frames, None)) == {None}
+    assert FrameWriter(frames).written[0]["whyNoChances"] == reason
 
 
 def test_a_person_gets_a_hint_that_is_legal_and_can_undo_until_the_turn_ends(handfoot):

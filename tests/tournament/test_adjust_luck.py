@@ -86,28 +86,34 @@ def test_other_weights_change_no_margin_that_was_reported_before(tmp_path, monke
     assert read_results(folder, adjust_luck=True).pairings != before
 
 
+def test_other_weights_change_no_verdict_of_a_match_with_a_luck_file_of_version_1(tmp_path, monkeypatch):
+    set_luck(monkeypatch, 0)
+    settings = {"stopping": UntilSure(1500), "games": None, "adjust_luck_from": 0}
+    folder = stored_run(tmp_path / "run", ["ada", "bo"], 20, **settings)
+    before = read_results(folder).to_json()
+    with closing(sqlite3.connect(folder / "luck.db")) as database:
+        database.executescript("ALTER TABLE luck DROP COLUMN checksum; PRAGMA user_version = 1")
+    set_luck(monkeypatch, 1)
+    assert read_results(folder).to_json() == before
+    (folder / "luck.db").unlink()
+    assert read_results(folder).games < before["games"]
+
+
 def change_a_value(path):
     with closing(sqlite3.connect(path)) as database, database:
         database.execute("UPDATE luck SET points = points + 4096 WHERE game = 3")
-
-
-def change_a_value_of_version_1(path):
-    change_a_value(path)
-    with closing(sqlite3.connect(path)) as database:
-        database.executescript("ALTER TABLE luck DROP COLUMN checksum; PRAGMA user_version = 1")
 
 
 @pytest.mark.parametrize(
     "damage",
     [
         change_a_value,
-        change_a_value_of_version_1,
         lambda path: path.write_bytes(b""),
         lambda path: path.write_bytes(b"not a database" * 100),
         lambda path: path.write_bytes(path.read_bytes()[:16384] + b"\xff" * 16384),
         lambda path: path.write_bytes(path.read_bytes().replace(b"points", b"pointr")),
     ],
-    ids=["a value", "a value of version 1", "empty", "text", "a page", "the schema"],
+    ids=["a value", "empty", "text", "a page", "the schema"],
 )
 def test_a_damaged_luck_file_changes_no_result_and_is_rebuilt(tmp_path, monkeypatch, damage):
     folder = stored_run(tmp_path / "run", ["ada", "bo"], 8)

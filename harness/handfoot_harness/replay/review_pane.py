@@ -7,6 +7,7 @@ import trio
 from rich.text import Text
 
 from handfoot import Record, View
+from handfoot.native.evaluator.internal import out_of_reach
 from handfoot_harness.frames import Frame
 from handfoot_harness.reviews.chance_graph import chance_line
 from handfoot_harness.reviews.game_review import game_mistakes, views_before
@@ -23,6 +24,8 @@ class ReplayAnalysis:
         self.chances: list[float] = []
         self.mistakes: dict[int, Mistake] = {}
         """By step."""
+        self.refusal = out_of_reach(record.rules)
+        """Why the game cannot be analysed, if it cannot."""
         self.is_complete = False
         self._views: dict[int, View] = {}
         self._record, self._first_frame = record, first_frame
@@ -32,6 +35,8 @@ class ReplayAnalysis:
 
         A replay that starts at a later step often opens a review's example, so that seat is reviewed first.
         """
+        if self.refusal:
+            return
         step, to_act = self._first_frame.step, self._first_frame.to_act
         first = [to_act] if step and to_act is not None else []
         await self._find_mistakes(first)
@@ -50,6 +55,8 @@ class ReplayAnalysis:
 
     def lines(self, frame: Frame, seats: frozenset[int], *, spoilers: bool) -> list[Text]:
         """Return the lines for a frame: any mistake that one of `seats` is about to make, and the chance."""
+        if self.refusal:
+            return [Text(self.refusal, "dim")]
         mistake = self.mistakes.get(frame.step)
         shown = [mistake_line(mistake, self._views[frame.step])] if mistake and mistake.seat in seats else []
         chances = self.chances if spoilers else self.chances[: frame.step + 1]

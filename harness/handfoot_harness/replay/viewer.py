@@ -145,6 +145,9 @@ class Viewer:
 
     def _jump_to_mistake(self, direction: int) -> None:
         """Go to the nearest mistake of a seat whose hand is shown, or wait until the mistakes are known."""
+        if self._analysis and self._analysis.refusal:
+            self._remark = "This game has no review."
+            return
         if not (self._analysis and self._analysis.is_complete):
             self._waiting_jump, self._remark = direction, "Reviewing the game…"
             return

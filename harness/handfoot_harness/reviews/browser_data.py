@@ -5,21 +5,25 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from handfoot import Phase, Record, Round, View
-from handfoot.native.evaluator.internal import is_trained_for
+from handfoot.native.evaluator.internal import out_of_reach
 from handfoot_harness.frames import Frame
 from handfoot_harness.reviews.game_review import game_mistakes, views_before
-from handfoot_harness.reviews.mistake_wording import ROUGH_NOTE, mistake_text
+from handfoot_harness.reviews.mistake_wording import mistake_text
 from handfoot_harness.reviews.win_chances import turning_points, win_chance, win_chances
 
 
 def chances_json(record: Record) -> dict[str, Any]:
     """Return a finished game's chance of winning at each step, and its turning points."""
+    if reason := out_of_reach(record.rules):
+        return {"chances": None, "turningPoints": [], "whyNoChances": reason}
     chances = win_chances(record)
     return {"chances": chances, "turningPoints": [each.to_json() for each in turning_points(record, chances)]}
 
 
 def mistakes_json(record: Record, seats: Sequence[int] | None) -> dict[str, Any]:
     """Return the clear mistakes of some seats or of all, with a remark on how to read them."""
+    if reason := out_of_reach(record.rules):
+        return {"mistakes": [], "aboutMistakes": reason}
     found = game_mistakes(record, seats)
     views, costliest = views_before(record, found), max(found, key=lambda each: each.cost, default=None)
     mistakes = [
@@ -29,13 +33,16 @@ def mistakes_json(record: Record, seats: Sequence[int] | None) -> dict[str, Any]
     about = (
         "Each move is judged only by what its seat could see." if mistakes else "No clear mistake was found."
     )
-    if not is_trained_for(record.rules):
-        about += f" {ROUGH_NOTE}"
     return {"mistakes": mistakes, "aboutMistakes": about}
 
 
-def live_chances(frames: Sequence[Frame], previous: float | None) -> list[float]:
-    """Return team 0's chance of winning for frames that show every hand. It changes once a turn."""
+def live_chances(frames: Sequence[Frame], previous: float | None) -> list[float | None]:
+    """Return team 0's chance of winning for frames that show every hand. It changes once a turn.
+
+    Under rules out of the evaluator's reach, each chance is None.
+    """
+    if out_of_reach(frames[0].rules):
+        return [None] * len(frames)
 
     def chances(chance: float) -> Iterator[float]:
         for frame in frames:

@@ -16,7 +16,7 @@ from handfoot.native.evaluator.internal import weights_version
 from handfoot_harness.bots.builds.build_cache import cache_folder
 
 FILE_NAME: Final = "reviews.db"
-METHOD_VERSION: Final = 4
+METHOD_VERSION: Final = 5
 """Raise this after any change to what a review computes, in Python or in the native core."""
 
 _MAX_ENTRIES: Final = 200_000

@@ -5,7 +5,6 @@ from typing import Final
 
 from rich.text import Text
 
-from handfoot.native.evaluator.internal import is_trained_for
 from handfoot_harness.formatting.figures import percent
 from handfoot_harness.frames import Frame
 from handfoot_harness.terminal.log import TEAM_COLOURS
@@ -21,8 +20,7 @@ def chance_line(chances: Sequence[float], frame: Frame) -> Text:
     team = int(chance < 0.5)
     name = Text(frame.team_names[team], f"bold {TEAM_COLOURS[team]}")
     name.truncate(_NAME_WIDTH, overflow="ellipsis")
-    about = "" if is_trained_for(frame.rules) else "~"
-    figure = f" {about}{percent(max(chance, 1 - chance))}% to win"
+    figure = f" {percent(max(chance, 1 - chance))}% to win"
     [graph] = chance_graph(chances, _GRAPH_WIDTH, step=frame.step)
     return Text.assemble(graph, "  ", name, figure, no_wrap=True, overflow="ellipsis")
 

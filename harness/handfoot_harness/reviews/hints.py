@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from handfoot import View
-from handfoot.native.evaluator.internal import is_trained_for
 from handfoot_harness.reviews.pricing.plans import Known, Plan, complete_plan, ranked_actions
 
 
@@ -13,17 +12,13 @@ class Hint:
 
     plan: Plan
     """The actions up to the end of the turn, or up to the first hidden card."""
-    is_rough: bool
-    """Whether the evaluator was trained for other rules than these."""
 
     @property
     def text(self) -> str:
         """Return the hint as a sentence, with the moves in the form in which they are typed."""
-        caveat = " (a rough hint under these rules)" if self.is_rough else ""
-        return f"Hint: {', '.join(self.plan)}{caveat}"
+        return f"Hint: {', '.join(self.plan)}"
 
 
 def hint(view: View, known: Known) -> Hint:
     """Return the evaluator's plan for a view that has a legal action."""
-    plan = complete_plan(view, ranked_actions(view, known)[0].action, known)
-    return Hint(plan, not is_trained_for(view.rules))
+    return Hint(complete_plan(view, ranked_actions(view, known)[0].action, known))

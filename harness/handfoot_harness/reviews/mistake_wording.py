@@ -43,8 +43,6 @@ LEAK_WORDS: Final = {
     ),
 }
 
-ROUGH_NOTE: Final = "The evaluator was trained for other rules than these, so its figures are rougher."
-
 
 def plan_text(plan: Plan) -> str:
     """Return a plan as a person would type it. Repeated actions are counted, as in `add K ×3`."""

@@ -5,7 +5,6 @@ from typing import Any
 
 from handfoot import Record, View
 from handfoot.internal import position_at
-from handfoot.native.evaluator.internal import is_trained_for
 from handfoot_harness.reviews.game_selection import Selection
 from handfoot_harness.reviews.pricing.kinds import LeakKind
 from handfoot_harness.reviews.pricing.mistakes import Mistake
@@ -113,11 +112,6 @@ class Review:
     game: GameReview | None
     """None unless a single game was reviewed."""
 
-    @property
-    def is_rough(self) -> bool:
-        """Return whether any game has rules for which the evaluator was not trained."""
-        return not all(map(is_trained_for, {each.record.rules for each in self.selection.games}))
-
     def to_json(self) -> dict[str, Any]:
         return {
             "format": 1,
@@ -125,7 +119,7 @@ class Review:
             "forfeited_games": self.selection.forfeited,
             "older_games": self.selection.older,
             "alternative": self.alternative,
-            "rough": self.is_rough,
+            "rough": False,  # part of format 1; a review whose figures would be rough is refused
             "bots": [each.to_json() for each in self.bots],
             "game": self.game and self.game.to_json(),
         }

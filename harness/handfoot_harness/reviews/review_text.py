@@ -8,7 +8,7 @@ from handfoot_harness.formatting.figures import UNKNOWN, percent, unsigned
 from handfoot_harness.frames.frame import team_names
 from handfoot_harness.model.rules_files import rules_name
 from handfoot_harness.printing import quantity
-from handfoot_harness.reviews.mistake_wording import LEAK_WORDS, ROUGH_NOTE, cost_text
+from handfoot_harness.reviews.mistake_wording import LEAK_WORDS, cost_text
 from handfoot_harness.reviews.results import BotReview, Example, Leak, Review
 
 NO_EXAMPLE: Final = "No single move stands out: the cost is spread over many small differences."
@@ -135,8 +135,6 @@ def game_result(record: Record) -> str:
 def notes(review: Review) -> Iterator[str]:
     """Yield what a reader must know about the figures."""
     selection = review.selection
-    if review.is_rough:
-        yield ROUGH_NOTE
     if selection.forfeited:
         yield f"This leaves out {quantity(selection.forfeited, 'forfeited game')}. Review one with --game N."
     if selection.older:

@@ -10,6 +10,7 @@ from operator import methodcaller
 from typing import Any, Final, TypeAlias
 
 from handfoot_harness import arguments
+from handfoot_harness.evaluation.values import check_reach
 from handfoot_harness.executors.selection import check_jobs
 from handfoot_harness.executors.workers import map_in_workers
 from handfoot_harness.machine.event_loop import run_trio
@@ -81,6 +82,8 @@ def review_source(
     bots = [] if alternative is None else [alternative]
     sandbox = sandbox_for(bots, sandbox=False, build_network=False, trust_bots=trust_bots)
     selection = select_games(source, bot, game, max_games)
+    for each in selection.games:
+        check_reach(each.record.rules)
     opened = (
         nullcontext() if alternative is None else open_alternative(alternative, sandbox, selection.run_seed)
     )

@@ -1,8 +1,10 @@
 """This module reads and writes luck.db, which holds the measured luck of a run's games.
 
-Keeping the luck makes reports quick, and keeps them the same when a later release has other weights.
+Keeping the luck makes reports quick, and keeps them the same when a later release has other weights. Luck
+has a mean of zero with any weights, so a run can go on with new ones. Its stored luck is never replaced then:
+that could move the deal at which its stopping rule decided, and drop the games after it.
 It is a file of its own, so that a report never writes to games.db. Everything in it can be measured
-again. So a row without the right checksum counts as missing, and a damaged file is replaced.
+again. So a row with a wrong checksum counts as missing, and a damaged file is replaced.
 """
 
 import sqlite3
@@ -41,10 +43,9 @@ class LuckStore:
         saved = {}
         if self._path.is_file():
             with self._removing_if_damaged(), closing(open_database(self._path, _SCHEMA)) as database:
-                query = "SELECT game, points, checksum FROM luck WHERE game BETWEEN ? AND ?"
+                query = "SELECT game, finished_at, points, checksum FROM luck WHERE game BETWEEN ? AND ?"
                 saved = {row[0]: row[1:] for row in database.rows(query, rows[0].id, rows[-1].id)}
-        found = ((row, saved[row.id]) for row in rows if row.id in saved)
-        return {row: points for row, (points, checksum) in found if checksum == _checksum(row, points)}
+        return {row: saved[row.id][1] for row in rows if row.id in saved and _is_sound(row, *saved[row.id])}
 
     def save(self, luck: Mapping[GameRow, int]) -> None:
         """Store the luck of these games, if the file can be written."""
@@ -72,6 +73,12 @@ class LuckStore:
                 self.close()
                 for suffix in ("-wal", "-shm", ""):
                     self._path.with_name(FILE_NAME + suffix).unlink(missing_ok=True)
+
+
+def _is_sound(row: GameRow, finished_at: object, points: object, checksum: object) -> bool:
+    if checksum is None:  # version 1 had none
+        return finished_at == row.finished_at and isinstance(points, int)
+    return checksum == _checksum(row, points)
 
 
 def _checksum(row: GameRow, points: object) -> int:

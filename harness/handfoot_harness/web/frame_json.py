@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, Final
 
 from handfoot import Kind, Score, Team
+from handfoot.native.evaluator.internal import out_of_reach
 from handfoot_harness.frames import Frame, SeatFrame
 
 _SCORE_PARTS: Final = {
@@ -42,6 +43,8 @@ class FrameWriter:
                 "players": len(frame.seats),
                 "rounds": frame.rules.rounds,
             }
+            if reason := out_of_reach(frame.rules):
+                parts["whyNoChances"] = reason
         if frame.itemised_scores:
             parts["breakdown"] = _score_breakdown(*frame.itemised_scores)
         if chance is not None:

@@ -7,9 +7,10 @@ from dataclasses import replace
 
 import pytest
 
-from handfoot import DUEL, FAMILY, PARTNERS, Phase, Rules, Team, View, native, shuffled_deck
+from handfoot import DUEL, FAMILY, PARTNERS, Phase, Team, View, native, shuffled_deck
+from handfoot.internal import PRESETS
 from handfoot.native.evaluator import _networks, _values, evaluate
-from handfoot.native.evaluator.internal import is_trained_for, position_value
+from handfoot.native.evaluator.internal import out_of_reach, position_value
 from tests.native.comparison import side_by_side
 
 
@@ -117,12 +118,10 @@ def test_every_instruction_set_and_machine_gives_the_same_bits(portable, tmp_pat
     rng = random.Random(0)
     count = _networks.PLAYER_WEIGHTS.stat().st_size // 4
     weights = tmp_path / "made-up.weights"
-    weights.write_bytes(
-        struct.pack(f"<{count}f", *[rng.random() / 4 - 0.125 for _ in range(count - 2)], 1e3, 2e3)
-    )
+    weights.write_bytes(struct.pack(f"<{count}f", *[rng.random() / 4 - 0.125 for _ in range(count)]))
     monkeypatch.setattr(_values, "network", lambda _: _networks.network(weights, portable=portable))
     values = [
-        value for rules in (PARTNERS, DUEL) for view in views(rules, "bits", 5) for value in evaluate(view)
+        value for rules in PRESETS.values() for view in views(rules, "bits", 9) for value in evaluate(view)
     ]
     assert len({value.points for value in values}) > 100
     bits = b"".join(struct.pack("<2f", value.points, value.win_chance) for value in values)
@@ -135,6 +134,5 @@ def test_weights_of_another_size_are_refused(tmp_path):
         _networks.network(tmp_path / "short.weights")
 
 
-def test_only_the_presets_count_as_trained_for():
-    assert all(map(is_trained_for, [PARTNERS, DUEL, replace(DUEL, rounds=1)]))
-    assert not any(map(is_trained_for, [Rules(decks=5), Rules(out_clean=1), Rules(players=2)]))
+def test_every_preset_is_within_reach():
+    assert not any(map(out_of_reach, PRESETS.values()))

@@ -5,12 +5,10 @@ import os
 import sys
 import zlib
 from array import array
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Final
 
-from ..._rules import DUEL, PARTNERS, Rules
 from .._library import declare
 
 PLAYER_WEIGHTS: Final = Path(__file__).with_name("player.weights")
@@ -52,8 +50,3 @@ def network(path: Path, *, portable: bool = False) -> ctypes.Array[ctypes.c_char
 def weights_version() -> str:
     """Return a short text that changes with the weights. Store it with any result that is kept."""
     return f"{zlib.crc32(PLAYER_WEIGHTS.read_bytes() + LUCK_WEIGHTS.read_bytes()):08x}"
-
-
-def is_trained_for(rules: Rules) -> bool:
-    """Return whether these are a preset's rules, with any number of rounds. Other figures are rougher."""
-    return replace(rules, rounds=PARTNERS.rounds) in (PARTNERS, DUEL)

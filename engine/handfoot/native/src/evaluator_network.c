@@ -48,9 +48,13 @@ INLINE void add_row(floats *sums, const float *row, float factor, int units) {
 /* Add the effect of changing some inputs from `before` to `after`. */
 INLINE void add_inputs(instruction_set set, floats *sums, const void *rows, const uint8_t *before,
                        const uint8_t *after, int inputs, int units) {
-    for (uint64_t changed = set.different_bytes(before, after, inputs); changed; changed &= changed - 1) {
-        long i = hf_lowest(changed);
-        add_row(sums, (const float *)rows + i * units, (float)(after[i] - before[i]) * INPUT_SCALE, units);
+    for (int first = 0; first < inputs; first += 64) {
+        uint64_t changed = set.different_bytes(before + first, after + first, hf_min(inputs - first, 64));
+        for (; changed; changed &= changed - 1) {
+            long i = first + hf_lowest(changed);
+            add_row(sums, (const float *)rows + i * units, (float)(after[i] - before[i]) * INPUT_SCALE,
+                    units);
+        }
     }
 }
 
@@ -91,40 +95,71 @@ static inline float chance_above_zero(float mean, float variance) {
     return (logit < 0 ? 1 : odds) / (1 + odds);
 }
 
-static inline float variance_of_rounds(const hf_weights *weights, int players, int rounds) {
-    float deviation = weights->round_deviation[players == 4];
-    return deviation * deviation * (float)rounds;
+float hf_round_variance(const hf_network *network, const hf_rules *rules) {
+    const hf_weights *weights = &network->weights;
+    uint8_t inputs[HF_SETTING_INPUTS];
+    floats sums[HF_ROUND_UNITS / LANES];
+    float units[HF_ROUND_UNITS];
+    hf_setting_inputs(rules, inputs);
+    copy(sums, weights->round_bias, HF_ROUND_UNITS);
+    for (int i = 0; i < HF_SETTING_INPUTS; i++) {
+        add_row(sums, weights->round_from_settings[i], (float)inputs[i] * INPUT_SCALE, HF_ROUND_UNITS);
+    }
+    rectify(units, sums, HF_ROUND_UNITS);
+    float steps = 3 + weights->deviation_bias;
+    for (int i = 0; i < HF_ROUND_UNITS; i++) {
+        steps += weights->deviation_weights[i] * units[i];
+    }
+    float deviation = (float)hf_unit_of(rules) * steps;
+    return deviation * deviation + 100;
 }
 
-float hf_win_between_rounds(const hf_network *network, int players, int rounds_left, double lead) {
+float hf_win_between_rounds(const hf_network *network, const hf_rules *rules, int rounds_left, double lead) {
     if (rounds_left <= 0) {
         return lead > 0 ? 1 : lead < 0 ? 0 : 0.5F;
     }
-    return chance_above_zero((float)lead, variance_of_rounds(&network->weights, players, rounds_left));
+    return chance_above_zero((float)lead, hf_round_variance(network, rules) * (float)rounds_left);
 }
 
 /* The first output corrects the baseline. The second gives the deviation of the round's margin from here. */
-INLINE hf_value to_value(const hf_weights *weights, const hf_context *context, hf_baseline baseline,
+INLINE hf_value to_value(const hf_cache *cache, const hf_context *context, hf_baseline baseline,
                          const float *units) {
+    const hf_weights *weights = &cache->network->weights;
     float points = baseline.points + baseline.scale * output(weights, 0, units);
     float deviation = baseline.scale * (2 + output(weights, 1, units));
-    float variance = deviation * deviation + 100 +
-                     variance_of_rounds(weights, context->rules.players, context->rounds_left);
+    float variance = deviation * deviation + 100 + cache->round_variance * (float)context->rounds_left;
     return (hf_value){points, chance_above_zero((float)context->lead + points, variance)};
 }
 
 /* ---- The whole network ---- */
+
+INLINE void start_settings(instruction_set set, hf_cache *cache, const hf_rules *rules) {
+    const hf_weights *weights = &cache->network->weights;
+    uint8_t inputs[HF_SETTING_INPUTS];
+    floats sums[HF_FIRST_UNITS / LANES];
+    hf_setting_inputs(rules, inputs);
+    copy(sums, weights->rank_bias, HF_RANK_UNITS);
+    add_inputs(set, sums, weights->rank_from_settings, NO_INPUTS, inputs, HF_SETTING_INPUTS, HF_RANK_UNITS);
+    copy((floats *)cache->rank_of_settings, sums, HF_RANK_UNITS);
+    copy(sums, weights->first_bias, HF_FIRST_UNITS);
+    add_inputs(set, sums, weights->first_from_settings, NO_INPUTS, inputs, HF_SETTING_INPUTS, HF_FIRST_UNITS);
+    copy((floats *)cache->first_of_settings, sums, HF_FIRST_UNITS);
+    cache->round_variance = hf_round_variance(cache->network, rules);
+}
 
 /* Fill the cache with a context, and with zeros for all other inputs and for the ranks' units. */
 INLINE void start_context(instruction_set set, hf_cache *cache, const hf_context *context) {
     const hf_weights *weights = &cache->network->weights;
     uint8_t inputs[HF_CONTEXT_INPUTS];
     floats sums[HF_FIRST_UNITS / LANES];
+    if (!cache->is_filled || memcmp(&cache->position.context.rules, &context->rules, sizeof(hf_rules)) != 0) {
+        start_settings(set, cache, &context->rules);
+    }
     cache->share = hf_context_inputs(context, inputs);
-    copy(sums, weights->rank_bias, HF_RANK_UNITS);
+    copy(sums, cache->rank_of_settings, HF_RANK_UNITS);
     add_inputs(set, sums, weights->rank_from_context, NO_INPUTS, inputs, HF_CONTEXT_INPUTS, HF_RANK_UNITS);
     copy((floats *)cache->rank_start, sums, HF_RANK_UNITS);
-    copy(sums, weights->first_bias, HF_FIRST_UNITS);
+    copy(sums, cache->first_of_settings, HF_FIRST_UNITS);
     add_inputs(set, sums, weights->first_from_context, NO_INPUTS, inputs, HF_CONTEXT_INPUTS, HF_FIRST_UNITS);
     copy((floats *)cache->first, sums, HF_FIRST_UNITS);
     memset(cache->general, 0, sizeof cache->general);
@@ -199,7 +234,7 @@ INLINE hf_value run(instruction_set set, hf_cache *cache, const hf_position *pos
     add_units(set, second, weights->second_from_first, units, 64, HF_SECOND_UNITS);
     add_units(set, second, weights->second_from_first[64], units + 64, HF_FIRST_UNITS - 64, HF_SECOND_UNITS);
     rectify(units + HF_FIRST_UNITS, second, HF_SECOND_UNITS);
-    return to_value(weights, &position->context, baseline, units);
+    return to_value(cache, &position->context, baseline, units);
 }
 
 /* ---- Instruction sets ---- */

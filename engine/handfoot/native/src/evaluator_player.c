@@ -10,8 +10,8 @@
 
 #include "internal.h"
 
-/* A lay is followed up if it looks at most this much worse than the best ending: about 70 points. */
-static const float WORTH_FOLLOWING = 0.02F;
+/* A lay is followed up if it looks at most this many units worse than the best ending: about 70 points. */
+static const float WORTH_FOLLOWING = 0.14F;
 
 typedef struct {
     int action;
@@ -61,6 +61,7 @@ void hf_plan_turn(hf_cache *cache, const hf_state *state, int first, hf_plan *pl
     hf_position position;
     hf_position_of(&now, false, &position);
     choice best = {HF_NONE, -FLT_MAX, {0, 0}};
+    float tolerance = WORTH_FOLLOWING * hf_utility_of_unit(position.context.unit);
     int laid = 0;
     plan->count = 0;
     for (int action = first;;) {
@@ -81,7 +82,7 @@ void hf_plan_turn(hf_cache *cache, const hf_state *state, int first, hf_plan *pl
             best = ending;
             plan->count = laid + 1;
         }
-        if (lay.action == HF_NONE || (plan->count && lay.utility < best.utility - WORTH_FOLLOWING)) {
+        if (lay.action == HF_NONE || (plan->count && lay.utility < best.utility - tolerance)) {
             break;
         }
         action = lay.action;
@@ -92,11 +93,18 @@ void hf_plan_turn(hf_cache *cache, const hf_state *state, int first, hf_plan *pl
     plan->value = best.value;
 }
 
+int hf_gain_of_clean(const hf_state *state) {
+    const hf_rules *rules = &state->rules;
+    const hf_team *us = &state->teams[state->turn & 1];
+    int needed = (us->clean < rules->out_clean) - (us->dirty < rules->out_dirty);
+    return rules->clean_bonus - rules->dirty_bonus + needed * hf_unit_of(rules) / 4;
+}
+
 int hf_answer(const hf_state *state) {
     int seat = hf_to_act(state);
     bool closes_clean =
         state->hands[seat].count[state->question] && !state->teams[seat & 1].wilds[state->question];
-    return closes_clean && state->stock_size > 2 ? HF_NO : HF_YES;
+    return closes_clean && state->stock_size > 2 && hf_gain_of_clean(state) > 0 ? HF_NO : HF_YES;
 }
 
 static int draw_or_take(hf_cache *cache, const hf_state *state) {
@@ -145,5 +153,5 @@ hf_value hf_final_value(const hf_network *network, const hf_state *state, int te
     int margin = hf_score(state, team) - hf_score(state, 1 - team);
     double lead = (double)state->teams[team].total - state->teams[1 - team].total + margin;
     int rounds_left = state->rules.rounds - 1 - state->round;
-    return (hf_value){(float)margin, hf_win_between_rounds(network, state->rules.players, rounds_left, lead)};
+    return (hf_value){(float)margin, hf_win_between_rounds(network, &state->rules, rounds_left, lead)};
 }

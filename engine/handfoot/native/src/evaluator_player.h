@@ -15,6 +15,9 @@ typedef struct {
  * the player still plays well once the game is all but decided. */
 static inline float hf_utility(hf_value value) { return value.win + value.points * (1.0F / 12000); }
 
+/* Return roughly what one unit of points adds to hf_utility in a close game. */
+static inline float hf_utility_of_unit(int32_t unit) { return hf_utility((hf_value){(float)unit, 0.1F}); }
+
 /* Return whether an action is `ask`, `yes` or `no`. The network knows nothing of these. */
 static inline bool hf_is_talk(int action) { return action >= HF_ASK && action < HF_DISCARD; }
 
@@ -24,6 +27,9 @@ hf_value hf_value_after(hf_cache *cache, const hf_position *position, int action
 /* Plan the turn up to its last action, or up to one that shows hidden cards. The plan starts with the legal
  * action `first`. After the draw, `first` may also be HF_NONE, which leaves the choice to the player. */
 void hf_plan_turn(hf_cache *cache, const hf_state *state, int first, hf_plan *plan);
+
+/* Return roughly how many more points a clean canasta is worth to the team in turn than a dirty one. */
+int hf_gain_of_clean(const hf_state *state);
 
 /* Return the answer to the partner's question: `no` if this seat can close the meld clean in its own turn. */
 int hf_answer(const hf_state *state);

@@ -5,7 +5,11 @@
 
 #include "internal.h"
 
-enum { RECENT_DISCARDS = 11 };
+int32_t hf_unit_of(const hf_rules *rules) {
+    int canastas = rules->clean_bonus + rules->dirty_bonus + hf_max(rules->clean_bonus, rules->dirty_bonus);
+    int cards = 495;
+    return (canastas + cards + rules->out_bonus + rules->red_three_points + rules->black_three_points) / 4;
+}
 
 static void copy_melds(hf_open_melds *melds, const hf_team *team) {
     memcpy(melds->size, team->size, HF_RANKS);
@@ -24,6 +28,7 @@ static void read_context(const hf_state *state, bool open_hands, hf_context *con
     const hf_team *us = &state->teams[state->turn & 1];
     const hf_team *them = &state->teams[~state->turn & 1];
     context->rules = state->rules;
+    context->unit = hf_unit_of(&state->rules);
     context->rounds_left = hf_max(state->rules.rounds - 1 - state->round, 0);
     context->lead = us->total - them->total;
     context->stock_size = state->stock_size;
@@ -32,7 +37,8 @@ static void read_context(const hf_state *state, bool open_hands, hf_context *con
     context->our_threshold = us->threshold;
     context->they_opened = them->opened;
     context->their_threshold = them->threshold;
-    context->they_may_go_out = hf_may_go_out(them, &state->rules);
+    context->their_missing_clean = hf_max(state->rules.out_clean - them->clean, 0);
+    context->their_missing_dirty = hf_max(state->rules.out_dirty - them->dirty, 0);
     context->their_free_clean =
         state->rules.red_threes == HF_RED_THREES_PLACE ? them->clean - them->red_threes : 0;
     context->their_table_score = hf_table_score(state, ~state->turn & 1);
@@ -48,33 +54,36 @@ static void read_context(const hf_state *state, bool open_hands, hf_context *con
     }
 }
 
-/* Set the pile to the listed cards that a take would reach. */
-static void show_listed_cards(hf_position *position) {
+/* Set what the position knows of a pile of `size` cards, from the listed ones. */
+static void show_listed_cards(hf_position *position, int size) {
+    const hf_rules *rules = &position->context.rules;
     memset(position->pile, 0, 16);
-    position->pile_size = hf_min(position->listed_size, position->context.rules.take_cards);
+    position->pile_size = hf_min(size, rules->take_cards);
+    position->buried_size = size - position->pile_size;
     for (int depth = 0; depth < position->pile_size; depth++) {
         position->pile[position->listed[depth]]++;
+    }
+    /* Every turn adds one card to the pile, so a card's depth tells who discarded it. Below the place of a
+     * take that left cards behind, this is only a guess. */
+    memset(position->discarded, 0, 16);
+    for (int depth = 0; depth < hf_min(size, HF_RECENT_DISCARDS); depth++) {
+        int other = (-2 - depth) & (rules->players - 1);
+        int bit = 1 << (other == rules->players - 1 ? HF_BY_THIS_SEAT : other);
+        position->discarded[position->listed[depth]] |= bit | (depth < rules->players) * bit << HF_LAST_TURN;
     }
 }
 
 static void read_pile(const hf_state *state, hf_position *position) {
     int size = state->pile.size;
-    memcpy(position->pile, state->pile.count, 16);
-    position->pile_size = size;
-    if (state->rules.take_cards) {
-        position->listed_size = hf_min(size, 2 * state->rules.take_cards);
-        for (int depth = 0; depth < position->listed_size; depth++) {
-            position->listed[depth] = state->pile_order[size - 1 - depth];
-        }
-        show_listed_cards(position);
+    int taken = state->rules.take_cards;
+    for (int depth = 0; depth < hf_min(size, taken + hf_max(taken, HF_RECENT_DISCARDS)); depth++) {
+        position->listed[depth] = state->pile_order[size - 1 - depth];
     }
-    /* Every turn adds one card to the pile, so a card's depth tells who discarded it. Below the place of a
-     * take that left cards behind, this is only a guess. */
-    for (int depth = 0; depth < hf_min(position->pile_size, RECENT_DISCARDS); depth++) {
-        int other = (-2 - depth) & (state->rules.players - 1);
-        if (other < state->rules.players - 1) {
-            position->discarded[state->pile_order[size - 1 - depth]] |= 1 << other;
-        }
+    show_listed_cards(position, size);
+    if (!taken) {
+        memcpy(position->pile, state->pile.count, 16);
+        position->pile_size = size;
+        position->buried_size = 0;
     }
 }
 
@@ -144,12 +153,11 @@ static void take_pile(hf_position *position, int top) {
         memcpy(position->due, position->pile, 16);
         position->due[top]--;
     }
-    if (position->listed_size) {
-        position->listed_size -= position->pile_size;
-        memmove(position->listed, position->listed + position->pile_size, position->listed_size);
+    if (position->buried_size) {
+        memmove(position->listed, position->listed + position->pile_size,
+                sizeof position->listed - position->pile_size);
     }
-    show_listed_cards(position);
-    memset(position->discarded, 0, 16);
+    show_listed_cards(position, position->buried_size);
     position->stage = HF_STAGE_LAYING;
     lay(position, top, hf_cards_of_lay(HF_LAY_MELD));
 }
@@ -158,6 +166,7 @@ static void discard(hf_position *position, int card) {
     change_hand(position, card, -1);
     if (position->pile_size && position->pile_size == position->context.rules.take_cards) {
         position->pile[position->listed[--position->pile_size]]--; /* this card is now out of reach */
+        position->buried_size++;
     }
     position->pile[card]++;
     position->pile_size++;
@@ -182,7 +191,7 @@ void hf_position_apply(hf_position *position, int action) {
         position->red_threes++;
         if (position->context.rules.red_threes == HF_RED_THREES_LAY) {
             position->context.stock_size--;
-            position->stage = HF_STAGE_DRAWING;
+            position->stage = HF_STAGE_DRAWING | HF_STAGE_REPLACING;
             return;
         }
     }

@@ -1,17 +1,19 @@
 /* Ranking a view's legal actions, with a search to the end of the turn.
  *
  * Every action is judged by the position in which the quick player would then end the turn. A draw is judged
- * by the mean of that over the cards that it could bring.
+ * by the mean of that over the cards that it could bring, and so is the replacement of a red three.
  */
+#include <string.h>
+
 #include "evaluator.h"
 #include "evaluator_draws.h"
 #include "evaluator_player.h"
 
-enum {
-    SAMPLED_DRAWS = 32,
-    SAMPLES_OUT_OF_TURN = 64,
-    WORTH_ASKING = 120 /* the most points to give up for a clean canasta, which is worth 200 more */
-};
+enum { SAMPLED_DRAWS = 32, SAMPLES_OUT_OF_TURN = 64 };
+
+static const float WORTH_ASKING =
+    0.6F;                       /* the share of a clean canasta's gain to give up for a chance of it */
+static const float TIE = 1e-6F; /* in utility; it covers the rounding of the network's sums */
 
 static hf_value value_of_turn(hf_cache *cache, const hf_state *state, int first) {
     hf_plan plan;
@@ -19,7 +21,51 @@ static hf_value value_of_turn(hf_cache *cache, const hf_state *state, int first)
     return plan.value;
 }
 
-static hf_value value_of_draw(hf_cache *cache, const hf_state *state) {
+/* The unseen cards that one sample takes from the stock: a chosen pair, and then others at random. */
+typedef struct {
+    const uint8_t *pair;
+    uint8_t left[16];
+    int size, taken;
+} sampled_cards;
+
+static uint8_t next_card(sampled_cards *cards, hf_rng *rng) {
+    int card = 0;
+    if (cards->taken < 2) {
+        card = cards->pair[cards->taken];
+    } else {
+        for (int place = (int)hf_rng_below(rng, cards->size - cards->taken); place >= cards->left[card];) {
+            place -= cards->left[card++];
+        }
+    }
+    cards->taken++;
+    cards->left[card]--;
+    return card;
+}
+
+/* Play an action and the red threes that it forces, with sampled cards in place of those of the stock. The
+ * hidden cards then no longer add up to whole decks, but the player does not look at them. */
+static void play_with_cards(hf_state *state, int action, sampled_cards *cards, hf_rng *rng) {
+    do {
+        int drawn = action == HF_DRAW ? hf_min(state->stock_size, 2) : action == HF_RED;
+        for (int i = 1; i <= drawn; i++) {
+            state->stock[state->stock_size - i] = next_card(cards, rng);
+        }
+        hf_apply(state, action);
+        action = hf_forced_action(state);
+    } while (action == HF_RED);
+}
+
+/* Return whether an action brings cards from the stock before the seat has another choice. */
+static bool brings_cards(const hf_state *state, int action) {
+    bool must_replace = hf_replaces_red_threes(&state->rules, state->stock_size) &&
+                        state->hands[state->turn].count[HF_RED_THREE];
+    return action == HF_DRAW || must_replace;
+}
+
+static hf_value value_of_action(hf_cache *cache, const hf_state *state, int action) {
+    if (!brings_cards(state, action)) {
+        return value_of_turn(cache, state, action);
+    }
     hf_position position;
     uint8_t pool[HF_MAX_CARDS];
     uint8_t pairs[SAMPLED_DRAWS][2];
@@ -28,21 +74,15 @@ static hf_value value_of_draw(hf_cache *cache, const hf_state *state) {
     hf_sample_draws(pool, hf_list_cards(position.unseen, pool), SAMPLED_DRAWS, &rng, pairs);
     hf_value sum = {0, 0};
     for (int i = 0; i < SAMPLED_DRAWS; i++) {
-        /* The hidden cards no longer add up to whole decks, but the player does not look at them. */
         hf_state after = *state;
-        for (int card = 0; card < hf_min(after.stock_size, 2); card++) {
-            after.stock[after.stock_size - 1 - card] = pairs[i][card];
-        }
-        hf_apply(&after, HF_DRAW);
+        sampled_cards cards = {.pair = pairs[i], .size = position.unseen_size};
+        memcpy(cards.left, position.unseen, sizeof cards.left);
+        play_with_cards(&after, action, &cards, &rng);
         hf_value value = value_of_turn(cache, &after, HF_NONE);
         sum.points += value.points;
         sum.win += value.win;
     }
     return (hf_value){sum.points / SAMPLED_DRAWS, sum.win / SAMPLED_DRAWS};
-}
-
-static hf_value value_of_action(hf_cache *cache, const hf_state *state, int action) {
-    return action == HF_DRAW ? value_of_draw(cache, state) : value_of_turn(cache, state, action);
 }
 
 /* The network only knows a seat's own turns, so play on to the end of its next one. */
@@ -106,7 +146,7 @@ static bool wants_to_ask(const hf_state *state, int rank, const uint8_t *actions
     }
     for (int i = 1; i < count; i++) {
         if (actions[i] >= HF_DISCARD) {
-            return values[0].points - values[i].points < WORTH_ASKING;
+            return values[0].points - values[i].points < WORTH_ASKING * (float)hf_gain_of_clean(state);
         }
     }
     return false;
@@ -151,7 +191,7 @@ hf_status hf_rank_actions(const hf_network *network, const hf_sampler *sampler, 
             hf_value value = value_of_action(&cache, &state, action);
             int index = 0;
             /* Lays that differ only in their order tie, apart from rounding. The earlier action then wins. */
-            while (index < *count && hf_utility(values[index]) + 1e-6F >= hf_utility(value)) {
+            while (index < *count && hf_utility(values[index]) + TIE >= hf_utility(value)) {
                 index++;
             }
             insert(actions, values, count, index, action, value);

@@ -151,6 +151,4 @@ def _describe_hint(hint: Hint, view: View) -> str:
     texts = (describe_action(action, now, ()) for action, now in zip(hint.plan, views, strict=True))
     runs = [(text, len(list(run))) for text, run in groupby(texts)]
     moves = ", ".join(text if count == 1 else f"{text} ({count} times)" for text, count in runs)
-    return f"Hint: a strong player {moves}." + (
-        " It is a rough hint under these rules." if hint.is_rough else ""
-    )
+    return f"Hint: a strong player {moves}."

@@ -7,7 +7,8 @@ const MAX_TURNING_POINTS = 5;
 
 /** Return the review of a game in play, from the chances that its frames carry. It has no mistakes. */
 export function liveReview(frames) {
-  if (frames[0].chance === undefined) return { chances: null, turningPoints: [], mistakes: [] };
+  const { chance, whyNoChances = "The chances depend on hidden cards, so they are shown later." } = frames[0];
+  if (chance === undefined) return { chances: null, whyNoChances, turningPoints: [], mistakes: [] };
   const points = [];
   let lines = [];
   frames.forEach(({ chance: after, startsTurn, actor: seat, lines: added }, step) => {

@@ -68,8 +68,7 @@ export class Viewer {
       byId("log").replaceChildren();
       this.#offerSeats();
     }
-    const whyNoChances = "The chances depend on hidden cards, so they are shown later.";
-    this.review = { whyNoChances, ...liveReview(this.player.frames) };
+    this.review = liveReview(this.player.frames);
     this.#drawGame();
   }
 
