@@ -19,7 +19,7 @@ from training.network import from_weights, initial_parameters, to_weights
 from training.trainer import FillBuffer, Schedule, train
 
 EXAMPLES: Final = {"player": 600_000_000, "luck": 500_000_000}
-FROM_RANDOM_WEIGHTS: Final = {0: 0, 1: 1}
+FROM_RANDOM_WEIGHTS: Final = {0: 0, 0.55: 0, 0.85: 0.6, 1: 1}
 FROM_TRAINED_WEIGHTS: Final = {0: 1, 0.01: 0.6, 1: 1}
 """Trained weights start at a lower learning rate, which keeps most of what they know."""
 

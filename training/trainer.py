@@ -17,12 +17,12 @@ import optax
 from training.examples import EXAMPLE, Batches, ExampleBuffer, to_batches
 from training.network import Parameters, from_weights, loss, to_weights
 
-BATCH_SIZE: Final = 2048
-EXAMPLES_PER_ITERATION: Final = 16 * BATCH_SIZE
+BATCH_SIZE: Final = 1024
+EXAMPLES_PER_ITERATION: Final = 32 * BATCH_SIZE
 ITERATIONS_PER_CHECKPOINT: Final = 100
 ITERATIONS_AHEAD: Final = 24
 """Games are played this far ahead of the learning. It is fixed, so the number of cores changes no result."""
-LEARNING_RATE: Final = 0.004
+LEARNING_RATE: Final = 0.005
 LAST_LEARNING_RATE: Final = 0.01 * LEARNING_RATE
 AVERAGED_SHARE: Final = 0.15
 """How far the averaged weights move toward the latest ones after each iteration."""
