@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from handfoot.native.evaluator.internal import is_trained_for
+from handfoot.native.evaluator.internal import out_of_reach
 from handfoot_files.times import show_time
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.formatting.figures import adjusted_margin, percent
@@ -43,7 +43,6 @@ from handfoot_harness.machine.address import Address
 from handfoot_harness.model.rules_files import rules_name
 from handfoot_harness.play.web.routes import PLAY_STATIC, PLAY_TEMPLATES
 from handfoot_harness.printing import quantity
-from handfoot_harness.reviews.mistake_wording import ROUGH_NOTE
 from handfoot_harness.web import Link, Site
 
 _LINKS = [
@@ -146,7 +145,7 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
         show_time=show_time,
         percent=percent,
         adjusted_margin=adjusted_margin,
-        rough_note="" if is_trained_for(settings.rules) else ROUGH_NOTE,
+        why_no_reviews=out_of_reach(settings.rules),
         default_challenge_games=DEFAULT_GAMES,
         max_challenge_games=MAX_GAMES,
         quantity=quantity,

@@ -8,6 +8,7 @@ from typing import Any, Final
 import trio
 
 from handfoot import Record
+from handfoot.native.evaluator.internal import out_of_reach
 from handfoot_harness.bots.processes.supervisor import give_way
 from handfoot_harness.executors.workers import LazyWorker, Workers
 from handfoot_harness.league.db.reviews import games_at_last_review, store_review
@@ -40,6 +41,8 @@ class Reviewer:
 
     async def run(self) -> None:
         """Review the versions that need it, until cancelled."""
+        if out_of_reach(self._league.settings.rules):
+            return
         reviewed = await self._league.query(games_at_last_review)
         while True:
             due = {
