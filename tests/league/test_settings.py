@@ -32,6 +32,12 @@ def seat_house(league, text):
     return run_trio(update)
 
 
+@pytest.mark.parametrize(("allowance", "games"), [(400, 20), (15, 14)])
+def test_a_challenge_of_the_usual_size_fits_the_allowance(league, allowance, games):
+    settings = reopened(league, f"challenge_games_per_day = {allowance}").settings
+    assert settings.default_challenge_games == games
+
+
 def test_the_template_shows_every_setting_with_its_default(league):
     shown = dict(re.findall(r"^# (\w+) = (.*)$", TEMPLATE.read_text(), re.MULTILINE))
     keys = {field.name for field in (*fields(LeagueSettings), *fields(SandboxLimits))}

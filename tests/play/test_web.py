@@ -113,7 +113,8 @@ def test_people_who_share_a_screen_see_one_hand_at_a_time_and_bad_requests_chang
     assert "only once, at the start of a turn" in client.send("move", actions=["take"]).json()["refusal"]
     assert client.state() == before
 
-    client.send("move", actions=move)
+    behind_a_tls_proxy = {"origin": f"https://{httpx.URL(client.url).netloc.decode()}"}
+    assert client.send("move", behind_a_tls_proxy, actions=move).is_success
     state = client.wait()
     assert state["nextSeat"] == 1 and set("".join(hands(state, 0) + hands(state, 1))) == {"?"}
 

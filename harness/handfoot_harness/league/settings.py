@@ -88,6 +88,11 @@ class LeagueSettings:
     def archive_limits(self) -> ArchiveLimits:
         return ArchiveLimits(self.upload_mib * MIB, self.unpacked_mib * MIB, self.files)
 
+    @property
+    def default_challenge_games(self) -> int:
+        """Return the usual size of a challenge: 20 games, or as many whole deals as a day allows."""
+        return min(20, self.challenge_games_per_day // 2 * 2)
+
 
 def read_settings(folder: Path) -> LeagueSettings:
     path = folder / FILE_NAME

@@ -18,7 +18,6 @@ from handfoot_harness.league.errors import ErrorCode, RefusedError
 from handfoot_harness.printing import quantity
 from handfoot_harness.store.database import Database
 
-DEFAULT_GAMES: Final = 20
 MAX_GAMES: Final = 200
 _DAY: Final = 24 * 3600
 

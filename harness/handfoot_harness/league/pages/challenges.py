@@ -9,7 +9,6 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from handfoot_harness.league.challenges.asking import (
-    DEFAULT_GAMES,
     challenge_with_version,
     games_left_today,
     own_challenge,
@@ -38,6 +37,7 @@ class ChallengePages:
     def __init__(self, running: RunningLeague, page: Page, records: RecordRoutes) -> None:
         self._running, self._league, self._page, self._records = running, running.league, page, records
         self._allowance = running.league.settings.challenge_games_per_day
+        self._default_games = running.league.settings.default_challenge_games
         self._commands = RateLimiter("moves", _COMMANDS_PER_MINUTE)
         self.routes = [
             Route("/challenges", for_members(page, self._list)),
@@ -79,7 +79,7 @@ class ChallengePages:
             if form["seat"] == "person":
                 path = f"{(await self._running.people.sit_down(user, form['rival'])).id}/table/"
             else:
-                games = number_in(form["games"] or str(DEFAULT_GAMES), 400)
+                games = number_in(form["games"] or str(self._default_games), 400)
                 challenge = await self._league.query(
                     challenge_with_version, user, form["rival"], games, self._allowance, form["own"]
                 )

@@ -16,7 +16,7 @@ from handfoot.native.evaluator.internal import out_of_reach
 from handfoot_files.times import show_time
 from handfoot_harness.errors import HandfootError
 from handfoot_harness.formatting.figures import adjusted_margin, percent
-from handfoot_harness.league.challenges.asking import DEFAULT_GAMES, MAX_GAMES
+from handfoot_harness.league.challenges.asking import MAX_GAMES
 from handfoot_harness.league.db.finals import Stage, all_finals
 from handfoot_harness.league.db.league import read_deadline
 from handfoot_harness.league.db.submissions import count_waiting
@@ -146,7 +146,6 @@ def league_site(running: RunningLeague, listen: Address, tls: bool) -> Site:
         percent=percent,
         adjusted_margin=adjusted_margin,
         why_no_reviews=out_of_reach(settings.rules),
-        default_challenge_games=DEFAULT_GAMES,
         max_challenge_games=MAX_GAMES,
         quantity=quantity,
         milestones=lambda: running.milestones.all,

@@ -14,6 +14,7 @@ from handfoot_harness.league.accounts.invitations import authenticate
 from handfoot_harness.league.db.users import User
 from handfoot_harness.league.errors import ErrorCode, RefusedError, hide_internal_error
 from handfoot_harness.league.folder import League
+from handfoot_harness.web.server.origins import is_from_another_site
 
 Page: TypeAlias = Callable[..., Response]
 MemberHandler: TypeAlias = Callable[[Request, User], Awaitable[Response]]
@@ -112,12 +113,7 @@ def sign_out(response: Response, request: Request) -> None:
 
 def refuse_other_sites(request: Request) -> None:
     """Refuse a form that another site posted. That site could otherwise act in a member's name."""
-    if site := request.headers.get("sec-fetch-site"):
-        is_own = site in ("same-origin", "none")
-    else:
-        origin = request.headers.get("origin")
-        is_own = origin is None or origin.partition("://")[2] == request.headers.get("host")
-    if not is_own:
+    if is_from_another_site(request):
         raise HTTPException(403, "This form was sent from another site. Use the league's own page.")
 
 

@@ -11,7 +11,6 @@ from google.protobuf.message import DecodeError
 from handfoot_harness.league.accounts.names import check_bot_name
 from handfoot_harness.league.bot_logs.reading import read_logs
 from handfoot_harness.league.challenges.asking import (
-    DEFAULT_GAMES,
     challenge_from_seat,
     challenge_with_version,
     own_challenge,
@@ -168,7 +167,7 @@ class _Api:
     async def start_challenge(self, call: Call) -> None:
         user, settings = await self._member(call), self._league.settings
         request = pb.StartChallengeRequest.FromString(await _request(call))
-        games = request.games or min(DEFAULT_GAMES, settings.challenge_games_per_day)
+        games = request.games or settings.default_challenge_games
         allowance = settings.challenge_games_per_day
         if request.remote_name:
             name, even = check_bot_name(request.remote_name), games + games % 2

@@ -19,6 +19,7 @@ from handfoot_harness.play.selection import UnclearWildsError, targets, way_to_l
 from handfoot_harness.play.web.screen import Screen
 from handfoot_harness.reviews.hints import Hint
 from handfoot_harness.web.server.events import Emit, EventStream, is_poll
+from handfoot_harness.web.server.origins import is_from_another_site
 from handfoot_harness.web.server.parameters import number_parameter
 
 PLAY_STATIC: Final = Mount("/static/play", StaticFiles(directory=Path(__file__).with_name("static")))
@@ -86,9 +87,8 @@ def _check_origin(request: Request) -> None:
     A browser names the sending page's origin in every POST. It also asks before it sends JSON to another
     origin, and this server never agrees.
     """
-    own = f"{request.url.scheme}://{request.headers.get('host')}"
     media_type = request.headers.get("content-type", "").partition(";")[0].strip()
-    if request.headers.get("origin", own) != own or media_type != "application/json":
+    if is_from_another_site(request) or media_type != "application/json":
         raise _RefusalError(403, "Moves can be made only from this game's own page.")
 
 
