@@ -1,11 +1,11 @@
 """Under which of the allowed settings the evaluator's figures can be trusted.
 
-Usage: python -m benchmarks.evaluator_reach [presets] [edges] [random] [--games N] [--weights FILE]
+Usage: python -m benchmarks.evaluator_reach [presets] [edges] [deals] [random] [options]
 
-`edges` moves one setting at a time of `partners` and of `family` toward the ends of its range. `random` draws
-every setting evenly from its whole range. Under each rule set, the evaluator's quick player plays itself, which
-tests its chance of winning, and plays a quarter as many games against `steady`. The error is that of the
-tenth whose 95% interval lies furthest from zero.
+`edges` moves one setting at a time of `partners` and of `family` toward the ends of its range. `deals` leaves
+them a small stock. `random` draws every setting evenly from its whole range. Under each rule set, the
+evaluator's quick player plays itself, which tests its chance of winning, and plays a quarter as many games
+against `steady`. The error is that of the tenth whose 95% interval lies furthest from zero.
 """
 
 import argparse
@@ -31,7 +31,7 @@ EDGES = {
     "out_bonus": [1000, 3000, 10_000],
     "out_clean": [5],
     "out_dirty": [5],
-    "thresholds": [(15,), (300,)],
+    "thresholds": [(15,), (200,), (300,)],
     "take_cards": [1, 20],
     "red_threes": ["dead"],
     "red_three_points": [0, 1000],
@@ -40,14 +40,25 @@ EDGES = {
     "clean_bonus": [0, 10_000],
     "dirty_bonus": [0, 1000, 10_000],
 }
+SMALL_DEALS = [(2, 11), (2, 6), (3, 17), (3, 15)]
+"""Numbers of decks, and hand sizes."""
+FOUR_PLAYERS = {"partners": PARTNERS, "family": FAMILY}
 
 
 def edges() -> dict[str, Rules]:
     return {
         f"{name}, {key} {value}": replace(preset, **{key: value})
-        for name, preset in (("partners", PARTNERS), ("family", FAMILY))
+        for name, preset in FOUR_PLAYERS.items()
         for key, values in EDGES.items()
         for value in values
+    }
+
+
+def small_deals() -> dict[str, Rules]:
+    return {
+        f"{name}, {decks} decks, hands of {size}": replace(preset, decks=decks, hand_size=size)
+        for name, preset in FOUR_PLAYERS.items()
+        for decks, size in SMALL_DEALS
     }
 
 
@@ -65,7 +76,8 @@ def rows(rule_sets: dict[str, Rules], games: int, weights: Path) -> Iterator[Row
 
 
 def main() -> None:
-    parts = {"presets": PRESETS, "edges": edges(), "random": trials.random_rule_sets(RANDOM_SETS, SEED)}
+    random_sets = trials.random_rule_sets(RANDOM_SETS, SEED)
+    parts = {"presets": PRESETS, "edges": edges(), "deals": small_deals(), "random": random_sets}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
     parser.add_argument("--games", type=int, default=1000, help="for each rule set, at least 16")

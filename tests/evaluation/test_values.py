@@ -21,5 +21,5 @@ def test_house_rules_get_no_warning(caplog):
 
 
 def test_rules_out_of_reach_are_refused_with_the_reason():
-    with pytest.raises(HandfootError, match="out_bonus"):
+    with pytest.raises(HandfootError, match="more than 200 points"):
         evaluate(View(hand="59XB", rules=OUT_OF_REACH))

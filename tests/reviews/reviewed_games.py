@@ -8,7 +8,7 @@ from handfoot import DUEL, play_game
 from handfoot_bot import load
 
 ONE_ROUND = replace(DUEL, rounds=1)
-OUT_OF_REACH = replace(ONE_ROUND, out_bonus=10_000)
+OUT_OF_REACH = replace(ONE_ROUND, thresholds=(250,))
 Steady, Expert = load("steady"), load("expert")
 
 

@@ -136,3 +136,18 @@ def test_weights_of_another_size_are_refused(tmp_path):
 
 def test_every_preset_is_within_reach():
     assert not any(map(out_of_reach, PRESETS.values()))
+
+
+@pytest.mark.parametrize(
+    ("within", "beyond"),
+    [
+        ({"thresholds": (50, 200)}, {"thresholds": (50, 201)}),
+        ({"thresholds": (50, 300), "rounds": 1}, {"thresholds": (50, 300), "rounds": 2}),
+        ({"decks": 2, "hand_size": 5, "players": 2}, {"decks": 2, "hand_size": 5}),
+        ({"decks": 3, "hand_size": 15}, {"decks": 3, "hand_size": 16}),
+        ({"out_clean": 3, "dirty_bonus": 1500}, {"out_clean": 3, "dirty_bonus": 1501}),
+    ],
+)
+def test_settings_that_the_network_has_not_learned_are_out_of_reach(within, beyond):
+    assert out_of_reach(replace(PARTNERS, **within)) is None
+    assert "cannot judge" in out_of_reach(replace(PARTNERS, **beyond))
