@@ -62,7 +62,7 @@ def play(
 def match(
     a: Player, b: Player, rules: Rules, games: int, seed: str, quick: bool = False, luck: Path | None = None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Play each deal twice with sides swapped. Return `a`'s score in percent, margin and luck in each deal."""
+    """Play each deal twice with sides swapped. Return `a`'s score in percent, margin and luck by deal."""
     first, second = (play(teams, rules, games // 2, seed, quick, luck) for teams in ((a, b), (b, a)))
     scores = 50 + 25 * (np.sign(first["margin"]) - np.sign(second["margin"]))
     return scores, (first["margin"] - second["margin"]) / 2, (first["luck"] - second["luck"]) / 2

@@ -31,7 +31,7 @@ OPTIMIZER: Final = optax.contrib.muon(1.0, adam_learning_rate=0.15, consistent_r
 """Its updates are multiplied by the learning rate."""
 
 FillBuffer = Callable[[bytes, int, int, float, ExampleBuffer], None]
-"""Fills a buffer with examples, given the weights, a seed, the iteration and how far the learning rate has fallen."""
+"""Fills a buffer with examples, given the weights, a seed, the iteration and the learning rate's decay."""
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def _play(fill: FillBuffer, weights: bytes, seed: int, iteration: int, decay: fl
 
 
 def train(fill: FillBuffer, schedule: Schedule, start: bytes, path: Path, players: Executor) -> bytes:
-    """Train from the checkpoint at `path`, or from the weights `start` if there is none. Return the weights."""
+    """Train from the checkpoint at `path`, or else from the weights `start`. Return the weights."""
     now = Checkpoint.load_or_start(path, start)
     playing: deque[Future[tuple[Batches, int]]] = deque()
     while now.iteration < schedule.iterations:
