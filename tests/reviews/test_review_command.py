@@ -87,7 +87,7 @@ def test_rules_out_of_reach_get_the_reason_in_place_of_every_review_and_chance(h
 
     assert chances_json(record) == {"chances": None, "turningPoints": [], "whyNoChances": reason}
     assert mistakes_json(record, None) == {"mistakes": [], "aboutMistakes": reason}
-    frames = build_frames(record)
+    frames = list(build_frames(record))
     assert set(live_chances(frames, None)) == {None}
     assert FrameWriter(frames).written[0]["whyNoChances"] == reason
 

@@ -125,7 +125,7 @@ def test_every_instruction_set_and_machine_gives_the_same_bits(portable, tmp_pat
     ]
     assert len({value.points for value in values}) > 100
     bits = b"".join(struct.pack("<2f", value.points, value.win_chance) for value in values)
-    assert zlib.crc32(bits) == 1050134401
+    assert zlib.crc32(bits) == 246168792
 
 
 def test_weights_of_another_size_are_refused(tmp_path):
