@@ -20,7 +20,10 @@ def kept(request, tmp_path):
     return lambda name: (tmp_path / name).read_text()
 
 
-since_1_1 = pytest.mark.parametrize("kept", RELEASES[1:], ids=lambda path: path.parent.name, indirect=True)
+since_1_1, since_2_0 = (
+    pytest.mark.parametrize("kept", RELEASES[first:], ids=lambda path: path.parent.name, indirect=True)
+    for first in (1, 2)
+)
 
 
 def holds(now, then):
@@ -51,12 +54,20 @@ def lasting_figures(report):
     return json.loads(report, object_hook=lasting)
 
 
+def kept_standings(text):
+    """Return a league's standings without the next final's hash, which restoring its folder changes."""
+    standings = json.loads(text)
+    if standings["finals"][-1]["seed"] is None:
+        del standings["finals"][-1]["seed_hash"]
+    return standings
+
+
 def lines(text):
     return list(map(json.loads, text.splitlines()))
 
 
 def test_the_fixtures_of_each_release_are_found():
-    assert [path.parent.name for path in RELEASES[:2]] == ["1.0.0", "1.1.0"]
+    assert [path.parent.name for path in RELEASES[:3]] == ["1.0.0", "1.1.0", "2.0.0"]
 
 
 def test_its_run_opens_with_the_same_games_and_figures_and_can_be_made_longer(kept, handfoot):
@@ -115,7 +126,7 @@ def test_its_league_serves_its_members_games_and_final_and_plays_on(kept, handfo
     assert holds(handfoot.records("league"), lines(kept("league.jsonl")))
     club = ServedLeague(handfoot).serve("--trust-bots")
     standings = handfoot.json("standings", "--league", club.address)
-    then = json.loads(kept("standings.json"))
+    then = kept_standings(kept("standings.json"))
     then["pairings"] = then["pairings"] or standings["pairings"]  # 1.0.0 left this list empty
     assert holds(standings, then)
     final = handfoot("export", "league/finals/1").stdout
@@ -124,3 +135,22 @@ def test_its_league_serves_its_members_games_and_final_and_plays_on(kept, handfo
     club.organise("freeze", "--lift")
     assert club.submit(kept("token").strip(), "ada.py", bot())[0].version == 2
     wait_until(lambda: len(club.games("ada@2")) == 4)
+
+
+@since_2_0
+@pytest.mark.slow
+def test_its_event_keeps_its_teams_link_challenge_review_and_held_final(kept, handfoot):
+    assert holds(handfoot.records("event"), lines(kept("event.jsonl")))
+    assert holds(handfoot.records("event/challenge-games"), lines(kept("challenges.jsonl")))
+    assert holds(handfoot.json("league", "users", "event"), json.loads(kept("users.json")))
+    event = ServedLeague(handfoot, "event").serve("--trust-bots")
+    standings = handfoot.json("standings", "--league", event.address)
+    assert holds(standings, kept_standings(kept("event-standings.json")))
+    with event.browser(kept("owls.token").strip()) as browser:
+        assert "gives away" in browser.get("/bots/owl").text
+        assert (
+            browser.get("/challenges/1").is_success and browser.get(kept("sign-up.link").strip()).is_success
+        )
+        assert not browser.get("/finals/1/records.jsonl").is_success
+        event.organise("reveal")
+        wait_until(lambda: browser.get("/finals/1/records.jsonl").is_success)
