@@ -497,7 +497,7 @@ static uint8_t *write_threes(const hf_position *position, uint8_t *next) {
     *next++ = flag(position->stage & HF_STAGE_REPLACING);
     *next++ = amount(held.to_replace, 1);
     *next++ = amount(as_usual(cost_to_discard(position->hand, context), context->unit), 200);
-    *next++ = amount(as_usual(held.to_place * rules->red_three_points, context->unit), 400);
+    *next++ = amount(as_usual((int64_t)held.to_place * rules->red_three_points, context->unit), 400);
     *next++ = amount(as_usual(cost_to_discard(position->pile, context), context->unit), 600);
     *next++ =
         amount(as_usual(unseen * rules->hand_size / hf_max(position->unseen_size, 1), context->unit), 200);
