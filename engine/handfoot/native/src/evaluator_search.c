@@ -11,8 +11,8 @@
 
 enum { SAMPLED_DRAWS = 32, SAMPLES_OUT_OF_TURN = 64 };
 
-static const float WORTH_ASKING =
-    0.6F;                       /* the share of a clean canasta's gain to give up for a chance of it */
+/* The share of a clean canasta's gain to give up for a chance of it. */
+static const float WORTH_ASKING = 0.6F;
 static const float TIE = 1e-6F; /* in utility; it covers the rounding of the network's sums */
 
 static hf_value value_of_turn(hf_cache *cache, const hf_state *state, int first) {
