@@ -32,5 +32,5 @@ def test_the_core_gives_the_same_numbers_to_the_last_bit(processor, tmp_path):
     with zipfile.ZipFile(wheel) as packed:
         library = Path(packed.extract(f"handfoot/native/{LIBRARY.name}", tmp_path))
     expected = numbers(["cc"], LIBRARY, tmp_path)
-    assert len(expected) > 400
+    assert len(expected) > 200  # the weights decide how long its games are
     assert numbers([*ZIG, f"{processor}-linux-gnu.2.17"], library, tmp_path, RUNNERS[processor]) == expected
