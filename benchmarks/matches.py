@@ -19,7 +19,7 @@ from benchmarks.rows import Row
 from benchmarks.timed_runs import Speed, time_match
 
 JOBS = (2, 4, 8)
-BATCH = 32
+BATCH = 64
 SEATS = 4
 
 
