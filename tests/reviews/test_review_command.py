@@ -57,6 +57,7 @@ def test_the_page_draws_each_example_and_fits_a_phone(tmp_path, number):
         assert page.locator("script").count() == 0 and "<script>" in page.inner_text("body")
         assert page.locator(".example").first.locator(".hand .card").count() == len(first.view.hand)
         assert page.evaluate("document.documentElement.scrollWidth") == 360
+        assert all(row.bounding_box()["height"] < 80 for row in page.locator(".leaks tr").all())
 
 
 def test_a_replay_shows_the_chance_of_winning_and_jumps_between_mistakes(handfoot):
