@@ -11,18 +11,17 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.rows import Row
 from benchmarks.timed_runs import time_match
+from benchmarks.workers import stored_game
 from handfoot_harness.bots.sources.copies import BotCopy
 from handfoot_harness.executors import dask_worker
 from handfoot_harness.executors.base import Block
 from handfoot_harness.machine.event_loop import run_trio
 from handfoot_harness.model.games import PlayedGame, TableEvent
-from handfoot_harness.store.games import GameStore
 from handfoot_harness.tournament.folder import create_run
 from handfoot_harness.tournament.runner import RunOptions, play_run
 from handfoot_harness.tournament.settings import parse_settings
@@ -50,12 +49,6 @@ def scaling_rows(scratch: Path) -> Iterator[Row]:
     yield Row("two workers", two.games, "games/s")
     yield Row("two / one", two.games / one.games, "times")
     yield Row("  with the cluster's start", two.whole_command / one.whole_command, "times")
-
-
-@cache
-def stored_game(folder: str) -> PlayedGame | None:
-    with GameStore.open(Path(folder)) as store:
-        return store.game(1)
 
 
 def play_nothing(

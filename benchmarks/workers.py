@@ -23,6 +23,7 @@ from unittest.mock import patch
 import psutil
 
 from benchmarks.rows import Row
+from handfoot_harness.evaluation.luck import measure_luck
 from handfoot_harness.executors import process_pool, referee_tasks, worker_main
 from handfoot_harness.executors.base import Block
 from handfoot_harness.live.run import broadcast_run
@@ -71,8 +72,10 @@ def seconds_per_game(games: int, *, in_process: bool, seed: str = "bench") -> Se
 
 @cache
 def stored_game(folder: str) -> PlayedGame | None:
+    """Return a run's first game as a worker sends it, which is with its luck."""
     with GameStore.open(Path(folder)) as store:
-        return store.game(1)
+        played = store.game(1)
+    return played and replace(played, luck=measure_luck(played.record))
 
 
 def send_copies(block: Block, is_watched: bool) -> None:
