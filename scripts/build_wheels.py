@@ -19,5 +19,6 @@ def build_wheel(folder: Path, platform: str) -> None:
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1]).resolve() if sys.argv[1:] else ROOT / "dist"
+    folder.mkdir(parents=True, exist_ok=True)  # or the builds would race to make it
     with ThreadPoolExecutor(os.cpu_count()) as threads:
         list(threads.map(partial(build_wheel, folder), ZIG_TARGETS))
